@@ -1,0 +1,1 @@
+"""The judges: models that vote on whether a memory still holds."""

@@ -1,0 +1,1 @@
+"""Use cases, projections, and the ports that they need."""

@@ -1,0 +1,1 @@
+"""Values, events and policies. Pure: no I/O, clock, randomness or model."""

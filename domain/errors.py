@@ -1,0 +1,29 @@
+"""The errors that callers can act on."""
+
+
+class Error(Exception):
+    """The base of every error that stilltrue raises."""
+
+
+class InvalidInput(Error, ValueError):
+    """An argument or a file can't be used as given. Nothing was written."""
+
+
+class NotFound(InvalidInput):
+    """No record in this namespace has the id."""
+
+
+class Rejected(InvalidInput):
+    """A statement says more than the document that it was drawn from."""
+
+    def __init__(self, message: str, rejection: str = "stripped_qualifier") -> None:
+        super().__init__(message)
+        self.rejection = rejection
+
+
+class ModelError(Error):
+    """A judge or the screen could not be loaded, or gave no usable answer."""
+
+
+class StorageError(Error):
+    """The store could not be opened, read or written."""

@@ -1,0 +1,110 @@
+"""A judge's votes, the thresholds that they are held against, and what they then mean."""
+
+from enum import StrEnum
+from numbers import Real
+from typing import Any
+
+from attrs import Attribute, field, frozen
+from attrs.validators import optional
+
+from stilltrue.domain.errors import InvalidInput
+
+
+def _probability(_: object, attribute: "Attribute[Any]", value: object) -> None:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise InvalidInput(f"{attribute.name} must be a number from 0 to 1, not {value!r}")
+
+
+@frozen(kw_only=True)
+class Votes:
+    """What a judge thinks of one memory, given one piece of evidence.
+
+    `replaces` and `partial` are stage two: a judge may leave them out unless
+    `Policy.needs_stage_two`. A judge that can't read the texts (another language, say) sets
+    `readable=False`, and such votes never retire or confirm a memory.
+    """
+
+    bears: float = field(validator=_probability)
+    still_true: float = field(validator=_probability)
+    directive: float = field(default=0.0, validator=_probability)
+    hypothetical: float = field(default=0.0, validator=_probability)
+    replaces: float | None = field(default=None, validator=optional(_probability))
+    partial: float | None = field(default=None, validator=optional(_probability))
+    readable: bool = True
+
+
+@frozen(kw_only=True)
+class Policy:
+    """The thresholds that turn votes into a disposition. Each judge brings its own defaults."""
+
+    bears_min: float = field(default=0.6, validator=_probability)
+    directive_min: float = field(default=0.7, validator=_probability)
+    hypothetical_min: float = field(default=0.7, validator=_probability)
+    confirm_min: float = field(default=0.6, validator=_probability)
+    contradict_max: float = field(default=0.4, validator=_probability)
+    margin: float = field(default=0.05, validator=_probability)
+    partial_min: float = field(default=0.85, validator=_probability)
+    replace_min: float = field(default=0.6, validator=_probability)
+
+    def __attrs_post_init__(self) -> None:
+        if not 0 <= self.contradicts_to < self.confirms_from <= 1:
+            raise InvalidInput(
+                "a policy needs 0 <= contradict_max - margin < confirm_min + margin <= 1, "
+                f"but these are {self.contradicts_to} and {self.confirms_from}"
+            )
+
+    @property
+    def confirms_from(self) -> float:
+        """The lowest `still_true` that confirms. Rounded, so that 0.6 + 0.05 is 0.65."""
+        return round(self.confirm_min + self.margin, 9)
+
+    @property
+    def contradicts_to(self) -> float:
+        """The highest `still_true` that counts as a change."""
+        return round(self.contradict_max - self.margin, 9)
+
+    def needs_stage_two(self, votes: Votes) -> bool:
+        """Whether the disposition depends on `replaces` and `partial`."""
+        return dispose(votes, self) in _CHANGES
+
+
+class Disposition(StrEnum):
+    """What a set of votes means."""
+
+    UNRELATED = "unrelated"
+    DIRECTIVE = "directive"
+    HYPOTHETICAL = "hypothetical"
+    CONFIRMED = "confirmed"
+    PARTIAL = "partial"
+    SUPERSEDED = "superseded"
+    CONTRADICTED = "contradicted"
+    UNCERTAIN = "uncertain"
+
+    @property
+    def falsifies(self) -> bool:
+        """Whether the memory is false if the evidence is right."""
+        return self in (Disposition.SUPERSEDED, Disposition.CONTRADICTED)
+
+
+_CHANGES = (Disposition.PARTIAL, Disposition.SUPERSEDED, Disposition.CONTRADICTED)
+
+
+def dispose(votes: Votes, policy: Policy) -> Disposition:
+    """Read votes against a policy. The first rule that matches wins."""
+    if votes.bears < policy.bears_min:
+        return Disposition.UNRELATED
+    if votes.directive >= policy.directive_min:
+        return Disposition.DIRECTIVE
+    if votes.hypothetical >= policy.hypothetical_min:
+        return Disposition.HYPOTHETICAL
+    if not votes.readable:
+        return Disposition.UNCERTAIN
+    if votes.still_true >= policy.confirms_from:
+        return Disposition.CONFIRMED
+    if votes.still_true > policy.contradicts_to:
+        return Disposition.UNCERTAIN
+    if votes.partial is not None and votes.partial >= policy.partial_min:
+        return Disposition.PARTIAL
+    if votes.replaces is not None and votes.replaces >= policy.replace_min:
+        return Disposition.SUPERSEDED
+    return Disposition.CONTRADICTED

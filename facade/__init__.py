@@ -1,0 +1,1 @@
+"""Keeps an AI agent's memory honest."""

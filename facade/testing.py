@@ -1,0 +1,1 @@
+"""Test a policy or an agent of your own with no model."""
