@@ -1,0 +1,34 @@
+"""The base model's shape, shared by training and by the graph that runs it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+LAYERS = 24
+WIDTH = 1024
+HEADS = 16
+HEAD_WIDTH = WIDTH // HEADS
+MAX_TOKENS = 512
+EPSILON = 1e-7
+ATTENTION_SCALE = (3 * HEAD_WIDTH) ** -0.5
+
+
+def joined(premise: Sequence[int], hypothesis: Sequence[int]) -> list[int]:
+    """The model's input. A marker such as "[SEP]" in a user's text becomes an unknown word."""
+    start, end, unknown = 1, 2, 3
+    first, second = ([max(token, unknown) for token in text] for text in (premise, hypothesis))
+    return [start, *first, end, *second, end]
+
+
+def position_rows() -> NDArray[np.int64]:
+    """The row of the position table for each distance from -511 to 511.
+
+    Distances up to 128 have a row each, and longer ones share rows on a logarithmic scale.
+    """
+    distance = np.arange(1 - MAX_TOKENS, MAX_TOKENS)
+    far = np.log(np.maximum(abs(distance), 128) / 128) / np.log((MAX_TOKENS - 1) / 128)
+    bucket = np.where(
+        abs(distance) <= 128, distance, np.sign(distance) * (np.ceil(far * 127) + 128)
+    )
+    return (bucket + 256).astype(np.int64)

@@ -1,0 +1,57 @@
+"""Whether a text is in English, the one language that the judge was tuned on."""
+
+import re
+from collections.abc import Callable
+
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+_QUOTED_CODE = re.compile(r"`[^`]+`")
+_ASCII_RUN = re.compile(r"[!-~]+")
+_CODE = re.compile(r"\w[_/\\@=.]\w|\d|--|[a-z][A-Z]")
+_SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
+_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
+_OTHER_SCRIPT = re.compile(r"[^\x00-\u036f\u1e00-\u1eff’]")
+_LIKE_ENGLISH = ("en", "pcm", "zxx")  # The last two are Nigerian Pidgin and "no language".
+
+# Log odds against English. Names alone can reach these, so the other words must agree.
+_LIKELY = 10
+_VERY_LIKELY = 25
+
+
+class English:
+    """Tells English, however terse or full of names and code, from other languages."""
+
+    def __init__(self, is_word: Callable[[str], bool]) -> None:
+        self._is_word = is_word
+        self._identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
+
+    def covers(self, text: str) -> bool:
+        """Whether every sentence is English, or too short to be told from it."""
+        prose = _ASCII_RUN.sub(lambda run: _without_code(run[0]), _QUOTED_CODE.sub(" ", text))
+        return not any(self._foreign(_WORD.findall(part)) for part in _SENTENCE_END.split(prose))
+
+    def _foreign(self, words: list[str]) -> bool:
+        if all(word.isupper() for word in words):
+            words = [word.lower() for word in words]
+        common = [word for word in words if not word[0].isupper()]
+        latin = [word for word in words if not _OTHER_SCRIPT.search(word)]
+        other = "".join(word for word in common if _OTHER_SCRIPT.search(word))
+        if len(other.encode()) > max(2, len("".join(latin))):  # A lone "λ" is a symbol.
+            return True
+        odds = self._odds(latin)
+        if odds <= _LIKELY:
+            return False
+        unknown = sum(not self._is_word(word) for word in common)
+        return 3 * unknown >= len(common) > 0 or (odds > _VERY_LIKELY and self._odds(common) > 0)
+
+    def _odds(self, words: list[str]) -> float:
+        if not words:
+            return 0.0
+        scores = dict(self._identifier.rank(f" {' '.join(words)} "))
+        others = (score for language, score in scores.items() if language not in _LIKE_ENGLISH)
+        return float(max(others) - scores["en"])
+
+
+def _without_code(run: str) -> str:
+    """Drop a path, number or identifier, but keep a full stop after it."""
+    return f" {run[-1]}" if _CODE.search(run) else run

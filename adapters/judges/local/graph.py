@@ -1,0 +1,180 @@
+"""Builds the judge's ONNX graph from the base weights and the adapter, a matrix at a time.
+
+The graph reads one pair, so nothing is padded and no pair can affect another. Its large products
+are 8-bit: weights have a scale for each column, and activations one for each token.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+from safetensors import safe_open
+from safetensors.numpy import load_file
+
+from stilltrue.adapters.judges.local import base
+
+Floats = NDArray[np.float32]
+_CONTRIB = "com.microsoft"
+
+
+class Weights:
+    """The base model's tensors, with the adapter merged in."""
+
+    def __init__(self, base_file: Path, adapter_file: Path) -> None:
+        self._base_file = base_file
+        self.adapter: Mapping[str, Floats] = {
+            name: value.astype(np.float32) for name, value in load_file(adapter_file).items()
+        }
+
+    def __getitem__(self, name: str) -> Floats:
+        with safe_open(self._base_file, "numpy") as stored:  # Each time, to unmap what was read.
+            value: Floats = stored.get_tensor(f"deberta.{name}").astype(np.float32)
+        matrix = name.removesuffix(".weight")
+        if f"{matrix}.up" in self.adapter:
+            value += self.adapter[f"{matrix}.up"] @ self.adapter[f"{matrix}.down"]
+        return value
+
+
+def build(weights: Weights, folder: Path, *, signed: bool) -> None:
+    """Write `graph.onnx` and its tensors. Weights are unsigned bytes unless `signed`."""
+    with (folder / "tensors").open("wb") as tensors:
+        graph = _Encoder(weights, tensors, signed)
+        logits = graph.logits()
+    graph.nodes.append(helper.make_node("Softmax", [logits], ["probabilities"]))
+    inputs = [
+        helper.make_tensor_value_info("words", TensorProto.FLOAT, ["length", base.WIDTH]),
+        helper.make_tensor_value_info("rows", TensorProto.INT64, ["distances"]),
+    ]
+    output = helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, None)
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "judge", inputs, [output], graph.constants),
+        opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid(_CONTRIB, 1)],
+        ir_version=9,
+    )
+    (folder / "graph.onnx").write_bytes(model.SerializeToString())
+
+
+class _Graph:
+    """Nodes and constants. Large constants go straight to a file, and are not kept in memory."""
+
+    def __init__(self, tensors: BinaryIO) -> None:
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+        self._tensors = tensors
+
+    def op(self, kind: str, *inputs: str | ArrayLike, **attributes: Any) -> str:
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        output = f"{kind}{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def _constant(self, value: ArrayLike) -> str:
+        array, name = np.asarray(value), f"constant{len(self.constants)}"
+        if array.nbytes < 65536:
+            self.constants.append(numpy_helper.from_array(array, name))
+            return name
+        kind = helper.np_dtype_to_tensor_dtype(array.dtype)
+        tensor = TensorProto(name=name, dims=array.shape, data_type=kind, data_location="EXTERNAL")
+        place = {"location": "tensors", "offset": self._tensors.tell(), "length": array.nbytes}
+        for key, where in place.items():
+            tensor.external_data.add(key=key, value=str(where))
+        self._tensors.write(array.tobytes())
+        self.constants.append(tensor)
+        return name
+
+
+class _Encoder(_Graph):
+    def __init__(self, weights: Weights, tensors: BinaryIO, signed: bool) -> None:
+        super().__init__(tensors)
+        self._weights, self._signed = weights, signed
+        table = weights["encoder.rel_embeddings.weight"]
+        table = (table - table.mean(1, keepdims=True)) / np.sqrt(
+            table.var(1, keepdims=True) + base.EPSILON
+        )
+        self._positions = (
+            table * weights["encoder.LayerNorm.weight"] + weights["encoder.LayerNorm.bias"]
+        )
+        self._length = self.op("Shape", "words", end=1)
+        self._reversed_rows = self.op("Slice", "rows", [-1], [-(2**31)], [0], [-1])
+
+    def logits(self) -> str:
+        x = self._norm("words", "embeddings")
+        for number in range(base.LAYERS - 1):
+            x = self._layer(x, number)
+        first = self._layer(x, base.LAYERS - 1)
+        features = self.op("Concat", first, self.op("ReduceMean", x, [0]), axis=1)
+        adapter = self._weights.adapter
+        return self.op("Gemm", features, adapter["head.weight"], adapter["head.bias"], transB=1)
+
+    def _layer(self, x: str, number: int) -> str:
+        at = f"encoder.layer.{number}"
+        context = self._attend(x, f"{at}.attention.self")
+        if number == base.LAYERS - 1:  # The head reads only the first token of the last layer.
+            x, context = (self.op("Slice", each, [0], [1]) for each in (x, context))
+        mixed = self._linear(context, f"{at}.attention.output.dense")
+        x = self._norm(self.op("Add", x, mixed), f"{at}.attention.output")
+        wide = self.op("Gelu", self._linear(x, f"{at}.intermediate.dense"))
+        return self._norm(
+            self.op("Add", x, self._linear(wide, f"{at}.output.dense")), f"{at}.output"
+        )
+
+    def _attend(self, x: str, at: str) -> str:
+        names = [f"{at}.{part}_proj" for part in ("query", "key", "value")]
+        joined = self.op("Reshape", self._linear(x, *names), [-1, 3, base.HEADS, base.HEAD_WIDTH])
+        joined = self.op("Transpose", joined, perm=[1, 2, 0, 3])
+        query, key, value = (self.op("Gather", joined, part) for part in range(3))
+        to_position = self._by_position(query, names[1], self._reversed_rows)
+        from_position = self._by_position(key, names[0], "rows")
+        scores = self.op("Add", self._dot(query, key), to_position)
+        scores = self.op("Add", scores, self.op("Transpose", from_position, perm=[0, 2, 1]))
+        context = self.op("MatMul", self.op("Softmax", scores), value)
+        return self.op("Reshape", self.op("Transpose", context, perm=[1, 0, 2]), [-1, base.WIDTH])
+
+    def _dot(self, left: str, right: str) -> str:
+        scale = base.ATTENTION_SCALE
+        return self.op("FusedMatMul", left, right, transB=1, alpha=scale, domain=_CONTRIB)
+
+    def _by_position(self, content: str, projection: str, rows: str) -> str:
+        """Score each of n tokens against 2n - 1 distances, and keep the n that it has.
+
+        Token i needs the columns from n - 1 - i on. Reading the flat scores in rows that are one
+        shorter lines those up, with no gather.
+        """
+        table = self._positions @ self._weights[f"{projection}.weight"].T
+        table += self._weights[f"{projection}.bias"]
+        table = table.reshape(-1, base.HEADS, base.HEAD_WIDTH).transpose(1, 0, 2)
+        scores = self._dot(content, self.op("Gather", table, rows, axis=1))
+        n, flat = self._length, self.op("Reshape", scores, [base.HEADS, -1])
+        flat = self.op("Slice", flat, self.op("Sub", n, [1]), [-1], [1])
+        shape = self.op("Concat", [base.HEADS], n, [-1], axis=0)
+        return self.op("Slice", self.op("Reshape", flat, shape), [0], n, [2])
+
+    def _norm(self, x: str, at: str) -> str:
+        gain, bias = (self._weights[f"{at}.LayerNorm.{part}"] for part in ("weight", "bias"))
+        return self.op("LayerNormalization", x, gain, bias, epsilon=base.EPSILON)
+
+    def _linear(self, x: str, *names: str) -> str:
+        """The 8-bit product with one matrix, or with several side by side.
+
+        A few channels of the input are far larger than the rest, and would leave the others no
+        precision. Each channel is divided by a factor, and its weights are multiplied by it.
+        """
+        matrix = np.concatenate([self._weights[f"{name}.weight"] for name in names]).T
+        bias = np.concatenate([self._weights[f"{name}.bias"] for name in names])
+        peak = np.maximum(self._weights.adapter[f"{names[-1]}.peak"], 0.1)
+        factor = np.sqrt(peak / abs(matrix).max(1))
+        matrix *= factor[:, None]
+        column_scale = abs(matrix).max(0) / 127
+        zero = np.int8(0) if self._signed else np.uint8(128)
+        integers = (np.rint(matrix / column_scale) + zero).astype(zero.dtype)
+        x = self.op("Mul", x, 1 / factor)
+        largest = self.op("ReduceMax", self.op("Abs", x), [1])
+        token_scale = self.op("Mul", largest, np.float32(1 / 127))
+        x = self.op("Div", x, token_scale)
+        x = self.op("QuantizeLinear", x, np.float32(1), np.uint8(128))
+        operands = (x, integers, np.float32(1), column_scale, np.uint8(128), zero)
+        product = self.op("MatMulIntegerToFloat", *operands, domain=_CONTRIB)
+        return self.op("Add", self.op("Mul", product, token_scale), bias)

@@ -1,0 +1,53 @@
+"""How a pair is put to the model, in training and in use, and the classes that it answers in."""
+
+import re
+
+from stilltrue.application.judging import Pair
+
+LABELS = (
+    "unrelated",
+    "confirmed",
+    "holds",
+    "hypothetical",
+    "directive",
+    "partial",
+    "superseded",
+    "contradicted",
+)
+
+_GENERIC_SPEAKERS = {"", "user", "the user", "human", "me", "self", "unknown", "anonymous"}
+_FIRST_PERSON = re.compile(r"\b(?:I|i|[Ii]m|[Ii]ve|[Mm]y|[Mm]e|[Mm]ine|[Mm]yself)\b(?![./]\w)")
+
+
+def texts(pair: Pair) -> tuple[str, str]:
+    """The memory and the evidence, each with what the model needs to tell whom it is about."""
+    memory, evidence = pair.memory, pair.evidence
+    if pair.updates:
+        memory = f"{memory} [updates: {pair.updates}]"
+    earlier, later = _name(pair.memory_speaker), _name(pair.evidence_speaker)
+    if earlier.casefold() == later.casefold() and not _names(earlier, f"{memory} {evidence}"):
+        return memory, evidence  # "I" and "the user" are one person in both.
+    return _signed(memory, earlier, evidence), _signed(evidence, later, memory)
+
+
+def reading(memory: str, evidence: str, *, second: bool = False) -> tuple[str, str]:
+    """The model's premise and hypothesis. The second reading has other words in another order."""
+    if second:
+        return f"Earlier: {memory} Later: {evidence}", f"It is still the case that {memory}"
+    return evidence, f"Still true: {memory}"
+
+
+def _name(speaker: str | None) -> str:
+    name = " ".join((speaker or "").split())
+    return "" if name.casefold() in _GENERIC_SPEAKERS else name
+
+
+def _names(speaker: str, text: str) -> bool:
+    """Whether the text has the speaker's first name."""
+    first = re.findall(r"\w+", speaker.casefold())[:1]
+    return bool(first) and first[0] in re.findall(r"\w+", text.casefold())
+
+
+def _signed(text: str, speaker: str, other: str) -> str:
+    helps = speaker and (_FIRST_PERSON.search(text) or _names(speaker, other))
+    return f"{speaker}: {text}" if helps else text

@@ -1,0 +1,137 @@
+import hashlib
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Barrier, Thread
+
+import pytest
+
+from stilltrue.adapters.models import Lazy, Model, built_once
+from stilltrue.domain.errors import ModelError
+
+REVISION = "a" * 40
+MODEL = Model(
+    repository="some/model",
+    revision=REVISION,
+    files=("first", "inner/second"),
+    megabytes=1,
+    variable="STILLTRUE_SOME_MODEL",
+)
+FETCH = f"""
+from stilltrue.adapters.models import Model
+print(({MODEL!r}.folder() / "inner/second").read_text())
+"""
+
+
+class Hub(BaseHTTPRequestHandler):
+    """Serves each file's own path as its content."""
+
+    def do_HEAD(self):
+        self.server.requests.append(self.path)
+        self.send_response(self.server.status)
+        self.send_header("X-Repo-Commit", REVISION)
+        self.send_header("ETag", hashlib.sha256(self.path.encode()).hexdigest())
+        self.send_header("Content-Length", str(len(self.path)))
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(self.path.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def cache(monkeypatch, tmp_path):
+    monkeypatch.setenv("STILLTRUE_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def hub():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.requests, server.status = [], 200
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def fetch(hub):
+    """Ask for the model in a new process, as the hub's client reads its address on import."""
+    address = f"http://127.0.0.1:{hub.server_port}"
+    env = os.environ | {"HF_ENDPOINT": address, "HF_HUB_OFFLINE": "0", "no_proxy": "127.0.0.1"}
+    return subprocess.run([sys.executable, "-c", FETCH], env=env, capture_output=True, text=True)
+
+
+def test_the_pinned_revision_is_downloaded_once_with_a_word_on_stderr(hub):
+    first = fetch(hub)
+    assert first.stdout == f"/some/model/resolve/{REVISION}/inner/second\n"
+    assert "Downloading some/model (1 MB)" in first.stderr
+    hub.requests.clear()
+    again = fetch(hub)
+    assert (again.stdout, again.stderr, hub.requests) == (first.stdout, "", [])
+
+
+def test_a_failed_download_says_how_to_do_without_one(hub):
+    hub.status = 404
+    error = fetch(hub).stderr
+    assert "ModelError: could not download some/model" in error
+    assert "set STILLTRUE_SOME_MODEL" in error
+
+
+def test_a_named_folder_is_used_once_it_has_every_file(monkeypatch, tmp_path):
+    monkeypatch.setenv(MODEL.variable, str(tmp_path))
+    (tmp_path / "first").touch()
+    with pytest.raises(ModelError, match="lacks inner/second"):
+        MODEL.folder()
+    (tmp_path / "inner").mkdir()
+    (tmp_path / "inner/second").touch()
+    assert MODEL.folder() == tmp_path
+
+
+def test_racing_builders_get_the_same_whole_folder(cache):
+    both_building = Barrier(2, timeout=30)
+
+    def build(folder):
+        (folder / "part").write_text("whole")
+        both_building.wait()
+
+    with ThreadPoolExecutor(2) as pool:
+        folders = list(pool.map(lambda _: built_once("graph", build), range(2)))
+    assert [(folder / "part").read_text() for folder in folders] == ["whole", "whole"]
+    assert list(cache.iterdir()) == [cache / "graph"]
+
+
+def test_a_build_that_fills_the_disk_leaves_nothing_and_names_the_fix(cache):
+    def build(folder):
+        (folder / "part").write_text("half")
+        raise OSError(28, "No space left on device")
+
+    with pytest.raises(ModelError, match=r"(?s)No space left.*STILLTRUE_CACHE"):
+        built_once("graph", build)
+    assert list(cache.iterdir()) == []
+
+
+def test_a_finished_build_is_not_repeated():
+    builds = []
+    for _ in range(2):
+        built_once("graph", builds.append)
+    assert len(builds) == 1
+
+
+def test_a_failed_load_is_tried_again_and_a_good_one_is_kept():
+    answers = [ModelError("no network"), "model"]
+
+    def load():
+        if isinstance(answer := answers.pop(0), Exception):
+            raise answer
+        return answer
+
+    lazy = Lazy(MODEL, load)
+    with pytest.raises(ModelError, match="no network"), lazy.use():
+        pass
+    with lazy.use() as first, lazy.use() as second:
+        assert first == second == "model"
