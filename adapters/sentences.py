@@ -19,14 +19,20 @@ _ALONE = re.compile(r"#{1,6}\s|```|~~~|\||[-=*_~]{3,}\s*$")
 _TURN = re.compile(r"(?:\[[^\]]{1,30}\] ?)?(?:<\w{1,30}>|[A-Za-z][\w.-]{0,30}:)\s")
 _UNFINISHED = re.compile(
     r"(?:[,;(–—-]|\b(?:the|a|an|of|to|in|on|at|by|for|from|with|than|that|and|or|but|is|are|was"
-    r"|were|be|not|may|might|could|if|as|though|although|says|said))$"
+    r"|were|be|been|has|have|not|may|might|could|if|as|although|says|said|think|probably))$"
 )
-_WRAP_WIDTH = 40  # A shorter line was ended by its writer, and not by an editor's wrapping.
+_CONTINUES = re.compile(
+    r"(?:though|although|but|and|or|if|unless|than|that|which|except|of|to|in|on|at|by|for|from"
+    r"|with|as|is|are|was|were|has|have|may|might|could|according|provided|assuming)\b"
+)
+_FINISHED = re.compile(r"[.!?…][\"'”’)\]*_`]*$")
+_WRAP_WIDTH = 50  # A shorter line of chat was ended by its writer, and not by wrapping.
 
 # The splitter never breaks inside quotes or brackets, so one stray mark would fuse a paragraph.
+# It is shown a copy of the same length without them.
 _UNPAIRED = str.maketrans(dict.fromkeys("\"'`“”‘’«»()[]{}<>*\r\n\t", " "))
-_OPENING = re.compile(r"[\"'`“‘«(\[{<*]+$")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_AS_LETTER = re.compile(r"(?<=\w)['’](?=\w)|[\ud800-\udfff]")
+_BOUNDARY = re.compile(r"(?<!\bapprox)(?<!\bincl)(?<!\best)(?<!\bca)[.!?…][\"'”’)\]*_`]*$")
 
 
 def split_sentences(text: str) -> list[tuple[int, int]]:
@@ -58,42 +64,57 @@ def qualify(
 
 def _blocks(text: str) -> Iterator[tuple[int, int]]:
     """Yield the paragraphs, headings, list items and chat turns, which no sentence crosses."""
-    start = end = 0
-    previous = ""
+    for lines in _paragraphs(text):
+        texts = [text[start:end] for start, end in lines]
+        punctuated = any(_FINISHED.search(line[-8:]) for line in texts)
+        width = max(map(len, texts))
+        start = lines[0][0]
+        for at in range(1, len(lines)):
+            if _starts_block(texts[at - 1], texts[at], punctuated, width):
+                yield start, lines[at - 1][1]
+                start = lines[at][0]
+        yield start, lines[-1][1]
+
+
+def _paragraphs(text: str) -> Iterator[list[tuple[int, int]]]:
+    lines: list[tuple[int, int]] = []
     for line in _LINE.finditer(text):
-        current = line[0].rstrip()
-        if not previous:
-            start = line.start()
-        elif _BLANK_LINE.search(text, end, line.start()) or _starts_block(previous, current):
-            yield start, end
-            start = line.start()
-        previous, end = current, line.start() + len(current)
-    if previous:
-        yield start, end
+        if lines and _BLANK_LINE.search(text, lines[-1][1], line.start()):
+            yield lines
+            lines = []
+        lines.append((line.start(), line.start() + len(line[0].rstrip())))
+    if lines:
+        yield lines
 
 
-def _starts_block(previous: str, line: str) -> bool:
+def _starts_block(previous: str, line: str, punctuated: bool, width: int) -> bool:
     if _ALONE.match(previous) or _ALONE.match(line):
         return True
     unfinished = _UNFINISHED.search(previous[-12:])
-    if item := _ITEM.match(line):
+    if item := _ITEM.match(line):  # A wrapped line may start with a number too: "rose to\n12. We".
         return not (item["number"] and unfinished and not _ITEM.match(previous))
-    if unfinished:
+    if unfinished or _CONTINUES.match(line):
         return False
     if _TURN.match(line) and (line[0].isupper() or _TURN.match(previous)):
         return True
-    return False
+    if not punctuated:
+        return len(previous) < _WRAP_WIDTH or (line[0].isupper() and previous[0].isupper())
+    had_room = len(previous) + len(line.split(maxsplit=1)[0]) < 0.7 * min(width, 100)
+    return had_room and line[0].isupper()
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     item = _ITEM.match(text, start, end)
     body = item.end() if item else start
-    plain = _SURROGATE.sub("?", text[body:end].translate(_UNPAIRED))
+    plain = _AS_LETTER.sub("x", text[body:end]).translate(_UNPAIRED)
+    floor = body
     for found in get_sentence_boundaries("en", plain)[1:]:
         cut = body + found["start_index"]
-        while cut > start and not text[cut - 1].isspace():
-            cut -= 1
-        if sentence := text[start:cut].rstrip():
-            yield start, start + len(sentence)
-            start = cut
+        # Go back over an opening quote or bracket, to the space after the last sentence.
+        head = text[floor:cut].rstrip("\"'`“‘«([{<*")
+        stop = floor + len(head.rstrip())
+        if head[-1:].isspace() and _BOUNDARY.search(text, max(stop - 12, start), stop):
+            yield start, stop
+            start = floor + len(head)
+        floor = max(cut, start)
     yield start, end

@@ -1,33 +1,33 @@
-"""A deterministic reading of how settled a text is."""
+"""A deterministic reading of how settled a text is. It needs no model, and takes linear time."""
 
-import re
-
+from stilltrue.domain.certainty.correction import announces_correction, asserted_from
+from stilltrue.domain.certainty.scope import read
+from stilltrue.domain.certainty.words import vocabulary, words_of
 from stilltrue.domain.stance import Stance
 
-_CORRECTION = re.compile(r"(?i)\s*(that['’]s wrong|correction|actually|scratch that)\W*")
-_MARKERS = {
-    Stance.REPORTED: r"says|said|according to|reportedly|heard",
-    Stance.HEDGED: r"may|might|maybe|probably|perhaps|seems?|i think|not sure|within noise",
-    Stance.DISPUTED: r"disputed|disagrees?|contested",
-    Stance.REFUTED: r"refuted|disproved|debunked|that['’]s (wrong|false)",
-}
+__all__ = ["announces_correction", "asserted_stance", "first_person", "read_stance"]
+
+_SELF = vocabulary("my me mine myself")
+_NUMBERED = vocabulary("phase type class part stage level tier war chapter volume complex grade")
 
 
 def read_stance(text: str) -> Stance:
-    found = [s for s, words in _MARKERS.items() if re.search(rf"(?i)\b({words})\b", text)]
-    if len(found) > 1 and found[-1] is Stance.REFUTED:
-        return Stance.DISPUTED
-    return found[-1] if found else Stance.SETTLED
-
-
-def announces_correction(text: str) -> bool:
-    return bool(_CORRECTION.match(text))
+    """Return the least settled stance among the text's markers that are in scope."""
+    return read(text).stance
 
 
 def asserted_stance(text: str) -> Stance:
-    opening = _CORRECTION.match(text)
-    return read_stance(text[opening.end() :] or text if opening else text)
+    """Return the stance to store a text with: for a correction, that of what it asserts."""
+    return read_stance(text[asserted_from(text) :])
 
 
 def first_person(text: str) -> bool:
-    return bool(re.search(r"(?i)\b(i|my|me)\b", text))
+    """Whether the speaker speaks of themselves alone: "I", "my" or "me", and not "we"."""
+    before = ""
+    for word in words_of(text):
+        if word.text == "i" and before not in _NUMBERED:
+            return True
+        if word.text in _SELF and before not in ("a", "the"):
+            return True
+        before = word.text
+    return False
