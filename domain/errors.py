@@ -14,11 +14,12 @@ class NotFound(InvalidInput):
 
 
 class Rejected(InvalidInput):
-    """A statement says more than the document that it was drawn from."""
+    """A statement says more than its document does. `index` is its place in a batch."""
 
-    def __init__(self, message: str, rejection: str = "stripped_qualifier") -> None:
+    def __init__(self, message: str, rejection: str = "stripped_qualifier", index: int = 0) -> None:
         super().__init__(message)
         self.rejection = rejection
+        self.index = index
 
 
 class ModelError(Error):

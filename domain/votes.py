@@ -20,8 +20,9 @@ class Votes:
     """What a judge thinks of one memory, given one piece of evidence.
 
     `replaces` and `partial` are stage two: a judge may leave them out unless
-    `Policy.needs_stage_two`. A judge that can't read the texts (another language, say) sets
-    `readable=False`, and such votes never retire or confirm a memory.
+    `Policy.needs_stage_two`. `asserts` tells "it is so" from "nothing here is against it"; left
+    out, a confirmation is taken to assert the memory. A judge that can't read the texts (another
+    language, say) sets `readable=False`, and such votes never retire or confirm a memory.
     """
 
     bears: float = field(validator=_probability)
@@ -30,6 +31,7 @@ class Votes:
     hypothetical: float = field(default=0.0, validator=_probability)
     replaces: float | None = field(default=None, validator=optional(_probability))
     partial: float | None = field(default=None, validator=optional(_probability))
+    asserts: float | None = field(default=None, validator=optional(_probability))
     readable: bool = True
 
 
@@ -45,6 +47,7 @@ class Policy:
     margin: float = field(default=0.05, validator=_probability)
     partial_min: float = field(default=0.85, validator=_probability)
     replace_min: float = field(default=0.6, validator=_probability)
+    assert_min: float = field(default=0.5, validator=_probability)
 
     def __attrs_post_init__(self) -> None:
         if not 0 <= self.contradicts_to < self.confirms_from <= 1:

@@ -1,1 +1,18 @@
-"""Test a policy or an agent of your own with no model."""
+"""Test a policy or an agent of your own with no model. The strategies need Hypothesis."""
+
+from typing import TYPE_CHECKING, Any
+
+from stilltrue.adapters.scripted import ScriptedJudge, WordScreen, votes_for
+
+if TYPE_CHECKING:
+    from stilltrue.adapters.strategies import cases, policies, votes
+
+__all__ = ["ScriptedJudge", "WordScreen", "cases", "policies", "votes", "votes_for"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from stilltrue.adapters import strategies
+
+    return getattr(strategies, name)

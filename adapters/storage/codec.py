@@ -1,0 +1,109 @@
+"""Events as stored: a stable name and version, and JSON. Format 1."""
+
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import Any
+
+import orjson
+from cattrs import Converter
+
+from stilltrue.application.storage import Entry
+from stilltrue.domain import events as e
+from stilltrue.domain.errors import StorageError
+from stilltrue.domain.values import Moment
+from stilltrue.domain.votes import Policy
+
+FORMAT = 1
+
+TOPICS: dict[str, type[e.Event]] = {
+    "memory.remembered/1": e.Remembered,
+    "memory.repeated/1": e.Repeated,
+    "memory.unsaid/1": e.Unsaid,
+    "memory.linked/1": e.Linked,
+    "memory.unlinked/1": e.Unlinked,
+    "memory.judged/1": e.Judged,
+    "memory.disregarded/1": e.Disregarded,
+    "memory.confirmed/1": e.Confirmed,
+    "memory.disputed/1": e.Disputed,
+    "memory.sent_to_review/1": e.SentToReview,
+    "memory.superseded/1": e.Superseded,
+    "memory.refuted/1": e.Refuted,
+    "memory.undone/1": e.Undone,
+    "memory.kept/1": e.Kept,
+    "memory.retired/1": e.Retired,
+    "memory.restored/1": e.Restored,
+    "memory.frozen/1": e.Frozen,
+    "memory.unfrozen/1": e.Unfrozen,
+    "memory.forgotten/1": e.Forgotten,
+    "memory.decision_undone/1": e.DecisionUndone,
+    "memory.expired/1": e.Expired,
+    "memory.unsourced/1": e.Unsourced,
+    "memory.queued/1": e.Queued,
+    "memory.caught_up/1": e.CaughtUp,
+    "observation.observed/1": e.Observed,
+    "observation.checked/1": e.Checked,
+    "observation.retracted/1": e.Retracted,
+    "statement.refused/1": e.Refused,
+    "record.erased/1": e.Erased,
+}
+_NAMES = {kind: topic for topic, kind in TOPICS.items()}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TICK = timedelta(microseconds=1)
+
+
+def to_micros(time: datetime) -> int:
+    """A time as it is kept in a column."""
+    return (time - _EPOCH) // _TICK
+
+
+def from_micros(micros: int) -> datetime:
+    """The time that a column holds."""
+    return _EPOCH + _TICK * micros
+
+
+@lru_cache(maxsize=64)
+def _policy(items: tuple[tuple[str, float], ...]) -> Policy:
+    return Policy(**dict(items))
+
+
+def _converter() -> Converter:
+    """Every field is written, so that changing a default never changes what a log means."""
+    converter = Converter(detailed_validation=False)
+    converter.register_structure_hook(datetime, lambda text, _: datetime.fromisoformat(text))
+    converter.register_unstructure_hook(float, float)
+    converter.register_unstructure_hook(Moment, list)
+    converter.register_structure_hook(
+        Moment, lambda v, _: Moment(datetime.fromisoformat(v[0]), v[1], v[2])
+    )
+    converter.register_structure_hook(Policy, lambda fields, _: _policy(tuple(fields.items())))
+    return converter
+
+
+_CONVERTER = _converter()
+
+
+def encode(entry: Entry) -> tuple[str, bytes]:
+    """An entry's topic and state."""
+    fields: dict[str, Any] = _CONVERTER.unstructure(entry.event)
+    return _NAMES[type(entry.event)], orjson.dumps({"recorded_at": entry.recorded_at, **fields})
+
+
+def decode(id: str, version: int, topic: str, state: bytes, position: int) -> Entry:
+    """The entry that was stored this way."""
+    if topic not in TOPICS:
+        raise StorageError(f"The event {topic!r} is from a newer stilltrue. Upgrade to read it.")
+    try:
+        fields = orjson.loads(state)
+        event = _CONVERTER.structure(fields, TOPICS[topic])
+        return Entry(id, version, datetime.fromisoformat(fields["recorded_at"]), event, position)
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise StorageError(f"Event {version} of {id} ({topic}) is damaged: {error!r}") from error
+
+
+def check_format(found: int, name: str) -> None:
+    """Refuse what a later release wrote."""
+    if found > FORMAT:
+        raise StorageError(
+            f"{name} is in format {found}, and this stilltrue reads up to format {FORMAT}. "
+            "Upgrade stilltrue to open it."
+        )

@@ -1,0 +1,201 @@
+"""The search index in SQL: each passage's vectors, and the words that it shares with few others."""
+
+import math
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from hashlib import blake2b
+from typing import TYPE_CHECKING, Any
+
+from stilltrue.adapters.storage.tables import Tables, chunks
+from stilltrue.application.storage import Hit, Kind, Probe, Query
+from stilltrue.domain.errors import ModelError
+
+if TYPE_CHECKING:
+    from numpy import float32
+    from numpy.typing import NDArray
+
+    Matrix = NDArray[float32]
+
+FEW = 200
+"""Up to this many matching records are all scored, with no help from the vector index."""
+COMMON = 64
+"""A word that more passages than this hold tells nothing, and costs no more to skip."""
+WORD_SHARE = 0.25
+"""The most that shared words add to a cosine."""
+QUERY_WORDS = 100
+
+# The dialect adds `vectors (seq, namespace, kind, id, part, vector)`, where `seq` is never reused.
+SCHEMA = """
+CREATE INDEX vectors_by_record ON vectors (namespace, id);
+CREATE TABLE words (word BIGINT NOT NULL, seq BIGINT NOT NULL, PRIMARY KEY (word, seq)){compact};
+CREATE INDEX words_by_vector ON words (seq);
+CREATE TABLE unindexed (
+    namespace TEXT NOT NULL, kind TEXT NOT NULL, id TEXT NOT NULL, stamp BIGINT NOT NULL,
+    PRIMARY KEY (namespace, id));
+CREATE INDEX unindexed_by_kind ON unindexed (namespace, kind, id);
+CREATE TABLE screens (namespace TEXT PRIMARY KEY, name TEXT NOT NULL)
+"""
+
+_UNFINDABLE = (
+    "FROM records r WHERE r.namespace = ? AND r.readable = 1 AND NOT EXISTS "
+    "(SELECT 1 FROM vectors v WHERE v.namespace = r.namespace AND v.id = r.id) AND NOT EXISTS "
+    "(SELECT 1 FROM unindexed u WHERE u.namespace = r.namespace AND u.id = r.id)"
+)
+
+
+class SearchTables(Tables):
+    """`Tables` with the search index: a whole `Writer`, once a dialect stores the vectors."""
+
+    @abstractmethod
+    def pack(self, vector: "Matrix") -> Any:
+        """A unit vector as the `vector` column takes it."""
+
+    @abstractmethod
+    def unpack(self, values: Sequence[Any]) -> "Matrix":
+        """The vectors that were read from that column."""
+
+    @abstractmethod
+    def nearest(self, kind: Kind, vectors: "Matrix", count: int) -> list[int]:
+        """The `seq` of the vectors closest to any of these: `count`, if there are so many."""
+
+    def screen(self) -> str | None:
+        found = self.execute("SELECT name FROM screens WHERE namespace = ?", [self.namespace])
+        return found[0][0] if found else None
+
+    def unindexed(self, kind: Kind, limit: int, id: str | None = None) -> dict[str, int]:
+        one = "" if id is None else "AND id = ?"
+        sql = f"SELECT id, stamp FROM unindexed WHERE namespace = ? AND kind = ? {one} LIMIT ?"
+        return dict(self.execute(sql, [self.namespace, kind.value, *filter(None, [id]), limit]))
+
+    def unfindable(self) -> list[str]:
+        return [id for (id,) in self.execute(f"SELECT r.id {_UNFINDABLE}", [self.namespace])]
+
+    def vectors(self, id: str) -> list[Sequence[Sequence[float]]]:
+        sql = "SELECT part, vector FROM vectors WHERE namespace = ? AND id = ?"
+        parts: dict[int, list[Any]] = {}
+        for part, vector in self.execute(sql, [self.namespace, id]):
+            parts.setdefault(part, []).append(vector)
+        return [self.unpack(parts[part]).tolist() for part in sorted(parts)]
+
+    def unindex(self, ids: Collection[str]) -> None:
+        stamp = self.position() if ids else 0
+        for marks, chunk in chunks(ids):
+            where, parameters = f"namespace = ? AND id IN ({marks})", [self.namespace, *chunk]
+            self._drop_index(where, parameters)
+            self.execute(
+                f"INSERT INTO unindexed SELECT namespace, kind, id, {stamp} FROM records "
+                f"WHERE {where} AND readable = 1",
+                parameters,
+            )
+
+    def repair_index(self, *, screen: str | None = None) -> None:
+        if screen is not None:
+            self._drop_index("namespace = ?", [self.namespace])
+            self.execute("DELETE FROM screens WHERE namespace = ?", [self.namespace])
+            self.execute("INSERT INTO screens VALUES (?, ?)", [self.namespace, screen])
+        columns = f"r.namespace, r.kind, r.id, {self.position()}"
+        self.execute(f"INSERT INTO unindexed SELECT {columns} {_UNFINDABLE}", [self.namespace])
+
+    def index(self, id: str, stamp: int, passages: Sequence[Probe]) -> None:
+        sql = "DELETE FROM unindexed WHERE namespace = ? AND id = ? AND stamp = ? RETURNING kind"
+        for (kind,) in self.execute(sql, [self.namespace, id, stamp]):
+            for part, passage in enumerate(passages):
+                seqs = [
+                    self.execute(
+                        "INSERT INTO vectors (namespace, kind, id, part, vector) "
+                        "VALUES (?, ?, ?, ?, ?) RETURNING seq",
+                        [self.namespace, kind, id, part, self.pack(vector)],
+                    )[0][0]
+                    for vector in _unit(passage.vectors)
+                ]
+                keys = self._keys(kind, passage.words)
+                self.execute_many("INSERT INTO words VALUES (?, ?)", ((k, seqs[0]) for k in keys))
+
+    def search(self, probe: Probe, query: Query, limit: int) -> list[Hit]:
+        assert query.kind is not None
+        vectors, bonus = _unit(probe.vectors), self._word_bonus(query.kind, probe.words)
+        if self.count(query, FEW + 1) <= FEW:
+            where, parameters = self.where(query)
+            tables = f"{self.records(query)} CROSS JOIN vectors v"
+            return _best(self._select(tables, where, parameters), self, vectors, bonus)[:limit]
+        shared = [seq for seq, _ in bonus.most_common(2 * limit + 16)]
+        count, seen, rows = 2 * limit + 16, set[int](), []
+        while True:
+            near = self.nearest(query.kind, vectors, count)
+            fresh = {*near, *shared} - seen
+            seen |= fresh
+            rows += self._among(fresh, query)
+            close = set(near)
+            if len(near) < count or len({r[1:3] for r in rows if r[0] in close}) >= limit:
+                return _best(rows, self, vectors, bonus)[:limit]
+            count *= 4
+
+    def _among(self, seqs: Collection[int], query: Query) -> list[Any]:
+        where, parameters = self.where(query)
+        return [
+            row
+            for marks, chunk in chunks(seqs)
+            for row in self._select(
+                "vectors v CROSS JOIN records r",
+                f"v.seq IN ({marks}) AND {where}",
+                [*chunk, *parameters],
+            )
+        ]
+
+    def _select(self, tables: str, where: str, parameters: Sequence[Any]) -> list[Any]:
+        return self.execute(
+            f"SELECT v.seq, v.id, v.part, v.vector FROM {tables} "
+            f"WHERE v.namespace = r.namespace AND v.id = r.id AND {where}",
+            parameters,
+        )
+
+    def _word_bonus(self, kind: Kind, words: Iterable[str]) -> Counter[int]:
+        """Score passages by the rare words that they share with the probe: the rarer, the more."""
+        keys = self._keys(kind.value, sorted(words, key=lambda w: (-len(w), w))[:QUERY_WORDS])
+        one = f"SELECT * FROM (SELECT word, seq FROM words WHERE word = ? LIMIT {COMMON + 1}) w"
+        postings = self.execute(" UNION ALL ".join([one] * len(keys)), list(keys)) if keys else []
+        holders = Counter(word for word, _ in postings)
+        weights: dict[int, float] = {}
+        for word, seq in postings:
+            if holders[word] <= COMMON:
+                rarity = 1 - math.log(holders[word]) / math.log(2 * COMMON)
+                weights[seq] = weights.get(seq, 0) + rarity
+        # Thousandths, since a Counter is typed to hold whole numbers.
+        return Counter({seq: round(1000 * WORD_SHARE * w / (1 + w)) for seq, w in weights.items()})
+
+    def _keys(self, kind: str, words: Iterable[str]) -> set[int]:
+        salted = (f"{self.namespace}\0{kind}\0{word}".encode() for word in words)
+        return {int.from_bytes(blake2b(s, digest_size=8).digest(), signed=True) for s in salted}
+
+    def _drop_index(self, where: str, parameters: Sequence[Any]) -> None:
+        self.execute(
+            f"DELETE FROM words WHERE seq IN (SELECT seq FROM vectors WHERE {where})", parameters
+        )
+        self.execute(f"DELETE FROM vectors WHERE {where}", parameters)
+        self.execute(f"DELETE FROM unindexed WHERE {where}", parameters)
+
+
+def _unit(vectors: Sequence[Sequence[float]]) -> "Matrix":
+    import numpy as np  # Commands that search nothing start faster without it.
+
+    matrix = np.asarray(vectors, dtype=np.float32)
+    if matrix.ndim != 2 or not np.isfinite(matrix).all():
+        raise ModelError("The screen must give one vector of finite numbers for each text.")
+    unit: Matrix = matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)
+    return unit
+
+
+def _best(
+    rows: list[Any], tables: SearchTables, vectors: "Matrix", bonus: Counter[int]
+) -> list[Hit]:
+    if not rows:
+        return []
+    cosines = (tables.unpack([row[3] for row in rows]) @ vectors.T).max(axis=1).tolist()
+    best: dict[tuple[str, int], float] = {}
+    extra: dict[tuple[str, int], int] = {}
+    for (seq, id, part, _), cosine in zip(rows, cosines, strict=True):
+        best[id, part] = max(cosine, best.get((id, part), -1.0))
+        extra[id, part] = max(bonus[seq], extra.get((id, part), 0))
+    hits = (Hit(*key, cosine + extra[key] / 1000) for key, cosine in best.items())
+    return sorted(hits, key=lambda hit: (-hit.score, hit.id, hit.part))

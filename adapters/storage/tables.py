@@ -1,0 +1,225 @@
+"""The log, the texts and the rows in SQL that SQLite and PostgreSQL both speak."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from eventsourcing.persistence import StoredEvent
+
+from stilltrue.adapters.storage.codec import decode, encode, from_micros, to_micros
+from stilltrue.application.storage import Entry, Kind, Query, Row, Texts
+from stilltrue.domain.stance import Stance
+from stilltrue.domain.values import ID_LENGTH, Status
+
+CHUNK = 500
+
+# `stored_events` and `texts` are the data. Every other table can be made again from those two.
+SCHEMA = """
+CREATE TABLE texts (
+    namespace TEXT NOT NULL, id TEXT NOT NULL, slot TEXT NOT NULL, text TEXT NOT NULL,
+    PRIMARY KEY (namespace, id, slot));
+CREATE TABLE records (
+    namespace TEXT NOT NULL, id TEXT NOT NULL, kind TEXT NOT NULL, version INTEGER NOT NULL,
+    at BIGINT NOT NULL, source TEXT NOT NULL, changed BIGINT NOT NULL, readable INTEGER NOT NULL,
+    pending INTEGER NOT NULL, exhaustive INTEGER NOT NULL, until BIGINT, status TEXT, stance TEXT,
+    review INTEGER NOT NULL, document TEXT, fingerprint TEXT, leased BIGINT NOT NULL DEFAULT 0,
+    PRIMARY KEY (namespace, id));
+CREATE INDEX records_by_time ON records (namespace, kind, at, id, until, readable, status);
+CREATE INDEX records_pending ON records (namespace, at, id) WHERE pending = 1;
+CREATE INDEX records_exhaustive ON records (namespace, at, id) WHERE exhaustive = 1;
+CREATE INDEX records_review ON records (namespace, at, id) WHERE review = 1;
+CREATE INDEX records_document ON records (namespace, document) WHERE document IS NOT NULL;
+CREATE INDEX records_fingerprint ON records (namespace, fingerprint) WHERE fingerprint IS NOT NULL
+"""
+
+_COLUMNS = ", ".join(Row._fields)
+_UPSERT = (
+    f"INSERT INTO records (namespace, {_COLUMNS}) VALUES (?{', ?' * len(Row._fields)}) "
+    "ON CONFLICT (namespace, id) DO UPDATE SET "
+    + ", ".join(f"{name} = excluded.{name}" for name in Row._fields[2:])
+    + ", leased = records.leased * excluded.pending"
+)
+
+
+def chunks(values: Collection[Any]) -> Iterator[tuple[str, list[Any]]]:
+    """Lists short enough for an `IN`, each with its placeholders."""
+    items = list(values)
+    for start in range(0, len(items), CHUNK):
+        chunk = items[start : start + CHUNK]
+        yield ", ".join("?" * len(chunk)), chunk
+
+
+class Tables(ABC):
+    """One transaction's view of one namespace. A dialect supplies the first few members."""
+
+    POSITION: str
+    """The column of `stored_events` that numbers the log."""
+    CONTAINS: str
+    """The function that finds a substring."""
+
+    def __init__(self, namespace: str) -> None:
+        self.namespace = namespace
+
+    @abstractmethod
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        """Run a statement with `?` placeholders, and return its rows as tuples."""
+
+    @abstractmethod
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Run a statement once for each row."""
+
+    @abstractmethod
+    def insert_events(self, events: Sequence[StoredEvent]) -> None:
+        """Hand events to the recorder, within this transaction."""
+
+    def records(self, query: Query) -> str:
+        """The table, as `r`. A dialect may say which index serves the query."""
+        return "records r"
+
+    def namespaces(self) -> list[str]:
+        """Every namespace in the database, each found by one step through the primary key."""
+        found, sql = [""], "SELECT min(namespace) FROM records WHERE namespace > ?"
+        while (name := self.execute(sql, found[-1:])[0][0]) is not None:
+            found.append(name)
+        return found[1:]
+
+    def position(self) -> int:
+        return int(self.execute(f"SELECT max({self.POSITION}) FROM stored_events")[0][0] or 0)
+
+    def log(self, after: int, limit: int) -> list[Entry]:
+        return self._entries(
+            f"{self.POSITION} > ? AND substr(originator_id, {ID_LENGTH + 2}) = ? "
+            f"ORDER BY {self.POSITION} LIMIT ?",
+            [after, self.namespace, limit],
+        )
+
+    def streams(self, ids: Collection[str]) -> dict[str, list[Entry]]:
+        found: dict[str, list[Entry]] = {}
+        for marks, chunk in chunks([self._stream(id) for id in ids]):
+            where = f"originator_id IN ({marks}) ORDER BY originator_id, originator_version"
+            for entry in self._entries(where, chunk):
+                found.setdefault(entry.id, []).append(entry)
+        return found
+
+    def append(self, entries: Sequence[Entry]) -> None:
+        self.insert_events(
+            [StoredEvent(self._stream(x.id), x.version, *encode(x)) for x in entries]
+        )
+
+    def texts(self, ids: Collection[str]) -> dict[str, Texts]:
+        found: dict[str, dict[str, str]] = {}
+        for marks, chunk in chunks(ids):
+            sql = f"SELECT id, slot, text FROM texts WHERE namespace = ? AND id IN ({marks})"
+            for id, slot, text in self.execute(sql, [self.namespace, *chunk]):
+                found.setdefault(id, {})[slot] = text
+        return dict(found)
+
+    def holding(self, text: str) -> list[str]:
+        sql = f"SELECT DISTINCT id FROM texts WHERE namespace = ? AND {self.CONTAINS}(text, ?) > 0"
+        return [id for (id,) in self.execute(sql, [self.namespace, text])]
+
+    def put_texts(self, texts: Mapping[str, Texts]) -> None:
+        rows = ((self.namespace, id, *item) for id in texts for item in texts[id].items())
+        self.execute_many("INSERT INTO texts VALUES (?, ?, ?, ?)", rows)
+
+    def drop_texts(self, ids: Collection[str]) -> None:
+        self.delete("texts", ids)
+
+    def delete(self, table: str, ids: Collection[str]) -> None:
+        """Delete what a table holds for these records."""
+        for marks, chunk in chunks(ids):
+            sql = f"DELETE FROM {table} WHERE namespace = ? AND id IN ({marks})"
+            self.execute(sql, [self.namespace, *chunk])
+
+    def rows(self, query: Query, limit: int | None = None) -> list[Row]:
+        where, parameters = self.where(query)
+        order = "at DESC, id DESC" if query.newest_first else "at, id"
+        sql = f"SELECT {_COLUMNS} FROM {self.records(query)} WHERE {where} ORDER BY {order}"
+        return [_row(row) for row in self.execute(sql + _limit(limit), parameters)]
+
+    def count(self, query: Query, limit: int | None = None) -> int:
+        where, parameters = self.where(query)
+        inner = f"SELECT 1 FROM {self.records(query)} WHERE {where}{_limit(limit)}"
+        return int(self.execute(f"SELECT count(*) FROM ({inner}) found", parameters)[0][0])
+
+    def put_rows(self, rows: Sequence[Row]) -> None:
+        self.execute_many(_UPSERT, ((self.namespace, *_columns(row)) for row in sorted(rows)))
+
+    def drop_rows(self) -> None:
+        self.execute("DELETE FROM records WHERE namespace = ?", [self.namespace])
+
+    def claim(self, now: datetime, until: datetime) -> Row | None:
+        found = self.execute(
+            f"SELECT {_COLUMNS} FROM {self.records(Query(pending=True))} "
+            "WHERE namespace = ? AND pending = 1 AND leased < ? ORDER BY at, id LIMIT 1",
+            [self.namespace, to_micros(now)],
+        )
+        if not found:
+            return None
+        sql = "UPDATE records SET leased = ? WHERE namespace = ? AND id = ?"
+        self.execute(sql, [to_micros(until), self.namespace, found[0][0]])
+        return _row(found[0])
+
+    def where(self, query: Query) -> tuple[str, list[Any]]:
+        """The condition on `records r` that a query stands for."""
+        terms: list[tuple[Any, ...]] = [("r.namespace = ?", self.namespace)]
+        for name in ("kind", "stance", "source", "document", "fingerprint"):
+            if (value := getattr(query, name)) is not None:
+                terms.append((f"r.{name} = ?", str(value)))
+        flags = ("readable", "pending", "exhaustive", "review")
+        terms += ((f"r.{name} = 1",) for name in flags if getattr(query, name))
+        if query.prefix is not None:
+            terms.append(("r.id >= ? AND r.id < ?", query.prefix, query.prefix + "g"))
+        if query.since is not None:
+            terms.append(("r.at >= ?", to_micros(query.since)))
+        if query.statuses is not None:
+            marks = ", ".join("?" * len(query.statuses))
+            terms.append((f"r.status IN ({marks})", *map(str, query.statuses)))
+        if query.live_at is not None:
+            at = to_micros(query.live_at)
+            term: tuple[Any, ...] = ("r.at <= ? AND (r.until IS NULL OR r.until >= ?)", at, at)
+            if query.or_changed_since is not None:
+                term = (f"({term[0]} OR r.changed > ?)", at, at, to_micros(query.or_changed_since))
+            terms.append(term)
+        if query.after is not None:
+            beyond = "<" if query.newest_first else ">"
+            terms.append(
+                (f"(r.at, r.id) {beyond} (?, ?)", to_micros(query.after[0]), query.after[1])
+            )
+        return " AND ".join(t[0] for t in terms), [value for t in terms for value in t[1:]]
+
+    def _stream(self, id: str) -> str:
+        return f"{id}/{self.namespace}"
+
+    def _entries(self, where: str, parameters: Sequence[Any]) -> list[Entry]:
+        columns = f"originator_id, originator_version, topic, state, {self.POSITION}"
+        rows = self.execute(f"SELECT {columns} FROM stored_events WHERE {where}", parameters)
+        return [decode(stream[:ID_LENGTH], *rest) for stream, *rest in rows]
+
+
+def _limit(limit: int | None) -> str:
+    return "" if limit is None else f" LIMIT {int(limit)}"
+
+
+def _columns(row: Row) -> tuple[Any, ...]:
+    return (
+        *(row.id, row.kind.value, row.version, to_micros(row.at), row.source),
+        *(to_micros(row.changed), int(row.readable), int(row.pending), int(row.exhaustive)),
+        row.until and to_micros(row.until),
+        *(row.status and row.status.value, row.stance and row.stance.value),
+        *(int(row.review), row.document, row.fingerprint),
+    )
+
+
+def _row(columns: Sequence[Any]) -> Row:
+    return Row._make(
+        None if value is None else read(value)
+        for read, value in zip(_READERS, columns, strict=True)
+    )
+
+
+_READERS: tuple[Callable[[Any], object], ...] = (
+    *(str, Kind, int, from_micros, str, from_micros, bool, bool, bool),
+    *(from_micros, Status, Stance, bool, str, str),
+)

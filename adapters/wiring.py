@@ -1,0 +1,73 @@
+"""The one place that joins adapters to use cases."""
+
+import os
+import secrets
+from datetime import UTC, datetime
+
+from stilltrue.adapters.screen import EmbeddingScreen
+from stilltrue.adapters.sentences import split_sentences
+from stilltrue.adapters.storage.sqlite import SQLiteStorage
+from stilltrue.application.context import Clock, Context, ticking
+from stilltrue.application.intake import checked_text
+from stilltrue.application.judging import Judge, Screen
+from stilltrue.application.storage import Storage
+from stilltrue.application.store import Store
+from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.values import ID_LENGTH
+from stilltrue.domain.votes import Policy
+
+DEFAULT_DB = "stilltrue.db"
+
+
+def open(
+    db: str | os.PathLike[str] = DEFAULT_DB,
+    *,
+    namespace: str = "default",
+    judge: str | Judge = "local",
+    policy: Policy | None = None,
+    storage: Storage | None = None,
+    screen: Screen | None = None,
+    clock: Clock | None = None,
+    read_only: bool = False,
+) -> Store:
+    """Open a store, and create it if it is new. No model is loaded until one is needed.
+
+    `db` is a path, `":memory:"` or a `postgresql://` URL; a `storage` takes its place.
+    """
+    return Store(
+        Context(
+            namespace=checked_text("namespace", namespace),
+            judge=choose_judge(judge),
+            chosen_policy=policy,
+            screen=screen or EmbeddingScreen(),
+            clock=ticking(clock or (lambda: datetime.now(UTC))),
+            split=split_sentences,
+            new_id=lambda: secrets.token_hex(ID_LENGTH // 2),
+            storage=storage or open_storage(db, read_only=read_only),
+        )
+    )
+
+
+def open_storage(db: str | os.PathLike[str], *, read_only: bool = False) -> Storage:
+    """The storage that a path or a URL names."""
+    name = checked_text("store's path", os.fspath(db), 4096)
+    if "://" in name:
+        raise InvalidInput("A store is a file path or a postgresql:// URL.")
+    return SQLiteStorage(name, read_only=read_only)
+
+
+def choose_judge(judge: str | Judge) -> Judge:
+    """The judge with this name. Jev is used only when named, never because a key is set."""
+    if judge == "local":
+        from stilltrue.adapters.judges.local import LocalJudge
+
+        return LocalJudge()
+    if judge == "jev":
+        from stilltrue.adapters.judges.jev import JevJudge
+
+        return JevJudge()
+    if isinstance(judge, str) or not all(hasattr(judge, x) for x in ("name", "policy", "vote")):
+        raise InvalidInput(
+            f"Unknown judge {judge!r:.80}: use local, jev, or an object with name, policy and vote."
+        )
+    return judge

@@ -1,0 +1,105 @@
+"""Cuts a long observation into passages that a judge can read whole."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from attrs import frozen
+
+from stilltrue.domain.values import Span
+
+PASSAGE_LENGTH = 420
+SENTENCE_LENGTH = 600
+PASSAGE_SENTENCES = 6
+HEADING_LENGTH = 100
+
+_BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
+_RULE = re.compile(r"\s*[-=~^*_#]{3,}\s*")
+_UNDERLINED = re.compile(r"[^\n]*\n[-=~^]{3,}\s*")
+_WORDS = re.compile(
+    rf"\S(?:.{{0,{SENTENCE_LENGTH - 2}}}\S)?(?=\s|$)|\S{{1,{SENTENCE_LENGTH}}}", re.S
+)
+
+
+@frozen
+class Passage:
+    """A run of sentences, and the heading that it stands under."""
+
+    sentences: tuple[Span, ...]
+    heading: str = ""
+
+    @property
+    def span(self) -> Span:
+        """Where it lies in the text."""
+        return self.sentences[0][0], self.sentences[-1][1]
+
+    def read(self, text: str) -> str:
+        """What a model is shown."""
+        body = text[slice(*self.span)]
+        return f"{self.heading}: {body}" if self.heading else body
+
+    def runs(self, length: int) -> list["Passage"]:
+        """Every run of this many of its sentences."""
+        starts = range(len(self.sentences) - length + 1)
+        return [Passage(self.sentences[i : i + length], self.heading) for i in starts]
+
+
+def passages(text: str, sentences: Sequence[Span]) -> list[Passage]:
+    """Cover the text. A short message stays whole; list items and paragraphs stand alone."""
+    spans = [piece for span in sentences for piece in _pieces(text, span)]
+    items = sum(bool(_BULLET.match(text, start)) for start, _ in spans)
+    if len(text) <= PASSAGE_LENGTH and len(spans) <= PASSAGE_SENTENCES and items < 2:
+        return [Passage(tuple(spans) or ((0, len(text)),))]
+    found: list[Passage] = []
+    heading, listing = "", False
+    for block in _blocks(text, spans):
+        body = text[block[0][0] : block[-1][1]]
+        bullet = _BULLET.match(body)
+        if listing and not bullet:
+            heading, listing = "", False
+        if bullet and bullet.end() < block[0][1] - block[0][0]:
+            block[0] = (block[0][0] + bullet.end(), block[0][1])
+        title = "" if bullet else _title(body, text[block[0][0] : block[-1][1] + 8])
+        found += (Passage(run, "" if title else heading) for run in _packed(block))
+        if title:
+            heading = title
+        listing = bool(bullet) and heading.endswith(":")
+    plain = [Passage(p.sentences, p.heading.rstrip(":")) for p in found]
+    return plain or [Passage(((0, min(len(text), SENTENCE_LENGTH)),))]
+
+
+def _title(body: str, with_next_line: str) -> str:
+    marked = body.startswith("#") or body.endswith(":") or _UNDERLINED.match(with_next_line)
+    return body.splitlines()[0].strip("# ") if marked and len(body) <= HEADING_LENGTH else ""
+
+
+def _pieces(text: str, span: Span) -> list[Span]:
+    if span[1] - span[0] <= SENTENCE_LENGTH:
+        return [span]
+    return [match.span() for match in _WORDS.finditer(text, *span)]
+
+
+def _blocks(text: str, spans: Sequence[Span]) -> Iterator[list[Span]]:
+    block: list[Span] = []
+    for start, end in spans:
+        if _RULE.fullmatch(text, start, end):
+            continue
+        if block:
+            breaks = text.count("\n", block[-1][1], start)
+            marked = _BULLET.match(text, start) or "#" in (text[start], text[block[0][0]])
+            if breaks > 1 or (breaks and marked):
+                yield block
+                block = []
+        block.append((start, end))
+    if block:
+        yield block
+
+
+def _packed(block: Sequence[Span]) -> Iterator[tuple[Span, ...]]:
+    """Neighbouring passages share a sentence, so that no "it" is parted from its subject."""
+    run: list[Span] = []
+    for span in block:
+        if run and (span[1] - run[0][0] > PASSAGE_LENGTH or len(run) == PASSAGE_SENTENCES):
+            yield tuple(run)
+            run = run[-1:] if span[1] - run[-1][0] <= PASSAGE_LENGTH else []
+        run.append(span)
+    yield tuple(run)

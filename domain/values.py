@@ -1,0 +1,74 @@
+"""The small values that memories are described with."""
+
+from datetime import datetime
+from enum import IntEnum, StrEnum
+from hashlib import blake2b
+from typing import NamedTuple
+from zlib import crc32
+
+ID_LENGTH = 24
+
+Span = tuple[int, int]
+
+
+class Status(StrEnum):
+    """Whether a memory is served, and if not, why."""
+
+    ACTIVE = "active"
+    NEEDS_REVIEW = "needs_review"
+    SUPERSEDED = "superseded"
+    REFUTED = "refuted"
+    EXPIRED = "expired"
+    FORGOTTEN = "forgotten"
+
+    @property
+    def live(self) -> bool:
+        """Whether a memory with this status is still served."""
+        return self is Status.ACTIVE or self is Status.NEEDS_REVIEW
+
+
+class Epistemic(StrEnum):
+    """Whose claim a memory is. Independent of how settled it is."""
+
+    WORLD = "world"
+    EXPERIENCE = "experience"
+    OBSERVATION = "observation"
+    OPINION = "opinion"
+    PREFERENCE = "preference"
+    PROCEDURE = "procedure"
+    NEGATIVE_RESULT = "negative_result"
+
+    @property
+    def personal(self) -> bool:
+        """Whether only its own speaker can change it."""
+        return self in (Epistemic.OPINION, Epistemic.PREFERENCE, Epistemic.EXPERIENCE)
+
+
+class Tier(IntEnum):
+    """What comes first among things that were said at the same time."""
+
+    MEMORY = 0
+    OBSERVATION = 1
+    DECISION = 2
+
+
+class Moment(NamedTuple):
+    """A place in the order of things said, which never depends on the order of delivery."""
+
+    at: datetime
+    tier: int
+    rank: int
+
+    @classmethod
+    def of(cls, at: datetime, tier: Tier, *content: object) -> "Moment":
+        """Break ties by a checksum, which outlives the erasure of the text that it came from."""
+        return cls(at, tier.value, crc32(_bytes(content)))
+
+
+def digest(*parts: object) -> str:
+    """Make the id that the same parts always give."""
+    return blake2b(_bytes(parts), digest_size=ID_LENGTH // 2).hexdigest()
+
+
+def _bytes(parts: tuple[object, ...]) -> bytes:
+    return "\0".join("\1" if part is None else str(part) for part in parts).encode()
