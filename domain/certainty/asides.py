@@ -1,7 +1,7 @@
 """Clauses that assert nothing: requests, questions, advice and courtesies."""
 
 from stilltrue.domain.certainty.clauses import Sentence
-from stilltrue.domain.certainty.words import Phrases
+from stilltrue.domain.certainty.words import Phrases, gap
 
 _LEAD = "(?:(?:and|so|but|also|now|anyway|oh|btw) )?"
 _ASKING = Phrases(
@@ -33,7 +33,12 @@ _TAG = Phrases(
     "|true|so)|am i (?:right|wrong)|(?:is|are|was|were|do|does|did|has|have|will|can) (?:not )?"
     "(?:it|they|he|she|we|i|there)(?: not)?)$"
 )
-_CHECKING = Phrases("confirm|verify|double-check|is it true")
+# A request that carries a claim: "can you confirm", "please note that the office may close".
+_CARRYING = Phrases(
+    "confirm|verify|double-check|is it true|fyi",
+    f"(?:tell|remind|remember|note|aware|advised|mind|know|warn|record|save|hear|heard) {gap(1)}"
+    "(?:that|the|i|we|it|my|our)(?<!know if the)(?<!know when the)(?<!know if it)(?<!know if i)",
+)
 
 
 def asides(sentence: Sentence) -> list[bool]:
@@ -42,10 +47,11 @@ def asides(sentence: Sentence) -> list[bool]:
     for at, clause in enumerate(sentence.clauses):
         line = clause.line
         asked = sentence.question_mark and _ASKING.opens(line)
-        if _TAG.opens(line) or _CHECKING.within(line):
+        if _TAG.opens(line) or _CARRYING.within(line):
             found.append(False)
         elif asked or _COURTESY.opens(line) or (at and clause.after and _ADVICE.opens(line)):
             found.append(True)
         else:
-            found.append(bool(at and found[-1] and not _ASSERTING.opens(line)))
+            runs_on = clause.link or line.startswith("or ") or len(clause.words) <= 2
+            found.append(bool(at and found[-1] and runs_on and not _ASSERTING.opens(line)))
     return found

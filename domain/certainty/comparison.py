@@ -47,13 +47,13 @@ def _dropped_markers(source: Reading, statement: Reading) -> Iterator[str]:
         stems = source.clauses[at].content
         return len(stems & said) * 3 >= len(stems) * 2 > 0
 
-    for marker in source.markers:
+    for marker in (*source.markers, *(each for each in source.set_aside if each.clause == home)):
         if marker.stance is Stance.REPORTED:
             continue
         if marker.stance is Stance.SETTLED:
             missing = not (tied or own.distorting) and marker.clause >= home
             missing = missing and not (marker.clause > home and kept(marker.clause))
-        elif own is Stance.REFUTED and source.stance is not Stance.REFUTED:
+        elif own is Stance.REFUTED and source.stance is Stance.DISPUTED:
             missing = True  # A doubt was hardened into a verdict.
         elif own.at_least(marker.stance) is own:
             missing = False

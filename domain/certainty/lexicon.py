@@ -36,6 +36,12 @@ _EXPLAINED = (
     "(?:explain(?:s|ed)|announce[sd]|noted|wr(?:ote|ites)|stated|mention(?:s|ed)|point(?:s|ed) out"
     "|warn(?:s|ed)|puts? it|recall(?:s|ed)|admit(?:s|ted)|argue[sd]|insist(?:s|ed)|reports)"
 )
+_RELAYS = (
+    "(?:texted|emailed|messaged|replied|responded|answered|commented|remarked|declared"
+    "|assure[sd]|acknowledge[sd]|concede[sd]|disclosed|relayed|advise[sd]|state[sd]|promise[sd]"
+    "|caution(?:s|ed)|boast(?:s|ed)|stresse[sd]|emphasi[sz]e[sd]|feels|point(?:s|ed) out)"
+)
+_FINITE = "(?:is|are|was|were|will|would|has|have|had|can|does|did)"
 _DETERMINER = "(?:the|a|an|this|each|every|my|our|your|his|her|their|its|'s|any|no)"
 
 # Words that look like markers and are none. They are blanked before any register is searched.
@@ -53,11 +59,18 @@ LOOKALIKES = Phrases(
     "|call|contact|select|expense|invite|reserve|edit|omit|upload|check|join|order|wear)",
     "may (?:now|no longer|optionally)(?! be| have)|may (?:now|no longer) be(?= \\w{2,20}ed )",
     "could be (?:detected|observed|seen|heard|demonstrated|measured)|not forget",
+    "(?:could|may|might) (?:you|i|someone|anyone)|nothing could|could(?= (?:\\w{1,20} ){1,4}when i was)",
+    "(?:potential|possible) (?:customers?|clients?|buyers?|hires?|candidates|investors?|employers?)",
+    "suggest(?:ed|s)(?= (?:that )?(?:i|we|you) (?!(?:are|were|was|am|have|had|may|might)\\b)| the name)",
+    "(?:staff|employees|you|guests|students|members|everyone) (?:are|is) (?:expected|supposed) to",
+    "(?:i|we|they) debated|(?:bug|issue|crash|incident|theft|fault) (?:was|has been) reported(?! to)",
     "(?:may|might) as well|come what may|be that as it may|(?:their|his|her|its|military) might",
     "as you (?:may|might) (?:know|recall|remember|have (?:heard|seen|noticed))",
     # The speaker's own word, at first hand.
-    f"(?:i|we|user|you) (?:have |has |had |(?:am|are|is) (?!(?:\\w{{1,20}} )?told))?{ADVERBS}(?:{_SAY}|confirm(?:s|ed)?"
-    "|not(?:es|ed)|explain(?:s|ed)|wr(?:ote|ites)|announce[sd]|indicate[sd]|add(?:s|ed))"
+    f"(?:i|we|user|you) (?!(?:\\w{{1,20}} ){{0,2}}(?:been|am|are|is) {ADVERBS}told)"
+    f"(?:have |has |had |am |are |is )?{ADVERBS}(?:{_SAY}|confirm(?:s|ed)?"
+    "|not(?:es|ed)|explain(?:s|ed)|wr(?:ote|ites)|announce[sd]|indicate[sd]|add(?:s|ed)|"
+    f"{_RELAYS}|admit(?:s|ted)|let (?:me|us) know|note|state)"
     "(?<!i say)(?<!we say)",
     "according to (?:the user|plan|schedule)|that (?:being )?said|having said that|needless to say",
     "(?:said|says?|saying) (?:yes|no|goodbye|hello|hi|thanks|sorry|nothing|so long)",
@@ -124,6 +137,7 @@ REFUTATION = Phrases(
     "(?:did|does|do) not (?:hold up|replicate(?! (?:to|the|data|across))|survive (?:replication"
     "|scrutiny))|fail(?:s|ed)? (?:to reproduce|to replicate(?! (?:to|data|across))|replication)",
     "(?:i|we) (?:take|took|takes) (?:(?:it|that) back|back (?:what|my|our|that|everything))",
+    "(?:debunked|busted|myth|retracted) :|put to rest|laid to rest|never (?:actually )?happened",
     "no truth (?:to|in)|(?:is|was) anything but true",
 )
 
@@ -138,10 +152,14 @@ OVERTURNED = Phrases(
 )
 
 # These refute only when said of a claim: "the flag is false" and "the drug was withdrawn" don't.
-CLAIM_NOUN = Phrases(CLAIM, "paper|study|article|what \\w{1,20} (?:said|wrote|told)")
+_HEADS = "(?= (?:that|about|of|from|on|in|by|,|is|are|was|were|has|have|had|may|might|could|do|does|did) )"
+CLAIM_NOUN = Phrases(
+    f"(?:{CLAIM}|paper|study|article){_HEADS}",
+    "what(?= \\w{1,20} (?:said|wrote|told|_+) )|what(?= _+ _+ )",
+)
 FAILED = Phrases(
-    f"{_IS} {ADVERBS}(?:{_UNTRUE}|not (?:correct|right|accurate)|overturned|invalidated)",
-    "(?:does|did|do) not hold(?= [,;:]|$)|no longer holds|fell apart",
+    f"{_IS} {ADVERBS}(?:{_UNTRUE}|not (?:correct|right|accurate|borne out)|in error|a mistake|overturned|invalidated)",
+    "(?:does|did|do) not (?:hold|stand)(?= [,;:]|$| water| any)|no longer (?:holds|stands)|fell apart",
 )
 THEORY_NOUN = Phrases(
     f"{CLAIM} that|hypothes[ie]s|theory|findings?|conclusions?|allegations?|assumption|conjecture",
@@ -150,9 +168,16 @@ THEORY_NOUN = Phrases(
 GIVEN_UP = Phrases(f"{_IS} {ADVERBS}(?:rejected|withdrawn|abandoned|dismissed|discarded)")
 
 DISAGREEMENT = Phrases(
-    "disputed|(?:in|under|of|some) dispute",
+    "disputed|disputes(?= [,;]|$)|not (?:everyone |everybody |all (?:\\w{1,20} ){1,3})"
+    "(?:agrees?|accepts?|is convinced|are convinced|buys)",
+    f"(?:other|another|later|subsequent|others) {gap(3)}(?:found|finds?|saw|shows?|showed|reported"
+    "|reports?) (?:no|none|nothing|the opposite)|no such (?:effect|link|association|benefit)",
+    f"rejects? (?:that|this) {CLAIM}|(?:do|does|did) not (?:accept|support) (?:that|this|the) {CLAIM}",
+    "(?:question(?:s|ed)?|argu(?:e|ing|ed) (?:about|over)|arguments? (?:about|over)) whether",
+    "(?:bone|point|matter|subject) of (?:contention|argument)|under fire|(?:is|was) having none",
+    "(?:in|under|of|some) dispute",
     "disput(?:es?|ing) (?:that|this|these|it|the|whether|over|about|his|her|their|our|my|\\S+ 's)",
-    "disagree(?:s|d|ing|ments?)?|contested|contests? (?:that|this|it|the|whether)",
+    "disagree(?:s|d|ing|ments?)?|contested|contests? (?:that|this|it|the|whether|our|their|his|her)(?<!a contest that)|contests(?= [,;]|$)",
     "controvers(?:ial|y|ies)|contentious|debat(?:ed|able)|(?:under|of|for|to|ongoing) debate",
     "debates? (?:whether|over|about|continues)|contradict(?:s|ed|ing|ory)?|at odds|beg to differ",
     f"{_NOT}(?:agree[ds]?(?! (?:to|on a))|buy(?:ing)? (?:that|it|this))",
@@ -170,7 +195,8 @@ DISAGREEMENT = Phrases(
     f"(?:conflicting|mixed|inconsistent|opposing|competing|contrary) (?:{EVIDENCE}|{CLAIM}|opinions)",
     f"(?:{EVIDENCE}|{CLAIM}|opinions?|sources|views|experts|researchers|reviewers) {gap(5)}"
     f"(?:conflicts?|{BE} {ADVERBS}(?:mixed|divided|split|conflicting|inconsistent))",
-    "(?:opinions?|views|accounts|sources|reports|experts) (?:differs?|var(?:y|ies)|diverge)",
+    f"(?:opinions?|views|accounts|sources|experts|witnesses) {gap(4)}(?:differs?|diverge)",
+    "(?:opinions?|accounts|reports) (?:var(?:y|ies)|differ)",
     f"{BE} {ADVERBS}(?:divided|split|torn) (?:on|over|about) (?:whether|that|this|it)",
     "(?:says?|said|thinks?|argues?|argued|claims?|suggests?|shows?|insists?|found|finds?|reports?"
     "|reported|believes?|maintains?|indicates?) (?:otherwise|the opposite|the reverse|differently)",
@@ -184,11 +210,11 @@ DISAGREEMENT = Phrases(
 
 HEDGE = Phrases(
     # Modals.
-    "may|might|could|ought to (?:be|work|fix)|must have (?:been|\\w{2,20}(?:ed|en)|left|got|gone)",
+    "may|might|could|must have (?:been|\\w{2,20}(?:ed|en)|left|got|gone)",
     "should (?:now |still |all )?(?:work|fix|help|resolve|solve|suffice|arrive|land|hold|improve"
     "|reduce|cut|speed|do it|do the trick|cover|finish|take (?:about|around)|be (?:fine|ok|okay"
     "|fixed|done|ready|enough|safe|good|back|faster|live|able|resolved|working|up|there|over))",
-    "(?:it|this|that|which) would (?:explain|be|mean|make|help|seem|appear)(?! (?:great|nice|good))",
+    "had (?:we|i|they|he|she|it|the \\w{1,20}) (?:not )?(?:\\w{2,20}ed|known|been)(?= [^ ]*.{0,80} would )",
     "(?:i|we) would (?:say|guess|think|imagine|bet|expect|assume)",
     # Likelihood.
     "maybe|perhaps|possibl[ey]|probabl[ey]|(?:un)?likely|presum(?:ably|ed|es?|ptive)|arguably",
@@ -201,7 +227,7 @@ HEDGE = Phrases(
     # Seeming and suggesting.
     "seem(?:s|ed|ing|ingly)?|apparent(?:ly)?(?<!became apparent)|evidently|ostensibl[ey]",
     f"appear(?:s|ed|ing)? {ADVERBS}(?:not )?(?:to|that|as if|as though|so|\\w{{2,20}}(?:ble|ive|ous"
-    "|ent|ant|ful|ed|er|al|ic)|safe|fine|healthy|correct)(?<!after)(?<!under)(?<!over)",
+    "|ent|ant|ful|ed|er|al|ic)|safe|fine|healthy|correct|sound|good|ok|okay|dead|stuck|broken|slow|down|low|high)(?<!after)(?<!under)(?<!over)",
     "it (?:would )?appears(?! (?:in|on|at|as|when|after|under))",
     "(?:looks?|looked|looking|sounds?|sounded|feels?|felt|smells) (?:like|as if|as though|to be)",
     "(?:looks?|sounds?) (?:promising|related|plausible)|(?:by|from) the (?:looks?|sounds?) of",
@@ -209,7 +235,7 @@ HEDGE = Phrases(
     f"indicat(?:e[sd]?|ing) that|indicati(?:ve of|ons? (?:that|are|of))|indicating",
     f"{EVIDENCE} {ADVERBS}(?:indicate[sd]?|points? (?:to|towards?)|argues? (?:for|that)|favou?rs?)",
     f"{BE} {ADVERBS}(?:consistent|compatible) with (?:a|an|the (?:idea|notion|view|model))",
-    "(?:everything|it all|this|that) points to|at first (?:glance|sight)|on the face of it",
+    "(?:everything|it all|this|that|logs|traces|clues) (?:all )?points? (?:to|at)|at first (?:glance|sight)|on the face of it",
     # Belief.
     f"(?:i|we|user) (?:do |does |did |am |are |is )?(?:not )?{ADVERBS}(?:thinks?|thought|believes?"
     "|guess|guessing|reckons?|suppose|imagine|assumes?|assumed|assuming|expects?|bet|figure|gather"
@@ -219,12 +245,20 @@ HEDGE = Phrases(
     "hypothesi[sz](?:e[sd]?|ing)|hypothes[ie]s|postulate[sd]?|surmise[sd]?|theori[sz]e[sd]?|posits?",
     f"propos(?:e[sd]?|ing) (?:that|a (?:\\w{{1,20}} )?(?:model|role|mechanism))|{BE} proposed",
     f"(?:thought|believed|assumed|expected|supposed|predicted|projected|forecast|estimated"
-    "|anticipated|considered|meant) (?:not )?(?:to|that)",
+    "|anticipated|considered) (?:not )?(?:to|that)",
     "(?:an estimated|estimates? that|predicts? that)|(?:rough|early|initial|best) (?:estimate|guess)",
     f"(?:my|our|a|an|the) {gap(1)}(?:guess|hunch|impression|gut feeling|gut|bet|working theory)"
     "(?= (?:is|was|would|says|that|[,:;]) |$)",
     "(?:my|our) (?:\\w{1,20} )?(?:understanding|sense|feeling|theory|recollection|read) is",
-    "have a feeling|lean(?:s|ing)? towards?|inclined to|my money is on|in my (?:experience|view)",
+    "(?:have|has|got|get) (?:a|the) (?:\\w{1,20} )?(?:feeling|hunch|impression|sense that)|give or take",
+    "(?:early|first|initial|all) (?:signs|indications|impressions)|not (?:impossible|inconceivable)",
+    "i want to say(?= the| it)|(?:vaguely|dimly|seem to) (?:remember|recall)|under the impression",
+    "would not be surprised|(?:a|the|some) risk that|subject to change|not set in stone|ballpark",
+    "reasons? to (?:think|believe)|tempting to|(?:it|that|this) depends(?= [,;]|$)|touch wood",
+    "(?:i|we) (?:have|has) (?:my|our|some) doubts|(?:in|some|to) doubt|as best (?:i|we) can tell",
+    "(?:i|we) (?:have|had|did) not (?:yet |actually )?(?:check|test)(?:ed)?(?= (?:it|this|that|though"
+    "|yet)(?: |$)|$)|on track to|in the running|leading (?:candidate|theory|explanation)",
+    "lean(?:s|ing)? towards?|inclined to|my money is on|in my (?:experience|view)",
     "(?:pretty|fairly|almost|quite|reasonably|mostly|half|\\d\\d) (?:sure|certain|confident|convinced|persuaded|positive)",
     "almost certainly|iirc|afaik|afaict|afaics|imo|imho|ymmv|tbc|tbd|🤷|🤔|fingers crossed",
     f"(?:as|so) far as {gap(3)}(?:knows?|tell|see|recalls?|remembers?|aware)",
@@ -263,6 +297,18 @@ HEDGE = Phrases(
     "(?:short of|missed|failed to reach) (?:statistical )?significance|trend(?:ed|ing)? towards?",
 )
 
+# Said of a thing, "would" and "should" forecast. Said of a person, they wish or oblige.
+_OF_A_THING = "".join(
+    f"(?<!{person} )"
+    for person in "i we you he she they who user users staff employees everyone people guests".split()
+)
+FORECAST = Phrases(
+    f"{_OF_A_THING}would(?! (?:not|never|like|love|prefer|rather|you|be (?:great|nice|good))\\b)",
+    f"{_OF_A_THING}(?:should|ought to)(?= {ADVERBS}(?:stop|finish|end|clear|start|last|drop|fall|rise"
+    "|ship|go|come|prevent|save|make|get|solve|fix|work|not (?:affect|matter|break|happen|take)"
+    "|be (?:finished|complete|completed|delivered|here|out|available|enough|about|around))\\b)",
+)
+
 # Conditions open a clause of their own, which a statement may keep in other words.
 CONDITION = Phrases(
     "if|unless|assuming|supposing|(?:provided|providing) (?:that|the|we|you|it|they|there|no|all)"
@@ -297,6 +343,14 @@ ATTRIBUTION = Phrases(
     "(?<!, noted)(?<!, added)",
     f"{_EXPLAINED} (?=(?:the|a|it|they|he|she|we|there) {gap(4)}(?:is|are|was|were|will|would|has"
     "|have|had) )\\S+",
+    f"{_RELAYS} (?:me |us )?(?:that(?! [,;])(?!$)|(?=(?:the|a|it|they|he|she|we|there|our|his|her"
+    f"|their) {gap(4)}{_FINITE} )\\S+)",
+    "(?<!please )(?<!^)(?<!to )(?<!, )(?:note|state|warn|write|mention|complain|insist|allege) that",
+    f"(?<!^)(?<!please )(?<!, )let (?:me|us) know (?:that|the|it)|(?:\\w{{2,20}}ed|wrote|rang) to say",
+    f"describe[sd] {gap(4)}as|(?:witnesses|residents|patients|customers|users) describe[d]?",
+    "(?:patient|customer|client|caller|tenant|witness|ticket|newspaper|press) (?:reports|complains)",
+    "'s (?:position|line|story|take|account|claim) is|citing|(?:learned|learnt|gather) from \\S+ that",
+    "(?:his|her|their) (?:position|story|take|account|claim|view) is|in the words of|we hear",
     "thinks|believes|reckons|(?:they|people|some|many|experts|others) (?:think|believe|reckon)",
     "(?:^|(?<=, ))(?:as )?per (?!(?:day|hour|week|month|year|second|request|user|se|my|our|your) )\\S+",
     "as per|going by|in (?:\\w{1,20} 's|his|her|their) (?:view|opinion|words|telling)",

@@ -11,6 +11,7 @@ class Form(Enum):
     WORD = auto()
     CONDITION = auto()
     QUALIFIER = auto()
+    QUESTION = auto()
 
 
 @frozen

@@ -89,7 +89,7 @@ def _introduces(sentence: str) -> bool:
 def _bare(reading: Reading, line: str) -> bool:
     """Whether the sentence has no subject of its own, or none but who said or doubts it."""
     subject = _subject(reading)
-    if any(reading.wording(marker).endswith("?") for marker in reading.markers):
+    if any(marker.form is Form.QUESTION for marker in reading.markers):
         return not subject and len(line.split()) <= 4 and not line.startswith(("what", "how"))
     if _SAYS_SO.within(line):
         return len(subject) <= 4

@@ -43,7 +43,7 @@ WEAKNESS = Phrases(
     f"(?:not|never|nobody|no one|yet to) {gap(3)}(?:test(?:ed)?|check(?:ed)?|measured?|profiled?"
     "|benchmark(?:ed)?|verif(?:y|ied)|confirm(?:ed)?|controll?(?:ed)?|generali[sz]e|official|final"
     "|signed|in writing|repeated|representative|always)",
-    "(?:a single|one) (?:run|trial|study|site|machine|test|benchmark|data point|source|report)",
+    "(?:a single|one) (?:node|lab|dataset|query|user|run|trial|study|site|machine|test|benchmark|data point|source|report)",
     f"{BE} {ADVERBS}early|early days|(?:it|that|this) (?:depends|varies)|n \\d{{1,2}}",
 )
 _FINDING = Phrases(

@@ -15,9 +15,12 @@ _WINDOW = 12
 _TURN = Phrases("but(?! that the)|however|yet|though|although|until|and (?:later|then|since)")
 _NOUN_CLAUSE = Phrases(f"(?:{CLAIM}|myth|misconception|possibility) (?:that|of|about)")
 _DEFINITE = vocabulary("the our my his her their its 's earlier original initial old")
+_ALSO_VERBS = vocabulary("claim claims report reports note notes estimates guess")
+_BEFORE_A_NOUN = _DEFINITE | vocabulary("a all any those these recent early previous false")
 _FORMERLY = vocabulary("once long initially originally previously formerly")
 _NOUN = Phrases(f"(?:the )?(?:{CLAIM}|claiming|suggesting|saying|myth|possibility|speculation)(?: that| of| from)?$")
 _RELAYING = Phrases("^(?:\\w{1,20} ){0,2}(?:is|was|goes) (?:that|it|the|this|they)|^has it|says")
+_MAIN_VERB = Phrases("is|are|was|were|has|have|comes?|came|keeps?|spread|remains?")
 _VERB_GROUP = Phrases(
     f"(?:{ADVERBS}(?:to|be|have|has|had|been|is|are|was|were|well|not|turn|out) ){{0,6}}{ADVERBS}#"
 )
@@ -47,6 +50,9 @@ class _Surroundings:
         self._words = [word.text for clause in clauses for word in clause.words]
         self._starts = [word.start for clause in clauses for word in clause.words]
         self._first, self._end = self._place(refutation)
+        # In "the rumour that it was refuted is spreading", the main verb is still to come.
+        rest = [word.text for word in clauses[refutation.clause].words if word.start > refutation.end]
+        self._embedded = bool(_MAIN_VERB.opens(" ".join(rest[:_WINDOW])))
         self._turn = next(
             at
             for at in range(refutation.clause, -1, -1)
@@ -58,9 +64,11 @@ class _Surroundings:
     def weakened_by(self, doubt: Marker) -> bool:
         first, end = self._place(doubt)
         before = self._words[first - 1] if first else ""
+        opens = doubt.start == self._clauses[doubt.clause].words[0].start
         if doubt.form is not Form.WORD:
             return doubt.clause >= self._turn - 1
-        names_the_claim = before in _DEFINITE or _NOUN.opens(self._line(first, end))
+        verb = self._words[first] in _ALSO_VERBS and before not in _BEFORE_A_NOUN and not opens
+        names_the_claim = before in _DEFINITE or (_NOUN.opens(self._line(first, end)) and not verb)
         if first >= self._end:
             in_object = names_the_claim or _NOUN_CLAUSE.within(self._line(self._end, first))
             return not (in_object and doubt.clause == self._refutation.clause)
@@ -75,7 +83,7 @@ class _Surroundings:
             between = ""
         if names_the_claim:
             relayed = self._line(max(first - 3, 0), first).startswith("there ")
-            return relayed or bool(_RELAYING.within(between))
+            return relayed or self._embedded or bool(_RELAYING.within(between))
         if _VERB_GROUP.opens(f"{between} #".lstrip()):
             return True
         inside_the_claim = _NOUN_CLAUSE.within(self._line(max(first - _WINDOW, 0), first))

@@ -13,7 +13,7 @@ from stilltrue.domain.certainty.clauses import Clause, Sentence, sentences_of
 from stilltrue.domain.certainty.marker import Form, Marker
 from stilltrue.domain.certainty.refutation import weigh_refutations
 from stilltrue.domain.certainty.qualifiers import EXCEPTION, qualifying
-from stilltrue.domain.certainty.words import Phrases, Word
+from stilltrue.domain.certainty.words import Phrases
 from stilltrue.domain.stance import Stance
 
 
@@ -22,6 +22,7 @@ class Reading:
     text: str
     clauses: tuple[Clause, ...]
     markers: tuple[Marker, ...]
+    set_aside: tuple[Marker, ...]  # Those in a request or a question beside the assertions.
 
     @property
     def stance(self) -> Stance:
@@ -46,6 +47,7 @@ _NEW_BEHAVIOUR = Phrases(
     "|hang|use|send|handle|allow|support)s?|crashes|retr(?:y|ies))",
     "can now",
 )
+_OWN_SPEECH = Phrases("said|told|decided|agreed|knew|promised|confirmed|fixed|asked")
 _DESCRIBING = Phrases("where|when|that|which|causing|if|potential|possible")
 _DESCRIBED = Phrases("could|might|may|would \\w+|potential(?:ly)?|possibl[ey]|whether|appear\\w* to")
 _ABOUT_A_CLAIM = (
@@ -58,24 +60,23 @@ def read(text: str, continues: bool = False) -> Reading:
     """Find the markers. A text that `continues` another may open with a qualifier of it."""
     clauses: list[Clause] = []
     found: list[Marker] = []
-    question: Word | None = None
+    set_aside: list[Marker] = []
     asserts = False
     for sentence in sentences_of(text):
         aside = asides(sentence)
         asserts = asserts or not all(aside)
-        question = question or sentence.question_mark
-        found.extend(
-            evolve(marker, clause=marker.clause + len(clauses))
-            for marker in _markers(sentence, opens_text=not (clauses or continues))
-            if not aside[marker.clause]
-        )
+        markers = list(_markers(sentence, opens_text=not (clauses or continues)))
+        if mark := sentence.question_mark:
+            asked = aside.index(True) if any(aside) else len(aside) - 1
+            markers.append(Marker(Stance.HEDGED, mark.start, mark.end, asked, Form.QUESTION))
+        for marker in markers:
+            placed = evolve(marker, clause=marker.clause + len(clauses))
+            (set_aside if aside[marker.clause] else found).append(placed)
         clauses.extend(sentence.clauses)
-        if (mark := sentence.question_mark) and not (any(aside)):  # "Deploys moved, right?"
-            found.append(Marker(Stance.HEDGED, mark.start, mark.end, len(clauses) - 1))
-    if question and not asserts:
-        found.append(Marker(Stance.HEDGED, question.start, question.end, 0))
+    if not asserts:
+        found, set_aside = set_aside, []
     found.sort(key=lambda marker: marker.start)
-    return Reading(text, tuple(clauses), tuple(weigh_refutations(found, clauses)))
+    return Reading(text, tuple(clauses), tuple(weigh_refutations(found, clauses)), tuple(set_aside))
 
 
 def _markers(sentence: Sentence, opens_text: bool) -> Iterator[Marker]:
@@ -95,14 +96,18 @@ def _markers(sentence: Sentence, opens_text: bool) -> Iterator[Marker]:
 
     yield from (marker(Stance.REFUTED, m.span()) for m in lexicon.REFUTATION.each(line))
     for noun, verdict in _ABOUT_A_CLAIM:
-        if (named := noun.within(line)) and (m := verdict.within(line)) and named.end() < m.end():
+        named = noun.within(line)
+        m = next((m for m in verdict.each(line) if named.end() < m.start()), None) if named else None
+        if m:
             yield marker(Stance.REFUTED, m.span())
     belief = lexicon.PAST_BELIEF.within(line)
     if belief and (m := lexicon.OVERTURNED.within(line)) and belief.end() < m.start():
         yield marker(Stance.REFUTED, m.span())
-        line = line[: m.start()]
     yield from (marker(Stance.DISPUTED, m.span()) for m in lexicon.DISAGREEMENT.each(line))
-    yield from (marker(Stance.REPORTED, m.span()) for m in lexicon.ATTRIBUTION.each(line))
+    attributions = [marker(Stance.REPORTED, m.span()) for m in lexicon.ATTRIBUTION.each(line)]
+    yield from attributions
+    if not attributions and not _OWN_SPEECH.within(plain):  # Reported speech turns "will" into "would".
+        yield from (marker(Stance.HEDGED, m.span()) for m in lexicon.FORECAST.each(line))
 
     # In a note of a change, "if" and "could" describe the behaviour and doubt nothing.
     change = _CHANGELOG.opens(plain) or _NEW_BEHAVIOUR.within(plain)
