@@ -22,7 +22,8 @@ _COURTESY = Phrases(
 )
 _ADVICE = Phrases(
     f"{_LEAD}(?:use|see|try|pass|set|call|install|upgrade|pin|switch|run|contact|ask|email|check"
-    "|update|migrate|keep|send|suggest|recommend) (?!(?:is|was|are|were|of|has|may|might|could) )\\S+"
+    "|update|migrate|keep|send|suggest|recommend) "
+    "(?!(?:is|was|are|were|of|has|may|might|could) )\\S+"
 )
 _ASSERTING = Phrases(
     "(?:(?:and|so|as|where) )?(?:i|we|my|our|it|he|she|they|the)|but|though|although|because|since",

@@ -60,7 +60,9 @@ def _dropped_markers(source: Reading, statement: Reading) -> Iterator[str]:
         elif marker.form is Form.QUALIFIER:
             missing = not (kept(marker.clause) and _limits_kept(source, marker, spoken))
         elif marker.form is Form.CONDITION:
-            missing = not (tied and kept(marker.clause) and said - source.clauses[marker.clause].content)
+            missing = not (
+                tied and kept(marker.clause) and said - source.clauses[marker.clause].content
+            )
         else:
             local = marker.clause > home or _LOCAL.opens(source.wording(marker))
             missing = not (marker.stance is Stance.HEDGED and local and apart(marker.clause))

@@ -7,8 +7,10 @@ _INTERJECTION = "(?:(?:no|nope|oh|ah|oops|sorry|wait|hmm|well|ok|okay|um|hey|act
 _OPENING = Phrases(
     f"{_INTERJECTION}{{0,3}}(?:"
     "(?:that|this|it|you) (?:is|was|are|were) (?:\\w{2,20}ly |just |all )?(?:wrong|incorrect|false"
-    "|untrue|mistaken|outdated|out of date|a mistake|a typo|(?:not|no longer) (?:\\w{2,20}ly |quite )?"
-    f"(?:true|right|correct|accurate|the case))(?: anymore| any more| now)?(?:{_ENDS}|(?= it | the ))"
+    "|untrue|mistaken|outdated|out of date|a mistake|a typo"
+    "|(?:not|no longer) (?:\\w{2,20}ly |quite )?"
+    f"(?:true|right|correct|accurate|the case))(?: anymore| any more| now)?"
+    f"(?:{_ENDS}|(?= it | the ))"
     f"|(?:(?:a|one) )?(?:(?:small|quick|minor|slight) )?(?:correction|erratum|retraction){_ENDS}"
     "|correction (?:to|on|re)|(?:to|let me|i need to|i must) correct (?:that|this|myself|my|what)"
     "|(?:scratch|strike|disregard|ignore|forget) (?:that|what i said|my last message)"
@@ -20,7 +22,8 @@ _OPENING = Phrases(
     f"(?:no (?:, )?wait|wait (?:, )?no|no|nope){_ENDS}",
 )
 _NO_ASSERTION = Phrases(
-    "as|according|about|when|to|that (?:the|it|we|i)|in (?:saying|thinking)|sorry|thanks|says?|said",
+    "as|according|about|when|to|that (?:the|it|we|i)|in (?:saying|thinking)|sorry|thanks"
+    "|says?|said",
     "i (?:think|believe|guess)$",
 )
 _LONGEST_OPENING = 400
@@ -36,7 +39,9 @@ def asserted_from(text: str) -> int:
     end = _opening_end(text)
     if end is None:
         return 0
-    rest = [word for word in words_of(text[end : end + _LONGEST_OPENING]) if word.text not in ".,:;"]
+    rest = [
+        word for word in words_of(text[end : end + _LONGEST_OPENING]) if word.text not in ".,:;"
+    ]
     plain = [word.text for word in rest]
     if len(plain) < 2 and not any(word[0].isdigit() for word in plain):
         return 0

@@ -26,8 +26,10 @@ _NEGATIVE_SENSE = Phrases(
     "(?:fail|stop|stopp|ceas|dropp|drop|remov|disabl|reject|refus|declin|deni|block|bann|avoid"
     "|exclud|omitt|skipp|skip|miss|lack|discontinu|retir|abandon|prohibit|cancell?|dislik|prevent)"
     "(?:e|es|s|ed|ing|ure)?",
-    "quits?|left|gave up|used to|absent|zero|off|forbid(?:s|den)?|impossible|false|wrong|former(?:ly)?",
-    "only|at most|up to|instead of|rather than|free of|\\w{1,20}-free|non-?\\w{3,20}|\\w{3,20}(?<!un)less|away from",
+    "quits?|left|gave up|used to|absent|zero|off|forbid(?:s|den)?|impossible|false|wrong"
+    "|former(?:ly)?",
+    "only|at most|up to|instead of|rather than|free of|\\w{1,20}-free|non-?\\w{3,20}"
+    "|\\w{3,20}(?<!un)less|away from",
     "un(?!der|til|i|less)\\w{4,20}|in(?:effective|active|valid|compatible|correct|eligible"
     "|accessible|complete|sufficient|dependent|sensitive|capable|significant)",
 )

@@ -1,6 +1,6 @@
 """Sentences that only say how sure their neighbour is: "I may be wrong", "Rumour has it:"."""
 
-from stilltrue.domain.certainty.lexicon import CLAIM, EVIDENCE
+from stilltrue.domain.certainty.lexicon.parts import CLAIM, EVIDENCE
 from stilltrue.domain.certainty.marker import Form
 from stilltrue.domain.certainty.scope import Reading, read
 from stilltrue.domain.certainty.words import Phrases, content, gap, vocabulary
@@ -58,8 +58,10 @@ def trailing(sentence: str) -> Stance:
         or (qualifies and _POINTS_BACK.within(line))
         or (reading.stance.distorting and _OF_THE_EVIDENCE.opens(line))
         or (reading.stance is Stance.DISPUTED and _OF_THE_CLAIM.within(line))
-        or line.startswith(("assuming ", "provided ", "only if ", "as long as "))
-        and len(reading.clauses) == 1
+        or (
+            line.startswith(("assuming ", "provided ", "only if ", "as long as "))
+            and len(reading.clauses) == 1
+        )
     ):
         return reading.stance
     return Stance.SETTLED

@@ -1,14 +1,14 @@
 """Concessions and restrictions: clauses that take back part of what the sentence said.
 
 "Though" alone is no hedge. "B is faster, though we ran it once" weakens its claim, and
-"I quit, though I miss the team" doesn't. The clause must limit the claim or its evidence, or
-else be conceded against a finding.
+"I quit, though I miss the team" doesn't. After a finding, any concession weakens it. After
+plain news, or after "but", the clause must limit the claim or its evidence.
 """
 
 from collections.abc import Iterator, Sequence
 
 from stilltrue.domain.certainty.clauses import Clause
-from stilltrue.domain.certainty.lexicon import ADVERBS, BE, EVIDENCE
+from stilltrue.domain.certainty.lexicon.parts import ADVERBS, BE, EVIDENCE
 from stilltrue.domain.certainty.words import Phrases, gap
 
 _CONCEDING = Phrases("(?:and )?(?:though|although|albeit|granted|admittedly|mind you)")
@@ -17,7 +17,8 @@ _CONTRASTING = Phrases(
 )
 _RESTRICTING = Phrases(
     "(?:(?:but|though|although|albeit|yet|however|and|or|if) )?(?:then )?(?:only(?! (?:to|a|the))"
-    "|at least(?! (?:\\d\\S*|one|two|three|that is what|according|so|per)\\b)|at best|so far|thus far|to (?:some|an|a) (?:extent|degree))",
+    "|at least(?! (?:\\d\\S*|one|two|three|that is what|according|so|per)\\b)|at best|so far"
+    "|thus far|to (?:some|an|a) (?:extent|degree))",
     "(?:but|though|although|albeit|yet) (?:just (?:barely|for|on|in)|barely|marginally|slightly"
     "|not (?:by (?:much|a lot)|always|all|every|consistently|reliably|much|quite"
     "|entirely|fully|completely|necessarily))",
@@ -34,16 +35,19 @@ WEAKNESS = Phrases(
     "caveats?|limitations?|bias(?:ed|es)?|correlation(?:al)?|observational|self-reported|placebo",
     "chance|coincidence|fluke|luck|artifact|artefact|synthetic|toy|simulat\\w{2,4}|in vitro|mice",
     "seeds?|control group|controls|uncontrolled|unblinded|blinded|randomi[sz]ed|cherry-picked",
-    f"(?:effects?|gaps?|differences?|gains?|improvements?|benefits?|advantage|speedup|association"
-    f"|{EVIDENCE}) {gap(5)}(?:small|tiny|slight|weak|thin|limited|old|stale|early|incomplete"
-    "|disappear\\w{0,3}|vanish\\w{0,3}|fade[sd]?|shr[iau]nks?|var(?:y|ies|ied)|reverse[sd]|not)",
+    f"(?:effects?|gaps?|differences?|gains?|improvements?|benefits?|advantage|follow-up"
+    f"|speedup|association"
+    f"|{EVIDENCE}) {gap(5)}(?:small|short|tiny|slight|weak|thin|limited|old|stale|early|incomplete"
+    "|disappear\\w{0,3}|vanish\\w{0,3}|fade[sd]?|shr[iau]nks?|var(?:y|ies|ied)|reverse[sd]"
+    "|not(?! affected| changed))",
     f"(?:only|just) {gap(3)}(?:once|twice|one|two|three|a single|a few|a handful|tested|tried|ran"
     "|checked|measured|looked|seen|works?|holds?|applies)",
     f"(?:tested|tried|ran|checked|measured|works?|holds?|applies) {gap(3)}(?:only|once|twice)",
     f"(?:not|never|nobody|no one|yet to) {gap(3)}(?:test(?:ed)?|check(?:ed)?|measured?|profiled?"
     "|benchmark(?:ed)?|verif(?:y|ied)|confirm(?:ed)?|controll?(?:ed)?|generali[sz]e|official|final"
     "|signed|in writing|repeated|representative|always)",
-    "(?:a single|one) (?:node|lab|dataset|query|user|run|trial|study|site|machine|test|benchmark|data point|source|report)",
+    "(?:a single|one) (?:node|lab|dataset|query|user|run|trial|study|site|machine|test"
+    "|benchmark|data point|source|report)",
     f"{BE} {ADVERBS}early|early days|(?:it|that|this) (?:depends|varies)|n \\d{{1,2}}",
 )
 _FINDING = Phrases(
@@ -51,7 +55,14 @@ _FINDING = Phrases(
     "(?:improv|reduc|increas|decreas|caus|lower|rais|boost|outperform|prevent|predict|correlat"
     "|inhibit|enhanc|eliminat|halv|doubl|resolv|solv|fix|help|scal|converg|pass)(?:e|es|s|ed)?",
     "works(?! (?:at|for|as|from|in))|worked(?! (?:at|for|as|from|in))|cuts?|beats?|speeds? up",
-    "sped up|effective|safe|stable|accurate|reliable|associated|linked|rose|fell|shows?|showed",
+    "quicker|easier|smaller|lighter|sped up|effective|safe|stable|accurate|reliable"
+    "|associated|linked|rose|fell|shows?|showed",
+)
+_NEWS = Phrases(
+    "i|my|user|now|no longer|anymore|moved|quit|left|joined|switched|sold|bought|signed|started",
+    "stopped|closed|opened|renamed|replaced|removed|dropped|added|changed|cancell?ed|retired|hired",
+    "resigned|married|shipped|released|launched|migrated|upgraded|approved|promoted|deprecated",
+    "rescheduled|postponed|relocated|arrived|ended|finished|paid|booked|took over|went ahead",
 )
 _FEELING = Phrases(
     f"(?:i|we|he|she|they|user) {gap(3)}(?:miss(?:es|ed)?|loves?|loved|likes?|liked|hates?|hated"
@@ -62,7 +73,7 @@ _FEELING = Phrases(
 
 def qualifying(clauses: Sequence[Clause], opens_text: bool) -> Iterator[tuple[int, int]]:
     """Yield the first and last clause of each concession or restriction in a sentence."""
-    finding = False
+    finding = news = False
     for at, clause in enumerate(clauses):
         trailing = at > 0 or not opens_text
         last = at + 1 if len(clause.words) <= 2 and at + 1 < len(clauses) else at
@@ -76,10 +87,11 @@ def qualifying(clauses: Sequence[Clause], opens_text: bool) -> Iterator[tuple[in
             (trailing and _restricts(clause, line, alone=len(clauses) == 1))
             or (at > 0 and _excepts(clause, clauses[at - 1]))
             or (contrasted and WEAKNESS.within(line))
-            or (conceded and finding and not _FEELING.within(line))
+            or (conceded and at > 0 and (finding or not news) and not _FEELING.within(line))
         ):
             yield at, last
         finding = finding or bool(_FINDING.within(clause.line))
+        news = news or bool(_NEWS.within(clause.line))
 
 
 def _excepts(clause: Clause, before: Clause) -> bool:

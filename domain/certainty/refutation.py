@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from stilltrue.domain.certainty.clauses import Clause
-from stilltrue.domain.certainty.lexicon import ADVERBS, CLAIM
+from stilltrue.domain.certainty.lexicon.parts import ADVERBS, CLAIM
 from stilltrue.domain.certainty.marker import Form, Marker
 from stilltrue.domain.certainty.words import Phrases, content, vocabulary
 from stilltrue.domain.stance import Stance
@@ -17,8 +17,12 @@ _NOUN_CLAUSE = Phrases(f"(?:{CLAIM}|myth|misconception|possibility) (?:that|of|a
 _DEFINITE = vocabulary("the our my his her their its 's earlier original initial old")
 _ALSO_VERBS = vocabulary("claim claims report reports note notes estimates guess")
 _BEFORE_A_NOUN = _DEFINITE | vocabulary("a all any those these recent early previous false")
+_HOW_WIDELY = vocabulary("widely much often commonly oft")
 _FORMERLY = vocabulary("once long initially originally previously formerly")
-_NOUN = Phrases(f"(?:the )?(?:{CLAIM}|claiming|suggesting|saying|myth|possibility|speculation)(?: that| of| from)?$")
+_NOUN = Phrases(
+    f"(?:the )?(?:{CLAIM}|claiming|suggesting|saying|myth|possibility|speculation)"
+    f"(?: that| of| from)?$"
+)
 _RELAYING = Phrases("^(?:\\w{1,20} ){0,2}(?:is|was|goes) (?:that|it|the|this|they)|^has it|says")
 _MAIN_VERB = Phrases("is|are|was|were|has|have|comes?|came|keeps?|spread|remains?")
 _VERB_GROUP = Phrases(
@@ -51,7 +55,9 @@ class _Surroundings:
         self._starts = [word.start for clause in clauses for word in clause.words]
         self._first, self._end = self._place(refutation)
         # In "the rumour that it was refuted is spreading", the main verb is still to come.
-        rest = [word.text for word in clauses[refutation.clause].words if word.start > refutation.end]
+        rest = [
+            word.text for word in clauses[refutation.clause].words if word.start > refutation.end
+        ]
         self._embedded = bool(_MAIN_VERB.opens(" ".join(rest[:_WINDOW])))
         self._turn = next(
             at
@@ -63,7 +69,8 @@ class _Surroundings:
 
     def weakened_by(self, doubt: Marker) -> bool:
         first, end = self._place(doubt)
-        before = self._words[first - 1] if first else ""
+        lead = [word for word in self._words[max(first - 2, 0) : first] if word not in _HOW_WIDELY]
+        before = lead[-1] if lead else ""
         opens = doubt.start == self._clauses[doubt.clause].words[0].start
         if doubt.form is not Form.WORD:
             return doubt.clause >= self._turn - 1

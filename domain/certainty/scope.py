@@ -7,12 +7,18 @@ from itertools import accumulate
 
 from attrs import evolve, frozen
 
-from stilltrue.domain.certainty import lexicon
 from stilltrue.domain.certainty.asides import asides
 from stilltrue.domain.certainty.clauses import Clause, Sentence, sentences_of
+from stilltrue.domain.certainty.lexicon import (
+    attribution,
+    disagreement,
+    hedge,
+    lookalikes,
+    refutation,
+)
 from stilltrue.domain.certainty.marker import Form, Marker
-from stilltrue.domain.certainty.refutation import weigh_refutations
 from stilltrue.domain.certainty.qualifiers import EXCEPTION, qualifying
+from stilltrue.domain.certainty.refutation import weigh_refutations
 from stilltrue.domain.certainty.words import Phrases
 from stilltrue.domain.stance import Stance
 
@@ -49,10 +55,12 @@ _NEW_BEHAVIOUR = Phrases(
 )
 _OWN_SPEECH = Phrases("said|told|decided|agreed|knew|promised|confirmed|fixed|asked")
 _DESCRIBING = Phrases("where|when|that|which|causing|if|potential|possible")
-_DESCRIBED = Phrases("could|might|may|would \\w+|potential(?:ly)?|possibl[ey]|whether|appear\\w* to")
+_DESCRIBED = Phrases(
+    "could|might|may|would \\w+|potential(?:ly)?|possibl[ey]|whether|appear\\w* to"
+)
 _ABOUT_A_CLAIM = (
-    (lexicon.CLAIM_NOUN, lexicon.FAILED),
-    (lexicon.THEORY_NOUN, lexicon.GIVEN_UP),
+    (refutation.CLAIM_NOUN, refutation.FAILED),
+    (refutation.THEORY_NOUN, refutation.GIVEN_UP),
 )
 
 
@@ -90,34 +98,42 @@ def _markers(sentence: Sentence, opens_text: bool) -> Iterator[Marker]:
         return Marker(stance, first.start, last.end, clause, form)
 
     plain = " ".join(word.text for word in words)
-    line = lexicon.LOOKALIKES.blank(plain)
-    yield from (marker(Stance.HEDGED, m.span()) for m in lexicon.NOT_REFUTED.each(line))
-    line = lexicon.NOT_REFUTED.blank(line)
+    line = lookalikes.LOOKALIKES.blank(plain)
+    yield from (marker(Stance.HEDGED, m.span()) for m in refutation.NOT_REFUTED.each(line))
+    line = refutation.NOT_REFUTED.blank(line)
 
-    yield from (marker(Stance.REFUTED, m.span()) for m in lexicon.REFUTATION.each(line))
+    yield from (marker(Stance.REFUTED, m.span()) for m in refutation.REFUTATION.each(line))
     for noun, verdict in _ABOUT_A_CLAIM:
         named = noun.within(line)
-        m = next((m for m in verdict.each(line) if named.end() < m.start()), None) if named else None
+        m = (
+            next((m for m in verdict.each(line) if named.end() < m.start()), None)
+            if named
+            else None
+        )
         if m:
             yield marker(Stance.REFUTED, m.span())
-    belief = lexicon.PAST_BELIEF.within(line)
-    if belief and (m := lexicon.OVERTURNED.within(line)) and belief.end() < m.start():
+    belief = refutation.PAST_BELIEF.within(line)
+    if belief and (m := refutation.OVERTURNED.within(line)) and belief.end() < m.start():
         yield marker(Stance.REFUTED, m.span())
-    yield from (marker(Stance.DISPUTED, m.span()) for m in lexicon.DISAGREEMENT.each(line))
-    attributions = [marker(Stance.REPORTED, m.span()) for m in lexicon.ATTRIBUTION.each(line)]
+    yield from (marker(Stance.DISPUTED, m.span()) for m in disagreement.DISAGREEMENT.each(line))
+    attributions = [marker(Stance.REPORTED, m.span()) for m in attribution.ATTRIBUTION.each(line)]
     yield from attributions
-    if not attributions and not _OWN_SPEECH.within(plain):  # Reported speech turns "will" into "would".
-        yield from (marker(Stance.HEDGED, m.span()) for m in lexicon.FORECAST.each(line))
+    if not attributions and not _OWN_SPEECH.within(
+        plain
+    ):  # Reported speech turns "will" into "would".
+        yield from (marker(Stance.HEDGED, m.span()) for m in hedge.FORECAST.each(line))
 
     # In a note of a change, "if" and "could" describe the behaviour and doubt nothing.
     change = _CHANGELOG.opens(plain) or _NEW_BEHAVIOUR.within(plain)
     describing = _DESCRIBING.within(plain) if change else None
-    for m in lexicon.HEDGE.each(line):
+    for m in hedge.HEDGE.each(line):
         if not (describing and m.start() >= describing.start() and _DESCRIBED.opens(m[0])):
             yield marker(Stance.HEDGED, m.span())
-    for m in lexicon.CONDITION.each(line):
+    for m in hedge.CONDITION.each(line):
         behaviour = change and m.start() > change.start() and m[0] in ("if", "unless")
         yield marker(Stance.SETTLED if behaviour else Stance.HEDGED, m.span(), Form.CONDITION)
     yield from (marker(Stance.SETTLED, m.span(), Form.QUALIFIER) for m in EXCEPTION.each(line))
     for first, last in qualifying(clauses, opens_text):
-        yield Marker(Stance.HEDGED, starts[first], clauses[last].words[-1].end, last, Form.QUALIFIER)
+        yield Marker(
+            Stance.HEDGED, starts[first], clauses[last].words[-1].end, last, Form.QUALIFIER
+        )
