@@ -23,6 +23,7 @@ _FLAGS = {
     **dict.fromkeys(("false", "f", "no", "n", "0"), False),
 }
 _JSON = re.compile(r'^[ \t]*(?:\[\s{0,99})?\{\s{0,99}["\']', re.MULTILINE)
+_FENCE = re.compile(r"(\s*)```\w* *(?=\n)")
 _OBJECTS = json.JSONDecoder(object_pairs_hook=tuple)  # Pairs, so that a repeated name is seen.
 _T = TypeVar("_T")
 
@@ -105,7 +106,15 @@ def _read(path: str, file: str) -> str:
         raise InvalidInput(f"{file}, line {line}: This is not UTF-8 text. {fix}") from error
     if "\0" in text:
         raise InvalidInput(f"{file} holds NUL bytes, so it is not UTF-8 text. {fix}")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return _unfenced(text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _unfenced(text: str) -> str:
+    """The text without a Markdown fence around the whole of it. Lines keep their numbers."""
+    fence = _FENCE.match(text)
+    if fence and text.rstrip().endswith("\n```"):
+        return fence[1] + text.rstrip()[fence.end() : -3]
+    return text
 
 
 def _records(text: str, suffix: str, columns: Columns) -> Iterator[Record]:
@@ -126,6 +135,8 @@ def _records(text: str, suffix: str, columns: Columns) -> Iterator[Record]:
 
 def _json_lines(text: str, columns: Columns) -> Iterator[Record]:
     for number, line in _filled_lines(text):
+        if line.lstrip().startswith("["):
+            raise columns.error(number, "This is a JSON array. Put one object on each line.")
         try:
             pairs = _OBJECTS.decode(line.strip())
         except (ValueError, RecursionError) as error:

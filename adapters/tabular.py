@@ -18,7 +18,7 @@ Record = tuple[int, dict[str, object]]
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\0"  # Refused in any file, so it never splits a line.
-_ANNOTATIONS = ("id", "note", "notes", "comment", "comments")
+_ANNOTATIONS = ("id", "note", "notes", "comment", "comments", "remark", "remarks")
 
 
 @frozen
@@ -90,7 +90,8 @@ def find_header(text: str, columns: Columns, *, is_table: bool) -> Header | None
         for separator in (*(s for s in _SEPARATORS if s in line), _NO_SEPARATOR):
             cells = _split(line, separator)
             named = {_name(cell) for cell in cells}.intersection(columns.known)
-            if named.issuperset(columns.required) and (is_table or first or len(named) > 1):
+            is_sure = is_table or len(named) > 1 or (first and _is_header(cells, columns))
+            if named.issuperset(columns.required) and is_sure:
                 return Header(number, cells, separator, f"{separator} " in line)
         first = first and not line.strip()
     return None
@@ -155,6 +156,12 @@ def _filled(
     for index, (heading, cell) in enumerate(zip_longest(header.cells, cells, fillvalue="")):
         if not cell.strip():
             continue
+        if index and cell.startswith(" ") and _is_cut(index - 1, cells, header, columns):
+            raise columns.error(
+                line,
+                f"{cell!r:.60} starts with a space, so it may be the rest of the cell before it. "
+                f"Put quotes around text that holds {header.separator!r}, or remove the space.",
+            )
         if heading.strip():
             yield heading, cell
         elif index > 0 or not cell.isdecimal():  # A nameless first column may number the rows.
@@ -163,6 +170,16 @@ def _filled(
                 f"Cell {index + 1}, {cell!r:.60}, has no column name above it. "
                 f"Name the column, or put quotes around text that holds {header.separator!r}.",
             )
+
+
+def _is_cut(index: int, cells: list[str], header: Header, columns: Columns) -> bool:
+    """Whether the cell could be a sentence cut short at its own comma, for want of quotes."""
+    return (
+        header.separator in ",;"
+        and header.separator not in cells[index]
+        and index < len(header.cells)
+        and _name(header.cells[index]) in columns.required
+    )
 
 
 def _split(line: str, separator: str) -> list[str]:
