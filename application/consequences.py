@@ -101,9 +101,15 @@ def _derive(ledger: Ledger, predecessor: MemoryState, judged: e.Judged) -> None:
 def _queue(ledger: Ledger, memory: MemoryState, since: datetime) -> bool:
     if memory.erased or memory.withdrawn:
         return False
-    own = {said.observation_id for said in memory.statements}
+    known = {said.observation_id for said in memory.statements}
+    judged = {judgment.key for judgment in memory.judgments}
+    known |= {
+        judgment.observation_id
+        for judgment in memory.judgments
+        if all((judgment.observation_id, t) in judged for t in memory.topics(judgment.moment))
+    }
     later = Query(kind=Kind.OBSERVATION, since=since, readable=True)
-    if all(row.id in own for row in ledger.reader.rows(later, len(own) + 1)):
+    if all(row.id in known for row in ledger.reader.rows(later, len(known) + 1)):
         return False
     ledger.record(memory.id, e.Queued(since=since))
     return True

@@ -1,0 +1,22 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.world import open_world
+
+settings.register_profile(
+    "quick",
+    max_examples=100,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile("deep", settings.get_profile("quick"), max_examples=3000)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def store():
+    """An in-memory store whose judge understands the sentences of `tests.world`."""
+    with open_world() as opened:
+        yield opened

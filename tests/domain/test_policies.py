@@ -1,0 +1,106 @@
+import math
+
+import pytest
+from hypothesis import given
+
+from stilltrue import (
+    Action,
+    Case,
+    Disposition,
+    InvalidInput,
+    Policy,
+    Rule,
+    Stance,
+    Voice,
+    Votes,
+    dispose,
+    settle,
+)
+from stilltrue.testing import cases, policies, votes, votes_for
+
+
+@pytest.mark.parametrize(
+    ("given_votes", "expected"),
+    [
+        ({"bears": 0.59, "still_true": 0, "directive": 1}, "unrelated"),
+        ({"bears": 0.6, "still_true": 0, "directive": 0.7, "hypothetical": 1}, "directive"),
+        ({"bears": 1, "still_true": 0, "hypothetical": 0.7}, "hypothetical"),
+        ({"bears": 1, "still_true": 0.65}, "confirmed"),
+        ({"bears": 1, "still_true": 0.649}, "uncertain"),
+        ({"bears": 1, "still_true": 0.351}, "uncertain"),
+        ({"bears": 1, "still_true": 0.35, "partial": 0.85, "replaces": 1}, "partial"),
+        ({"bears": 1, "still_true": 0.35, "partial": 0.84, "replaces": 0.6}, "superseded"),
+        ({"bears": 1, "still_true": 0.35, "partial": 0, "replaces": 0.59}, "contradicted"),
+        ({"bears": 1, "still_true": 0, "replaces": 1, "readable": False}, "uncertain"),
+    ],
+)
+def test_each_threshold_is_inclusive_and_the_first_match_wins(given_votes, expected):
+    assert dispose(Votes(**given_votes), Policy()) == expected
+
+
+@pytest.mark.parametrize("disposition", Disposition)
+def test_scripted_votes_mean_what_they_are_named(disposition):
+    assert dispose(votes_for(disposition), Policy()) is disposition
+
+
+@pytest.mark.parametrize("bad", [-0.1, 1.1, math.nan, "0.5", None])
+def test_a_vote_or_threshold_that_is_no_probability_is_refused(bad):
+    with pytest.raises(InvalidInput, match="bears must be"):
+        Votes(bears=bad, still_true=1)
+    with pytest.raises(InvalidInput, match="margin must be"):
+        Policy(margin=bad)
+
+
+def test_a_policy_whose_bands_overlap_is_refused():
+    with pytest.raises(InvalidInput, match="contradict_max"):
+        Policy(confirm_min=0.3, contradict_max=0.7)
+
+
+@given(votes(), policies())
+def test_text_that_the_judge_cannot_read_never_falsifies(some, policy):
+    assert some.readable or not dispose(some, policy).falsifies
+
+
+@given(cases())
+def test_a_directive_or_hypothetical_does_nothing(case):
+    if case.disposition in (Disposition.DIRECTIVE, Disposition.HYPOTHETICAL):
+        assert settle(case).action is Action.NONE
+
+
+_RETIRING = {"disposition": Disposition.SUPERSEDED, "second_opinion": Disposition.CONTRADICTED}
+
+
+@given(cases())
+def test_a_retirement_needs_decisive_trusted_evidence_and_an_agreeing_second_opinion(case):
+    earned = (
+        case.disposition.falsifies
+        and case.stance.decisive
+        and case.trusted
+        and not case.frozen
+        and case.second_opinion in (Disposition.SUPERSEDED, Disposition.CONTRADICTED)
+    )
+    assert earned or not settle(case).action.retires
+
+
+@pytest.mark.parametrize(
+    ("change", "action", "rule"),
+    [
+        ({}, Action.SUPERSEDE, Rule.DECISIVE),
+        ({"disposition": Disposition.CONTRADICTED}, Action.REFUTE, Rule.DECISIVE),
+        ({"stance": Stance.REFUTED}, Action.SUPERSEDE, Rule.DECISIVE),
+        ({"stance": Stance.REPORTED}, Action.DISPUTE, Rule.NOT_DECISIVE),
+        ({"stance": Stance.HEDGED}, Action.DISPUTE, Rule.NOT_DECISIVE),
+        ({"stance": Stance.DISPUTED}, Action.DISPUTE, Rule.NOT_DECISIVE),
+        ({"frozen": True}, Action.REVIEW, Rule.FROZEN),
+        ({"second_opinion": None}, Action.REVIEW, Rule.SECOND_OPINION),
+        ({"second_opinion": Disposition.PARTIAL}, Action.REVIEW, Rule.SECOND_OPINION),
+        ({"trusted": False}, Action.REVIEW, Rule.UNTRUSTED),
+        ({"voice": Voice.ANOTHER}, Action.NONE, Rule.ANOTHER_SPEAKER),
+        ({"voice": Voice.UNCLEAR}, Action.REVIEW, Rule.UNCLEAR_SPEAKER),
+        ({"simultaneous": True}, Action.REVIEW, Rule.SIMULTANEOUS),
+        ({"echo": True}, Action.NONE, Rule.ECHO),
+    ],
+)
+def test_each_safeguard_alone_stops_a_retirement(change, action, rule):
+    settlement = settle(Case(**{**_RETIRING, **change}))
+    assert (settlement.action, settlement.rule) == (action, rule)
