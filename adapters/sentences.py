@@ -113,7 +113,9 @@ def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         # Go back over an opening quote or bracket, to the space after the last sentence.
         head = text[floor:cut].rstrip("\"'`“‘«([{<*")
         stop = floor + len(head.rstrip())
-        if head[-1:].isspace() and _BOUNDARY.search(text, max(stop - 12, start), stop):
+        ends = head[-1:].isspace() and _BOUNDARY.search(text, max(stop - 12, start), stop)
+        runs_on = text[stop - 1] not in ".!?…" and text[cut : cut + 1].islower()  # "(wow!) but"
+        if ends and not runs_on:
             yield start, stop
             start = floor + len(head)
         floor = max(cut, start)

@@ -80,7 +80,7 @@ def score(
 
     `served_with_excerpt` stores an admitted, unsettled case and says whether its rendering holds
     the sentence. Without it that measure has no cases. A quote check alone never looks at the
-    sentence, so it takes the statement's stance and has no excerpt to serve.
+    sentence, so it takes the statement's stance and has no excerpt to be measured on.
     """
     if not cases:
         raise InvalidInput("There are no cases to score.")
@@ -93,7 +93,7 @@ def score(
         quoted.append(Result(case, read_stance(case.statement), unfound))
     return Scores(
         _measures(compared, served_with_excerpt),
-        _measures(quoted, served_with_excerpt and (lambda _: False)),
+        _measures(quoted, None),
         tuple(each for each in compared if _missed(each)),
     )
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from functools import reduce
 from itertools import accumulate
 
 from attrs import frozen
@@ -12,10 +13,12 @@ from stilltrue.domain.certainty import neighbours, read_stance
 from stilltrue.domain.certainty.comparison import dropped
 from stilltrue.domain.certainty.correction import asserted_from
 from stilltrue.domain.certainty.scope import Reading, read
+from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.stance import Stance
 
 Span = tuple[int, int]
 
+_MOST_COMPARED = 10_000_000  # The statement's length times the places of its quote.
 _MOST_TRAILING = 3
 _LONGEST_LIST = 30
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s")
@@ -45,10 +48,7 @@ def stance_in_context(
     A neighbour is read too if it only says how sure they are, as "I may be wrong" does.
     """
     lent, span = _context(text, spans, first, last)
-    own = read_stance(text[spans[first][0] : spans[last][1]])
-    if own is Stance.REFUTED and lent:
-        return Stance.DISPUTED, span
-    return max((own, *(stance for stance, _ in lent)), key=list(Stance).index), span
+    return _lowered(read_stance(text[spans[first][0] : spans[last][1]]), lent), span
 
 
 def qualify(
@@ -69,17 +69,14 @@ def qualify(
     plain = _plain(statement).rstrip(".")
     verbatim: list[Qualification] = []
     others: list[Qualification] = []
-    seen: set[tuple[str, str]] = set()
-    for first, last in _places(quote, document, spans):
+    places = _distinct(_places(quote, document, spans), document, spans)
+    if len(places) * len(statement) > _MOST_COMPARED:
+        raise InvalidInput(f"The quote occurs in {len(places):,} places. Give a longer quote.")
+    for first, last in places:
         lent, (start, end) = _context(document, spans, first, last)
         excerpt, sentence = document[start:end], document[spans[first][0] : spans[last][1]]
-        if (excerpt, sentence) in seen:
-            continue
-        seen.add((excerpt, sentence))
         source = read(sentence[asserted_from(sentence) :])
-        found = Stance.DISPUTED if source.stance is Stance.REFUTED and lent else source.stance
-        for each, _ in lent:
-            found = found.at_least(each)
+        found = _lowered(source.stance, lent)
         if plain in (_plain(sentence).rstrip("."), _plain(excerpt).rstrip(".")):
             verbatim.append(Qualification(None, stance.at_least(found), excerpt, ()))
             continue
@@ -91,6 +88,12 @@ def qualify(
         key=lambda each: (each.rejection is not None, list(Stance).index(each.stance)),
         default=Qualification(Rejection.QUOTE_NOT_FOUND, stance, "", ()),
     )
+
+
+def _lowered(own: Stance, lent: list[tuple[Stance, str]]) -> Stance:
+    if own is Stance.REFUTED and lent:  # A doubted refutation is only a dispute.
+        return Stance.DISPUTED
+    return reduce(Stance.at_least, (stance for stance, _ in lent), own)
 
 
 def _dropped(source: Reading, lent: list[tuple[Stance, str]], proposal: Reading) -> tuple[str, ...]:
@@ -112,8 +115,10 @@ def _context(
     before = _lead_in(text, spans, first)
     if before >= 0:
         sentence = text[slice(*spans[before])]
-        opens = before == 0 or text.count("\n", spans[before - 1][1], spans[before][0]) > 1
-        if (stance := neighbours.leading(sentence, opens)) is not Stance.SETTLED:
+        opens = _opens_paragraph(text, spans, before)
+        closes = not opens and _opens_paragraph(text, spans, before + 1)
+        stance = neighbours.leading(sentence, opens)
+        if stance is not Stance.SETTLED and (not closes or sentence.endswith(":")):
             lent.append((stance, sentence))
             start = spans[before][0]
     for span in spans[last + 1 : last + 1 + _MOST_TRAILING]:
@@ -123,6 +128,10 @@ def _context(
         lent.append((stance, sentence))
         end = span[1]
     return lent, (start, end)
+
+
+def _opens_paragraph(text: str, spans: Sequence[Span], at: int) -> bool:
+    return at == 0 or text.count("\n", spans[at - 1][1], spans[at][0]) > 1
 
 
 def _lead_in(text: str, spans: Sequence[Span], first: int) -> int:
@@ -155,6 +164,22 @@ def _places(quote: str, document: str, spans: Sequence[Span]) -> list[tuple[int,
             for start, end in whole or found
         )
     )
+
+
+def _distinct(
+    places: list[tuple[int, int]], text: str, spans: Sequence[Span]
+) -> list[tuple[int, int]]:
+    """Keep one of the places that read alike, so that a repetitive document is read once."""
+
+    def surroundings(first: int, last: int) -> tuple[str, ...]:
+        before = _lead_in(text, spans, first)
+        around = [*spans[max(before, 0) : before + 1], *spans[first : last + 1 + _MOST_TRAILING]]
+        return (str(before < 0), *(text[start:end] for start, end in around))
+
+    kept: dict[tuple[str, ...], tuple[int, int]] = {}
+    for place in places:
+        kept.setdefault(surroundings(*place), place)
+    return list(kept.values())
 
 
 def _occurrences(wanted: str, text: str) -> Iterator[Span]:

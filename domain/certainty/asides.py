@@ -6,7 +6,8 @@ from stilltrue.domain.certainty.words import Phrases, gap
 _LEAD = "(?:(?:and|so|but|also|now|anyway|oh|btw) )?"
 _ASKING = Phrases(
     f"{_LEAD}(?:can|could|would|will|should|shall|may|do|does|did|is|are|was|were|have|has|what"
-    "|where|when|which|who|why|how|any|anyone|anything|got|know|want|thoughts|ideas|suggestions)"
+    "|where|when|which|who|why|how|any|anyone|anything|got|know|want|best)",
+    f"{gap(3)}(?:thoughts|ideas?|suggestions?|tips?|advice|recommendations?|recs)",
 )
 _COURTESY = Phrases(
     f"{_LEAD}(?:(?:can|could|would|will) (?:you|someone|anyone)|(?:can|could|may) i|please)",
@@ -29,7 +30,7 @@ _ASSERTING = Phrases(
     "(?:(?:and|so|as|where) )?(?:i|we|my|our|it|he|she|they|the)|but|though|although|because|since",
     "now that|maybe|probably|not sure|apparently",
 )
-_TAG = Phrases(
+TAG = Phrases(
     "(?:or )?(?:right|correct|no|yes|yeah|really|maybe|(?:is|was) (?:that|this) (?:right|correct"
     "|true|so)|am i (?:right|wrong)|(?:is|are|was|were|do|does|did|has|have|will|can) (?:not )?"
     "(?:it|they|he|she|we|i|there)(?: not)?)$"
@@ -48,7 +49,7 @@ def asides(sentence: Sentence) -> list[bool]:
     for at, clause in enumerate(sentence.clauses):
         line = clause.line
         asked = sentence.question_mark and _ASKING.opens(line)
-        if _TAG.opens(line) or _CARRYING.within(line):
+        if TAG.opens(line) or _CARRYING.within(line):
             found.append(False)
         elif asked or _COURTESY.opens(line) or (at and clause.after and _ADVICE.opens(line)):
             found.append(True)

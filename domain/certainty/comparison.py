@@ -18,18 +18,23 @@ _FURTHER_POINT = Phrases(
 )
 _POINTS_BACK = Phrases("this|that|these|it|they|however|but|though")
 _LOCAL = Phrases("may|might|could|should \\w+|probably|possibly|likely|unclear|unknown")
+_HEDGING = content(["probably", "possibly", "likely", "perhaps", "maybe", "unclear", "uncertain"])
 _TYING = Phrases("when|whenever|once|after|with|without|only|upon|until|requires?|needs?|depends?")
 
 
 def dropped(source: Reading, statement: Reading) -> Iterator[str]:
     """Yield the source's words that the statement can't do without, and does."""
-    yield from _dropped_markers(source, statement)
-    # "The claim that it leaks is false" keeps "does not leak", and "uncertain" keeps "not sure".
+    covered = 0
+    for marker in sorted(_dropped_markers(source, statement), key=lambda m: (m.start, -m.end)):
+        if marker.end > covered:
+            covered = marker.end
+            yield source.wording(marker)
+    # "The claim that it leaks is false" keeps the negation of "it does not leak".
     if statement.stance not in (Stance.DISPUTED, Stance.REFUTED):
         yield from dropped_negations(source, statement)
 
 
-def _dropped_markers(source: Reading, statement: Reading) -> Iterator[str]:
+def _dropped_markers(source: Reading, statement: Reading) -> Iterator[Marker]:
     said, own = statement.content, statement.stance
     tied = any(_TYING.within(clause.line) for clause in statement.clauses) or any(
         marker.form is not Form.WORD for marker in statement.markers
@@ -61,13 +66,13 @@ def _dropped_markers(source: Reading, statement: Reading) -> Iterator[str]:
             missing = not (kept(marker.clause) and _limits_kept(source, marker, spoken))
         elif marker.form is Form.CONDITION:
             missing = not (
-                tied and kept(marker.clause) and said - source.clauses[marker.clause].content
+                tied and kept(marker.clause) and not said <= source.clauses[marker.clause].content
             )
         else:
             local = marker.clause > home or _LOCAL.opens(source.wording(marker))
             missing = not (marker.stance is Stance.HEDGED and local and apart(marker.clause))
         if missing:
-            yield source.wording(marker)
+            yield marker
 
 
 def _limits_kept(source: Reading, marker: Marker, spoken: set[str]) -> bool:
@@ -90,6 +95,3 @@ def _stands_apart(clauses: tuple[Clause, ...], at: int, home: int, beyond: froze
     if clause.after in (";", "."):
         return len(subject) > 1 and not _POINTS_BACK.opens(clause.line)
     return bool(_FURTHER_POINT.opens(clause.line))
-
-
-_HEDGING = content(["probably", "possibly", "likely", "perhaps", "maybe", "unclear", "uncertain"])

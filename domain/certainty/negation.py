@@ -87,7 +87,8 @@ def _verbal(denial: Denial) -> bool:
 
 def _denials(source: Reading) -> Iterator[Denial]:
     uses = Counter(stem for clause in source.clauses for stem in clause.content)
-    marked = {  # The "not" of "not sure" belongs to the hedge. That of "don't think" is the claim's.
+    # The "not" of "not sure" belongs to the hedge. That of "don't think" is the claim's.
+    marked = {
         place
         for marker in source.markers
         if marker.form is Form.WORD and not _RAISED.within(source.wording(marker))

@@ -1,5 +1,6 @@
 """Sentences that only say how sure their neighbour is: "I may be wrong", "Rumour has it:"."""
 
+from stilltrue.domain.certainty.asides import TAG
 from stilltrue.domain.certainty.lexicon.parts import CLAIM, EVIDENCE
 from stilltrue.domain.certainty.marker import Form
 from stilltrue.domain.certainty.scope import Reading, read
@@ -37,6 +38,8 @@ _OF_THE_EVIDENCE = Phrases(
     f"(?:{EVIDENCE}|{CLAIM}|gap|difference|effect|improvement|gain|speedup)"
 )
 _OF_THE_CLAIM = Phrases("^(?:(?:but|however) )?(?:this|that) (?:is|was|has|turned)|(?:this|that)$")
+_CHECKING = Phrases("confirm|verify|double-check|true|i think|maybe")
+_PROVISO = Phrases("assuming|provided|only if|as long as|unless")
 _CORRECTING = Phrases("i|we|you")
 
 
@@ -58,10 +61,7 @@ def trailing(sentence: str) -> Stance:
         or (qualifies and _POINTS_BACK.within(line))
         or (reading.stance.distorting and _OF_THE_EVIDENCE.opens(line))
         or (reading.stance is Stance.DISPUTED and _OF_THE_CLAIM.within(line))
-        or (
-            line.startswith(("assuming ", "provided ", "only if ", "as long as "))
-            and len(reading.clauses) == 1
-        )
+        or (_PROVISO.opens(line) and len(reading.clauses) == 1)
     ):
         return reading.stance
     return Stance.SETTLED
@@ -92,7 +92,7 @@ def _bare(reading: Reading, line: str) -> bool:
     """Whether the sentence has no subject of its own, or none but who said or doubts it."""
     subject = _subject(reading)
     if any(marker.form is Form.QUESTION for marker in reading.markers):
-        return not subject and len(line.split()) <= 4 and not line.startswith(("what", "how"))
+        return bool(TAG.opens(line) or (not subject and _CHECKING.within(line)))
     if _SAYS_SO.within(line):
         return len(subject) <= 4
     return len(subject) <= (2 if reading.stance is Stance.DISPUTED else 0)

@@ -22,7 +22,8 @@ _RESTRICTING = Phrases(
     "(?:but|though|although|albeit|yet) (?:just (?:barely|for|on|in)|barely|marginally|slightly"
     "|not (?:by (?:much|a lot)|always|all|every|consistently|reliably|much|quite"
     "|entirely|fully|completely|necessarily))",
-    "except|excepting|apart from|aside from|other than|save for|with the exception|up to a point",
+    "except|excepting|apart from|aside from|other than|save for|with the exception"
+    "|up to a point|within limits|modulo",
     "with (?:the|one|a|some|two) (?:\\w{1,20} )?caveats?|in (?:some|most|certain) cases",
 )
 _BUT_NOT = Phrases("(?:but|though|although) not (?:for|on|in|at|with|when|under)")
@@ -81,8 +82,12 @@ def qualifying(clauses: Sequence[Clause], opens_text: bool) -> Iterator[tuple[in
             last = at
         line = " ".join(each.line for each in clauses[at : last + 1])
         conceded = _CONCEDING.opens(line) or (trailing and line.endswith(" though"))
-        contrasted = conceded or _CONTRASTING.opens(line) or clause.after == ";"
-        contrasted = contrasted or (at == 0 and clause.link == "while")
+        contrasted = (
+            conceded
+            or (_CONTRASTING.opens(line) and (finding or not news))
+            or (clause.after == ";" and finding)
+            or (at == 0 and clause.link == "while")
+        )
         if (
             (trailing and _restricts(clause, line, alone=len(clauses) == 1))
             or (at > 0 and _excepts(clause, clauses[at - 1]))

@@ -19,11 +19,10 @@ _ALSO_VERBS = vocabulary("claim claims report reports note notes estimates guess
 _BEFORE_A_NOUN = _DEFINITE | vocabulary("a all any those these recent early previous false")
 _HOW_WIDELY = vocabulary("widely much often commonly oft")
 _FORMERLY = vocabulary("once long initially originally previously formerly")
-_NOUN = Phrases(
-    f"(?:the )?(?:{CLAIM}|claiming|suggesting|saying|myth|possibility|speculation)"
-    f"(?: that| of| from)?$"
-)
+_NOUN = Phrases(f"(?:the )?(?:{CLAIM}|myth|possibility|speculation)(?: that| of| from)?$")
 _RELAYING = Phrases("^(?:\\w{1,20} ){0,2}(?:is|was|goes) (?:that|it|the|this|they)|^has it|says")
+_PUBLICATION = Phrases("paper|study|article")
+_POINTS_BACK = Phrases(f"this|that|which|it|they|he|she|otherwise|(?:the|these) {CLAIM}")
 _MAIN_VERB = Phrases("is|are|was|were|has|have|comes?|came|keeps?|spread|remains?")
 _VERB_GROUP = Phrases(
     f"(?:{ADVERBS}(?:to|be|have|has|had|been|is|are|was|were|well|not|turn|out) ){{0,6}}{ADVERBS}#"
@@ -59,6 +58,10 @@ class _Surroundings:
             word.text for word in clauses[refutation.clause].words if word.start > refutation.end
         ]
         self._embedded = bool(_MAIN_VERB.opens(" ".join(rest[:_WINDOW])))
+        own = clauses[refutation.clause]
+        self._points_back = bool(_POINTS_BACK.within(own.line)) or own.content <= content(
+            self._words[self._first : self._end]
+        )
         self._turn = next(
             at
             for at in range(refutation.clause, -1, -1)
@@ -68,34 +71,68 @@ class _Surroundings:
         )
 
     def weakened_by(self, doubt: Marker) -> bool:
-        first, end = self._place(doubt)
-        lead = [word for word in self._words[max(first - 2, 0) : first] if word not in _HOW_WIDELY]
-        before = lead[-1] if lead else ""
-        opens = doubt.start == self._clauses[doubt.clause].words[0].start
+        if doubt.form is Form.QUALIFIER and self._clauses[doubt.clause].after == ";":
+            return False  # It gives the grounds: "That was refuted; the gain was noise".
         if doubt.form is not Form.WORD:
-            return doubt.clause >= self._turn - 1
-        verb = self._words[first] in _ALSO_VERBS and before not in _BEFORE_A_NOUN and not opens
-        names_the_claim = before in _DEFINITE or (_NOUN.opens(self._line(first, end)) and not verb)
-        if first >= self._end:
-            in_object = names_the_claim or _NOUN_CLAUSE.within(self._line(self._end, first))
-            return not (in_object and doubt.clause == self._refutation.clause)
-        if doubt.clause < self._turn:  # It bears on what was said before, unless it stands alone.
-            rest = self._clauses[doubt.clause].content - content(self._words[first:end])
-            alone = not rest or (len(rest) == 1 and self._words[first] in ("according", "per"))
-            return alone and doubt.clause == self._turn - 1 and not names_the_claim
+            return True
+        first, end = self._place(doubt)
+        same_clause = doubt.clause == self._refutation.clause
+        noun = self._names_the_claim(doubt)
+        if first >= self._end:  # "We refuted the idea that it may leak."
+            return not (same_clause and (noun or _NOUN_CLAUSE.within(self._line(self._end, first))))
+        if doubt.clause < self._turn:
+            return not self._overturns(doubt, noun)
         if end > self._first:
             return True
-        between = self._line(end, self._first)
-        if self._words[end - 1] == "that" and names_the_claim:
-            between = ""
-        if names_the_claim:
-            relayed = self._line(max(first - 3, 0), first).startswith("there ")
-            return relayed or self._embedded or bool(_RELAYING.within(between))
-        if _VERB_GROUP.opens(f"{between} #".lstrip()):
+        if noun:
+            return self._relayed_by(doubt)
+        if self._in_verb_group(end):  # "The claim that it leaks may have been refuted."
             return True
         inside_the_claim = _NOUN_CLAUSE.within(self._line(max(first - _WINDOW, 0), first))
-        same_clause = doubt.clause == self._refutation.clause
-        return not (before in _FORMERLY or (inside_the_claim and same_clause))
+        return not (self._before(first) in _FORMERLY or (inside_the_claim and same_clause))
+
+    def _names_the_claim(self, doubt: Marker) -> bool:
+        """Whether the marker only says which claim is meant: "the rumour", "the suspected cause"."""
+        first, end = self._place(doubt)
+        word, before = self._words[first], self._before(first)
+        if word.endswith("ing"):
+            return bool(_PUBLICATION.opens(before))
+        opens = doubt.start == self._clauses[doubt.clause].words[0].start
+        if word in _ALSO_VERBS and before not in _BEFORE_A_NOUN and not opens:
+            return False
+        return bool(_NOUN.opens(self._line(first, end))) or (
+            before in _DEFINITE and end == first + 1
+        )
+
+    def _overturns(self, doubt: Marker, noun: bool) -> bool:
+        """Whether the refutation is of what an earlier clause doubted or relayed."""
+        first, end = self._place(doubt)
+        theirs, ours = self._clauses[doubt.clause], self._clauses[self._refutation.clause]
+        source = 2 if self._words[first] in ("according", "per") else 0
+        if len(theirs.words) <= end - first + source and not noun:  # "I may be wrong, but ..."
+            return False
+        return self._points_back or not ours.content.isdisjoint(theirs.content)
+
+    def _relayed_by(self, noun: Marker) -> bool:
+        """Whether the refutation is what a rumour says, and not what is said of the rumour."""
+        first, end = self._place(noun)
+        if len(self._clauses[noun.clause].words) == 1 or self._embedded:  # "Rumour: ..."
+            return True
+        if "there" in self._words[max(first - 3, 0) : first]:
+            return True
+        if self._words[end - 1] == "that":
+            return self._words[end - 2] == "is"
+        if self._words[end] in ("is", "was"):
+            new_subject = self._words[self._first] in ("it", "that", "this", "they")
+            return new_subject or not self._in_verb_group(end)
+        return bool(_RELAYING.within(self._line(end, self._first)))
+
+    def _in_verb_group(self, end: int) -> bool:
+        return bool(_VERB_GROUP.opens(f"{self._line(end, self._first)} #".lstrip()))
+
+    def _before(self, first: int) -> str:
+        lead = [word for word in self._words[max(first - 2, 0) : first] if word not in _HOW_WIDELY]
+        return lead[-1] if lead else ""
 
     def _place(self, marker: Marker) -> tuple[int, int]:
         return bisect_left(self._starts, marker.start), bisect_left(self._starts, marker.end)

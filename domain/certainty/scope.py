@@ -53,7 +53,7 @@ _NEW_BEHAVIOUR = Phrases(
     "|hang|use|send|handle|allow|support)s?|crashes|retr(?:y|ies))",
     "can now",
 )
-_OWN_SPEECH = Phrases("said|told|decided|agreed|knew|promised|confirmed|fixed|asked")
+_OWN_SPEECH = Phrases("said|told|decided|agreed|knew|promised|confirmed|asked")
 _DESCRIBING = Phrases("where|when|that|which|causing|if|potential|possible")
 _DESCRIBED = Phrases(
     "could|might|may|would \\w+|potential(?:ly)?|possibl[ey]|whether|appear\\w* to"

@@ -19,7 +19,8 @@ ATTRIBUTION = Phrases(
     "(?:hear|heard|hearing|overheard|read (?:that|somewhere"
     "|online|in))|^heard|heard (?:that|from|it)|grapevine"
     "|second-?hand (?:info|information|account)",
-    "word (?:is|has it|on the street|around|from|going)|(?:legend|story) (?:has it|goes)",
+    "the word is(?= that| the| it)|(?<!the )word "
+    "(?:is|has it|on the street|around|from|going)|(?:legend|story) (?:has it|goes)",
     "(?<!the )(?<!a )(?<!his )(?<!her )(?<!their )(?<!my )(?<!our )(?<!'s )(?<!to )(?<!that )"
     "(?<!this )claim(?:s|ed|ing)?(?! (?:is|was|form|number|id|for|are|were|go|must)\\b)",
     "(?:the|a) claim (?:that|is that)",
@@ -44,8 +45,7 @@ ATTRIBUTION = Phrases(
     f"describe[sd] {gap(4)}as|(?:witnesses|residents|patients|customers|users) describe[d]?",
     "(?:patient|customer|client|caller|tenant|witness|ticket|newspaper|press) "
     "(?:reports|complains)",
-    "'s (?:position|line|story|take|account|claim) is|citing"
-    "|(?:learned|learnt|gather) from \\S+ that",
+    "'s (?:position|line|story|take|account|claim) is|(?:learned|learnt|gather) from \\S+ that",
     "(?:his|her|their) (?:position|story|take|account|claim|view) is|in the words of|we hear",
     "thinks|believes|reckons|(?:they|people|some|many|experts|others) (?:think|believe|reckon)",
     "(?:^|(?<=, ))(?:as )?per (?!(?:day|hour|week|month|year|second|request|user|se|my|our"
@@ -53,4 +53,8 @@ ATTRIBUTION = Phrases(
     "as per|going by|in (?:\\w{1,20} 's|his|her|their) (?:view|opinion|words|telling)",
     "by (?:all|most|some|his|her|their|\\w{1,20} 's) (?:own )?accounts?|(?:is|was) quoted",
     f"(?:al.|authors|colleagues) {gap(1)}(?:found|observed|showed|describe[d]?)",
+    "(?:is|are|was|were|keeps?) (?:complaining|insisting|arguing|warning|alleging) that",
+    "(?:wrote|writes|replied|explained|stated|commented|posted) [,:]",
+    "puts? the (?:figure|number|total|cost) at"
+    "|by (?:\\w{1,20} 's|his|her|their) (?:reckoning|count)",
 )

@@ -56,4 +56,6 @@ DISAGREEMENT = Phrases(
     "(?= (?:it|that|this|the|these|by|in|[,;])(?: |$)|$)",
     "(?:inconsistent|conflicts?) with (?:\\w{1,20} ){0,2}(?:" + EVIDENCE + "|reports?|claims?)",
     "sees? it differently|counter(?:s|ed) that|counter-?evidence",
+    "differs? (?:on|over|about) (?:whether|this|that|the cause)|argued (?:over|about)(?= [,;]|$)",
+    "failed to confirm|critici[sz]ed as|(?:conflicts?|in conflict|clash(?:es)?) with what",
 )

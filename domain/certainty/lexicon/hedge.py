@@ -62,16 +62,18 @@ HEDGE = Phrases(
     "|give or take",
     "(?:early|first|initial|all) (?:signs|indications|impressions)"
     "|not (?:impossible|inconceivable)",
-    "i want to say(?= the| it)|(?:vaguely|dimly|seem to) (?:remember|recall)|under the impression",
+    "i want to say(?= the| it)|(?:vaguely|dimly|half|seem to) (?:remember|recall)"
+    "|under the impression",
     "would not be surprised|(?:a|the|some) risk that|subject to change|not set in stone|ballpark",
-    "reasons? to (?:think|believe)|tempting to|(?:it|that|this) depends(?= [,;]|$)|touch wood",
+    "reasons? to (?:think|believe)|tempting to|(?:it|that|this) depends(?= [,;]|$)"
+    "|(?:touch|knock on) wood",
     "(?:i|we) (?:have|has) (?:my|our|some) doubts|(?:in|some|to) doubt|as best (?:i|we) can tell",
     "(?:i|we) (?:have|had|did) not (?:yet |actually )?(?:check|test)(?:ed)?"
     "(?= (?:it|this|that|though"
     "|yet)(?: |$)|$)|on track to|in the running|leading (?:candidate|theory|explanation)",
     "lean(?:s|ing)? towards?|inclined to|my money is on|in my (?:experience|view)",
     "(?:pretty|fairly|almost|quite|reasonably|mostly|half|\\d\\d) "
-    "(?:sure|certain|confident|convinced|persuaded|positive)",
+    "(?:be )?(?:sure|certain|confident|convinced|persuaded|positive)",
     "almost certainly|iirc|afaik|afaict|afaics|imo|imho|ymmv|tbc|tbd|🤷|🤔|fingers crossed",
     f"(?:as|so) far as {gap(3)}(?:knows?|tell|see|recalls?|remembers?|aware)",
     "to (?:the best of )?(?:my|our) knowledge|from what (?:i|we) (?:can )?(?:tell|see|remember)",
@@ -81,7 +83,7 @@ HEDGE = Phrases(
     "not that i know|that (?:i|we) know of|or something(?= [,;]|$| like)|or so it|no (?:promises"
     "|guarantees?)|time will tell|jury is (?:still )?out",
     # Not knowing.
-    f"{NOT}(?:sure|certain|confident|convinced|persuaded"
+    f"{NOT}(?:be )?(?:sure|certain|confident|convinced|persuaded"
     f"|positive(?= [,;]|$| though| about| that)|clear(?! (?:the|a|it))"
     "|conclusive|definitive|known|settled(?! (?:in|down)))",
     "unsure|unconvinced|s[kc]eptical|uncertain(?:ty)?|unclear|inconclusive|questionable"
@@ -112,6 +114,8 @@ HEDGE = Phrases(
     f"(?:not|never|barely|marginally|borderline) {ADVERBS}(?:reach |achieve |attain )?{ADVERBS}"
     "(?:statistical )?significan(?:t|ce)|non-?significant|statistically insignificant",
     "(?:short of|missed|failed to reach) (?:statistical )?significance|trend(?:ed|ing)? towards?",
+    "not (?:100|significantly(?= [,;]|$))|(?:looks?|seems?) \\w{1,20} so far|gut (?:says|tells)",
+    "(?:this|that|it) must be (?:the|a|an|why|because|\\w{2,20}ing)|at a guess|if i had to guess",
 )
 
 # Said of a thing, "would" and "should" forecast. Said of a person, they wish or oblige.
@@ -138,8 +142,10 @@ FORECAST = Phrases(
     f"{_OF_A_THING}would(?! (?:not|never|like|love|prefer|rather|you|be (?:great|nice|good))\\b)",
     f"{_OF_A_THING}(?:should|ought to)(?= {ADVERBS}"
     f"(?:stop|finish|end|clear|start|last|drop|fall|rise"
-    "|ship|go|come|prevent|save|make|get|solve|fix|work|not (?:affect|matter|break|happen|take)"
-    "|be (?:finished|complete|completed|delivered|here|out|available|enough|about|around))\\b)",
+    "|ship|go|come|prevent|save|make|get|solve|fix|work"
+    "|not (?:affect|matter|break|be an? (?:problem|issue)|happen|take)"
+    "|be (?:fixed|fine|done|finished|complete|completed|delivered|here|out|available|enough"
+    "|about|around))\\b)",
 )
 
 # Conditions open a clause of their own, which a statement may keep in other words.

@@ -36,6 +36,8 @@ LOOKALIKES = Phrases(
     "(?:was|has been) reported(?! to)",
     "(?:may|might) as well|come what may|be that as it may|(?:their|his|her|its|military) might",
     "as you (?:may|might) (?:know|recall|remember|have (?:heard|seen|noticed))",
+    "(?:nobody|no one) (?:could|(?:has |is |'s )?(?:told|tells|warned|said|mentioned))",
+    "whatever you suggest|not to say(?= the| anything| a)",
     # The speaker's own word, at first hand.
     f"(?:i|we|user|you) (?!(?:\\w{{1,20}} ){{0,2}}(?:been|am|are|is) {ADVERBS}told)"
     f"(?:have |has |had |am |are |is )?{ADVERBS}(?:{SAY}|confirm(?:s|ed)?"
@@ -52,6 +54,7 @@ LOOKALIKES = Phrases(
     "|contested|controversial|disagrees?)|no (?:disagreement|controversy|uncertainty)",
     "as (?:\\w{1,20} )?(?:expected|predicted|suspected|anticipated)|than (?:expected|thought)",
     # Other senses.
+    "(?:the|an|each) if|if (?:statement|block|branch|clause)s?|suspect list",
     f"as {gap(2)}as possible|(?:whe(?:n|re)(?:ever)?|if|best|every|all|now|longer) possible",
     f"(?:makes?|made|making) {gap(3)}possible|possible(?= (?:to|for|values?) )|not possible",
     "(?:membrane|action|resting|redox|electric|electrical|full|its|their|his|her|growth"

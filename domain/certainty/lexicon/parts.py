@@ -3,7 +3,7 @@
 BE = "(?:is|are|was|were|be|been|being|am|remains?|remained|stays?)"
 ADVERBS = (
     r"(?:(?:\w{2,20}ly|now|since|later|then|also|all|just|still|yet|even|ever|quite|very|too|so"
-    r"|long|already|often|once|been|plain|dead|flat-out|at all|in fact|much|100) ){0,3}"
+    r"|long|already|often|once|been|plain|dead|flat-out|at all|in fact|as yet|much|100) ){0,3}"
 )
 CLAIM = (
     "(?:claims?|hypothes[ie]s|theory|theories|ideas?|notions?|beliefs?|assumptions?|rumou?rs?"
@@ -21,9 +21,15 @@ DISPROVE = (
     "(?:refut(?:e[sd]?|ing)|disprov(?:e[sdn]?|ing)|debunk(?:s|ed|ing)?|falsif(?:y|ie[sd])"
     "|discredit(?:s|ed)?|rul(?:e[sd]?|ing) (?:it |that |this |them )?out)"
 )
-UNTRUE = "(?:false|wrong|incorrect|untrue|mistaken|inaccurate|bogus|nonsense|rubbish|erroneous)"
+UNTRUE = (
+    "(?:false|wrong|incorrect|untrue|mistaken|inaccurate|bogus|unfounded|baseless|nonsense"
+    "|rubbish|erroneous)"
+)
 THAT = "(?:that|this|which|(?:all|none) of (?:that|this|which)|you|they|he|she)"
-IS = f"(?:is|are|was|were|(?:has|have|had) been|(?:may|might|could|must) {ADVERBS}(?:be|have been))"
+IS = (
+    f"(?:is|are|was|were|(?:has|have|had) {ADVERBS}been"
+    f"|(?:may|might|could|must) {ADVERBS}(?:be|have been))"
+)
 SAY = "(?:said|says?|saying|told|tells?|telling|mention(?:s|ed)?|stat(?:es|ed)|report(?:s|ed)?)"
 CLAUSE = "(?:that|the|a|an|it|its|they|he|she|we|i|you|there|this|his|her|their|our|my|,|:)"
 HOLDS = "(?:says?|said|claims?|claimed|insists?|argues?|maintains?|thinks|believes|blames?)"

@@ -45,7 +45,12 @@ REFUTATION = Phrases(
     "|scrutiny))|fail(?:s|ed)? (?:to reproduce|to replicate(?! (?:to|data|across))|replication)",
     "(?:i|we) (?:take|took|takes) (?:(?:it|that) back|back (?:what|my|our|that|everything))",
     "(?:debunked|busted|myth|retracted) :|put to rest|laid to rest|never (?:actually )?happened",
+    "(?:hypothesis|theory) (?:rejected|abandoned)(?= [,;:]|$)",
     "no truth (?:to|in)|(?:is|was) anything but true",
+    f"(?:prove[sdn]?|show(?:s|ed|n)|found) (?:it|this|that|him|her|them|us|me|the {CLAIM}) "
+    f"(?:to be )?{UNTRUE}",
+    f"{BE} an? (?:misdiagnosis|misunderstanding|misreading)|cleared as (?:the|a) (?:cause|culprit)",
+    "(?:did|does) not (?:survive|withstand|stand up to) (?:peer review|scrutiny|testing|analysis)",
 )
 
 # A belief in the past tense, which the sentence goes on to give up.
@@ -54,7 +59,7 @@ PAST_BELIEF = Phrases(
     "|were supposed|hypothesi[sz]ed)"
 )
 OVERTURNED = Phrases(
-    f"(?:but|however|yet) (?:, )?{gap(6)}(?:(?:it|they|that|he|she|there) "
+    f"(?:but|however|yet|;) (?:, )?{gap(6)}(?:(?:it|they|that|he|she|there) "
     f"(?:is|are|was|were|does|do"
     "|did|has|had) not(?= [,;]|$)|(?:showed|shows|proved) (?:otherwise|the opposite))"
 )
@@ -76,6 +81,8 @@ FAILED = Phrases(
 )
 THEORY_NOUN = Phrases(
     f"{CLAIM} that|hypothes[ie]s|theory|findings?|conclusions?|allegations?|assumption|conjecture",
-    "(?:that|this) (?:claim|result)|paper|study",
+    "rumou?rs?|(?:that|this) (?:claim|result)|paper|study",
 )
-GIVEN_UP = Phrases(f"{IS} {ADVERBS}(?:rejected|withdrawn|abandoned|dismissed|discarded)")
+GIVEN_UP = Phrases(
+    f"{IS} {ADVERBS}(?:rejected|withdrawn|abandoned|dismissed|discarded|eliminated|shot down|dead)"
+)

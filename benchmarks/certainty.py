@@ -1,0 +1,121 @@
+"""Scores the certainty detector, and shows that its time is linear.
+
+python -m benchmarks.certainty [--held-out] [--bioscope FILE] [--time]
+"""
+
+import argparse
+import json
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import attrs
+
+import stilltrue
+from stilltrue.adapters.sentences import qualify, split_sentences
+from stilltrue.application.certainty_eval import Case, Expect, Rate, score
+from stilltrue.domain.certainty import read_stance
+from stilltrue.domain.stance import Stance
+from stilltrue.testing import ScriptedJudge, WordScreen
+
+DATA = Path(__file__).parent / "data"
+SMALL, GROWTH = 25_000, 8
+TEXTS = {
+    "prose": "Dr. Lee says v1.2 may be faster, though we ran it once. It isn't cheap.\n",
+    "one sentence": "it may not be so and ",
+    "refutations": "Sam said the claim that it may leak is false, but ",
+    "commas": "not, ",
+    "open brackets": '("a. ',
+    "one word": "a-",
+    "dots": ".",
+    "blank space": " " * 500 + "a\n",
+    "list items": "- a\n",
+    "adverbs": "not really ",
+    "links": "http://",
+}
+
+
+def rows(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def served_with_excerpt(case: Case) -> bool:
+    with stilltrue.open(":memory:", judge=ScriptedJudge(), screen=WordScreen()) as store:
+        store.remember(
+            case.statement, source="case", document=case.sentence, quote=case.quote, check=False
+        )
+        return case.sentence in store.recall(case.statement).render()
+
+
+def score_corpus(path: Path) -> None:
+    cases = [
+        Case(
+            row["sentence"],
+            row["quote"],
+            row["statement"],
+            Stance(row["stance"]),
+            Expect(row["expect"]),
+        )
+        for row in rows(path)
+    ]
+    scores = score(cases, qualify=qualify, served_with_excerpt=served_with_excerpt)
+    print(f"{path.name:26}{'with the comparison':24}quote check alone")
+    for field in attrs.fields(type(scores.with_comparison)):
+        ours = getattr(scores.with_comparison, field.name)
+        if ours.total:
+            print(f"  {field.name:24}{ours!s:24}{getattr(scores.without_comparison, field.name)}")
+
+
+def score_bioscope(path: Path, held_out: bool) -> None:
+    """Each line holds a `sentence` and the list of its `speculation` cues."""
+    sentences = rows(path)
+    halves = {"even lines (tuned on)": sentences[1::2]}
+    if held_out:
+        halves["odd lines (held out)"] = sentences[::2]
+    for name, half in halves.items():
+        print(f"BioScope, {name}: read as unsettled")
+        for label, cued in (("with a cue", True), ("with no cue", False)):
+            read = [read_stance(r["sentence"]) for r in half if bool(r["speculation"]) is cued]
+            print(f"  {label:24}{Rate(len(read) - read.count(Stance.SETTLED), len(read))}")
+
+
+def seconds(work: Callable[[str], object], text: str) -> float:
+    times = []
+    for _ in range(2):
+        start = time.process_time()
+        work(text)
+        times.append(time.process_time() - start)
+    return max(min(times), 1e-6)
+
+
+def show_growth() -> None:
+    steps: dict[str, Callable[[str], object]] = {
+        "read_stance": read_stance,
+        "split": split_sentences,
+        "qualify": lambda text: qualify("It is so.", quote=text.strip()[:4], document=text),
+    }
+    print(f"Time for {GROWTH} times the text (linear is {GROWTH}, quadratic is {GROWTH**2})")
+    print(f"  {'':16}" + "".join(f"{name:>13}" for name in steps))
+    for name, unit in TEXTS.items():
+        text = unit * (SMALL // len(unit))
+        ratios = (seconds(work, text * GROWTH) / seconds(work, text) for work in steps.values())
+        print(f"  {name:16}" + "".join(f"{ratio:13.1f}" for ratio in ratios), flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--held-out", action="store_true", help="score the held-out cases too")
+    parser.add_argument("--bioscope", type=Path, metavar="FILE")
+    parser.add_argument("--time", action="store_true", help="show how time grows with length")
+    arguments = parser.parse_args()
+    score_corpus(DATA / "certainty-dev.jsonl")
+    if arguments.held_out:
+        score_corpus(DATA / "certainty-test.jsonl")
+    if arguments.bioscope:
+        score_bioscope(arguments.bioscope, arguments.held_out)
+    if arguments.time:
+        show_growth()
+
+
+if __name__ == "__main__":
+    main()
