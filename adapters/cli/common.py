@@ -136,3 +136,13 @@ def needs_extra(extra: str) -> Iterator[None]:
             f"This command needs {error.name}, which is in the {extra} extra. "
             f'In a clone of stilltrue, run: pip install ".[{extra}]"'
         ) from error
+
+
+def installed_version() -> str:
+    """The package's version, which a checkout that was never installed doesn't have."""
+    from importlib import metadata
+
+    try:
+        return metadata.version("stilltrue")
+    except metadata.PackageNotFoundError:
+        return "unknown"

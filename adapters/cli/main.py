@@ -5,16 +5,43 @@ import logging
 import os
 import sys
 from collections.abc import Callable
-from importlib.metadata import version
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from stilltrue.adapters.cli.common import note, say
+from stilltrue.adapters.cli import (
+    backlog,
+    deciding,
+    evaluating,
+    reading,
+    replaying,
+    transfer,
+    writing,
+)
+from stilltrue.adapters.cli.check import check
+from stilltrue.adapters.cli.common import installed_version, note, say
+from stilltrue.adapters.cli.demo import demo
+from stilltrue.adapters.cli.mcp import mcp
+from stilltrue.adapters.cli.serve import serve
+from stilltrue.adapters.cli.why import why
 from stilltrue.domain.errors import Error, InvalidInput
 
-COMMANDS: dict[str, list[Callable[..., None]]] = {}
+COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Every day": [demo, writing.remember, writing.observe, reading.recall, reading.ls, why],
+    "A person decides": [reading.review, *deciding.DECISIONS],
+    "Take back": [deciding.retract, writing.replace_document, deciding.erase],
+    "Pending work": [backlog.catch_up, backlog.worker],
+    "The log": [
+        reading.log,
+        replaying.verify,
+        replaying.rebuild,
+        transfer.export,
+        transfer.import_,
+    ],
+    "Connect": [mcp, serve, check],
+    "Tune": [replaying.what_if],
+}
 """Each heading of the help, with its commands."""
 
 
@@ -44,11 +71,12 @@ app = typer.Typer(
 for heading, commands in COMMANDS.items():
     for command in commands:
         app.command(command.__name__.strip("_").replace("_", "-"), rich_help_panel=heading)(command)
+app.add_typer(evaluating.app, name="eval", rich_help_panel="Tune")
 
 
 def _version(wanted: bool) -> None:
     if wanted:
-        say(f"stilltrue {version('stilltrue')}")
+        say(f"stilltrue {installed_version()}")
         raise typer.Exit
 
 
