@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from stilltrue.domain.certainty.clauses import Clause
+from stilltrue.domain.certainty.lexicon.hedge import HEDGE
 from stilltrue.domain.certainty.marker import Form, Marker
 from stilltrue.domain.certainty.negation import dropped_negations
 from stilltrue.domain.certainty.neighbours import ABOUT_CLAIMS
@@ -18,7 +19,6 @@ _FURTHER_POINT = Phrases(
 )
 _POINTS_BACK = Phrases("this|that|these|it|they|however|but|though")
 _LOCAL = Phrases("may|might|could|should \\w+|probably|possibly|likely|unclear|unknown")
-_HEDGING = content(["probably", "possibly", "likely", "perhaps", "maybe", "unclear", "uncertain"])
 _TYING = Phrases("when|whenever|once|after|with|without|only|upon|until|requires?|needs?|depends?")
 
 
@@ -85,7 +85,7 @@ def _limits_kept(source: Reading, marker: Marker, spoken: set[str]) -> bool:
 def _stands_apart(clauses: tuple[Clause, ...], at: int, home: int, beyond: frozenset[str]) -> bool:
     """Whether a clause makes a point of its own, which the statement doesn't draw on."""
     clause = clauses[at]
-    subject = clause.content - ABOUT_CLAIMS - _HEDGING
+    subject = content(HEDGE.blank(clause.line).replace("_", "").split()) - ABOUT_CLAIMS
     if clause.content & beyond or not subject or WEAKNESS.within(clause.line):
         return False
     if at < home:

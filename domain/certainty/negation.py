@@ -28,11 +28,17 @@ _NEGATIVE_SENSE = Phrases(
     "(?:e|es|s|ed|ing|ure)?",
     "quits?|left|gave up|used to|absent|zero|off|forbid(?:s|den)?|impossible|false|wrong"
     "|former(?:ly)?",
-    "only|at most|up to|instead of|rather than|free of|\\w{1,20}-free|non-?\\w{3,20}"
+    "closed|shut|down|optional|broken|empty|instead of|rather than|free of|\\w{1,20}-free"
+    "|non-?\\w{3,20}"
     "|\\w{3,20}(?<!un)less|away from",
     "un(?!der|til|i|less)\\w{4,20}|in(?:effective|active|valid|compatible|correct|eligible"
     "|accessible|complete|sufficient|dependent|sensitive|capable|significant)",
 )
+# "Never more than five" is "at most five", and "nobody outside legal" is "only legal".
+_BOUND = Phrases("(?:more|less|fewer|other) than|outside|beyond|besides|apart from|until|exceeds?")
+_AT_MOST = Phrases("only|at most|at least|up to|maximum|minimum|capped|limited|limit")
+_INSTEAD = Phrases("but|only|just|rather|instead")
+_NEW_CLAUSE = vocabulary("until when after before")
 _RAISED = Phrases("think|believe|expect|suppose|reckon|imagine|thought")
 _RELATIVE = Phrases("(?:that|who) (?:has|have|had|is|are|was|were|does|do|did|can)$|with$")
 _FINITE = vocabulary("is are was were has have will can must")
@@ -46,6 +52,8 @@ class Denial:
     subject: frozenset[str]
     scope: frozenset[str]
     elsewhere: frozenset[str]  # Those of its stems that the text also uses outside the denial.
+    instead: frozenset[str]  # What is put in its place: "not by DNS but by the proxy".
+    bound: bool
 
 
 def dropped_negations(source: Reading, statement: Reading) -> Iterator[str]:
@@ -61,8 +69,11 @@ def dropped_negations(source: Reading, statement: Reading) -> Iterator[str]:
         )
         (denied if negative else affirmed).update(clause.content)
     reworded, shared = bool(said - known), len(said & known)
+    limited = any(_AT_MOST.within(clause.line) for clause in statement.clauses)
     for denial in _denials(source):
         own = denial.scope - denial.elsewhere
+        if (denial.bound and limited) or (denial.instead & said and not own <= said):
+            continue
         subject = denial.subject - denial.elsewhere
         if (own & affirmed) - denied or (
             not denied and _restates(denial, subject, affirmed, shared, reworded)
@@ -102,7 +113,8 @@ def _denials(source: Reading) -> Iterator[Denial]:
         plain = clause.line.split()
         first = unmarked.count(" ", 0, cue.start())
         end = first + len(cue[0].split())
-        subject, scope = content(plain[:first]), content(plain[end:])
+        stop = next((i for i in range(end + 1, len(plain)) if plain[i] in _NEW_CLAUSE), len(plain))
+        subject, scope = content(plain[:first]), content(plain[end:stop])
         if _RELATIVE.within(" ".join(plain[max(first - 3, 0) : first])):
             # "The server that has no backups is in Oslo": the scope stops at the main verb.
             verbs = (at for at in range(end + 1, len(plain)) if plain[at] in _FINITE)
@@ -112,7 +124,15 @@ def _denials(source: Reading) -> Iterator[Denial]:
             uses.subtract(scope)
         elsewhere = {stem for stem in subject | scope if uses[stem] > 1} | (subject & scope)
         wording = source.text[clause.words[first].start : clause.words[end - 1].end]
-        yield Denial(" ".join(wording.split()), subject, scope, frozenset(elsewhere))
+        contrast = [each for each in source.clauses[at + 1 : at + 2] if _INSTEAD.opens(each.line)]
+        yield Denial(
+            " ".join(wording.split()),
+            subject,
+            scope,
+            frozenset(elsewhere),
+            instead=contrast[0].content - clause.content if contrast else frozenset(),
+            bound=bool(_BOUND.within(clause.line)),
+        )
 
 
 def _interrupted(following: tuple[Clause, ...]) -> bool:

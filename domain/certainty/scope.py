@@ -118,9 +118,8 @@ def _markers(sentence: Sentence, opens_text: bool) -> Iterator[Marker]:
     yield from (marker(Stance.DISPUTED, m.span()) for m in disagreement.DISAGREEMENT.each(line))
     attributions = [marker(Stance.REPORTED, m.span()) for m in attribution.ATTRIBUTION.each(line)]
     yield from attributions
-    if not attributions and not _OWN_SPEECH.within(
-        plain
-    ):  # Reported speech turns "will" into "would".
+    # Reported speech turns "will" into "would", and a changelog tells of old behaviour with it.
+    if not (attributions or _OWN_SPEECH.within(plain) or _CHANGELOG.opens(plain)):
         yield from (marker(Stance.HEDGED, m.span()) for m in hedge.FORECAST.each(line))
 
     # In a note of a change, "if" and "could" describe the behaviour and doubt nothing.

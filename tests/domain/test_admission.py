@@ -10,6 +10,9 @@ from stilltrue.domain.stance import Stance
 quick = settings(derandomize=True, deadline=None, max_examples=150)
 
 FLATTENED = [
+    ("The app doesn't store passwords.", "The app only stores passwords."),
+    ("Coffee extends life, which is unproven.", "Coffee extends life."),
+    ("The outage wasn't caused by DNS but by a certificate.", "The outage was caused by DNS."),
     ("Model B is faster than A, though the gap is within noise.", "Model B is faster than A."),
     ("The cache may be the cause.", "The cache is the cause."),
     ("We don't use MySQL.", "We use MySQL."),
@@ -50,6 +53,10 @@ FLATTENED = [
     ("The client now raises an error if the URL is empty.", "The client now raises an error."),
 ]
 FAITHFUL = [
+    ("The outage wasn't caused by DNS but by the proxy.", "The outage was caused by the proxy."),
+    ("We could not log in until the key was renewed.", "The key was renewed."),
+    ("A page never holds more than 50 rows.", "A page holds at most 50 rows."),
+    ("The shop isn't open on Sundays.", "The shop is closed on Sundays."),
     ("We use Postgres, not MySQL.", "We use Postgres."),
     ("We don't use MySQL, we use Postgres.", "We use Postgres."),
     ("Sam doesn't drink and lives in Porto.", "Sam lives in Porto."),

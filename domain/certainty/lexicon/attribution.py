@@ -22,7 +22,8 @@ ATTRIBUTION = Phrases(
     "the word is(?= that| the| it)|(?<!the )word "
     "(?:is|has it|on the street|around|from|going)|(?:legend|story) (?:has it|goes)",
     "(?<!the )(?<!a )(?<!his )(?<!her )(?<!their )(?<!my )(?<!our )(?<!'s )(?<!to )(?<!that )"
-    "(?<!this )claim(?:s|ed|ing)?(?! (?:is|was|form|number|id|for|are|were|go|must)\\b)",
+    "(?<!this )claim(?:s|ed|ing|(?= (?:that|to|the|it|they|a) ))"
+    "(?! (?:has|is|was|form|number|id|for|are|were|go|must)\\b)",
     "(?:the|a) claim (?:that|is that)",
     "(?<!the )reported(?! (?:to work|for duty|the bug|it$))|report(?:s|ing)? that"
     "|reports (?:of|from)",

@@ -43,7 +43,8 @@ HEDGE = Phrases(
     "(?:everything|it all|this|that|logs|traces|clues) (?:all )?points? (?:to|at)"
     "|at first (?:glance|sight)|on the face of it",
     # Belief.
-    f"(?:i|we|user) (?:do |does |did |am |are |is )?(?:not )?{ADVERBS}(?:thinks?|thought|believes?"
+    f"(?:i|we|user|speaker|writer) (?:do |does |did |am |are |is )?(?:not )?{ADVERBS}"
+    f"(?:thinks?|thought|believes?"
     "|guess|guessing|reckons?|suppose|imagine|assumes?|assumed|assuming|expects?|bet|figure|gather"
     "|doubt|fear|hopes?|hoping|feel that|wonders?|wondering|understand that|recall)",
     "^(?:think|guess|guessing|reckon|bet)(?= (?:it|the|that|we|so|he|she|they|this))",
@@ -106,7 +107,8 @@ HEDGE = Phrases(
     "(?= (?:that|this|it)"
     "(?: |$)|$)|whether",
     # Weak evidence.
-    "preliminary|tentative(?:ly)?|provisional(?:ly)?|anecdotal(?:ly)?|pencill?ed in|underpowered",
+    "there is evidence (?:that|of|for)|preliminary|tentative(?:ly)?|provisional(?:ly)?"
+    "|anecdotal(?:ly)?|pencill?ed in|underpowered",
     f"(?:limited|weak|some|little|scant|insufficient|thin|indirect|circumstantial|no) {gap(1)}"
     "(?:evidence|proof)",
     f"(?:evidence|data) {gap(4)}{BE} {ADVERBS}(?:limited|weak|thin|scant|sparse|lacking|noisy)",
