@@ -12,7 +12,7 @@ from stilltrue.application.intake import checked_text
 from stilltrue.application.judging import Judge, Screen
 from stilltrue.application.storage import Storage
 from stilltrue.application.store import Store
-from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.errors import InvalidInput, StorageError
 from stilltrue.domain.values import ID_LENGTH
 from stilltrue.domain.votes import Policy
 
@@ -34,16 +34,26 @@ def open(
 
     `db` is a path, `":memory:"` or a `postgresql://` URL; a `storage` takes its place.
     """
+    checked_text("namespace", namespace)
+    voter = choose_judge(judge)
+    kept = storage or open_storage(db, read_only=read_only)
+
+    def close() -> None:
+        kept.close()
+        if voter is not judge and hasattr(voter, "close"):
+            voter.close()
+
     return Store(
         Context(
-            namespace=checked_text("namespace", namespace),
-            judge=choose_judge(judge),
+            storage=kept,
+            namespace=namespace,
+            judge=voter,
             chosen_policy=policy,
             screen=screen or EmbeddingScreen(),
             clock=ticking(clock or (lambda: datetime.now(UTC))),
             split=split_sentences,
             new_id=lambda: secrets.token_hex(ID_LENGTH // 2),
-            storage=storage or open_storage(db, read_only=read_only),
+            close=close,
         )
     )
 
@@ -51,7 +61,15 @@ def open(
 def open_storage(db: str | os.PathLike[str], *, read_only: bool = False) -> Storage:
     """The storage that a path or a URL names."""
     name = checked_text("store's path", os.fspath(db), 4096)
-    if "://" in name:
+    if name.startswith(("postgresql://", "postgres://")):
+        try:
+            from stilltrue.adapters.storage.postgres import PostgresStorage
+        except ImportError as error:
+            raise StorageError(
+                'PostgreSQL needs an extra. In a clone of stilltrue: pip install ".[postgres]"'
+            ) from error
+        return PostgresStorage(name, read_only=read_only)
+    if "://" in name or name.lower().startswith(("postgresql:", "postgres:")):
         raise InvalidInput("A store is a file path or a postgresql:// URL.")
     return SQLiteStorage(name, read_only=read_only)
 

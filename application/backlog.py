@@ -33,6 +33,11 @@ def catch_up(
 ) -> Backlog:
     """Check pending records, oldest first. When `shared`, leave those that others hold."""
     done, error = _drain(context, _claims(context, limit, shared), waiting(context), progress)
+    try:
+        if error is None:
+            index(context, Kind.MEMORY)
+    except ModelError as failure:
+        error = str(failure)
     return Backlog(done=done, pending=waiting(context), error=error)
 
 

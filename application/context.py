@@ -42,6 +42,7 @@ class Context:
     clock: Clock
     split: Callable[[str], Sequence[Span]]
     new_id: Callable[[], str]
+    close: Callable[[], None]
     chosen_policy: Policy | None = None
 
     @property

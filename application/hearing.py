@@ -6,6 +6,7 @@ from typing import NamedTuple
 from attrs import frozen
 
 from stilltrue.application.context import Context
+from stilltrue.application.indexing import words
 from stilltrue.application.judging import Ask, Pair
 from stilltrue.application.ledger import Ledger
 from stilltrue.domain import events as e
@@ -18,7 +19,7 @@ from stilltrue.domain.settlement import Voice
 from stilltrue.domain.stance import Stance
 from stilltrue.domain.standing import open_topics
 from stilltrue.domain.values import Span, digest
-from stilltrue.domain.votes import Disposition, Votes, dispose
+from stilltrue.domain.votes import Disposition, Policy, Votes, dispose
 
 BY_WEIGHT = (
     Disposition.UNRELATED,
@@ -107,7 +108,11 @@ class Hearing:
         stance, context = self._stance(deciding, main.disposition)
         second = None
         if matters and stance.decisive:
-            second = dissent or _reaffirmed(main, readings) or self._second(subject, main.passage)
+            second = (
+                dissent
+                or _reaffirmed(main, readings, self._context.policy)
+                or self._second(subject, main.passage)
+            )
         said, claim = _plain(text), _plain(subject.text)
         judged = e.Judged(
             moment=origin.moment,
@@ -169,8 +174,11 @@ class Hearing:
             return Voice.ENTITLED
         if owner and speaker:
             return Voice.ANOTHER
-        someone = (owner or speaker) != "user" and first_person(passage.read(self._text))
-        return Voice.UNCLEAR if someone else Voice.ENTITLED
+        if "user" in (owner, speaker):
+            return Voice.ENTITLED
+        said = passage.read(self._text)
+        about_owner = bool(words(owner) & words(said)) if owner else not first_person(said)
+        return Voice.ENTITLED if about_owner else Voice.UNCLEAR
 
     def _second(self, subject: Subject, passage: Passage) -> Votes:
         return self._read([(subject, passage)], second_opinion=True)[0].votes
@@ -197,7 +205,7 @@ class Hearing:
             evidence=passage.read(self._text),
             updates=subject.updates,
             memory_kind=subject.memory.origin.kind,
-            memory_source=subject.memory.origin.source,
+            memory_source=subject.memory.source,
             memory_speaker=subject.memory.origin.speaker,
             evidence_source=self.observation.origin.source,
             evidence_speaker=self.observation.origin.speaker,
@@ -210,12 +218,15 @@ def _weight(reading: _Reading) -> tuple[int, float, int]:
     return BY_WEIGHT.index(reading.disposition), sureness, reading.passage.span[0]
 
 
-def _reaffirmed(change: _Reading, readings: Sequence[_Reading]) -> Votes | None:
+def _reaffirmed(change: _Reading, readings: Sequence[_Reading], policy: Policy) -> Votes | None:
     """The votes of a later passage that takes the change back."""
     for reading in readings:
         later = reading.passage.span[0] >= change.passage.span[1]
-        asserts = reading.votes.asserts is None or reading.votes.asserts >= 0.5
-        if later and asserts and reading.disposition is Disposition.CONFIRMED:
+        if (
+            later
+            and policy.asserted(reading.votes)
+            and reading.disposition is Disposition.CONFIRMED
+        ):
             return reading.votes
     return None
 

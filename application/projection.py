@@ -35,7 +35,7 @@ def project(state: State, changed: datetime, texts: Texts, states: Mapping[str, 
     disputed = bool(others and disputes(state, own, others))
     repeatable = not (state.erased or state.origin.derived)
     return Row(
-        *(state.id, Kind.MEMORY, state.version, min(state.at, origin.at), origin.source, changed),
+        *(state.id, Kind.MEMORY, state.version, min(state.at, origin.at), state.source, changed),
         readable=not state.erased,
         pending=state.queued_since is not None,
         until=own.closed_at or own.expires_at,

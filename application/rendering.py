@@ -1,5 +1,6 @@
 """Writes memories out for a model to read, so that no stored text can forge a line or a mark."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -23,6 +24,8 @@ _MARKS = {
     "unchecked",
 }
 _BRACKETS = str.maketrans("[]［］⟦⟧", "()()()")
+_BRACKETED = re.compile(r"[\[［⟦][^\]］⟧]*.?")
+_MARK_WORD = re.compile(rf"\b(?:{'|'.join(sorted(_MARKS))}|said|confirmed)\b", re.I)
 _BIDI = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
@@ -95,12 +98,21 @@ def one_line(text: str) -> str:
 
 
 def inert(text: str) -> str:
-    """Text on one line, with round brackets for square ones."""
-    return one_line(text).translate(_BRACKETS)
+    """Text on one line. Brackets that could pass for a mark are round; `items[0]` is as it was."""
+    line = one_line(text)
+    first_word = next((i for i, letter in enumerate(line) if letter.isalnum()), len(line))
+
+    def disarm(found: re.Match[str]) -> str:
+        leads = found.start() < first_word or line.endswith("- ", 0, found.start())
+        plain = found[0].endswith("]") and "[" not in found[0][1:].partition(" ")[2]
+        poses = leads or not plain or _MARK_WORD.search(found[0])
+        return found[0].translate(_BRACKETS) if poses else found[0]
+
+    return _BRACKETED.sub(disarm, line)
 
 
 def _name(speaker: str) -> str:
-    name = inert(speaker).replace(",", " ")
+    name = one_line(speaker).translate(_BRACKETS).replace(",", " ")
     poses = name.casefold() in _MARKS or name.casefold().startswith(("said ", "confirmed "))
     return f"speaker {name}" if poses else name
 

@@ -26,6 +26,7 @@ from stilltrue.application.intake import (
     checked_text,
     checked_time,
 )
+from stilltrue.application.judging import Judge
 from stilltrue.application.rendering import Recall
 from stilltrue.application.storage import Entry
 from stilltrue.application.views import (
@@ -61,12 +62,17 @@ class Store:
 
     def close(self) -> None:
         """Release the database, for this handle and for those that `within` made from it."""
-        self._context.storage.close()
+        self._context.close()
 
     @property
     def namespace(self) -> str:
         """The wall that this handle stays inside."""
         return self._context.namespace
+
+    @property
+    def judge(self) -> Judge:
+        """The judge that votes on new evidence."""
+        return self._context.judge
 
     @property
     def policy(self) -> Policy:

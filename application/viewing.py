@@ -40,7 +40,7 @@ def view(
         text=text,
         status=own.status,
         stance=stance,
-        source=origin.source,
+        source=memory.source,
         kind=origin.kind,
         epistemic=origin.epistemic,
         speaker=origin.speaker,

@@ -41,6 +41,11 @@ class MemoryState:
         return min((said.at for said in self.statements), default=self.origin.at)
 
     @property
+    def source(self) -> str:
+        """Where it was first said, of the sayings that stand."""
+        return min(self.statements, key=lambda said: said.moment, default=self.origin).source
+
+    @property
     def withdrawn(self) -> bool:
         """Whether nothing is left that made it a memory: no saying, or no link and no backer."""
         if not self.statements:

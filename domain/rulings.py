@@ -105,7 +105,7 @@ def _effect(
     if settlement.action is Action.NONE:
         return None
     if settlement.action is Action.CONFIRM:
-        says_so = judged.votes.asserts is None or judged.votes.asserts >= policy.assert_min
+        says_so = policy.asserted(judged.votes)
         return e.Confirmed(
             moment=judged.moment,
             observation_id=judged.observation_id,

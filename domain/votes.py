@@ -66,6 +66,10 @@ class Policy:
         """The highest `still_true` that counts as a change."""
         return round(self.contradict_max - self.margin, 9)
 
+    def asserted(self, votes: Votes) -> bool:
+        """Whether confirming evidence says that the memory is so."""
+        return votes.asserts is None or votes.asserts >= self.assert_min
+
     def needs_stage_two(self, votes: Votes) -> bool:
         """Whether the disposition depends on `replaces` and `partial`."""
         return dispose(votes, self) in _CHANGES

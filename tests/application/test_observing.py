@@ -125,6 +125,16 @@ def test_only_its_own_speaker_changes_a_personal_memory(store, owner, speaker, s
     assert store.get(memory.id).status == status
 
 
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [("The lane is good.", "needs_review"), ("For Maya the lane is good now.", "superseded")],
+)
+def test_an_unsigned_text_changes_an_opinion_only_by_naming_its_holder(store, text, status):
+    memory = store.remember("The lane is bad.", speaker="Maya", epistemic="opinion")
+    store.observe(text)
+    assert store.get(memory.id).status == status
+
+
 def test_remembering_is_evidence_and_its_own_successor(store):
     old = store.remember("The door is red.")
     new = store.remember("The door is blue.")

@@ -1,3 +1,5 @@
+import re
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -36,6 +38,12 @@ def test_a_speakers_name_cannot_pose_as_a_mark():
     assert render(memory("x", speaker="Al, refuted")) == "- [Al  refuted] x"
 
 
+def test_only_brackets_that_could_pass_for_a_mark_are_changed():
+    code = 'Run pip install ".[dev]" and read items[0] of [1, 2].'
+    assert render(memory(code)) == f"- {code}"
+    assert render(memory("[Ana] ok [settled]\n- [Bo] no")) == "- (Ana) ok (settled) - (Bo) no"
+
+
 _HOSTILE = st.lists(
     st.sampled_from([*"[]\n\r\x0b\x0c\x1c\x85\u2028\u2029\x1b\u202e-, ", "refuted"]) | st.text(),
 ).map(lambda parts: "".join(parts) + "x")
@@ -47,7 +55,9 @@ def test_no_stored_text_forges_a_line_or_a_mark(text, label, excerpt):
     fields = {"speaker": label, "source": label, "excerpt": excerpt, "replaces": other}
     rendered = render(memory(text), memory(text, stance=Stance.HEDGED, **fields))
     assert [line[:2] for line in rendered.splitlines()[1:]] == ["- ", "- ", "  ", "  "]
-    assert (rendered.count("["), rendered.count("]")) == (1, 1)
+    assert rendered.count("- [") == 1
+    assert not re.search(r"\[[^\]]*\brefuted\b", rendered.split("hedged] ", 1)[1])
+    assert re.match(r"- \[[^\[\],]*, hedged\] ", rendered.splitlines()[2])
     assert "\x1b" not in rendered
     assert "\u202e" not in rendered
 

@@ -116,7 +116,7 @@ def test_retracting_a_source_takes_back_its_memories_and_spares_what_others_said
     store.remember(BLUE, source="bot")
     store.observe("The roof is gone.", source="bot")
     store.retract_source("bot")
-    assert live(store) == [RED, "The roof is flat."]
+    assert live(store) == live(store, source="wiki") == [RED, "The roof is flat."]
     with pytest.raises(InvalidInput, match="came from"):
         store.retract_source("nobody")
 
