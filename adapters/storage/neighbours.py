@@ -6,6 +6,8 @@ from threading import Lock
 import numpy as np
 from numpy.typing import NDArray
 
+from stilltrue.adapters.storage.search import check_width
+
 EXACT = 8_000
 """Up to this many vectors are all compared exactly."""
 SIEVE = 1_000
@@ -36,6 +38,7 @@ class Neighbours:
         """Take in what `read(after, limit)` has that is new, then search."""
         with self._lock:
             while rows := read(int(self._seqs[self._size - 1]) if self._size else 0, PAGE):
+                check_width(len(rows[0][1]) // 2, probes)
                 self._add([seq for seq, _ in rows], unpack([blob for _, blob in rows]))
             size = self._size
             seqs, vectors, signs = self._seqs[:size], self._vectors[:size], self._signs[:, :size]

@@ -27,13 +27,14 @@ QUERY_WORDS = 100
 
 # The dialect adds `vectors (seq, namespace, kind, id, part, vector)`, where `seq` is never reused.
 SCHEMA = """
-CREATE INDEX vectors_by_record ON vectors (namespace, id);
+CREATE INDEX vectors_by_record ON vectors (id, namespace, part);
+CREATE INDEX vectors_in_order ON vectors (kind, namespace, seq);
 CREATE TABLE words (word BIGINT NOT NULL, seq BIGINT NOT NULL, PRIMARY KEY (word, seq)){compact};
 CREATE INDEX words_by_vector ON words (seq);
 CREATE TABLE unindexed (
     namespace TEXT NOT NULL, kind TEXT NOT NULL, id TEXT NOT NULL, stamp BIGINT NOT NULL,
     PRIMARY KEY (namespace, id));
-CREATE INDEX unindexed_by_kind ON unindexed (namespace, kind, id);
+CREATE INDEX unindexed_by_kind ON unindexed (kind, namespace, id);
 CREATE TABLE screens (namespace TEXT PRIMARY KEY, name TEXT NOT NULL)
 """
 
@@ -91,7 +92,9 @@ class SearchTables(Tables):
 
     def repair_index(self, *, screen: str | None = None) -> None:
         if screen is not None:
-            self._drop_index("namespace = ?", [self.namespace])
+            self._drop_index(
+                "kind IN (?, ?, ?) AND namespace = ?", [*map(str, Kind), self.namespace]
+            )
             self.execute("DELETE FROM screens WHERE namespace = ?", [self.namespace])
             self.execute("INSERT INTO screens VALUES (?, ?)", [self.namespace, screen])
         columns = f"r.namespace, r.kind, r.id, {self.position()}"
@@ -110,47 +113,61 @@ class SearchTables(Tables):
                     for vector in _unit(passage.vectors)
                 ]
                 keys = self._keys(kind, passage.words)
-                self.execute_many("INSERT INTO words VALUES (?, ?)", ((k, seqs[0]) for k in keys))
+                self.insert("words", ("word", "seq"), ((key, seqs[0]) for key in keys))
 
     def search(self, probe: Probe, query: Query, limit: int) -> list[Hit]:
         assert query.kind is not None
         vectors, bonus = _unit(probe.vectors), self._word_bonus(query.kind, probe.words)
-        if self.count(query, FEW + 1) <= FEW:
-            where, parameters = self.where(query)
-            tables = f"{self.records(query)} CROSS JOIN vectors v"
-            return _best(self._select(tables, where, parameters), self, vectors, bonus)[:limit]
-        shared = [seq for seq, _ in bonus.most_common(2 * limit + 16)]
+        shared = sorted(bonus, key=bonus.__getitem__, reverse=True)[: 2 * limit + 16]
         count, seen, rows = 2 * limit + 16, set[int](), []
-        while True:
-            near = self.nearest(query.kind, vectors, count)
-            fresh = {*near, *shared} - seen
+        # Look ever wider for neighbours that match, until it is less work to score all that match.
+        while self.count(query, max(count, FEW) + 1) > max(count, FEW):
+            near = set(self.nearest(query.kind, vectors, count))
+            fresh = near.union(shared) - seen
             seen |= fresh
             rows += self._among(fresh, query)
-            close = set(near)
-            if len(near) < count or len({r[1:3] for r in rows if r[0] in close}) >= limit:
-                return _best(rows, self, vectors, bonus)[:limit]
+            if len(near) < count or len({row[1:3] for row in rows if row[0] in near}) >= limit:
+                return self._best(rows, vectors, bonus)[:limit]
             count *= 4
+        where, parameters = self.where(query)
+        rows = self._select(self.records(query), where, parameters)
+        return self._best(rows, vectors, bonus)[:limit]
 
     def _among(self, seqs: Collection[int], query: Query) -> list[Any]:
+        """Every vector of the matching passages that one of these vectors belongs to."""
         where, parameters = self.where(query)
+        tables = "vectors n CROSS JOIN records r"
+        joined = f"r.namespace = n.namespace AND r.id = n.id AND v.part = n.part AND {where}"
         return [
             row
             for marks, chunk in chunks(seqs)
             for row in self._select(
-                "vectors v CROSS JOIN records r",
-                f"v.seq IN ({marks}) AND {where}",
-                [*chunk, *parameters],
+                tables, f"n.seq IN ({marks}) AND {joined}", [*chunk, *parameters]
             )
         ]
 
     def _select(self, tables: str, where: str, parameters: Sequence[Any]) -> list[Any]:
         return self.execute(
-            f"SELECT v.seq, v.id, v.part, v.vector FROM {tables} "
+            f"SELECT v.seq, v.id, v.part, v.vector FROM {tables} CROSS JOIN vectors v "
             f"WHERE v.namespace = r.namespace AND v.id = r.id AND {where}",
             parameters,
         )
 
-    def _word_bonus(self, kind: Kind, words: Iterable[str]) -> Counter[int]:
+    def _best(self, rows: list[Any], vectors: "Matrix", bonus: dict[int, float]) -> list[Hit]:
+        if not rows:
+            return []
+        stored = self.unpack([row[3] for row in rows])
+        check_width(stored.shape[1], vectors)
+        best: dict[tuple[str, int], float] = {}
+        extra: dict[tuple[str, int], float] = {}
+        cosines = (stored @ vectors.T).max(axis=1).tolist()
+        for (seq, id, part, _), cosine in zip(rows, cosines, strict=True):
+            best[id, part] = max(cosine, best.get((id, part), -1.0))
+            extra[id, part] = max(bonus.get(seq, 0), extra.get((id, part), 0))
+        hits = (Hit(*key, cosine + extra[key]) for key, cosine in best.items())
+        return sorted(hits, key=lambda hit: (-hit.score, hit.id, hit.part))
+
+    def _word_bonus(self, kind: Kind, words: Iterable[str]) -> dict[int, float]:
         """Score passages by the rare words that they share with the probe: the rarer, the more."""
         keys = self._keys(kind.value, sorted(words, key=lambda w: (-len(w), w))[:QUERY_WORDS])
         one = f"SELECT * FROM (SELECT word, seq FROM words WHERE word = ? LIMIT {COMMON + 1}) w"
@@ -161,8 +178,7 @@ class SearchTables(Tables):
             if holders[word] <= COMMON:
                 rarity = 1 - math.log(holders[word]) / math.log(2 * COMMON)
                 weights[seq] = weights.get(seq, 0) + rarity
-        # Thousandths, since a Counter is typed to hold whole numbers.
-        return Counter({seq: round(1000 * WORD_SHARE * w / (1 + w)) for seq, w in weights.items()})
+        return {seq: WORD_SHARE * weight / (1 + weight) for seq, weight in weights.items()}
 
     def _keys(self, kind: str, words: Iterable[str]) -> set[int]:
         salted = (f"{self.namespace}\0{kind}\0{word}".encode() for word in words)
@@ -186,16 +202,10 @@ def _unit(vectors: Sequence[Sequence[float]]) -> "Matrix":
     return unit
 
 
-def _best(
-    rows: list[Any], tables: SearchTables, vectors: "Matrix", bonus: Counter[int]
-) -> list[Hit]:
-    if not rows:
-        return []
-    cosines = (tables.unpack([row[3] for row in rows]) @ vectors.T).max(axis=1).tolist()
-    best: dict[tuple[str, int], float] = {}
-    extra: dict[tuple[str, int], int] = {}
-    for (seq, id, part, _), cosine in zip(rows, cosines, strict=True):
-        best[id, part] = max(cosine, best.get((id, part), -1.0))
-        extra[id, part] = max(bonus[seq], extra.get((id, part), 0))
-    hits = (Hit(*key, cosine + extra[key] / 1000) for key, cosine in best.items())
-    return sorted(hits, key=lambda hit: (-hit.score, hit.id, hit.part))
+def check_width(stored: int, vectors: "Matrix") -> None:
+    """Refuse to compare vectors of two lengths."""
+    if stored != vectors.shape[1]:
+        raise ModelError(
+            f"The screen gives vectors of {vectors.shape[1]} numbers, but those stored under its "
+            f"name have {stored}. Rebuild the store with reindex."
+        )

@@ -3,8 +3,9 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -24,12 +25,14 @@ MEMORY = ":memory:"
 APPLICATION_ID = 0x53545255  # "STRU"
 LOCK_SECONDS = 600
 """How long a writer waits for another: longer than the rebuild of a very large store."""
+CACHED = 64
+"""How many sets of vectors a handle keeps in memory. A namespace has two."""
 
-_VECTORS = """
+_SCHEMA = f"""
+CREATE INDEX events_by_namespace ON stored_events ({tables.NAMESPACE});
 CREATE TABLE vectors (
     seq INTEGER PRIMARY KEY AUTOINCREMENT, namespace TEXT NOT NULL, kind TEXT NOT NULL,
-    id TEXT NOT NULL, part INTEGER NOT NULL, vector BLOB NOT NULL);
-CREATE INDEX vectors_in_order ON vectors (namespace, kind, seq)
+    id TEXT NOT NULL, part INTEGER NOT NULL, vector BLOB NOT NULL)
 """
 
 
@@ -42,10 +45,10 @@ class SQLiteStorage:
         self.read_only = read_only or (self._path is not None and _protected(self._path))
         # Its datastore is never used: events are written on the connections made here, which
         # need pragmas and BEGIN IMMEDIATE.
-        self.recorder = SQLiteApplicationRecorder(
+        self._recorder = SQLiteApplicationRecorder(
             SQLiteDatastore(MEMORY, originator_id_type="text")
         )
-        self.neighbours: dict[tuple[str, Kind, str | None], Neighbours] = {}
+        self._neighbours = lru_cache(CACHED)(_no_neighbours)
         self._idle: list[sqlite3.Connection] = []
         self._writing = Lock()
         self._closed = False
@@ -58,14 +61,15 @@ class SQLiteStorage:
     @contextmanager
     def read(self, namespace: str) -> Iterator["SQLiteTables"]:
         with self._transaction("BEGIN", nullcontext() if self._path else self._writing) as db:
-            yield SQLiteTables(self, db, namespace)
+            yield SQLiteTables(db, namespace, self._recorder, self._neighbours)
 
     @contextmanager
     def write(self, namespace: str) -> Iterator["SQLiteTables"]:
         if self.read_only:
             raise StorageError(f"The store {self._name} is read-only. Nothing was written.")
         with self._transaction("BEGIN IMMEDIATE", self._writing) as db:
-            yield SQLiteTables(self, db, namespace)
+            # What a writer sees may be rolled back, so none of it is kept.
+            yield SQLiteTables(db, namespace, self._recorder, _no_neighbours)
 
     def namespaces(self) -> list[str]:
         with self.read("") as view:
@@ -73,19 +77,23 @@ class SQLiteStorage:
 
     def scrub(self) -> None:
         """Deleted bytes are zeroed, but copies linger in split pages and in the write-ahead log."""
-        self.neighbours.clear()
+        self._neighbours.cache_clear()
         with self._writing, self._connection() as db:
-            db.execute("VACUUM")
-            if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            try:
+                db.execute("VACUUM")
+                _empty_write_ahead_log(db)
+            except sqlite3.Error as error:
                 raise StorageError(
-                    "The text is erased, but a reader kept a copy in the write-ahead log alive. "
-                    "Erase it again when that reader is done."
-                )
+                    f"The text is erased, but copies may linger in the files of {self._name}: "
+                    f"{error}. Erase it again to clear them."
+                ) from error
 
     def close(self) -> None:
         self._closed = True
-        while self._idle:
-            self._idle.pop().close()
+        self._neighbours.cache_clear()
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
 
     @contextmanager
     def _transaction(
@@ -147,8 +155,8 @@ class SQLiteStorage:
         with self._transaction("BEGIN IMMEDIATE", self._writing) as db:
             if self._stamped(db):
                 return
-            schema = [tables.SCHEMA, _VECTORS, search.SCHEMA.format(compact=" WITHOUT ROWID")]
-            for statement in (*self.recorder.create_table_statements, *";".join(schema).split(";")):
+            schema = [tables.SCHEMA, _SCHEMA, search.SCHEMA.format(compact=" WITHOUT ROWID")]
+            for statement in ";".join(self._recorder.create_table_statements + schema).split(";"):
                 db.execute(statement)
             db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             db.execute(f"PRAGMA user_version = {FORMAT}")
@@ -181,24 +189,34 @@ class SQLiteTables(search.SearchTables):
     POSITION = "rowid"
     CONTAINS = "instr"
 
-    def __init__(self, storage: SQLiteStorage, db: sqlite3.Connection, namespace: str) -> None:
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        namespace: str,
+        recorder: SQLiteApplicationRecorder,
+        neighbours: Callable[[str, Kind, str | None, int], "Neighbours"],
+    ) -> None:
         super().__init__(namespace)
-        self._storage = storage
         self._db = db
+        self._recorder = recorder
+        self._neighbours = neighbours
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         return self._db.execute(sql, parameters).fetchall()
 
-    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        self._db.executemany(sql, rows)
+    def insert(
+        self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], conflict: str = ""
+    ) -> None:
+        names, marks = ", ".join(columns), ", ".join("?" * len(columns))
+        self._db.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks}) {conflict}", rows)
 
     def insert_events(self, events: Sequence[StoredEvent]) -> None:
         with closing(self._db.cursor()) as cursor:
-            self._storage.recorder._insert_events(SQLiteCursor(cursor), events)
+            self._recorder._insert_events(SQLiteCursor(cursor), events)
 
     def records(self, query: Query) -> str:
         """With no statistics, SQLite would rather walk every row in time order than sort a few."""
-        narrow = ("fingerprint", "document", "pending", "exhaustive", "review")
+        narrow = ("fingerprint", "document", "exhaustive", "pending", "review")
         index = next((f"records_{name}" for name in narrow if getattr(query, name)), None)
         if query.prefix:
             index = "sqlite_autoindex_records_1"
@@ -213,18 +231,31 @@ class SQLiteTables(search.SearchTables):
         return unpack(values)
 
     def nearest(self, kind: Kind, vectors: "Matrix", count: int) -> list[int]:
-        from stilltrue.adapters.storage.neighbours import Neighbours
-
         def read(after: int, limit: int) -> list[Any]:
             sql = "SELECT seq, vector FROM vectors WHERE namespace = ? AND kind = ? AND seq > ?"
-            return self.execute(f"{sql} ORDER BY seq LIMIT ?", [*key[:2], after, limit])
+            return self.execute(f"{sql} ORDER BY seq LIMIT ?", [self.namespace, kind, after, limit])
 
-        key = self.namespace, kind, self.screen()
-        return self._storage.neighbours.setdefault(key, Neighbours()).nearest(read, vectors, count)
+        known = self._neighbours(self.namespace, kind, self.screen(), vectors.shape[1])
+        return known.nearest(read, vectors, count)
+
+
+def _no_neighbours(namespace: str, kind: Kind, screen: str | None, width: int) -> "Neighbours":
+    from stilltrue.adapters.storage.neighbours import Neighbours
+
+    return Neighbours()
 
 
 def _protected(path: Path) -> bool:
     return path.exists() and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
+
+
+def _empty_write_ahead_log(db: sqlite3.Connection) -> None:
+    """A checkpoint waits for readers and writers, but gives up at once on another checkpoint."""
+    deadline = time.monotonic() + LOCK_SECONDS
+    while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        if time.monotonic() > deadline:
+            raise sqlite3.OperationalError("a reader still has the old pages open")
+        time.sleep(0.01)
 
 
 def _use_write_ahead_log(db: sqlite3.Connection) -> None:

@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from datetime import datetime
-from typing import Any
+from operator import attrgetter
+from typing import Any, Self
 
 from eventsourcing.persistence import StoredEvent
 
@@ -13,8 +15,12 @@ from stilltrue.domain.stance import Stance
 from stilltrue.domain.values import ID_LENGTH, Status
 
 CHUNK = 500
+NAMESPACE = f"substr(originator_id, {ID_LENGTH + 2})"
+"""An event's namespace: the recorder knows a stream as `id/namespace`."""
 
 # `stored_events` and `texts` are the data. Every other table can be made again from those two.
+# An index starts with a column that only the queries meant for it name, so that a planner with no
+# statistics can't mistake it for a way to find one record.
 SCHEMA = """
 CREATE TABLE texts (
     namespace TEXT NOT NULL, id TEXT NOT NULL, slot TEXT NOT NULL, text TEXT NOT NULL,
@@ -25,19 +31,18 @@ CREATE TABLE records (
     pending INTEGER NOT NULL, exhaustive INTEGER NOT NULL, until BIGINT, status TEXT, stance TEXT,
     review INTEGER NOT NULL, document TEXT, fingerprint TEXT, leased BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (namespace, id));
-CREATE INDEX records_by_time ON records (namespace, kind, at, id, until, readable, status);
+CREATE INDEX records_by_time ON records (kind, namespace, at, id, until, readable, status);
 CREATE INDEX records_pending ON records (namespace, at, id) WHERE pending = 1;
 CREATE INDEX records_exhaustive ON records (namespace, at, id) WHERE exhaustive = 1;
 CREATE INDEX records_review ON records (namespace, at, id) WHERE review = 1;
-CREATE INDEX records_document ON records (namespace, document) WHERE document IS NOT NULL;
-CREATE INDEX records_fingerprint ON records (namespace, fingerprint) WHERE fingerprint IS NOT NULL
+CREATE INDEX records_document ON records (document) WHERE document IS NOT NULL;
+CREATE INDEX records_fingerprint ON records (fingerprint, namespace) WHERE fingerprint IS NOT NULL
 """
 
 _COLUMNS = ", ".join(Row._fields)
 _UPSERT = (
-    f"INSERT INTO records (namespace, {_COLUMNS}) VALUES (?{', ?' * len(Row._fields)}) "
     "ON CONFLICT (namespace, id) DO UPDATE SET "
-    + ", ".join(f"{name} = excluded.{name}" for name in Row._fields[2:])
+    + ", ".join(f"{name} = excluded.{name}" for name in Row._fields[1:])
     + ", leased = records.leased * excluded.pending"
 )
 
@@ -66,8 +71,10 @@ class Tables(ABC):
         """Run a statement with `?` placeholders, and return its rows as tuples."""
 
     @abstractmethod
-    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        """Run a statement once for each row."""
+    def insert(
+        self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], conflict: str = ""
+    ) -> None:
+        """Insert any number of rows. `conflict` is an `ON CONFLICT` clause."""
 
     @abstractmethod
     def insert_events(self, events: Sequence[StoredEvent]) -> None:
@@ -77,20 +84,36 @@ class Tables(ABC):
         """The table, as `r`. A dialect may say which index serves the query."""
         return "records r"
 
+    def within(self, namespace: str) -> Self:
+        """Another namespace, in the same transaction."""
+        other = copy(self)
+        other.namespace = namespace
+        return other
+
     def namespaces(self) -> list[str]:
-        """Every namespace in the database, each found by one step through the primary key."""
-        found, sql = [""], "SELECT min(namespace) FROM records WHERE namespace > ?"
-        while (name := self.execute(sql, found[-1:])[0][0]) is not None:
-            found.append(name)
+        """Every namespace in the log, each found by one step through an index."""
+        found = [""]
+        sql = f"SELECT {NAMESPACE} FROM stored_events WHERE {NAMESPACE} > ? ORDER BY 1 LIMIT 1"
+        while following := self.execute(sql, found[-1:]):
+            found += following[0]
         return found[1:]
 
+    def whole_log(self, after: int, limit: int) -> list[tuple[int, str, str, int, str, bytes]]:
+        """The next events of all namespaces: position, namespace, id, version, topic and state."""
+        return self.execute(
+            f"SELECT {self.POSITION}, {NAMESPACE}, substr(originator_id, 1, {ID_LENGTH}), "
+            "originator_version, topic, state FROM stored_events "
+            f"WHERE {self.POSITION} > ? ORDER BY 1 LIMIT ?",
+            [after, limit],
+        )
+
     def position(self) -> int:
-        return int(self.execute(f"SELECT max({self.POSITION}) FROM stored_events")[0][0] or 0)
+        sql = f"SELECT max({self.POSITION}) FROM stored_events WHERE {NAMESPACE} = ?"
+        return int(self.execute(sql, [self.namespace])[0][0] or 0)
 
     def log(self, after: int, limit: int) -> list[Entry]:
         return self._entries(
-            f"{self.POSITION} > ? AND substr(originator_id, {ID_LENGTH + 2}) = ? "
-            f"ORDER BY {self.POSITION} LIMIT ?",
+            f"{self.POSITION} > ? AND {NAMESPACE} = ? ORDER BY {self.POSITION} LIMIT ?",
             [after, self.namespace, limit],
         )
 
@@ -121,15 +144,11 @@ class Tables(ABC):
 
     def put_texts(self, texts: Mapping[str, Texts]) -> None:
         rows = ((self.namespace, id, *item) for id in texts for item in texts[id].items())
-        self.execute_many("INSERT INTO texts VALUES (?, ?, ?, ?)", rows)
+        self.insert("texts", ("namespace", "id", "slot", "text"), rows)
 
     def drop_texts(self, ids: Collection[str]) -> None:
-        self.delete("texts", ids)
-
-    def delete(self, table: str, ids: Collection[str]) -> None:
-        """Delete what a table holds for these records."""
         for marks, chunk in chunks(ids):
-            sql = f"DELETE FROM {table} WHERE namespace = ? AND id IN ({marks})"
+            sql = f"DELETE FROM texts WHERE namespace = ? AND id IN ({marks})"
             self.execute(sql, [self.namespace, *chunk])
 
     def rows(self, query: Query, limit: int | None = None) -> list[Row]:
@@ -144,7 +163,8 @@ class Tables(ABC):
         return int(self.execute(f"SELECT count(*) FROM ({inner}) found", parameters)[0][0])
 
     def put_rows(self, rows: Sequence[Row]) -> None:
-        self.execute_many(_UPSERT, ((self.namespace, *_columns(row)) for row in sorted(rows)))
+        values = (_columns(self.namespace, row) for row in sorted(rows, key=attrgetter("id")))
+        self.insert("records", ("namespace", *Row._fields), values, _UPSERT)
 
     def drop_rows(self) -> None:
         self.execute("DELETE FROM records WHERE namespace = ?", [self.namespace])
@@ -174,7 +194,7 @@ class Tables(ABC):
         if query.since is not None:
             terms.append(("r.at >= ?", to_micros(query.since)))
         if query.statuses is not None:
-            marks = ", ".join("?" * len(query.statuses))
+            marks = ", ".join("?" * len(query.statuses)) or "NULL"
             terms.append((f"r.status IN ({marks})", *map(str, query.statuses)))
         if query.live_at is not None:
             at = to_micros(query.live_at)
@@ -202,9 +222,9 @@ def _limit(limit: int | None) -> str:
     return "" if limit is None else f" LIMIT {int(limit)}"
 
 
-def _columns(row: Row) -> tuple[Any, ...]:
+def _columns(namespace: str, row: Row) -> tuple[Any, ...]:
     return (
-        *(row.id, row.kind.value, row.version, to_micros(row.at), row.source),
+        *(namespace, row.id, row.kind.value, row.version, to_micros(row.at), row.source),
         *(to_micros(row.changed), int(row.readable), int(row.pending), int(row.exhaustive)),
         row.until and to_micros(row.until),
         *(row.status and row.status.value, row.stance and row.stance.value),

@@ -1,0 +1,122 @@
+"""What a store consists of in PostgreSQL, and how it is made on first use."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import psycopg
+from eventsourcing.persistence import StoredEvent
+from eventsourcing.postgres import PostgresApplicationRecorder, PostgresDatastore
+from psycopg import errors
+from psycopg.types.composite import CompositeInfo, register_composite
+
+from stilltrue.adapters.storage import search, tables
+from stilltrue.adapters.storage.codec import FORMAT, check_format
+from stilltrue.domain.errors import StorageError
+
+SCHEMA = "stilltrue"
+PGVECTOR = (0, 7)
+"""The first release with half-precision vectors."""
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+
+_CREATION_LOCK = 0x53545255  # "STRU"
+_TABLES = """
+CREATE TABLE vectors (
+    seq BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, namespace TEXT NOT NULL,
+    kind TEXT NOT NULL, id TEXT NOT NULL, part INTEGER NOT NULL, vector halfvec NOT NULL);
+CREATE TABLE locks (namespace TEXT PRIMARY KEY);
+CREATE TABLE store_format (format INTEGER NOT NULL)
+"""
+# The planner's statistics would keep samples of texts after they are erased.
+_FINISH = f"""
+ALTER TABLE texts ALTER COLUMN text SET STATISTICS 0;
+ALTER TABLE words ALTER COLUMN word SET STATISTICS 0;
+ALTER TABLE records ALTER COLUMN fingerprint SET STATISTICS 0;
+ALTER TABLE records ALTER COLUMN fingerprint SET (n_distinct = -1);
+ALTER TABLE vectors ALTER COLUMN vector SET STATISTICS 0;
+ALTER TABLE stored_events ALTER COLUMN originator_id TYPE TEXT;
+CREATE INDEX events_by_namespace ON stored_events ({tables.NAMESPACE}, notification_id);
+INSERT INTO store_format VALUES ({FORMAT})
+"""
+
+
+class _Unconnected(PostgresDatastore):
+    """Its pool is never opened: events are written within the transactions of the storage."""
+
+    def register_type_adapters(self) -> None:
+        """Left to `Recorder.append`, which has a connection."""
+
+
+class Recorder(PostgresApplicationRecorder):
+    """The library's recorder, on a connection that it is handed."""
+
+    def __init__(self) -> None:
+        super().__init__(_Unconnected("", "", "", "", "", schema=SCHEMA, originator_id_type="text"))
+        # The library locks the whole table to keep positions in commit order. A log is read one
+        # namespace at a time, so the namespace's lock does that, and holds up no other.
+        self.lock_table_statements = []
+
+    def append(self, db: Connection, events: Sequence[StoredEvent]) -> None:
+        """Insert events in the transaction that is open."""
+        name = self.stored_event_type_name
+        if not db.adapters.types.get(name):
+            info = CompositeInfo.fetch(db, f"{SCHEMA}.{name}")
+            assert info is not None
+            register_composite(info, db)
+            self.datastore.psycopg_python_types[name] = info.python_type
+        cursor: Any = db.cursor()
+        self._insert_stored_events(cursor, events)
+
+
+def prepare(db: Connection, recorder: Recorder, name: str, read_only: bool) -> tuple[str, bool]:
+    """Make the store if it is new. Return its search path, and whether this role may write."""
+    read_only = read_only or _value(db, "SHOW transaction_read_only") == "on"
+    if not _stamped(db):
+        if read_only:
+            raise StorageError(f"There is no store at {name}, and one can't be made there.")
+        db.execute("SELECT pg_advisory_xact_lock(%s)", [_CREATION_LOCK])
+        if not _stamped(db):
+            _create(db, recorder, name)
+    check_format(_value(db, f"SELECT max(format) FROM {SCHEMA}.store_format"), name)
+    allowed = _value(db, f"SELECT has_table_privilege('{SCHEMA}.stored_events', 'INSERT')")
+    return _search_path(db, name), allowed and not read_only
+
+
+def _stamped(db: Connection) -> bool:
+    where = f"schemaname = '{SCHEMA}' AND tablename = 'store_format'"
+    return bool(_value(db, f"SELECT count(*) FROM pg_tables WHERE {where}"))
+
+
+def _create(db: Connection, recorder: Recorder, name: str) -> None:
+    if (encoding := _value(db, "SHOW server_encoding")) not in ("UTF8", "SQL_ASCII"):
+        raise StorageError(f"{name} is encoded in {encoding}. A store needs a UTF8 database.")
+    if _value(db, f"SELECT count(*) FROM pg_tables WHERE schemaname = '{SCHEMA}'"):
+        raise StorageError(f"The schema {SCHEMA} of {name} holds another program's tables.")
+    if not _value(db, "SELECT count(*) FROM pg_available_extensions WHERE name = 'vector'"):
+        raise StorageError(f"The server of {name} lacks pgvector. Install that extension on it.")
+    try:
+        db.execute("CREATE EXTENSION IF NOT EXISTS vector")
+    except errors.InsufficientPrivilege:
+        raise StorageError(
+            f"This role may not enable pgvector in {name}. "
+            "Have an administrator run: CREATE EXTENSION vector"
+        ) from None
+    if not _value(db, f"SELECT count(*) FROM pg_namespace WHERE nspname = '{SCHEMA}'"):
+        db.execute(f"CREATE SCHEMA {SCHEMA}")
+    db.execute(f"SET LOCAL search_path = {_search_path(db, name)}")
+    for statement in recorder.sql_create_statements:
+        db.execute(statement)
+    schema = ";".join([tables.SCHEMA, _TABLES, search.SCHEMA.format(compact=""), _FINISH])
+    db.execute(schema.replace(" TEXT", ' TEXT COLLATE "C"'))  # Sorted by byte, as in SQLite.
+
+
+def _search_path(db: Connection, name: str) -> str:
+    sql = "SELECT extnamespace::regnamespace::text, extversion FROM pg_extension WHERE extname = %s"
+    schema, version = db.execute(sql, ["vector"]).fetchone() or ("", "0.0")
+    if tuple(map(int, version.split(".")[:2])) < PGVECTOR:
+        raise StorageError(f"{name} needs pgvector {PGVECTOR[0]}.{PGVECTOR[1]} or later.")
+    return f"{SCHEMA}, {schema}"
+
+
+def _value(db: Connection, sql: str) -> Any:
+    return db.execute(sql).fetchall()[0][0]

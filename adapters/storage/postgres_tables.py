@@ -1,0 +1,150 @@
+"""One PostgreSQL transaction, and the search of vectors with pgvector."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Self
+
+import orjson
+from eventsourcing.persistence import StoredEvent
+from psycopg.sql import Literal
+
+from stilltrue.adapters.storage.postgres_schema import Connection, Recorder
+from stilltrue.adapters.storage.search import SearchTables, check_width
+from stilltrue.application.storage import Kind, Probe
+from stilltrue.domain.values import digest
+
+if TYPE_CHECKING:
+    from stilltrue.adapters.storage.search import Matrix
+
+EXACT = 2_000
+"""Up to this many vectors are all compared. With more, a namespace gets an HNSW index of its own.
+
+One graph for all namespaces would have to be filtered, and would lose a namespace's neighbours
+among those of the others.
+"""
+WIDEST = 4_000
+"""The longest vectors that pgvector can index."""
+BEAM = range(200, 1001)
+"""How many candidates a search of the graph keeps. pgvector allows no more."""
+BULK = 1_000
+"""After this many new rows in one transaction, the planner's statistics are refreshed."""
+PAGE = 5_000
+
+_LOCK = (
+    "INSERT INTO locks VALUES (?) "
+    "ON CONFLICT (namespace) DO UPDATE SET namespace = excluded.namespace WHERE false"
+)
+
+
+class PostgresTables(SearchTables):
+    """One PostgreSQL transaction."""
+
+    POSITION = "notification_id"
+    CONTAINS = "strpos"
+
+    def __init__(
+        self, db: Connection, namespace: str, recorder: Recorder, *, writing: bool = False
+    ) -> None:
+        super().__init__(namespace)
+        self._db = db
+        self._recorder = recorder
+        self._writing = writing
+        self._inserted: Counter[str] = Counter()
+        self._indexed: set[tuple[str, int]] = set()
+
+    def within(self, namespace: str) -> Self:
+        """A writer locks the namespace's row: a server has room for only so many advisory locks."""
+        if self._writing:
+            self.execute(_LOCK, [namespace])
+        return super().within(namespace)
+
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        cursor = self._db.execute(sql.replace("?", "%s"), parameters, binary=True)
+        return cursor.fetchall() if cursor.rownumber is not None else []
+
+    def insert(
+        self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], conflict: str = ""
+    ) -> None:
+        names, remaining = ", ".join(columns), iter(rows)
+        while page := [dict(zip(columns, row, strict=True)) for row in islice(remaining, PAGE)]:
+            self.execute(
+                f"INSERT INTO {table} ({names}) "
+                f"SELECT {names} FROM json_populate_recordset(NULL::{table}, ?) {conflict}",
+                [orjson.dumps(page).decode()],
+            )
+            self._inserted[table] += len(page)
+
+    def insert_events(self, events: Sequence[StoredEvent]) -> None:
+        for start in range(0, len(events), PAGE):
+            self._recorder.append(self._db, events[start : start + PAGE])
+
+    def pack(self, vector: "Matrix") -> str:
+        return orjson.dumps(vector.astype("f2").tolist()).decode()
+
+    def unpack(self, values: Sequence[Any]) -> "Matrix":
+        """A `halfvec` comes as a header of four bytes, then big-endian half floats."""
+        import numpy as np
+
+        halves = np.frombuffer(b"".join(values), ">f2").reshape(len(values), -1)
+        return halves[:, 2:].astype(np.float32)
+
+    def index(self, id: str, stamp: int, passages: Sequence[Probe]) -> None:
+        super().index(id, stamp, passages)
+        self._indexed.update((self.namespace, len(p.vectors[0])) for p in passages[:1])
+
+    def nearest(self, kind: Kind, vectors: "Matrix", count: int) -> list[int]:
+        width, where = vectors.shape[1], "kind = ? AND namespace = ?"
+        sql = f"SELECT vector_dims(vector) FROM vectors WHERE {where} ORDER BY seq LIMIT 1"
+        for (stored,) in self.execute(sql, [kind.value, self.namespace]):
+            check_width(stored, vectors)
+        probes = [self.pack(vector) for vector in vectors]
+        if 2 * count < BEAM.stop and self._has_graph(kind, width):
+            found = self._from_graph(kind, width, probes, count)
+            if len(found) == count:  # Deleted vectors can crowd out the others.
+                return found
+        distance = ", ".join(["vector <#> ?::halfvec"] * len(probes))
+        sql = f"SELECT seq FROM vectors WHERE {where} ORDER BY least({distance}) LIMIT ?"
+        return [seq for (seq,) in self.execute(sql, [kind.value, self.namespace, *probes, count])]
+
+    def chores(self) -> Iterator[Callable[[], object]]:
+        """What is due once this transaction has committed. Each needs a transaction of its own."""
+        for namespace, width in self._indexed:
+            for kind in (Kind.MEMORY, Kind.OBSERVATION) if width <= WIDEST else ():
+                tables = PostgresTables(self._db, namespace, self._recorder)
+                yield partial(tables._grow_graph, kind, width)
+        if self._inserted["records"] >= BULK:
+            yield partial(self.execute, "ANALYZE (SKIP_LOCKED) records, texts, stored_events")
+
+    def _from_graph(self, kind: Kind, width: int, probes: list[str], count: int) -> list[int]:
+        beam = min(max(4 * count, BEAM.start), BEAM.stop - 1)
+        self._db.execute(f"SET LOCAL hnsw.ef_search = {beam}; SET LOCAL enable_sort = off")
+        found: list[tuple[float, int]] = []
+        for probe in probes:
+            found += self.execute(
+                f"SELECT vector::halfvec({width}) <#> ?::halfvec, seq FROM vectors "
+                f"WHERE kind = ? AND namespace = ? AND vector_dims(vector) = {width} "
+                "ORDER BY 1 LIMIT ?",
+                [probe, kind.value, self.namespace, count],
+            )
+        self._db.execute("SET LOCAL enable_sort = on")
+        return list(dict.fromkeys(seq for _, seq in sorted(found)))[:count]
+
+    def _graph(self, kind: Kind, width: int) -> str:
+        return f"graph_{digest(self.namespace, kind, width)}"
+
+    def _has_graph(self, kind: Kind, width: int) -> bool:
+        return bool(self.execute("SELECT to_regclass(?)::oid", [self._graph(kind, width)])[0][0])
+
+    def _grow_graph(self, kind: Kind, width: int) -> None:
+        sql = "SELECT 1 FROM vectors WHERE kind = ? AND namespace = ? OFFSET ? LIMIT 1"
+        if self.execute(sql, [kind.value, self.namespace, EXACT]) and not self._has_graph(
+            kind, width
+        ):
+            self._db.execute(
+                f"CREATE INDEX IF NOT EXISTS {self._graph(kind, width)} ON vectors "
+                f"USING hnsw ((vector::halfvec({width})) halfvec_ip_ops) "
+                f"WHERE kind = '{kind.value}' AND vector_dims(vector) = {width} "
+                f"AND namespace = {Literal(self.namespace).as_string(self._db)}"
+            )

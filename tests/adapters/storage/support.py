@@ -1,0 +1,75 @@
+"""Fresh databases, and stores on them that need no model.
+
+The PostgreSQL tests run when STILLTRUE_TEST_POSTGRES is the URL of a superuser on a server with
+pgvector. Each makes a database of its own there, and drops it.
+"""
+
+import os
+import secrets
+import sqlite3
+from contextlib import closing, contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+
+import stilltrue
+from stilltrue.testing import ScriptedJudge, WordScreen
+
+SHARED = ["sqlite", "postgres"]
+BACKENDS = ["memory", *SHARED]
+
+
+@contextmanager
+def fresh_postgres(options=""):
+    """The URL of a new, empty database. Without a server, the test is skipped."""
+    server = os.environ.get("STILLTRUE_TEST_POSTGRES")
+    if not server:
+        pytest.skip("needs PostgreSQL with pgvector: set STILLTRUE_TEST_POSTGRES to its URL")
+    name = f"stilltrue_test_{secrets.token_hex(6)}"
+    run_sql(server, f"CREATE DATABASE {name} {options}")
+    try:
+        parts = urlsplit(server)
+        yield f"{parts.scheme}://{parts.netloc}/{name}?{parts.query}".removesuffix("?")
+    finally:
+        run_sql(server, f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def fresh_database(backend, folder):
+    """What to pass to `stilltrue.open` for a new store on one of `BACKENDS`."""
+    if backend == "postgres":
+        with fresh_postgres() as url:
+            yield url
+    else:
+        yield ":memory:" if backend == "memory" else str(folder / f"{secrets.token_hex(4)}.db")
+
+
+@pytest.fixture
+def postgres_url():
+    with fresh_postgres() as url:
+        yield url
+
+
+def run_sql(db, sql):
+    """Run one statement behind the store's back, and return its rows."""
+    if "://" not in str(db):
+        with closing(sqlite3.connect(db, isolation_level=None)) as connection:
+            return connection.execute(sql).fetchall()
+    import psycopg
+
+    with psycopg.connect(db, autocommit=True, options="-c search_path=stilltrue,public") as server:
+        cursor = server.execute(sql)
+        return cursor.fetchall() if cursor.description else []
+
+
+def by_subject(pair):
+    """Sentences read `SUBJECT is VALUE.`, and a new value for a subject replaces the old one."""
+    subject, _, value = pair.memory.partition(" is ")
+    other, _, new_value = pair.evidence.partition(" is ")
+    if subject != other:
+        return "unrelated"
+    return "confirmed" if value == new_value else "superseded"
+
+
+def open_store(db, script=by_subject, **options):
+    return stilltrue.open(db, judge=ScriptedJudge(script), screen=WordScreen(), **options)
