@@ -1,0 +1,247 @@
+"""Reads the statements of a Markdown file, each with its exact place, and cuts them out."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+
+from attrs import frozen
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+from mdit_py_plugins.front_matter import front_matter_plugin
+
+from stilltrue.adapters.sentences import split_sentences
+from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.values import Span
+
+MAX_NESTING = 60
+LABEL_WORDS = 5
+PLACEHOLDER = "(removed as stale)"
+
+_GAP = "\u2060"  # Stands in for markup, so that every other character keeps its offset.
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_KEEP = re.compile(r"<!--\s*stilltrue:\s*keep\s*-->", re.IGNORECASE)
+_HTML = re.compile(r"<!--.*?-->|<(script|style|pre)\b.*?</\1>|</?[A-Za-z][^<>]*>", re.S | re.I)
+_ONLY_GAPS = re.compile(rf"(?<![^\r\n])[ \t]*{_GAP}[ \t{_GAP}]*(?![^\r\n])")
+_CODE = r"(?P<code>(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`))"
+_UNREAD = re.compile(rf"{_CODE}|<!--.*?-->|~~.+?~~|\*\*")
+_UNSPLIT = re.compile(rf"{_CODE}|\*\*.+?\*\*|\[[^\[\]]*\]\([^()]*\)")
+_LEANS_BACK = re.compile(r"(?:It|Its|They|Their|This|That|These|Those|Otherwise|Then)\b")
+_NO_CLAIM = re.compile(rf"@\S+|[\W_]*|{re.escape(PLACEHOLDER)}")
+
+
+@frozen
+class Block:
+    """A paragraph or a table row. `lines` may go with its text, unless `holds_more`."""
+
+    lines: Span
+    sentences: tuple[Span, ...]
+    holds_more: bool = False
+
+
+@frozen
+class Statement:
+    """A sentence or a table row. `context` is its headings and the labels that it stands under."""
+
+    line: int
+    text: str
+    context: tuple[str, ...]
+    span: Span
+    block: Block
+
+    @property
+    def reading(self) -> str:
+        """What a judge is shown."""
+        return ": ".join([*self.context, self.text])
+
+
+def statements(source: str) -> list[Statement]:
+    """All that a file states. Front matter, code, comments and struck text state nothing."""
+    return list(_Reader(source).read())
+
+
+def without(source: str, stale: Collection[Statement]) -> str:
+    """The source less these statements. A placeholder stays where others need the structure."""
+    kept = [each.text for each in statements(source) if each not in stale]
+    shorter = _cut(source, stale, whole_lines=True)
+    if [each.text for each in statements(shorter)] == kept:
+        return shorter
+    return _cut(source, stale, whole_lines=False)
+
+
+def _cut(source: str, stale: Collection[Statement], *, whole_lines: bool) -> str:
+    spans = {each.span for each in stale}
+    pieces: list[str] = []
+    done = 0
+    for block in sorted({each.block for each in stale}, key=lambda block: block.lines):
+        for start, end, filler in _cuts(block, spans, whole_lines):
+            pieces += source[done:start], filler
+            done = end
+    return "".join([*pieces, source[done:]])
+
+
+def _cuts(block: Block, stale: set[Span], whole_lines: bool) -> Iterator[tuple[int, int, str]]:
+    spans = block.sentences
+    for is_stale, run in groupby(range(len(spans)), lambda index: spans[index] in stale):
+        places = list(run)
+        first, last = places[0], places[-1]
+        if not is_stale:
+            continue
+        if last + 1 < len(spans):
+            yield spans[first][0], spans[last + 1][0], ""
+        elif first:
+            yield spans[first - 1][1], spans[last][1], ""
+        elif whole_lines and not block.holds_more:
+            yield *block.lines, ""
+        else:
+            yield spans[0][0], spans[last][1], PLACEHOLDER
+
+
+class _Reader:
+    def __init__(self, source: str) -> None:
+        bom = int(source.startswith("\ufeff"))
+        self._source = source
+        self._starts = [bom, *(end.end() for end in _LINE_END.finditer(source)), len(source)]
+        self._text = source
+        self._headings: dict[str, str] = {}
+        parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 3})
+        parser.enable("table").use(front_matter_plugin).disable("inline")
+        self._text = self._without_html(self._parse(parser))
+        self._root = self._parse(parser.disable("html_block"))
+        titles = [node for node in self._root.children if node.type == "heading"]
+        self._titled = sum(node.tag == "h1" for node in titles) == 1
+
+    def read(self) -> Iterator[Statement]:
+        return self._children(self._root, ())
+
+    def _parse(self, parser: MarkdownIt) -> SyntaxTreeNode:
+        tokens = parser.parse(self._text[self._starts[0] :])
+        for token in tokens:
+            if token.level > MAX_NESTING and token.map:
+                raise InvalidInput(f"Line {token.map[0] + 1} is nested too deep to read.")
+        return SyntaxTreeNode(tokens)
+
+    def _without_html(self, root: SyntaxTreeNode) -> str:
+        """Blank out tags and comments, so that the Markdown within `<rules>` is read as such."""
+        pieces: list[str] = []
+        done = 0
+        for node in root.walk():
+            if node.type == "html_block":
+                start, end = self._lines(node)
+                html = _HTML.sub(lambda m: re.sub(r"[^\r\n]", _GAP, m[0]), self._text[start:end])
+                pieces += self._text[done:start], _ONLY_GAPS.sub(lambda m: " " * len(m[0]), html)
+                done = end
+        return "".join([*pieces, self._text[done:]])
+
+    def _lines(self, node: SyntaxTreeNode) -> Span:
+        assert node.map is not None
+        return self._starts[node.map[0]], self._starts[node.map[1]]
+
+    def _children(self, parent: SyntaxTreeNode, labels: tuple[str, ...]) -> Iterator[Statement]:
+        lead_in: tuple[str, ...] = ()
+        for node in parent.children:
+            if node.type == "heading":
+                above = {tag: text for tag, text in self._headings.items() if tag < node.tag}
+                self._headings = {**above, node.tag: _plain(node.children[0].content)}
+            elif node.type == "paragraph":
+                found, lead_in = self._paragraph(node, labels)
+                yield from found
+                continue
+            elif node.type == "table":
+                yield from self._table(node, (*labels, *lead_in))
+            else:
+                yield from self._children(node, (*labels, *lead_in))
+            lead_in = ()
+
+    def _context(self, labels: Sequence[str]) -> tuple[str, ...]:
+        """A file's one title says nothing that its sections don't."""
+        skip = "h1" if self._titled and len(self._headings) > 1 else None
+        headings = (text for tag, text in self._headings.items() if tag != skip)
+        return tuple(filter(None, (each.rstrip(": ") for each in (*headings, *labels))))
+
+    def _paragraph(
+        self, node: SyntaxTreeNode, labels: Sequence[str]
+    ) -> tuple[list[Statement], tuple[str, ...]]:
+        """Its statements, and the label that it gives to a list or a table after it."""
+        assert node.map is not None
+        lines = self._lines(node)
+        flat, offsets = self._flatten(node.children[0].content, lines[1])
+        parts = _sentences(flat)
+        spans = tuple((offsets[start], offsets[end - 1] + 1) for start, end in parts)
+        texts = [_plain(flat[start:end]) for start, end in parts]
+        block = Block(lines, spans, _holds_more(node))
+        after = node.next_sibling
+        opens = bool(texts and after and after.type not in ("paragraph", "heading", "hr"))
+        introduces = opens and texts[-1].endswith(":")
+        names = opens and len(texts) == 1 and len(texts[0].split()) <= LABEL_WORDS
+        lead_in = (texts[-1],) if introduces or (names and texts[0][-1:] not in ".!?") else ()
+        if self._kept(lines):
+            return [], lead_in
+        found = [
+            Statement(self._line(node.map[0], span[0]), text, self._context(labels), span, block)
+            for text, span in zip(texts[:-1] if introduces else texts, spans, strict=False)
+            if not _NO_CLAIM.fullmatch(text)
+        ]
+        return found, lead_in
+
+    def _table(self, node: SyntaxTreeNode, labels: Sequence[str]) -> Iterator[Statement]:
+        header, *rows = (row for section in node.children for row in section.children)
+        for row in rows:
+            assert row.map is not None
+            cells = zip(_cells(header), _cells(row), strict=True)
+            text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
+            start, end = lines = self._lines(row)
+            if not (self._kept(lines) or _NO_CLAIM.fullmatch("".join(_cells(row)))):
+                line = self._text[start:end].rstrip()
+                span = start + len(line) - len(line.lstrip("> \t")), start + len(line)
+                block = Block(lines, (span,))
+                yield Statement(row.map[0] + 1, text, self._context(labels), span, block)
+
+    def _flatten(self, content: str, end: int) -> tuple[str, list[int]]:
+        """A paragraph on one line, without its markers, and the offset of each character."""
+        lines = [line.strip() for line in content.split("\n")]
+        places = []
+        for line in reversed(lines):
+            end = self._text.rindex(line, 0, end)
+            places.append(range(end, end + len(line) + 1))
+        return " ".join(lines), [offset for place in reversed(places) for offset in place]
+
+    def _line(self, first: int, offset: int) -> int:
+        while self._starts[first] <= offset:
+            first += 1
+        return first
+
+    def _kept(self, lines: Span) -> bool:
+        return bool(_KEEP.search(self._source, *lines))
+
+
+def _cells(row: SyntaxTreeNode) -> list[str]:
+    return [_plain(cell.children[0].content) for cell in row.children]
+
+
+def _holds_more(node: SyntaxTreeNode) -> bool:
+    """Whether the paragraph's line carries the marker of an item that has other content."""
+    more = False
+    while node.parent and not node.parent.is_root and not node.previous_sibling:
+        more, node = more or bool(node.next_sibling), node.parent
+        if more and node.type == "list_item":
+            return True
+    return False
+
+
+def _sentences(flat: str) -> list[Span]:
+    """No sentence ends inside markup, or before one that leans on it for its subject."""
+    read = _UNREAD.sub(lambda m: m[0] if m["code"] or m[0] == "**" else " " * len(m[0]), flat)
+    read = read.replace(_GAP, " ")
+    inside = {
+        at for match in _UNSPLIT.finditer(read) for at in range(match.start() + 1, match.end())
+    }
+    found: list[Span] = []
+    for start, end in split_sentences(read):
+        if found and (start in inside or _LEANS_BACK.match(read, start)):
+            start = found.pop()[0]
+        found.append((start, end))
+    return found
+
+
+def _plain(text: str) -> str:
+    return " ".join(_UNREAD.sub(lambda m: m["code"] or "", text).replace(_GAP, "").split())

@@ -1,0 +1,77 @@
+"""One user's memories in Mem0. A retired one gets an expiry date in the past, and stays there."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from stilltrue.application.hosts import Item, Mirror
+from stilltrue.application.intake import checked_text
+from stilltrue.application.store import Store
+from stilltrue.application.views import Memory
+from stilltrue.domain.errors import InvalidInput
+
+HIDDEN = "2000-01-01"
+FIELD = "stilltrue"
+FIRST_PAGE = 1000
+
+Row = dict[str, Any]
+
+
+def mirror(store: Store, memory: Any, *, user_id: str) -> Mirror:
+    """Mirror one user of a `mem0.Memory`, in the namespace `NAMESPACE/mem0:USER`."""
+    # Mem0 reads its telemetry switch on import, which must therefore be the caller's doing.
+    import mem0
+
+    if not isinstance(memory, mem0.Memory):
+        raise InvalidInput(f"Expected a mem0.Memory, not {type(memory).__name__}.")
+    user_id = checked_text("user id", user_id).strip()
+    if user_id == "*":
+        raise InvalidInput("Mem0 reads the user id '*' as every user. Mirror them one at a time.")
+    return Mirror(store, _User(memory, user_id))
+
+
+class _User:
+    def __init__(self, memory: Any, user_id: str) -> None:
+        self.name = f"mem0:{user_id}"
+        self._memory = memory
+        self._filters = {"user_id": user_id}
+
+    def read(self) -> Iterator[Item]:
+        today = datetime.now(UTC).date().isoformat()
+        for row in self._rows():
+            if _hidden(row) or (row.get("expiration_date") or today) >= today:
+                yield Item(row["id"], row["memory"], _written(row), retired=_hidden(row))
+
+    def mark(self, item: Item, memory: Memory) -> None:
+        row = self._memory.get(item.key)
+        if row is None or row["memory"] != item.text or _hidden(row) != item.retired:
+            return  # It changed while the judge was at work; the next sync follows that.
+        if memory.status.live:
+            note, expiry = None, row["metadata"][FIELD].get("expiration_date")
+        else:
+            earlier = row.get("expiration_date")
+            note = {"id": memory.id, "status": memory.status.value, "expiration_date": earlier}
+            expiry = HIDDEN
+        self._memory.update(item.key, metadata={FIELD: note}, expiration_date=expiry)
+
+    def _rows(self) -> list[Row]:
+        """Mem0 has no paging, so ask for more until it has no more to give."""
+        size = FIRST_PAGE
+        while True:
+            found = self._memory.get_all(filters=self._filters, top_k=size, show_expired=True)
+            if len(found["results"]) < size:
+                return list(found["results"])
+            size *= 4
+
+
+def _hidden(row: Row) -> bool:
+    note = (row.get("metadata") or {}).get(FIELD)
+    return isinstance(note, dict) and row.get("expiration_date") == HIDDEN
+
+
+def _written(row: Row) -> datetime | None:
+    stamp = row.get("updated_at") or row.get("created_at")
+    if not stamp:
+        return None
+    at = datetime.fromisoformat(stamp)
+    return at if at.tzinfo else at.replace(tzinfo=UTC)
