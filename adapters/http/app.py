@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
-from importlib.metadata import version
 from importlib.resources import files
 from pathlib import PurePath
 from typing import Any
@@ -52,7 +51,7 @@ def create_app(
     app = FastAPI(
         title="stilltrue",
         summary="Keeps an AI agent's memory honest.",
-        version=version("stilltrue"),
+        version="1",
         lifespan=lifespan,
         docs_url=None,  # Both of these pages load scripts from other hosts.
         redoc_url=None,

@@ -108,6 +108,8 @@ class Search(Body):
     as_of: Time | None = None
     known_at: Time | None = None
     settle: int = Field(default=50, ge=0, le=MAX_PAGE)
+    budget: int | None = Field(default=None, ge=0, description="The most characters to render.")
+    dates: bool = Field(default=False, description="Render when each was said and confirmed.")
 
 
 class Decide(Body):

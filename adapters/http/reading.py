@@ -44,6 +44,21 @@ class Overview:
     error: str | None
 
 
+@frozen(kw_only=True)
+class Recalled(Recall):
+    """The memories found, best first, and the block that a prompt takes."""
+
+    rendered: str
+
+
+@frozen(kw_only=True)
+class NamedEvent:
+    """An event with the name of its class, as an entry of the log has it."""
+
+    type: str
+    event: Event
+
+
 @router.get("/status", response_model=shape(Overview))
 async def status(call: Reading) -> Response:
     """The namespace, whether the token may write, and how many records wait for a judge."""
@@ -106,13 +121,18 @@ async def why(call: Reading, id: Id, reveal: bool = False) -> Response:
     return await call.read(lambda store: store.why(id, reveal=reveal))
 
 
-@router.post("/recall", response_model=shape(Recall))
+@router.post("/recall", response_model=shape(Recalled))
 async def recall(call: Reading, body: bodies.Search) -> Response:
     """The live memories closest to a query. A token for reading settles nothing."""
     settle = 0 if call.grant.read_only else body.settle
+
+    def search(store: Store) -> Recalled:
+        found = store.recall(**body.given("settle", "budget", "dates"), settle=settle)
+        rendered = found.render(body.budget, dates=body.dates)
+        return Recalled(memories=found.memories, error=found.error, rendered=rendered)
+
     return await call.read(
-        lambda store: store.recall(**body.given("settle"), settle=settle),
-        call.service.work.recalls if settle else None,
+        search, call.service.work.recalls if settle else call.service.work.searches
     )
 
 
@@ -140,10 +160,12 @@ async def report(call: Reading, id: Id) -> Response:
     return await call.read(lambda store: store.report(id))
 
 
-@router.get("/records/{id}/history", response_model=shape(list[Event]))
+@router.get("/records/{id}/history", response_model=shape(list[NamedEvent]))
 async def history(call: Reading, id: Id) -> Response:
     """The events of a memory or an observation, oldest first."""
-    return await call.read(lambda store: store.history(id))
+    return await call.read(
+        lambda store: [NamedEvent(type=type(e).__name__, event=e) for e in store.history(id)]
+    )
 
 
 @router.get("/log", response_model=shape(list[Entry]))

@@ -52,7 +52,8 @@ class Work:
 
     def __init__(self, store: Store, warm: Callable[[], object] | None) -> None:
         self.reads = Lane("read", 4)
-        self.recalls = Lane("recall", 4)
+        self.searches = Lane("search", 2)
+        self.recalls = Lane("settle and recall", 4)
         self.scans = Lane("read the whole log", 1)
         self.writes = Lane("write", 4)
         self.judgments = Lane("judge", 4)
@@ -75,7 +76,8 @@ class Work:
         """Return once no thread uses the store. What is still pending stays so."""
         self.stopping.set()
         self.wake()
-        for lane in (self.reads, self.recalls, self.scans, self.writes, self.judgments):
+        readers = self.reads, self.searches, self.recalls, self.scans
+        for lane in (*readers, self.writes, self.judgments):
             lane.close()
         self._drainer.join()
 

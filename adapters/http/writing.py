@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from attrs import frozen
 from fastapi import APIRouter, Response
 
 from stilltrue.adapters.http import bodies
@@ -15,6 +16,13 @@ from stilltrue.application.views import Backlog, Erasure, Memory, Report, Retrac
 from stilltrue.domain.errors import InvalidInput
 
 router = APIRouter(prefix="/v1")
+
+
+@frozen
+class Rebuilt:
+    """How many records the new projections hold."""
+
+    records: int
 
 
 def _judged(result: Any) -> dict[str, Any]:
@@ -128,10 +136,11 @@ async def catch_up(call: Writing, body: bodies.CatchUp | None = None) -> Respons
     return await call.write(lambda s: s.catch_up(limit=body.limit if body else None), judges=True)
 
 
-@router.post("/rebuild", response_model=int)
+@router.post("/rebuild", response_model=shape(Rebuilt))
 async def rebuild(call: Writing, body: bodies.Rebuild | None = None) -> Response:
-    """Make the projections again from the log, and say how many records they hold."""
-    return await call.write(lambda store: store.rebuild(reindex=bool(body and body.reindex)))
+    """Make the projections again from the log."""
+    reindex = bool(body and body.reindex)
+    return await call.write(lambda store: Rebuilt(store.rebuild(reindex=reindex)))
 
 
 def _each(name: str, make: Callable[..., Any], items: list[dict[str, Any]]) -> list[Any]:
