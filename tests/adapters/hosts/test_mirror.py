@@ -1,0 +1,146 @@
+"""The promises of every host, on one that is a dictionary."""
+
+import subprocess
+import sys
+
+import pytest
+from attrs import evolve
+
+from stilltrue.hosts import HostError, Item, Mirror
+from tests.world import FlakyJudge, day, live, open_world, read
+
+
+class Notes:
+    name = "notes"
+    writes_left = reads_left = 10**6
+
+    def __init__(self, **texts):
+        self.items = {key: Item(key, text, day(0)) for key, text in texts.items()}
+
+    def read(self):
+        for item in self.items.values():
+            self.reads_left -= 1
+            if self.reads_left < 0:
+                raise ConnectionError("reset")
+            yield item
+
+    def mark(self, item, memory):
+        self.writes_left -= 1
+        if self.writes_left < 0:
+            raise ConnectionError("reset")
+        self.items[item.key] = evolve(item, retired=not memory.status.live)
+
+    def hidden(self):
+        return sorted(key for key, item in self.items.items() if item.retired)
+
+
+@pytest.fixture
+def notes():
+    return Notes(a="The door is red.", b="The car is fast.")
+
+
+def test_a_second_sync_writes_nothing(store, notes):
+    mirror = Mirror(store, notes)
+    assert mirror.sync().added == 2
+    before = mirror.store.log()
+    again = Mirror(store, notes).sync()
+    assert (again.added, again.removed, mirror.store.log()) == (0, 0, before)
+
+
+def test_a_new_timestamp_alone_revives_nothing(store, notes):
+    mirror = Mirror(store, notes)
+    mirror.observe("The door is blue.", at=day(1))
+    notes.items["a"] = evolve(notes.items["a"], at=day(2))
+    assert mirror.sync().memories["a"].status == "superseded"
+
+
+def test_items_without_a_time_are_older_than_the_first_observation(store, notes):
+    notes.items["a"] = Item("a", "The door is red.")
+    Mirror(store, notes).observe("The door is blue.")
+    assert notes.hidden() == ["a"]
+
+
+def test_a_late_item_is_judged_against_stored_evidence(store, notes):
+    mirror = Mirror(store, notes)
+    mirror.observe("The roof is flat.", at=day(5))
+    notes.items["c"] = Item("c", "The roof is steep.", day(1))
+    mirror.sync()
+    assert notes.hidden() == ["c"]
+
+
+def test_with_check_a_new_item_is_evidence_until_it_is_deleted(store, notes):
+    mirror = Mirror(store, notes)
+    notes.items["c"] = Item("c", "The door is blue.", day(1))
+    mirror.sync(check=True)
+    assert notes.hidden() == ["a"]
+    del notes.items["c"]
+    mirror.sync()
+    assert notes.hidden() == []
+
+
+def test_deleting_one_copy_of_a_text_keeps_the_others(store, notes):
+    mirror = Mirror(store, notes)
+    notes.items["twin"] = Item("twin", "The door is red.", day(0))
+    mirror.sync()
+    mirror.store.remember("The car is fast.")
+    del notes.items["a"], notes.items["b"]
+    assert mirror.sync().removed == 2
+    assert live(mirror.store) == ["The car is fast.", "The door is red."]
+    del notes.items["twin"]
+    mirror.sync()
+    assert live(mirror.store) == ["The car is fast."]
+    assert mirror.store.verify() == []
+
+
+def test_an_erased_text_is_hidden_and_not_taken_in_again(store, notes):
+    mirror = Mirror(store, notes)
+    mirror.store.erase(mirror.sync().memories["a"].id)
+    mirror.sync()
+    assert (live(mirror.store), notes.hidden()) == (["The car is fast."], ["a"])
+    notes.items["a"] = Item("a", "The door is green.", day(3), retired=True)
+    mirror.sync()
+    assert notes.hidden() == []
+
+
+def test_a_read_that_fails_halfway_deletes_nothing_and_keeps_the_evidence(store, notes):
+    mirror = Mirror(store, notes)
+    mirror.sync()
+    notes.reads_left = 1
+    with pytest.raises(HostError, match="ConnectionError: reset"):
+        mirror.observe("The door is blue.")
+    assert live(mirror.store) == ["The car is fast.", "The door is red."]
+    notes.reads_left = 100
+    mirror.sync()
+    assert notes.hidden() == ["a"]
+
+
+def test_a_failed_judge_is_reported_and_the_next_sync_finishes(notes):
+    judge = FlakyJudge(read)
+    with open_world(judge=judge) as store:
+        mirror, judge.down = Mirror(store, notes), True
+        report = mirror.observe("The door is blue.")
+        assert report.pending and "no route" in report.error
+        synced = mirror.sync()
+        assert synced.pending and synced.error and synced.memories["a"].unchecked
+        judge.down = False
+        assert (mirror.sync().pending, notes.hidden()) == (0, ["a"])
+
+
+def test_an_item_that_cannot_be_a_memory_is_named_and_stops_no_other(store):
+    odd = {
+        "long": "x" * 5000,
+        "blank": " ",
+        "k" * 900: "The door is red.",
+        "a\0": "The car is old.",
+    }
+    synced = Mirror(store, Notes(**odd)).sync()
+    assert synced.added == len(synced.memories) == 2
+    assert "limit is 4,000" in synced.skipped["long"]
+    assert "empty" in synced.skipped["blank"]
+
+
+@pytest.mark.parametrize("extra", ["langgraph", "mem0"])
+def test_a_missing_extra_gives_the_install_command(extra):
+    code = f"import sys; sys.modules[{extra!r}] = None; import stilltrue.hosts, stilltrue.{extra}"
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert f'pip install ".[{extra}]"' in run.stderr.splitlines()[-1]
