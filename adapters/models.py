@@ -141,6 +141,9 @@ def built_once(name: str, build: Callable[[Path], None]) -> Path:
                 draft = Path(scratch) / name
                 draft.mkdir()
                 build(draft)
+                for path in draft.iterdir():
+                    with path.open("rb+") as file:
+                        os.fsync(file.fileno())
                 draft.rename(folder)
     except OSError as error:
         if not os.path.isdir(folder):  # Otherwise another process finished first.

@@ -124,7 +124,9 @@ def main() -> None:
         default=Path("build/training"),
         help="the folder for checkpoints; finished rounds found there are not run again",
     )
-    work = parser.parse_args().work
+    parser.add_argument("--out", type=Path, default=ADAPTER, help="where the weights go")
+    arguments = parser.parse_args()
+    work = arguments.work
     work.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
     network = Network()
@@ -142,8 +144,8 @@ def main() -> None:
         train_round(network, optimizer, number, plan, cache, fit)
         torch.save((network.state_dict(), optimizer.state_dict(), fit), checkpoint)
         torch.save(cache, states)
-    seen = random.Random(0).sample(examples(files_of(plan)), 96)
-    export(network, (padded([torch.tensor(example.tokens)]) for example in seen), ADAPTER)
+    seen = random.Random(0).sample(examples(files_of(plan)), 48)
+    export(network, (padded([torch.tensor(example.tokens)]) for example in seen), arguments.out)
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -5,8 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from stilltrue.adapters.judges.local import LocalJudge
+from stilltrue.adapters.judges.local.files import BASE
 from stilltrue.adapters.judges.local.judge import POLICY, votes_from
-from stilltrue.adapters.judges.local.wording import LABELS
+from stilltrue.adapters.judges.local.runtime import Classifier
+from stilltrue.adapters.judges.local.wording import LABELS, reading
 from stilltrue.application.judging import Ask, Pair
 from stilltrue.domain.errors import ModelError
 from stilltrue.domain.votes import dispose
@@ -134,3 +137,13 @@ LocalJudge().name, LocalJudge().policy, EmbeddingScreen().name
 print({"onnx", "onnxruntime", "tokenizers", "huggingface_hub", "py3langid"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_the_graph_for_cpus_without_vnni_gives_the_same_answers(monkeypatch, tmp_path):
+    usual = Classifier()
+    sequences = [usual.tokens(*reading(MEMORY, evidence)) for evidence in list(CASES)[-3:]]
+    monkeypatch.setenv(BASE.variable, str(BASE.folder()))
+    monkeypatch.setenv("STILLTRUE_CACHE", str(tmp_path))
+    unsigned = Classifier(signed=False).classify(sequences)
+    shutil.rmtree(tmp_path)
+    assert unsigned == [pytest.approx(each, abs=1e-4) for each in usual.classify(sequences)]

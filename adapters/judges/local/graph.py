@@ -160,21 +160,28 @@ class _Encoder(_Graph):
         """The 8-bit product with one matrix, or with several side by side.
 
         A few channels of the input are far larger than the rest, and would leave the others no
-        precision. Each channel is divided by a factor, and its weights are multiplied by it.
+        precision. So each is centred and divided by a factor, and the weights make up for both.
         """
         matrix = np.concatenate([self._weights[f"{name}.weight"] for name in names]).T
         bias = np.concatenate([self._weights[f"{name}.bias"] for name in names])
-        peak = np.maximum(self._weights.adapter[f"{names[-1]}.peak"], 0.1)
-        factor = np.sqrt(peak / abs(matrix).max(1))
-        matrix *= factor[:, None]
+        centre, spread = (self._weights.adapter[f"{names[-1]}.{n}"] for n in ("centre", "spread"))
+        factor = np.sqrt(spread / matrix.std(1))
+        x = self.op("Mul", self.op("Sub", x, centre), 1 / factor)
+        return self._product(x, matrix * factor[:, None], bias + centre @ matrix)
+
+    def _product(self, x: str, matrix: Floats, bias: Floats) -> str:
+        """`x @ matrix + bias`, with each token's range spread over the values of a byte."""
         column_scale = abs(matrix).max(0) / 127
+        steps = np.rint(matrix / column_scale)
         zero = np.int8(0) if self._signed else np.uint8(128)
-        integers = (np.rint(matrix / column_scale) + zero).astype(zero.dtype)
-        x = self.op("Mul", x, 1 / factor)
-        largest = self.op("ReduceMax", self.op("Abs", x), [1])
-        token_scale = self.op("Mul", largest, np.float32(1 / 127))
-        x = self.op("Div", x, token_scale)
-        x = self.op("QuantizeLinear", x, np.float32(1), np.uint8(128))
-        operands = (x, integers, np.float32(1), column_scale, np.uint8(128), zero)
-        product = self.op("MatMulIntegerToFloat", *operands, domain=_CONTRIB)
-        return self.op("Add", self.op("Mul", product, token_scale), bias)
+        low, high = self.op("ReduceMin", x, [1]), self.op("ReduceMax", x, [1])
+        scale = self.op("Div", self.op("Sub", high, low), np.float32(254))
+        offset = self.op("Round", self.op("Div", self.op("Neg", low), scale))
+        per_token = (scale, self.op("Cast", offset, to=TensorProto.UINT8))
+        x = self.op("QuantizeLinear", x, *(self.op("Reshape", v, [-1]) for v in per_token), axis=0)
+        operands = (x, (steps + zero).astype(zero.dtype), np.float32(1), column_scale)
+        product = self.op("MatMulIntegerToFloat", *operands, np.uint8(0), zero, domain=_CONTRIB)
+        # The kernel takes one offset for all tokens, so each token's own is taken out here.
+        shift = self.op("Pad", self.op("Mul", offset, scale), [0, 0, 0, 1], np.float32(1))
+        corrections = np.stack([-steps.sum(0) * column_scale, bias])
+        return self.op("Gemm", shift, corrections, self.op("Mul", product, scale))

@@ -5,7 +5,9 @@ import re
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
+from threading import Semaphore
 
 import numpy as np
 from safetensors import safe_open
@@ -17,6 +19,7 @@ from stilltrue.adapters.models import built_once, cores, open_session, open_toke
 from stilltrue.domain.errors import ModelError
 
 _COMMON_WORDS = 50_000
+_LONG = 192  # Memory grows with the square of the length, so few longer sequences run at once.
 _WORDS = "deberta.embeddings.word_embeddings.weight"
 
 
@@ -27,6 +30,7 @@ class Classifier:
         folder = BASE.folder()
         self._weights = folder / "model.safetensors"
         self._tokenize = open_tokenizer(folder)
+        self._runs, self._long_runs = Semaphore(cores()), Semaphore(2)
         self._rows = base.position_rows()
         graph = _graph(self._weights, signed_products_are_exact() if signed is None else signed)
         try:
@@ -57,7 +61,10 @@ class Classifier:
             words = np.concatenate([table[token : token + 1] for token in tokens])
         rows = self._rows[base.MAX_TOKENS - len(tokens) : base.MAX_TOKENS + len(tokens) - 1]
         inputs = {"words": words.astype(np.float32), "rows": rows}
-        probabilities = self._session.run(None, inputs)[0][0]
+        with self._long_runs if len(tokens) > _LONG else nullcontext(), self._runs:
+            probabilities = self._session.run(None, inputs)[0][0]
+        if not np.isfinite(probabilities).all():
+            raise ArithmeticError("the model's answer is not a number")
         return dict(zip(LABELS, probabilities.tolist(), strict=True))
 
 
