@@ -2,10 +2,13 @@
 
 import os
 import secrets
+from contextlib import closing
 from datetime import UTC, datetime
+from typing import BinaryIO
 
 from stilltrue.adapters.screen import EmbeddingScreen
 from stilltrue.adapters.sentences import split_sentences
+from stilltrue.adapters.storage import transfer
 from stilltrue.adapters.storage.sqlite import SQLiteStorage
 from stilltrue.application.context import Clock, Context, ticking
 from stilltrue.application.intake import checked_text
@@ -72,6 +75,18 @@ def open_storage(db: str | os.PathLike[str], *, read_only: bool = False) -> Stor
     if "://" in name or name.lower().startswith(("postgresql:", "postgres:")):
         raise InvalidInput("A store is a file path or a postgresql:// URL.")
     return SQLiteStorage(name, read_only=read_only)
+
+
+def export_store(db: str | os.PathLike[str], out: BinaryIO) -> int:
+    """Write a whole store, every namespace, as JSON Lines. Return the number of events."""
+    with closing(open_storage(db, read_only=True)) as storage:
+        return transfer.export_store(storage, out)
+
+
+def import_store(db: str | os.PathLike[str], source: BinaryIO) -> int:
+    """Add all of an export to a store, or none of it. Return the number of events."""
+    with closing(open_storage(db)) as storage:
+        return transfer.import_store(storage, source)
 
 
 def choose_judge(judge: str | Judge) -> Judge:

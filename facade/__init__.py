@@ -1,7 +1,7 @@
 """Keeps an AI agent's memory honest. These names, and `stilltrue.testing`, are the public API."""
 
 from stilltrue.adapters.sentences import qualify
-from stilltrue.adapters.wiring import open
+from stilltrue.adapters.wiring import export_store, import_store, open
 from stilltrue.application.explaining import Explanation, Step
 from stilltrue.application.intake import NewMemory, NewObservation
 from stilltrue.application.judging import Ask, Judge, Pair, Screen
@@ -84,6 +84,8 @@ __all__ = [
     "Votes",
     "dispose",
     "events",
+    "export_store",
+    "import_store",
     "open",
     "qualify",
     "read_stance",
