@@ -62,14 +62,17 @@ class NamedEvent:
 @router.get("/status", response_model=shape(Overview))
 async def status(call: Reading) -> Response:
     """The namespace, whether the token may write, and how many records wait for a judge."""
-    return await call.read(
-        lambda store: Overview(
+
+    def overview(store: Store) -> Overview:
+        pending = store.pending()
+        return Overview(
             namespace=store.namespace,
             read_only=call.grant.read_only,
-            pending=store.pending(),
-            error=call.service.work.failures.get(store.namespace),
+            pending=pending,
+            error=call.service.work.failures.get(store.namespace) if pending else None,
         )
-    )
+
+    return await call.read(overview)
 
 
 @router.get("/namespaces", response_model=list[str])

@@ -4,7 +4,7 @@ import { address, get, request, session } from "./api.js";
 import { count, fill, h, toast } from "./dom.js";
 import { memories } from "./memories.js";
 import { empty, failure, field } from "./parts.js";
-import { review } from "./review.js";
+import { oncePerDispute, review } from "./review.js";
 import { tryIt } from "./try.js";
 import { explain } from "./why.js";
 
@@ -54,7 +54,7 @@ async function route() {
   picker.onchange = () => (location.hash = address(tab, { namespace: picker.value }));
   main.inert = false;
   scrollTo(0, 0);
-  (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+  (main.querySelector("[data-focus]") ?? main).focus({ preventScroll: true });
 }
 
 /** Reads the server's state into the frame, and announces the review queue as a "queue" event. */
@@ -72,7 +72,7 @@ async function poll() {
   showNamespaces([...new Set([...names, status.namespace])].sort());
   showBacklog(status);
   counter.hidden = !queue.data.length;
-  counter.textContent = `${queue.data.length}${queue.more ? "+" : ""}`;
+  counter.textContent = `${oncePerDispute(queue.data).length}${queue.more ? "+" : ""}`;
   document.dispatchEvent(new CustomEvent("queue", { detail: queue }));
   return queue;
 }
@@ -96,7 +96,7 @@ function showBanner(tone, text) {
 }
 
 function signIn(error) {
-  const input = h("input", { type: "password", required: true, autofocus: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" });
+  const input = h("input", { type: "password", required: true, "data-focus": true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" });
   const submit = (event) => {
     event.preventDefault();
     sessionStorage.setItem("token", input.value.trim());

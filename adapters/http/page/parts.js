@@ -71,7 +71,7 @@ const VOTES = [
   ["still_true", "Still true", (p) => [p.contradict_max - p.margin, p.confirm_min + p.margin]],
   ["directive", "Is an order", (p) => [p.directive_min]],
   ["hypothetical", "Asks or plans", (p) => [p.hypothetical_min]],
-  ["replaces", "Gives a new value", (p) => [p.replace_min]],
+  ["replaces", "A new value", (p) => [p.replace_min]],
   ["partial", "Only a detail", (p) => [p.partial_min]],
 ];
 

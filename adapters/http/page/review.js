@@ -2,7 +2,7 @@
 
 import { address, decide, session, why } from "./api.js";
 import { fill, h, onKeys, toast } from "./dom.js";
-import { badge, badges, empty, failure, field, heading, highlighted, origin, sentence, stored, whyLink } from "./parts.js";
+import { badge, badges, empty, failure, field, heading, highlighted, origin, sentence, stored, votes, whyLink } from "./parts.js";
 
 const DONE = { keep: "Kept", retire: "Retired" };
 
@@ -127,7 +127,7 @@ export async function review(root, { queue, signal, poll }) {
 }
 
 /** Both sides of a dispute are in the queue. The older one stands for the pair. */
-function oncePerDispute(memories, chosen) {
+export function oncePerDispute(memories, chosen) {
   const covered = new Set();
   return memories.filter((memory) => {
     if (covered.has(memory.id) && !memory.concerns.length && memory.id !== chosen) return false;
@@ -156,6 +156,9 @@ function entry(item, current, onclick) {
 function comparison(item, own, rivals) {
   const reasons = new Set(item.concerns.map((concern) => sentence(concern.reason)));
   if (rivals.length) reasons.add("These claims disagree, and neither is certain enough to retire the other.");
+  const latest = item.concerns.at(-1)?.evidence?.observation_id;
+  const judged = own.steps.findLast(({ evidence }) =>
+    latest ? evidence?.observation_id === latest : rivals.some(({ memory }) => sameSaying(evidence, memory)));
   return [
     h(".reason", null, h("h2.label", null, "Why it’s here"), [...reasons].map((reason) => h("p", null, reason))),
     h(".sides", null,
@@ -170,8 +173,14 @@ function comparison(item, own, rivals) {
         rivals.map((rival) => otherClaim(rival, own)),
       ),
     ),
+    judged && h(".ballot", null,
+      h("h2.label", null, "How the judge voted"),
+      votes(judged.votes, judged.second_opinion, judged.policy),
+    ),
   ];
 }
+
+const sameSaying = (evidence, memory) => evidence?.at === memory.at && evidence.text?.includes(memory.text);
 
 function concern(item, evidence) {
   if (!evidence) {
@@ -185,7 +194,7 @@ function concern(item, evidence) {
 
 /** The rival's words, within the message that they came from if that says more. */
 function otherClaim({ memory }, own) {
-  const said = own.steps.findLast(({ evidence }) => evidence?.text?.includes(memory.text) && evidence.at === memory.at);
+  const said = own.steps.findLast(({ evidence }) => sameSaying(evidence, memory));
   return h("article.side", null,
     h("h2.label", null, "The other claim", badges(memory)),
     h("p.claim", null, said ? highlighted(said.evidence) : stored(memory.text)),

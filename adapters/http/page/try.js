@@ -20,7 +20,7 @@ export async function tryIt(root, { signal, poll }) {
     return fill(root, title, empty("Your token may only read", h("p", null, "Running the judge needs one that may write.")));
   }
   const policy = await get("policy", {}, signal);
-  const text = h("textarea", { rows: 5, required: true, autofocus: true, placeholder: "Deploys moved to 18:00 UTC." });
+  const text = h("textarea", { rows: 5, required: true, "data-focus": true, placeholder: "Deploys moved to 18:00 UTC." });
   const source = h("input", { value: "user", required: true });
   const speaker = h("input", { placeholder: "Optional" });
   const trusted = h("input", { type: "checkbox", checked: true });
