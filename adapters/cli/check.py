@@ -18,7 +18,7 @@ from stilltrue.application.views import Evidence, Memory
 from stilltrue.domain.errors import Error, InvalidInput
 
 if TYPE_CHECKING:
-    from stilltrue.adapters.hosts.files import MemoryFile, MemoryFiles
+    from stilltrue.adapters.hosts.files import MemoryFile
 
 CACHE = "stilltrue-check.db"
 
@@ -78,11 +78,10 @@ def check(
         if host.repository is None:
             raise InvalidInput("--git-log needs a git repository, and there is none here.")
         evidence += checking.evidence_from(host.repository.log(git_log))
-    newer = _newer_than_a_line(evidence, host)
     db = db or (str(host.repository.private(CACHE)) if host.repository else MEMORY)
     with common.open_store(db, namespace, judge, create=True) as store:
         with common.progress("Checking") as progress:
-            outcome = checking.check_files(store, host, newer, progress)
+            outcome = checking.check_files(store, host, evidence, progress)
         synced = outcome.synced
         found = [
             Finding(
@@ -114,9 +113,9 @@ def check(
                 "stale": stale,
                 "in_doubt": [finding for finding in found if finding.memory.status.live],
                 "statements": total,
-                "observations": len(newer),
+                "observations": outcome.observations,
                 "new_observations": outcome.new,
-                "older_observations": len(evidence) - len(newer),
+                "older_observations": outcome.older,
                 "pending": synced.pending,
                 "error": synced.error,
                 "namespace": outcome.store.namespace,
@@ -124,12 +123,11 @@ def check(
             }
         )
     else:
-        older = len(evidence) - len(newer)
         common.say(
             f"{'Unfinished, so far ' if unfinished else ''}{len(stale):,} stale and "
             f"{len(found) - len(stale):,} in doubt of {count(total, 'statement')}, against "
-            f"{count(len(newer), 'observation')} ({outcome.new:,} new)."
-            + (f" {older:,} more came before every line." if older else "")
+            f"{count(outcome.observations, 'observation')} ({outcome.new:,} new)."
+            + (f" {outcome.older:,} more came before every line." if outcome.older else "")
         )
     for each in host.files:
         if not each.items:
@@ -141,11 +139,6 @@ def check(
         )
     if stale:
         raise typer.Exit(1)
-
-
-def _newer_than_a_line(evidence: list[NewObservation], host: "MemoryFiles") -> list[NewObservation]:
-    oldest = min((item.at for item in host.read() if item.at), default=None)
-    return [each for each in evidence if oldest and (each.at is None or each.at >= oldest)]
 
 
 def _fix(file: "MemoryFile", memories: Mapping[str, Memory]) -> str:

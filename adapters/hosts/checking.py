@@ -18,10 +18,12 @@ from stilltrue.domain.values import Status, digest
 
 @frozen
 class Outcome:
-    """Each item's memory, by key; how many observations were new; and the handle on them."""
+    """Of the `observations` that count, `new` were not cached. `older` ones predate every line."""
 
     synced: Synced
+    observations: int
     new: int
+    older: int
     store: Store
 
 
@@ -40,8 +42,11 @@ def check_files(
     mirror = Mirror(store, files)
     cache = mirror.store
     earlier = _standing_observations(cache)
-    links_of(mirror).follow(files, check=False)
-    given = _store(cache, evidence)
+    links = links_of(mirror)
+    items, _ = links.follow(files, check=False)
+    oldest = min((cache.get(id).at for id in links.find(items).values()), default=None)
+    newer = [each for each in evidence if oldest and (each.at is None or each.at >= oldest)]
+    given = _store(cache, newer)
     others = earlier - given
     unwanted = {id for id in others if cache.observation(id).pending}
     while True:
@@ -51,13 +56,15 @@ def check_files(
         synced = mirror.sync(progress=progress)
         unwanted = others.intersection(_influences(cache, synced.memories) if others else ())
         if not unwanted:
-            return Outcome(synced, len(given - earlier), cache)
+            older = len(evidence) - len(newer)
+            return Outcome(synced, len(given), len(given - earlier), older, cache)
 
 
 def against(store: Store, memory: Memory) -> list[Evidence]:
-    """The evidence that retired a memory, or that keeps it in doubt."""
+    """The evidence that keeps a memory in doubt, or that retired it and then each successor."""
     if memory.closed_by:
-        return [memory.closed_by]
+        chain = memory, *store.why(memory.id).successors
+        return [each.closed_by for each in chain if each.closed_by]
     found = [concern.evidence for concern in memory.concerns if concern.evidence]
     if memory.rivals:
         events = store.history(memory.id)

@@ -88,7 +88,7 @@ def _entry(file: MemoryFile, statement: markdown.Statement, memory: Memory) -> s
     place = ", under ".join(filter(None, [f"Line {statement.line}", ": ".join(statement.context)]))
     why = memory.status.value
     if seen := memory.closed_by:
-        why += one_line(f" by {seen.source} of {seen.at:%Y-%m-%d}: {seen.text}")
+        why = one_line(f"{why} by {seen.source} of {seen.at:%Y-%m-%d}: {seen.text}")
     text = file.source[slice(*span)]
     return f"{place}, {why}\n{text}" + ("\n" if text.endswith("\n") else "\n\n")
 

@@ -1,8 +1,9 @@
 """Reads the statements of a Markdown file, each with its exact place, and cuts them out."""
 
 import re
+from bisect import bisect
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from attrs import frozen
 from markdown_it import MarkdownIt
@@ -20,16 +21,18 @@ PLACEHOLDER = "(removed as stale)"
 _GAP = "\u2060"  # Stands in for markup, so that every other character keeps its offset.
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _KEEP = re.compile(r"<!--\s*stilltrue:\s*keep\s*-->", re.IGNORECASE)
-_HTML = re.compile(r"<!--.*?-->|<(script|style|pre)\b.*?</\1>|</?[A-Za-z][^<>]*>", re.S | re.I)
+_COMMENT = r"<!--(?:(?!<!--).)*?-->"  # Stopping at the next opener keeps unclosed ones cheap.
+_RAW = r"<(script|style|pre)\b(?:(?!<\1\b).)*?</\1>"
+_HTML = re.compile(rf"{_COMMENT}|{_RAW}|</?[A-Za-z][^<>]*>", re.DOTALL | re.IGNORECASE)
 _ONLY_GAPS = re.compile(rf"(?<![^\r\n])[ \t]*{_GAP}[ \t{_GAP}]*(?![^\r\n])")
 _CODE = r"(?P<code>(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`))"
-_UNREAD = re.compile(rf"{_CODE}|<!--.*?-->|~~.+?~~|\*\*")
+_UNREAD = re.compile(rf"{_CODE}|{_COMMENT}|~~.+?~~|\*\*")
 _UNSPLIT = re.compile(rf"{_CODE}|\*\*.+?\*\*|\[[^\[\]]*\]\([^()]*\)")
 _LEANS_BACK = re.compile(r"(?:It|Its|They|Their|This|That|These|Those|Otherwise|Then)\b")
 _NO_CLAIM = re.compile(rf"@\S+|[\W_]*|{re.escape(PLACEHOLDER)}")
 
 
-@frozen
+@frozen(cache_hash=True)
 class Block:
     """A paragraph or a table row. `lines` may go with its text, unless `holds_more`."""
 
@@ -138,12 +141,12 @@ class _Reader:
 
     def _children(self, parent: SyntaxTreeNode, labels: tuple[str, ...]) -> Iterator[Statement]:
         lead_in: tuple[str, ...] = ()
-        for node in parent.children:
+        for node, after in zip_longest(parent.children, parent.children[1:]):
             if node.type == "heading":
                 above = {tag: text for tag, text in self._headings.items() if tag < node.tag}
                 self._headings = {**above, node.tag: _plain(node.children[0].content)}
             elif node.type == "paragraph":
-                found, lead_in = self._paragraph(node, labels)
+                found, lead_in = self._paragraph(node, after, labels)
                 yield from found
                 continue
             elif node.type == "table":
@@ -159,25 +162,24 @@ class _Reader:
         return tuple(filter(None, (each.rstrip(": ") for each in (*headings, *labels))))
 
     def _paragraph(
-        self, node: SyntaxTreeNode, labels: Sequence[str]
+        self, node: SyntaxTreeNode, after: SyntaxTreeNode | None, labels: Sequence[str]
     ) -> tuple[list[Statement], tuple[str, ...]]:
         """Its statements, and the label that it gives to a list or a table after it."""
-        assert node.map is not None
         lines = self._lines(node)
         flat, offsets = self._flatten(node.children[0].content, lines[1])
         parts = _sentences(flat)
         spans = tuple((offsets[start], offsets[end - 1] + 1) for start, end in parts)
         texts = [_plain(flat[start:end]) for start, end in parts]
         block = Block(lines, spans, _holds_more(node))
-        after = node.next_sibling
         opens = bool(texts and after and after.type not in ("paragraph", "heading", "hr"))
         introduces = opens and texts[-1].endswith(":")
         names = opens and len(texts) == 1 and len(texts[0].split()) <= LABEL_WORDS
         lead_in = (texts[-1],) if introduces or (names and texts[0][-1:] not in ".!?") else ()
         if self._kept(lines):
             return [], lead_in
+        context = self._context(labels)
         found = [
-            Statement(self._line(node.map[0], span[0]), text, self._context(labels), span, block)
+            Statement(bisect(self._starts, span[0]), text, context, span, block)
             for text, span in zip(texts[:-1] if introduces else texts, spans, strict=False)
             if not _NO_CLAIM.fullmatch(text)
         ]
@@ -205,11 +207,6 @@ class _Reader:
             places.append(range(end, end + len(line) + 1))
         return " ".join(lines), [offset for place in reversed(places) for offset in place]
 
-    def _line(self, first: int, offset: int) -> int:
-        while self._starts[first] <= offset:
-            first += 1
-        return first
-
     def _kept(self, lines: Span) -> bool:
         return bool(_KEEP.search(self._source, *lines))
 
@@ -221,8 +218,8 @@ def _cells(row: SyntaxTreeNode) -> list[str]:
 def _holds_more(node: SyntaxTreeNode) -> bool:
     """Whether the paragraph's line carries the marker of an item that has other content."""
     more = False
-    while node.parent and not node.parent.is_root and not node.previous_sibling:
-        more, node = more or bool(node.next_sibling), node.parent
+    while node.parent and node.parent.children[0] is node:
+        more, node = more or len(node.parent.children) > 1, node.parent
         if more and node.type == "list_item":
             return True
     return False

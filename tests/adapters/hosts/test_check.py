@@ -122,6 +122,14 @@ def test_only_the_range_counts_whatever_was_cached():
         assert stale("AGENTS.md", "--git-log", "HEAD~1..HEAD") == []
 
 
+def test_later_changes_to_the_same_thing_are_shown_too():
+    commit("Start", AGENTS)
+    commit("The door is blue.")
+    commit("The door is green.")
+    said = [line.split(": ")[-1] for line in check().stdout.splitlines()[1:3]]
+    assert said == ["The door is blue.", "The door is green."]
+
+
 def test_a_reverted_commit_is_no_evidence():
     commit("Start", AGENTS)
     Path("paint").write_text("blue")
