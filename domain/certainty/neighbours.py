@@ -2,7 +2,7 @@
 
 from stilltrue.domain.certainty.asides import TAG
 from stilltrue.domain.certainty.lexicon.parts import CLAIM, EVIDENCE
-from stilltrue.domain.certainty.marker import Form
+from stilltrue.domain.certainty.marker import Form, Marker
 from stilltrue.domain.certainty.scope import Reading, read
 from stilltrue.domain.certainty.words import Phrases, content, gap, vocabulary
 from stilltrue.domain.stance import Stance
@@ -54,7 +54,8 @@ def trailing(sentence: str) -> Stance:
         taken_back = _OF_THE_CLAIM.within(line) and not _CORRECTING.opens(line)
         return Stance.DISPUTED if taken_back else Stance.SETTLED
     qualifies = any(
-        marker.form is Form.QUALIFIER and marker.clause <= 1 for marker in reading.markers
+        marker.form is Form.QUALIFIER and marker.clause <= 1 and not _has_own_claim(reading, marker)
+        for marker in reading.markers
     )
     if (
         _bare(reading, line)
@@ -82,6 +83,12 @@ def leading(sentence: str, opens_paragraph: bool) -> Stance:
     if not lends:
         return Stance.SETTLED
     return Stance.DISPUTED if reading.stance is Stance.REFUTED else reading.stance
+
+
+def _has_own_claim(reading: Reading, qualifier: Marker) -> bool:
+    """Whether a qualifier follows a claim in its own sentence, and so belongs to that."""
+    opening = reading.clauses[0]
+    return opening.words[-1].end <= qualifier.start and bool(opening.content - ABOUT_CLAIMS)
 
 
 def _introduces(sentence: str) -> bool:

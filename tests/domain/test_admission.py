@@ -210,6 +210,8 @@ def test_a_bare_doubt_beside_a_sentence_is_read_with_it(text, stance):
         "Deploys moved. Sam says the canteen is shut.",
         "Deploys moved. I'm not sure where to park.",
         "Deploys moved. I was wrong.",
+        "Deploys moved. The cache helps, but only on small inputs.",
+        "Deploys moved. The patch works, though we only ran it once.",
         "Deploys moved. The old note is wrong.",
         "Deploys moved. Rumour has it:\n- lunch is free",
         "That's wrong. Deploys moved.",
