@@ -68,6 +68,9 @@ def remember(
 ) -> None:
     """Store a memory, and check older ones against it.
 
+    A file's columns are text, and any of source, kind, at, speaker, epistemic, stance,
+    ttl, quote, document (its text) and document_name.
+
     Example: stilltrue remember "Deploys run at 14:00 UTC." --source wiki
     """
     inputs.one_of(text, file)
@@ -132,6 +135,8 @@ def observe(
     as_json: c.Json = False,
 ) -> None:
     """Store new evidence, and check memories against it.
+
+    A file's columns are text, and any of source, at, speaker, trusted and key.
 
     Example: stilltrue observe "Deploys moved to 18:00 UTC." --source chat
     """
