@@ -12,6 +12,7 @@ from pathlib import Path
 import attrs
 
 import stilltrue
+from stilltrue.adapters.cli.evaluating import CORPUS
 from stilltrue.adapters.sentences import qualify, split_sentences
 from stilltrue.application.certainty_eval import Case, Expect, Rate, score
 from stilltrue.domain.certainty import read_stance
@@ -110,7 +111,7 @@ def main() -> None:
     arguments = parser.parse_args()
     score_corpus(DATA / "certainty-dev.jsonl")
     if arguments.held_out:
-        score_corpus(DATA / "certainty-test.jsonl")
+        score_corpus(CORPUS)
     if arguments.bioscope:
         score_bioscope(arguments.bioscope, arguments.held_out)
     if arguments.time:

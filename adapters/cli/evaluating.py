@@ -22,7 +22,7 @@ from stilltrue.application.rendering import inert
 from stilltrue.domain.stance import Stance
 from stilltrue.domain.votes import Disposition
 
-CORPUS = Path(__file__).with_name("certainty.jsonl")
+CORPUS = Path(__file__).with_name("certainty-test.jsonl")
 
 Unused = Annotated[str | None, typer.Option(hidden=True)]
 """Every command takes --db and --namespace, but these two use a store in memory."""
