@@ -1,5 +1,6 @@
 """The `mcp` command."""
 
+import signal
 from typing import Annotated
 
 import typer
@@ -24,6 +25,8 @@ def mcp(
     """
     with c.needs_extra("mcp"):
         from stilltrue.adapters.mcp import build
+    # The SDK would wait for its read of standard input to end. Writes are atomic, so just stop.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     with c.open_store(db, namespace, judge, create=True) as store:
         build(
             store,

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 
 import anyio
 import pytest
@@ -88,6 +89,18 @@ def test_the_handshake_needs_no_model_and_stdout_holds_only_the_protocol(tmp_pat
     assert replies[0]["serverInfo"]["name"] == "stilltrue"
     assert replies[1]["isError"]
     assert (status, rest) == (0, "")
+
+
+def test_ctrl_c_stops_the_server_while_its_input_is_open(tmp_path):
+    server = start("mcp", "--db", tmp_path / "m.db")
+    try:
+        print('{"jsonrpc": "2.0", "id": 1, "method": "ping"}', file=server.stdin, flush=True)
+        server.stdout.readline()
+        server.send_signal(signal.SIGINT)
+        assert server.wait(60) == -signal.SIGINT
+    finally:
+        _, _, err = finish(server)
+    assert "Traceback" not in err
 
 
 def test_each_tool_says_when_to_call_it_and_what_it_may_do(store):

@@ -7,7 +7,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[3]
 
-_MAIN = "from stilltrue.adapters.cli.main import main; main()"
+_MAIN = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts ignoring it.
+from stilltrue.adapters.cli.main import main
+main()
+"""
 _WORLD = f"""
 import sys; sys.path.append({str(ROOT)!r})
 from stilltrue.adapters import wiring
