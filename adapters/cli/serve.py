@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -66,10 +67,13 @@ def serve(
 
 
 def serve_store(store: Store, port: int = PORT) -> None:
-    """Serve an open store on loopback, until interrupted."""
+    """Serve an open store on loopback until interrupted. At a terminal, open the page too."""
     with common.needs_extra("server"):
         from stilltrue.adapters.http.server import Server
-    _run(Server(store, port=port), as_json=False)
+    server = Server(store, port=port)
+    if sys.stdout.isatty():
+        typer.launch(server.url)
+    _run(server, as_json=False)
 
 
 def _run(server: "Server", as_json: bool) -> None:

@@ -1,6 +1,8 @@
 """One request's way to the store: its namespace, its thread, its limits and its reply."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
 from hashlib import sha256
 from typing import Annotated, Any, TypeVar
 
@@ -31,6 +33,7 @@ class Service:
     work: Work
     replays: Replays = Factory(Replays)
     feeds: set[object] = Factory(set)
+    promised: Counter[str] = Factory(Counter)
 
 
 @frozen
@@ -75,10 +78,9 @@ class Call:
             return reply, isinstance(result, Erasure)
 
         async def write() -> Reply:
-            if adds:
-                await work.reads.run(self.store, lambda store: _check_room(store, adds))
-            lane = work.judgments if judges else work.writes
-            reply, erased = await lane.run(self.store, attempt)
+            async with self._room_for(adds):
+                lane = work.judgments if judges else work.writes
+                reply, erased = await lane.run(self.store, attempt)
             if erased:
                 replays.drop_replies(self.store.namespace)
             work.wake()
@@ -89,6 +91,19 @@ class Call:
         asked = sha256(f"{self.request.method} {self.request.url.path}\n".encode())
         asked.update(await self.request.body())
         return _response(await replays.once(self.store.namespace, self.key, asked.digest(), write))
+
+    @asynccontextmanager
+    async def _room_for(self, adds: int) -> AsyncIterator[None]:
+        """Hold places in the backlog, so that writes which come together can't overfill it."""
+        promised, namespace = self.service.promised, self.store.namespace
+        promised[namespace] += adds
+        coming = promised[namespace]
+        try:
+            if adds:
+                await self.service.work.reads.run(self.store, lambda s: _check_room(s, coming))
+            yield
+        finally:
+            promised -= Counter({namespace: adds})
 
 
 def encode(result: object) -> bytes:

@@ -62,10 +62,12 @@ class Work:
         self.stopping = Event()
         self._store = store
         self._woken = Event()
-        self._drainer = Thread(target=self._drain, args=[warm], name="stilltrue-drain")
+        self._drainer = Thread(target=self._drain, name="stilltrue-drain")
+        self._warmer = Thread(target=_warm, args=[warm], name="stilltrue-warm", daemon=True)
 
     def start(self) -> None:
-        """Load the models, then begin draining."""
+        """Begin loading the models, and draining."""
+        self._warmer.start()
         self._drainer.start()
 
     def wake(self) -> None:
@@ -80,13 +82,9 @@ class Work:
         for lane in (*readers, self.writes, self.judgments):
             lane.close()
         self._drainer.join()
+        self._warmer.join(5)  # Long enough to load a model, but a download is not waited for.
 
-    def _drain(self, warm: Callable[[], object] | None) -> None:
-        if warm:
-            try:
-                warm()
-            except Error as error:
-                _log.warning("The models could not be loaded: %s", error)
+    def _drain(self) -> None:
         while not self.stopping.is_set():
             self._woken.clear()
             try:
@@ -119,3 +117,11 @@ class Work:
         elif done:
             self.failures.pop(namespace, None)
         return done
+
+
+def _warm(load: Callable[[], object] | None) -> None:
+    try:
+        if load:
+            load()
+    except Error as error:
+        _log.warning("The models could not be loaded: %s", error)

@@ -11,7 +11,7 @@ from stilltrue.adapters.http.server import Server
 from stilltrue.testing import ScriptedJudge
 from tests.world import day, read
 
-PATIENCE = 60
+PATIENCE = 30
 
 
 @contextmanager
@@ -67,7 +67,8 @@ def tell_story(store):
     }
     store.observe("The door is blue.", source="chat", at=day(100))
     store.observe("The door is green.", source="chat", at=day(200))
-    store.observe("We met 🎉🎉 at noon. The roof is tweaked. Bye.", source="chat", at=day(210))
+    store.freeze(ids["roof"], by="owner")
+    store.observe("We met 🎉🎉 at noon. The roof is tin. Bye.", source="chat")
     store.observe("The lawn may be long.", source="chat", at=day(220))
     return ids
 

@@ -46,14 +46,14 @@ def visit(page, api):
 def test_a_review_is_cleared_on_one_key_and_undone_on_another(page, visit, store, story):
     visit("review")
     expect(page.locator(".side .claim").first).to_have_text("The roof is slate.")
-    expect(page.locator(".side mark")).to_have_text("The roof is tweaked.")
-    expect(page.locator(".reason p")).to_have_text("Part of the memory has changed.")
+    expect(page.locator(".side mark")).to_have_text("The roof is tin.")
+    expect(page.locator(".reason p")).to_have_text("It says otherwise, but the memory is frozen.")
     page.get_by_label("Deciding as").press_sequentially("Kurt")  # Typing decides nothing.
     page.locator("h1").click()
     page.keyboard.press("r")
     expect(page.locator("#count")).to_have_text("1")
     assert not store.get(story["roof"]).status.live
-    assert [step.by for step in store.why(story["roof"]).steps if step.by] == ["Kurt"]
+    assert [step.by for step in store.why(story["roof"]).steps if step.by] == ["owner", "Kurt"]
 
     expect(page.locator(".side .claim").first).to_have_text("The lawn is short.")
     page.keyboard.press("u")

@@ -64,6 +64,16 @@ def test_a_full_backlog_refuses_new_evidence_but_not_a_retry(api, store, judge, 
     assert observed(store) == before + 2
 
 
+def test_writes_that_come_together_cannot_overfill_the_backlog(
+    api, store, judge, story, monkeypatch
+):
+    monkeypatch.setattr(calls, "MAX_BACKLOG", 5)
+    later = {**OPEN, "defer": True}
+    with ThreadPoolExecutor(20) as pool, judge.held():
+        replies = list(pool.map(lambda _: api.post("/v1/observations", json=later), range(20)))
+        assert 0 < store.pending() == sum(reply.is_success for reply in replies) <= 5
+
+
 def test_too_many_requests_waiting_for_the_judge_are_refused(api, judge, story, monkeypatch):
     with ThreadPoolExecutor(3) as pool, judge.held():
         monkeypatch.setattr(work, "MAX_WAITING", 3)
