@@ -6,10 +6,10 @@ from contextlib import closing
 from datetime import UTC, datetime
 from typing import BinaryIO
 
-from stilltrue.adapters.screen import EmbeddingScreen
 from stilltrue.adapters.sentences import split_sentences
 from stilltrue.adapters.storage import transfer
 from stilltrue.adapters.storage.sqlite import SQLiteStorage
+from stilltrue.adapters.tuned_screen import TunedScreen
 from stilltrue.application.context import Clock, Context, ticking
 from stilltrue.application.intake import checked_text
 from stilltrue.application.judging import Judge, Screen
@@ -52,7 +52,7 @@ def open(
             namespace=namespace,
             judge=voter,
             chosen_policy=policy,
-            screen=screen or EmbeddingScreen(),
+            screen=screen or TunedScreen(),
             clock=ticking(clock or (lambda: datetime.now(UTC))),
             split=split_sentences,
             new_id=lambda: secrets.token_hex(ID_LENGTH // 2),

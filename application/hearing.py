@@ -104,7 +104,8 @@ class Hearing:
         origin, text = self.observation.origin, self._text
         voice = self._voice(subject, main.passage)
         matters = main.disposition.falsifies and origin.trusted and voice is not Voice.ANOTHER
-        deciding = self._deciding(subject, main) if matters else main.passage
+        against = BY_WEIGHT.index(main.disposition) >= BY_WEIGHT.index(Disposition.UNCERTAIN)
+        deciding = self._deciding(subject, main) if against else main.passage
         stance, context = self._stance(deciding, main.disposition)
         second = None
         if matters and stance.decisive:

@@ -12,7 +12,7 @@ from stilltrue.domain.errors import Error, ModelError
 from stilltrue.domain.passages import passages
 
 BATCH = 256
-FLOOR = 0.1
+FLOOR = 0.05
 """The score below which a pair is not worth a judge's time, however few memories there are."""
 
 Wording = list[list[str]]

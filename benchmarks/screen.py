@@ -13,6 +13,7 @@ from benchmarks.corpus import cases
 from stilltrue.testing import ScriptedJudge
 
 SIZE = 10_000
+KINDS = ("announced", "implied", "knock-on")
 _SYLLABLES = ("ka", "lo", "mi", "ren", "tos", "vel", "dar", "nu", "shi", "bor", "el", "qua")
 
 
@@ -39,7 +40,7 @@ def main() -> None:
         store.remember_all(map(stilltrue.NewMemory, texts), defer=True)
         for pair in pairs:
             if pair["label"] in ("superseded", "contradicted"):
-                kind = pair["kind"] if pair["kind"] in ("implied", "knock-on") else "announced"
+                kind = pair["kind"] if pair["kind"] in KINDS else "other kinds"
                 verdicts = store.observe(pair["event"], dry_run=True).verdicts
                 total[kind] += 1
                 passed[kind] += any(verdict.text == pair["memory"] for verdict in verdicts)
