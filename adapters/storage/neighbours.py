@@ -8,18 +8,20 @@ from numpy.typing import NDArray
 
 from stilltrue.adapters.storage.search import check_width
 
-EXACT = 8_000
+EXACT = 4_000
 """Up to this many vectors are all compared exactly."""
 SIEVE = 1_000
 """Past that, the signs of the components choose at least this many to compare exactly."""
 PAGE = 10_000
 
 Matrix = NDArray[np.float32]
+Halves = NDArray[np.int16]
+"""Half floats as their bits, which have the same sign and are far quicker for NumPy to handle."""
 
 
 def unpack(blobs: Sequence[bytes]) -> Matrix:
     """Read stored vectors, which are little-endian half floats."""
-    return np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1).astype(np.float32)
+    return _halves(blobs).view("<f2").astype(np.float32)
 
 
 class Neighbours:
@@ -29,7 +31,7 @@ class Neighbours:
         self._lock = Lock()
         self._size = 0
         self._seqs = np.empty(0, np.int64)
-        self._vectors: Matrix = np.empty((0, 0), np.float32)
+        self._vectors: Halves = np.empty((0, 0), np.int16)
         self._signs = np.empty((0, 0), np.uint64)
 
     def nearest(
@@ -38,29 +40,30 @@ class Neighbours:
         """Take in what `read(after, limit)` has that is new, then search."""
         with self._lock:
             while rows := read(int(self._seqs[self._size - 1]) if self._size else 0, PAGE):
-                check_width(len(rows[0][1]) // 2, probes)
-                self._add([seq for seq, _ in rows], unpack([blob for _, blob in rows]))
+                seqs_read, blobs = zip(*rows, strict=True)
+                check_width(len(blobs[0]) // 2, probes)
+                self._add(seqs_read, _halves(blobs))
             size = self._size
             seqs, vectors, signs = self._seqs[:size], self._vectors[:size], self._signs[:, :size]
         if not size:
             return []
         keep = max(SIEVE, 8 * count)
         if size > max(EXACT, 4 * keep):
-            close = np.unique(
-                np.concatenate([_sieve(signs, bits, keep) for bits in _signs(probes).T])
-            )
+            sieved = [_sieve(signs, bits, keep) for bits in _signs(probes).T]
+            close = np.flatnonzero(np.logical_or.reduce(sieved))
             seqs, vectors = seqs[close], vectors[close]
-        scores = np.einsum("nd,pd->pn", vectors, probes).max(axis=0)
+        pages = (vectors[start : start + PAGE] for start in range(0, len(vectors), PAGE))
+        scores = np.concatenate([_cosines(page, probes) for page in pages])
         top = np.argpartition(-scores, count)[:count] if count < len(scores) else slice(None)
         return list(seqs[top].tolist())
 
-    def _add(self, seqs: list[int], vectors: Matrix) -> None:
+    def _add(self, seqs: Sequence[int], vectors: Halves) -> None:
         start, end, signs = self._size, self._size + len(seqs), _signs(vectors)
         if end > len(self._seqs):
-            room = end + end // 2
+            room = 2 * end
             old = self._seqs, self._vectors, self._signs
             self._seqs = np.empty(room, np.int64)
-            self._vectors = np.empty((room, vectors.shape[1]), np.float32)
+            self._vectors = np.empty((room, vectors.shape[1]), np.int16)
             self._signs = np.empty((len(signs), room), np.uint64)
             if start:
                 self._seqs[:start], self._vectors[:start] = old[0][:start], old[1][:start]
@@ -70,14 +73,28 @@ class Neighbours:
         self._size = end
 
 
-def _signs(vectors: Matrix) -> NDArray[np.uint64]:
+def _halves(blobs: Sequence[bytes]) -> Halves:
+    return np.frombuffer(b"".join(blobs), "<i2").reshape(len(blobs), -1)
+
+
+def _cosines(vectors: Halves, probes: Matrix) -> Matrix:
+    """A half's bits, moved to their places in a float, give its value divided by 2 ** 112."""
+    bits = vectors.astype(np.int32)
+    bits <<= 13
+    bits &= ~0x70000000
+    best: Matrix = np.einsum("nd,pd->pn", bits.view(np.float32), probes * 2.0**112).max(axis=0)
+    return best
+
+
+def _signs(vectors: Matrix | Halves) -> NDArray[np.uint64]:
     """One bit for each component, with one column for each vector."""
-    padded = np.pad(vectors > 0, ((0, 0), (0, -vectors.shape[1] % 64)))
-    return np.packbits(padded, axis=1).view(np.uint64).T
+    packed = np.packbits(vectors > 0, axis=1)
+    return np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8))).view(np.uint64).T
 
 
-def _sieve(signs: NDArray[np.uint64], probe: NDArray[np.uint64], keep: int) -> NDArray[np.intp]:
+def _sieve(signs: NDArray[np.uint64], probe: NDArray[np.uint64], keep: int) -> NDArray[np.bool]:
+    """Which vectors are among the `keep` that share the most signs with the probe."""
     distance = np.zeros(signs.shape[1], np.uint16)
     for row, word in zip(signs, probe, strict=True):
         distance += np.bitwise_count(row ^ word)
-    return np.flatnonzero(distance <= np.partition(distance, keep)[keep])
+    return distance <= int(np.searchsorted(np.bincount(distance).cumsum(), keep))

@@ -85,9 +85,9 @@ class SearchTables(Tables):
             where, parameters = f"namespace = ? AND id IN ({marks})", [self.namespace, *chunk]
             self._drop_index(where, parameters)
             self.execute(
-                f"INSERT INTO unindexed SELECT namespace, kind, id, {stamp} FROM records "
+                "INSERT INTO unindexed SELECT namespace, kind, id, ? FROM records "
                 f"WHERE {where} AND readable = 1",
-                parameters,
+                [stamp, *parameters],
             )
 
     def repair_index(self, *, screen: str | None = None) -> None:

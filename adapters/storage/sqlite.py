@@ -145,9 +145,10 @@ class SQLiteStorage:
             raise StorageError(f"{self._name} is a folder. Name a file for the store.")
         if self._path and not self._path.parent.is_dir():
             raise StorageError(f"There is no folder {self._path.parent} to hold the store.")
-        with self._transaction("BEGIN", self._writing) as db:
-            if self._stamped(db):
-                return
+        if self._path and self._path.exists():
+            with self._transaction("BEGIN", self._writing) as db:
+                if self._stamped(db):
+                    return
         if self.read_only:
             raise StorageError(f"There is no store at {self._name}, and one can't be made there.")
         with self._connection() as db:

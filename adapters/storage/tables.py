@@ -39,6 +39,7 @@ CREATE INDEX records_document ON records (document) WHERE document IS NOT NULL;
 CREATE INDEX records_fingerprint ON records (fingerprint, namespace) WHERE fingerprint IS NOT NULL
 """
 
+_ID = f"substr(originator_id, 1, {ID_LENGTH})"
 _COLUMNS = ", ".join(Row._fields)
 _UPSERT = (
     "ON CONFLICT (namespace, id) DO UPDATE SET "
@@ -101,9 +102,8 @@ class Tables(ABC):
     def whole_log(self, after: int, limit: int) -> list[tuple[int, str, str, int, str, bytes]]:
         """The next events of all namespaces: position, namespace, id, version, topic and state."""
         return self.execute(
-            f"SELECT {self.POSITION}, {NAMESPACE}, substr(originator_id, 1, {ID_LENGTH}), "
-            "originator_version, topic, state FROM stored_events "
-            f"WHERE {self.POSITION} > ? ORDER BY 1 LIMIT ?",
+            f"SELECT {self.POSITION}, {NAMESPACE}, {_ID}, originator_version, topic, state "
+            f"FROM stored_events WHERE {self.POSITION} > ? ORDER BY 1 LIMIT ?",
             [after, limit],
         )
 
@@ -193,6 +193,12 @@ class Tables(ABC):
             terms.append(("r.id >= ? AND r.id < ?", query.prefix, query.prefix + "g"))
         if query.since is not None:
             terms.append(("r.at >= ?", to_micros(query.since)))
+        if query.through is not None:
+            terms.append(("r.at <= ?", to_micros(query.through)))
+        if query.ever_inactive:
+            terms.append(("(r.version > 1 OR r.until IS NOT NULL)",))
+        if query.ever_stance is not None:
+            terms.append(("(r.version > 1 OR r.stance = ?)", str(query.ever_stance)))
         if query.statuses is not None:
             marks = ", ".join("?" * len(query.statuses)) or "NULL"
             terms.append((f"r.status IN ({marks})", *map(str, query.statuses)))
@@ -213,9 +219,9 @@ class Tables(ABC):
         return f"{id}/{self.namespace}"
 
     def _entries(self, where: str, parameters: Sequence[Any]) -> list[Entry]:
-        columns = f"originator_id, originator_version, topic, state, {self.POSITION}"
+        columns = f"{_ID}, originator_version, topic, state, {self.POSITION}"
         rows = self.execute(f"SELECT {columns} FROM stored_events WHERE {where}", parameters)
-        return [decode(stream[:ID_LENGTH], *rest) for stream, *rest in rows]
+        return [decode(*row) for row in rows]
 
 
 def _limit(limit: int | None) -> str:
@@ -223,13 +229,13 @@ def _limit(limit: int | None) -> str:
 
 
 def _columns(namespace: str, row: Row) -> tuple[Any, ...]:
+    id, kind, version, at, source, changed, readable, pending, exhaustive, until, *rest = row
+    status, stance, review, document, fingerprint = rest
     return (
-        *(namespace, row.id, row.kind.value, row.version, to_micros(row.at), row.source),
-        *(to_micros(row.changed), int(row.readable), int(row.pending), int(row.exhaustive)),
-        row.until and to_micros(row.until),
-        *(row.status and row.status.value, row.stance and row.stance.value),
-        *(int(row.review), row.document, row.fingerprint),
-    )
+        namespace, id, str(kind), version, to_micros(at), source, to_micros(changed),
+        int(readable), int(pending), int(exhaustive), until and to_micros(until),
+        status and str(status), stance and str(stance), int(review), document, fingerprint,
+    )  # fmt: skip
 
 
 def _row(columns: Sequence[Any]) -> Row:

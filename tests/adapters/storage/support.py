@@ -4,15 +4,19 @@ The PostgreSQL tests run when STILLTRUE_TEST_POSTGRES is the URL of a superuser 
 pgvector. Each makes a database of its own there, and drops it.
 """
 
+import multiprocessing
 import os
 import secrets
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
 import pytest
 
 import stilltrue
+from stilltrue.application.storage import Kind, Row
 from stilltrue.testing import ScriptedJudge, WordScreen
 
 SHARED = ["sqlite", "postgres"]
@@ -73,3 +77,36 @@ def by_subject(pair):
 
 def open_store(db, script=by_subject, **options):
     return stilltrue.open(db, judge=ScriptedJudge(script), screen=WordScreen(), **options)
+
+
+def day(number):
+    return datetime(2025, 1, 1, tzinfo=UTC) + timedelta(days=number)
+
+
+def ident(number):
+    return f"{number:024x}"
+
+
+def row(number, kind=Kind.MEMORY, **fields):
+    """The row of record `number`, which by default was said on that day."""
+    defaults = {"version": 1, "at": day(number), "source": "user", "changed": day(number)}
+    return Row(ident(number), kind, **{**defaults, **fields})
+
+
+def texts_of(memories):
+    return sorted(memory.text for memory in memories)
+
+
+def in_threads(*jobs):
+    """Run these at once, and return their results. Any failure is raised."""
+    with ThreadPoolExecutor(len(jobs)) as pool:
+        return [future.result() for future in [pool.submit(job) for job in jobs]]
+
+
+def processes():
+    """Children fork from a clean server, which has no thread or connection of this process."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(
+        [__name__, "numpy", "stilltrue.adapters.storage.postgres", "tests.adapters.storage.jobs"]
+    )
+    return context
