@@ -75,6 +75,9 @@ def memories(
     elif all(status.live for status in statuses):
         query = live_query(ledger, as_of)
     query = evolve(query, source=source, after=paging.after, newest_first=paging.newest_first)
+    query = evolve(
+        query, through=as_of, ever_inactive=Status.ACTIVE not in statuses, ever_stance=stance
+    )
 
     def wanted(memory: Memory) -> bool:
         return memory.status in statuses and stance in (None, memory.stance)
@@ -82,7 +85,7 @@ def memories(
     def possible(row: Row) -> bool:
         """Spares loading the many rows whose own columns already rule them out."""
         if as_of is not None or ledger.known_at is not None:
-            return as_of is None or row.at <= as_of
+            return True
         expired = row.status in LIVE and (row.until or _NEVER) <= ledger.now
         status = Status.EXPIRED if expired else row.status
         return status in statuses and (stance in (None, row.stance) or row.review)

@@ -65,15 +65,20 @@ class Query:
 
     `live_at` keeps the memories that may have been live then, and with `or_changed_since` also
     those that have changed since that time. `after` is the `(at, id)` that the last page ended on.
+    `ever_inactive` and `ever_stance` keep the memories that may have been so at some time: one with
+    a single event and no time to live has always been active, with the stance that it has now.
     """
 
     kind: Kind | None = None
     prefix: str | None = None
     since: datetime | None = None
+    through: datetime | None = None
     live_at: datetime | None = None
     or_changed_since: datetime | None = None
     statuses: tuple[Status, ...] | None = None
     stance: Stance | None = None
+    ever_inactive: bool = False
+    ever_stance: Stance | None = None
     source: str | None = None
     document: str | None = None
     fingerprint: str | None = None
