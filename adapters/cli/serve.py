@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stilltrue.adapters import wiring
 from stilltrue.adapters.cli import common
-from stilltrue.adapters.screen import EmbeddingScreen
 from stilltrue.application.judging import Ask, Pair
 from stilltrue.application.store import Store
 
@@ -54,15 +52,14 @@ def serve(
         from stilltrue.adapters.http.server import Server, check_exposure
     accepted, names = load_tokens(tokens, os.environ.get("STILLTRUE_TOKEN")), allow_host or []
     check_exposure(host, names, accepted)  # Before a new store is made.
-    chosen, screen = wiring.choose_judge(judge), EmbeddingScreen()
 
     def warm() -> None:
-        screen.embed(["It is warm."])
+        store.recall("It is warm.", settle=0)
         if judge == "local":  # A hosted judge has nothing to load, and charges for a call.
             pair = Pair(memory="It is cold.", evidence="It is warm.")
-            chosen.vote([pair], Ask(policy=chosen.policy))
+            store.judge.vote([pair], Ask(policy=store.policy))
 
-    with wiring.open(db, namespace=namespace, judge=chosen, screen=screen) as store:
+    with common.open_store(db, namespace, judge, create=True) as store:
         _run(Server(store, host=host, port=port, tokens=accepted, names=names, warm=warm), as_json)
 
 
