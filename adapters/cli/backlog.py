@@ -10,7 +10,7 @@ from stilltrue.adapters.cli import common as c
 from stilltrue.adapters.cli.inputs import flag
 from stilltrue.application.store import Store
 from stilltrue.application.views import Backlog
-from stilltrue.domain.errors import Error
+from stilltrue.domain.errors import Error, StorageError
 
 TURN = 100
 """How many records of one namespace a worker judges before it looks at the next."""
@@ -112,9 +112,13 @@ class _Shift:
         wait = 0.0
         while True:
             before = self.done
-            for handle in handles(self._store, self._everywhere):
-                if handle.pending(limit=1):
-                    self._take_turn(handle)
+            try:
+                for handle in handles(self._store, self._everywhere):
+                    if handle.pending(limit=1):
+                        self._take_turn(handle)
+            except StorageError as error:
+                self.error = str(error)
+                c.note(f"Will try again. {error}")
             longest = LONGEST_AFTER_FAILURE if self.error else LONGEST_IDLE
             wait = 0.0 if self.done > before else min(max(2 * wait, SHORTEST_WAIT), longest)
             until = time.monotonic() + wait

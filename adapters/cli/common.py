@@ -17,6 +17,7 @@ from stilltrue.adapters import wiring
 from stilltrue.adapters.json_shape import to_json
 from stilltrue.adapters.storage.sqlite import MEMORY
 from stilltrue.application.context import Progress
+from stilltrue.application.judging import Judge
 from stilltrue.application.rendering import one_line
 from stilltrue.application.store import Store
 from stilltrue.domain.errors import Error, InvalidInput
@@ -52,9 +53,25 @@ JudgeName = Annotated[
 ]
 
 
-def open_store(db: str, namespace: str, judge: str = JUDGE, *, create: bool = False) -> Store:
+@contextmanager
+def open_store(
+    db: str, namespace: str, judge: str = JUDGE, *, create: bool = False
+) -> Iterator[Store]:
     """Open a store. Without `create`, a mistyped path is an error and not an empty store."""
-    return wiring.open(db if create else existing(db), namespace=namespace, judge=judge)
+    with wiring.open(db if create else existing(db), namespace=namespace, judge=judge) as store:
+        try:
+            yield store
+        finally:
+            note_usage(store.judge)
+
+
+def note_usage(judge: Judge) -> None:
+    """Say what a paid judge has cost."""
+    if (usage := getattr(judge, "usage", None)) and usage.requests:
+        note(
+            f"{judge.name}: {count(usage.requests, 'request')}, {usage.input_tokens:,} tokens in, "
+            f"{usage.output_tokens:,} out, ${usage.cost:.6f}."
+        )
 
 
 def existing(db: str) -> str:

@@ -11,10 +11,10 @@ from stilltrue.adapters.cli import common as c
 from stilltrue.adapters.cli.inputs import from_row
 from stilltrue.adapters.cli.showing import headings, quoted, table
 from stilltrue.adapters.rows import read_rows
-from stilltrue.adapters.screen import EmbeddingScreen
 from stilltrue.adapters.scripted import ScriptedJudge, WordScreen
 from stilltrue.adapters.sentences import qualify
 from stilltrue.adapters.storage.sqlite import MEMORY
+from stilltrue.adapters.tuned_screen import TunedScreen
 from stilltrue.application import certainty_eval, judge_eval
 from stilltrue.application.certainty_eval import Expect, Rate
 from stilltrue.application.intake import MAX_DOCUMENT, MAX_MEMORY, checked_choice, checked_text
@@ -69,14 +69,16 @@ def score_judge(
         from_row(row, judge_eval.Case, **{name: row.text(name) for name in (*names, "kind")})
         for row in read_rows(file, required=names, optional=["kind"])
     ]
+    voter = wiring.choose_judge(judge)
     with c.progress("Judging") as tick:
         scores = judge_eval.evaluate(
             cases,
             partial(wiring.open, MEMORY),
-            judge=wiring.choose_judge(judge),
-            screen=EmbeddingScreen(),
+            judge=voter,
+            screen=TunedScreen(),
             progress=tick,
         )
+    c.note_usage(voter)
     if as_json:
         c.say_json(scores)
     else:

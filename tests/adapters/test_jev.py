@@ -7,8 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from typer.testing import CliRunner
 from typesafe_sdk import Noul, TypeSafeClient
 
+from stilltrue.adapters.cli.main import app
 from stilltrue.adapters.judges.jev import JevJudge, Usage
 from stilltrue.application.judging import Ask, Pair
 from stilltrue.domain.errors import InvalidInput, ModelError
@@ -252,3 +254,13 @@ def test_a_closed_judge_refuses_to_vote(judge):
 def test_impossible_settings_are_refused():
     with pytest.raises(InvalidInput, match="concurrency"):
         JevJudge(concurrency=0)
+
+
+def test_the_command_uses_jev_when_named_and_reports_its_tokens(server, tmp_path):
+    def run(*arguments):
+        return CliRunner().invoke(app, [*arguments, "--db", str(tmp_path / "m.db")])
+
+    run("remember", "0.1 Ana lives in Lisbon.")
+    result = run("observe", "Ana moved to Porto.", "--judge", "jev")
+    assert "superseded" in result.stdout
+    assert "4 requests, 4,000 tokens in, 40 out" in result.stderr

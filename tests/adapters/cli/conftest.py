@@ -40,6 +40,6 @@ def cli(tmp_path, monkeypatch):
     monkeypatch.delenv("STILLTRUE_DB", raising=False)
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setattr(wiring, "choose_judge", lambda x: runner.judge if x == "local" else x)
-    monkeypatch.setattr(wiring, "EmbeddingScreen", WordScreen)
-    monkeypatch.setattr(evaluating, "EmbeddingScreen", WordScreen)
+    monkeypatch.setattr(wiring, "TunedScreen", WordScreen)
+    monkeypatch.setattr(evaluating, "TunedScreen", WordScreen)
     return runner

@@ -19,7 +19,7 @@ from stilltrue.adapters import wiring
 from stilltrue.testing import ScriptedJudge, WordScreen
 from tests.world import read
 wiring.choose_judge = lambda name: ScriptedJudge(read)
-wiring.EmbeddingScreen = WordScreen
+wiring.TunedScreen = WordScreen
 """
 
 

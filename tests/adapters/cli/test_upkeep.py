@@ -1,10 +1,11 @@
+import signal
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from stilltrue import Votes
+from stilltrue import StorageError, Store, Votes
 from stilltrue.adapters.cli import transfer
 
 
@@ -126,3 +127,20 @@ def test_the_demo_stays_out_of_a_real_store(cli, monkeypatch):
 def test_the_demo_stops_when_its_judge_fails(cli):
     cli.judge.down = True
     assert "no route to the judge" in cli("demo", exit=1).stderr
+
+
+def test_a_worker_outlasts_a_storage_failure(cli, monkeypatch):
+    cli.remember("The door is red.")
+    cli.observe("The door is blue.", "--defer")
+    catch_up, failures = Store.catch_up, [StorageError("The server went away.")]
+
+    def unsteady(store, **options):
+        if failures:
+            raise failures.pop()
+        backlog = catch_up(store, **options)
+        signal.raise_signal(signal.SIGTERM)
+        return backlog
+
+    monkeypatch.setattr(Store, "catch_up", unsteady)
+    assert "Will try again. The server went away." in cli("worker").stderr
+    assert cli.texts() == ["The door is blue."]
