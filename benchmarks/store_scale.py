@@ -19,7 +19,7 @@ import numpy as np
 import stilltrue
 from benchmarks.corpus import cases
 from benchmarks.log_scale import apart, peak_megabytes, seconds
-from stilltrue.adapters.screen import EmbeddingScreen
+from stilltrue.adapters.tuned_screen import TunedScreen
 from stilltrue.domain.values import digest
 from stilltrue.testing import ScriptedJudge
 
@@ -35,7 +35,7 @@ class NoisyScreen:
     """Stands in for the real screen while a store is built."""
 
     def __init__(self, size: int) -> None:
-        real = EmbeddingScreen()
+        real = TunedScreen()
         self.name = real.name
         originals = [row["text"] for row in cases("stream-memories")][:SMALL]
         self._vectors = np.array(real.embed(originals))
@@ -54,7 +54,7 @@ class NoisyScreen:
 
 def cached(size: int) -> Path:
     """A store of so many memories."""
-    path = Path(tempfile.gettempdir()) / f"stilltrue-{size}-{digest(EmbeddingScreen().name)}.db"
+    path = Path(tempfile.gettempdir()) / f"stilltrue-{size}-{digest(TunedScreen().name)}.db"
     if not path.exists():
         screen = NoisyScreen(size)
         with tempfile.TemporaryDirectory() as folder:
@@ -68,7 +68,7 @@ def cached(size: int) -> Path:
 def measure(paths: Sequence[Path]) -> None:
     """Time the stores in turns, with both models loaded once."""
     texts = [row["text"] for row in cases("stream-observations")]
-    screen = EmbeddingScreen()
+    screen = TunedScreen()
     screen.embed(["Warm up."])
     small = stilltrue.open(paths[0], screen=screen)
     real = [small, stilltrue.open(paths[1], screen=screen, judge=small.judge)]

@@ -31,7 +31,7 @@ _DEFAULTS = {
 _SETTINGS = f"""
 SET LOCAL enable_seqscan = off; SET LOCAL join_collapse_limit = 1; SET LOCAL jit = off;
 SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL enable_material = off;
-SET LOCAL lock_timeout = '{LOCK_SECONDS}s'
+SET LOCAL enable_bitmapscan = off; SET LOCAL lock_timeout = '{LOCK_SECONDS}s'
 """
 _READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 # A writer must see what was committed while it waited for its lock. The server's keepalives free

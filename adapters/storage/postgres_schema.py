@@ -27,13 +27,17 @@ CREATE TABLE vectors (
 CREATE TABLE locks (namespace TEXT PRIMARY KEY);
 CREATE TABLE store_format (format INTEGER NOT NULL)
 """
-# The planner's statistics would keep samples of texts after they are erased.
+# The planner's statistics would keep samples of texts after they are erased. And it is told
+# that any namespace may be a large one, since the average says nothing about the largest.
 _FINISH = f"""
 ALTER TABLE texts ALTER COLUMN text SET STATISTICS 0;
 ALTER TABLE words ALTER COLUMN word SET STATISTICS 0;
 ALTER TABLE records ALTER COLUMN fingerprint SET STATISTICS 0;
-ALTER TABLE records ALTER COLUMN fingerprint SET (n_distinct = -1);
 ALTER TABLE vectors ALTER COLUMN vector SET STATISTICS 0;
+ALTER TABLE records ALTER COLUMN namespace SET (n_distinct = 2);
+ALTER TABLE texts ALTER COLUMN namespace SET (n_distinct = 2);
+ALTER TABLE vectors ALTER COLUMN namespace SET (n_distinct = 2);
+ALTER TABLE unindexed ALTER COLUMN namespace SET (n_distinct = 2);
 ALTER TABLE stored_events ALTER COLUMN originator_id TYPE TEXT;
 CREATE INDEX events_by_namespace ON stored_events ({tables.NAMESPACE}, notification_id);
 INSERT INTO store_format VALUES ({FORMAT})

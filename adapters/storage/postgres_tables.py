@@ -61,7 +61,13 @@ class PostgresTables(SearchTables):
         return super().within(namespace)
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
-        cursor = self._db.execute(sql.replace("?", "%s"), parameters, binary=True)
+        """The planner isn't shown the namespace.
+
+        It would take one that is newer than its statistics to be empty, and read all of it to
+        find one record.
+        """
+        blind = sql.replace("namespace = ?", "namespace = (SELECT ?::text)")
+        cursor = self._db.execute(blind.replace("?", "%s"), parameters, binary=True)
         return cursor.fetchall() if cursor.rownumber is not None else []
 
     def insert(
@@ -96,7 +102,7 @@ class PostgresTables(SearchTables):
 
     def nearest(self, kind: Kind, vectors: "Matrix", count: int) -> list[int]:
         width, where = vectors.shape[1], "kind = ? AND namespace = ?"
-        sql = f"SELECT vector_dims(vector) FROM vectors WHERE {where} ORDER BY seq LIMIT 1"
+        sql = f"SELECT vector_dims(vector) FROM vectors WHERE {where} LIMIT 1"
         for (stored,) in self.execute(sql, [kind.value, self.namespace]):
             check_width(stored, vectors)
         probes = [self.pack(vector) for vector in vectors]
@@ -124,9 +130,8 @@ class PostgresTables(SearchTables):
         for probe in probes:
             found += self.execute(
                 f"SELECT vector::halfvec({width}) <#> ?::halfvec, seq FROM vectors "
-                f"WHERE kind = ? AND namespace = ? AND vector_dims(vector) = {width} "
-                "ORDER BY 1 LIMIT ?",
-                [probe, kind.value, self.namespace, count],
+                "WHERE (kind, namespace, vector_dims(vector)) = (?, ?, ?::int) ORDER BY 1 LIMIT ?",
+                [probe, kind.value, self.namespace, width, count],
             )
         self._db.execute("SET LOCAL enable_sort = on")
         return list(dict.fromkeys(seq for _, seq in sorted(found)))[:count]

@@ -229,8 +229,8 @@ def _limit(limit: int | None) -> str:
 
 
 def _columns(namespace: str, row: Row) -> tuple[Any, ...]:
-    id, kind, version, at, source, changed, readable, pending, exhaustive, until, *rest = row
-    status, stance, review, document, fingerprint = rest
+    id, kind, version, at, source, changed, readable, pending, exhaustive = row[:9]
+    until, status, stance, review, document, fingerprint = row[9:]
     return (
         namespace, id, str(kind), version, to_micros(at), source, to_micros(changed),
         int(readable), int(pending), int(exhaustive), until and to_micros(until),

@@ -62,6 +62,7 @@ def tell(store):
     store.observe("The badge is still blue.", source="desk", at=day(7))
     store.observe("The badge is red.", at=day(8), trusted=False)
     store.erase(store.remember("The code is 4711.", at=day(0)).id)
+    store.catch_up()
 
     other = store.within("other")
     other.remember("The port is 22.", at=day(0))
