@@ -2,9 +2,12 @@
 
 import asyncio
 import logging
+import os
+import sys
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from threading import Event, Thread
 from typing import TypeVar
 
@@ -25,9 +28,9 @@ _log = logging.getLogger("stilltrue.server")
 class Lane:
     """A few threads, and a bounded queue for them."""
 
-    def __init__(self, name: str, threads: int) -> None:
+    def __init__(self, name: str, threads: int, start: Callable[[], None] | None = None) -> None:
         self._name = name
-        self._pool = ThreadPoolExecutor(threads, f"stilltrue-{name}")
+        self._pool = ThreadPoolExecutor(threads, f"stilltrue-{name}", start)
         self.busy = Counter[str]()
         """How many jobs each namespace has here, waiting or running."""
 
@@ -56,7 +59,7 @@ class Work:
         self.recalls = Lane("settle and recall", 4)
         self.scans = Lane("read the whole log", 1)
         self.writes = Lane("write", 4)
-        self.judgments = Lane("judge", 4)
+        self.judgments = Lane("judge", 4, _give_way)
         self.failures: dict[str, str] = {}
         """Why the backlog of a namespace isn't draining."""
         self.stopping = Event()
@@ -85,6 +88,7 @@ class Work:
         self._warmer.join(5)  # Long enough to load a model, but a download is not waited for.
 
     def _drain(self) -> None:
+        _give_way()
         while not self.stopping.is_set():
             self._woken.clear()
             try:
@@ -117,6 +121,13 @@ class Work:
         elif done:
             self.failures.pop(namespace, None)
         return done
+
+
+def _give_way() -> None:
+    """Let reads have the cores first. On Linux alone, this is per thread and is inherited."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(10)
 
 
 def _warm(load: Callable[[], object] | None) -> None:

@@ -155,7 +155,7 @@ function entry(item, current, onclick) {
 
 function comparison(item, own, rivals) {
   const reasons = new Set(item.concerns.map((concern) => sentence(concern.reason)));
-  if (rivals.length) reasons.add("These claims disagree, and the newer isn’t certain enough to win. Your decision settles both.");
+  if (rivals.length) reasons.add("These claims disagree, and neither is certain enough to win. Your decision settles both.");
   const latest = item.concerns.at(-1)?.evidence?.observation_id;
   const judged = own.steps.findLast(({ evidence }) =>
     latest ? evidence?.observation_id === latest : rivals.some(({ memory }) => sameSaying(evidence, memory)));
