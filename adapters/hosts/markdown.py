@@ -172,7 +172,7 @@ class _Reader:
         texts = [_plain(flat[start:end]) for start, end in parts]
         block = Block(lines, spans, _holds_more(node))
         opens = bool(texts and after and after.type not in ("paragraph", "heading", "hr"))
-        introduces = opens and texts[-1].endswith(":")
+        introduces = opens and (texts[-1].endswith(":") or "".join(texts).isalnum())
         names = opens and len(texts) == 1 and len(texts[0].split()) <= LABEL_WORDS
         lead_in = (texts[-1],) if introduces or (names and texts[0][-1:] not in ".!?") else ()
         if self._kept(lines):

@@ -53,7 +53,6 @@ They run nightly. Reports go to S3. It takes an hour. <!-- Private. Really. -->
 """
 READ = [
     (8, "Testing: Run tests with `make test`."),
-    (9, "Testing: Backend"),
     (10, "Testing: Backend: Uses Postgres 14, behind a pool."),
     (12, "Testing: Backend: Owned by Zoë."),
     (12, "Testing: Backend: Ask first."),
