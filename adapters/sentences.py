@@ -32,6 +32,10 @@ _WRAP_WIDTH = 50  # A shorter line of chat was ended by its writer, and not by w
 # It is shown a copy of the same length without them.
 _UNPAIRED = str.maketrans(dict.fromkeys("\"'`“”‘’«»()[]{}<>*\r\n\t", " "))
 _AS_LETTER = re.compile(r"(?<=\w)['’](?=\w)|[\ud800-\udfff]")
+# It takes these words for abbreviations ("Me." is Maine), and would run two sentences together.
+_WHOLE_WORD = re.compile(
+    r"\b(?:[Mm]e|[Mm]ay|ok|OK|miss|mass|wash|ore|man|rep|dept|id|ID)(?=\.\s+[A-Z])"
+)
 _BOUNDARY = re.compile(r"(?<!\bapprox)(?<!\bincl)(?<!\best)(?<!\bca)[.!?…][\"'”’)\]*_`]*$")
 
 
@@ -107,6 +111,7 @@ def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     item = _ITEM.match(text, start, end)
     body = item.end() if item else start
     plain = _AS_LETTER.sub("x", text[body:end]).translate(_UNPAIRED)
+    plain = _WHOLE_WORD.sub(lambda word: "x" * len(word[0]), plain)
     floor = body
     for found in get_sentence_boundaries("en", plain)[1:]:
         cut = body + found["start_index"]

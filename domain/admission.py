@@ -9,9 +9,11 @@ from itertools import accumulate
 
 from attrs import frozen
 
-from stilltrue.domain.certainty import neighbours, read_stance
+from stilltrue.domain.certainty import neighbours
 from stilltrue.domain.certainty.comparison import dropped
 from stilltrue.domain.certainty.correction import asserted_from
+from stilltrue.domain.certainty.negation import dropped_negations
+from stilltrue.domain.certainty.plans import stance_of_report
 from stilltrue.domain.certainty.scope import Reading, read
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.stance import Stance
@@ -48,7 +50,7 @@ def stance_in_context(
     A neighbour is read too if it only says how sure they are, as "I may be wrong" does.
     """
     lent, span = _context(text, spans, first, last)
-    return _lowered(read_stance(text[spans[first][0] : spans[last][1]]), lent), span
+    return _lowered(stance_of_report(text[spans[first][0] : spans[last][1]]), lent), span
 
 
 def qualify(
@@ -81,6 +83,9 @@ def qualify(
             verbatim.append(Qualification(None, stance.at_least(found), excerpt, ()))
             continue
         words = _dropped(source, lent, proposal)
+        if denials := _denied_by_lead_in(document, spans, first, proposal):
+            words = (*words, *denials)
+            excerpt = document[spans[_lead_in(document, spans, first)][0] : end]
         rejection = Rejection.STRIPPED_QUALIFIER if words else None
         others.append(Qualification(rejection, stance.at_least(found), excerpt, words))
     return max(
@@ -104,6 +109,16 @@ def _dropped(source: Reading, lent: list[tuple[Stance, str]], proposal: Reading)
         if stance.distorting and proposal.stance.at_least(stance) is not proposal.stance
     ]
     return tuple(dict.fromkeys(words))
+
+
+def _denied_by_lead_in(text: str, spans: Sequence[Span], at: int, proposal: Reading) -> list[str]:
+    """Return the negations dropped from a list's lead-in: "We don't support:", "- Windows"."""
+    item, before = _ITEM.match(text, spans[at][0]), _lead_in(text, spans, at)
+    lead = text[slice(*spans[before])] if item and before >= 0 else ""
+    if not item or not lead.endswith(":") or len(lead) > neighbours.LONGEST:
+        return []
+    whole = read(f"{lead[:-1]} {text[item.end() : spans[at][1]]}")
+    return [each for each in dropped_negations(whole, proposal) if each in lead]
 
 
 def _context(

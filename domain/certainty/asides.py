@@ -1,6 +1,7 @@
 """Clauses that assert nothing: requests, questions, advice and courtesies."""
 
 from stilltrue.domain.certainty.clauses import Sentence
+from stilltrue.domain.certainty.lexicon.parts import FINITE
 from stilltrue.domain.certainty.words import Phrases, gap
 
 _LEAD = "(?:(?:and|so|but|also|now|anyway|oh|btw) )?"
@@ -43,12 +44,21 @@ _CARRYING = Phrases(
 )
 
 
+# A bare noun phrase that asks for ideas: "Easy shrubs?", "Cheapest way there?".
+_TOPIC = Phrases(
+    f"{_LEAD}(?:(?:good|cheap|easy|other|the|\\w{{3,20}}est) )?(?:ways?|places?|things|options"
+    "|alternatives) (?:to|for|of|there)",
+    f"{_LEAD}(?:(?!(?:{FINITE}|the|on|in|at|to|by|for|from|no|not|now|only|still|maybe|just) )"
+    "[a-z][a-z-]{1,20}(?<!ed)(?<![^s]s) ){1,3}[a-z-]{2,20}[^su ]s(?<!days)$",
+)
+
+
 def asides(sentence: Sentence) -> list[bool]:
     """Say of each clause whether it is an aside, whose markers bear on no claim."""
     found: list[bool] = []
     for at, clause in enumerate(sentence.clauses):
         line = clause.line
-        asked = sentence.question_mark and _ASKING.opens(line)
+        asked = sentence.question_mark and (_ASKING.opens(line) or (not at and _TOPIC.opens(line)))
         if TAG.opens(line) or _CARRYING.within(line):
             found.append(False)
         elif asked or _COURTESY.opens(line) or (at and clause.after and _ADVICE.opens(line)):

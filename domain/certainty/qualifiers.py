@@ -27,7 +27,12 @@ _RESTRICTING = Phrases(
     "with (?:the|one|a|some|two) (?:\\w{1,20} )?caveats?|in (?:some|most|certain) cases",
 )
 _BUT_NOT = Phrases("(?:but|though|although) not (?:for|on|in|at|with|when|under)")
-_CLOSING = Phrases("(?:only|at least|so far|anyway)$")
+# "Anyway" narrows after a phrase ("on Linux anyway"), and only shrugs after a verb.
+_CLOSING = Phrases(
+    "^(?!so ).{0,200}(?<![^ ])(?:only|at least|so far)$",
+    f"^(?:not )?(?:on|in|at|for|with|from|by|here|mostly|most|some|that is|officially) {gap(4)}"
+    "anyway$",
+)
 EXCEPTION = Phrases("except|only (?:when|while|after|under|during)")
 
 WEAKNESS = Phrases(

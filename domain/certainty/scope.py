@@ -1,7 +1,7 @@
 """The markers of a text that are in scope: those that bear on something that it asserts."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from itertools import accumulate
 
@@ -9,12 +9,16 @@ from attrs import evolve, frozen
 
 from stilltrue.domain.certainty.asides import asides
 from stilltrue.domain.certainty.clauses import Clause, Sentence, sentences_of
+from stilltrue.domain.certainty.complements import unvouched
 from stilltrue.domain.certainty.lexicon import (
     attribution,
     disagreement,
+    guess,
+    hearsay,
     hedge,
     lookalikes,
     refutation,
+    research,
 )
 from stilltrue.domain.certainty.marker import Form, Marker
 from stilltrue.domain.certainty.qualifiers import EXCEPTION, qualifying
@@ -99,6 +103,18 @@ def _markers(sentence: Sentence, opens_text: bool) -> Iterator[Marker]:
 
     plain = " ".join(word.text for word in words)
     line = lookalikes.LOOKALIKES.blank(plain)
+    found = list(_listed(plain, line, marker))
+    yield from found
+    if all(each.stance is Stance.SETTLED for each in found):
+        yield from (marker(Stance.REPORTED, span) for span in unvouched(line))
+    for first, last in qualifying(clauses, opens_text):
+        yield Marker(
+            Stance.HEDGED, starts[first], clauses[last].words[-1].end, last, Form.QUALIFIER
+        )
+
+
+def _listed(plain: str, line: str, marker: Callable[..., Marker]) -> Iterator[Marker]:
+    """Yield the registers' markers. `line` is the `plain` sentence with its lookalikes blanked."""
     yield from (marker(Stance.HEDGED, m.span()) for m in refutation.NOT_REFUTED.each(line))
     line = refutation.NOT_REFUTED.blank(line)
 
@@ -116,7 +132,9 @@ def _markers(sentence: Sentence, opens_text: bool) -> Iterator[Marker]:
     if belief and (m := refutation.OVERTURNED.within(line)) and belief.end() < m.start():
         yield marker(Stance.REFUTED, m.span())
     yield from (marker(Stance.DISPUTED, m.span()) for m in disagreement.DISAGREEMENT.each(line))
-    attributions = [marker(Stance.REPORTED, m.span()) for m in attribution.ATTRIBUTION.each(line)]
+    unattributed = attribution.ATTRIBUTION.blank(line)
+    relayed = (*attribution.ATTRIBUTION.each(line), *hearsay.HEARSAY.each(unattributed))
+    attributions = [marker(Stance.REPORTED, m.span()) for m in relayed]
     yield from attributions
     # Reported speech turns "will" into "would", and a changelog tells of old behaviour with it.
     if not (attributions or _OWN_SPEECH.within(plain) or _CHANGELOG.opens(plain)):
@@ -128,11 +146,9 @@ def _markers(sentence: Sentence, opens_text: bool) -> Iterator[Marker]:
     for m in hedge.HEDGE.each(line):
         if not (describing and m.start() >= describing.start() and _DESCRIBED.opens(m[0])):
             yield marker(Stance.HEDGED, m.span())
+    for register in (guess.GUESS, research.SPECULATION):
+        yield from (marker(Stance.HEDGED, m.span()) for m in register.each(line))
     for m in hedge.CONDITION.each(line):
         behaviour = change and m.start() > change.start() and m[0] in ("if", "unless")
         yield marker(Stance.SETTLED if behaviour else Stance.HEDGED, m.span(), Form.CONDITION)
     yield from (marker(Stance.SETTLED, m.span(), Form.QUALIFIER) for m in EXCEPTION.each(line))
-    for first, last in qualifying(clauses, opens_text):
-        yield Marker(
-            Stance.HEDGED, starts[first], clauses[last].words[-1].end, last, Form.QUALIFIER
-        )

@@ -39,6 +39,11 @@ def test_bounds_fall_between_sentences_and_nowhere_else(between, sentences):
     assert split(between.join(sentences)) == sentences
 
 
+@pytest.mark.parametrize("first", ["No more veg for me.", "It was in May.", "That is ok."])
+def test_a_whole_word_is_not_taken_for_an_abbreviation(first):
+    assert split(f"{first} Bo may leave.") == [first, "Bo may leave."]
+
+
 @pytest.mark.parametrize("width", range(24, 100, 5))
 def test_hard_wrapping_moves_no_bound(width):
     sentences = [

@@ -10,6 +10,8 @@ from stilltrue.domain.stance import Stance
 quick = settings(derandomize=True, deadline=None, max_examples=150)
 
 FLATTENED = [
+    ("I sold my car, so I'll probably cycle.", "I will cycle."),
+    ("I sold my car, so I'll probably cycle.", "I sold my car and will cycle."),
     ("The app doesn't store passwords.", "The app only stores passwords."),
     ("Coffee extends life, which is unproven.", "Coffee extends life."),
     ("The outage wasn't caused by DNS but by a certificate.", "The outage was caused by DNS."),
@@ -53,6 +55,7 @@ FLATTENED = [
     ("The client now raises an error if the URL is empty.", "The client now raises an error."),
 ]
 FAITHFUL = [
+    ("I sold my car, so I'll probably cycle.", "I sold my car."),
     ("The outage wasn't caused by DNS but by the proxy.", "The outage was caused by the proxy."),
     ("We could not log in until the key was renewed.", "The key was renewed."),
     ("A page never holds more than 50 rows.", "A page holds at most 50 rows."),
@@ -221,6 +224,32 @@ def test_a_bare_doubt_beside_a_sentence_is_read_with_it(text, stance):
 )
 def test_a_doubt_about_something_else_is_not(text):
     assert in_context(text, "Deploys moved") == (Stance.SETTLED, "Deploys moved.")
+
+
+@pytest.mark.parametrize(
+    ("text", "decisive"),
+    [
+        ("I sold my car, so I'll probably cycle.", True),
+        ("I've quit the choir, so I might take up tennis.", True),
+        ("We moved to Hull and I guess we'll get a dog.", True),
+        ("I probably sold my car, so I'll probably cycle.", False),
+        ("I heard the shop shut, so I'll probably cycle.", False),
+        ("I missed a payment, so I might have lost my cover.", False),
+        ("I got a letter, so I think the rent has gone up.", False),
+        ("I checked the logs, so it might be the proxy.", False),
+        ("I rang Bo, so I'll probably cycle, as apparently the bus has stopped.", False),
+        ("I asked around, so I'll tell you the shop has probably shut.", False),
+    ],
+)
+def test_only_doubt_about_the_speakers_own_plan_leaves_a_report_decisive(text, decisive):
+    assert in_context(text, text)[0].decisive is decisive
+
+
+def test_a_list_item_keeps_the_negation_of_its_lead_in():
+    document = "We do not support:\n- Solaris\n- Windows"
+    flat = qualify("We support Windows.", quote="Windows", document=document)
+    assert (flat.dropped, flat.sentence) == (("not",), document)
+    assert not qualify("We don't support Windows.", quote="Windows", document=document).rejection
 
 
 sentences = st.sampled_from([text for pair in FLATTENED + FAITHFUL for text in pair])

@@ -56,6 +56,6 @@ ATTRIBUTION = Phrases(
     f"(?:al.|authors|colleagues) {gap(1)}(?:found|observed|showed|describe[d]?)",
     "(?:is|are|was|were|keeps?) (?:complaining|insisting|arguing|warning|alleging) that",
     "(?:wrote|writes|replied|explained|stated|commented|posted) [,:]",
-    "puts? the (?:figure|number|total|cost) at"
+    "puts? the (?:figure|number|total|cost|time|count|damage|toll|odds) at"
     "|by (?:\\w{1,20} 's|his|her|their) (?:reckoning|count)",
 )

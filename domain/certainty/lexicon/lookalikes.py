@@ -8,6 +8,17 @@ from stilltrue.domain.certainty.lexicon.parts import (
 )
 from stilltrue.domain.certainty.words import Phrases, gap
 
+_RESEMBLES = "(?:looks?|looked|feels?|felt|sounds?|sounded|smells?|smelled|smelt) (?:just )?like"
+_TANGIBLE = (
+    "(?:house|flat|apartment|\\w{0,8}room|kitchen|garden|garage|office|place|shed|street|desk|bed"
+    "|mattress|sofa|chair|car|van|bike|engine|laptop|phone|keyboard|screen|telly|tv|fridge|oven"
+    "|dog|puppy|cat|kitten|baby|hair|beard|hands?|legs?|feet|shoes|boots|coat|logo|cake|bread)"
+)
+_VERDICT = (
+    "(?:bug|issue|problem|fault|failure|leak|cause|culprit|write-off|loss|goner|fake|scam|go|no"
+    "|yes|option|fit|match|bet|deal|possibility|candidate|winner)"
+)
+
 # These are blanked before any register is searched.
 LOOKALIKES = Phrases(
     # Ability and permission.
@@ -39,15 +50,27 @@ LOOKALIKES = Phrases(
     "(?:nobody|no one) (?:could|(?:has |is |'s )?(?:told|tells|warned|said|mentioned))",
     "whatever you suggest|not to say(?= the| anything| a)",
     # The speaker's own word, at first hand.
-    f"(?:i|we|user|you) (?!(?:\\w{{1,20}} ){{0,2}}(?:been|am|are|is) {ADVERBS}told)"
+    f"(?<!end )(?:i|we|user|you) "
+    f"(?!(?:have |has |had )?{ADVERBS}(?:been|am|are|is) {ADVERBS}(?:told|\\w+ed)\\b)"
     f"(?:have |has |had |am |are |is )?{ADVERBS}(?:{SAY}|confirm(?:s|ed)?"
     "|not(?:es|ed)|explain(?:s|ed)|wr(?:ote|ites)|announce[sd]|indicate[sd]|add(?:s|ed)|"
     f"{RELAYS}|admit(?:s|ted)|let (?:me|us) know|note|state)"
     "(?<!i say)(?<!we say)",
     "according to (?:the user|plan|schedule)|that (?:being )?said|having said that|needless to say",
-    "(?:said|says?|saying) (?:yes|no|goodbye|hello|hi|thanks|sorry|nothing|so long)",
+    "(?:said|says?|saying) (?:yes|goodbye|hello|hi|thanks|sorry"
+    "|(?:no|nothing)(?= (?:to|about|[,;]) |$| \\w{2,20}ing$))",
     "(?:happy|glad|pleased|sorry|sad|proud|excited|have|has|safe) to (?:say|report|tell)",
     "(?:heard|hears?) (?:back|of)|(?:never|not) heard|reports? (?:directly )?(?:to|into)(?! be)",
+    f"(?:i|we) (?:have |had |can |hereby )?{ADVERBS}(?<!been )(?:informed|reminded|warned|assured?"
+    "|advised"
+    "|promised|notified|flagged)(?! by)|please be (?:advised|informed)|^as promised",
+    "(?:i|we) (?:hope|trust) (?:this|that) (?:finds|helps|is helpful)|i hope you(?: are)?"
+    "|(?:i|we) understand your",
+    "^(?:told|informed|reminded|notified)(?! (?:that|by|it|the \\S+ (?:is|has|was))\\b)"
+    "(?= (?:the |my |our )?(?:customer|user|caller|client|team|boss|mum|mom|dad|him|her|them) )",
+    f"(?:my|our) (?:guess|hunch|suspicion) was {ADVERBS}(?:right|correct|confirmed|spot on)",
+    "(?:(?:forgot|wanted|want|meant|just|writing|like|need|have) to|i should|i must) "
+    "(?:mention|add|flag|note|admit|confess|point out)|^(?:a )?(?:quick|side|final) note",
     # Certainty.
     "(?:no|without|beyond|little|never in) (?:a |any |reasonable )?(?:doubt|question|dispute)",
     f"(?:not|never|no longer|nobody|no one) {ADVERBS}(?:in )?(?:doubts?|doubted|disputes?|disputed"
@@ -77,5 +100,12 @@ LOOKALIKES = Phrases(
     "(?:it|they|he|she) (?:is|are|was|were|actually) (?!not(?: [,;]|$)))",
     "used to (?:think|believe)|finally could|(?:the|a|prime|usual) suspects?(?= (?:is|was|has) |$)",
     "(?:checks?|controls?|determines|decides|specifies|sets?|returns?|shows|chooses?) whether",
+    # A comparison, and no guess at what something is.
+    f"{_TANGIBLE} {ADVERBS}{_RESEMBLES} (?=(?:a|an|new|home) |new$|home$)(?!{gap(4)}(?:{_VERDICT}"
+    "|is|was|has|will)\\b)\\S+",
+    f"{_RESEMBLES} (?:(?:it|nothing) (?:never|ever) happened|(?:home|new|yesterday|forever|ages"
+    "|a (?:dream|lifetime|holiday|(?:new|different) (?:person|man|woman)))(?= [,;]|$| now| ago"
+    "| already| again| since))|(?:do|did) not feel like \\w{2,20}ing",
+    "(?:unless|until) (?:\\w{1,20} ){0,2}(?:told|configured|specified|stated|noted|set) otherwise",
     "looks? like (?:his|her|their) \\w{1,20}$|what (?:\\w{1,20} ){1,3}looks? like",
 )

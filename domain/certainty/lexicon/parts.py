@@ -44,3 +44,41 @@ RELAYS = (
 )
 FINITE = "(?:is|are|was|were|will|would|has|have|had|can|does|did)"
 DETERMINER = "(?:the|a|an|this|each|every|my|our|your|his|her|their|its|'s|any|no)"
+
+
+def forms(verbs: str, irregular: str = "") -> str:
+    """Return a pattern for every form of these verbs."""
+    return "(?:" + "|".join([*map(_inflected, verbs.split()), *irregular.split()]) + ")"
+
+
+def _inflected(verb: str) -> str:
+    stem, last = verb[:-1], verb[-1]
+    if last == "e":
+        return f"{stem}(?:e[sd]?|ing)"
+    if last == "y" and stem[-1] not in "aeo":
+        return f"{stem}(?:y|ie[sd]|ying)"
+    return f"{verb}(?:e?s|{last}?(?:ed|ing))?"
+
+
+_VERB = (
+    f"(?:{FINITE}|do|am|must|may|might|could|should|\\w{{2,20}}ed|went|gone|got|left|quit|took|lost"
+    "|won|sold|bought|made|gave|came|ran|broke|fell|rose|paid|sent|shut|cut|put|kept|met|split"
+    "|found|began|became|chose|drew|grew|froze|blew|threw|wrote|built|spent|stole|let|hit|set"
+    "|(?:go|do|live|work|run|use|cost|take|need|want|get|open|close|start|end|own|leave|come|make"
+    "|charge|pay|stay|move|ship|sit|keep|hold|show|expire|belong|handle|manage|lead|sell|eat"
+    "|drive|meet|require|support|allow|cover|include|fail|leak|point|report|plan)(?:e?s)?(?= \\w)"
+    "|(?:now|still|only|never|no longer|always|already|just) \\w+)"
+)
+_NOT_A_SUBJECT = (
+    "(?:to|of|in|on|at|by|for|from|with|about|as|into|over|up|out|off|and|but|or|so|when|while"
+    f"|after|before|because|if|how|what|why|where|who|which|not|been|{FINITE})"
+)
+_NOT_ITS_END = "(?<!\\bthe )(?<!\\ba )(?<!\\ban )(?<!\\bto )(?<!\\bmy )(?<!\\bour )(?<!\\bhis )"
+# What follows is a clause, with or without "that": a subject and then a finite verb.
+A_CLAUSE = (
+    "(?:that \\w\\S* \\S|(?:he|she|they|we|i) \\w"
+    f"|(?!{_NOT_A_SUBJECT} )\\w\\S* (?:(?!(?:but|so|when|who|which|that|because|after|before|to"
+    "|than"
+    f"|i|we|and \\S+ \\w+s) )[\\w']\\S* ){{0,6}}?(?:{_NOT_ITS_END}(?<!\\band ){_VERB}(?![^ ])"
+    "|'s (?:\\w{2,20}(?:ing|en)|been|not|off|out|over|a|an|the|on|in)(?![^ ])))"
+)
