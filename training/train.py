@@ -24,8 +24,7 @@ from training.network import Network
 HERE = Path(__file__).parent
 BATCH = 16
 SECOND_READING_SHARE = 0.2
-LEARNT = 0.9  # An example whose label last had this probability...
-REVISIT = 0.3  # ...is in the next round only this often.
+LEARNT = 0.9  # Of the examples whose label last had this probability, a round revisits a share.
 STALE = torch.tensor([label in ("partial", "superseded", "contradicted") for label in LABELS])
 
 Tokens = tuple[int, ...]
@@ -90,8 +89,8 @@ def train_round(network, optimizer, number: int, plan: list[dict], cache, fit) -
     """One pass over the files that have joined so far. `fit` is how well each example is known."""
     rng = random.Random(number)
     torch.manual_seed(number)
-    known = examples(files_of(plan[: number + 1]))
-    chosen = [e for e in known if fit.get(e.tokens, 0) < LEARNT or rng.random() < REVISIT]
+    known, revisit = examples(files_of(plan[: number + 1])), plan[number]["revisit"]
+    chosen = [e for e in known if fit.get(e.tokens, 0) < LEARNT or rng.random() < revisit]
     steps, (start, end) = batches(chosen, rng), plan[number]["rate"]
     began, recent = time.monotonic(), []
     for step, batch in enumerate(steps):
