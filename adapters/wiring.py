@@ -11,7 +11,7 @@ from stilltrue.adapters.storage import transfer
 from stilltrue.adapters.storage.sqlite import SQLiteStorage
 from stilltrue.adapters.tuned_screen import TunedScreen
 from stilltrue.application.context import Clock, Context, ticking
-from stilltrue.application.intake import checked_text
+from stilltrue.application.intake import checked_all, checked_text
 from stilltrue.application.judging import Judge, Screen
 from stilltrue.application.storage import Storage
 from stilltrue.application.store import Store
@@ -38,6 +38,7 @@ def open(
     `db` is a path, `":memory:"` or a `postgresql://` URL; a `storage` takes its place.
     """
     checked_text("namespace", namespace)
+    checked_all(Policy, [] if policy is None else [policy])
     voter = choose_judge(judge)
     kept = storage or open_storage(db, read_only=read_only)
 
@@ -74,7 +75,10 @@ def open_storage(db: str | os.PathLike[str], *, read_only: bool = False) -> Stor
         return PostgresStorage(name, read_only=read_only)
     if "://" in name or name.lower().startswith(("postgresql:", "postgres:")):
         raise InvalidInput("A store is a file path or a postgresql:// URL.")
-    return SQLiteStorage(name, read_only=read_only)
+    try:
+        return SQLiteStorage(name, read_only=read_only)
+    except (OSError, RuntimeError) as error:  # Such as a name too long, or ~nobody.
+        raise StorageError(f"The path {name!r:.80} can't be used: {error}") from error
 
 
 def export_store(db: str | os.PathLike[str], out: BinaryIO) -> int:

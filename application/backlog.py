@@ -24,7 +24,7 @@ _log = logging.getLogger("stilltrue")
 
 def settle(context: Context, ids: Iterable[str], progress: Progress | None = None) -> str | None:
     """Check these records in order, and each memory that they queue. Return any failure."""
-    todo = list(ids)
+    todo = list(dict.fromkeys(ids))
     return _drain(context, iter(todo), len(todo), progress)[1]
 
 

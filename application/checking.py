@@ -14,6 +14,7 @@ from stilltrue.application.ledger import Ledger
 from stilltrue.application.storage import Kind, Probe, Query
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState
+from stilltrue.domain.errors import StorageError
 from stilltrue.domain.votes import Disposition
 
 SHORTLIST = 12
@@ -64,7 +65,8 @@ def examine(
     context: Context, observation: ObservationState, text: str, probes: Sequence[Probe]
 ) -> Findings:
     """Screen and judge an observation against the memories that were live when it was made."""
-    index(context, Kind.MEMORY)
+    if not index(context, Kind.MEMORY):
+        raise StorageError("Some memories aren't indexed yet, and the store is read-only.")
     hearing = Hearing(context, observation, text)
     with context.reading() as ledger:
         position, live = ledger.reader.position(), ledger.reader.count(live_then(observation))

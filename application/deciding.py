@@ -14,6 +14,7 @@ from stilltrue.domain import events as e
 from stilltrue.domain.admission import Rejection, qualify
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.prose import Prose
 from stilltrue.domain.standing import Standing
 from stilltrue.domain.values import Moment, Tier
 
@@ -45,10 +46,10 @@ def replace_document(context: Context, name: str, text: str) -> list[Memory]:
     checked_text("document name", name)
     if not isinstance(text, str) or text.strip():
         checked_text("document", text, MAX_DOCUMENT)
-    squeezed, spans = "".join(text.split()), context.split(text)
+    prose, spans = Prose(text), context.split(text)
 
     def gone(sentence: str) -> bool:
-        if "".join(sentence.split()) not in squeezed:
+        if not prose.holds(sentence):
             return True
         now = qualify(sentence, quote=sentence, document=text, spans=spans)
         return now.rejection is Rejection.STRIPPED_QUALIFIER

@@ -13,6 +13,7 @@ from stilltrue.domain import events as e
 from stilltrue.domain.admission import stance_in_context
 from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.certainty import first_person, read_stance
+from stilltrue.domain.certainty.neighbours import leading, trailing
 from stilltrue.domain.errors import Error, ModelError
 from stilltrue.domain.passages import Passage, passages
 from stilltrue.domain.settlement import Voice
@@ -111,6 +112,7 @@ class Hearing:
         if matters and stance.decisive:
             second = (
                 dissent
+                or self._supposed(subject, main.passage)
                 or _reaffirmed(main, readings, self._context.policy)
                 or self._second(subject, main.passage)
             )
@@ -146,6 +148,13 @@ class Hearing:
         best = max(self._read([(subject, run) for run in whole.passage.runs(1)]), key=_weight)
         return (best, whole.votes) if best.disposition.falsifies else (whole, None)
 
+    def _supposed(self, subject: Subject, passage: Passage) -> Votes | None:
+        """The votes, if what introduces a passage shows it to be only a proposal or an order."""
+        if not passage.frame:
+            return None
+        (framed,) = self._read([(subject, passage.framed())])
+        return framed.votes if framed.disposition in _MASKING else None
+
     def _deciding(self, subject: Subject, whole: _Reading) -> Passage:
         """The shortest run of sentences that alone gives the change."""
         for length in range(1, len(whole.passage.sentences)):
@@ -162,7 +171,17 @@ class Hearing:
         filed = self.observation.origin.stance or Stance.SETTLED
         if filed is Stance.REFUTED and disposition is Disposition.SUPERSEDED:
             filed = Stance.DISPUTED  # A new value that is itself marked false replaces nothing.
-        stances = stance, filed, read_stance(deciding.heading)
+        around = [read_stance(deciding.heading), trailing(deciding.closing)]
+        stances = [
+            stance,
+            filed,
+            *around,
+            *(
+                leading(line.rstrip(".") + ":", True)
+                for line in deciding.frame
+                if not line.endswith("?")
+            ),
+        ]
         doubts = [each for each in stances if not each.decisive]
         return max(doubts or stances, key=list(Stance).index), context
 
@@ -213,10 +232,15 @@ class Hearing:
         )
 
 
-def _weight(reading: _Reading) -> tuple[int, float, int]:
-    """Among equals, the surer reading wins, and then the later one."""
+def _weight(reading: _Reading) -> tuple[int, float, bool, int]:
+    """Among equals the surer reading wins, then one that needs no heading, then the later."""
     sureness = round(reading.votes.bears - reading.votes.still_true, 1)
-    return BY_WEIGHT.index(reading.disposition), sureness, reading.passage.span[0]
+    return (
+        BY_WEIGHT.index(reading.disposition),
+        sureness,
+        not reading.passage.heading,
+        reading.passage.span[0],
+    )
 
 
 def _reaffirmed(change: _Reading, readings: Sequence[_Reading], policy: Policy) -> Votes | None:

@@ -1,6 +1,6 @@
 """What callers hand in, checked at the door so that nothing bad is half stored."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Any, TypeVar
@@ -18,6 +18,7 @@ MAX_LABEL = 500
 MAX_TTL = timedelta(days=365_000)
 YEARS = range(1000, 8000)
 
+_T = TypeVar("_T")
 _E = TypeVar("_E", bound=StrEnum)
 _Validator = Callable[[object, "Attribute[Any]", Any], None]
 
@@ -66,6 +67,15 @@ def checked_count(name: str, value: int, least: int = 1) -> int:
     if not isinstance(value, int) or not least <= value < 2**62:
         raise InvalidInput(f"The {name} must be a whole number from {least} up, not {value!r:.40}.")
     return value
+
+
+def checked_all(kind: type[_T], values: Iterable[_T]) -> list[_T]:
+    """Return the values, if each is of this class."""
+    items = list(values)
+    for item in items:
+        if not isinstance(item, kind):
+            raise InvalidInput(f"Expected a {kind.__name__}, not {item!r:.60}.")
+    return items
 
 
 def _text(limit: int = MAX_LABEL) -> _Validator:

@@ -148,8 +148,9 @@ def flag_unchecked(ledger: Ledger, found: list[Memory], as_of: datetime | None) 
     """With no screen at hand, any pending observation may bear on any older live memory."""
     after = None if as_of is None else (as_of, "g")
     query = Query(kind=Kind.OBSERVATION, pending=True, newest_first=True, after=after)
-    latest = ledger.reader.rows(query, 1)
-    if not latest or ledger.known_at is not None:
+    rows = ledger.reader.rows(query, 1 if ledger.known_at is None else None)
+    latest = list(islice((row for row in rows if ledger.find(row.id)), 1))
+    if not latest:
         return found
     own = ledger.observation(latest[0].id).origin.memory_id
     return [

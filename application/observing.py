@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from stilltrue.application.backlog import settle, unjudged
-from stilltrue.application.checking import examine, record
+from stilltrue.application.checking import SHORTLIST, examine, record
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.indexing import index, probes, wording
 from stilltrue.application.intake import NewMemory, NewObservation
 from stilltrue.application.ledger import Ledger
 from stilltrue.application.listing import seen_at
 from stilltrue.application.recording import Stored, store_memories, store_observation
-from stilltrue.application.storage import Kind
+from stilltrue.application.storage import Kind, Query
 from stilltrue.application.viewing import verdicts
 from stilltrue.application.views import Memory, Report
 from stilltrue.domain.errors import ModelError
@@ -87,6 +87,9 @@ def _work(stored: Stored) -> list[str]:
 
 
 def _report(ledger: Ledger, id: str | None, queued: Sequence[str], error: str | None) -> Report:
+    if error:  # The failure may have come further down a chain of successors.
+        stuck = ledger.reader.rows(Query(kind=Kind.MEMORY, pending=True), SHORTLIST)
+        queued = [*queued, *(row.id for row in stuck)]
     if id is None:
         return Report(observation_id="", pending=unjudged(ledger, queued), error=error)
     observation = ledger.observation(id)

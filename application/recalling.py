@@ -7,7 +7,7 @@ from attrs import evolve
 from stilltrue.application.checking import Debt, debts_of, missed, pay
 from stilltrue.application.context import Context
 from stilltrue.application.indexing import BATCH, index, probes
-from stilltrue.application.listing import live_query, seen_at
+from stilltrue.application.listing import flag_unchecked, live_query, seen_at
 from stilltrue.application.rendering import Recall
 from stilltrue.application.storage import Kind, Probe, Query
 from stilltrue.application.views import Memory
@@ -30,12 +30,21 @@ def recall(
     error = None
     if not index(context, Kind.MEMORY):
         error = "Some memories aren't indexed yet, and the store is read-only."
-    probe = probes(context, [[query]])[0]
+    probe, retries = probes(context, [[query]])[0], 3
     while True:
+        pending = _anything_pending(context)  # Before the search, which a worker may overtake.
         found = _closest(context, probe, limit, as_of, known_at)
-        if known_at is not None or not _anything_pending(context):
+        if not pending:
             return Recall(memories=tuple(found), error=error)
+        if known_at is not None:
+            with context.reading(known_at) as ledger:
+                return Recall(memories=tuple(flag_unchecked(ledger, found, as_of)), error=error)
         debts, unsure = _debts(context, found, as_of)
+        overtaken = _changed(context, found, as_of)
+        if overtaken and retries:
+            retries -= 1
+            continue
+        unsure |= overtaken
         owing = [id for id in debts if debts[id]]
         if not owing or not budget or error or context.storage.read_only:
             unchecked = unsure.union(owing)
@@ -62,6 +71,13 @@ def _closest(
             if len(found) >= limit or len(ids) < depth:
                 return found[:limit]
             depth *= 4
+
+
+def _changed(context: Context, found: list[Memory], as_of: datetime | None) -> set[str]:
+    """The memories that someone else has settled or changed since they were found."""
+    with context.reading() as ledger:
+        now = seen_at(ledger, [memory.id for memory in found], as_of)
+    return {memory.id for memory in set(found).difference(now)}
 
 
 def _anything_pending(context: Context) -> bool:

@@ -44,7 +44,11 @@ def store_memories(context: Context, items: Sequence[NewMemory], *, check: bool)
     admitted = _admit(context, items)
     with context.writing() as ledger:
         known: dict[str, str] = {}
-        return [_store_memory(context, ledger, item, known, check) for item in admitted]
+        said = [_store_memory(context, ledger, item, known, check) for item in admitted]
+        earliest_last = sorted(((at, id) for id, _, at in said if at), reverse=True)
+        queued = set(reconsider(ledger, [], {id: at for at, id in earliest_last}))
+    others = tuple(queued.difference(id for id, _, _ in said))
+    return [Stored(id, seen, (*others, *queued.intersection([id]))) for id, seen, _ in said]
 
 
 def store_observation(context: Context, ledger: Ledger, new: NewObservation) -> str:
@@ -55,6 +59,8 @@ def store_observation(context: Context, ledger: Ledger, new: NewObservation) -> 
             raise InvalidInput(f"The key {new.key!r} was already used for a different text.")
         return id
     at = new.at or context.clock()
+    if not new.trusted:  # Or a decision on it would have to outrank everything up to its date.
+        at = min(at, context.clock())
     observed = e.Observed(
         moment=Moment.of(at, Tier.OBSERVATION, new.text, new.source, new.speaker, new.trusted),
         source=new.source,
@@ -103,7 +109,8 @@ def _refuse(context: Context, new: NewMemory, found: Qualification) -> str:
 
 def _store_memory(
     context: Context, ledger: Ledger, item: _Admitted, known: dict[str, str], check: bool
-) -> Stored:
+) -> tuple[str, str | None, datetime | None]:
+    """Return the ids of the memory and of its evidence, and its date if this saying is new."""
     new = item.new
     at = new.at or context.clock()
     contests = item.stance in _CONTESTING or announces_correction(item.excerpt or new.text)
@@ -118,7 +125,7 @@ def _store_memory(
     else:
         same = [s for s in ledger.memory(id).statements if s.moment == origin.moment]
         if any(s.observation_id or not evidence_id for s in same):
-            return Stored(id, same[-1].observation_id, ())
+            return id, same[-1].observation_id, None
         said = {f.name: getattr(origin, f.name) for f in attrs.fields(e.Repeated)}
         ledger.record(id, e.Repeated(**said))
     if evidence_id:
@@ -130,7 +137,7 @@ def _store_memory(
             stance=None if item.stance in (Stance.SETTLED, read_stance(new.text)) else item.stance,
         )
         ledger.start(evidence_id, observed, text=new.text)
-    return Stored(id, evidence_id, tuple(reconsider(ledger, [], {id: at})))
+    return id, evidence_id, at
 
 
 def _remembered(item: _Admitted, at: datetime, evidence_id: str | None) -> e.Remembered:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from math import inf
 
 from attrs import frozen
 
@@ -40,23 +40,18 @@ class Recall:
         """A block for a prompt, of at most `budget` characters. A memory goes in whole or not."""
         if budget is not None:
             checked_count("budget", budget, 0)
-        shown: list[Memory] = []
-        blocks: list[str] = []
+        blocks = [UNCHECKED] * bool(self.error)
+        room = (inf if budget is None else budget + 1) - sum(len(block) + 1 for block in blocks)
+        instructed = False
         for memory in self.memories:
             block = "\n".join(lines(memory, dates=dates))
-            trial = [*self._opening([*shown, memory]), *blocks, block]
-            if budget is None or len("\n".join(trial)) <= budget:
-                shown.append(memory)
+            plain = memory.stance is Stance.SETTLED and memory.status is Status.ACTIVE
+            instruct = not instructed and (memory.unchecked or not plain)
+            needed = len(block) + 1 + instruct * (len(INSTRUCTION) + 1)
+            if needed <= room:
                 blocks.append(block)
-        text = "\n".join([*self._opening(shown), *blocks])
-        return text if budget is None or len(text) <= budget else ""
-
-    def _opening(self, memories: Sequence[Memory]) -> list[str]:
-        doubt = any(
-            m.stance is not Stance.SETTLED or m.status is not Status.ACTIVE or m.unchecked
-            for m in memories
-        )
-        return [INSTRUCTION] * doubt + [UNCHECKED] * bool(self.error)
+                room, instructed = room - needed, instructed or instruct
+        return "\n".join([INSTRUCTION] * instructed + blocks) if room >= 0 else ""
 
 
 def lines(memory: Memory, *, dates: bool = False) -> list[str]:

@@ -21,6 +21,7 @@ from stilltrue.application.intake import (
     MAX_OBSERVATION,
     NewMemory,
     NewObservation,
+    checked_all,
     checked_choice,
     checked_count,
     checked_text,
@@ -132,7 +133,7 @@ class Store:
         progress: Progress | None = None,
     ) -> list[Memory]:
         """Store all of these or none. Only corrections are checked, unless `check` is set."""
-        items = list(memories)
+        items = checked_all(NewMemory, memories)
         return observing.remember(self._context, items, check=check, defer=defer, progress=progress)
 
     def observe(
@@ -174,7 +175,8 @@ class Store:
         progress: Progress | None = None,
     ) -> list[Report]:
         """Store all of these or none, then check them in the order they were said."""
-        return observing.observe(self._context, list(observations), defer=defer, progress=progress)
+        items = checked_all(NewObservation, observations)
+        return observing.observe(self._context, items, defer=defer, progress=progress)
 
     def recall(
         self,
@@ -338,7 +340,7 @@ class Store:
 
     def what_if(self, policy: Policy) -> list[Difference]:
         """What another policy would make of the stored votes. It calls no model, writes nothing."""
-        return replaying.what_if(self._context, policy)
+        return replaying.what_if(self._context, *checked_all(Policy, [policy]))
 
     def rebuild(self, *, reindex: bool = False) -> int:
         """Make the projections again from the log, and with `reindex` the vectors too."""

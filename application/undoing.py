@@ -49,7 +49,8 @@ def erase(context: Context, id: str | None) -> Erasure:
             ledger.load(ids)
         else:
             ids = list(_copies(ledger, ledger.resolve(id)))
-        texts = set() if id is None else {ledger.text(each).strip() for each in ids} - {""}
+        slots = () if id is None else ("text", "excerpt")
+        texts = {ledger.text(each, slot).strip() for each in ids for slot in slots} - {""}
         for each in ids:
             state = ledger.find(each)
             if state and not state.erased:

@@ -110,6 +110,10 @@ def _unrelated(ledger: Ledger, pair: e.Asked) -> Verdict:
 
 
 def _verdict(ledger: Ledger, memory_id: str, ruling: Ruling) -> Verdict:
+    reason = REASONS[ruling.settlement.rule]
+    sayings = ledger.memory(memory_id).statements
+    if ruling.settlement.action.retires and any(s.moment > ruling.judged.moment for s in sayings):
+        reason += "; but the memory was said again later, which brought it back"
     return Verdict(
         memory_id=memory_id,
         text=ledger.text(memory_id),
@@ -117,7 +121,7 @@ def _verdict(ledger: Ledger, memory_id: str, ruling: Ruling) -> Verdict:
         votes=ruling.judged.votes,
         action=ruling.settlement.action,
         rule=ruling.settlement.rule,
-        reason=REASONS[ruling.settlement.rule],
+        reason=reason,
         second_opinion=ruling.judged.second_opinion,
         evidence=evidence(ledger, ruling.judged, reveal=False),
         claim_id=ruling.effect.claim_id if ruling.effect else None,

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from stilltrue.domain.values import Span
 
@@ -12,6 +13,7 @@ SENTENCE_LENGTH = 600
 PASSAGE_SENTENCES = 6
 HEADING_LENGTH = 100
 
+_LABEL = 99  # The depth of a line such as "Proposals:", which heads only the list after it.
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
 _RULE = re.compile(r"\s*[-=~^*_#]{3,}\s*")
 _UNDERLINED = re.compile(r"[^\n]*\n[-=~^]{3,}\s*")
@@ -22,10 +24,16 @@ _WORDS = re.compile(
 
 @frozen
 class Passage:
-    """A run of sentences, and the heading that it stands under."""
+    """A run of sentences, and the heading that it stands under.
+
+    `frame` is what else introduces it: outer headings, and the sentence before its list.
+    `closing` is the sentence after its list.
+    """
 
     sentences: tuple[Span, ...]
     heading: str = ""
+    frame: tuple[str, ...] = ()
+    closing: str = ""
 
     @property
     def span(self) -> Span:
@@ -40,7 +48,12 @@ class Passage:
     def runs(self, length: int) -> list["Passage"]:
         """Every run of this many of its sentences."""
         starts = range(len(self.sentences) - length + 1)
-        return [Passage(self.sentences[i : i + length], self.heading) for i in starts]
+        return [evolve(self, sentences=self.sentences[i : i + length]) for i in starts]
+
+    def framed(self) -> "Passage":
+        """The same, shown with all that introduces it."""
+        heading = " ".join(filter(None, [*self.frame, self.heading]))
+        return Passage(self.sentences, heading[-2 * HEADING_LENGTH :])
 
 
 def passages(text: str, sentences: Sequence[Span]) -> list[Passage]:
@@ -50,21 +63,37 @@ def passages(text: str, sentences: Sequence[Span]) -> list[Passage]:
     if len(text) <= PASSAGE_LENGTH and len(spans) <= PASSAGE_SENTENCES and items < 2:
         return [Passage(tuple(spans) or ((0, len(text)),))]
     found: list[Passage] = []
-    heading, listing = "", False
-    for block in _blocks(text, spans):
-        body = text[block[0][0] : block[-1][1]]
-        bullet = _BULLET.match(body)
-        if listing and not bullet:
-            heading, listing = "", False
-        if bullet and bullet.end() < block[0][1] - block[0][0]:
-            block[0] = (block[0][0] + bullet.end(), block[0][1])
-        title = "" if bullet else _title(body, text[block[0][0] : block[-1][1] + 8])
-        found += (Passage(run, "" if title else heading) for run in _packed(block))
-        if title:
-            heading = title
-        listing = bool(bullet) and heading.endswith(":")
-    plain = [Passage(p.sentences, p.heading.rstrip(":")) for p in found]
-    return plain or [Passage(((0, min(len(text), SENTENCE_LENGTH)),))]
+    titles: dict[int, str] = {}
+    lead_in = ""
+    groups = groupby(_blocks(text, spans), lambda block: bool(_BULLET.match(text, block[0][0])))
+    runs = [(listed, list(blocks)) for listed, blocks in groups]
+    for (listed, blocks), (_, following) in pairwise([*runs, (False, [[(0, 0)]])]):
+        closing = text[slice(*following[0][0])] if listed else ""
+        for block in blocks:
+            start, end = block[0][0], block[-1][1]
+            title = "" if listed else _title(text[start:end], text[start : end + 8])
+            *outer, heading = ("",) if title else ("", *titles.values())
+            frame = tuple(filter(None, [*outer, lead_in if listed else ""]))
+            for run in _packed(_without_bullet(text, block)):
+                found.append(Passage(run, heading, frame, closing))
+            if title:
+                titles = _nest(titles, text[start:end], title)
+            if not listed:
+                lead_in = "" if title else text[slice(*block[-1])]
+        if listed:
+            titles.pop(_LABEL, None)
+    return found or [Passage(((0, min(len(text), SENTENCE_LENGTH)),))]
+
+
+def _nest(titles: dict[int, str], line: str, title: str) -> dict[int, str]:
+    """The titles in force, by depth, after this one."""
+    depth = _LABEL if line.endswith(":") else len(line) - len(line.lstrip("#")) or 1
+    return {**{d: outer for d, outer in titles.items() if d < depth}, depth: title.rstrip(":")}
+
+
+def _without_bullet(text: str, block: list[Span]) -> list[Span]:
+    bullet = _BULLET.match(text, *block[0])
+    return [(bullet.end(), block[0][1]), *block[1:]] if bullet else block
 
 
 def _title(body: str, with_next_line: str) -> str:

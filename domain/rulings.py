@@ -76,6 +76,8 @@ def _rule(
         simultaneous=now.said[:2] == judged.moment[:2],
     )
     settlement = _overrule(settle(case), case, later)
+    if settlement.rule is Rule.UPHELD and _answered(memory, judged, policy):
+        settlement = settle(case)
     claims = settlement.action in (Action.SUPERSEDE, Action.DISPUTE)
     if settlement.action.retires and len(topics) > 1:
         settlement = Settlement(Action.REVIEW, Rule.ONE_OF_SEVERAL)
@@ -97,6 +99,12 @@ def _overrule(settlement: Settlement, case: Case, later: Sequence[Given]) -> Set
     if replaced and settlement.action is Action.REVIEW:
         return Settlement(Action.SUPERSEDE, Rule.UPHELD)
     return settlement
+
+
+def _answered(memory: MemoryState, judged: e.Judged, policy: Policy) -> bool:
+    """Whether later evidence backed the memory, so that a retirement can't have meant this one."""
+    later = (other.votes for other in memory.judgments if other.moment > judged.moment)
+    return any(dispose(v, policy) is Disposition.CONFIRMED and policy.asserted(v) for v in later)
 
 
 def _effect(

@@ -94,10 +94,13 @@ def step(before: Standing, event: Given | e.Outcome) -> Standing:
     now = before.aged(event.at)
     match event:
         case e.Remembered() | e.Repeated():
+            expires_at = event.expires_at
+            if now.live and expires_at is not None:  # A repeat never shortens a life.
+                expires_at = max(expires_at, now.expires_at) if now.expires_at else None
             return Standing(
                 now.status if now.live else Status.ACTIVE,
                 event.moment,
-                event.expires_at,
+                expires_at,
                 now.confirmed_at,
                 frozen=now.frozen,
                 reviews=now.reviews,

@@ -8,7 +8,6 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -76,7 +75,7 @@ def note_usage(judge: Judge) -> None:
 
 def existing(db: str) -> str:
     """The name of a store, unless it is a path with nothing there."""
-    if db != MEMORY and "://" not in db and not os.path.exists(Path(db).expanduser()):
+    if db != MEMORY and "://" not in db and not os.path.exists(os.path.expanduser(db)):
         raise InvalidInput(
             f"There is no store at {db}. Name one with --db or STILLTRUE_DB, "
             "or start one with `stilltrue remember`."

@@ -51,6 +51,39 @@ def test_retiring_a_memory_in_review_keeps_the_new_value():
         assert (store.undo(memory.id).status, live(store)) == ("needs_review", [RED])
 
 
+def test_retiring_does_not_uphold_a_doubt_that_was_since_answered(store):
+    memory = store.remember(RED)
+    store.judge.second_opinion = lambda _: "uncertain"
+    store.observe(BLUE)
+    store.judge.second_opinion = None
+    store.observe("The door is red indeed.")
+    store.retire(memory.id)
+    assert (store.catch_up().pending, live(store)) == (0, [])
+
+
+def test_an_untrusted_date_cannot_make_a_decision_outrank_the_future(store):
+    memory = store.remember(RED)
+    store.observe("The door is pink.", at=day(100_000), trusted=False)
+    store.keep(memory.id)
+    store.observe(BLUE)
+    assert live(store) == [BLUE]
+
+
+@pytest.mark.parametrize(
+    ("text", "stays"),
+    [
+        ("retries: 30", False),
+        ("retries: 3.5", False),
+        ("maxretries: 3", False),
+        ("retries:3.", True),
+    ],
+)
+def test_a_document_holds_a_sentence_only_in_whole_words(store, text, stays):
+    store.remember("retries: 3", document="retries: 3", document_name="settings")
+    store.replace_document("settings", text)
+    assert bool(live(store)) == stays
+
+
 def test_retiring_never_makes_a_memory_of_untrusted_text(store):
     memory = store.remember(RED)
     store.observe(BLUE, trusted=False)

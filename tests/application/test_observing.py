@@ -2,7 +2,16 @@ from itertools import pairwise
 
 import pytest
 
-from stilltrue import InvalidInput, ModelError, NewMemory, NewObservation, NotFound, Rule, Votes
+from stilltrue import (
+    InvalidInput,
+    ModelError,
+    NewMemory,
+    NewObservation,
+    NotFound,
+    Rule,
+    StorageError,
+    Votes,
+)
 from stilltrue.testing import ScriptedJudge
 from tests.world import FlakyJudge, day, live, open_world, read, story
 
@@ -50,6 +59,55 @@ def test_a_long_note_is_judged_passage_by_passage(store):
     filler = "We went over the agenda once more. " * 150
     store.observe(f"Who has the keys?\n\nThe door is blue. {filler}The roof is steep.")
     assert live(store) == ["The door is blue.", "The roof is steep."]
+
+
+@pytest.mark.parametrize(
+    "framing",
+    [
+        "What if we changed these?\n{}",
+        "Store that these hold.\n{}",
+        "# Possible changes, maybe\n\n## House\n\n{}",
+        "{}\n\nI may be wrong.",
+    ],
+)
+def test_a_list_item_keeps_the_question_order_or_doubt_around_its_list(store, framing):
+    memory = store.remember("The door is red.")
+    store.observe(framing.format("- The door is blue.\n- The roof is green."))
+    assert memory.id in [each.id for each in store.review()]
+
+
+@pytest.mark.parametrize("lead_in", ["Here is the news.", "The door is blue.", "The door is blue:"])
+def test_a_plain_list_retires_and_an_item_never_stands_in_for_its_lead_in(store, lead_in):
+    store.remember("The door is red.")
+    item = "Paint" if "door" in lead_in else "The door is blue."
+    store.observe(f"{lead_in}\n- {item}\n- Lunch")
+    assert [text[:-1] for text in live(store)] == ["The door is blue"]
+
+
+def test_a_failure_far_down_a_chain_still_counts_as_pending():
+    judge = ScriptedJudge(lambda pair: 1 / 0 if "green" in pair.memory else read(pair))
+    with open_world(judge=judge) as store:
+        for number, colour in enumerate(["blue", "green", "pink"], 1):
+            store.observe(f"The door is {colour}.", at=day(number))
+        report = store.remember("The door is red.", at=day(0)).report
+        assert report.error
+        assert report.pending
+
+
+def test_a_read_only_dry_run_refuses_to_overlook_unindexed_memories(tmp_path):
+    with open_world(tmp_path / "m.db") as store:
+        store.remember("The door is red.", defer=True)
+    with open_world(tmp_path / "m.db", read_only=True) as store, pytest.raises(StorageError):
+        store.observe("The door is blue.", dry_run=True)
+
+
+def test_a_wrong_type_or_an_impossible_path_is_one_of_our_errors(store):
+    for use in (store.remember_all, store.observe_all, store.what_if):
+        with pytest.raises(InvalidInput, match="Expected a"):
+            use(["x"])
+    for path in ("~nobody-has-this-name/x.db", "x" * 300):
+        with pytest.raises(StorageError):
+            open_world(path)
 
 
 def test_a_change_that_the_same_note_takes_back_goes_to_review(store):

@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from stilltrue import InvalidInput, NewMemory, NewObservation, NotFound, Policy, Rule, Votes
+from stilltrue.application import recalling
 from stilltrue.testing import ScriptedJudge
 from tests.world import day, live, open_world, read, story
 
@@ -72,6 +73,41 @@ def test_a_ttl_expires_a_memory_and_a_repeat_renews_it(store):
     assert (memory.status, live(store), store.recall("door").memories) == ("expired", [], ())
     assert live(store, status="expired") == live(store, as_of=day(2)) == [RED]
     assert store.remember(RED, ttl=timedelta(days=2)).status == "active"
+
+
+@pytest.mark.parametrize("first", [None, timedelta(days=100_000)])
+def test_a_repeat_with_a_ttl_never_shortens_a_life(store, first):
+    store.remember(RED, at=day(0), ttl=first)
+    assert store.remember(RED, at=day(1), ttl=timedelta(hours=1)).status == "active"
+
+
+def test_a_recall_that_a_worker_overtakes_serves_nothing_stale(store, monkeypatch):
+    store.remember(RED)
+    store.observe(BLUE, defer=True)
+    closest = recalling._closest
+
+    def overtaken(*arguments):
+        found = closest(*arguments)
+        store.catch_up()
+        return found
+
+    monkeypatch.setattr(recalling, "_closest", overtaken)
+    assert [memory.text for memory in store.recall("door").memories] == [BLUE]
+
+
+def test_known_at_marks_only_what_was_already_pending_then(store):
+    store.remember(RED)
+    before = datetime.now(UTC)
+    store.observe(BLUE, defer=True)
+    found = [store.recall("door", known_at=then) for then in (before, datetime.now(UTC))]
+    assert [each.memories[0].unchecked for each in found] == [False, True]
+
+
+def test_erasure_names_a_memory_that_shares_the_excerpt(store):
+    line = "Maya, whose PIN is 4471, leads the team."
+    pin = store.remember("Maya's PIN is 4471.", document=line, quote="PIN is 4471")
+    lead = store.remember("Maya leads the team.", document=line, quote="leads the team")
+    assert store.erase(pin.id).still_in == (lead.id,)
 
 
 def test_defer_calls_no_judge_and_recall_settles_the_whole_chain():
