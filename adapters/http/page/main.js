@@ -87,7 +87,7 @@ function showNamespaces(names) {
 
 function showBacklog({ pending, error }) {
   const waiting = `${count(pending, "record waits", "records wait")} for the judge, so what you see may change.`;
-  if (error) showBanner("bad", `${waiting} The judge is failing: ${error}`);
+  if (error) showBanner("bad", `${waiting} ${error}`);
   else showBanner("warn", pending ? waiting : "");
 }
 
