@@ -147,3 +147,22 @@ def test_the_graph_for_cpus_without_vnni_gives_the_same_answers(monkeypatch, tmp
     unsigned = Classifier(signed=False).classify(sequences)
     shutil.rmtree(tmp_path)
     assert unsigned == [pytest.approx(each, abs=1e-4) for each in usual.classify(sequences)]
+
+
+def test_terse_english_with_names_and_code_is_readable(judge):
+    texts = [
+        "chore(deps): bump lodash, axios, vite",
+        "kubectl apply -k overlays/prod",
+        "Owners: Przemysław Wójcik, Małgorzata Szczęsna",
+        "Nguyễn Thị Minh Khai lives in Đà Nẵng.",
+        "Дмитрий moved to Berlin.",
+        "p99 is 40 µs, λ = 0.3 🎉",
+        "Rename `größe_ändern` to `resize`",
+    ]
+    votes = judge.vote([Pair(memory="OK.", evidence=text) for text in texts], FIRST)
+    assert [text for text, each in zip(texts, votes, strict=True) if not each.readable] == []
+
+
+def test_one_foreign_sentence_makes_a_text_unreadable(judge):
+    evidence = "Here is a quick update from the team. Der Töpferkurs findet nicht mehr statt."
+    assert not judge.vote([Pair(memory=MEMORY, evidence=evidence)], FIRST)[0].readable

@@ -13,11 +13,11 @@ from stilltrue.application.judging import Ask, Pair
 from stilltrue.domain.votes import Policy, Votes
 
 POLICY = Policy(
-    bears_min=0.4,
+    bears_min=0.6,
     directive_min=0.5,
     hypothetical_min=0.5,
     confirm_min=0.6,
-    contradict_max=0.2,
+    contradict_max=0.15,
     margin=0.05,
     partial_min=0.3,
     replace_min=0.5,
