@@ -7,6 +7,7 @@ from attrs import evolve
 from stilltrue.application.checking import Debt, debts_of, missed, pay
 from stilltrue.application.context import Context
 from stilltrue.application.indexing import BATCH, index, probes
+from stilltrue.application.ledger import Ledger
 from stilltrue.application.listing import flag_unchecked, live_query, seen_at
 from stilltrue.application.rendering import Recall
 from stilltrue.application.storage import Kind, Probe, Query
@@ -31,14 +32,16 @@ def recall(
     if not index(context, Kind.MEMORY):
         error = "Some memories aren't indexed yet, and the store is read-only."
     probe, retries = probes(context, [[query]])[0], 3
+    if known_at is not None or not budget:  # Nothing will be judged, so nothing is screened.
+        with context.reading(known_at) as ledger:
+            found = flag_unchecked(ledger, _closest(ledger, probe, limit, as_of), as_of)
+        return Recall(memories=tuple(found), error=error)
     while True:
-        pending = _anything_pending(context)  # Before the search, which a worker may overtake.
-        found = _closest(context, probe, limit, as_of, known_at)
+        with context.reading() as ledger:
+            pending = ledger.reader.count(Query(pending=True), 1)
+            found = _closest(ledger, probe, limit, as_of)
         if not pending:
             return Recall(memories=tuple(found), error=error)
-        if known_at is not None:
-            with context.reading(known_at) as ledger:
-                return Recall(memories=tuple(flag_unchecked(ledger, found, as_of)), error=error)
         debts, unsure = _debts(context, found, as_of)
         overtaken = _changed(context, found, as_of)
         if overtaken and retries:
@@ -60,17 +63,14 @@ def recall(
         budget -= len(due)
 
 
-def _closest(
-    context: Context, probe: Probe, limit: int, as_of: datetime | None, known_at: datetime | None
-) -> list[Memory]:
-    with context.reading(known_at) as ledger:
-        query, depth = live_query(ledger, as_of), limit
-        while True:
-            ids = [hit.id for hit in ledger.reader.search(probe, query, depth)]
-            found = [memory for memory in seen_at(ledger, ids, as_of) if memory.status.live]
-            if len(found) >= limit or len(ids) < depth:
-                return found[:limit]
-            depth *= 4
+def _closest(ledger: Ledger, probe: Probe, limit: int, as_of: datetime | None) -> list[Memory]:
+    query, depth = live_query(ledger, as_of), limit
+    while True:
+        ids = [hit.id for hit in ledger.reader.search(probe, query, depth)]
+        found = [memory for memory in seen_at(ledger, ids, as_of) if memory.status.live]
+        if len(found) >= limit or len(ids) < depth:
+            return found[:limit]
+        depth *= 4
 
 
 def _changed(context: Context, found: list[Memory], as_of: datetime | None) -> set[str]:
@@ -78,11 +78,6 @@ def _changed(context: Context, found: list[Memory], as_of: datetime | None) -> s
     with context.reading() as ledger:
         now = seen_at(ledger, [memory.id for memory in found], as_of)
     return {memory.id for memory in set(found).difference(now)}
-
-
-def _anything_pending(context: Context) -> bool:
-    with context.reading() as ledger:
-        return bool(ledger.reader.count(Query(pending=True), 1))
 
 
 def _debts(

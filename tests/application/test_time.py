@@ -84,14 +84,13 @@ def test_a_repeat_with_a_ttl_never_shortens_a_life(store, first):
 def test_a_recall_that_a_worker_overtakes_serves_nothing_stale(store, monkeypatch):
     store.remember(RED)
     store.observe(BLUE, defer=True)
-    closest = recalling._closest
+    debts = recalling._debts
 
     def overtaken(*arguments):
-        found = closest(*arguments)
         store.catch_up()
-        return found
+        return debts(*arguments)
 
-    monkeypatch.setattr(recalling, "_closest", overtaken)
+    monkeypatch.setattr(recalling, "_debts", overtaken)
     assert [memory.text for memory in store.recall("door").memories] == [BLUE]
 
 
