@@ -44,7 +44,7 @@ def drain(workers: int, observations: int) -> tuple[float, int]:
         facts = (f"Service{n} is on port {8000 + n}." for n in range(MEMORIES))
         store.remember_all(stilltrue.NewMemory(text, at=day(0)) for text in facts)
         for n in range(observations):
-            text = f"Note {n} says that all went well." if n % 4 else f"Service{n} is retired."
+            text = f"Note {n} says that all went well." if n % 4 else f"Service{n} is on port {n}."
             store.observe(text, at=day(1 + n), defer=True)
         ready = manager.Barrier(workers)
         with ProcessPoolExecutor(workers, spawn) as pool:
@@ -59,7 +59,7 @@ def drain(workers: int, observations: int) -> tuple[float, int]:
 def main() -> None:
     if not os.environ.get("STILLTRUE_TEST_POSTGRES"):
         raise SystemExit("Set STILLTRUE_TEST_POSTGRES to the URL of a server with pgvector.")
-    observations = int(sys.argv[1]) if sys.argv[1:] else 80
+    observations = int(sys.argv[1]) if sys.argv[1:] else 60
     rates = []
     for workers in (1, 2, 4):
         rate, pairs = drain(workers, observations)
