@@ -99,7 +99,7 @@ class Load:
 
     def __init__(self, address: str, memories: list[dict[str, Any]]) -> None:
         self.address, self.memories = address, memories
-        self.observations = iter(texts("stream-observations.jsonl"))
+        self.observations = iter(texts("stream-dev.jsonl"))
         self.random = random.Random(0)
         self.numbers = count()
         self.seconds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))

@@ -1,6 +1,7 @@
 """Replays a stream of observations, mostly chatter, over memories with many look-alikes.
 
-Run as `python -m benchmarks.stream`. Add `--errors` to list the mistakes, but never tune on them.
+Run as `python -m benchmarks.stream`. With `--dev` it replays the development stream instead, and
+lists the mistakes. Those of the test stream are never shown, so that nobody tunes on them.
 """
 
 import sys
@@ -41,7 +42,8 @@ def grade(verdict: Verdict, stale: set[str], unsettled: set[str]) -> str | None:
 
 
 def main() -> None:
-    memories, stream = cases("stream-memories"), cases("stream-observations")
+    dev = "--dev" in sys.argv
+    memories, stream = cases("stream-memories"), cases("stream-dev" if dev else "stream-test")
     with stilltrue.open(":memory:") as default:
         judge = Timed(default.judge)
     counts: Counter[str | None] = Counter()
@@ -60,7 +62,7 @@ def main() -> None:
                 counts[outcome] += 1
                 if verdict.rule is Rule.SECOND_OPINION:
                     counts[f"second opinion held back: {outcome}"] += 1
-                if "--errors" in sys.argv and outcome in ("wrongly retired", "needlessly flagged"):
+                if dev and outcome in ("wrongly retired", "needlessly flagged"):
                     print(f"{outcome} ({verdict.rule}): {verdict.text} | {row['text']}")
     print(f"{len(stream)} observations over {len(memories):,} memories, judged by {judge.name}")
     for name in sorted(filter(None, counts)):
