@@ -67,7 +67,7 @@ def cached(size: int) -> Path:
 
 def measure(paths: Sequence[Path]) -> None:
     """Time the stores in turns, with both models loaded once."""
-    texts = [row["text"] for row in cases("stream-observations")]
+    texts = [row["text"] for row in cases("stream-dev")]
     screen = TunedScreen()
     screen.embed(["Warm up."])
     small = stilltrue.open(paths[0], screen=screen)
