@@ -4,7 +4,6 @@ python -m benchmarks.certainty [--held-out] [--bioscope FILE] [--time]
 """
 
 import argparse
-import json
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 import attrs
 
 import stilltrue
+from benchmarks.corpus import DATA, rows
 from stilltrue.adapters.cli.evaluating import CORPUS
 from stilltrue.adapters.sentences import qualify, split_sentences
 from stilltrue.application.certainty_eval import Case, Expect, Rate, score
@@ -19,7 +19,6 @@ from stilltrue.domain.certainty import read_stance
 from stilltrue.domain.stance import Stance
 from stilltrue.testing import ScriptedJudge, WordScreen
 
-DATA = Path(__file__).parent / "data"
 SMALL, GROWTH = 25_000, 8
 TEXTS = {
     "prose": "Dr. Lee says v1.2 may be faster, though we ran it once. It isn't cheap.\n",
@@ -34,10 +33,6 @@ TEXTS = {
     "adverbs": "not really ",
     "links": "http://",
 }
-
-
-def rows(path: Path) -> list[dict]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
 def served_with_excerpt(case: Case) -> bool:

@@ -3,7 +3,6 @@
 Run `python -m benchmarks.judge_speed`, with the packages in training/requirements.txt.
 """
 
-import json
 import os
 import subprocess
 import sys
@@ -15,6 +14,7 @@ import torch
 from safetensors.torch import load_file
 from transformers import AutoModel, AutoTokenizer
 
+from benchmarks.corpus import cases
 from stilltrue.adapters import screen
 from stilltrue.adapters.judges.local import LocalJudge
 from stilltrue.adapters.judges.local.files import ADAPTER, BASE
@@ -24,7 +24,6 @@ from stilltrue.adapters.models import cores
 from stilltrue.application.judging import Ask, Pair
 from stilltrue.domain.votes import Votes, dispose
 
-PAIRS = Path(__file__).parent / "data/judge-dev.jsonl"
 BATCH = 16
 START = """
 import time
@@ -91,7 +90,7 @@ def main() -> None:
     starts()
     torch.set_num_threads(cores())
     reference, judge = Reference(), LocalJudge()
-    rows = map(json.loads, PAIRS.read_text(encoding="utf-8").splitlines())
+    rows = cases("judge-dev")
     labels = {Pair(memory=row["memory"], evidence=row["event"]): row["label"] for row in rows}
     pairs = sorted(labels, key=reference.length)  # So that the reference pads as little as it can.
     runners = (reference.vote, lambda batch: judge.vote(batch, Ask(policy=judge.policy)))

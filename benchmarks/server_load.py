@@ -28,10 +28,10 @@ from threading import Event, Thread
 from typing import Any
 
 import stilltrue
+from benchmarks.corpus import cases
 from stilltrue.adapters.http.server import Server
 from stilltrue.testing import ScriptedJudge, WordScreen
 
-DATA = Path(__file__).parent / "data"
 CLIENTS = 32
 WRITERS = 4
 PAUSE = 0.5
@@ -54,10 +54,6 @@ class Client:
         if reply.status >= 300:
             raise RuntimeError(f"{path}: {reply.status} {answer}")
         return answer
-
-
-def texts(name: str) -> list[str]:
-    return [json.loads(line)["text"] for line in (DATA / name).read_text("utf-8").splitlines()]
 
 
 @contextmanager
@@ -99,7 +95,7 @@ class Load:
 
     def __init__(self, address: str, memories: list[dict[str, Any]]) -> None:
         self.address, self.memories = address, memories
-        self.observations = iter(texts("stream-dev.jsonl"))
+        self.observations = iter([row["text"] for row in cases("stream-dev")])
         self.random = random.Random(0)
         self.numbers = count()
         self.seconds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
@@ -217,7 +213,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         db = Path(folder) / "load.db"
         with server(db) as (address, process), closing(Client(address)) as client:
-            items = [{"text": text} for text in texts("stream-memories.jsonl")[: options.memories]]
+            items = [{"text": row["text"]} for row in cases("stream-memories")[: options.memories]]
             load = Load(address, client.ask("batch/memories", {"memories": items}))
             load.observe(client)  # Waits for the judge to load.
             for _ in range(options.rounds):
