@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from sentencex import get_sentence_boundaries
 
-from stilltrue.domain import admission
-from stilltrue.domain.admission import Qualification
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.stance import Stance
+from stilltrue.domain.rules import admission
+from stilltrue.domain.rules.admission import Qualification
+from stilltrue.domain.values import Stance
 
 MAX_CHARACTERS = 2_000_000
 

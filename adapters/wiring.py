@@ -6,18 +6,19 @@ from contextlib import closing
 from datetime import UTC, datetime
 from typing import BinaryIO
 
+from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.adapters.sentences import split_sentences
 from stilltrue.adapters.storage import transfer
 from stilltrue.adapters.storage.sqlite import SQLiteStorage
-from stilltrue.adapters.tuned_screen import TunedScreen
 from stilltrue.application.context import Clock, Context, ticking
-from stilltrue.application.intake import checked_all, checked_text
-from stilltrue.application.judging import Judge, Screen
-from stilltrue.application.storage import Storage
+from stilltrue.application.inputs import checked_all, checked_text
+from stilltrue.application.ports.judge import Judge
+from stilltrue.application.ports.screen import Screen
+from stilltrue.application.ports.storage import Storage
 from stilltrue.application.store import Store
 from stilltrue.domain.errors import InvalidInput, StorageError
+from stilltrue.domain.rules.disposition import Policy
 from stilltrue.domain.values import ID_LENGTH
-from stilltrue.domain.votes import Policy
 
 DEFAULT_DB = "stilltrue.db"
 

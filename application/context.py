@@ -7,11 +7,12 @@ from threading import Lock
 
 from attrs import frozen
 
-from stilltrue.application.judging import Judge, Screen
-from stilltrue.application.ledger import Ledger
-from stilltrue.application.storage import Storage
+from stilltrue.application.ports.judge import Judge
+from stilltrue.application.ports.screen import Screen
+from stilltrue.application.ports.storage import Storage
+from stilltrue.application.unit_of_work import Ledger
+from stilltrue.domain.rules.disposition import Policy
 from stilltrue.domain.values import Span
-from stilltrue.domain.votes import Policy
 
 Clock = Callable[[], datetime]
 Progress = Callable[[int, int], None]

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from stilltrue.application.storage import Kind, Row, Texts
+from stilltrue.application.ports.storage import Kind, Row, Texts
 from stilltrue.domain.aggregates import MemoryState, ObservationState, State
 from stilltrue.domain.events import Remembered
-from stilltrue.domain.standing import disputes, stance_of, standing
+from stilltrue.domain.rules.validity import disputes, stance_of, standing
 from stilltrue.domain.values import Status, digest
 
 

@@ -6,18 +6,13 @@ from typing import Self
 
 from attrs import evolve
 
-from stilltrue.application import (
-    backlog,
-    deciding,
-    listing,
-    observing,
-    recalling,
-    replaying,
-    undoing,
-)
+from stilltrue.application.commands import catch_up as backlog
+from stilltrue.application.commands import decide as deciding
+from stilltrue.application.commands import observe as observing
+from stilltrue.application.commands import rebuild as replaying
+from stilltrue.application.commands import retract as undoing
 from stilltrue.application.context import Context, Progress
-from stilltrue.application.explaining import Explanation, explain
-from stilltrue.application.intake import (
+from stilltrue.application.inputs import (
     MAX_OBSERVATION,
     NewMemory,
     NewObservation,
@@ -27,10 +22,13 @@ from stilltrue.application.intake import (
     checked_text,
     checked_time,
 )
-from stilltrue.application.judging import Judge
-from stilltrue.application.rendering import Recall
-from stilltrue.application.storage import Entry
-from stilltrue.application.views import (
+from stilltrue.application.ports.judge import Judge
+from stilltrue.application.ports.storage import Entry
+from stilltrue.application.queries import memories as listing
+from stilltrue.application.queries import recall as recalling
+from stilltrue.application.queries.render import Recall
+from stilltrue.application.queries.why import Explanation, explain
+from stilltrue.application.results import (
     Backlog,
     Difference,
     Erasure,
@@ -41,9 +39,8 @@ from stilltrue.application.views import (
     Retraction,
 )
 from stilltrue.domain import events as e
-from stilltrue.domain.stance import Stance
-from stilltrue.domain.values import Status
-from stilltrue.domain.votes import Policy
+from stilltrue.domain.rules.disposition import Policy
+from stilltrue.domain.values import Stance, Status
 
 
 class Store:

@@ -12,11 +12,11 @@ import attrs
 
 import stilltrue
 from benchmarks.corpus import DATA, rows
-from stilltrue.adapters.cli.evaluating import CORPUS
+from stilltrue.adapters.entrypoints.cli.evaluating import CORPUS
+from stilltrue.adapters.evaluation.certainty import Case, Expect, Rate, score
 from stilltrue.adapters.sentences import qualify, split_sentences
-from stilltrue.application.certainty_eval import Case, Expect, Rate, score
-from stilltrue.domain.certainty import read_stance
-from stilltrue.domain.stance import Stance
+from stilltrue.domain.text.certainty import read_stance
+from stilltrue.domain.values import Stance
 from stilltrue.testing import ScriptedJudge, WordScreen
 
 SMALL, GROWTH = 25_000, 8

@@ -12,11 +12,11 @@ from matplotlib.figure import Figure
 
 from benchmarks.corpus import cases
 from stilltrue.adapters import wiring
-from stilltrue.adapters.cli.common import say
-from stilltrue.adapters.cli.evaluating import judge_report
+from stilltrue.adapters.entrypoints.cli.common import say
+from stilltrue.adapters.entrypoints.cli.evaluating import judge_report
+from stilltrue.adapters.evaluation.judge import Case, Scores, evaluate
 from stilltrue.adapters.judges.local import LocalJudge
-from stilltrue.adapters.tuned_screen import TunedScreen
-from stilltrue.application.judge_eval import Case, Scores, evaluate
+from stilltrue.adapters.screens.tuned import TunedScreen
 
 PLOT = Path(__file__).parent.parent / "docs" / "images" / "trade-off.png"
 

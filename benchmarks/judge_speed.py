@@ -15,22 +15,22 @@ from safetensors.torch import load_file
 from transformers import AutoModel, AutoTokenizer
 
 from benchmarks.corpus import cases
-from stilltrue.adapters import screen
 from stilltrue.adapters.judges.local import LocalJudge
 from stilltrue.adapters.judges.local.files import ADAPTER, BASE
 from stilltrue.adapters.judges.local.judge import votes_from
 from stilltrue.adapters.judges.local.wording import LABELS, reading, texts
 from stilltrue.adapters.models import cores
-from stilltrue.application.judging import Ask, Pair
-from stilltrue.domain.votes import Votes, dispose
+from stilltrue.adapters.screens import embedding as screen
+from stilltrue.application.ports.judge import Ask, Pair
+from stilltrue.domain.rules.disposition import Votes, dispose
 
 BATCH = 16
 START = """
 import time
 began = time.perf_counter()
 from stilltrue.adapters.judges.local import LocalJudge
-from stilltrue.adapters.screen import EmbeddingScreen
-from stilltrue.application.judging import Ask, Pair
+from stilltrue.adapters.screens.embedding import EmbeddingScreen
+from stilltrue.application.ports.judge import Ask, Pair
 judge, screen = LocalJudge(), EmbeddingScreen()
 ask = Ask(policy=judge.policy)
 screen.embed(["Deploys moved to 18:00."])

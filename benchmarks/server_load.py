@@ -29,7 +29,7 @@ from typing import Any
 
 import stilltrue
 from benchmarks.corpus import cases
-from stilltrue.adapters.http.server import Server
+from stilltrue.adapters.entrypoints.http.server import Server
 from stilltrue.testing import ScriptedJudge, WordScreen
 
 CLIENTS = 32
@@ -58,7 +58,11 @@ class Client:
 
 @contextmanager
 def server(db: Path) -> Iterator[tuple[str, subprocess.Popen[str]]]:
-    command = [sys.executable, "-c", "from stilltrue.adapters.cli.main import main; main()"]
+    command = [
+        sys.executable,
+        "-c",
+        "from stilltrue.adapters.entrypoints.cli.main import main; main()",
+    ]
     command += ["serve", "--port", "0", "--db", str(db), "--json"]
     env = {name: value for name, value in os.environ.items() if "STILLTRUE_TOKEN" not in name}
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as process:

@@ -19,7 +19,7 @@ import numpy as np
 import stilltrue
 from benchmarks.corpus import cases
 from benchmarks.log_scale import apart, peak_megabytes, seconds
-from stilltrue.adapters.tuned_screen import TunedScreen
+from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.domain.values import digest
 from stilltrue.testing import ScriptedJudge
 

@@ -7,8 +7,7 @@ import attrs
 from attrs import frozen
 
 from stilltrue.domain import events as e
-from stilltrue.domain.stance import Stance
-from stilltrue.domain.values import Moment
+from stilltrue.domain.values import Moment, Stance
 
 _T = TypeVar("_T")
 

@@ -10,10 +10,9 @@ from datetime import datetime
 
 from attrs import frozen
 
-from stilltrue.domain.settlement import Rule, Voice
-from stilltrue.domain.stance import Stance
-from stilltrue.domain.values import Epistemic, Moment, Span
-from stilltrue.domain.votes import Policy, Votes
+from stilltrue.domain.rules.disposition import Policy, Votes
+from stilltrue.domain.rules.settlement import Rule, Voice
+from stilltrue.domain.values import Epistemic, Moment, Span, Stance
 
 
 @frozen(kw_only=True)

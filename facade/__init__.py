@@ -2,13 +2,13 @@
 
 from stilltrue.adapters.sentences import qualify
 from stilltrue.adapters.wiring import export_store, import_store, open
-from stilltrue.application.explaining import Explanation, Step
-from stilltrue.application.intake import NewMemory, NewObservation
-from stilltrue.application.judging import Ask, Judge, Pair, Screen
-from stilltrue.application.rendering import Recall
-from stilltrue.application.storage import Entry, Storage
-from stilltrue.application.store import Store
-from stilltrue.application.views import (
+from stilltrue.application.inputs import NewMemory, NewObservation
+from stilltrue.application.ports.judge import Ask, Judge, Pair
+from stilltrue.application.ports.screen import Screen
+from stilltrue.application.ports.storage import Entry, Storage
+from stilltrue.application.queries.render import Recall
+from stilltrue.application.queries.why import Explanation, Step
+from stilltrue.application.results import (
     Backlog,
     Claim,
     Concern,
@@ -22,9 +22,8 @@ from stilltrue.application.views import (
     Retraction,
     Verdict,
 )
+from stilltrue.application.store import Store
 from stilltrue.domain import events
-from stilltrue.domain.admission import Qualification, Rejection
-from stilltrue.domain.certainty import read_stance
 from stilltrue.domain.errors import (
     Error,
     InvalidInput,
@@ -33,10 +32,11 @@ from stilltrue.domain.errors import (
     Rejected,
     StorageError,
 )
-from stilltrue.domain.settlement import Action, Case, Rule, Settlement, Voice, settle
-from stilltrue.domain.stance import Stance
-from stilltrue.domain.values import Epistemic, Status
-from stilltrue.domain.votes import Disposition, Policy, Votes, dispose
+from stilltrue.domain.rules.admission import Qualification, Rejection
+from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispose
+from stilltrue.domain.rules.settlement import Action, Case, Rule, Settlement, Voice, settle
+from stilltrue.domain.text.certainty import read_stance
+from stilltrue.domain.values import Epistemic, Stance, Status
 
 __all__ = [
     "Action",

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from stilltrue.adapters.scripted import ScriptedJudge, WordScreen, votes_for
+from stilltrue.adapters.testing.scripted import ScriptedJudge, WordScreen, votes_for
 
 if TYPE_CHECKING:
-    from stilltrue.adapters.strategies import cases, policies, votes
+    from stilltrue.adapters.testing.strategies import cases, policies, votes
 
 __all__ = ["ScriptedJudge", "WordScreen", "cases", "policies", "votes", "votes_for"]
 
@@ -13,6 +13,6 @@ __all__ = ["ScriptedJudge", "WordScreen", "cases", "policies", "votes", "votes_f
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from stilltrue.adapters import strategies
+    from stilltrue.adapters.testing import strategies
 
     return getattr(strategies, name)

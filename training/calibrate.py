@@ -11,8 +11,8 @@ from pathlib import Path
 from attrs import evolve
 
 from stilltrue.adapters.judges.local import LocalJudge
-from stilltrue.application.judging import Ask, Pair
-from stilltrue.domain.votes import Disposition, Policy, Votes, dispose
+from stilltrue.application.ports.judge import Ask, Pair
+from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispose
 
 DEVELOPMENT = Path(__file__).parents[1] / "benchmarks/data/judge-dev.jsonl"
 STALE = ("superseded", "contradicted")

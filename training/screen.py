@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import save_file
 
-from stilltrue.adapters.screen import EmbeddingScreen
+from stilltrue.adapters.screens.embedding import EmbeddingScreen
 
 ROOT = Path(__file__).parent.parent
 LABELS = ("superseded", "contradicted", "partial", "confirmed")
@@ -67,7 +67,7 @@ def main() -> None:
     screen = EmbeddingScreen()
     events = np.array(screen.embed([pair["event"] for pair in pairs]), np.float32)
     weights = fit(events, np.array(screen.embed(texts.tolist()), np.float32), answers)
-    save_file({"map": weights.astype(np.float16)}, ROOT / "adapters" / "tuned_screen.safetensors")
+    save_file({"map": weights.astype(np.float16)}, ROOT / "adapters/screens/tuned.safetensors")
     print(f"Fitted on {len(pairs):,} pairs over {len(texts):,} memories.")
 
 

@@ -8,10 +8,10 @@ from attrs import evolve, frozen
 from stilltrue.adapters.hosts.files import MemoryFiles
 from stilltrue.adapters.hosts.git import Commit
 from stilltrue.application.context import Progress
-from stilltrue.application.hosts import Mirror, Synced, entries, links_of
-from stilltrue.application.intake import MAX_OBSERVATION, NewObservation
+from stilltrue.application.inputs import MAX_OBSERVATION, NewObservation
+from stilltrue.application.mirror import Mirror, Synced, entries, links_of
+from stilltrue.application.results import Evidence, Memory
 from stilltrue.application.store import Store
-from stilltrue.application.views import Evidence, Memory
 from stilltrue.domain import events as e
 from stilltrue.domain.values import Status, digest
 

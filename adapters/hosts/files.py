@@ -11,10 +11,10 @@ from attrs import frozen
 
 from stilltrue.adapters.hosts import markdown
 from stilltrue.adapters.hosts.git import TICK, Repository
-from stilltrue.application.hosts import HostError, Item
-from stilltrue.application.intake import MAX_MEMORY, checked_text
-from stilltrue.application.rendering import one_line
-from stilltrue.application.views import Memory
+from stilltrue.application.inputs import MAX_MEMORY, checked_text
+from stilltrue.application.mirror import HostError, Item
+from stilltrue.application.queries.render import one_line
+from stilltrue.application.results import Memory
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import digest
 

@@ -9,9 +9,10 @@ from typing import Any, Literal, cast
 
 from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, SearchItem, SearchOp
 
-from stilltrue.application import hosts, rendering
+from stilltrue.application import mirror as hosts
+from stilltrue.application.queries import render as rendering
+from stilltrue.application.results import Memory
 from stilltrue.application.store import Store
-from stilltrue.application.views import Memory
 from stilltrue.domain.errors import InvalidInput
 
 TEXT_FIELDS = ("content", "text", "memory", "fact")

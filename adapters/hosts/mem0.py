@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from stilltrue.application.hosts import Item, Mirror
-from stilltrue.application.intake import checked_text
+from stilltrue.application.inputs import checked_text
+from stilltrue.application.mirror import Item, Mirror
+from stilltrue.application.results import Memory
 from stilltrue.application.store import Store
-from stilltrue.application.views import Memory
 from stilltrue.domain.errors import InvalidInput
 
 HIDDEN = "2000-01-01"

@@ -7,11 +7,11 @@ from typing import Any
 import orjson
 from cattrs import Converter
 
-from stilltrue.application.storage import Entry
+from stilltrue.application.ports.storage import Entry
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import StorageError
+from stilltrue.domain.rules.disposition import Policy
 from stilltrue.domain.values import Moment
-from stilltrue.domain.votes import Policy
 
 FORMAT = 1
 

@@ -12,7 +12,7 @@ from psycopg.sql import Literal
 
 from stilltrue.adapters.storage.postgres_schema import Connection, Recorder
 from stilltrue.adapters.storage.search import SearchTables, check_width
-from stilltrue.application.storage import Kind, Probe
+from stilltrue.application.ports.storage import Kind, Probe
 from stilltrue.domain.values import digest
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
 from stilltrue.adapters.storage.tables import Tables, chunks
-from stilltrue.application.storage import Hit, Kind, Probe, Query
+from stilltrue.application.ports.storage import Hit, Kind, Probe, Query
 from stilltrue.domain.errors import ModelError
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor, SQLite
 
 from stilltrue.adapters.storage import search, tables
 from stilltrue.adapters.storage.codec import FORMAT, check_format
-from stilltrue.application.storage import Kind, Query
+from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.domain.errors import StorageError
 
 if TYPE_CHECKING:

@@ -10,9 +10,8 @@ from typing import Any, Self
 from eventsourcing.persistence import StoredEvent
 
 from stilltrue.adapters.storage.codec import decode, encode, from_micros, to_micros
-from stilltrue.application.storage import Entry, Kind, Query, Row, Texts
-from stilltrue.domain.stance import Stance
-from stilltrue.domain.values import ID_LENGTH, Status
+from stilltrue.application.ports.storage import Entry, Kind, Query, Row, Texts
+from stilltrue.domain.values import ID_LENGTH, Stance, Status
 
 CHUNK = 500
 NAMESPACE = f"substr(originator_id, {ID_LENGTH + 2})"

@@ -16,9 +16,9 @@ import orjson
 
 from stilltrue.adapters.storage.codec import FORMAT, check_format, decode
 from stilltrue.adapters.storage.search import SearchTables
-from stilltrue.application.intake import checked_text
+from stilltrue.application.inputs import checked_text
+from stilltrue.application.ports.storage import Entry, Reader, Storage, Texts
 from stilltrue.application.projection import project
-from stilltrue.application.storage import Entry, Reader, Storage, Texts
 from stilltrue.domain.aggregates import State, evolve
 from stilltrue.domain.errors import InvalidInput, StorageError
 from stilltrue.domain.values import ID_LENGTH

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stilltrue import Claim, Epistemic, Memory, Recall, Stance, Status
-from stilltrue.application.rendering import INSTRUCTION
+from stilltrue.application.queries.render import INSTRUCTION
 from tests.world import day
 
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from stilltrue import InvalidInput, NewMemory, NewObservation, NotFound, Policy, Rule, Votes
-from stilltrue.application import recalling
+from stilltrue.application.queries import recall as recalling
 from stilltrue.testing import ScriptedJudge
 from tests.world import day, live, open_world, read, story
 

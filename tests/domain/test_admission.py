@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stilltrue.adapters.sentences import qualify, split_sentences
-from stilltrue.domain.admission import Qualification, Rejection, stance_in_context
-from stilltrue.domain.certainty import asserted_stance
-from stilltrue.domain.stance import Stance
+from stilltrue.domain.rules.admission import Qualification, Rejection, stance_in_context
+from stilltrue.domain.text.certainty import asserted_stance
+from stilltrue.domain.values import Stance
 
 quick = settings(derandomize=True, deadline=None, max_examples=150)
 

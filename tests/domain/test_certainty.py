@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stilltrue.domain.certainty import (
+from stilltrue.domain.text.certainty import (
     announces_correction,
     asserted_stance,
     first_person,
     read_stance,
 )
-from stilltrue.domain.stance import Stance
+from stilltrue.domain.values import Stance
 
 quick = settings(derandomize=True, deadline=None, max_examples=150)
 stances = st.sampled_from(Stance)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stilltrue.adapters.sentences import split_sentences
-from stilltrue.domain.passages import HEADING_LENGTH, SENTENCE_LENGTH, passages
+from stilltrue.domain.text.passages import HEADING_LENGTH, SENTENCE_LENGTH, passages
 
 
 def shown(text):

@@ -10,9 +10,9 @@ from attrs import evolve
 
 from stilltrue.adapters.judges.jev import wording
 from stilltrue.adapters.judges.jev.client import KEY_VARIABLE, URL_VARIABLE, Client, TooLarge, Usage
-from stilltrue.application.judging import Ask, Pair
+from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.votes import Policy, Votes
+from stilltrue.domain.rules.disposition import Policy, Votes
 
 _BASE_URL = "https://api.typesafe.ai"
 _BATCH_PAIRS = 20  # Jev grows less accurate as unrelated text is added to a request.

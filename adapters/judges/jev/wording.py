@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import frozen
 
-from stilltrue.application.judging import Pair
+from stilltrue.application.ports.judge import Pair
 
 STAGE_ONE = ("directive", "hypothetical", "bears", "still_true", "asserts")
 STAGE_TWO = ("replaces", "partial")

@@ -9,8 +9,8 @@ from itertools import islice
 from stilltrue.adapters.judges.local.files import ADAPTER, BASE
 from stilltrue.adapters.judges.local.wording import reading, texts
 from stilltrue.adapters.models import Lazy
-from stilltrue.application.judging import Ask, Pair
-from stilltrue.domain.votes import Policy, Votes
+from stilltrue.application.ports.judge import Ask, Pair
+from stilltrue.domain.rules.disposition import Policy, Votes
 
 POLICY = Policy(
     bears_min=0.6,

@@ -2,7 +2,7 @@
 
 import re
 
-from stilltrue.application.judging import Pair
+from stilltrue.application.ports.judge import Pair
 
 LABELS = (
     "unrelated",

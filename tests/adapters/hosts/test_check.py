@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from stilltrue.adapters.cli import common
-from stilltrue.adapters.cli.main import app
+from stilltrue.adapters.entrypoints.cli import common
+from stilltrue.adapters.entrypoints.cli.main import app
 from tests.world import FlakyJudge, open_world, read
 
 AGENTS = "# House\n\n- The door is red.\n- The car is fast.\n"

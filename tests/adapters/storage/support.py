@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 import pytest
 
 import stilltrue
-from stilltrue.application.storage import Kind, Row
+from stilltrue.application.ports.storage import Kind, Row
 from stilltrue.testing import ScriptedJudge, WordScreen
 
 SHARED = ["sqlite", "postgres"]

@@ -9,7 +9,7 @@ import pytest
 
 from stilltrue import NewMemory, NewObservation, Status, events
 from stilltrue.adapters.wiring import open_storage
-from stilltrue.application.storage import Query
+from stilltrue.application.ports.storage import Query
 from tests.adapters.storage import jobs
 from tests.adapters.storage.support import (
     by_subject,

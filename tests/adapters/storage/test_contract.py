@@ -3,7 +3,7 @@
 import pytest
 
 from stilltrue import Entry, Stance, Status, StorageError, events
-from stilltrue.application.storage import Kind, Query
+from stilltrue.application.ports.storage import Kind, Query
 from tests.adapters.storage.support import day, ident, row
 
 AWKWARD = ["a", "A", "a/b", "a b", "é", "%s ? ' \\ $1", "Z"]

@@ -11,7 +11,7 @@ from attrs import evolve
 
 from stilltrue import Error, NewMemory, StorageError
 from stilltrue.adapters.wiring import open_storage
-from stilltrue.application.storage import Query
+from stilltrue.application.ports.storage import Query
 from tests.adapters.storage.support import (
     fresh_postgres,
     in_threads,

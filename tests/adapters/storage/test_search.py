@@ -5,7 +5,7 @@ import pytest
 
 from stilltrue import ModelError
 from stilltrue.adapters.storage import neighbours
-from stilltrue.application.storage import Kind, Probe, Query
+from stilltrue.application.ports.storage import Kind, Probe, Query
 from tests.adapters.storage.support import day, ident, row
 
 MEMORIES = Query(kind=Kind.MEMORY)

@@ -1,0 +1,164 @@
+"""What every command shares: its options, opening the store, printing and progress.
+
+A command raises `InvalidInput` (exit 2) or another `Error` (exit 1), and `main` prints it.
+"""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+
+from stilltrue.adapters import wiring
+from stilltrue.adapters.entrypoints.json_shape import to_json
+from stilltrue.adapters.storage.sqlite import MEMORY
+from stilltrue.application.context import Progress
+from stilltrue.application.ports.judge import Judge
+from stilltrue.application.queries.render import one_line
+from stilltrue.application.store import Store
+from stilltrue.domain.errors import Error, InvalidInput
+
+DB = wiring.DEFAULT_DB
+NAMESPACE = "default"
+JUDGE = "local"
+SHORT_ID = 8
+_PANEL = "Common options"
+
+Db = Annotated[
+    str,
+    typer.Option(
+        "--db",
+        envvar="STILLTRUE_DB",
+        metavar="PATH",
+        help="The store: a file, or a postgresql:// URL.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Namespace = Annotated[
+    str,
+    typer.Option(
+        "--namespace", metavar="NAME", help="The namespace to work in.", rich_help_panel=_PANEL
+    ),
+]
+Json = Annotated[
+    bool, typer.Option("--json", help="Print the result as JSON.", rich_help_panel=_PANEL)
+]
+JudgeName = Annotated[
+    str,
+    typer.Option("--judge", metavar="NAME", help="local, or jev.", rich_help_panel=_PANEL),
+]
+
+
+@contextmanager
+def open_store(
+    db: str, namespace: str, judge: str = JUDGE, *, create: bool = False
+) -> Iterator[Store]:
+    """Open a store. Without `create`, a mistyped path is an error and not an empty store."""
+    with wiring.open(db if create else existing(db), namespace=namespace, judge=judge) as store:
+        try:
+            yield store
+        finally:
+            note_usage(store.judge)
+
+
+def note_usage(judge: Judge) -> None:
+    """Say what a paid judge has cost."""
+    if (usage := getattr(judge, "usage", None)) and usage.requests:
+        note(
+            f"{judge.name}: {count(usage.requests, 'request')}, {usage.input_tokens:,} tokens in, "
+            f"{usage.output_tokens:,} out, ${usage.cost:.6f}."
+        )
+
+
+def existing(db: str) -> str:
+    """The name of a store, unless it is a path with nothing there."""
+    if db != MEMORY and "://" not in db and not os.path.exists(os.path.expanduser(db)):
+        raise InvalidInput(
+            f"There is no store at {db}. Name one with --db or STILLTRUE_DB, "
+            "or start one with `stilltrue remember`."
+        )
+    return db
+
+
+def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
+    """Text made `one_line`, and coloured where it is shown on a terminal."""
+    if os.environ.get("NO_COLOR"):
+        return one_line(text)
+    return typer.style(one_line(text), fg=colour, bold=bold or None, dim=dim or None)
+
+
+def short(id: str) -> str:
+    """An id as it is shown."""
+    return paint(id[:SHORT_ID], "cyan")
+
+
+def count(number: int, noun: str) -> str:
+    """Such as "1 memory" or "1,200 memories"."""
+    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def say(*lines: str) -> None:
+    """Print results. Stored text must have gone through `one_line` or `paint`."""
+    if lines:
+        typer.echo("\n".join(lines))
+
+
+def say_json(value: Any) -> None:
+    """Print a result as one JSON document."""
+    typer.echo(json.dumps(to_json(value), indent=2))
+
+
+def note(message: str) -> None:
+    """Print what is not a result, on stderr."""
+    typer.echo("\n".join(one_line(line) for line in message.splitlines()), err=True)
+
+
+def fail_if(error: str | None) -> None:
+    """Exit 1, once the result is printed, if a model's failure left judgments pending."""
+    if error:
+        raise Error(
+            f"{error}\nNothing is lost, but judgments are pending: run `stilltrue catch-up`."
+        )
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Progress]:
+    """A bar on stderr, if that is a terminal. It is gone once the work is done."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn()
+    with bars.Progress(
+        label, *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Wrap the imports of an extra, so that a missing one gives its install command."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise Error(
+            f"This command needs {error.name}, which is in the {extra} extra. "
+            f'In a clone of stilltrue, run: pip install ".[{extra}]"'
+        ) from error
+
+
+def installed_version() -> str:
+    """The package's version, which a checkout that was never installed doesn't have."""
+    from importlib import metadata
+
+    try:
+        return metadata.version("stilltrue")
+    except metadata.PackageNotFoundError:
+        return "unknown"

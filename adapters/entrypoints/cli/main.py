@@ -1,0 +1,106 @@
+"""The `stilltrue` command: its list of commands, and how a failure is reported."""
+
+import io
+import logging
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from stilltrue.adapters.entrypoints.cli import (
+    backlog,
+    deciding,
+    evaluating,
+    reading,
+    replaying,
+    transfer,
+    writing,
+)
+from stilltrue.adapters.entrypoints.cli.check import check
+from stilltrue.adapters.entrypoints.cli.common import installed_version, note, say
+from stilltrue.adapters.entrypoints.cli.demo import demo
+from stilltrue.adapters.entrypoints.cli.mcp import mcp
+from stilltrue.adapters.entrypoints.cli.serve import serve
+from stilltrue.adapters.entrypoints.cli.why import why
+from stilltrue.domain.errors import Error, InvalidInput
+
+COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Every day": [demo, writing.remember, writing.observe, reading.recall, reading.ls, why],
+    "A person decides": [reading.review, *deciding.DECISIONS],
+    "Take back": [deciding.retract, writing.replace_document, deciding.erase],
+    "Pending work": [backlog.catch_up, backlog.worker],
+    "The log": [
+        reading.log,
+        replaying.verify,
+        replaying.rebuild,
+        transfer.export,
+        transfer.import_,
+    ],
+    "Connect": [mcp, serve, check],
+    "Tune": [replaying.what_if],
+}
+"""Each heading of the help, with its commands."""
+
+
+class _Reporting(TyperGroup):
+    """Turns what a command raises into one message and an exit status."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Error as error:
+            note(f"Error: {error}")
+            raise typer.Exit(2 if isinstance(error, InvalidInput) else 1) from error
+        except KeyboardInterrupt as error:
+            note("Interrupted. What was stored is whole; `stilltrue catch-up` judges the rest.")
+            raise typer.Exit(130) from error
+
+
+app = typer.Typer(
+    name="stilltrue",
+    cls=_Reporting,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="rich",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for heading, commands in COMMANDS.items():
+    for command in commands:
+        app.command(command.__name__.strip("_").replace("_", "-"), rich_help_panel=heading)(command)
+app.add_typer(evaluating.app, name="eval", rich_help_panel="Tune")
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        say(f"stilltrue {installed_version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Keeps an AI agent's memory honest: stale facts are retired, true ones are not.
+
+    Start with: stilltrue demo
+    """
+
+
+def main() -> None:
+    """Run the command line."""
+    # Commands report a judge's failure themselves; with no handler it would be printed twice.
+    logging.getLogger("stilltrue").addHandler(logging.NullHandler())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app()
+    except OSError as error:
+        note(f"Error: {error.filename or 'The output'}: {error.strerror or error}.")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python flushes, and fails, once more.
+        sys.exit(1)

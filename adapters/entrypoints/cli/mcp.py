@@ -1,0 +1,37 @@
+"""The `mcp` command."""
+
+import signal
+from typing import Annotated
+
+import typer
+
+from stilltrue.adapters.entrypoints.cli import common as c
+from stilltrue.adapters.entrypoints.cli.inputs import flag
+
+
+def mcp(
+    allow_decisions: Annotated[
+        bool, flag("--allow-decisions", "Let the agent keep, retire, restore, freeze and forget.")
+    ] = False,
+    allow_erase: Annotated[bool, flag("--allow-erase", "Let the agent destroy text.")] = False,
+    db: c.Db = c.DB,
+    namespace: c.Namespace = c.NAMESPACE,
+    judge: c.JudgeName = c.JUDGE,
+    _: Annotated[bool, typer.Option("--json", hidden=True)] = False,  # The protocol is JSON.
+) -> None:
+    """Serve the store to an agent, over MCP on standard input and output.
+
+    Example: stilltrue mcp --db ~/memory.db
+    """
+    with c.needs_extra("mcp"):
+        from stilltrue.adapters.entrypoints.mcp import build
+    # The SDK would wait for its read of standard input to end. Writes are atomic, so just stop.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with c.open_store(db, namespace, judge, create=True) as store:
+        build(
+            store,
+            version=c.installed_version(),
+            hosted_judge=judge != c.JUDGE,
+            allow_decisions=allow_decisions,
+            allow_erase=allow_erase,
+        ).run()

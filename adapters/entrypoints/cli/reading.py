@@ -1,0 +1,202 @@
+"""The commands that list what is stored."""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from stilltrue.adapters.entrypoints.cli import common as c
+from stilltrue.adapters.entrypoints.cli import inputs, showing
+from stilltrue.adapters.entrypoints.cli.inputs import flag, text_option, when
+from stilltrue.adapters.entrypoints.json_shape import to_json
+from stilltrue.application.ports.storage import Entry
+from stilltrue.application.queries.render import one_line
+from stilltrue.application.results import Memory, Refusal
+from stilltrue.application.store import Store
+from stilltrue.domain.values import Stance, Status
+
+POLL_SECONDS = 0.5
+
+Limit = Annotated[int | None, text_option("N", "Show no more than this many.")]
+After = Annotated[str | None, text_option("ID", "Start after this one: the last of a page.")]
+
+
+def recall(
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="A question, or a few words.")],
+    limit: Annotated[int, text_option("N", "The most memories to serve.")] = 10,
+    as_of: inputs.AsOf = None,
+    known_at: inputs.KnownAt = None,
+    budget: Annotated[int | None, text_option("N", "The most characters to print.")] = None,
+    dates: Annotated[bool, flag("--dates", "Say when each was said and confirmed.")] = False,
+    db: c.Db = c.DB,
+    namespace: c.Namespace = c.NAMESPACE,
+    judge: c.JudgeName = c.JUDGE,
+    as_json: c.Json = False,
+) -> None:
+    """Print the live memories closest to a query, ready for a prompt.
+
+    Example: stilltrue recall "when do we deploy?"
+    """
+    with c.open_store(db, namespace, judge) as store:
+        found = store.recall(query, limit, as_of=when(as_of), known_at=when(known_at))
+    rendered = found.render(budget, dates=dates)
+    if as_json:
+        c.say_json({**to_json(found), "rendered": rendered})
+    elif rendered:
+        c.say(rendered)
+    else:
+        c.note("No memory fits in that budget." if found.memories else "No memories found.")
+    c.fail_if(found.error)
+
+
+def ls(
+    status: Annotated[
+        list[str] | None,
+        text_option("WORD", f"Only this status; may be repeated: {', '.join(Status)}."),
+    ] = None,
+    everything: Annotated[bool, flag("--all", "Retired memories too.")] = False,
+    stance: Annotated[
+        str | None, text_option("WORD", f"Only this stance: {', '.join(Stance)}.")
+    ] = None,
+    source: Annotated[str | None, text_option("NAME", "Only from this source.")] = None,
+    as_of: inputs.AsOf = None,
+    known_at: inputs.KnownAt = None,
+    limit: Limit = None,
+    after: After = None,
+    newest_first: Annotated[bool, flag("--newest-first", "Reverse the order.")] = False,
+    db: c.Db = c.DB,
+    namespace: c.Namespace = c.NAMESPACE,
+    as_json: c.Json = False,
+) -> None:
+    """List the live memories, oldest first.
+
+    Example: stilltrue ls --as-of 2026-03-01
+    """
+    with c.open_store(db, namespace) as store:
+        found = store.memories(
+            status or (list(Status) if everything else None),
+            stance=stance,
+            source=source,
+            as_of=when(as_of),
+            known_at=when(known_at),
+            limit=limit,
+            after=after,
+            newest_first=newest_first,
+        )
+    if as_json:
+        c.say_json(found)
+    elif found:
+        c.say(*listing(found, when(as_of) or when(known_at)))
+        _offer_more(found, limit)
+    else:
+        c.say("No memories.")
+
+
+def listing(memories: Sequence[Memory], now: datetime | None = None) -> list[str]:
+    """A table of memories, with their ages at `now`. An unsettled one comes with its excerpt."""
+    rows = [showing.headings("ID", "STATE", "SAID", "CONFIRMED", "MEMORY")]
+    for m in memories:
+        confirmed = showing.age(m.confirmed_at, now) if m.confirmed_at else "-"
+        said = showing.age(m.at, now)
+        rows.append([c.short(m.id), showing.state(m), said, confirmed, showing.text_of(m)])
+        if m.stance is not Stance.SETTLED and m.excerpt not in (None, "", m.text):
+            rows.append(["", "", "", "", f"excerpt: {showing.quoted(m.excerpt)}"])
+    return showing.table(rows)
+
+
+def review(
+    rejected: Annotated[
+        bool, flag("--rejected", "List the statements that admission turned away instead.")
+    ] = False,
+    limit: Limit = None,
+    after: After = None,
+    db: c.Db = c.DB,
+    namespace: c.Namespace = c.NAMESPACE,
+    as_json: c.Json = False,
+) -> None:
+    """List the memories that wait for a person, with the evidence against each.
+
+    It shows text from untrusted sources, so keep its output from agents.
+
+    Example: stilltrue review
+    """
+    with c.open_store(db, namespace) as store:
+        found = (store.rejections if rejected else store.review)(limit=limit, after=after)
+        waiting = 0 if rejected else store.pending()
+    if as_json:
+        c.say_json(found)
+        return
+    for each in found:
+        c.say(*(_refusal(each) if isinstance(each, Refusal) else _doubts(each)), "")
+    if rejected:
+        c.say(f"{c.count(len(found), 'statement')} rejected.")
+    elif found:
+        c.say(f"{c.count(len(found), 'memory')} to decide: `stilltrue keep ID`, or `retire ID`.")
+    else:
+        c.say("Nothing to review.")
+    if waiting:
+        c.say(f"{c.count(waiting, 'record')} not judged yet: run `stilltrue catch-up`.")
+    _offer_more(found, limit)
+
+
+def log(
+    after: Annotated[int, text_option("POSITION", "Start after this position.")] = 0,
+    follow: Annotated[
+        bool, flag("--follow", "Wait for new events. With --json, print one on each line.")
+    ] = False,
+    db: c.Db = c.DB,
+    namespace: c.Namespace = c.NAMESPACE,
+    as_json: c.Json = False,
+) -> None:
+    """Print the event log, in the order it was written.
+
+    Example: stilltrue log --after 120 --follow --json
+    """
+    with c.open_store(db, namespace) as store:
+        if as_json and not follow:
+            c.say_json([entry for page in _pages(store, after, follow) for entry in page])
+            return
+        with suppress(*[KeyboardInterrupt] * follow):
+            for page in _pages(store, after, follow):
+                c.say(*(json.dumps(to_json(e)) if as_json else _entry(e) for e in page))
+
+
+def _pages(store: Store, after: int, follow: bool) -> Iterator[list[Entry]]:
+    while (page := store.log(after)) or follow:
+        if page:
+            after = page[-1].position
+            yield page
+        else:
+            time.sleep(POLL_SECONDS)
+
+
+def _entry(entry: Entry) -> str:
+    recorded = f"{entry.recorded_at:%Y-%m-%d %H:%M:%S}"
+    return f"{entry.position:<5}  {recorded}  {c.short(entry.id)}  {type(entry.event).__name__}"
+
+
+def _doubts(memory: Memory) -> list[str]:
+    details = [f"disputed by {c.short(x.id)}: {showing.quoted(x.text)}" for x in memory.rivals]
+    for concern in memory.concerns:
+        if concern.evidence:
+            details.append(f"evidence {showing.evidence_line(concern.evidence)}")
+        details.append(c.paint(f"in review because {concern.reason}", dim=True))
+    return showing.memory_lines([memory]) + [showing.UNDER_ID + line for line in details]
+
+
+def _refusal(refusal: Refusal) -> list[str]:
+    details = [f"quote: {showing.quoted(refusal.sentence)}"] if refusal.sentence else []
+    if refusal.dropped:
+        details = [f"sentence: {showing.quoted(refusal.sentence)}"]
+        details.append(f"dropped: {one_line(refusal.dropped)}")
+    head = f"{c.short(refusal.id)}  {c.paint(refusal.rejection, 'red')}"
+    return [f"{head}  {showing.stored(refusal.text)}", *(showing.UNDER_ID + d for d in details)]
+
+
+def _offer_more(page: Sequence[Memory | Refusal], limit: int | None) -> None:
+    if len(page) == limit:
+        c.note(f"For the next page, add --after {page[-1].id[: c.SHORT_ID]}")

@@ -1,0 +1,83 @@
+"""The command that serves the HTTP API and the review page."""
+
+import logging
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from stilltrue.adapters.entrypoints.cli import common
+from stilltrue.application.ports.judge import Ask, Pair
+from stilltrue.application.store import Store
+
+if TYPE_CHECKING:
+    from stilltrue.adapters.entrypoints.http.server import Server
+
+PORT = 8321
+
+
+def serve(
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 takes any free one.")
+    ] = PORT,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="The address. Any but loopback needs a token.")
+    ] = "127.0.0.1",
+    tokens: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="STILLTRUE_TOKENS_FILE",
+            metavar="FILE",
+            help="A JSON list of tokens. STILLTRUE_TOKEN holds one that may do anything.",
+        ),
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Another name that the server is reached by."),
+    ] = None,
+    db: common.Db = common.DB,
+    namespace: common.Namespace = common.NAMESPACE,
+    judge: common.JudgeName = common.JUDGE,
+    as_json: common.Json = False,
+) -> None:
+    """Serve the HTTP API, and a page to clear the review queue on.
+
+    Example: stilltrue serve --port 8321
+    """
+    with common.needs_extra("server"):
+        from stilltrue.adapters.entrypoints.http.access import load_tokens
+        from stilltrue.adapters.entrypoints.http.server import Server, check_exposure
+    accepted, names = load_tokens(tokens, os.environ.get("STILLTRUE_TOKEN")), allow_host or []
+    check_exposure(host, names, accepted)  # Before a new store is made.
+
+    def warm() -> None:
+        store.recall("It is warm.", settle=0)
+        if judge == "local":  # A hosted judge has nothing to load, and charges for a call.
+            pair = Pair(memory="It is cold.", evidence="It is warm.")
+            store.judge.vote([pair], Ask(policy=store.policy))
+
+    with common.open_store(db, namespace, judge, create=True) as store:
+        _run(Server(store, host=host, port=port, tokens=accepted, names=names, warm=warm), as_json)
+
+
+def serve_store(store: Store, port: int = PORT) -> None:
+    """Serve an open store on loopback until interrupted. At a terminal, open the page too."""
+    with common.needs_extra("server"):
+        from stilltrue.adapters.entrypoints.http.server import Server
+    server = Server(store, port=port)
+    if sys.stdout.isatty():
+        typer.launch(server.url)
+    _run(server, as_json=False)
+
+
+def _run(server: "Server", as_json: bool) -> None:
+    logging.getLogger("stilltrue.server").addHandler(logging.StreamHandler())
+    if as_json:
+        common.say_json({"url": server.url})
+    else:
+        common.note(f"The review page is at {server.url}/ and the API under /v1. Ctrl+C stops it.")
+    with suppress(KeyboardInterrupt):
+        server.serve_until_stopped()

@@ -1,0 +1,146 @@
+"""Memories and reports as lines for a person. Stored text never starts a line."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from stilltrue.adapters.entrypoints.cli.common import SHORT_ID, count, paint, short
+from stilltrue.application.queries.render import one_line
+from stilltrue.application.results import Evidence, Memory, Report, Verdict
+from stilltrue.domain.rules.settlement import Action, Rule
+from stilltrue.domain.values import Epistemic, Stance, Status
+
+UNDER_ID = " " * (SHORT_ID + 2)
+
+_ACTIONS = {
+    Action.NONE: ("left alone", None),
+    Action.CONFIRM: ("confirmed", "green"),
+    Action.REVIEW: ("in review", "yellow"),
+    Action.DISPUTE: ("disputed", "yellow"),
+    Action.SUPERSEDE: ("superseded", "red"),
+    Action.REFUTE: ("refuted", "red"),
+}
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_UNITS = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
+
+
+def table(rows: Sequence[Sequence[str]], *, indent: str = "") -> list[str]:
+    """Rows of cells in aligned columns. The cells may be painted."""
+    widths = [max(_width(cell) for cell in column) for column in zip(*rows, strict=True)]
+    padded = (
+        [cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        for row in rows
+    )
+    return [(indent + "  ".join(cells)).rstrip() for cells in padded]
+
+
+def _width(cell: str) -> int:
+    return len(_COLOUR.sub("", cell))
+
+
+def headings(*names: str) -> list[str]:
+    """A table's first row."""
+    return [paint(name, bold=True) for name in names]
+
+
+def state(memory: Memory) -> str:
+    """Whatever sets a memory apart from a plain, live fact; or else "active"."""
+    plain = (Status.ACTIVE, Stance.SETTLED)
+    words = [x.replace("_", " ") for x in (memory.status, memory.stance) if x not in plain]
+    words += ["unchecked"] * memory.unchecked
+    colour = "red" if not memory.status.live else "yellow" if words else "green"
+    words += ["frozen"] * memory.frozen
+    return paint(", ".join(dict.fromkeys(words)) or "active", colour)
+
+
+def text_of(memory: Memory) -> str:
+    """A memory's text, and whose claim it is."""
+    whose = [memory.speaker, None if memory.epistemic is Epistemic.WORLD else memory.epistemic]
+    aside = ", ".join(filter(None, whose))
+    return stored(memory.text) + (" " + paint(f"({aside})", dim=True) if aside else "")
+
+
+def stored(text: str) -> str:
+    """Stored text, which is empty once erased."""
+    return one_line(text) or "(erased)"
+
+
+def memory_lines(memories: Sequence[Memory], *, indent: str = "") -> list[str]:
+    """Each memory's id, state and text."""
+    return table([[short(m.id), state(m), text_of(m)] for m in memories], indent=indent)
+
+
+def age(then: datetime, now: datetime | None = None) -> str:
+    """Such as "3d ago", in the largest unit that fits twice."""
+    seconds = ((now or datetime.now(UTC)) - then).total_seconds()
+    for unit, size in _UNITS:
+        if abs(seconds) >= 2 * size:
+            amount = f"{int(abs(seconds) // size)}{unit}"
+            return f"{amount} ago" if seconds > 0 else f"in {amount}"
+    return "just now"
+
+
+def who(source: str, speaker: str | None, trusted: bool = True) -> str:
+    """Where something came from."""
+    name = f"{speaker} in {source}" if speaker else source
+    return one_line(name) + ("" if trusted else " (untrusted)")
+
+
+def quoted(text: str | None) -> str:
+    """Evidence in quotes. It is `None` where it is untrusted and wasn't asked for."""
+    if text is None:
+        return "(hidden; --reveal shows it)"
+    return f'"{one_line(text)}"' if text else "(erased)"
+
+
+def evidence_line(evidence: Evidence) -> str:
+    """An observation's id, source and words."""
+    source = who(evidence.source, evidence.speaker, evidence.trusted)
+    return f"{short(evidence.observation_id)} from {source}: {quoted(evidence.text)}"
+
+
+def verdict_lines(report: Report) -> list[str]:
+    """What was done to each memory that the evidence bore on, and why."""
+    lines = []
+    for verdict in report.verdicts:
+        if verdict.rule is Rule.UNRELATED:
+            continue
+        word, colour = _ACTIONS[verdict.action]
+        label = paint(word, colour) + " " * (10 - len(word))
+        lines.append(f"  {label}  {short(verdict.memory_id)}  {stored(verdict.text)}")
+        lines += (" " * 14 + detail for detail in _details(verdict, report.dry_run))
+    return lines
+
+
+def _details(verdict: Verdict, dry_run: bool) -> list[str]:
+    details = [paint(f"because {verdict.reason}", dim=True)]
+    if verdict.claim_id and verdict.evidence and verdict.evidence.text is not None:
+        label = "replaced by" if verdict.action is Action.SUPERSEDE else "disputed by"
+        sentence = stored(verdict.evidence.text[slice(*verdict.evidence.span)])
+        details.append(f"{label}{'' if dry_run else ' ' + short(verdict.claim_id)}: {sentence}")
+    return details
+
+
+def tally(reports: Sequence[Report]) -> str:
+    """What was judged and what wasn't. Unfinished work is never called "nothing changed"."""
+    verdicts = [verdict for report in reports for verdict in report.verdicts]
+    unrelated = sum(verdict.rule is Rule.UNRELATED for verdict in verdicts)
+    changed = {v.memory_id for v in verdicts if v.action not in (Action.NONE, Action.CONFIRM)}
+    pending = sum(report.pending for report in reports)
+    counts = (
+        f"Judged {count(len(verdicts), 'memory' if len(reports) == 1 else 'pair')}"
+        + (f" ({unrelated:,} unrelated)" if unrelated else "")
+        + f", screened out {sum(report.screened_out for report in reports):,}."
+    )
+    if pending or any(report.error for report in reports):
+        waits = pending_line(pending)
+        return f"{counts} {waits}" if verdicts else waits
+    dry_run = any(report.dry_run for report in reports)
+    outcome = count(len(changed), "memory") if changed else "Nothing"
+    return f"{outcome} {'would change' if dry_run else 'changed'}. {counts}"
+
+
+def pending_line(pairs: int) -> str:
+    """Says that work waits for a judge."""
+    what = f"{count(pairs, 'pair')} pending" if pairs else "Pending"
+    return paint(f"{what}: not judged until `stilltrue catch-up` or a recall.", "yellow")

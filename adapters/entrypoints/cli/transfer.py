@@ -1,0 +1,94 @@
+"""The commands that carry a whole store as JSON Lines."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Annotated, BinaryIO
+
+import typer
+
+from stilltrue.adapters import wiring
+from stilltrue.adapters.entrypoints.cli import common as c
+from stilltrue.adapters.entrypoints.cli.inputs import opened, text_option
+from stilltrue.adapters.storage.transfer import export_store, import_store
+from stilltrue.domain.errors import Error, InvalidInput
+
+
+def export(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="Where to write, or - for standard output.")
+    ] = "-",
+    db: c.Db = c.DB,
+    namespace: Annotated[
+        str | None, text_option("NAME", "Refuse if the store holds any other namespace.")
+    ] = None,
+    as_json: c.Json = False,
+) -> None:
+    """Write the whole store, every namespace, as JSON Lines.
+
+    Example: stilltrue export backup.jsonl
+    """
+    with closing(wiring.open_storage(c.existing(db))) as storage:
+        if namespace is not None and set(storage.namespaces()) - {namespace}:
+            raise InvalidInput("An export carries every namespace, and this store holds others.")
+        if Path(file).resolve() == Path(db).expanduser().resolve():
+            raise InvalidInput(f"{file} is the store itself. Name another file.")
+        if file == "-":
+            events = export_store(storage, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+            c.note(f"Exported {c.count(events, 'event')}.")
+            return
+        try:
+            with _replacing(Path(file)) as out:
+                events = export_store(storage, out)
+        except OSError as error:
+            raise Error(f"Can't write {file}: {error.strerror}.") from error
+    _report("Exported", events, as_json)
+
+
+def import_(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="An export, or - for standard input.")
+    ],
+    db: c.Db = c.DB,
+    namespace: Annotated[str | None, typer.Option(hidden=True)] = None,
+    as_json: c.Json = False,
+) -> None:
+    """Load an export into a new store, all of it or none.
+
+    Example: stilltrue import backup.jsonl --db copy.db
+    """
+    if namespace is not None:
+        c.note("--namespace has no effect here: each record keeps the namespace that it had.")
+    with opened(file) as source, closing(wiring.open_storage(db)) as storage:
+        events = import_store(storage, source)
+    _report("Imported", events, as_json)
+
+
+def _report(verb: str, events: int, as_json: bool) -> None:
+    if as_json:
+        c.say_json({"events": events})
+    else:
+        c.say(f"{verb} {c.count(events, 'event')}.")
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write beside the file and then rename, so that a failure spares an earlier backup."""
+    if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
+        with path.open("wb") as out:
+            yield out
+        return
+    path = path.resolve()
+    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".export-")
+    try:
+        with open(handle, "wb") as out:
+            yield out
+            out.flush()
+            os.fsync(handle)
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

@@ -1,0 +1,245 @@
+"""The commands that bring text in."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import attrs
+import typer
+
+from stilltrue.adapters.entrypoints.cli import common as c
+from stilltrue.adapters.entrypoints.cli import inputs, showing
+from stilltrue.adapters.entrypoints.cli.inputs import flag, text_option
+from stilltrue.adapters.files.parsing import parse_duration
+from stilltrue.adapters.files.rows import Row
+from stilltrue.application.inputs import NewMemory, NewObservation
+from stilltrue.application.results import Memory, Report
+from stilltrue.application.store import Store
+from stilltrue.domain.errors import InvalidInput, Rejected
+from stilltrue.domain.values import Epistemic, Stance
+
+Text = Annotated[str | None, typer.Argument(metavar="TEXT", help="The words, kept verbatim.")]
+File = Annotated[
+    str | None,
+    text_option(
+        "FILE",
+        "Read many, all or none: JSON Lines, CSV or plain lines, or - for standard input. "
+        "The other options fill in what a row leaves out.",
+        "--file",
+    ),
+]
+Source = Annotated[str, text_option("NAME", "Where it came from.")]
+Speaker = Annotated[str | None, text_option("NAME", "Who said it.")]
+At = Annotated[str | None, text_option("TIME", "When it was said, if not now.")]
+
+
+def remember(
+    text: Text = None,
+    file: File = None,
+    source: Source = "user",
+    kind: Annotated[str, text_option("WORD", "What sort of memory it is.")] = "fact",
+    at: At = None,
+    speaker: Speaker = None,
+    epistemic: Annotated[
+        str | None, text_option("WORD", f"Whose claim it is: {', '.join(Epistemic)}.")
+    ] = None,
+    stance: Annotated[
+        str | None, text_option("WORD", f"How settled it is, at most: {', '.join(Stance)}.")
+    ] = None,
+    document: Annotated[
+        str | None, text_option("FILE", "The document that it is drawn from.")
+    ] = None,
+    quote: Annotated[
+        str | None, text_option("TEXT", "The words of the document that it rests on.")
+    ] = None,
+    document_name: Annotated[
+        str | None, text_option("NAME", "The name for replace-document, if not FILE as typed.")
+    ] = None,
+    ttl: Annotated[str | None, text_option("SPAN", "Expire it after this long, like 30d.")] = None,
+    check: Annotated[
+        bool | None,
+        typer.Option(help="Check older memories against it. On for TEXT, off for --file."),
+    ] = None,
+    defer: inputs.Defer = False,
+    db: c.Db = c.DB,
+    namespace: c.Namespace = c.NAMESPACE,
+    judge: c.JudgeName = c.JUDGE,
+    as_json: c.Json = False,
+) -> None:
+    """Store a memory, and check older ones against it.
+
+    A file's columns are text, and any of source, kind, at, speaker, epistemic, stance,
+    ttl, quote, document (its text) and document_name.
+
+    Example: stilltrue remember "Deploys run at 14:00 UTC." --source wiki
+    """
+    inputs.one_of(text, file)
+    flags: dict[str, Any] = {
+        "source": source,
+        "kind": kind,
+        "at": inputs.when(at),
+        "speaker": speaker,
+        "epistemic": epistemic,
+        "stance": stance,
+        "document": None if document is None else inputs.read_document(document),
+        "document_name": document if document_name is None and document != "-" else document_name,
+        "quote": quote,
+        "ttl": None if ttl is None else parse_duration(ttl),
+    }
+    rows, news = (
+        ([], [NewMemory(text or "", **flags)]) if file is None else inputs.memory_rows(file, flags)
+    )
+    check = not rows if check is None else check
+    with c.open_store(db, namespace, judge, create=True) as store, c.progress("Storing") as tick:
+        try:
+            memories = store.remember_all(news, check=check, defer=defer, progress=tick)
+        except Rejected as error:
+            if not rows:
+                raise
+            raise InvalidInput(f"{rows[error.index].place}: {error}\nNo row was stored.") from error
+    reports = [memory.report or Report(observation_id="") for memory in memories]
+    if as_json:
+        c.say_json(memories if rows else memories[0])
+    elif rows:
+        c.say(*_by_row(rows, news, [m.id for m in memories], reports), _stored(memories))
+    else:
+        c.say(f"Remembered {showing.memory_lines(memories)[0]}", *showing.verdict_lines(reports[0]))
+    if not as_json and any(r.verdicts or r.screened_out or r.pending or r.error for r in reports):
+        c.say(showing.tally(reports))
+    c.fail_if(reports[0].error)
+
+
+def observe(
+    text: Text = None,
+    file: File = None,
+    source: Source = "user",
+    at: At = None,
+    speaker: Speaker = None,
+    trusted: Annotated[
+        bool,
+        typer.Option(
+            "--trusted/--untrusted", help="Untrusted text can only send a memory to review."
+        ),
+    ] = True,
+    key: Annotated[
+        str | None, text_option("TEXT", "Observing again with the same key does nothing.")
+    ] = None,
+    exhaustive: Annotated[
+        bool, flag("--exhaustive", "Judge every memory, not only the closest.")
+    ] = False,
+    dry_run: Annotated[bool, flag("--dry-run", "Say what it would do; store nothing.")] = False,
+    defer: inputs.Defer = False,
+    db: c.Db = c.DB,
+    namespace: c.Namespace = c.NAMESPACE,
+    judge: c.JudgeName = c.JUDGE,
+    as_json: c.Json = False,
+) -> None:
+    """Store new evidence, and check memories against it.
+
+    A file's columns are text, and any of source, at, speaker, trusted and key.
+
+    Example: stilltrue observe "Deploys moved to 18:00 UTC." --source chat
+    """
+    inputs.one_of(text, file)
+    if file is not None and key is not None:
+        raise InvalidInput("A key names one observation. With --file, give each row a key column.")
+    if dry_run and defer:
+        raise InvalidInput("A dry run judges now and stores nothing, so it can't be deferred.")
+    flags: dict[str, Any] = {
+        "source": source,
+        "at": inputs.when(at),
+        "speaker": speaker,
+        "trusted": trusted,
+        "key": key,
+        "exhaustive": exhaustive,
+    }
+    rows, news = (
+        ([], [NewObservation(text or "", **flags)])
+        if file is None
+        else inputs.observation_rows(file, flags)
+    )
+    with c.open_store(db, namespace, judge, create=not dry_run) as store:
+        reports = _rehearse(store, news) if dry_run else _observe(store, rows, news, defer)
+    if as_json:
+        c.say_json(reports if rows else reports[0])
+    else:
+        ids = ["" if dry_run else report.observation_id for report in reports]
+        what = c.count(len(set(ids)), "observation") + "." if rows else c.short(ids[0])
+        opening = "Dry run: nothing is stored." if dry_run else f"Observed {what}"
+        details = _by_row(rows, news, ids, reports) if rows else showing.verdict_lines(reports[0])
+        c.say(opening, *details, showing.tally(reports))
+    c.fail_if(reports[0].error)
+
+
+def replace_document(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The document's name.")],
+    file: Annotated[
+        str | None, typer.Argument(metavar="FILE", help="Its new text, if not in the file NAME.")
+    ] = None,
+    db: c.Db = c.DB,
+    namespace: c.Namespace = c.NAMESPACE,
+    as_json: c.Json = False,
+) -> None:
+    """Expire the memories whose sentence a document no longer holds.
+
+    Example: stilltrue replace-document runbook.md
+    """
+    text = inputs.read_document(name if file is None else file)
+    with c.open_store(db, namespace) as store:
+        changed = store.replace_document(name, text)
+    if as_json:
+        c.say_json(changed)
+    elif changed:
+        c.say(f"The document no longer backs {c.count(len(changed), 'memory')}:")
+        c.say(*showing.memory_lines(changed, indent="  "))
+    else:
+        c.say("Nothing changed: the document still holds the sentence of each live memory.")
+
+
+def _observe(
+    store: Store, rows: Sequence[Row], news: Sequence[NewObservation], defer: bool
+) -> list[Report]:
+    try:
+        with c.progress("Judging") as tick:
+            return store.observe_all(news, defer=defer, progress=tick)
+    except InvalidInput as error:
+        keyed = zip(rows, news, strict=False)
+        clashes = [row for row, new in keyed if new.key and repr(new.key) in str(error)]
+        if not clashes:
+            raise
+        raise InvalidInput(f"{clashes[-1].place}: {error}\nNo row was stored.") from error
+
+
+def _rehearse(store: Store, news: Sequence[NewObservation]) -> list[Report]:
+    reports = []
+    with c.progress("Judging") as tick:
+        for new in news:
+            reports.append(store.observe(**attrs.asdict(new), dry_run=True))
+            tick(len(reports), len(news))
+    return reports
+
+
+def _by_row(
+    rows: Sequence[Row],
+    news: Sequence[NewMemory | NewObservation],
+    ids: Sequence[str],
+    reports: Sequence[Report],
+) -> list[str]:
+    """Each row that bore on a memory, with its verdicts."""
+    lines = []
+    for row, new, id, report in zip(rows, news, ids, reports, strict=True):
+        if verdicts := showing.verdict_lines(report):
+            hidden = isinstance(new, NewObservation) and not new.trusted
+            text = "(untrusted)" if hidden else c.paint(_abridged(new.text), bold=True)
+            lines += [f"Line {row.line}{id and ', ' + c.short(id)}: {text}", *verdicts]
+    return lines
+
+
+def _abridged(text: str, length: int = 120) -> str:
+    return text if len(text) <= length else text[: length - 3] + "..."
+
+
+def _stored(memories: Sequence[Memory]) -> str:
+    distinct = len({memory.id for memory in memories})
+    repeats = len(memories) - distinct
+    merged = f", merging {c.count(repeats, 'exact repeat')}" if repeats else ""
+    return f"Remembered {c.count(distinct, 'memory')}{merged}."

@@ -1,0 +1,175 @@
+"""What requests carry. Only types are checked here; the store checks the values."""
+
+from datetime import datetime, timedelta
+from typing import Annotated, Any
+
+import attrs
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, WithJsonSchema, create_model
+
+from stilltrue.adapters.files.parsing import parse_duration, parse_time
+from stilltrue.domain.rules.disposition import Policy
+from stilltrue.domain.values import Epistemic, Stance
+
+MAX_BATCH = 1_000
+MAX_PAGE = 1_000
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("Input should be a string")
+    return value
+
+
+Time = Annotated[
+    datetime,
+    PlainValidator(lambda value: parse_time(_text(value))),
+    WithJsonSchema({"type": "string", "format": "date-time"}),
+]
+Duration = Annotated[
+    timedelta,
+    PlainValidator(lambda value: parse_duration(_text(value))),
+    WithJsonSchema({"type": "string", "examples": ["30d", "90 minutes"]}),
+]
+
+
+class Body(BaseModel):
+    """A misspelt field is an error: `"trused": false` must not pass as trusted."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    def given(self, *but: str) -> dict[str, Any]:
+        """The fields as keyword arguments, leaving some out."""
+        return {name: value for name, value in self if name not in but}
+
+
+class MemoryItem(Body):
+    """A memory to store."""
+
+    text: str = Field(examples=["Deploys run at 14:00 UTC."])
+    source: str = "user"
+    kind: str = "fact"
+    at: Time | None = None
+    speaker: str | None = None
+    epistemic: Epistemic | None = Field(default=None, strict=False)
+    stance: Stance | None = Field(default=None, strict=False)
+    document: str | None = None
+    document_name: str | None = None
+    quote: str | None = None
+    ttl: Duration | None = None
+
+
+class Remember(MemoryItem):
+    """A memory, and whether older ones are checked against it now, later or never."""
+
+    check: bool = True
+    defer: bool = False
+
+
+class RememberAll(Body):
+    """Memories to store together, or not at all."""
+
+    memories: list[MemoryItem] = Field(max_length=MAX_BATCH)
+    check: bool = False
+    defer: bool = False
+
+
+class ObservationItem(Body):
+    """Evidence to store."""
+
+    text: str = Field(examples=["Deploys moved to 18:00 UTC."])
+    source: str = "user"
+    at: Time | None = None
+    speaker: str | None = None
+    trusted: bool = True
+    key: str | None = None
+    exhaustive: bool = False
+
+
+class Observe(ObservationItem):
+    """Evidence, and whether it is judged now, later, or without being stored."""
+
+    defer: bool = False
+    dry_run: bool = False
+
+
+class ObserveAll(Body):
+    """Observations to store together, or not at all."""
+
+    observations: list[ObservationItem] = Field(max_length=MAX_BATCH)
+    defer: bool = False
+
+
+class Search(Body):
+    """A query. `settle` is the most pending pairs to judge before answering."""
+
+    query: str = Field(examples=["when do we deploy?"])
+    limit: int = Field(default=10, ge=1, le=MAX_PAGE)
+    as_of: Time | None = None
+    known_at: Time | None = None
+    settle: int = Field(default=50, ge=0, le=MAX_PAGE)
+    budget: int | None = Field(default=None, ge=0, description="The most characters to render.")
+    dates: bool = Field(default=False, description="Render when each was said and confirmed.")
+
+
+class Decide(Body):
+    """Who decided, and why."""
+
+    by: str = "user"
+    why: str | None = None
+
+
+class Retract(Body):
+    """Who takes it back, and whether what that reopens is judged later."""
+
+    by: str = "user"
+    defer: bool = False
+
+
+class RetractSource(Retract):
+    """The source whose every record is taken back."""
+
+    source: str
+
+
+class ReplaceDocument(Body):
+    """A named document's new text."""
+
+    name: str
+    text: str
+
+
+class Qualify(Body):
+    """A statement, and the quote of a document that it was drawn from."""
+
+    statement: str
+    quote: str
+    document: str
+    stance: Stance = Field(default=Stance.SETTLED, strict=False)
+
+
+class EraseNamespace(Body):
+    """The namespace's name again, since there is no undo."""
+
+    confirm: str
+
+
+class CatchUp(Body):
+    """The most records to judge."""
+
+    limit: int | None = Field(default=None, ge=1)
+
+
+class Rebuild(Body):
+    """Whether the vectors are made again too."""
+
+    reindex: bool = False
+
+
+_THRESHOLDS: dict[str, Any] = {
+    field.name: (float | None, Field(default=None, ge=0, le=1)) for field in attrs.fields(Policy)
+}
+_Thresholds: Any = create_model("Thresholds", __base__=Body, **_THRESHOLDS)
+
+
+class WhatIf(_Thresholds):  # type: ignore[misc]
+    """The thresholds to change. The others stay as they are."""

@@ -1,0 +1,176 @@
+"""One request's way to the store: its namespace, its thread, its limits and its reply."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from hashlib import sha256
+from typing import Annotated, Any, TypeVar
+
+import orjson
+from attrs import Factory, evolve, frozen
+from fastapi import Depends, Header, Query, Request, Response
+
+from stilltrue.adapters.entrypoints.http.access import Grant
+from stilltrue.adapters.entrypoints.http.problems import Refused
+from stilltrue.adapters.entrypoints.http.replays import Replays, Reply
+from stilltrue.adapters.entrypoints.http.work import Lane, Work
+from stilltrue.adapters.entrypoints.json_shape import to_json
+from stilltrue.application.results import Backlog, Erasure, Memory, Report, Retraction
+from stilltrue.application.store import Store
+
+MAX_BACKLOG = 10_000
+"""The most records of one namespace that may wait for a judge."""
+
+Job = Callable[[Store], object]
+_T = TypeVar("_T")
+
+
+@frozen
+class Service:
+    """What all requests share."""
+
+    store: Store
+    work: Work
+    replays: Replays = Factory(Replays)
+    feeds: set[object] = Factory(set)
+    promised: Counter[str] = Factory(Counter)
+
+
+@frozen
+class Call:
+    """A request that may use `store`, which is already inside the namespace that it asked for."""
+
+    request: Request
+    service: Service
+    grant: Grant
+    store: Store
+    key: str | None = None
+
+    async def read(self, job: Job, lane: Lane | None = None) -> Response:
+        """Answer with a job's result."""
+        lane = lane or self.service.work.reads
+        return _response(await lane.run(self.store, lambda store: Reply(200, encode(job(store)))))
+
+    async def page(
+        self, limit: int, job: Callable[[Store, int], Sequence[_T]], cursor: Callable[[_T], object]
+    ) -> Response:
+        """Answer with a list, and with a Link header if there is more of it."""
+
+        def fetch(store: Store) -> tuple[Reply, object]:
+            found = job(store, limit + 1)
+            after = cursor(found[limit - 1]) if len(found) > limit else None
+            return Reply(200, encode(list(found[:limit]))), after
+
+        reply, after = await self.service.work.reads.run(self.store, fetch)
+        response = _response(reply)
+        if after is not None:
+            url = self.request.url.include_query_params(after=after)
+            response.headers["Link"] = f'<{url.path}?{url.query}>; rel="next"'
+        return response
+
+    async def write(self, job: Job, *, judges: bool = False, adds: int = 0) -> Response:
+        """Do a job once for its key. It `adds` that many records to the backlog, at most."""
+        work, replays = self.service.work, self.service.replays
+
+        def attempt(store: Store) -> tuple[Reply, bool]:
+            result = job(store)
+            reply = Reply(202 if _unfinished(result) else 200, encode(result))
+            return reply, isinstance(result, Erasure)
+
+        async def write() -> Reply:
+            async with self._room_for(adds):
+                lane = work.judgments if judges else work.writes
+                reply, erased = await lane.run(self.store, attempt)
+            if erased:
+                replays.drop_replies(self.store.namespace)
+            work.wake()
+            return reply
+
+        if self.key is None:
+            return _response(await write())
+        asked = sha256(f"{self.request.method} {self.request.url.path}\n".encode())
+        asked.update(await self.request.body())
+        return _response(await replays.once(self.store.namespace, self.key, asked.digest(), write))
+
+    @asynccontextmanager
+    async def _room_for(self, adds: int) -> AsyncIterator[None]:
+        """Hold places in the backlog, so that writes which come together can't overfill it."""
+        promised, namespace = self.service.promised, self.store.namespace
+        promised[namespace] += adds
+        coming = promised[namespace]
+        try:
+            if adds:
+                await self.service.work.reads.run(self.store, lambda s: _check_room(s, coming))
+            yield
+        finally:
+            promised -= Counter({namespace: adds})
+
+
+def encode(result: object) -> bytes:
+    """A result as the command line's `--json` gives it."""
+    return orjson.dumps(to_json(result))
+
+
+async def _reading(
+    request: Request,
+    namespace: Annotated[str | None, Query(description="By default, the server's own.")] = None,
+) -> Call:
+    service: Service = request.app.state.service
+    grant: Grant = request.state.grant
+    known = request.app.state.parameters[request.scope["route"].name]
+    if unknown := sorted(set(request.query_params) - known):
+        message = f"Unknown parameter {unknown[0]!r:.60}; use {', '.join(sorted(known))}."
+        raise Refused(422, "invalid_input", message)
+    if namespace is None:
+        namespace = grant.home(service.store.namespace)
+    if not grant.reaches(namespace):
+        raise Refused(403, "forbidden", f"This token is not for the namespace {namespace!r:.60}.")
+    return Call(request, service, grant, service.store.within(namespace))
+
+
+Reading = Annotated[Call, Depends(_reading)]
+
+
+async def _writing(
+    call: Reading,
+    key: Annotated[
+        str | None,
+        Header(
+            alias="Idempotency-Key",
+            min_length=1,
+            max_length=255,
+            description="Send the same key again, and the write is not done twice.",
+        ),
+    ] = None,
+) -> Call:
+    if call.grant.read_only:
+        raise Refused(403, "forbidden", "This token may only read.")
+    return evolve(call, key=key)
+
+
+Writing = Annotated[Call, Depends(_writing)]
+
+
+def _check_room(store: Store, adds: int) -> None:
+    if store.pending(limit=MAX_BACKLOG) + adds > MAX_BACKLOG:
+        raise Refused(
+            429,
+            "backlog_full",
+            f"This would put more than {MAX_BACKLOG:,} records in line for the judge. "
+            "Nothing was stored.",
+        )
+
+
+def _unfinished(result: Any) -> bool:
+    match result:
+        case list():
+            return any(map(_unfinished, result))
+        case Memory():
+            return _unfinished(result.report)
+        case Report() | Retraction() | Backlog():
+            return bool(result.pending or result.error)
+    return False
+
+
+def _response(reply: Reply) -> Response:
+    return Response(reply.body, reply.status, media_type="application/json")

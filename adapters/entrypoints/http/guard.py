@@ -1,0 +1,111 @@
+"""What every request must pass before it is routed: Host, Origin, token, and the body's size."""
+
+from collections.abc import Collection
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from stilltrue.adapters.entrypoints.http.access import Tokens
+from stilltrue.adapters.entrypoints.http.problems import Refused, problem
+
+MAX_BODY = 16 * 2**20
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'"
+    ),
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def is_loopback(host: str) -> bool:
+    """Whether only this machine can be meant."""
+    return host == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
+
+
+class Guard:
+    """ASGI middleware. It leaves the request's `Grant` in `request.state.grant`."""
+
+    def __init__(self, app: ASGIApp, tokens: Tokens, hosts: Collection[str]) -> None:
+        self._app = app
+        self._tokens = tokens
+        self._hosts = {host.lower() for host in hosts}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        request, unread = Request(scope, receive), list[Message]()
+        try:
+            self._check_host(request.headers.get("host", ""))
+            if scope["path"].startswith("/v1/"):
+                _check_origin(request)
+                request.state.grant = self._tokens.grant(request.headers.get("authorization", ""))
+                unread.append({"type": "http.request", "body": await _body(request)})
+        except Refused as error:
+            return await problem(error)(scope, receive, send_with_headers)
+        except ClientDisconnect:
+            return None
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self._app(scope, receive_again, send_with_headers)
+
+    def _check_host(self, header: str) -> None:
+        """A page can point a name of its own at this address, so only known names are served."""
+        try:
+            name = urlsplit(f"//{header}").hostname or ""
+        except ValueError:
+            name = ""
+        if not (is_loopback(name) or name in self._hosts or (self._tokens and _is_address(name))):
+            raise Refused(
+                403,
+                "forbidden",
+                f"This server doesn't answer to the host {header!r:.80}. "
+                "To add a name, start it with a token and --allow-host NAME.",
+            )
+
+
+def _check_origin(request: Request) -> None:
+    """A browser sends no Origin for an image or a link, but says there where it came from."""
+    origin, host = request.headers.get("origin"), request.headers["host"]
+    foreign = origin not in (None, f"http://{host}", f"https://{host}")
+    if foreign or request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+        raise Refused(403, "forbidden", "Requests from other web pages are refused.")
+
+
+async def _body(request: Request) -> bytes:
+    too_large = Refused(413, "too_large", f"The body is over the limit of {MAX_BODY >> 20} MiB.")
+    if int(request.headers.get("content-length", 0)) > MAX_BODY:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BODY:
+            raise too_large
+    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if body and kind != "application/json":
+        raise Refused(415, "not_json", "Send the body as Content-Type: application/json.")
+    return bytes(body)
+
+
+def _is_address(host: str) -> bool:
+    try:
+        ip_address(host)
+    except ValueError:
+        return False
+    return True

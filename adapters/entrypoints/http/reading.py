@@ -1,0 +1,205 @@
+"""The routes that a token for reading may use."""
+
+from operator import attrgetter
+from typing import Annotated
+
+from attrs import evolve, frozen
+from fastapi import APIRouter, Path, Query, Response
+
+from stilltrue.adapters import sentences
+from stilltrue.adapters.entrypoints.http import bodies
+from stilltrue.adapters.entrypoints.http.bodies import MAX_PAGE, Time
+from stilltrue.adapters.entrypoints.http.calls import Reading
+from stilltrue.adapters.entrypoints.http.schemas import shape
+from stilltrue.application.ports.storage import Entry
+from stilltrue.application.queries.render import Recall
+from stilltrue.application.queries.why import Explanation
+from stilltrue.application.results import Difference, Memory, Observation, Refusal, Report
+from stilltrue.application.store import Store
+from stilltrue.domain.events import Event
+from stilltrue.domain.rules.admission import Qualification
+from stilltrue.domain.rules.disposition import Policy
+from stilltrue.domain.values import Stance, Status
+
+PAGE = 100
+
+Id = Annotated[str, Path(description="An id, or four or more of its first digits.")]
+Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
+After = Annotated[str | None, Query(description="The last id of the page before.")]
+AsOf = Annotated[Time | None, Query(description="What was true then.")]
+KnownAt = Annotated[Time | None, Query(description="What the store believed then.")]
+
+router = APIRouter(prefix="/v1")
+_ID = attrgetter("id")
+
+
+@frozen(kw_only=True)
+class Overview:
+    """What the caller may do, and the backlog. `error` says why that isn't draining."""
+
+    namespace: str
+    read_only: bool
+    pending: int
+    error: str | None
+
+
+@frozen(kw_only=True)
+class Recalled(Recall):
+    """The memories found, best first, and the block that a prompt takes."""
+
+    rendered: str
+
+
+@frozen(kw_only=True)
+class NamedEvent:
+    """An event with the name of its class, as an entry of the log has it."""
+
+    type: str
+    event: Event
+
+
+@router.get("/status", response_model=shape(Overview))
+async def status(call: Reading) -> Response:
+    """The namespace, whether the token may write, and how many records wait for a judge."""
+
+    def overview(store: Store) -> Overview:
+        pending = store.pending()
+        return Overview(
+            namespace=store.namespace,
+            read_only=call.grant.read_only,
+            pending=pending,
+            error=call.service.work.failures.get(store.namespace) if pending else None,
+        )
+
+    return await call.read(overview)
+
+
+@router.get("/namespaces", response_model=list[str])
+async def namespaces(call: Reading) -> Response:
+    """The namespaces that hold records, and that the token reaches."""
+    return await call.read(lambda store: list(filter(call.grant.reaches, store.namespaces())))
+
+
+@router.get("/memories", response_model=shape(list[Memory]))
+async def memories(
+    call: Reading,
+    status: Annotated[list[Status] | None, Query(description="By default, the live ones.")] = None,
+    stance: Stance | None = None,
+    source: str | None = None,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+    newest_first: bool = False,
+    limit: Limit = PAGE,
+    after: After = None,
+) -> Response:
+    """A page of memories, in the order they were said."""
+
+    def fetch(store: Store, limit: int) -> list[Memory]:
+        return store.memories(
+            status,
+            stance=stance,
+            source=source,
+            as_of=as_of,
+            known_at=known_at,
+            newest_first=newest_first,
+            limit=limit,
+            after=after,
+        )
+
+    return await call.page(limit, fetch, _ID)
+
+
+@router.get("/memories/{id}", response_model=shape(Memory))
+async def get(
+    call: Reading, id: Id, as_of: AsOf = None, known_at: KnownAt = None, version: int | None = None
+) -> Response:
+    """One memory: now, at another time, or after its first `version` events."""
+    return await call.read(lambda s: s.get(id, as_of=as_of, known_at=known_at, version=version))
+
+
+@router.get("/memories/{id}/why", response_model=shape(Explanation))
+async def why(call: Reading, id: Id, reveal: bool = False) -> Response:
+    """A memory's history with its evidence, votes and rules. `reveal` shows untrusted text."""
+    return await call.read(lambda store: store.why(id, reveal=reveal))
+
+
+@router.post("/recall", response_model=shape(Recalled))
+async def recall(call: Reading, body: bodies.Search) -> Response:
+    """The live memories closest to a query. A token for reading settles nothing."""
+    settle = 0 if call.grant.read_only else body.settle
+
+    def search(store: Store) -> Recalled:
+        found = store.recall(**body.given("settle", "budget", "dates"), settle=settle)
+        rendered = found.render(body.budget, dates=body.dates)
+        return Recalled(memories=found.memories, error=found.error, rendered=rendered)
+
+    return await call.read(
+        search, call.service.work.recalls if settle else call.service.work.searches
+    )
+
+
+@router.get("/review", response_model=shape(list[Memory]))
+async def review(call: Reading, limit: Limit = PAGE, after: After = None) -> Response:
+    """A page of the memories in review or in a dispute. For people: it shows untrusted text."""
+    return await call.page(limit, lambda store, n: store.review(limit=n, after=after), _ID)
+
+
+@router.get("/rejections", response_model=shape(list[Refusal]))
+async def rejections(call: Reading, limit: Limit = PAGE, after: After = None) -> Response:
+    """A page of the statements that admission turned away."""
+    return await call.page(limit, lambda store, n: store.rejections(limit=n, after=after), _ID)
+
+
+@router.get("/observations/{id}", response_model=shape(Observation))
+async def observation(call: Reading, id: Id) -> Response:
+    """One observation. For people: it shows untrusted text."""
+    return await call.read(lambda store: store.observation(id))
+
+
+@router.get("/observations/{id}/report", response_model=shape(Report))
+async def report(call: Reading, id: Id) -> Response:
+    """What an observation has done so far."""
+    return await call.read(lambda store: store.report(id))
+
+
+@router.get("/records/{id}/history", response_model=shape(list[NamedEvent]))
+async def history(call: Reading, id: Id) -> Response:
+    """The events of a memory or an observation, oldest first."""
+    return await call.read(
+        lambda store: [NamedEvent(type=type(e).__name__, event=e) for e in store.history(id)]
+    )
+
+
+@router.get("/log", response_model=shape(list[Entry]))
+async def log(
+    call: Reading, limit: Limit = PAGE, after: Annotated[int, Query(ge=0)] = 0
+) -> Response:
+    """A page of the entries that follow a position."""
+    return await call.page(limit, lambda store, n: store.log(after, n), attrgetter("position"))
+
+
+@router.get("/policy", response_model=shape(Policy))
+async def policy(call: Reading) -> Response:
+    """The thresholds that new votes are held against."""
+    return await call.read(lambda store: store.policy)
+
+
+@router.post("/what-if", response_model=shape(list[Difference]))
+async def what_if(call: Reading, body: bodies.WhatIf) -> Response:
+    """What other thresholds would make of the stored votes. It writes nothing."""
+    changes = {name: value for name, value in body.given().items() if value is not None}
+    return await call.read(
+        lambda store: store.what_if(evolve(store.policy, **changes)), call.service.work.scans
+    )
+
+
+@router.get("/verify", response_model=list[str])
+async def verify(call: Reading) -> Response:
+    """Every difference between the projections and the log. Empty when all is well."""
+    return await call.read(Store.verify, call.service.work.scans)
+
+
+@router.post("/qualify", response_model=shape(Qualification))
+async def qualify(call: Reading, body: bodies.Qualify) -> Response:
+    """Whether a statement says more than its document does. It stores nothing."""
+    return await call.read(lambda _: sentences.qualify(**body.given()))

@@ -1,0 +1,37 @@
+"""The schema of what `to_json` gives, derived from the attrs classes. It only documents."""
+
+import operator
+from datetime import datetime
+from functools import cache, reduce
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+
+import attrs
+from pydantic import ConfigDict, create_model
+
+from stilltrue.application.ports.storage import Entry
+from stilltrue.domain.events import Event
+from stilltrue.domain.values import Moment
+
+
+def shape(kind: Any) -> Any:
+    """The type that a value of this type has as JSON, with a model for each attrs class."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        return reduce(operator.or_, map(shape, parts))
+    if origin is list or (origin is tuple and parts[-1] is ...):
+        return list.__class_getitem__(shape(parts[0]))
+    if kind is Moment:
+        return datetime
+    return _model(kind) if isinstance(kind, type) and attrs.has(kind) else kind
+
+
+@cache
+def _model(kind: type) -> Any:
+    hints = get_type_hints(kind)
+    fields: dict[str, Any] = {f.name: (shape(hints[f.name]), ...) for f in attrs.fields(kind)}
+    if kind is Entry:
+        names = dict.fromkeys(event.__name__ for event in get_args(Event))
+        fields["type"] = (Literal[tuple(names)], ...)
+    config = ConfigDict(extra="forbid")
+    return create_model(kind.__name__, __doc__=kind.__doc__, __config__=config, **fields)

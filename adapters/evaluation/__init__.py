@@ -1,0 +1,1 @@
+"""Scoring a judge, or the certainty detector, on labelled cases."""

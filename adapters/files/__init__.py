@@ -1,0 +1,1 @@
+"""Reading the files, times and durations that people type."""

@@ -1,0 +1,70 @@
+"""Stand-ins for the two models, which answer at once and always the same."""
+
+from collections.abc import Callable, Mapping, Sequence
+from zlib import crc32
+
+from stilltrue.application.pipeline.index import words
+from stilltrue.application.ports.judge import Ask, Pair
+from stilltrue.domain.rules.disposition import Disposition, Policy, Votes
+
+Answer = Disposition | str | Votes
+Script = Mapping[tuple[str, str], Answer] | Callable[[Pair], Answer]
+
+_VOTES = {
+    Disposition.UNRELATED: Votes(bears=0.0, still_true=1.0),
+    Disposition.DIRECTIVE: Votes(bears=1.0, still_true=1.0, directive=1.0),
+    Disposition.HYPOTHETICAL: Votes(bears=1.0, still_true=1.0, hypothetical=1.0),
+    Disposition.CONFIRMED: Votes(bears=1.0, still_true=1.0),
+    Disposition.UNCERTAIN: Votes(bears=1.0, still_true=0.5),
+    Disposition.PARTIAL: Votes(bears=1.0, still_true=0.0, replaces=0.0, partial=1.0),
+    Disposition.SUPERSEDED: Votes(bears=1.0, still_true=0.0, replaces=1.0, partial=0.0),
+    Disposition.CONTRADICTED: Votes(bears=1.0, still_true=0.0, replaces=0.0, partial=0.0),
+}
+
+
+def votes_for(answer: Answer) -> Votes:
+    """Votes that have this disposition under the default `Policy`."""
+    return answer if isinstance(answer, Votes) else _VOTES[Disposition(answer)]
+
+
+class ScriptedJudge:
+    """Answers from `(memory, evidence)` pairs, or from a function. Anything else is unrelated.
+
+    `second_opinion` is a script for second opinions, which otherwise agree. `asked` lists every
+    pair seen.
+    """
+
+    name = "scripted"
+    policy = Policy()
+
+    def __init__(self, script: Script | None = None, second_opinion: Script | None = None) -> None:
+        self.script: Script = {} if script is None else script
+        self.second_opinion = second_opinion
+        self.asked: list[Pair] = []
+
+    def vote(self, pairs: Sequence[Pair], ask: Ask) -> list[Votes]:
+        """Look each pair up."""
+        self.asked += pairs
+        script = self.script
+        if ask.second_opinion and self.second_opinion is not None:
+            script = self.second_opinion
+        if callable(script):
+            return [votes_for(script(pair)) for pair in pairs]
+        return [votes_for(script.get((p.memory, p.evidence), "unrelated")) for p in pairs]
+
+
+class WordScreen:
+    """Ranks by shared words, and finds any two texts a little alike, so that none is dropped."""
+
+    name = "words"
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        """Count each text's words into buckets."""
+        vectors = []
+        for text in texts:
+            vector, found = [0.0] * 128, words(text)
+            vector[0] = 0.5
+            for word in found:
+                vector[1 + crc32(word.encode()) % 127] += len(found) ** -0.5
+            vectors.append(vector)
+        return vectors

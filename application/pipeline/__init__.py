@@ -1,0 +1,1 @@
+"""The steps of a check: `shortlist`, `ask_judge`, `apply`. `index` keeps the search current."""

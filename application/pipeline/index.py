@@ -1,0 +1,117 @@
+"""Embeds the records that wait for it, and turns texts into probes of the index."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import islice
+
+from stilltrue.application.context import Context
+from stilltrue.application.ports.storage import Kind, Probe
+from stilltrue.application.unit_of_work import Ledger
+from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.errors import Error, ModelError
+from stilltrue.domain.text.passages import passages
+
+BATCH = 256
+FLOOR = 0.05
+"""The score below which a pair is not worth a judge's time, however few memories there are."""
+
+Wording = list[list[str]]
+"""For each passage of a record: its text, then any other readings of it that get a vector."""
+
+_WORD = re.compile(r"\w+(?:[-.]\w+)*")
+_PART = re.compile(r"[^\W_]+")
+_COMMON = frozenset(
+    _PART.findall(
+        "a about an and any are as at be been but by can could did do doe for from had has have he "
+        "her his how i if in into is it its just me my no not now of on or our out s she so t than "
+        "that the their them then there they thi to up us user was we were what when where which "
+        "who why will with would you your"
+    )
+)
+
+
+def words(text: str) -> frozenset[str]:
+    """The words that two texts might share: `api-gateway` counts whole and in parts."""
+    lower = text.casefold()
+    found = {*_WORD.findall(lower), *_PART.findall(lower)}
+    return frozenset(w.removesuffix("s") if len(w) > 3 else w for w in found) - _COMMON
+
+
+def wording(context: Context, ledger: Ledger, id: str) -> Wording:
+    """A memory is read alone and with what it replaced; a passage, whole and by sentence."""
+    state, text = ledger.find(id), ledger.text(id)
+    if isinstance(state, MemoryState):
+        roots = sorted(ledger.text(topic) for topic in state.topics() if topic)
+        return [[text, *(f"{root} {text}" for root in roots[:3] if root)]]
+    return [
+        list(dict.fromkeys(run.read(text) for run in [passage, *passage.runs(1)]))
+        for passage in passages(text, context.split(text))
+    ]
+
+
+def probes(context: Context, parts: Wording) -> list[Probe]:
+    """Embed passages."""
+    texts = [text for part in parts for text in part]
+    try:
+        vectors = context.screen.embed(texts)
+    except Error:
+        raise
+    except Exception as error:
+        raise ModelError(f"The screen {context.screen.name} failed: {error!r}") from error
+    if len(vectors) != len(texts):
+        raise ModelError(f"The screen gave {len(vectors)} vectors for {len(texts)} texts.")
+    each = iter(vectors)
+    return [Probe(list(islice(each, len(part))), words(" ".join(part))) for part in parts]
+
+
+def stored_probes(context: Context, id: str) -> list[Probe]:
+    """A record's probes, from the vectors that were stored for it where there are any."""
+    with context.reading() as ledger:
+        parts, vectors = wording(context, ledger, id), ledger.reader.vectors(id)
+    if len(vectors) != len(parts):
+        return probes(context, parts)
+    return [Probe(v, words(" ".join(part))) for v, part in zip(vectors, parts, strict=True)]
+
+
+def index(
+    context: Context,
+    kind: Kind,
+    *,
+    id: str | None = None,
+    most: int | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> bool:
+    """Embed the waiting records of one kind, up to about `most`. Return whether none is left."""
+    done = 0
+    while True:
+        with context.reading() as ledger:
+            screen = ledger.reader.screen()
+            waiting = ledger.reader.unindexed(kind, BATCH, id)
+            current = screen == context.screen.name or (screen is None and not waiting)
+            if current and not waiting:
+                return True
+            if context.storage.read_only or (most is not None and done >= most):
+                return False
+            ledger.load(waiting)
+            wordings = {each: wording(context, ledger, each) for each in waiting if current}
+        if current:
+            _embed(context, waiting, wordings)
+            done += len(waiting)
+            if progress:
+                progress(done)
+        else:
+            _adopt_screen(context)
+
+
+def _adopt_screen(context: Context) -> None:
+    with context.storage.write(context.namespace) as writer:
+        if writer.screen() != context.screen.name:
+            writer.repair_index(screen=context.screen.name)
+
+
+def _embed(context: Context, stamps: dict[str, int], wordings: dict[str, Wording]) -> None:
+    made: Sequence[Probe] = probes(context, [p for parts in wordings.values() for p in parts])
+    each = iter(made)
+    with context.storage.write(context.namespace) as writer:
+        for id, parts in wordings.items():
+            writer.index(id, stamps[id], list(islice(each, len(parts))))

@@ -1,0 +1,53 @@
+"""The port to the model that votes."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from attrs import frozen
+
+from stilltrue.domain.rules.disposition import Policy, Votes
+
+
+@frozen(kw_only=True)
+class Pair:
+    """One memory and one later passage of evidence, as a judge sees them.
+
+    `updates` is set when the memory is a successor. It is the text that the memory replaced, no
+    longer believed, without which "Make that 18:00" would mean nothing.
+    """
+
+    memory: str
+    evidence: str
+    updates: str | None = None
+    memory_kind: str = "fact"
+    memory_source: str = "user"
+    memory_speaker: str | None = None
+    evidence_source: str = "user"
+    evidence_speaker: str | None = None
+
+
+@frozen(kw_only=True)
+class Ask:
+    """How a judge is asked.
+
+    With `second_opinion`, a judge that would only repeat itself must read the pair another way.
+    `policy` lets it skip stage two where `policy.needs_stage_two` is false.
+    """
+
+    policy: Policy
+    second_opinion: bool = False
+
+
+class Judge(Protocol):
+    """A model that votes. It decides nothing. Threads may share one."""
+
+    @property
+    def name(self) -> str:
+        """The judge and its version, recorded with each vote."""
+
+    @property
+    def policy(self) -> Policy:
+        """The thresholds that this judge was calibrated for."""
+
+    def vote(self, pairs: Sequence[Pair], ask: Ask) -> Sequence[Votes]:
+        """Return one `Votes` for each pair, in order, or raise: a failure is never a "no"."""

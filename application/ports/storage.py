@@ -1,0 +1,199 @@
+"""The port to storage: the log, the texts beside it, and the projections written with it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+from attrs import frozen
+
+from stilltrue.domain.events import Event
+from stilltrue.domain.values import Stance, Status
+
+Texts = Mapping[str, str]
+"""One record's texts by slot: `text`, `excerpt`, and the reasons given for decisions."""
+
+
+@frozen
+class Entry:
+    """An event in its place: the `version`th of record `id`, and at `position` in the log."""
+
+    id: str
+    version: int
+    recorded_at: datetime
+    event: Event
+    position: int = 0
+
+
+class Kind(StrEnum):
+    """What a record is."""
+
+    MEMORY = "memory"
+    OBSERVATION = "observation"
+    REFUSAL = "refusal"
+
+
+class Row(NamedTuple):
+    """The projection of one record, which exists so that it can be found.
+
+    A memory was live at no time outside `at` to `until`. `status` leaves a time to live running:
+    a live memory whose `until` has passed is expired.
+    """
+
+    id: str
+    kind: Kind
+    version: int
+    at: datetime
+    source: str
+    changed: datetime
+    readable: bool = True
+    pending: bool = False
+    exhaustive: bool = False
+    until: datetime | None = None
+    status: Status | None = None
+    stance: Stance | None = None
+    review: bool = False
+    document: str | None = None
+    fingerprint: str | None = None
+
+
+@frozen(kw_only=True)
+class Query:
+    """Which rows are wanted. Every field that is set must match.
+
+    `live_at` keeps the memories that may have been live then, and with `or_changed_since` also
+    those that have changed since that time. `after` is the `(at, id)` that the last page ended on.
+    `ever_inactive` and `ever_stance` keep the memories that may have been so at some time: one with
+    a single event and no time to live has always been active, with the stance that it has now.
+    """
+
+    kind: Kind | None = None
+    prefix: str | None = None
+    since: datetime | None = None
+    through: datetime | None = None
+    live_at: datetime | None = None
+    or_changed_since: datetime | None = None
+    statuses: tuple[Status, ...] | None = None
+    stance: Stance | None = None
+    ever_inactive: bool = False
+    ever_stance: Stance | None = None
+    source: str | None = None
+    document: str | None = None
+    fingerprint: str | None = None
+    readable: bool = False
+    pending: bool = False
+    exhaustive: bool = False
+    review: bool = False
+    after: tuple[datetime, str] | None = None
+    newest_first: bool = False
+
+
+@frozen
+class Probe:
+    """One passage of a record or a query, as it is searched: by its vectors and by its words."""
+
+    vectors: Sequence[Sequence[float]]
+    words: frozenset[str]
+
+
+class Hit(NamedTuple):
+    """The `part`th passage of record `id`. `score` is its best cosine plus a share for words."""
+
+    id: str
+    part: int
+    score: float
+
+
+class Reader(Protocol):
+    """One consistent view of one namespace."""
+
+    def position(self) -> int:
+        """The end of the log."""
+
+    def log(self, after: int, limit: int) -> list[Entry]:
+        """The namespace's next entries. One never appears behind a position already read."""
+
+    def streams(self, ids: Collection[str]) -> dict[str, list[Entry]]:
+        """The entries of each of these records that exists, oldest first."""
+
+    def texts(self, ids: Collection[str]) -> dict[str, Texts]:
+        """The texts of each of these records that has any."""
+
+    def holding(self, text: str) -> list[str]:
+        """The records with a text that contains this one."""
+
+    def rows(self, query: Query, limit: int | None = None) -> list[Row]:
+        """The matching rows, in order of `(at, id)`."""
+
+    def count(self, query: Query, limit: int | None = None) -> int:
+        """How many rows match, counting no further than `limit`."""
+
+    def screen(self) -> str | None:
+        """The screen that made the stored vectors."""
+
+    def unindexed(self, kind: Kind, limit: int, id: str | None = None) -> dict[str, int]:
+        """The records that wait to be embedded, each with the stamp of its request."""
+
+    def unfindable(self) -> list[str]:
+        """The readable records that have no vectors, and aren't waiting for any."""
+
+    def vectors(self, id: str) -> list[Sequence[Sequence[float]]]:
+        """The stored vectors of each passage of a record."""
+
+    def search(self, probe: Probe, query: Query, limit: int) -> list[Hit]:
+        """The closest passages of the matching records of `query.kind`, best first."""
+
+
+class Writer(Reader, Protocol):
+    """A transaction. A namespace has one at a time, and all of it is durable or none of it."""
+
+    def append(self, entries: Sequence[Entry]) -> None:
+        """Add to the log."""
+
+    def put_rows(self, rows: Sequence[Row]) -> None:
+        """Add or replace rows."""
+
+    def drop_rows(self) -> None:
+        """Drop every row, ahead of a rebuild."""
+
+    def put_texts(self, texts: Mapping[str, Texts]) -> None:
+        """Add texts."""
+
+    def drop_texts(self, ids: Collection[str]) -> None:
+        """Destroy these records' texts."""
+
+    def unindex(self, ids: Collection[str]) -> None:
+        """Drop these records' vectors and words, and have the readable ones wait for new ones."""
+
+    def repair_index(self, *, screen: str | None = None) -> None:
+        """Have each readable record with no vectors wait for some. A `screen` drops them all."""
+
+    def index(self, id: str, stamp: int, passages: Sequence[Probe]) -> None:
+        """Store a record's vectors and words, unless its request is no longer the one stamped."""
+
+    def claim(self, now: datetime, until: datetime) -> Row | None:
+        """Lease the earliest pending record that nobody holds."""
+
+
+class Storage(Protocol):
+    """Where records are kept. Threads may share one. Failures are `StorageError`s."""
+
+    @property
+    def read_only(self) -> bool:
+        """Whether `write` would refuse."""
+
+    def read(self, namespace: str) -> AbstractContextManager[Reader]:
+        """Open a view that no writer changes."""
+
+    def write(self, namespace: str) -> AbstractContextManager[Writer]:
+        """Open a transaction, which commits unless it raises."""
+
+    def namespaces(self) -> list[str]:
+        """The namespaces that hold records."""
+
+    def scrub(self) -> None:
+        """Clear what was dropped out of the files, as far as the database allows."""
+
+    def close(self) -> None:
+        """Release every connection."""

@@ -1,0 +1,148 @@
+"""A memory's history in plain words."""
+
+from datetime import datetime
+
+from attrs import evolve, frozen
+
+from stilltrue.application.commands.decide import reason_slot
+from stilltrue.application.ports.storage import Entry
+from stilltrue.application.queries.reasons import REASONS
+from stilltrue.application.queries.view import evidence, view
+from stilltrue.application.results import Claim, Evidence, Memory
+from stilltrue.application.unit_of_work import Ledger
+from stilltrue.domain import events as e
+from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispose
+from stilltrue.domain.rules.effects import rule_on
+from stilltrue.domain.rules.settlement import Rule
+from stilltrue.domain.values import Stance
+
+
+@frozen(kw_only=True)
+class Step:
+    """One event of a memory. A `Judged` step has the votes, and a decision has who and why."""
+
+    event: str
+    version: int
+    summary: str
+    recorded_at: datetime
+    at: datetime | None = None
+    evidence: Evidence | None = None
+    stance: Stance | None = None
+    votes: Votes | None = None
+    disposition: Disposition | None = None
+    second_opinion: Votes | None = None
+    second_disposition: Disposition | None = None
+    judge: str | None = None
+    policy: Policy | None = None
+    rule: Rule | None = None
+    other: Claim | None = None
+    by: str | None = None
+    why: str | None = None
+
+
+@frozen(kw_only=True)
+class Explanation:
+    """A memory, its steps in the order they were recorded, and its chain of successors."""
+
+    memory: Memory
+    steps: tuple[Step, ...]
+    successors: tuple[Memory, ...]
+
+
+_SUMMARIES: dict[type[e.Event], str] = {
+    e.Repeated: "Said again",
+    e.Unsaid: "One saying of it was retracted",
+    e.Unlinked: "Its link to another memory was withdrawn",
+    e.Disregarded: "An observation about it was retracted",
+    e.Confirmed: "Confirmed",
+    e.Disputed: "Disputed",
+    e.SentToReview: "Sent to review",
+    e.Superseded: "Superseded",
+    e.Refuted: "Refuted",
+    e.Undone: "What the evidence of this date did was undone",
+    e.Kept: "Kept",
+    e.Retired: "Retired",
+    e.Restored: "Restored",
+    e.Frozen: "Frozen",
+    e.Unfrozen: "Unfrozen",
+    e.Forgotten: "Forgotten",
+    e.DecisionUndone: "The last decision was undone",
+    e.Expired: "Expired: its sentence is gone from its document",
+    e.Unsourced: f"Sent to review: {REASONS[Rule.DOCUMENT]}",
+    e.Queued: "Queued for a check against stored observations",
+    e.CaughtUp: "Checked against stored observations",
+    e.Erased: "Its text was erased",
+}
+
+
+def explain(ledger: Ledger, id: str, *, reveal: bool) -> Explanation:
+    """Tell a memory's story. `reveal` shows untrusted text."""
+    state = ledger.memory(ledger.resolve(id))
+    rules = {
+        ruling.judged: ruling.settlement.rule for ruling in rule_on(state) if not ruling.effect
+    }
+    chain = {state.id: view(ledger, state, reveal=reveal)}
+    next_id = chain[state.id].successor_id
+    while next_id and next_id not in chain:
+        chain[next_id] = view(ledger, ledger.memory(next_id), reveal=reveal)
+        next_id = chain[next_id].successor_id
+    steps = (_step(ledger, state, entry, rules, reveal) for entry in ledger.entries(state.id))
+    memory, *successors = chain.values()
+    return Explanation(memory=memory, steps=tuple(steps), successors=tuple(successors))
+
+
+def _step(
+    ledger: Ledger, memory: MemoryState, entry: Entry, idle: dict[e.Judged, Rule], reveal: bool
+) -> Step:
+    """`idle` says why each judgment that has no effect has none."""
+    event = entry.event
+    step = Step(
+        event=type(event).__name__,
+        version=entry.version,
+        summary=_SUMMARIES.get(type(event), ""),
+        recorded_at=entry.recorded_at,
+        at=event.at if isinstance(event, e.Dated) else None,
+    )
+    match event:
+        case e.Remembered():
+            verb = "Taken from an observation" if event.derived else "Remembered"
+            return evolve(step, summary=f"{verb} from {event.source}", stance=memory.own_stance)
+        case e.Repeated():
+            return evolve(step, summary=f"{step.summary}, from {event.source}")
+        case e.Linked():
+            summary = "Disputes another memory" if event.disputes else "Replaced another memory"
+            return evolve(step, summary=summary, other=_claim(ledger, event.predecessor_id))
+        case e.Unlinked():
+            return evolve(step, other=_claim(ledger, event.link.predecessor_id))
+        case e.Judged():
+            return _judged(step, event, evidence(ledger, event, reveal=reveal), idle.get(event))
+        case e.Effect():
+            summary = f"{step.summary}: {REASONS[event.rule]}"
+            other = _claim(ledger, event.claim_id) if event.claim_id else None
+            return evolve(step, summary=summary, rule=event.rule, other=other)
+        case e.Decision():
+            why = ledger.text(memory.id, reason_slot(entry.version)) or None
+            return evolve(step, summary=f"{step.summary} by {event.by}", by=event.by, why=why)
+    return step
+
+
+def _judged(step: Step, judged: e.Judged, seen: Evidence, idle: Rule | None) -> Step:
+    disposition, second = dispose(judged.votes, judged.policy), judged.second_opinion
+    return evolve(
+        step,
+        summary=f"Judged {disposition}" + (f", and left alone: {REASONS[idle]}" if idle else ""),
+        evidence=seen,
+        stance=judged.stance,
+        votes=judged.votes,
+        disposition=disposition,
+        second_opinion=judged.second_opinion,
+        second_disposition=dispose(second, judged.policy) if second else None,
+        judge=judged.judge,
+        policy=judged.policy,
+        rule=idle,
+    )
+
+
+def _claim(ledger: Ledger, id: str) -> Claim:
+    return Claim(id=id, text=ledger.text(id))

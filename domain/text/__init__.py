@@ -1,0 +1,1 @@
+"""Pure readings of text: passages, words, and how settled a sentence is."""

@@ -1,0 +1,88 @@
+"""Markers that call a claim false."""
+
+from stilltrue.domain.text.certainty.lexicon.parts import (
+    ADVERBS,
+    BE,
+    CLAIM,
+    DETERMINER,
+    DISPROVE,
+    IS,
+    THAT,
+    UNTRUE,
+)
+from stilltrue.domain.text.certainty.words import Phrases, gap
+
+# A refutation that is itself denied leaves the claim open. These are blanked once found.
+NOT_REFUTED = Phrases(
+    f"(?:not|never|yet to|nobody|no one|nothing|neither|nor|hard to|unable to|failed to|fails? to)"
+    f" {gap(3)}(?:{DISPROVE}|retracted|(?:proven|proved|shown) (?:to be )?{UNTRUE})",
+    f"can not {ADVERBS}(?:be )?(?:excluded?(?= (?:that|the possibility|a|an))|excluded|discounted)",
+    f"(?:to|will|would|should) {DISPROVE}(?<!ed)(?<!ed out)",
+    "(?:if|unless|hope) (?:i am|we are|that is|this is) (?:not )?(?:wrong|mistaken)",
+    f"(?:i|we) (?:may|might|could|can) {ADVERBS}(?:well )?(?:be|have (?:it|this|that)) {ADVERBS}"
+    "(?:wrong|mistaken|off|misremembering)",
+)
+
+REFUTATION = Phrases(
+    DISPROVE,
+    f"{THAT} {IS} {ADVERBS}(?:{UNTRUE}|not {ADVERBS}(?:true|correct|right|accurate|the case|so)"
+    "(?! (?:now|away|\\w{2,20}ly|much|good|bad))|no longer (?:true|correct|accurate|the case))",
+    f"it {IS} {ADVERBS}(?:untrue|(?:false|wrong|incorrect)(?= that | to say|$))",
+    f"{BE} {ADVERBS}(?:not|never|no longer) {ADVERBS}(?:true|the case)|^not true",
+    f"(?:i|we) (?:was|were) {ADVERBS}(?:wrong|mistaken)|(?:i|we) stand corrected",
+    f"^(?:(?:no|nope) , )?{UNTRUE}(?= [,:;]|$)",
+    f"(?:turn(?:s|ed)? out|prove[dsn]?|shown|found|confirmed) {ADVERBS}(?:to be |to have been )?"
+    f"{ADVERBS}(?:{UNTRUE}|not to (?:be|hold)|spurious|fake|an? (?:artifact|artefact|error|fluke))",
+    f"{BE} {ADVERBS}(?:unfounded|baseless|groundless|fabricated|an? (?:\\w{{1,20}} )?(?:myth|hoax"
+    "|misconception|fallacy|red herring|false alarm|lie|fabrication|urban legend))",
+    "(?:myth|misconception|fallacy) (?:that|:)|(?:wrongly|falsely|mistakenly|erroneously"
+    "|incorrectly) (?:claimed|believed|reported|stated|said|thought|assumed|attributed|blamed)",
+    f"(?:has|have|had|was|were|is|are|later|since|authors?|journal|i|we) {ADVERBS}retract(?:ed)?",
+    f"(?:retract(?:s|ed)?|withdr(?:ew|awn|aws?)|reject(?:s|ed)?|overturn(?:s|ed)|invalidate[sd]"
+    f"|abandon(?:s|ed)|walked back) {DETERMINER} {gap(2)}(?:claims?|hypothes[ie]s|theory"
+    "|findings?|conclusions?|assertions?|allegations?|notion|assumption|statement)",
+    "(?:did|does|do) not (?:hold up|replicate(?! (?:to|the|data|across))|survive (?:replication"
+    "|scrutiny))|fail(?:s|ed)? (?:to reproduce|to replicate(?! (?:to|data|across))|replication)",
+    "(?:i|we) (?:take|took|takes) (?:(?:it|that) back|back (?:what|my|our|that|everything))",
+    "(?:debunked|busted|myth|retracted) :|put to rest|laid to rest|never (?:actually )?happened",
+    "(?:hypothesis|theory) (?:rejected|abandoned)(?= [,;:]|$)",
+    "no truth (?:to|in)|(?:is|was) anything but true",
+    f"(?:prove[sdn]?|show(?:s|ed|n)|found) (?:it|this|that|him|her|them|us|me|the {CLAIM}) "
+    f"(?:to be )?{UNTRUE}",
+    f"{BE} an? (?:misdiagnosis|misunderstanding|misreading)|cleared as (?:the|a) (?:cause|culprit)",
+    "(?:did|does) not (?:survive|withstand|stand up to) (?:peer review|scrutiny|testing|analysis)",
+)
+
+# A belief in the past tense, which the sentence goes on to give up.
+PAST_BELIEF = Phrases(
+    "(?:thought|believed|assumed|suspected|expected|blamed|seemed|looked|appeared|was supposed"
+    "|were supposed|hypothesi[sz]ed)"
+)
+OVERTURNED = Phrases(
+    f"(?:but|however|yet|;) (?:, )?{gap(6)}(?:(?:it|they|that|he|she|there) "
+    f"(?:is|are|was|were|does|do"
+    "|did|has|had) not(?= [,;]|$)|(?:showed|shows|proved) (?:otherwise|the opposite))"
+)
+
+# These refute only when said of a claim: "the flag is false" and "the drug was withdrawn" don't.
+_HEADS = (
+    "(?= (?:that|about|of|from|on|in|by|,|is|are|was|were|has|have|had|may|might|could|do"
+    "|does|did) )"
+)
+CLAIM_NOUN = Phrases(
+    f"(?:{CLAIM}|paper|study|article){_HEADS}",
+    "what(?= \\w{1,20} (?:said|wrote|told|_+) )|what(?= _+ _+ )",
+)
+FAILED = Phrases(
+    f"{IS} {ADVERBS}(?:{UNTRUE}|not (?:correct|right|accurate|borne out)|in error|a mistake"
+    f"|overturned|invalidated)",
+    "(?:does|did|do) not (?:hold|stand)(?= [,;:]|$| water| any)|no longer (?:holds|stands)"
+    "|fell apart",
+)
+THEORY_NOUN = Phrases(
+    f"{CLAIM} that|hypothes[ie]s|theory|findings?|conclusions?|allegations?|assumption|conjecture",
+    "rumou?rs?|(?:that|this) (?:claim|result)|paper|study",
+)
+GIVEN_UP = Phrases(
+    f"{IS} {ADVERBS}(?:rejected|withdrawn|abandoned|dismissed|discarded|eliminated|shot down|dead)"
+)

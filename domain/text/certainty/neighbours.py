@@ -1,0 +1,116 @@
+"""Sentences that only say how sure their neighbour is: "I may be wrong", "Rumour has it:"."""
+
+from stilltrue.domain.text.certainty.asides import TAG
+from stilltrue.domain.text.certainty.lexicon.parts import CLAIM, EVIDENCE
+from stilltrue.domain.text.certainty.marker import Form, Marker
+from stilltrue.domain.text.certainty.scope import Reading, read
+from stilltrue.domain.text.certainty.words import Phrases, content, gap, vocabulary
+from stilltrue.domain.values import Stance
+
+LONGEST = 300  # A longer sentence has business of its own.
+
+# Words that speak of a claim and of how it is known, and name no subject of their own.
+ABOUT_CLAIMS = content(
+    vocabulary(
+        """wrong mistaken right true false correct accurate case sure certain know knows say tell
+        think guess remember misremembering memory recall misread misheard misunderstood mixing up
+        confused imagining things thing something way well really totally completely entirely
+        honestly actually quite pretty bit little much 100 percent exactly anyway again mind
+        course tbh lol btw fwiw hmm idea take please check checked double-check confirm confirmed
+        verify verified official officially final stage point moment far part rest detail details
+        change noise chance coincidence fluke luck artifact artefact outdated out date off one
+        claim result results finding findings figure number numbers data evidence theory story
+        information info note warning caveat disclaimer unconfirmed heard hear read somewhere
+        going around got get myself mine word whole like seems looks remains hold holds later turned
+        following items news reports early days fact"""
+    )
+)
+_POINTS_BACK = Phrases(
+    "though|however|but|although|anyway|or|at least|then again|that said|that|this|so|these"
+)
+_SAYS_SO = Phrases(
+    f"(?:that|this) is {gap(2)}(?:what|according to)|(?:says?|said|thinks?) so|so {gap(4)}"
+    "(?:says?|said|tells?|told|claims?|hear|heard)|(?:told|tells) (?:me|us)(?: so| that| this)?$",
+    f"^(?:at least |that is )?(?:according to|per) {gap(3)}\\S+$|heard (?:it|that|this) from",
+)
+_OF_THE_EVIDENCE = Phrases(
+    f"(?:(?:but|however|though|although) )?(?:the|this|that|these|those|our) {gap(1)}"
+    f"(?:{EVIDENCE}|{CLAIM}|gap|difference|effect|improvement|gain|speedup)"
+)
+_OF_THE_CLAIM = Phrases("^(?:(?:but|however) )?(?:this|that) (?:is|was|has|turned)|(?:this|that)$")
+_CHECKING = Phrases("confirm|verify|double-check|true|i think|maybe")
+_PROVISO = Phrases("assuming|provided|only if|as long as|unless")
+_CORRECTING = Phrases("i|we|you")
+
+
+def trailing(sentence: str) -> Stance:
+    """Return the stance that a sentence lends to the one before it."""
+    if len(sentence) > LONGEST or _introduces(sentence):
+        return Stance.SETTLED
+    reading = read(sentence, continues=True)
+    line = " ".join(clause.line for clause in reading.clauses)
+    if reading.stance is Stance.REFUTED:
+        # A claim that its own text takes back is no ground to retire anything.
+        taken_back = _OF_THE_CLAIM.within(line) and not _CORRECTING.opens(line)
+        return Stance.DISPUTED if taken_back else Stance.SETTLED
+    qualifies = any(
+        marker.form is Form.QUALIFIER and marker.clause <= 1 and not _has_own_claim(reading, marker)
+        for marker in reading.markers
+    )
+    if (
+        _bare(reading, line)
+        or (qualifies and _POINTS_BACK.within(line))
+        or (reading.stance.distorting and _OF_THE_EVIDENCE.opens(line))
+        or (reading.stance is Stance.DISPUTED and _OF_THE_CLAIM.within(line))
+        or (_PROVISO.opens(line) and len(reading.clauses) == 1)
+    ):
+        return reading.stance
+    return Stance.SETTLED
+
+
+def leading(sentence: str, opens_paragraph: bool) -> Stance:
+    """Return the stance that a sentence lends to the one after it."""
+    if len(sentence) > LONGEST:
+        return Stance.SETTLED
+    reading = read(sentence)
+    line = " ".join(clause.line for clause in reading.clauses)
+    if reading.stance in (Stance.DISPUTED, Stance.REFUTED) and not _introduces(sentence):
+        return Stance.SETTLED  # It answers something earlier; what follows is the correction.
+    if _introduces(sentence):
+        lends = _bare(reading, line) or len(_subject(reading)) <= 3
+    else:
+        lends = _bare(reading, line) and (opens_paragraph or not _POINTS_BACK.within(line))
+    if not lends:
+        return Stance.SETTLED
+    return Stance.DISPUTED if reading.stance is Stance.REFUTED else reading.stance
+
+
+def _has_own_claim(reading: Reading, qualifier: Marker) -> bool:
+    """Whether a qualifier follows a claim in its own sentence, and so belongs to that."""
+    opening = reading.clauses[0]
+    return opening.words[-1].end <= qualifier.start and bool(opening.content - ABOUT_CLAIMS)
+
+
+def _introduces(sentence: str) -> bool:
+    return sentence.rstrip("*_").endswith(":") or sentence.startswith("#")
+
+
+def _bare(reading: Reading, line: str) -> bool:
+    """Whether the sentence has no subject of its own, or none but who said or doubts it."""
+    subject = _subject(reading)
+    if any(marker.form is Form.QUESTION for marker in reading.markers):
+        return bool(TAG.opens(line) or (not subject and _CHECKING.within(line)))
+    if _SAYS_SO.within(line):
+        return len(subject) <= 4
+    return len(subject) <= (2 if reading.stance is Stance.DISPUTED else 0)
+
+
+def _subject(reading: Reading) -> frozenset[str]:
+    marked = [each for each in reading.markers if each.form is not Form.QUALIFIER]
+    unmarked = (
+        word.text
+        for clause in reading.clauses
+        for word in clause.words
+        if not any(marker.start <= word.start < marker.end for marker in marked)
+    )
+    return content(unmarked) - ABOUT_CLAIMS

@@ -1,0 +1,38 @@
+"""A report followed by a tentative plan: "I sold my car, so I'll probably cycle"."""
+
+from attrs import evolve
+
+from stilltrue.domain.text.certainty.lexicon.parts import ADVERBS
+from stilltrue.domain.text.certainty.marker import Form, Marker
+from stilltrue.domain.text.certainty.scope import read
+from stilltrue.domain.text.certainty.words import Phrases
+from stilltrue.domain.values import Stance
+
+_DONE = Phrases(
+    f"(?:i|we) (?:have )?{ADVERBS}(?:\\w{{2,20}}(?<!e)ed|sold|bought|quit|left|lost|got|gave|given"
+    "|took|taken|broke|broken|paid|went|gone|shut|won)"
+)
+_PLAN = Phrases(
+    "(?:so|and) (?:i (?:think|guess|suppose|expect|reckon) |maybe |perhaps )?(?:i|we) "
+    f"{ADVERBS}(?:will|might|may|(?:am|are) {ADVERBS}going to)"
+    f"(?! {ADVERBS}(?:not |well )?(?:have(?! to)|be|no longer|already)\\b)"
+)
+
+
+def stance_of_report(text: str) -> Stance:
+    """Return a text's stance as evidence, leaving out doubt about what its speaker will do next.
+
+    A plan retires nothing, so only the report is at stake. Admission still sees the doubt.
+    """
+    reading = read(text)
+
+    def of_a_plan(marker: Marker) -> bool:
+        if not (marker.clause and marker.stance is Stance.HEDGED and marker.form is Form.WORD):
+            return False
+        report, clause = reading.clauses[marker.clause - 1 : marker.clause + 1]
+        plan = _PLAN.opens(clause.line)
+        if not (plan and _DONE.opens(report.line)):
+            return False
+        return marker.end <= clause.words[: len(plan[0].split()) + 1][-1].end
+
+    return evolve(reading, markers=tuple(m for m in reading.markers if not of_a_plan(m))).stance
