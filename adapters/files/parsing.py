@@ -33,9 +33,20 @@ _TIME_HINT = "write it like 2026-03-31 or 2026-03-31T14:00+01:00"
 
 
 def parse_time(text: str) -> datetime:
-    """The moment that the text names, in UTC. With no offset, it is taken to be UTC already."""
+    """The moment that the text names, in UTC. A date alone is its midnight."""
+    said = parse_said(text)
+    return (
+        said.astimezone(UTC) if isinstance(said, datetime) else datetime.combine(said, time(), UTC)
+    )
+
+
+def parse_said(text: str) -> date | datetime:
+    """When something was said: a date alone, or a time in its own offset, which defaults to UTC."""
     try:
-        return _moment(_tidy(text)).astimezone(UTC)
+        said = _moment(_tidy(text))
+        if isinstance(said, datetime):
+            said.astimezone(UTC)  # Overflows at the ends of the calendar.
+        return said
     except (ValueError, OverflowError) as error:
         raise InvalidInput(f"Can't read {text!r:.60} as a time ({error}): {_TIME_HINT}.") from error
 
@@ -72,18 +83,20 @@ def _length(text: str) -> timedelta:
     return length
 
 
-def _moment(text: str) -> datetime:
+def _moment(text: str) -> date | datetime:
     if re.fullmatch(r"\d{10}(?:\.\d+)?", text):
         return datetime.fromtimestamp(float(text), UTC)
     if re.fullmatch(r"\d{13}", text):
         return datetime.fromtimestamp(int(text) / 1000, UTC)
-    if re.fullmatch(r"\d{8}(?:t\d.*)?|\d{4}-\d\d-\d\dt\d\d(?:[z+-].*)?", text):
+    if re.fullmatch(r"\d{8}", text):
+        return date.fromisoformat(text)
+    if re.fullmatch(r"\d{8}t\d.*|\d{4}-\d\d-\d\dt\d\d(?:[z+-].*)?", text):
         moment = datetime.fromisoformat(text.upper())
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     text = _WEEKDAY.sub("", text)
     clock = _CLOCK.search(text)
     if clock is None:
-        return datetime.combine(_day(text), time(), UTC)
+        return _day(text)
     return datetime.combine(_day(text[: clock.start()]), _clock(clock), _zone(clock["zone"]))
 
 
