@@ -1,6 +1,5 @@
 """The judge that asks TypeSafe's hosted Jev model."""
 
-from stilltrue.adapters.judges.jev.client import Usage
 from stilltrue.adapters.judges.jev.judge import JevJudge
 
-__all__ = ["JevJudge", "Usage"]
+__all__ = ["JevJudge"]

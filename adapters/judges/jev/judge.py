@@ -2,18 +2,30 @@
 
 import json
 import os
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any
 
 from attrs import evolve
 
+from stilltrue.adapters.judges.endpoint import Endpoint, Refused, Service, Usage
 from stilltrue.adapters.judges.jev import wording
-from stilltrue.adapters.judges.jev.client import KEY_VARIABLE, URL_VARIABLE, Client, TooLarge, Usage
 from stilltrue.application.ports.judge import Ask, Pair
-from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.errors import ModelError
 from stilltrue.domain.rules.disposition import Policy, Votes
 
+_JEV = Service(
+    name="Jev",
+    path="/v1/systemone",
+    url_variable="TYPESAFE_BASE_URL",
+    url_hint="which must not end in /v1",
+    key_variable="TYPESAFE_API_KEY",
+    needs_key=True,
+    request_id="x-typesafe-request-id",
+    counts=("input_tokens", "output_tokens"),
+)
 _BASE_URL = "https://api.typesafe.ai"
 _BATCH_PAIRS = 20  # Jev grows less accurate as unrelated text is added to a request.
 _BATCH_BYTES = 60_000  # About 20,000 tokens, well under Jev's 32,000.
@@ -39,16 +51,13 @@ class JevJudge:
         timeout: float = 10.0,
         retries: int = 2,
     ) -> None:
-        if not (concurrency >= 1 and timeout > 0 and retries >= 0 and price >= 0):
-            raise InvalidInput(
-                "Jev needs concurrency >= 1, timeout > 0, retries >= 0 and price >= 0."
-            )
-        self._model, self._concurrency = model, concurrency
-        self._client = Client(
-            key=os.environ.get(KEY_VARIABLE, "") if api_key is None else api_key,
-            base_url=base_url or os.environ.get(URL_VARIABLE, "").strip() or _BASE_URL,
-            model=model,
+        self._model = model
+        self._endpoint = Endpoint(
+            _JEV,
+            key=os.environ.get(_JEV.key_variable, "") if api_key is None else api_key,
+            base_url=base_url or os.environ.get(_JEV.url_variable, "").strip() or _BASE_URL,
             price=price,
+            concurrency=concurrency,
             timeout=timeout,
             retries=retries,
         )
@@ -66,7 +75,7 @@ class JevJudge:
     @property
     def usage(self) -> Usage:
         """What this judge has used so far."""
-        return self._client.usage
+        return self._endpoint.usage
 
     def vote(self, pairs: Sequence[Pair], ask: Ask) -> Sequence[Votes]:
         """One `Votes` for each pair, in order, or a `ModelError`."""
@@ -82,34 +91,56 @@ class JevJudge:
 
     def close(self) -> None:
         """Close the connections. Later votes fail."""
-        self._client.close()
+        self._endpoint.close()
 
     def _stage(self, pairs: Sequence[Pair], votes: Sequence[str], ask: Ask) -> list[_Answers]:
         batches = list(_batches(pairs, votes, ask))
-        pool = ThreadPoolExecutor(self._concurrency, thread_name_prefix="jev")
-        try:
-            futures = {pool.submit(self._ask, batch, votes, ask): batch for batch in batches}
-            done, _ = wait(futures, return_when=FIRST_EXCEPTION)
-            answers: dict[Pair, _Answers] = {}
-            for future in done:
-                answers.update(zip(futures[future], future.result(), strict=True))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        replies = self._endpoint.each(lambda batch: self._ask(batch, votes, ask), batches)
+        answers = dict(zip(chain(*batches), chain(*replies), strict=True))
         return [answers[pair] for pair in pairs]
 
     def _ask(self, batch: Sequence[Pair], votes: Sequence[str], ask: Ask) -> list[_Answers]:
         questions = wording.questions(batch, votes, second=ask.second_opinion)
+        body = {"state": wording.state(batch), "model": self._model, "questions": questions}
         try:
-            answers = self._client.ask(wording.state(batch), questions)
-        except TooLarge:
-            if len(batch) == 1:
+            answers = self._answers(self._endpoint.post(body), questions)
+        except Refused as refusal:
+            if not _too_large(refusal):
                 raise
+            if len(batch) == 1:
+                raise ModelError("A memory and its evidence are over Jev's token limit.") from None
             half = len(batch) // 2
             return self._ask(batch[:half], votes, ask) + self._ask(batch[half:], votes, ask)
         return [
             {vote: answers[wording.question_name(vote, index)] for vote in votes}
             for index in range(len(batch))
         ]
+
+    def _answers(self, reply: Mapping[str, Any], names: Collection[str]) -> _Answers:
+        """The probability of yes for every question, or a `ModelError`."""
+        answers, model = reply.get("answers"), reply.get("model")
+        if not isinstance(answers, dict) or not isinstance(model, str):
+            raise ModelError("Jev's reply is not a JSON object with a model and answers.")
+        if model != self._model and re.fullmatch(r"jev-\d+\.\d+\.\d+", self._model):
+            other = self._endpoint.quote(model)
+            raise ModelError(f"Jev answered as {other}, not as {self._model}.")
+        checked = {}
+        for name in names:
+            match answers.get(name):
+                case {"type": "noul", "noul": yes} if type(yes) in (int, float) and 0 <= yes <= 1:
+                    checked[name] = float(yes)
+                case _:
+                    raise ModelError(f"Jev's reply has no probability from 0 to 1 for {name}.")
+        if len(answers) != len(checked):
+            raise ModelError("Jev's reply answers questions that were not asked.")
+        return checked
+
+
+def _too_large(refusal: Refused) -> bool:
+    match refusal.status, refusal.detail:
+        case (413, _) | (400, {"error_type": "max_tokens_exceeded"}):
+            return True
+    return False
 
 
 def _batches(pairs: Sequence[Pair], votes: Sequence[str], ask: Ask) -> Iterator[list[Pair]]:

@@ -1,20 +1,25 @@
 """The Jev judge, against a loopback server and the official SDK's request bytes."""
 
 import json
+import ssl
+import sys
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import closing
 
 import pytest
+import trustme
 from typer.testing import CliRunner
 from typesafe_sdk import Noul, TypeSafeClient
 
 from stilltrue.adapters.entrypoints.cli.main import app
-from stilltrue.adapters.judges.jev import JevJudge, Usage
+from stilltrue.adapters.judges.endpoint import Endpoint
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.errors import InvalidInput, ModelError
 from stilltrue.domain.rules.disposition import Policy, Votes
+from stilltrue.jev import JevJudge, Usage
+from tests.adapters.judges.loopback import serving
 
 KEY = "loopback-secret"
 ASK = Ask(policy=Policy())
@@ -41,41 +46,12 @@ def answer(body):
     return 200, {"model": body["model"], "answers": answers, "usage": usage}, {}
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        content = self.rfile.read(int(self.headers["Content-Length"]))
-        headers = [self.headers[name] for name in ("Authorization", "Content-Type", "Accept")]
-        self.server.requests.append((self.path, headers, content))
-        self.server.bodies.append(body := json.loads(content))
-        reply = self.server.queue.pop(0) if self.server.queue else self.server.reply(body)
-        if reply is None:
-            return
-        status, payload, headers = reply
-        data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
-        self.send_response(status)
-        for name, value in {"Content-Length": len(data), **headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(data)
-
-    def log_message(self, *_):
-        pass
-
-
-class Server(ThreadingHTTPServer):
-    request_queue_size = 64
-
-
 @pytest.fixture(autouse=True)
 def server(monkeypatch):
-    with Server(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.bodies, server.queue, server.reply = [], [], [], answer
-        threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
-        monkeypatch.setenv("TYPESAFE_BASE_URL", f"http://127.0.0.1:{server.server_port}/")
+    with serving(answer) as server:
+        monkeypatch.setenv("TYPESAFE_BASE_URL", f"{server.url}/")
         monkeypatch.setenv("TYPESAFE_API_KEY", f" {KEY}\n")
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -92,8 +68,7 @@ def test_the_request_is_byte_for_byte_the_official_sdks(server, judge):
         name: Noul(instructions=question["instructions"], criteria=question["criteria"])
         for name, question in body["questions"].items()
     }
-    url = f"http://127.0.0.1:{server.server_port}"
-    with TypeSafeClient(api_key=KEY, base_url=url, compression=False) as sdk:
+    with TypeSafeClient(api_key=KEY, base_url=server.url, compression=False) as sdk:
         sdk.system_one(state=body["state"], model="jev-1.14.0", questions=questions)
     ours, theirs = server.requests
     assert ours == theirs
@@ -187,6 +162,9 @@ def test_a_passing_fault_is_retried(server, judge, fault):
         ((402, {}, {"x-typesafe-request-id": "r7"}), 1, "r7.*credits"),
         ((400, {"detail": "Unknown model"}, {}), 1, "Unknown model"),
         ((422, {"detail": [{"msg": "Field required", "input": KEY}]}, {}), 1, "Field required"),
+        ((403, f"Blocked by policy\x1b for {KEY}\n".encode(), {}), 1, r"policy  for \*\*\*\)"),
+        ((400, b"\xff" + b"long " * 999, {}), 1, r"^.{,230}long\)\.$"),
+        ((400, b" \n", {}), 1, "Bad Request"),
         ((307, b"", {"Location": "/elsewhere"}), 1, "307"),
         ((200, b"<html>", {}), 1, "not a JSON object"),
     ],
@@ -199,10 +177,58 @@ def test_a_refusal_names_its_cause_and_never_the_key(server, judge, reply, tries
     assert len(server.requests) == tries
 
 
+def test_waits_double_and_stop_before_they_total_thirty_seconds(server, monkeypatch):
+    waits = []
+    monkeypatch.setattr(Endpoint, "_pause", lambda _, seconds: waits.append(seconds))
+    server.reply = lambda _: (503, b"", {})
+    with closing(JevJudge(retries=99)) as judge:
+        with pytest.raises(ModelError, match="503"):
+            judge.vote([pair()], ASK)
+        assert waits[:5] == pytest.approx([0.44, 0.81, 1.56, 3.06, 5.06], abs=0.07)
+        assert 24 < sum(waits) < 30
+        waits.clear()
+        server.reply = lambda _: (429, b"", {"Retry-After": "12"})
+        with pytest.raises(ModelError, match="429"):
+            judge.vote([pair()], ASK)
+        assert waits == [12, 12]
+
+
+def test_closing_ends_a_wait(server, judge):
+    asked = threading.Event()
+    server.reply = lambda _: (asked.set(), (429, b"", {"Retry-After": "29"}))[1]
+    with ThreadPoolExecutor(1) as pool:
+        voting = pool.submit(judge.vote, [pair()], ASK)
+        assert asked.wait(10)
+        judge.close()
+        with pytest.raises(ModelError, match="closed"):
+            voting.result(20)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="stands in for OpenSSL's store of certificates")
+def test_a_certificate_is_trusted_only_if_the_system_trusts_it(monkeypatch, tmp_path):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(bundle := str(tmp_path / "system.pem"))
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.delenv("SSL_CERT_DIR", raising=False)
+    paths = ssl.get_default_verify_paths()._replace(cafile=bundle, openssl_cafile=bundle)
+
+    def vote():
+        with closing(JevJudge(base_url=secure.url, retries=0)) as judge:
+            return judge.vote([pair()], ASK)[0].still_true
+
+    with serving(answer, tls) as secure:
+        with pytest.raises(ModelError, match="CERTIFICATE_VERIFY_FAILED"):
+            vote()
+        assert not secure.requests
+        monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: paths)
+        assert vote() == 0.9
+
+
 def test_a_dropped_connection_is_a_model_error(server):
     server.reply = lambda _: None
     judge = JevJudge(retries=0)
-    with pytest.raises(ModelError, match="Can't reach Jev"):
+    with pytest.raises(ModelError, match="Jev can't be reached"):
         judge.vote([pair()], ASK)
     judge.close()
 

@@ -59,7 +59,7 @@ def test_commands_that_need_no_model_import_none(door):
 import sys
 from stilltrue.adapters.entrypoints.cli.main import app
 assert not any(app(line.split(), standalone_mode=False) for line in {commands!r})
-sys.exit(sorted({MODELS | {"mcp", "fastapi", "httpx"}!r} & set(sys.modules)) or 0)
+sys.exit(sorted({MODELS | {"mcp", "fastapi", "httpx2"}!r} & set(sys.modules)) or 0)
 """
     status, _, err = finish(start(before=before))
     assert (status, err) == (0, "")
