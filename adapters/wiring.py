@@ -95,7 +95,7 @@ def import_store(db: str | os.PathLike[str], source: BinaryIO) -> int:
 
 
 def choose_judge(judge: str | Judge) -> Judge:
-    """The judge with this name. Jev is used only when named, never because a key is set."""
+    """The judge with this name. A remote one is used only when named, never for being set up."""
     if judge == "local":
         from stilltrue.adapters.judges.local import LocalJudge
 
@@ -104,8 +104,17 @@ def choose_judge(judge: str | Judge) -> Judge:
         from stilltrue.adapters.judges.jev import JevJudge
 
         return JevJudge()
+    if judge == "chat":
+        from stilltrue.adapters.judges.chat import ChatJudge
+
+        return ChatJudge()
+    if judge == "local+chat":
+        from stilltrue.adapters.judges.local_and_chat import LocalAndChat
+
+        return LocalAndChat()
     if isinstance(judge, str) or not all(hasattr(judge, x) for x in ("name", "policy", "vote")):
         raise InvalidInput(
-            f"Unknown judge {judge!r:.80}: use local, jev, or an object with name, policy and vote."
+            f"Unknown judge {judge!r:.80}: use local, chat, local+chat, jev, "
+            "or an object with name, policy and vote."
         )
     return judge

@@ -48,7 +48,13 @@ Json = Annotated[
 ]
 JudgeName = Annotated[
     str,
-    typer.Option("--judge", metavar="NAME", help="local, or jev.", rich_help_panel=_PANEL),
+    typer.Option(
+        "--judge",
+        metavar="NAME",
+        help="local, chat, local+chat or jev. For chat, set STILLTRUE_CHAT_URL and "
+        "STILLTRUE_CHAT_MODEL.",
+        rich_help_panel=_PANEL,
+    ),
 ]
 
 
@@ -65,11 +71,11 @@ def open_store(
 
 
 def note_usage(judge: Judge) -> None:
-    """Say what a paid judge has cost."""
+    """Say what a remote judge has used, and its cost if it has a price."""
     if (usage := getattr(judge, "usage", None)) and usage.requests:
         note(
             f"{judge.name}: {count(usage.requests, 'request')}, {usage.input_tokens:,} tokens in, "
-            f"{usage.output_tokens:,} out, ${usage.cost:.6f}."
+            f"{usage.output_tokens:,} out" + (f", ${usage.cost:.6f}." if usage.cost else ".")
         )
 
 

@@ -1,0 +1,172 @@
+"""Votes from a chat model: one request for each pair, and the probabilities of its first token."""
+
+import json
+import math
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from attrs import evolve
+
+from stilltrue.adapters.judges.chat import wording
+from stilltrue.adapters.judges.endpoint import Endpoint, Service, Usage
+from stilltrue.adapters.judges.local.judge import votes_from
+from stilltrue.application.ports.judge import Ask, Pair
+from stilltrue.domain.errors import InvalidInput, ModelError
+from stilltrue.domain.rules.disposition import Policy, Votes
+
+_CHAT = Service(
+    name="The chat endpoint",
+    path="/chat/completions",
+    url_variable="STILLTRUE_CHAT_URL",
+    url_hint="which usually ends in /v1, and the model's name",
+    key_variable="STILLTRUE_CHAT_KEY",
+    needs_key=False,
+    request_id="x-request-id",
+    counts=("prompt_tokens", "completion_tokens"),
+)
+_POLICY = Policy(
+    bears_min=0.5, directive_min=0.5, hypothetical_min=0.5, contradict_max=0.15, partial_min=0.3
+)
+# Some servers scale log-probabilities by the temperature, and 0 would make every vote certain.
+_FIELDS = {"max_tokens": 1, "temperature": 1, "logprobs": True, "top_logprobs": 20}
+_LEAST_MASS = 0.5
+_ROUNDING = 0.01
+_AROUND_A_LETTER = " \t\n▁Ġ().:*\"'"
+
+
+class ChatJudge:
+    """Asks a chat model at an OpenAI-compatible endpoint. Nothing is sent until a vote.
+
+    `base_url`, `model`, `api_key`, `price` and `options` default to STILLTRUE_CHAT_URL, _MODEL,
+    _KEY, _PRICE and _OPTIONS. `price` is in US dollars for a million input tokens. `options` are
+    fields to set in each request; one set to `None` is left out.
+    """
+
+    def __init__(
+        self,
+        *,
+        base_url: str | None = None,
+        model: str | None = None,
+        api_key: str | None = None,
+        price: float | None = None,
+        options: Mapping[str, Any] | None = None,
+        concurrency: int = 4,
+        timeout: float = 60.0,
+        retries: int = 2,
+    ) -> None:
+        base_url = _required(base_url, _CHAT.url_variable, "an OpenAI-compatible endpoint's URL")
+        if not base_url.lower().startswith(("http://", "https://")):
+            raise InvalidInput(f"{_CHAT.url_variable} must be an http:// or https:// URL.")
+        self._model = _required(model, "STILLTRUE_CHAT_MODEL", "a model's name")
+        if price is None:
+            price = _setting("STILLTRUE_CHAT_PRICE", (int, float), "a number") or 0.0
+        if options is None:
+            options = _setting("STILLTRUE_CHAT_OPTIONS", (dict,), "a JSON object") or {}
+        self._fields = {k: v for k, v in {**_FIELDS, **options}.items() if v is not None}
+        self._endpoint = Endpoint(
+            _CHAT,
+            base_url=base_url,
+            key=os.environ.get(_CHAT.key_variable, "") if api_key is None else api_key,
+            price=price,
+            concurrency=concurrency,
+            timeout=timeout,
+            retries=retries,
+        )
+
+    @property
+    def name(self) -> str:
+        """The model that is asked."""
+        return f"chat:{self._model}"
+
+    @property
+    def policy(self) -> Policy:
+        """Cautious thresholds, calibrated for no model: a retirement needs 90%."""
+        return _POLICY
+
+    @property
+    def usage(self) -> Usage:
+        """What this judge has used so far."""
+        return self._endpoint.usage
+
+    def vote(self, pairs: Sequence[Pair], ask: Ask) -> Sequence[Votes]:
+        """One `Votes` for each pair, in order, or a `ModelError`."""
+        distinct = list(dict.fromkeys(pairs))
+        answers = self._endpoint.each(lambda pair: self._ask(pair, ask.second_opinion), distinct)
+        votes = dict(zip(distinct, answers, strict=True))
+        return [votes[pair] for pair in pairs]
+
+    def close(self) -> None:
+        """Close the connections. Later votes fail."""
+        self._endpoint.close()
+
+    def _ask(self, pair: Pair, second: bool) -> Votes:
+        messages = wording.messages(pair, second=second)
+        reply = self._endpoint.post({**self._fields, "model": self._model, "messages": messages})
+        tokens, letters = _first_token(reply), wording.letters(second=second)
+        classes = dict.fromkeys(letters.values(), 0.0)
+        for token, probability in tokens:
+            if name := letters.get(token.strip(_AROUND_A_LETTER)):
+                classes[name] += probability
+        if (mass := sum(classes.values())) < _LEAST_MASS:
+            likeliest = self._endpoint.quote(max(tokens, key=lambda each: each[1])[0])
+            raise ModelError(
+                f"The model gave the answers' letters only {mass:.0%} of its probability, and its "
+                f"likeliest token was {likeliest!r}. Use a model that follows instructions, "
+                "with its reasoning turned off."
+            )
+        return _votes(classes)
+
+
+def _votes(classes: dict[str, float]) -> Votes:
+    """A doubtful change, and whatever fell on no letter, pull `still_true` towards a half.
+
+    So neither helps to retire or to confirm. The stance detector reads only English: in another
+    language, this is all that keeps a rumour from retiring a memory.
+    """
+    del classes["doubtful"]
+    unsure = max(0.0, 1 - sum(classes.values()))
+    votes = votes_from(classes | {"holds": classes["holds"] + unsure})
+    at_least = round(votes.still_true - unsure, 4)
+    return evolve(votes, still_true=min(votes.still_true, max(0.5, at_least)))
+
+
+def _first_token(reply: Mapping[str, Any]) -> list[tuple[str, float]]:
+    """What the reply's first token might have been, each with its probability."""
+    match reply:
+        case {"choices": [{"logprobs": {"content": [{"top_logprobs": [_, *_] as top}, *_]}}, *_]}:
+            tokens = [_candidate(each) for each in top]
+        case {"choices": [_, *_]}:
+            raise ModelError(
+                "The chat endpoint gave no log-probabilities. "
+                "Use a server and a model that support top_logprobs."
+            )
+        case _:
+            raise ModelError(f"The reply is not a chat completion. Check {_CHAT.url_variable}.")
+    if sum(probability for _, probability in tokens) > 1 + _ROUNDING:
+        raise ModelError("The chat endpoint gave probabilities that add up to more than 1.")
+    return tokens
+
+
+def _candidate(entry: object) -> tuple[str, float]:
+    match entry:
+        case {"token": str(token), "logprob": log} if type(log) in (int, float) and log < _ROUNDING:
+            return token, math.exp(max(log, -100))
+    raise ModelError("The chat endpoint gave a log-probability that is not a number up to 0.")
+
+
+def _required(given: str | None, variable: str, what: str) -> str:
+    if value := (os.environ.get(variable, "") if given is None else given).strip():
+        return value
+    raise InvalidInput(f"The chat judge needs {what}: set {variable}.")
+
+
+def _setting(variable: str, types: tuple[type, ...], what: str) -> Any:
+    """A variable's value as JSON, or `None` if it is unset."""
+    if not (text := os.environ.get(variable, "").strip()):
+        return None
+    with suppress(ValueError):
+        if type(value := json.loads(text)) in types:
+            return value
+    raise InvalidInput(f"{variable} must be {what}.")

@@ -1,0 +1,47 @@
+"""The local judge, with a chat model for its second opinions and for what it can't read."""
+
+from collections.abc import Sequence
+
+from stilltrue.adapters.judges.chat import ChatJudge
+from stilltrue.adapters.judges.endpoint import Usage
+from stilltrue.adapters.judges.local import LocalJudge
+from stilltrue.application.ports.judge import Ask, Pair
+from stilltrue.domain.rules.disposition import Policy, Votes
+
+
+class LocalAndChat:
+    """Sends `chat` only the pairs that need a second opinion or that the local judge can't read.
+
+    `chat` defaults to the endpoint that the environment names.
+    """
+
+    def __init__(self, chat: ChatJudge | None = None) -> None:
+        self._local, self._chat = LocalJudge(), chat or ChatJudge()
+
+    @property
+    def name(self) -> str:
+        """Both judges."""
+        return f"{self._local.name}+{self._chat.name}"
+
+    @property
+    def policy(self) -> Policy:
+        """The local judge's thresholds."""
+        return self._local.policy
+
+    @property
+    def usage(self) -> Usage:
+        """What the chat judge has used so far."""
+        return self._chat.usage
+
+    def vote(self, pairs: Sequence[Pair], ask: Ask) -> Sequence[Votes]:
+        """One `Votes` for each pair, in order. Neither judge stands in for the other's failure."""
+        if ask.second_opinion:
+            return self._chat.vote(pairs, ask)
+        first = self._local.vote(pairs, ask)
+        unread = [pair for pair, votes in zip(pairs, first, strict=True) if not votes.readable]
+        read = iter(self._chat.vote(unread, ask))
+        return [votes if votes.readable else next(read) for votes in first]
+
+    def close(self) -> None:
+        """Close the chat judge."""
+        self._chat.close()
