@@ -1,1 +1,1 @@
-"""Reading the files, times and durations that people type."""
+"""Reading files as people save them, and the times and durations that they type."""

@@ -1,67 +1,58 @@
-"""Times and durations as people write them, in files and in flags."""
+"""Times, durations, and yes or no, as people write them in files and in flags."""
 
 import re
 from datetime import UTC, date, datetime, time, timedelta, timezone
 
+from dateutil.parser import ParserError, parse
+from pytimeparse.timeparse import timeparse
+
 from stilltrue.domain.errors import InvalidInput
 
 _LONGEST = 100
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
-_WEEKDAY = re.compile(r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b[., ]*")
-_CLOCK = re.compile(
-    r"(?:,? (?:at )?|(?<=\d)t)(?P<hour>\d\d?)(?=:| ?[ap]\.?m)"
-    r"(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?)?"
-    r"(?: ?(?P<half>[ap])\.?m\b\.?)? ?(?P<zone>.*)"
-)
-_ZONE = re.compile(r"(?:z|utc|gmt)? ?(?:([+-])(\d\d?)(?::?([0-5]\d))?)?")
-_SECONDS = {
-    name: seconds
-    for seconds, names in {
-        1: ("s", "sec", "secs", "second", "seconds"),
-        60: ("m", "min", "mins", "minute", "minutes"),
-        3600: ("h", "hr", "hrs", "hour", "hours"),
-        86400: ("d", "day", "days"),
-        604800: ("w", "wk", "wks", "week", "weeks"),
-    }.items()
-    for name in names
-}
-_AMOUNT = re.compile(r"(\d+(?:\.\d+)?) ?([a-z]+)(?:,? and |,? )?")
-_TIME_HINT = "write it like 2026-03-31 or 2026-03-31T14:00+01:00"
+# dateutil reads GMT+2 as two hours west, and takes a name that it can't place for no zone at all.
+# In lower case it refuses every name, so those for UTC go first, as do weekdays that it lacks.
+_NEEDLESS = re.compile(r"(?<![a-z])(?:utc|gmt|z|tues|thurs?)(?![a-z])")
+_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)(?:st|nd|rd|th)?[ ,./-]+(\d\d?)[ ,./-]+\d{4}")
+# dateutil fills in what a text leaves out, which shows when these two give different results.
+_FILLERS = datetime(2000, 1, 1, 0, tzinfo=UTC), datetime(2004, 3, 3, 3, tzinfo=UTC)
+_YES, _NO = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
 
 
-def parse_time(text: str) -> datetime:
+def parse_time(text: str, day_first: bool | None = None) -> datetime:
     """The moment that the text names, in UTC. A date alone is its midnight."""
-    said = parse_said(text)
-    return (
-        said.astimezone(UTC) if isinstance(said, datetime) else datetime.combine(said, time(), UTC)
-    )
+    at = parse_said(text, day_first)
+    return at.astimezone(UTC) if isinstance(at, datetime) else datetime.combine(at, time(), UTC)
 
 
-def parse_said(text: str) -> date | datetime:
+def parse_said(text: str, day_first: bool | None = None) -> date | datetime:
     """When something was said: a date alone, or a time in its own offset, which defaults to UTC."""
     try:
-        said = _moment(_tidy(text))
-        if isinstance(said, datetime):
-            said.astimezone(UTC)  # Overflows at the ends of the calendar.
-        return said
-    except (ValueError, OverflowError) as error:
-        raise InvalidInput(f"Can't read {text!r:.60} as a time ({error}): {_TIME_HINT}.") from error
+        return _moment(_tidy(text), day_first)
+    except (ValueError, ArithmeticError) as error:
+        cause = "no such date, or a zone's name" if isinstance(error, ParserError) else error
+        hint = "write it like 2026-03-31 or 2026-03-31T14:00+01:00"
+        raise InvalidInput(f"Can't read {text!r:.60} as a time ({cause}): {hint}.") from error
 
 
 def parse_duration(text: str) -> timedelta:
     """A length of time above zero, such as "30d", "1h30m" or "90 minutes"."""
     try:
-        if re.search(r"\d ?M\b", text) and len(re.findall(r"\d+", text)) == 1:
+        if re.fullmatch(r"[\d.\s]+M\s*", text):
             raise ValueError("M could be months or minutes")
-        return _length(_tidy(text))
-    except (ValueError, OverflowError) as error:
-        raise InvalidInput(
-            f"Can't read {text!r:.60} as a duration ({error}): "
-            "write it like 30d, 12h or 90 minutes."
-        ) from error
+        length = timedelta(seconds=timeparse(_tidy(text).replace(" and ", " ")) or 0)
+        if length <= timedelta() or ":" in text:  # 1:30 could be hours or minutes.
+            raise ValueError("it needs a number above zero, and a unit from seconds to weeks")
+        return length
+    except (ValueError, ArithmeticError) as error:
+        hint = "write it like 30d, 12h or 90 minutes"
+        raise InvalidInput(f"Can't read {text!r:.60} as a duration ({error}): {hint}.") from error
+
+
+def parse_flag(text: str) -> bool:
+    """Yes or no."""
+    if (word := text.strip().lower()) not in (*_YES, *_NO):
+        raise InvalidInput(f"Can't read {text!r:.60} as yes or no: write true or false.")
+    return word in _YES
 
 
 def _tidy(text: str) -> str:
@@ -70,75 +61,19 @@ def _tidy(text: str) -> str:
     return " ".join(text.lower().split())
 
 
-def _length(text: str) -> timedelta:
-    amounts = _AMOUNT.findall(text)
-    if not amounts or _AMOUNT.sub("", text):
-        raise ValueError("it needs a positive number and a unit")
-    for _, unit in amounts:
-        if unit not in _SECONDS:
-            raise ValueError("the units are seconds, minutes, hours, days and weeks")
-    length = timedelta(seconds=sum(float(number) * _SECONDS[unit] for number, unit in amounts))
-    if not length:
-        raise ValueError("it must be more than zero")
-    return length
-
-
-def _moment(text: str) -> date | datetime:
-    if re.fullmatch(r"\d{10}(?:\.\d+)?", text):
-        return datetime.fromtimestamp(float(text), UTC)
-    if re.fullmatch(r"\d{13}", text):
-        return datetime.fromtimestamp(int(text) / 1000, UTC)
-    if re.fullmatch(r"\d{8}", text):
-        return date.fromisoformat(text)
-    if re.fullmatch(r"\d{8}t\d.*|\d{4}-\d\d-\d\dt\d\d(?:[z+-].*)?", text):
-        moment = datetime.fromisoformat(text.upper())
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    text = _WEEKDAY.sub("", text)
-    clock = _CLOCK.search(text)
-    if clock is None:
-        return _day(text)
-    return datetime.combine(_day(text[: clock.start()]), _clock(clock), _zone(clock["zone"]))
-
-
-def _day(text: str) -> date:
-    parts = re.findall(r"[^\s,./-]+", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b(?: of\b)?", "", text))
-    numbers = [part for part in parts if part.isdecimal()]
-    months = [
-        number
-        for part in parts
-        for number, name in enumerate(_MONTHS, 1)
-        if len(part) >= 3 and name.startswith(part)
-    ]
-    if len(parts) != 3 or len(numbers) < 2 or len(numbers) + len(months) != 3:
-        raise ValueError("it needs a year, a month and a day")
-    if len(numbers[0]) == 4:
-        year, *rest = map(int, numbers)
-        month, day = *months, *rest
-        return date(year, month, day)
-    if len(numbers[-1]) != 4:
-        raise ValueError("the year needs four digits")
-    *rest, year = map(int, numbers)
-    if months:
-        return date(year, months[0], rest[0])
-    month, day = sorted(rest)
-    if month != day and day <= 12:
-        raise ValueError("the order of day and month is ambiguous")
-    return date(year, month, day)
-
-
-def _clock(clock: re.Match[str]) -> time:
-    hour = int(clock["hour"])
-    if clock["half"]:
-        if not 1 <= hour <= 12:
-            raise ValueError("with am or pm, the hour must be from 1 to 12")
-        hour = hour % 12 + (12 if clock["half"] == "p" else 0)
-    microsecond = int((clock["fraction"] or "").ljust(6, "0")[:6])
-    return time(hour, int(clock["minute"] or 0), int(clock["second"] or 0), microsecond)
-
-
-def _zone(text: str) -> timezone:
-    zone = _ZONE.fullmatch(text)
-    if zone is None or int(zone[2] or 0) > 23:
-        raise ValueError("the time zone must be UTC or an offset")
-    offset = timedelta(hours=int(zone[2] or 0), minutes=int(zone[3] or 0))
-    return timezone(-offset if zone[1] == "-" else offset)
+def _moment(text: str, day_first: bool | None) -> date | datetime:
+    if re.fullmatch(r"\d{10}(?:\.\d+|\d{3})?", text):  # Unix seconds, or milliseconds.
+        return datetime.fromtimestamp(float(f"{text[:10]}.{text[10:].lstrip('.')}"), UTC)
+    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text):
+        raise ValueError("a spreadsheet's serial number? Format its cell as a date")
+    order, text = _YEAR_LAST.search(text), _NEEDLESS.sub("", text)
+    said, again = (parse(text, default=x, dayfirst=bool(order and day_first)) for x in _FILLERS)
+    if said.date() != again.date() or f"{said.year:04}" not in text:
+        raise ValueError("it needs a day, a month and a year of four digits")
+    if order and day_first is None and said.month != said.day <= 12:
+        raise ValueError("day or month first? A command takes --day-first or --month-first")
+    if order and day_first is not None and int(order[1 if day_first else 2]) != said.day:
+        raise ValueError(f"the {'day' if day_first else 'month'} doesn't come first")
+    said.astimezone(UTC)  # Overflows at the ends of the calendar.
+    zone = timezone(said.utcoffset() or timedelta())
+    return said.replace(tzinfo=zone) if said.hour == again.hour else said.date()

@@ -1,5 +1,6 @@
 """Markdown memory files as a host: dated by git, and changed only when asked."""
 
+import codecs
 import os
 import shutil
 import tempfile
@@ -9,7 +10,8 @@ from pathlib import Path
 
 from attrs import frozen
 
-from stilltrue.adapters.hosts import markdown
+from stilltrue.adapters.files import markdown
+from stilltrue.adapters.files.text import MIB, decode, read_bytes
 from stilltrue.adapters.hosts.git import TICK, Repository
 from stilltrue.application.inputs import MAX_MEMORY, checked_text
 from stilltrue.application.mirror import HostError, Item
@@ -18,7 +20,7 @@ from stilltrue.application.results import Memory
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import digest
 
-MAX_BYTES = 2**20
+MAX_BYTES = MIB
 ARCHIVE_SUFFIX = ".stale"
 
 
@@ -29,6 +31,7 @@ class MemoryFile:
     name: str
     path: Path
     source: str
+    codec: str
     items: Mapping[markdown.Statement, Item]
 
 
@@ -37,16 +40,16 @@ class MemoryFiles:
 
     name = "check"
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], encoding: str | None = None) -> None:
         paths = {Path(os.path.realpath(name)): name for name in reversed(names)}
-        sources = {path: _read(name, path) for path, name in reversed(paths.items())}
+        sources = {path: _read(name, encoding) for path, name in reversed(paths.items())}
         homes = {path: Repository.around(path.parent) for path in sources}
         roots = {home.root: home for home in homes.values() if home}
         if len(roots) > 1:
             raise InvalidInput("These files are in different repositories: check each apart.")
         self.repository = next(iter(roots.values()), None) or Repository.around(Path.cwd())
         self.files = [
-            _dated(paths[path], path, source, homes[path] and self.repository)
+            _dated(paths[path], path, *source, homes[path] and self.repository)
             for path, source in sources.items()
         ]
 
@@ -69,13 +72,13 @@ def move_out(file: MemoryFile, stale: Mapping[markdown.Statement, Memory]) -> st
     try:
         with tempfile.TemporaryDirectory(dir=file.path.parent, prefix=".stilltrue-") as folder:
             draft = Path(folder, file.path.name)
-            _write(draft, "wb", fixed)
+            _write(draft, "wb", fixed.encode(file.codec))
             shutil.copymode(file.path, draft)
-            if file.path.read_bytes() != file.source.encode():
+            if file.path.read_bytes() != file.source.encode(file.codec):
                 raise HostError(f"{file.name} changed during the check, so it was left alone.")
             archive = file.path.with_name(file.path.name + ARCHIVE_SUFFIX)
             archive.touch(mode=draft.stat().st_mode & 0o666)
-            _write(archive, "ab", entries)
+            _write(archive, "ab", entries.encode())
             draft.replace(file.path)
     except OSError as error:
         raise HostError(f"Can't fix {file.name}, which is as it was: {error}.") from error
@@ -93,36 +96,26 @@ def _entry(file: MemoryFile, statement: markdown.Statement, memory: Memory) -> s
     return f"{place}, {why}\n{text}" + ("\n" if text.endswith("\n") else "\n\n")
 
 
-def _write(path: Path, mode: str, text: str) -> None:
+def _write(path: Path, mode: str, data: bytes) -> None:
     with open(path, mode) as stream:
-        stream.write(text.encode())
+        stream.write(data)
         stream.flush()
         os.fsync(stream.fileno())
 
 
-def _read(name: str, path: Path) -> str:
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise InvalidInput(f"{name} is larger than {MAX_BYTES // 2**20} MiB: split it.")
-        source = data.decode()
-    except OSError as error:
-        raise InvalidInput(f"Can't read {name}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InvalidInput(f"{name}:{line}: This is not UTF-8 text. Save it as UTF-8.") from error
-    if "\0" in source:
-        raise InvalidInput(f"{name} holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
-    return source
+def _read(name: str, encoding: str | None) -> tuple[str, str]:
+    """The text and its codec. The byte-order mark stays, so that a fix writes it back."""
+    data = read_bytes("./-" if name == "-" else name, MAX_BYTES)
+    text, codec = decode(data, name, encoding)
+    marked = data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return "\ufeff" * marked + text, codec
 
 
-def _dated(name: str, path: Path, source: str, repository: Repository | None) -> MemoryFile:
+def _dated(
+    name: str, path: Path, source: str, codec: str, repository: Repository | None
+) -> MemoryFile:
     """A statement is as new as the newest of its lines, and newer than the commit that wrote it."""
-    try:
-        found = markdown.statements(source)
-    except InvalidInput as error:
-        raise InvalidInput(f"{name}: {error}") from error
+    found = markdown.statements(source, name)
     blamed = repository.blame(path) if repository else []
     saved = datetime.fromtimestamp(path.stat().st_mtime, UTC)
     label = path.relative_to(repository.root).as_posix() if repository else str(path)
@@ -130,11 +123,12 @@ def _dated(name: str, path: Path, source: str, repository: Repository | None) ->
     for statement in found:
         checked_text(f"statement at {name}:{statement.line}", statement.reading, MAX_MEMORY)
         start, end = statement.span
-        line, offset = line + source.count("\n", offset, start), start
-        commits = blamed[line : line + source.count("\n", start, end) + 1]
+        # Git counts lines in bytes, and in UTF-16 some letters hold the byte that ends one.
+        line, offset = line + source[offset:start].encode(codec).count(b"\n"), start
+        commits = blamed[line : line + source[start:end].encode(codec).count(b"\n") + 1]
         at, commit = saved, "uncommitted"
         if repository and commits and all(commits):
             at, commit = max((repository.date(id) + TICK, id[:8]) for id in filter(None, commits))
         key = f"{label}@{commit}:{digest(statement.reading)[:12]}"
         items[statement] = Item(key, statement.reading, at)
-    return MemoryFile(name, path, source, items)
+    return MemoryFile(name, path, source, codec, items)

@@ -11,7 +11,7 @@ from attrs import frozen
 
 from stilltrue.adapters.entrypoints.cli import common
 from stilltrue.adapters.entrypoints.cli.common import count, paint
-from stilltrue.adapters.entrypoints.cli.inputs import observation_rows
+from stilltrue.adapters.entrypoints.cli.inputs import DayFirst, Encoding, observation_rows
 from stilltrue.adapters.storage.sqlite import MEMORY
 from stilltrue.application.inputs import NewObservation
 from stilltrue.application.results import Evidence, Memory
@@ -47,6 +47,8 @@ def check(
     fix: Annotated[
         bool, typer.Option("--fix", help="Move stale text to FILE.stale, and show the edit.")
     ] = False,
+    encoding: Encoding = "utf-8",
+    day_first: DayFirst = None,
     db: Annotated[
         str | None,
         typer.Option(
@@ -69,11 +71,12 @@ def check(
 
     if git_log is None and file is None:
         raise InvalidInput("There is nothing to check against: give --git-log RANGE or --file.")
-    host = files.MemoryFiles(paths)
+    host = files.MemoryFiles(paths, encoding)
     evidence: list[NewObservation] = []
     if file is not None:
         source = "standard input" if file == "-" else Path(file).name
-        evidence += observation_rows(file, {"source": source, "trusted": True})[1]
+        flags = {"source": source, "trusted": True}
+        evidence += observation_rows(file, flags, encoding, day_first)[1]
     if git_log is not None:
         if host.repository is None:
             raise InvalidInput("--git-log needs a git repository, and there is none here.")

@@ -8,7 +8,7 @@ import typer
 
 from stilltrue.adapters import wiring
 from stilltrue.adapters.entrypoints.cli import common as c
-from stilltrue.adapters.entrypoints.cli.inputs import from_row
+from stilltrue.adapters.entrypoints.cli.inputs import Encoding, from_row
 from stilltrue.adapters.entrypoints.cli.showing import headings, quoted, table
 from stilltrue.adapters.evaluation import certainty as certainty_eval
 from stilltrue.adapters.evaluation import judge as judge_eval
@@ -57,6 +57,7 @@ def score_judge(
         str, typer.Argument(metavar="FILE", help="Rows of label, memory, event and perhaps kind.")
     ],
     judge: c.JudgeName = c.JUDGE,
+    encoding: Encoding = "utf-8",
     as_json: c.Json = False,
     db: Unused = None,
     namespace: Unused = None,
@@ -67,8 +68,8 @@ def score_judge(
     """
     names = ["label", "memory", "event"]
     cases = [
-        from_row(row, judge_eval.Case, **{name: row.text(name) for name in (*names, "kind")})
-        for row in read_rows(file, required=names, optional=["kind"])
+        from_row(row, judge_eval.Case, **{name: row.get(name) for name in (*names, "kind")})
+        for row in read_rows(file, required=names, optional=["kind"], encoding=encoding)
     ]
     voter = wiring.choose_judge(judge)
     with c.progress("Judging") as tick:
@@ -160,6 +161,7 @@ def score_certainty(
             "Without it, the corpus that comes with stilltrue.",
         ),
     ] = None,
+    encoding: Encoding = "utf-8",
     as_json: c.Json = False,
     db: Unused = None,
     namespace: Unused = None,
@@ -169,8 +171,8 @@ def score_certainty(
     Example: stilltrue eval certainty
     """
     names = ["sentence", "quote", "statement", "stance", "expect"]
-    rows = read_rows(str(CORPUS) if file is None else file, required=names)
-    cases = [from_row(row, _case, **{name: row.text(name) for name in names}) for row in rows]
+    rows = read_rows(str(CORPUS) if file is None else file, required=names, encoding=encoding)
+    cases = [from_row(row, _case, **{name: row.get(name) for name in names}) for row in rows]
     scores = certainty_eval.score(cases, qualify=qualify, served_with_excerpt=_served_with_excerpt)
     if as_json:
         c.say_json(scores)

@@ -1,21 +1,22 @@
 """From flags and files to what the store takes."""
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from datetime import datetime
-from typing import Annotated, Any, BinaryIO, TypeVar
+from collections.abc import Callable
+from datetime import date, datetime
+from functools import partial
+from typing import Annotated, Any, TypeVar
+from unicodedata import normalize
 
 import typer
 
-from stilltrue.adapters.files.parsing import parse_time
+from stilltrue.adapters.files.parsing import parse_duration, parse_flag, parse_time
 from stilltrue.adapters.files.rows import Row, read_rows
-from stilltrue.application.inputs import MAX_DOCUMENT, NewMemory, NewObservation
+from stilltrue.adapters.files.text import MIB, read_text
+from stilltrue.application.inputs import NewMemory, NewObservation
 from stilltrue.domain.errors import InvalidInput
 
 _T = TypeVar("_T")
-_MEMORY_TEXTS = ("source", "kind", "speaker", "epistemic", "stance", "document_name", "quote")
-_OBSERVATION_TEXTS = ("source", "speaker", "key")
+_MEMORY_COLUMNS = "source kind speaker epistemic stance document_name quote document at ttl"
+_OBSERVATION_COLUMNS = "source speaker key at trusted"
 
 
 def text_option(metavar: str, help: str, *names: str) -> Any:
@@ -33,11 +34,22 @@ AsOf = Annotated[str | None, text_option("TIME", "What was true then.")]
 KnownAt = Annotated[str | None, text_option("TIME", "What the store believed then.")]
 By = Annotated[str, text_option("NAME", "Who decided.")]
 Defer = Annotated[bool, flag("--defer", "Call no model now; leave the judging pending.")]
+Encoding = Annotated[
+    str, text_option("NAME", "The encoding of a file that has no byte-order mark.", "--encoding")
+]
+DayFirst = Annotated[
+    bool | None, flag("--day-first/--month-first", "How to read a date such as 02/04/2025.")
+]
 
 
-def when(text: str | None) -> datetime | None:
-    """The time that a flag gave, if it gave one."""
-    return None if text is None else parse_time(text)
+def when(text: str | None, day_first: bool | None = None) -> datetime | None:
+    """The moment that a flag gave, if it gave one."""
+    return None if text is None else parse_time(text, day_first)
+
+
+def said(text: str | None, day_first: bool | None = None) -> date | datetime | None:
+    """The date or the time that `--at` gave, if it gave one."""
+    return None if text is None else parse_time(text, day_first)
 
 
 def one_of(text: str | None, file: str | None) -> None:
@@ -46,51 +58,30 @@ def one_of(text: str | None, file: str | None) -> None:
         raise InvalidInput("Give either a TEXT or --file FILE. For standard input, use --file -")
 
 
-@contextmanager
-def opened(path: str) -> Iterator[BinaryIO]:
-    """A file to read, or standard input for "-"."""
-    try:
-        source = nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb")  # noqa: SIM115
-    except OSError as error:
-        raise InvalidInput(f"Can't read {path}: {error.strerror}.") from error
-    with source as stream:
-        yield stream
+def read_document(path: str, encoding: str) -> str:
+    """The whole text of a file. The longest document fits in 8 MiB, in any encoding."""
+    return read_text(path, 8 * MIB, encoding)
 
 
-def read_document(path: str) -> str:
-    """The whole text of a file."""
-    most = 4 * MAX_DOCUMENT
-    with opened(path) as stream:
-        data = stream.read(most + 1)
-    if len(data) > most:
-        raise InvalidInput(f"{path} is longer than the limit of {MAX_DOCUMENT:,} characters.")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InvalidInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-
-
-def memory_rows(file: str, flags: dict[str, Any]) -> tuple[list[Row], list[NewMemory]]:
+def memory_rows(
+    file: str, flags: dict[str, Any], encoding: str, day_first: bool | None
+) -> tuple[list[Row], list[NewMemory]]:
     """The memories in a file. A flag stands in for each value that a row leaves out."""
-    texts = (*_MEMORY_TEXTS, "document")
-    rows = read_rows(file, required=["text"], optional=[*texts, "at", "ttl"])
-
-    def fields(row: Row) -> dict[str, Any]:
-        own = _given(row, texts, at=row.time("at"), ttl=row.duration("ttl"))
-        return flags | ({"document_name": None} if "document" in own else {}) | own
-
-    return rows, [from_row(row, NewMemory, **fields(row)) for row in rows]
+    rows, news = _rows(file, _MEMORY_COLUMNS, encoding), []
+    for row in rows:
+        own = _given(row, day_first)
+        unnamed = {"document_name": None} if "document" in own else {}
+        news.append(from_row(row, NewMemory, **flags | unnamed | own))
+    return rows, news
 
 
-def observation_rows(file: str, flags: dict[str, Any]) -> tuple[list[Row], list[NewObservation]]:
+def observation_rows(
+    file: str, flags: dict[str, Any], encoding: str, day_first: bool | None
+) -> tuple[list[Row], list[NewObservation]]:
     """The observations in a file. No row can make an `--untrusted` file trusted."""
-    rows = read_rows(file, required=["text"], optional=[*_OBSERVATION_TEXTS, "at", "trusted"])
-
-    def fields(row: Row) -> dict[str, Any]:
-        trusted = row.flag("trusted") is not False and flags["trusted"]
-        return flags | _given(row, _OBSERVATION_TEXTS, at=row.time("at"), trusted=trusted)
-
-    return rows, [from_row(row, NewObservation, **fields(row)) for row in rows]
+    rows = _rows(file, _OBSERVATION_COLUMNS, encoding)
+    cap = {} if flags["trusted"] else {"trusted": False}
+    return rows, [from_row(x, NewObservation, **flags | _given(x, day_first) | cap) for x in rows]
 
 
 def from_row(row: Row, make: Callable[..., _T], **fields: Any) -> _T:
@@ -101,6 +92,14 @@ def from_row(row: Row, make: Callable[..., _T], **fields: Any) -> _T:
         raise InvalidInput(f"{row.place}: {error}") from error
 
 
-def _given(row: Row, texts: Sequence[str], **others: object) -> dict[str, Any]:
-    values = {name: row.text(name) for name in ("text", *texts)} | others
-    return {name: value for name, value in values.items() if value is not None}
+def _rows(file: str, optional: str, encoding: str) -> list[Row]:
+    return read_rows(file, required=["text"], optional=optional.split(), encoding=encoding)
+
+
+def _given(row: Row, day_first: bool | None) -> dict[str, Any]:
+    """A column with no parser holds a name, which neither space nor an accent's coding changes."""
+    parsers: dict[str, Callable[[str], object]] = dict.fromkeys(("text", "document", "quote"), str)
+    parsers.update(at=partial(said, day_first=day_first), ttl=parse_duration, trusted=parse_flag)
+    return {
+        x: row.get(x, parsers.get(x, lambda y: normalize("NFC", y.strip()))) for x in row.values
+    }

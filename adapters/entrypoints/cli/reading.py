@@ -30,6 +30,7 @@ def recall(
     limit: Annotated[int, text_option("N", "The most memories to serve.")] = 10,
     as_of: inputs.AsOf = None,
     known_at: inputs.KnownAt = None,
+    day_first: inputs.DayFirst = None,
     budget: Annotated[int | None, text_option("N", "The most characters to print.")] = None,
     dates: Annotated[bool, flag("--dates", "Say when each was said and confirmed.")] = False,
     db: c.Db = c.DB,
@@ -42,7 +43,9 @@ def recall(
     Example: stilltrue recall "when do we deploy?"
     """
     with c.open_store(db, namespace, judge) as store:
-        found = store.recall(query, limit, as_of=when(as_of), known_at=when(known_at))
+        found = store.recall(
+            query, limit, as_of=when(as_of, day_first), known_at=when(known_at, day_first)
+        )
     rendered = found.render(budget, dates=dates)
     if as_json:
         c.say_json({**to_json(found), "rendered": rendered})
@@ -65,6 +68,7 @@ def ls(
     source: Annotated[str | None, text_option("NAME", "Only from this source.")] = None,
     as_of: inputs.AsOf = None,
     known_at: inputs.KnownAt = None,
+    day_first: inputs.DayFirst = None,
     limit: Limit = None,
     after: After = None,
     newest_first: Annotated[bool, flag("--newest-first", "Reverse the order.")] = False,
@@ -81,8 +85,8 @@ def ls(
             status or (list(Status) if everything else None),
             stance=stance,
             source=source,
-            as_of=when(as_of),
-            known_at=when(known_at),
+            as_of=when(as_of, day_first),
+            known_at=when(known_at, day_first),
             limit=limit,
             after=after,
             newest_first=newest_first,
@@ -90,7 +94,7 @@ def ls(
     if as_json:
         c.say_json(found)
     elif found:
-        c.say(*listing(found, when(as_of) or when(known_at)))
+        c.say(*listing(found, when(as_of, day_first) or when(known_at, day_first)))
         _offer_more(found, limit)
     else:
         c.say("No memories.")

@@ -12,7 +12,8 @@ import typer
 
 from stilltrue.adapters import wiring
 from stilltrue.adapters.entrypoints.cli import common as c
-from stilltrue.adapters.entrypoints.cli.inputs import opened, text_option
+from stilltrue.adapters.entrypoints.cli.inputs import text_option
+from stilltrue.adapters.files.text import opened
 from stilltrue.adapters.storage.transfer import export_store, import_store
 from stilltrue.domain.errors import Error, InvalidInput
 

@@ -22,7 +22,7 @@ File = Annotated[
     str | None,
     text_option(
         "FILE",
-        "Read many, all or none: JSON Lines, CSV or plain lines, or - for standard input. "
+        "Read many, all or none: JSON, CSV, Markdown or plain lines, or - for standard input. "
         "The other options fill in what a row leaves out.",
         "--file",
     ),
@@ -60,6 +60,8 @@ def remember(
         typer.Option(help="Check older memories against it. On for TEXT, off for --file."),
     ] = None,
     defer: inputs.Defer = False,
+    encoding: inputs.Encoding = "utf-8",
+    day_first: inputs.DayFirst = None,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
     judge: c.JudgeName = c.JUDGE,
@@ -76,17 +78,19 @@ def remember(
     flags: dict[str, Any] = {
         "source": source,
         "kind": kind,
-        "at": inputs.when(at),
+        "at": inputs.said(at, day_first),
         "speaker": speaker,
         "epistemic": epistemic,
         "stance": stance,
-        "document": None if document is None else inputs.read_document(document),
+        "document": None if document is None else inputs.read_document(document, encoding),
         "document_name": document if document_name is None and document != "-" else document_name,
         "quote": quote,
         "ttl": None if ttl is None else parse_duration(ttl),
     }
     rows, news = (
-        ([], [NewMemory(text or "", **flags)]) if file is None else inputs.memory_rows(file, flags)
+        ([], [NewMemory(text or "", **flags)])
+        if file is None
+        else inputs.memory_rows(file, flags, encoding, day_first)
     )
     check = not rows if check is None else check
     with c.open_store(db, namespace, judge, create=True) as store, c.progress("Storing") as tick:
@@ -128,6 +132,8 @@ def observe(
     ] = False,
     dry_run: Annotated[bool, flag("--dry-run", "Say what it would do; store nothing.")] = False,
     defer: inputs.Defer = False,
+    encoding: inputs.Encoding = "utf-8",
+    day_first: inputs.DayFirst = None,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
     judge: c.JudgeName = c.JUDGE,
@@ -146,7 +152,7 @@ def observe(
         raise InvalidInput("A dry run judges now and stores nothing, so it can't be deferred.")
     flags: dict[str, Any] = {
         "source": source,
-        "at": inputs.when(at),
+        "at": inputs.said(at, day_first),
         "speaker": speaker,
         "trusted": trusted,
         "key": key,
@@ -155,7 +161,7 @@ def observe(
     rows, news = (
         ([], [NewObservation(text or "", **flags)])
         if file is None
-        else inputs.observation_rows(file, flags)
+        else inputs.observation_rows(file, flags, encoding, day_first)
     )
     with c.open_store(db, namespace, judge, create=not dry_run) as store:
         reports = _rehearse(store, news) if dry_run else _observe(store, rows, news, defer)
@@ -175,6 +181,7 @@ def replace_document(
     file: Annotated[
         str | None, typer.Argument(metavar="FILE", help="Its new text, if not in the file NAME.")
     ] = None,
+    encoding: inputs.Encoding = "utf-8",
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
     as_json: c.Json = False,
@@ -183,7 +190,7 @@ def replace_document(
 
     Example: stilltrue replace-document runbook.md
     """
-    text = inputs.read_document(name if file is None else file)
+    text = inputs.read_document(name if file is None else file, encoding)
     with c.open_store(db, namespace) as store:
         changed = store.replace_document(name, text)
     if as_json:
@@ -230,7 +237,7 @@ def _by_row(
         if verdicts := showing.verdict_lines(report):
             hidden = isinstance(new, NewObservation) and not new.trusted
             text = "(untrusted)" if hidden else c.paint(_abridged(new.text), bold=True)
-            lines += [f"Line {row.line}{id and ', ' + c.short(id)}: {text}", *verdicts]
+            lines += [f"{row.label.capitalize()}{id and ', ' + c.short(id)}: {text}", *verdicts]
     return lines
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from stilltrue.adapters.entrypoints.http.problems import Refused
+from stilltrue.adapters.files.text import MIB, read_text
 from stilltrue.domain.errors import InvalidInput
 
 SHORTEST_TOKEN = 16
@@ -68,9 +69,7 @@ def load_tokens(file: Path | None, token: str | None) -> Tokens:
 
 def _read(file: Path) -> list[Grant]:
     try:
-        grants = TypeAdapter(list[Grant]).validate_json(file.read_bytes())
-    except OSError as error:
-        raise InvalidInput(f"Can't read the tokens in {file}: {error.strerror}.") from error
+        grants = TypeAdapter(list[Grant]).validate_json(read_text(str(file), 16 * MIB))
     except ValidationError as error:
         fault = error.errors()[0]
         place = "".join(

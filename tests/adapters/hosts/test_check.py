@@ -179,6 +179,30 @@ def test_fix_moves_the_line_to_an_archive_and_keeps_links_and_bytes():
     assert check().exit_code == 0
 
 
+@pytest.mark.parametrize(
+    ("start", "codec", "flags"),
+    [
+        ("\ufeff<!-- 上上 -->", "utf-16-le", []),
+        ("\ufeff<!-- 上上 -->", "utf-16-be", []),
+        ("<!-- Zoë -->", "cp1252", ["--encoding", "cp1252"]),
+    ],
+)
+def test_a_file_is_dated_and_fixed_in_its_own_encoding(start, codec, flags):
+    def save(text):
+        Path("AGENTS.md").write_bytes(f"{start}\n{text}".encode(codec))
+
+    save(AGENTS.replace("red", "pink"))
+    commit("Start")
+    commit("The door is blue.")
+    save(AGENTS)
+    commit("Repaint")
+    assert stale("AGENTS.md", "--git-log", "HEAD", *flags) == []
+    commit("The door is green.")
+    assert check("AGENTS.md", "--git-log", "HEAD", "--fix", *flags).exit_code == 1
+    left = AGENTS.replace("- The door is red.\n", "")
+    assert Path("AGENTS.md").read_bytes() == f"{start}\n{left}".encode(codec)
+
+
 def test_fix_cuts_nothing_that_it_could_not_archive():
     commit("Start", AGENTS)
     commit("The door is blue.")
@@ -226,11 +250,11 @@ def test_a_shallow_clone_is_refused_rather_than_found_clean(tmp_path, monkeypatc
         (["NOPE.md", "--git-log", "HEAD"], "Can't read NOPE.md"),
         (["AGENTS.md", "--git-log", "nope..HEAD"], "nope..HEAD"),
         (["AGENTS.md", "--git-log=--output=x"], "not a range"),
-        (["wide.md", "--git-log", "HEAD"], "not UTF-8"),
+        (["wide.md", "--git-log", "HEAD"], "--encoding utf-16le"),
     ],
 )
 def test_bad_input_exits_2_and_names_its_cause(arguments, cause):
     commit("Start", AGENTS)
-    Path("wide.md").write_text(AGENTS, "utf-16")
+    Path("wide.md").write_text(AGENTS, "utf-16-le")
     run = check(*arguments)
     assert run.exit_code == 2 and cause in run.stderr

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stilltrue
-from stilltrue.adapters.hosts.markdown import statements, without
+from stilltrue.adapters.files.markdown import statements, without
 
 SAMPLE = """\
 ---
@@ -118,9 +118,22 @@ def test_nesting_past_the_limit_is_refused_rather_than_skipped():
     def nested(depth):
         return "".join(f"{'  ' * n}- Level {n}.\n" for n in range(depth))
 
-    assert len(statements(nested(25))) == 25
-    with pytest.raises(stilltrue.InvalidInput, match="nested too deep"):
-        statements(nested(50))
+    assert len(statements(nested(30))) == 30
+    for depth in (31, 500):
+        with pytest.raises(stilltrue.InvalidInput, match=r"a\.md, line 31: .* over 30 deep"):
+            statements(nested(depth), "a.md")
+
+
+@pytest.mark.parametrize("marker", ["-\xa0", "•\t", "1.\xa0", "-\xa0\xa0\xa0\xa0\xa0\xa0 "])
+def test_a_pasted_list_is_a_list_and_keeps_its_marks_when_cut(marker):
+    source = f"#\xa0Ops\n{marker}Old one\n{marker}fine here\n"
+    assert [each.reading for each in statements(source)] == ["Ops: Old one", "Ops: fine here"]
+    assert cut(source, "Old") == f"#\xa0Ops\n{marker}fine here\n"
+
+
+def test_a_wrapped_lead_in_stays_one_label():
+    source = "To build it from the source, you will need these tools from\nDebian:\n\n- Make 4.\n"
+    assert [each.text for each in statements(source)] == ["Make 4."]
 
 
 _LINES = st.tuples(

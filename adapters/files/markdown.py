@@ -10,24 +10,31 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.front_matter import front_matter_plugin
 
+from stilltrue.adapters.files.text import MIB
 from stilltrue.adapters.sentences import split_sentences
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import Span
 
-MAX_NESTING = 60
+SUFFIXES = (".md", ".mdc", ".markdown")
+MAX_DEPTH = 30
+MAX_NOTES = 8 * MIB
 LABEL_WORDS = 5
 PLACEHOLDER = "(removed as stale)"
 
 _GAP = "\u2060"  # Stands in for markup, so that every other character keeps its offset.
 _LINE_END = re.compile(r"\r\n|\r|\n")
+# A web page or a word processor leaves other spaces and bullets, which CommonMark doesn't know.
+_MARKER = re.compile(r"(?<![^\r\n\ufeff])(?:[^\S\r\n]|>)*+(?:[-*+•◦‣]|\d{1,9}[.)]|#{1,6})[^\S\r\n]")
+_PLAIN_MARKS = str.maketrans("•◦‣\xa0\u2002\u2003\u2009\u202f\u3000", "---      ")
 _KEEP = re.compile(r"<!--\s*stilltrue:\s*keep\s*-->", re.IGNORECASE)
 _COMMENT = r"<!--(?:(?!<!--).)*?-->"  # Stopping at the next opener keeps unclosed ones cheap.
 _RAW = r"<(script|style|pre)\b(?:(?!<\1\b).)*?</\1>"
 _HTML = re.compile(rf"{_COMMENT}|{_RAW}|</?[A-Za-z][^<>]*>", re.DOTALL | re.IGNORECASE)
 _ONLY_GAPS = re.compile(rf"(?<![^\r\n])[ \t]*{_GAP}[ \t{_GAP}]*(?![^\r\n])")
 _CODE = r"(?P<code>(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`))"
-_UNREAD = re.compile(rf"{_CODE}|{_COMMENT}|~~.+?~~|\*\*")
-_UNSPLIT = re.compile(rf"{_CODE}|\*\*.+?\*\*|\[[^\[\]]*\]\([^()]*\)")
+_UNREAD = re.compile(rf"{_CODE}|{_COMMENT}|~~.+?~~|\*\*", re.DOTALL)
+_UNSPLIT = re.compile(rf"{_CODE}|\*\*.+?\*\*|\[[^\[\]]*\]\([^()]*\)", re.DOTALL)
+_STOP = re.compile(r"[.:!?][^\w\n]{0,4}$", re.MULTILINE)
 _LEANS_BACK = re.compile(r"(?:It|Its|They|Their|This|That|These|Those|Otherwise|Then)\b")
 _NO_CLAIM = re.compile(rf"@\S+|[\W_]*|{re.escape(PLACEHOLDER)}")
 
@@ -57,9 +64,34 @@ class Statement:
         return ": ".join([*self.context, self.text])
 
 
-def statements(source: str) -> list[Statement]:
+def statements(source: str, name: str = "The file") -> list[Statement]:
     """All that a file states. Front matter, code, comments and struck text state nothing."""
-    return list(_Reader(source).read())
+    return list(_Reader(source, name, keeps=True).read())
+
+
+def notes(source: str, name: str) -> list[tuple[int, str]]:
+    """The line and the reading of each list item, table row and paragraph, whole.
+
+    A sentence that starts an unindented line starts a note, so one fact to a line stays so.
+    """
+    if len(source) > MAX_NOTES:
+        raise InvalidInput(f"{name} has over {MAX_NOTES:,} characters of Markdown: split it.")
+    found: list[tuple[int, str]] = []
+    block = None
+    for each in _Reader(source, name, keeps=False).read():
+        if each.block is block and source[each.span[0] - 1] not in "\r\n":
+            found[-1] = found[-1][0], f"{found[-1][1]} {each.text}"
+        else:
+            found.append((each.line, each.reading))
+        block = each.block
+    return found
+
+
+def marks(text: str) -> dict[int, str]:
+    """The headings, list items and table rows near the top of a text, by their line from 0."""
+    nodes = _parser().disable("lheading").parse(_with_plain_marks(text[:65536].lstrip()))
+    kinds = {"heading_open": "heading", "list_item_open": "list_item", "tr_open": "row"}
+    return {node.map[0]: kinds[node.type] for node in nodes if node.map and node.type in kinds}
 
 
 def without(source: str, stale: Collection[Statement]) -> str:
@@ -100,16 +132,14 @@ def _cuts(block: Block, stale: set[Span], whole_lines: bool) -> Iterator[tuple[i
 
 
 class _Reader:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, name: str, *, keeps: bool) -> None:
         bom = int(source.startswith("\ufeff"))
-        self._source = source
+        self._source, self._name, self._keeps = source, name, keeps
         self._starts = [bom, *(end.end() for end in _LINE_END.finditer(source)), len(source)]
-        self._text = source
+        self._text = _with_plain_marks(source)
         self._headings: dict[str, str] = {}
-        parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 3})
-        parser.enable("table").use(front_matter_plugin).disable("inline")
-        self._text = self._without_html(self._parse(parser))
-        self._root = self._parse(parser.disable("html_block"))
+        self._text = self._without_html(self._parse(_parser()))
+        self._root = self._parse(_parser().disable("html_block"))
         titles = [node for node in self._root.children if node.type == "heading"]
         self._titled = sum(node.tag == "h1" for node in titles) == 1
 
@@ -119,8 +149,10 @@ class _Reader:
     def _parse(self, parser: MarkdownIt) -> SyntaxTreeNode:
         tokens = parser.parse(self._text[self._starts[0] :])
         for token in tokens:
-            if token.level > MAX_NESTING and token.map:
-                raise InvalidInput(f"Line {token.map[0] + 1} is nested too deep to read.")
+            nests = token.type in ("list_item_open", "blockquote_open")
+            if nests and token.level > 2 * MAX_DEPTH and token.map:  # A list and its item are two.
+                place = f"{self._name}, line {token.map[0] + 1}"
+                raise InvalidInput(f"{place}: This is nested over {MAX_DEPTH} deep.")
         return SyntaxTreeNode(tokens)
 
     def _without_html(self, root: SyntaxTreeNode) -> str:
@@ -199,16 +231,30 @@ class _Reader:
                 yield Statement(row.map[0] + 1, text, self._context(labels), span, block)
 
     def _flatten(self, content: str, end: int) -> tuple[str, list[int]]:
-        """A paragraph on one line, without its markers, and the offset of each character."""
+        """A paragraph without its markers, and the offset of each character.
+
+        Lines with no indent and no stops may be a fact each, so they keep their breaks.
+        """
         lines = [line.strip() for line in content.split("\n")]
         places = []
         for line in reversed(lines):
             end = self._text.rindex(line, 0, end)
             places.append(range(end, end + len(line) + 1))
-        return " ".join(lines), [offset for place in reversed(places) for offset in place]
+        is_flush = all(self._text[place[0] - 1] in "\r\n" for place in places[:-1])
+        flat = ("\n" if is_flush and not _STOP.search(content) else " ").join(lines)
+        return flat, [offset for place in reversed(places) for offset in place]
 
     def _kept(self, lines: Span) -> bool:
-        return bool(_KEEP.search(self._source, *lines))
+        return self._keeps and bool(_KEEP.search(self._source, *lines))
+
+
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 4})
+    return parser.enable("table").use(front_matter_plugin).disable("inline")
+
+
+def _with_plain_marks(text: str) -> str:
+    return _MARKER.sub(lambda marker: marker[0].translate(_PLAIN_MARKS), text)
 
 
 def _cells(row: SyntaxTreeNode) -> list[str]:

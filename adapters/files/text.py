@@ -1,0 +1,93 @@
+"""A file's bytes within a limit, its text, and the JSON in it. Every failure names the file."""
+
+import codecs
+import json
+import os
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from tempfile import SpooledTemporaryFile
+from typing import Any, BinaryIO
+
+import webencodings
+
+from stilltrue.domain.errors import InvalidInput
+
+MIB = 2**20
+
+
+def name_of(path: str) -> str:
+    """What a message calls the file."""
+    return "standard input" if path == "-" else path
+
+
+def opened(path: str) -> AbstractContextManager[BinaryIO]:
+    """A file to read, or standard input for "-"."""
+    try:
+        return nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb")
+    except OSError as error:
+        raise InvalidInput(f"Can't read {path}: {error.strerror}.") from error
+
+
+def read_bytes(path: str, limit: int) -> bytes:
+    """A file over the limit is refused unread. A pipe has no size, so a long one waits on disk."""
+    with opened(path) as stream:
+        size = 0 if path == "-" else os.path.getsize(path)
+        with SpooledTemporaryFile(size + 16 * MIB) as spool:
+            while size <= limit and (chunk := stream.read(MIB)):
+                size = max(size, spool.tell() + spool.write(chunk))
+            if size > limit:
+                raise InvalidInput(f"{name_of(path)} is larger than {limit / MIB:g} MiB: split it.")
+            spool.seek(0)
+            return spool.read()
+
+
+def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
+    """The text, and the codec that read it. A byte-order mark outranks `encoding`, and is dropped.
+
+    A caller that has no `--encoding` to offer passes None, and gets UTF-8.
+    """
+    label = encoding or "utf-8"
+    fix = "Name its encoding, as in --encoding {}, or save" if encoding else "Save"
+    try:
+        known = webencodings.lookup(label) or webencodings.Encoding(label, codecs.lookup(label))
+        "".encode(known.codec_info.name)  # Python's codecs include some that aren't for text.
+        text, used = webencodings.decode(data, known, errors="strict")
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+        cause = f"{name}, line {line}: This is not {error.encoding.replace('charmap', label)} text."
+        raise InvalidInput(f"{cause} {fix.format('windows-1252')} it as UTF-8.") from error
+    except (LookupError, ValueError) as error:
+        raise InvalidInput(f"Can't read {name} as {label!r:.40}: try windows-1252.") from error
+    if "\0" in text:
+        cause = f"{name} holds NUL characters: it isn't plain text, or is UTF-16 with no mark."
+        raise InvalidInput(f"{cause} {fix.format('utf-16le')} it as UTF-8.")
+    return text, used.codec_info.name
+
+
+def read_text(path: str, limit: int, encoding: str | None = None) -> str:
+    """The whole text of a file of at most `limit` bytes, with its own line endings."""
+    return decode(read_bytes(path, limit), name_of(path), encoding)[0]
+
+
+def parse_json(text: str, name: str, line: int = 1) -> Any:
+    """One JSON value, which starts on this line of the file."""
+    try:
+        return _JSON.decode(text)
+    except json.JSONDecodeError as error:
+        place = f"{name}, line {line + error.lineno - 1}, character {error.colno}"
+        raise InvalidInput(f"{place}: This is not valid JSON ({error.msg}).") from error
+    except KeyError as error:
+        raise InvalidInput(f"{name}, line {line}: The name {error!s:.60} appears twice.") from error
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"{name}, line {line}: This JSON is too long or deep.") from error
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        for name, _ in pairs:
+            del found[name]  # Raises at the name that comes again.
+    return found
+
+
+_JSON = json.JSONDecoder(object_pairs_hook=_once_each)
