@@ -4,7 +4,15 @@ from datetime import datetime, timedelta
 from typing import Annotated, Any
 
 import attrs
-from pydantic import BaseModel, ConfigDict, Field, PlainValidator, WithJsonSchema, create_model
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    WithJsonSchema,
+    create_model,
+    model_validator,
+)
 
 from stilltrue.adapters.files.parsing import parse_duration, parse_time
 from stilltrue.domain.rules.disposition import Policy
@@ -36,6 +44,15 @@ class Body(BaseModel):
     """A misspelt field is an error: `"trused": false` must not pass as trusted."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_one_unknown_field(cls, data: object) -> object:
+        """Each unknown field costs an error, and only the first is told."""
+        if isinstance(data, dict) and len(data) > len(fields := cls.model_fields):
+            unknown = next(name for name in data if name not in fields)
+            return {name: data[name] for name in (*fields, unknown) if name in data}
+        return data
 
     def given(self, *but: str) -> dict[str, Any]:
         """The fields as keyword arguments, leaving some out."""

@@ -1,7 +1,10 @@
 """What every request must pass before it is routed: Host, Origin, token, and the body's size."""
 
+import json
+import re
 from collections.abc import Collection
 from ipaddress import ip_address
+from itertools import islice
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -12,7 +15,10 @@ from stilltrue.adapters.entrypoints.http.access import Tokens
 from stilltrue.adapters.entrypoints.http.problems import Refused, problem
 
 MAX_BODY = 16 * 2**20
+MAX_VALUES = 200_000
+"""Names and values in a body. Parsed, each takes far more time and memory than its few bytes."""
 
+_VALUE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{]|[^\s"\[\]{},:]++')
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -100,6 +106,9 @@ async def _body(request: Request) -> bytes:
     kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if body and kind != "application/json":
         raise Refused(415, "not_json", "Send the body as Content-Type: application/json.")
+    values = _VALUE.finditer(body.decode(json.detect_encoding(body), "replace"))
+    if any(islice(values, MAX_VALUES, None)):
+        raise Refused(413, "too_large", f"The body has over {MAX_VALUES:,} names and values.")
     return bytes(body)
 
 

@@ -9,11 +9,13 @@ import sys
 
 import httpx
 import pytest
+from pydantic import ValidationError
 from typer.testing import CliRunner
 
 from stilltrue.adapters.entrypoints.cli.main import app
-from stilltrue.adapters.entrypoints.http.access import Grant, Tokens
-from stilltrue.adapters.entrypoints.http.guard import MAX_BODY
+from stilltrue.adapters.entrypoints.http.access import Grant, Tokens, load_tokens
+from stilltrue.adapters.entrypoints.http.bodies import Remember
+from stilltrue.adapters.entrypoints.http.guard import MAX_BODY, MAX_VALUES
 from tests.adapters.entrypoints.http.serving import PATIENCE, events, fault, serving
 from tests.world import live
 
@@ -151,6 +153,31 @@ def test_a_body_over_the_limit_is_refused_before_it_is_sent(api):
 def test_a_body_of_unstated_length_is_refused_at_the_limit(api):
     chunks = iter([b" " * MAX_BODY, b"{}"])
     assert fault(api.post("/v1/memories", content=chunks)) == (413, "too_large")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_body_of_too_many_values_is_refused_unparsed(api, encoding):
+    body = '{"text": "\\"", "x": [' + "[]," * MAX_VALUES  # Parsing would find it cut short.
+    kind = {"Content-Type": "application/json"}
+    reply = api.post("/v1/memories", content=body.encode(encoding), headers=kind)
+    assert fault(reply) == (413, "too_large")
+
+
+def test_what_a_text_holds_does_not_count_as_values(api):
+    document = '{"a": [1]}, ' * (MAX_VALUES // 2)
+    reply = api.post("/v1/memories", json={"text": "a", "quote": "a", "documnt": document})
+    assert fault(reply) == (422, "invalid_input") and "documnt" in reply.text
+
+
+def test_many_unknown_fields_cost_one_error():
+    with pytest.raises(ValidationError) as raised:
+        Remember.model_validate({f"x{n}": 0 for n in range(1000)} | {"text": "Tea."})
+    assert [each["loc"] for each in raised.value.errors()] == [("x0",)]
+
+
+def test_a_file_of_tokens_may_be_saved_by_powershell(tmp_path):
+    (tmp_path / "tokens.json").write_text(json.dumps([{"token": GUEST}]), "utf-16")
+    assert load_tokens(tmp_path / "tokens.json", None).grant(f"Bearer {GUEST}").token == GUEST
 
 
 @pytest.mark.parametrize(
