@@ -3,8 +3,9 @@
 import os
 import sys
 import tempfile
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Lock
 from typing import Any, Generic, TypeVar
@@ -14,6 +15,8 @@ from attrs import frozen
 from stilltrue.domain.errors import ModelError
 
 T = TypeVar("T")
+
+_CHECKSUMS = "checksums"
 
 
 @frozen(kw_only=True)
@@ -107,20 +110,17 @@ def cores() -> int:
 
 def open_tokenizer(folder: Path) -> Callable[[str], list[int]]:
     """A function from a text to all of its tokens: none cut off, and no markers added."""
-    import tokenizers
+    from tokenizers import Tokenizer
 
-    tokenizer: Any = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-    if hasattr(tokenizer, "compile"):  # Version 1. Those who have `transformers` have version 0.
-        tokenizer.padding = tokenizer.truncation = None
-        tokenizer = tokenizer.compile()
-    else:
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
     return lambda text: list(tokenizer.encode(text, add_special_tokens=False).ids)
 
 
 def open_session(graph: Path | bytes, *, threads: int) -> Any:
     """An ONNX Runtime session that holds no core and little memory while it is idle."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # On import, it would make a device id and report.
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -132,26 +132,50 @@ def open_session(graph: Path | bytes, *, threads: int) -> Any:
 
 
 def built_once(name: str, build: Callable[[Path], None]) -> Path:
-    """A folder in the cache that `build` has filled. It appears whole or not at all."""
+    """A folder in the cache that `build` has filled. It appears whole or not at all.
+
+    One whose files have changed since is built again.
+    """
     folder = _cache_folder() / name
     try:
-        if not folder.is_dir():
+        if not _intact(folder):
             folder.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(prefix="unfinished-", dir=folder.parent) as scratch:
+                with suppress(FileNotFoundError):
+                    folder.rename(Path(scratch) / "damaged")
                 draft = Path(scratch) / name
                 draft.mkdir()
                 build(draft)
+                (draft / _CHECKSUMS).write_bytes(_checksums(draft))
                 for path in draft.iterdir():
                     with path.open("rb+") as file:
                         os.fsync(file.fileno())
                 draft.rename(folder)
     except OSError as error:
-        if not os.path.isdir(folder):  # Otherwise another process finished first.
+        if not _intact(folder):  # Otherwise another process finished first.
             raise ModelError(
                 f"could not write to the model cache {folder.parent}: {error}\n"
                 "Make room there, or set STILLTRUE_CACHE to a folder that can be written."
             ) from error
     return folder
+
+
+def _intact(folder: Path) -> bool:
+    try:
+        return (folder / _CHECKSUMS).read_bytes() == _checksums(folder)
+    except OSError:
+        return False
+
+
+def _checksums(folder: Path) -> bytes:
+    lines = []
+    for path in sorted(set(folder.iterdir()) - {folder / _CHECKSUMS}):
+        checksum = 0
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                checksum = zlib.crc32(block, checksum)
+        lines.append(f"{checksum:08x} {path.name}\n")
+    return "".join(lines).encode()
 
 
 def _cache_folder() -> Path:

@@ -4,11 +4,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from threading import Barrier, Thread
 
 import pytest
 
 from stilltrue.adapters.models import Lazy, Model, built_once
+from stilltrue.adapters.screens import embedding
 from stilltrue.domain.errors import ModelError
 
 REVISION = "a" * 40
@@ -120,6 +122,24 @@ def test_a_finished_build_is_not_repeated():
     for _ in range(2):
         built_once("graph", builds.append)
     assert len(builds) == 1
+
+
+@pytest.mark.parametrize("damage", [lambda part: part.write_text("whale"), Path.unlink])
+def test_a_changed_byte_or_a_lost_file_is_noticed_and_built_again(cache, damage):
+    def build(folder):
+        (folder / "tensors").write_text("whole")
+
+    damage(built_once("graph", build) / "tensors")
+    assert (built_once("graph", build) / "tensors").read_text() == "whole"
+    assert list(cache.iterdir()) == [cache / "graph"]
+
+
+def test_running_a_model_leaves_no_device_id(monkeypatch, tmp_path):
+    monkeypatch.delenv("STILLTRUE_CACHE")
+    env = {embedding.MODEL.variable: str(embedding.MODEL.folder()), "HOME": str(tmp_path)}
+    script = f"from {embedding.__name__} import EmbeddingScreen; EmbeddingScreen().embed(['Hi.'])"
+    subprocess.run([sys.executable, "-c", script], env=env, check=True)
+    assert list(tmp_path.rglob("*")) == []
 
 
 def test_a_failed_load_is_tried_again_and_a_good_one_is_kept():

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+RECIPE = 1
+"""Raise this when `graph.py` would build another graph from the same weights."""
 LAYERS = 24
 WIDTH = 1024
 HEADS = 16

@@ -91,13 +91,12 @@ def signed_products_are_exact() -> bool:
 
 def _graph(weights: Path, signed: bool) -> Path:
     """The folder of the graph, named for all that it is built from."""
-    from stilltrue.adapters.judges.local import graph
-
-    recipe = hashlib.sha256(f"{BASE.revision} {weights.stat().st_size} {signed}".encode())
-    for source in (ADAPTER, Path(graph.__file__), Path(base.__file__)):
-        recipe.update(source.read_bytes())
+    made_of = f"{base.RECIPE} {BASE.revision} {weights.stat().st_size} {signed}"
+    recipe = hashlib.sha256(made_of.encode() + ADAPTER.read_bytes())
 
     def build(folder: Path) -> None:
+        from stilltrue.adapters.judges.local import graph
+
         print("Preparing the judge for this CPU, once.", file=sys.stderr)
         graph.build(graph.Weights(weights, ADAPTER), folder, signed=signed)
 
