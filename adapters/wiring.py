@@ -1,26 +1,33 @@
 """The one place that joins adapters to use cases."""
 
 import os
+import re
 import secrets
 from contextlib import closing
 from datetime import UTC, datetime
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.adapters.sentences import split_sentences
 from stilltrue.adapters.storage import transfer
+from stilltrue.adapters.storage.migration import Migration
 from stilltrue.adapters.storage.sqlite import SQLiteStorage
 from stilltrue.application.context import Clock, Context, ticking
 from stilltrue.application.inputs import checked_all, checked_text
 from stilltrue.application.ports.judge import Judge
 from stilltrue.application.ports.screen import Screen
 from stilltrue.application.ports.storage import Storage
+from stilltrue.application.queries.namespaces import with_mirrors
 from stilltrue.application.store import Store
 from stilltrue.domain.errors import InvalidInput, StorageError
 from stilltrue.domain.rules.disposition import Policy
 from stilltrue.domain.values import ID_LENGTH
 
+if TYPE_CHECKING:
+    from stilltrue.adapters.storage.postgres import PostgresStorage
+
 DEFAULT_DB = "stilltrue.db"
+_SETTINGS = re.compile(r"(?:^|[\s;])(?:host|hostaddr|dbname|user|password|service)\s*=", re.I)
 
 
 def open(
@@ -29,19 +36,18 @@ def open(
     namespace: str = "default",
     judge: str | Judge = "local",
     policy: Policy | None = None,
-    storage: Storage | None = None,
     screen: Screen | None = None,
     clock: Clock | None = None,
     read_only: bool = False,
 ) -> Store:
     """Open a store, and create it if it is new. No model is loaded until one is needed.
 
-    `db` is a path, `":memory:"` or a `postgresql://` URL; a `storage` takes its place.
+    `db` is a path, `":memory:"` or a `postgresql://` URL.
     """
     checked_text("namespace", namespace)
     checked_all(Policy, [] if policy is None else [policy])
     voter = choose_judge(judge)
-    kept = storage or open_storage(db, read_only=read_only)
+    kept = open_storage(db, read_only=read_only)
 
     def close() -> None:
         kept.close()
@@ -64,28 +70,55 @@ def open(
 
 
 def open_storage(db: str | os.PathLike[str], *, read_only: bool = False) -> Storage:
-    """The storage that a path or a URL names."""
+    """The storage that a path or a URL names. A file of an earlier format is migrated."""
+    storage = _storage(db, read_only=read_only, migrating=False)
+    if storage.migration and not storage.read_only:
+        storage.migration.announce()
+    return storage
+
+
+def migrate_store(db: str | os.PathLike[str]) -> Migration | None:
+    """Bring a store to today's format, and say what changed. `None` if it was there already."""
+    with closing(_storage(db, read_only=False, migrating=True)) as storage:
+        if storage.migration and storage.read_only:
+            raise StorageError("The store is read-only, so it can't be migrated.")
+        return storage.migration
+
+
+def is_file(db: str) -> bool:
+    """Whether a store's name is a path. What was meant for a server is refused, unquoted."""
+    if db.startswith(("postgresql://", "postgres://")):
+        return False
+    if "://" in db or db.lower().startswith(("postgresql:", "postgres:")) or _SETTINGS.search(db):
+        raise InvalidInput(
+            "A store is a file path or a postgresql:// URL, such as postgresql://USER@HOST/DATABASE."
+        )
+    return True
+
+
+def _storage(
+    db: str | os.PathLike[str], *, read_only: bool, migrating: bool
+) -> "SQLiteStorage | PostgresStorage":
     name = checked_text("store's path", os.fspath(db), 4096)
-    if name.startswith(("postgresql://", "postgres://")):
+    if is_file(name):
         try:
-            from stilltrue.adapters.storage.postgres import PostgresStorage
-        except ImportError as error:
-            raise StorageError(
-                'PostgreSQL needs an extra. In a clone of stilltrue: pip install ".[postgres]"'
-            ) from error
-        return PostgresStorage(name, read_only=read_only)
-    if "://" in name or name.lower().startswith(("postgresql:", "postgres:")):
-        raise InvalidInput("A store is a file path or a postgresql:// URL.")
+            return SQLiteStorage(name, read_only=read_only)
+        except (OSError, RuntimeError) as error:  # Such as a name too long, or ~nobody.
+            raise StorageError(f"The path {name!r:.80} can't be used: {error}") from error
     try:
-        return SQLiteStorage(name, read_only=read_only)
-    except (OSError, RuntimeError) as error:  # Such as a name too long, or ~nobody.
-        raise StorageError(f"The path {name!r:.80} can't be used: {error}") from error
+        from stilltrue.adapters.storage.postgres import PostgresStorage
+    except ImportError as error:
+        raise StorageError(
+            'PostgreSQL needs an extra. In a clone of stilltrue: pip install ".[postgres]"'
+        ) from error
+    return PostgresStorage(name, read_only=read_only, migrating=migrating)
 
 
-def export_store(db: str | os.PathLike[str], out: BinaryIO) -> int:
-    """Write a whole store, every namespace, as JSON Lines. Return the number of events."""
+def export_store(db: str | os.PathLike[str], out: BinaryIO, *, namespace: str | None = None) -> int:
+    """Write a store, or one namespace with its mirrors, as JSON Lines. Return how many events."""
     with closing(open_storage(db, read_only=True)) as storage:
-        return transfer.export_store(storage, out)
+        names = None if namespace is None else with_mirrors(storage, namespace)
+        return transfer.export_store(storage, out, names)
 
 
 def import_store(db: str | os.PathLike[str], source: BinaryIO) -> int:

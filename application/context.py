@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from threading import Lock
 
-from attrs import frozen
+from attrs import define, frozen
 
 from stilltrue.application.ports.judge import Judge
 from stilltrue.application.ports.screen import Screen
 from stilltrue.application.ports.storage import Storage
-from stilltrue.application.unit_of_work import Ledger
+from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain.errors import Error
+from stilltrue.domain.events import Requested
 from stilltrue.domain.rules.disposition import Policy
-from stilltrue.domain.values import Span
+from stilltrue.domain.values import TICK, Span
 
 Clock = Callable[[], datetime]
 Progress = Callable[[int, int], None]
@@ -26,10 +28,27 @@ def ticking(clock: Clock) -> Clock:
     def now() -> datetime:
         nonlocal last
         with lock:
-            last = max(clock().astimezone(UTC), last + timedelta(microseconds=1))
+            last = max(clock().astimezone(UTC), last + TICK)
             return last
 
     return now
+
+
+@define
+class Receipt:
+    """A request that may be sent again. It is noted with its first write, and done once."""
+
+    id: str
+    route: str
+    noted: bool = False
+
+
+class AlreadyDone(Error):
+    """The request with this receipt was done before."""
+
+    def __init__(self, note: Requested) -> None:
+        super().__init__("This request was already done.")
+        self.note = note
 
 
 @frozen(kw_only=True)
@@ -45,6 +64,7 @@ class Context:
     new_id: Callable[[], str]
     close: Callable[[], None]
     chosen_policy: Policy | None = None
+    receipt: Receipt | None = None
 
     @property
     def policy(self) -> Policy:
@@ -52,15 +72,23 @@ class Context:
         return self.chosen_policy or self.judge.policy
 
     @contextmanager
-    def reading(self, known_at: datetime | None = None) -> Iterator[Ledger]:
-        """Open a ledger whose changes are thrown away."""
+    def reading(self, known_at: datetime | None = None) -> Iterator[UnitOfWork]:
+        """Open a work whose changes are thrown away."""
         with self.storage.read(self.namespace) as reader:
-            yield Ledger(reader, self.clock(), known_at)
+            yield UnitOfWork(reader, self.clock(), known_at)
 
     @contextmanager
-    def writing(self) -> Iterator[Ledger]:
-        """Open a ledger whose changes are stored together. No model is called inside one."""
+    def writing(self) -> Iterator[UnitOfWork]:
+        """Open a work whose changes are stored together. No model is called inside one."""
         with self.storage.write(self.namespace) as writer:
-            ledger = Ledger(writer, self.clock())
-            yield ledger
-            ledger.flush(writer)
+            work = UnitOfWork(writer, self.clock())
+            receipt = self.receipt if self.receipt and not self.receipt.noted else None
+            note = receipt and work.find(receipt.id)
+            if note and isinstance(note.origin, Requested):
+                raise AlreadyDone(note.origin)
+            yield work
+            if receipt:
+                work.start(receipt.id, Requested(route=receipt.route, ids=tuple(work.answer)))
+            work.flush(writer)
+        if receipt:
+            receipt.noted = True

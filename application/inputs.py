@@ -1,9 +1,10 @@
 """What callers hand in, checked at the door so that nothing bad is half stored."""
 
 from collections.abc import Callable, Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 from attrs import Attribute, field, frozen
 
@@ -36,6 +37,20 @@ def checked_text(name: str, value: object, limit: int = MAX_LABEL) -> str:
         value.encode()
     except UnicodeEncodeError as error:
         raise InvalidInput(f"The {name} isn't valid Unicode at offset {error.start}.") from error
+    return value
+
+
+def checked_name(name: str, value: object) -> str:
+    """Return a name in one spelling, whatever the space around it or an accent's coding."""
+    return normalize("NFC", checked_text(name, value).strip())
+
+
+def checked_said(value: date | None) -> date | None:
+    """Return when something was said: a date alone, or a time in its own offset."""
+    if isinstance(value, date) and not isinstance(value, datetime):
+        checked_time(datetime(value.year, 1, 1, tzinfo=UTC))
+    else:
+        checked_time(value)
     return value
 
 
@@ -85,6 +100,10 @@ def _text(limit: int = MAX_LABEL) -> _Validator:
     return validate
 
 
+def _stripped(value: Any) -> Any:
+    return normalize("NFC", value.strip()) if isinstance(value, str) else value
+
+
 def _flag(_: object, attribute: "Attribute[Any]", value: object) -> None:
     if not isinstance(value, bool):
         raise InvalidInput(f"{attribute.name} must be True or False, not {value!r:.40}.")
@@ -103,14 +122,16 @@ class NewMemory:
     """A memory to store. The fields are those of `Store.remember`."""
 
     text: str = field(validator=_text(MAX_MEMORY))
-    source: str = field(default="user", validator=_text(), kw_only=True)
-    kind: str = field(default="fact", validator=_text(), kw_only=True)
-    at: datetime | None = field(default=None, converter=checked_time, kw_only=True)
-    speaker: str | None = field(default=None, validator=_text(), kw_only=True)
+    source: str = field(default="user", converter=_stripped, validator=_text(), kw_only=True)
+    kind: str = field(default="fact", converter=_stripped, validator=_text(), kw_only=True)
+    at: date | None = field(default=None, converter=checked_said, kw_only=True)
+    speaker: str | None = field(default=None, converter=_stripped, validator=_text(), kw_only=True)
     epistemic: Epistemic = field(default=None, converter=_epistemic, kw_only=True)
     stance: Stance = field(default=None, converter=_stance, kw_only=True)
     document: str | None = field(default=None, validator=_text(MAX_DOCUMENT), kw_only=True)
-    document_name: str | None = field(default=None, validator=_text(), kw_only=True)
+    document_name: str | None = field(
+        default=None, converter=_stripped, validator=_text(), kw_only=True
+    )
     quote: str | None = field(default=None, validator=_text(MAX_OBSERVATION), kw_only=True)
     ttl: timedelta | None = field(default=None, kw_only=True)
 
@@ -127,9 +148,9 @@ class NewObservation:
     """An observation to store. The fields are those of `Store.observe`."""
 
     text: str = field(validator=_text(MAX_OBSERVATION))
-    source: str = field(default="user", validator=_text(), kw_only=True)
-    at: datetime | None = field(default=None, converter=checked_time, kw_only=True)
-    speaker: str | None = field(default=None, validator=_text(), kw_only=True)
+    source: str = field(default="user", converter=_stripped, validator=_text(), kw_only=True)
+    at: date | None = field(default=None, converter=checked_said, kw_only=True)
+    speaker: str | None = field(default=None, converter=_stripped, validator=_text(), kw_only=True)
     trusted: bool = field(default=True, validator=_flag, kw_only=True)
     key: str | None = field(default=None, validator=_text(), kw_only=True)
     exhaustive: bool = field(default=False, validator=_flag, kw_only=True)

@@ -1,47 +1,91 @@
-"""The row that makes a record findable, as a function of its state."""
+"""The rows that make records findable, as a function of the log."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
-from stilltrue.application.ports.storage import Kind, Row, Texts
-from stilltrue.domain.aggregates import MemoryState, ObservationState, State
-from stilltrue.domain.events import Remembered
-from stilltrue.domain.rules.validity import disputes, stance_of, standing
-from stilltrue.domain.values import Status, digest
+import attrs
 
+from stilltrue.application.ports.storage import Entry, Kind, Reader, Row, Texts
+from stilltrue.domain import events as e
+from stilltrue.domain.aggregates import MemoryState, NoteState, ObservationState, State, evolve
+from stilltrue.domain.rules.sayings import fingerprint, latest
+from stilltrue.domain.rules.validity import rivals, stance_of, standing
+from stilltrue.domain.rules.withdrawal import erased_from
+from stilltrue.domain.values import Status
 
-def fingerprint(origin: Remembered, texts: Texts) -> str:
-    """What two sayings share when one is an exact repeat of the other."""
-    excerpt = texts.get("excerpt")
-    traits = origin.speaker, origin.epistemic, origin.stance, origin.document
-    return digest(texts.get("text"), excerpt if origin.document or origin.stance else None, *traits)
+PAGE = 5_000
 
 
 def project(state: State, changed: datetime, texts: Texts, states: Mapping[str, State]) -> Row:
     """Make a record's row. `states` holds a memory's rivals."""
-    origin = state.origin
+    source = texts.get("source", "")
+    if isinstance(state, MemoryState):
+        return _memory_row(state, changed, texts, states)
     if isinstance(state, ObservationState):
         return Row(
-            *(state.id, Kind.OBSERVATION, state.version, origin.at, origin.source, changed),
+            *(state.id, Kind.OBSERVATION, state.version, latest(state.origin), source, changed),
             readable=state.usable,
             pending=state.pending,
             exhaustive=state.origin.exhaustive,
         )
-    if not isinstance(state, MemoryState):
-        return Row(state.id, Kind.REFUSAL, state.version, origin.at, origin.source, changed, False)
-    own = standing(state)
-    rivals = (states[id] for id in state.rivals())
-    others = {rival.id: standing(rival) for rival in rivals if isinstance(rival, MemoryState)}
-    disputed = bool(others and disputes(state, own, others))
-    repeatable = not (state.erased or state.origin.derived)
+    if isinstance(state, NoteState):
+        return Row(state.id, Kind.NOTE, state.version, changed, source, changed, readable=False)
+    return Row(state.id, Kind.REFUSAL, state.version, state.origin.at, source, changed, False)
+
+
+def keys_of(entries: Iterable[Entry]) -> set[tuple[str, str]]:
+    """Each key that these events give a record, with the record's id."""
+    return {(x.event.item, x.id) for x in entries if isinstance(x.event, e.Saying) and x.event.item}
+
+
+class Replay:
+    """A namespace's records, folded from its log."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.states: dict[str, State] = {}
+        self.keys: set[tuple[str, str]] = set()
+        self._changed: dict[str, datetime] = {}
+        self._reader = reader
+        position = 0
+        while entries := reader.log(position, PAGE):
+            for entry in entries:
+                self.states[entry.id] = evolve(entry.id, self.states.get(entry.id), entry.event)
+                self._changed[entry.id] = entry.recorded_at
+            self.keys |= keys_of(entries)
+            position = entries[-1].position
+
+    def rows(self) -> list[Row]:
+        """The row of every record."""
+        ids, states, rows = list(self.states), self.states, []
+        for start in range(0, len(ids), PAGE):
+            page = ids[start : start + PAGE]
+            texts = self._reader.texts(page)
+            rows += [
+                project(states[id], self._changed[id], texts.get(id, {}), states) for id in page
+            ]
+        return rows
+
+
+def _memory_row(
+    memory: MemoryState, changed: datetime, texts: Texts, states: Mapping[str, State]
+) -> Row:
+    own, first = standing(memory), memory.first
+    known = (states[id] for id in memory.rivals())
+    others = {rival.id: standing(rival) for rival in known if isinstance(rival, MemoryState)}
+    disputed = bool(others and rivals(memory, own, others))
+    judged = standing(attrs.evolve(memory, absences=())) if memory.absences else own
+    lapses = judged.frozen and judged.expires_at is not None
+    source = texts.get("source" if first.number == 1 else f"source:{first.number}", "")
+    repeatable = not (memory.erased or memory.origin.derived)
     return Row(
-        *(state.id, Kind.MEMORY, state.version, min(state.at, origin.at), state.source, changed),
-        readable=not state.erased,
-        pending=state.queued_since is not None,
-        until=own.closed_at or own.expires_at,
+        *(memory.id, Kind.MEMORY, memory.version, min(first.at, memory.origin.at), source, changed),
+        readable=not memory.erased,
+        pending=memory.queued_since is not None,
+        until=judged.closed_at or (None if lapses else judged.expires_at),
         status=own.status,
-        stance=stance_of(state, own, disputed=disputed),
-        review=disputed or own.status is Status.NEEDS_REVIEW,
-        document=state.origin.document,
-        fingerprint=fingerprint(state.origin, texts) if repeatable else None,
+        stance=stance_of(memory, own, disputed=disputed),
+        review=disputed or lapses or own.status is Status.NEEDS_REVIEW,
+        document=texts.get("document"),
+        fingerprint=fingerprint(memory.origin, texts) if repeatable else None,
+        due=erased_from(memory),
     )

@@ -21,8 +21,8 @@ class Claim:
 class Evidence:
     """The passage of an observation that bore on a memory.
 
-    `span` is the deciding sentence within `text`. The text of an untrusted source is `None`
-    wherever an agent may read it, and an erased one is empty.
+    `span` is the deciding sentence within `text`. Wherever an agent may read it, the text of an
+    untrusted source is `None` and its names are left out. An erased or forgotten text is empty.
     """
 
     observation_id: str
@@ -63,13 +63,15 @@ class Verdict:
 class Report:
     """What an observation did. While pairs are `pending`, silence doesn't mean "no change".
 
-    `observation_id` is empty for a memory that was stored without a check.
+    `observation_id` is empty for a memory that was stored without a check. `unread` has the
+    passages that the judge couldn't read, with `None` for those of an untrusted source.
     """
 
     observation_id: str
     verdicts: tuple[Verdict, ...] = ()
     pending: int = 0
     screened_out: int = 0
+    unread: tuple[str | None, ...] = ()
     error: str | None = None
     dry_run: bool = False
 
@@ -129,6 +131,22 @@ class Refusal:
     dropped: str
     source: str
     at: datetime
+
+
+@frozen(kw_only=True)
+class Mention:
+    """A record that holds a name. `record` is `memory`, `observation` or `refusal`.
+
+    `found_in` says where: `text`, `excerpt`, `speaker`, `source`, `document`, `by` and so on.
+    """
+
+    id: str
+    record: str
+    text: str
+    speaker: str | None
+    source: str
+    at: datetime
+    found_in: tuple[str, ...]
 
 
 @frozen(kw_only=True)

@@ -1,17 +1,22 @@
 """The handle that callers hold: every use case, for one namespace."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Self
 
 from attrs import evolve
 
-from stilltrue.application.commands import catch_up as backlog
-from stilltrue.application.commands import decide as deciding
-from stilltrue.application.commands import observe as observing
-from stilltrue.application.commands import rebuild as replaying
-from stilltrue.application.commands import retract as undoing
-from stilltrue.application.context import Context, Progress
+from stilltrue.application.commands import (
+    catch_up,
+    decide,
+    erase,
+    observe,
+    rebuild,
+    remember,
+    retract,
+)
+from stilltrue.application.commands.replace_document import replace_document
+from stilltrue.application.context import Context, Progress, Receipt
 from stilltrue.application.inputs import (
     MAX_OBSERVATION,
     NewMemory,
@@ -19,20 +24,26 @@ from stilltrue.application.inputs import (
     checked_all,
     checked_choice,
     checked_count,
+    checked_name,
     checked_text,
     checked_time,
 )
 from stilltrue.application.ports.judge import Judge
 from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries import memories as listing
-from stilltrue.application.queries import recall as recalling
+from stilltrue.application.queries.mentions import mentions
+from stilltrue.application.queries.recall import recall
 from stilltrue.application.queries.render import Recall
+from stilltrue.application.queries.report import report
+from stilltrue.application.queries.verify import verify
+from stilltrue.application.queries.what_if import what_if
 from stilltrue.application.queries.why import Explanation, explain
 from stilltrue.application.results import (
     Backlog,
     Difference,
     Erasure,
     Memory,
+    Mention,
     Observation,
     Refusal,
     Report,
@@ -40,7 +51,7 @@ from stilltrue.application.results import (
 )
 from stilltrue.domain import events as e
 from stilltrue.domain.rules.disposition import Policy
-from stilltrue.domain.values import Stance, Status
+from stilltrue.domain.values import Stance, Status, digest
 
 
 class Store:
@@ -91,7 +102,7 @@ class Store:
         *,
         source: str = "user",
         kind: str = "fact",
-        at: datetime | None = None,
+        at: date | None = None,
         speaker: str | None = None,
         epistemic: str | None = None,
         stance: str | None = None,
@@ -119,26 +130,29 @@ class Store:
             quote=quote,
             ttl=ttl,
         )
-        return observing.remember(self._context, [new], check=check, defer=defer)[0]
+        return remember.remember(self._context, [new], check=bool(check), defer=defer)[0]
 
     def remember_all(
         self,
         memories: Iterable[NewMemory],
         *,
-        check: bool = False,
+        check: bool | None = None,
         defer: bool = False,
         progress: Progress | None = None,
     ) -> list[Memory]:
-        """Store all of these or none. Only corrections are checked, unless `check` is set."""
+        """Store all of these or none, and queue their checks: until then each is `unchecked`.
+
+        With `check=True` they are judged now, and with `check=False` only corrections ever are.
+        """
         items = checked_all(NewMemory, memories)
-        return observing.remember(self._context, items, check=check, defer=defer, progress=progress)
+        return remember.remember(self._context, items, check=check, defer=defer, progress=progress)
 
     def observe(
         self,
         text: str,
         *,
         source: str = "user",
-        at: datetime | None = None,
+        at: date | None = None,
         speaker: str | None = None,
         trusted: bool = True,
         key: str | None = None,
@@ -161,8 +175,8 @@ class Store:
             exhaustive=exhaustive,
         )
         if dry_run:
-            return observing.rehearse(self._context, new)
-        return observing.observe(self._context, [new], defer=defer)[0]
+            return observe.rehearse(self._context, new)
+        return observe.observe(self._context, [new], defer=defer)[0]
 
     def observe_all(
         self,
@@ -173,7 +187,7 @@ class Store:
     ) -> list[Report]:
         """Store all of these or none, then check them in the order they were said."""
         items = checked_all(NewObservation, observations)
-        return observing.observe(self._context, items, defer=defer, progress=progress)
+        return observe.observe(self._context, items, defer=defer, progress=progress)
 
     def recall(
         self,
@@ -189,7 +203,7 @@ class Store:
         Up to `settle` pairs that are pending against them are judged first. A memory that still
         has one is served as `unchecked`.
         """
-        return recalling.recall(
+        return recall(
             self._context,
             checked_text("query", query, MAX_OBSERVATION),
             limit=checked_count("limit", limit),
@@ -209,8 +223,8 @@ class Store:
         """One memory: as it was at `as_of`, as believed at `known_at`, or after some events."""
         if version is not None:
             checked_count("version", version)
-        with self._context.reading(checked_time(known_at)) as ledger:
-            return listing.get(ledger, id, checked_time(as_of), version)
+        with self._context.reading(checked_time(known_at)) as work:
+            return listing.get(work, id, checked_time(as_of), version)
 
     def memories(
         self,
@@ -225,127 +239,152 @@ class Store:
         newest_first: bool = False,
     ) -> list[Memory]:
         """The live memories, or those with these statuses. `after` is the last id of a page."""
-        wanted = [status] if isinstance(status, str) else status or listing.LIVE
-        with self._context.reading(checked_time(known_at)) as ledger:
+        wanted = [status] if isinstance(status, str) else listing.LIVE if status is None else status
+        with self._context.reading(checked_time(known_at)) as work:
             return listing.memories(
-                ledger,
+                work,
                 statuses=tuple(checked_choice(Status, each) for each in wanted),
                 stance=None if stance is None else checked_choice(Stance, stance),
-                source=None if source is None else checked_text("source", source),
+                source=None if source is None else checked_name("source", source),
                 as_of=checked_time(as_of),
-                paging=listing.page_after(ledger, after, newest_first),
+                paging=listing.page_after(work, after, newest_first),
                 limit=_limit(limit),
             )
 
     def review(self, *, limit: int | None = None, after: str | None = None) -> list[Memory]:
         """The memories in review or in a dispute. This is for people: it shows untrusted text."""
-        with self._context.reading() as ledger:
-            return listing.review(ledger, listing.page_after(ledger, after), _limit(limit))
+        with self._context.reading() as work:
+            return listing.review(work, listing.page_after(work, after), _limit(limit))
 
     def rejections(self, *, limit: int | None = None, after: str | None = None) -> list[Refusal]:
         """The statements that admission turned away."""
-        with self._context.reading() as ledger:
-            return listing.refusals(ledger, listing.page_after(ledger, after), _limit(limit))
+        with self._context.reading() as work:
+            return listing.refusals(work, listing.page_after(work, after), _limit(limit))
 
     def observation(self, id: str) -> Observation:
         """One observation."""
-        with self._context.reading() as ledger:
-            return listing.observation(ledger, id)
+        with self._context.reading() as work:
+            return listing.observation(work, id)
+
+    def observations(
+        self, *, limit: int | None = None, after: str | None = None
+    ) -> list[Observation]:
+        """The observations, oldest first. This is for people: it shows untrusted text."""
+        with self._context.reading() as work:
+            return listing.observations(work, listing.page_after(work, after), _limit(limit))
+
+    def mentions(self, name: str) -> list[Mention]:
+        """Every record that holds a name, an address or other words, to choose what to erase."""
+        with self._context.reading() as work:
+            return mentions(work, checked_text("name", name))
 
     def report(self, id: str) -> Report:
         """What an observation has done so far."""
-        with self._context.reading() as ledger:
-            return observing.report(ledger, ledger.resolve(id))
+        with self._context.reading() as work:
+            return report(work, work.resolve(id))
 
     def history(self, id: str) -> list[e.Event]:
         """The events of a memory or an observation, oldest first."""
-        with self._context.reading() as ledger:
-            return [entry.event for entry in ledger.entries(ledger.resolve(id))]
+        with self._context.reading() as work:
+            return [entry.event for entry in work.entries(work.resolve(id))]
 
     def why(self, id: str, *, reveal: bool = False) -> Explanation:
         """A memory's history with its evidence, votes and rules. `reveal` shows untrusted text."""
-        with self._context.reading() as ledger:
-            return explain(ledger, id, reveal=reveal)
+        with self._context.reading() as work:
+            return explain(work, id, reveal=reveal)
 
     def log(self, after: int = 0, limit: int = 1000) -> list[Entry]:
         """The entries that follow a position, to feed a projection of your own."""
-        with self._context.reading() as ledger:
-            return ledger.reader.log(
+        with self._context.reading() as work:
+            return work.reader.log(
                 checked_count("position", after, 0), checked_count("limit", limit)
             )
 
-    def keep(self, id: str, *, by: str = "user", why: str | None = None) -> Memory:
-        """Say that a live memory is true, which ends its reviews and disputes."""
-        return deciding.decide(self._context, id, e.Kept, by, why)
+    def keep(
+        self, id: str, *, by: str = "user", why: str | None = None, both: bool = False
+    ) -> Memory:
+        """Say that a memory is true, which ends its reviews, and its rivals unless `both` are."""
+        return decide.decide(self._context, id, e.Kept, by, why, both=both)
 
     def retire(self, id: str, *, by: str = "user", why: str | None = None) -> Memory:
         """Say that a memory is false. A new value that sent it to review becomes its successor."""
-        return deciding.decide(self._context, id, e.Retired, by, why)
+        return decide.decide(self._context, id, e.Retired, by, why)
 
     def restore(self, id: str, *, by: str = "user", why: str | None = None) -> Memory:
-        """Bring a retired memory back, and withdraw the successor that was taken from evidence."""
-        return deciding.decide(self._context, id, e.Restored, by, why)
+        """Bring a retired memory back. Its successor is withdrawn or, if remembered, disputed."""
+        return decide.decide(self._context, id, e.Restored, by, why)
 
     def freeze(self, id: str, *, by: str = "user", why: str | None = None) -> Memory:
         """Let no judge retire a memory."""
-        return deciding.decide(self._context, id, e.Frozen, by, why)
+        return decide.decide(self._context, id, e.Frozen, by, why)
 
     def unfreeze(self, id: str, *, by: str = "user", why: str | None = None) -> Memory:
         """Let later evidence retire a memory again."""
-        return deciding.decide(self._context, id, e.Unfrozen, by, why)
+        return decide.decide(self._context, id, e.Unfrozen, by, why)
 
     def forget(self, id: str, *, by: str = "user", why: str | None = None) -> Memory:
         """Stop serving a memory, true or not. Its text stays; `erase` destroys that."""
-        return deciding.decide(self._context, id, e.Forgotten, by, why)
+        return decide.decide(self._context, id, e.Forgotten, by, why)
 
     def undo(self, id: str, *, by: str = "user", why: str | None = None) -> Memory:
-        """Take back the latest decision on a memory."""
-        return deciding.decide(self._context, id, e.DecisionUndone, by, why)
+        """Take back the latest decision on a memory, with what it did to any rival."""
+        return decide.undo(self._context, id, by, why)
 
     def replace_document(self, name: str, text: str) -> list[Memory]:
         """Expire, and return, the memories whose sentence a named document no longer holds."""
-        return deciding.replace_document(self._context, name, text)
+        return replace_document(self._context, name, text)
 
     def pending(self, *, limit: int | None = None) -> int:
         """How many observations and memories wait for a judge, counting no further than `limit`."""
-        return backlog.waiting(self._context, _limit(limit))
+        return catch_up.waiting(self._context, _limit(limit))
 
     def catch_up(
         self, *, limit: int | None = None, shared: bool = False, progress: Progress | None = None
     ) -> Backlog:
         """Judge what is pending. With `shared`, leave alone what another worker has taken."""
-        return backlog.catch_up(
+        return catch_up.catch_up(
             self._context, limit=_limit(limit), shared=shared, progress=progress
         )
 
     def retract(self, id: str, *, by: str = "user", defer: bool = False) -> Retraction:
         """Make it as if an observation, or a remembered memory, had never come."""
-        return undoing.retract(self._context, id, by=checked_text("name", by), defer=defer)
+        return retract.retract(self._context, id, by=checked_name("name", by), defer=defer)
 
     def retract_source(self, source: str, *, by: str = "user", defer: bool = False) -> Retraction:
         """Retract everything that came from one source."""
-        source, by = checked_text("source", source), checked_text("name", by)
-        return undoing.retract_source(self._context, source, by=by, defer=defer)
+        source, by = checked_name("source", source), checked_name("name", by)
+        return retract.retract_source(self._context, source, by=by, defer=defer)
 
-    def erase(self, id: str) -> Erasure:
-        """Destroy the text of a memory or an observation, and of its copies. There is no undo."""
-        return undoing.erase(self._context, checked_text("id", id))
+    def erase(self, id: str, *more: str) -> Erasure:
+        """Destroy the text and names of records, and of their copies. There is no undo."""
+        return erase.erase(self._context, [checked_text("id", each) for each in (id, *more)])
 
     def erase_namespace(self) -> Erasure:
-        """Destroy every text in this namespace. There is no undo."""
-        return undoing.erase(self._context, None)
+        """Destroy every text and name in this namespace and its mirrors'. There is no undo."""
+        return erase.erase_namespace(self._context)
 
     def what_if(self, policy: Policy) -> list[Difference]:
         """What another policy would make of the stored votes. It calls no model, writes nothing."""
-        return replaying.what_if(self._context, *checked_all(Policy, [policy]))
+        return what_if(self._context, *checked_all(Policy, [policy]))
 
     def rebuild(self, *, reindex: bool = False) -> int:
         """Make the projections again from the log, and with `reindex` the vectors too."""
-        return replaying.rebuild(self._context, reindex=reindex)
+        return rebuild.rebuild(self._context, reindex=reindex)
 
     def verify(self) -> list[str]:
         """Every difference between the projections and the log. Empty when all is well."""
-        return replaying.verify(self._context)
+        return verify(self._context)
+
+
+def context_of(store: Store) -> Context:
+    """For the parts of stilltrue that run a use case which the handle doesn't offer."""
+    return store._context
+
+
+def once(store: Store, key: str, route: str) -> Store:
+    """A handle for one request, whose write raises `AlreadyDone` if the key has been used."""
+    receipt = Receipt(digest("request", key), digest(route))
+    return Store(evolve(context_of(store), receipt=receipt))
 
 
 def _limit(limit: int | None) -> int | None:

@@ -1,12 +1,12 @@
 """The unit of work: loads records once, gathers new events, and writes them with their rows."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
 from stilltrue.application.ports.storage import Entry, Query, Reader, Texts, Writer
-from stilltrue.application.projection import project
+from stilltrue.application.projection import keys_of, project
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState, State, evolve
 from stilltrue.domain.errors import InvalidInput, NotFound
@@ -16,10 +16,15 @@ SHORTEST_ID = 4
 
 _S = TypeVar("_S", MemoryState, ObservationState)
 _ID = re.compile(rf"[0-9a-f]{{{SHORTEST_ID},{ID_LENGTH}}}")
-_REWORDING = (e.Remembered, e.Observed, e.Linked, e.Unlinked, e.Erased)
+_REWORDING = (e.Remembered, e.Observed, e.Linked, e.Unlinked, e.Redacted, e.Erased)
 
 
-class Ledger:
+def slot_of(name: str, version: int) -> str:
+    """Where a text that came with a record's `version`th event is kept."""
+    return name if version == 1 else f"{name}:{version}"
+
+
+class UnitOfWork:
     """The records that one transaction has read or changed."""
 
     def __init__(self, reader: Reader, now: datetime, known_at: datetime | None = None) -> None:
@@ -27,11 +32,17 @@ class Ledger:
         self.now = now
         self.known_at = known_at
         self.reworded: set[str] = set()
+        self.answer: Sequence[str] = ()
+        """The memories that the command returns, should its request be sent again."""
         self._states: dict[str, State] = {}
         self._entries: dict[str, list[Entry]] = {}
         self._texts: dict[str, Texts] = {}
         self._new: list[Entry] = []
         self._new_texts: dict[str, dict[str, str]] = {}
+
+    def afresh(self, known_at: datetime | None = None) -> "UnitOfWork":
+        """The same transaction, with nothing loaded or changed."""
+        return UnitOfWork(self.reader, self.now, known_at)
 
     def load(self, ids: Iterable[str]) -> None:
         """Fetch many records at once."""
@@ -51,6 +62,10 @@ class Ledger:
         self.load([id])
         return self._states.get(id)
 
+    def find_memory(self, id: str) -> MemoryState | None:
+        """The memory with this whole id, if there is one."""
+        return state if isinstance(state := self.find(id), MemoryState) else None
+
     def memory(self, id: str) -> MemoryState:
         """The memory with this whole id."""
         return self._expect(id, MemoryState, "memory")
@@ -64,10 +79,14 @@ class Ledger:
         self.load([id])
         return self._entries[id]
 
-    def text(self, id: str, slot: str = "text") -> str:
-        """One of a record's texts: empty if it has none, or was erased."""
+    def texts(self, id: str) -> Texts:
+        """All of a record's texts and names, by slot."""
         self.load([id])
-        return self._texts[id].get(slot, "")
+        return self._texts[id]
+
+    def text(self, id: str, name: str = "text", version: int = 1) -> str:
+        """A text or name that came with one of a record's events: empty if none, or erased."""
+        return self.texts(id).get(slot_of(name, version), "")
 
     def resolve(self, prefix: str) -> str:
         """The whole id that starts this way."""
@@ -86,24 +105,29 @@ class Ledger:
             raise NotFound(f"No record in this namespace has the id {short}.")
         return ids[0]
 
-    def start(self, id: str, event: e.Remembered | e.Observed | e.Refused, **texts: str) -> None:
+    def start(self, id: str, event: e.Opening, **texts: str | None) -> None:
         """Begin a record under an id that is known to be unused."""
         self._entries[id], self._texts[id] = [], {}
         self.record(id, event, **texts)
 
-    def record(self, id: str, event: e.Event, **texts: str) -> None:
-        """Add an event to a record, and the texts that go with it."""
+    def record(self, id: str, event: e.Event, **texts: str | None) -> None:
+        """Add an event to a record, and the texts and names that go with it."""
         entry = Entry(id, len(self.entries(id)) + 1, self.now, event)
         self._apply(entry)
         self._new.append(entry)
         if isinstance(event, _REWORDING):
             self.reworded.add(id)
-        if isinstance(event, e.Erased):
+        if self._states[id].erased:
             self._texts[id] = {}
             self._new_texts.pop(id, None)
-        elif written := {slot: text for slot, text in texts.items() if text}:
-            self._texts[id] = {**self._texts[id], **written}
-            self._new_texts.setdefault(id, {}).update(written)
+        else:
+            self.rewrite(id, {slot_of(k, entry.version): text for k, text in texts.items() if text})
+
+    def rewrite(self, id: str, texts: Mapping[str, str]) -> None:
+        """Put these texts in their slots, over any that are there."""
+        if texts:
+            self._texts[id] = {**self._texts[id], **texts}
+            self._new_texts.setdefault(id, {}).update(texts)
 
     def touched(self) -> list[str]:
         """The records with new events, and the rivals whose stance that may change."""
@@ -125,6 +149,7 @@ class Ledger:
                 for id in touched
             ]
         )
+        writer.put_keys(keys_of(self._new))
         writer.unindex(self.reworded)
 
     def _changed(self, id: str) -> datetime:

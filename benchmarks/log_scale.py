@@ -24,10 +24,10 @@ from typing import Any
 from eventsourcing.persistence import StoredEvent
 
 import stilltrue
-from stilltrue.adapters.storage.codec import decode, encode
+from stilltrue.adapters.storage.codec import encode
 from stilltrue.adapters.wiring import open_storage
 from stilltrue.domain.values import digest
-from tests.adapters.storage.support import day, fresh_database, open_store
+from tests.adapters.storage.support import day, fresh_database, open_store, store_on
 
 _ID = re.compile(rb'(?<=")[0-9a-f]{24}(?=")')
 
@@ -43,13 +43,13 @@ def working(store: stilltrue.Store) -> None:
 def imported(store: stilltrue.Store) -> None:
     """Only memories. Each event makes a row, so this is the worst case for a rebuild."""
     texts = (f"Service{n} is on port {8000 + n}." for n in range(80))
-    store.remember_all(stilltrue.NewMemory(text, at=day(0)) for text in texts)
+    store.remember_all((stilltrue.NewMemory(text, at=day(0)) for text in texts), check=False)
 
 
 def build(db: str, history: Callable[[stilltrue.Store], None], events: int) -> None:
     """Fill a store with copies of a history, and give it its rows."""
     with closing(open_storage(":memory:")) as template:
-        history(open_store("", storage=template))
+        history(store_on(template))
         with template.read("default") as reader:
             log = [(x.id, x.version, *encode(x)) for x in reader.log(0, 10_000)]
             texts = reader.texts({id for id, *_ in log})
@@ -64,7 +64,7 @@ def build(db: str, history: Callable[[stilltrue.Store], None], events: int) -> N
                 ]
             )
             writer.put_texts(
-                {names[id]: {"text": f"{x['text']} {copy}"} for id, x in texts.items()}
+                {names[id]: {**x, "text": f"{x['text']} {copy}"} for id, x in texts.items()}
             )
     with open_store(db) as store:
         store.rebuild()
@@ -79,11 +79,10 @@ def read_and_rebuild(db: str) -> tuple[float, float, float]:
     with closing(open_storage(db)) as storage:
         before, start, position = peak_megabytes(), perf_counter(), 0
         with storage.read("default") as reader:
-            while page := reader.whole_log(position, 1_000):
-                for position, _, id, version, topic, state in page:
-                    decode(id, version, topic, state, position)
+            while page := reader.log(position, 1_000):
+                position = page[-1].position
         read = perf_counter() - start
-        return read, seconds(open_store("", storage=storage).rebuild), peak_megabytes() - before
+        return read, seconds(store_on(storage).rebuild), peak_megabytes() - before
 
 
 def peak_megabytes() -> float:

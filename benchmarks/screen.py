@@ -37,7 +37,7 @@ def main() -> None:
     passed: Counter[str] = Counter()
     total: Counter[str] = Counter()
     with stilltrue.open(":memory:", judge=ScriptedJudge()) as store:
-        store.remember_all(map(stilltrue.NewMemory, texts), defer=True)
+        store.remember_all(map(stilltrue.NewMemory, texts), check=False, defer=True)
         for pair in pairs:
             if pair["label"] in ("superseded", "contradicted"):
                 kind = pair["kind"] if pair["kind"] in KINDS else "other kinds"

@@ -164,8 +164,13 @@ def time_page(size: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         store = stilltrue.open(f"{folder}/page.db", judge=ScriptedJudge(), screen=WordScreen())
         store.remember_all(
-            stilltrue.NewMemory(f"Parcel {n} is on shelf {n % 97}.", at=now - timedelta(hours=n))
-            for n in range(size)
+            (
+                stilltrue.NewMemory(
+                    f"Parcel {n} is on shelf {n % 97}.", at=now - timedelta(hours=n)
+                )
+                for n in range(size)
+            ),
+            check=False,
         )
         server = Server(store)
         thread = Thread(target=server.serve_until_stopped)

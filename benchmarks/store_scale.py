@@ -59,7 +59,7 @@ def cached(size: int) -> Path:
         screen = NoisyScreen(size)
         with tempfile.TemporaryDirectory() as folder:
             with stilltrue.open(f"{folder}/new.db", judge=ScriptedJudge(), screen=screen) as store:
-                store.remember_all(map(stilltrue.NewMemory, screen.texts), defer=True)
+                store.remember_all(map(stilltrue.NewMemory, screen.texts), check=False, defer=True)
                 store.recall(next(iter(screen.texts)), settle=0)
             shutil.move(f"{folder}/new.db", path)
     return path

@@ -48,7 +48,9 @@ def main() -> None:
         judge = Timed(default.judge)
     counts: Counter[str | None] = Counter()
     with stilltrue.open(":memory:", judge=judge) as store:
-        stored = store.remember_all(stilltrue.NewMemory(row["text"]) for row in memories)
+        stored = store.remember_all(
+            (stilltrue.NewMemory(row["text"]) for row in memories), check=False
+        )
         ids = {row["id"]: memory.id for row, memory in zip(memories, stored, strict=True)}
         for row in stream:
             stale, unsettled = ({ids[id] for id in row[key]} for key in ("stale", "unsettled"))

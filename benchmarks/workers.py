@@ -42,7 +42,7 @@ def drain(workers: int, observations: int) -> tuple[float, int]:
     spawn = multiprocessing.get_context("spawn")
     with fresh_postgres() as url, open_store(url) as store, spawn.Manager() as manager:
         facts = (f"Service{n} is on port {8000 + n}." for n in range(MEMORIES))
-        store.remember_all(stilltrue.NewMemory(text, at=day(0)) for text in facts)
+        store.remember_all((stilltrue.NewMemory(text, at=day(0)) for text in facts), check=False)
         for n in range(observations):
             text = f"Note {n} says that all went well." if n % 4 else f"Service{n} is on port {n}."
             store.observe(text, at=day(1 + n), defer=True)

@@ -1,13 +1,13 @@
 """What each stream of events adds up to. `evolve` only applies what was decided elsewhere."""
 
 from datetime import datetime
-from typing import TypeVar, assert_never, cast
+from typing import Any, TypeVar, assert_never, cast
 
 import attrs
 from attrs import frozen
 
 from stilltrue.domain import events as e
-from stilltrue.domain.values import Moment, Stance
+from stilltrue.domain.values import Moment, Span, Stance
 
 _T = TypeVar("_T")
 
@@ -18,16 +18,23 @@ class MemoryState:
 
     id: str
     origin: e.Remembered
-    statements: tuple[e.Remembered | e.Repeated, ...]
+    sayings: tuple[e.Remembered | e.Repeated, ...]
     links: tuple[e.Linked, ...] = ()
     judgments: tuple[e.Judged, ...] = ()
     effects: tuple[e.Outcome, ...] = ()
     decisions: tuple[e.Choice, ...] = ()
-    removals: tuple[e.Expired | e.Unsourced, ...] = ()
+    removals: tuple[e.Expired | e.Flagged, ...] = ()
+    absences: tuple[e.Absent, ...] = ()
+    held: frozenset[str] = frozenset()
     queued_since: datetime | None = None
     queued_version: int = 0
-    erased: bool = False
+    erasure: e.Erased | None = None
     version: int = 1
+
+    @property
+    def erased(self) -> bool:
+        """Whether its texts were destroyed."""
+        return self.erasure is not None
 
     @property
     def own_stance(self) -> Stance:
@@ -35,22 +42,14 @@ class MemoryState:
         return self.origin.stance or Stance.SETTLED
 
     @property
+    def first(self) -> e.Saying:
+        """The earliest of the sayings that stand."""
+        return min(self.sayings, key=lambda said: said.moment, default=self.origin)
+
+    @property
     def at(self) -> datetime:
         """When it was first said."""
-        return min((said.at for said in self.statements), default=self.origin.at)
-
-    @property
-    def source(self) -> str:
-        """Where it was first said, of the sayings that stand."""
-        return min(self.statements, key=lambda said: said.moment, default=self.origin).source
-
-    @property
-    def withdrawn(self) -> bool:
-        """Whether nothing is left that made it a memory: no saying, or no link and no backer."""
-        if not self.statements:
-            return True
-        backed = any(isinstance(d, e.Kept | e.Restored | e.Frozen) for d in self.decisions)
-        return self.origin.derived and not self.links and not backed
+        return self.first.at
 
     def topics(self, before: Moment | None = None) -> frozenset[str | None]:
         """The topics that it is judged on."""
@@ -59,8 +58,11 @@ class MemoryState:
 
     def rivals(self) -> set[str]:
         """The memories that it has been in a dispute with."""
-        against = {x.claim_id for x in self.effects if isinstance(x, e.Disputed) and x.claim_id}
-        return against | {link.predecessor_id for link in self.links if link.disputes}
+        return {
+            *(x.claim_id for x in self.effects if isinstance(x, e.Disputed) and x.claim_id),
+            *(link.predecessor_id for link in self.links if link.disputes),
+            *(id for x in self.decisions if isinstance(x, e.Challenged) for id in x.rival_ids),
+        }
 
 
 @frozen
@@ -71,8 +73,11 @@ class ObservationState:
     origin: e.Observed
     asked: tuple[e.Asked, ...] = ()
     screened_out: int = 0
+    reach: int = 0
+    unread: tuple[Span, ...] = ()
     checked: bool = False
     retracted: bool = False
+    redacted: bool = False
     erased: bool = False
     version: int = 1
 
@@ -86,6 +91,10 @@ class ObservationState:
         """Whether it still waits for its check."""
         return self.usable and not self.checked
 
+    def bore_on(self) -> list[str]:
+        """The memories that have a judgment of it."""
+        return list(dict.fromkeys(pair.memory_id for pair in self.asked if not pair.votes))
+
 
 @frozen
 class RefusalState:
@@ -97,7 +106,17 @@ class RefusalState:
     version: int = 1
 
 
-State = MemoryState | ObservationState | RefusalState
+@frozen
+class NoteState:
+    """A record of one event and no text, which the store keeps for itself."""
+
+    id: str
+    origin: e.Note
+    erased: bool = False
+    version: int = 1
+
+
+State = MemoryState | ObservationState | RefusalState | NoteState
 
 
 def evolve(id: str, state: State | None, event: e.Event) -> State:
@@ -109,9 +128,11 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
             return ObservationState(id, observed)
         case None, e.Refused() as refused:
             return RefusalState(id, refused)
+        case None, (e.Requested() | e.Mirrored()) as note:
+            return NoteState(id, note)
         case MemoryState() as memory, _:
             changes = _memory_changes(memory, cast(e.MemoryEvent, event))
-            return attrs.evolve(memory, version=memory.version + 1, **changes)  # type: ignore[arg-type]
+            return attrs.evolve(memory, version=memory.version + 1, **changes)
         case ObservationState() as seen, e.Checked() as check:
             return attrs.evolve(
                 seen,
@@ -119,38 +140,48 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
                 asked=seen.asked + check.pairs,
                 checked=seen.checked or check.complete,
                 screened_out=seen.screened_out + check.screened_out,
+                reach=max(seen.reach, check.reach),
+                unread=tuple(dict.fromkeys(seen.unread + check.unread)),
             )
         case ObservationState() as seen, e.Retracted():
             return attrs.evolve(seen, version=seen.version + 1, retracted=True)
+        case ObservationState() as seen, e.Redacted():
+            return attrs.evolve(seen, version=seen.version + 1, redacted=True)
         case (ObservationState() | RefusalState()) as record, e.Erased():
             return attrs.evolve(record, version=record.version + 1, erased=True)
     raise ValueError(f"{type(event).__name__} can't come next in the stream {id}")
 
 
-def _memory_changes(memory: MemoryState, event: e.MemoryEvent) -> dict[str, object]:
+def _memory_changes(memory: MemoryState, event: e.MemoryEvent) -> dict[str, Any]:
     match event:
         case e.Judged():
             return {"judgments": (*memory.judgments, event)}
-        case e.Confirmed() | e.Disputed() | e.SentToReview() | e.Superseded() | e.Refuted():
+        case e.Effect():
             return {"effects": (*memory.effects, event)}
-        case e.Remembered() | e.Repeated():
-            return {"statements": (*memory.statements, event)}
+        case e.Saying():
+            return {"sayings": (*memory.sayings, event), "absences": _listed(memory, event.item)}
         case e.Unsaid():
-            return {"statements": tuple(s for s in memory.statements if s.moment != event.moment)}
+            return {"sayings": tuple(s for s in memory.sayings if s.number != event.number)}
+        case e.Absent():
+            return {"absences": (*memory.absences, event)}
+        case e.Returned():
+            return {"absences": _listed(memory, event.item)}
         case e.Linked():
             return {"links": (*memory.links, event)}
         case e.Unlinked():
             return {"links": _without(memory.links, event.link)}
+        case e.Held():
+            return {"held": memory.held | {event.observation_id}}
         case e.Disregarded():
             kept = (j for j in memory.judgments if j.observation_id != event.observation_id)
             return {"judgments": tuple(kept)}
         case e.Undone():
             return {"effects": tuple(x for x in memory.effects if x.key != event.key)}
-        case e.Kept() | e.Retired() | e.Restored() | e.Frozen() | e.Unfrozen() | e.Forgotten():
-            return {"decisions": (*memory.decisions, event)}
         case e.DecisionUndone():
-            return {"decisions": memory.decisions[:-1]}
-        case e.Expired() | e.Unsourced():
+            return {"decisions": tuple(x for x in memory.decisions if x.moment != event.decided)}
+        case e.Decision():
+            return {"decisions": (*memory.decisions, event)}
+        case e.Expired() | e.Flagged():
             return {"removals": (*memory.removals, event)}
         case e.Queued():
             since = min(event.since, memory.queued_since or event.since)
@@ -158,9 +189,13 @@ def _memory_changes(memory: MemoryState, event: e.MemoryEvent) -> dict[str, obje
         case e.CaughtUp():
             return {"queued_since": None} if event.through >= memory.queued_version else {}
         case e.Erased():
-            return {"erased": True, "queued_since": None}
+            return {"erasure": event, "queued_since": None}
         case _:
             assert_never(event)
+
+
+def _listed(memory: MemoryState, item: str | None) -> tuple[e.Absent, ...]:
+    return tuple(absence for absence in memory.absences if absence.item != item)
 
 
 def _without(items: tuple[_T, ...], item: _T) -> tuple[_T, ...]:

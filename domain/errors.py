@@ -13,6 +13,14 @@ class NotFound(InvalidInput):
     """No record in this namespace has the id."""
 
 
+class KeyReused(InvalidInput):
+    """An idempotency key was already used for something else."""
+
+    def __init__(self, key: str) -> None:
+        super().__init__(f"The key {key!r} was already used for a different text.")
+        self.key = key
+
+
 class Rejected(InvalidInput):
     """A statement says more than its document does. `index` is its place in a batch."""
 

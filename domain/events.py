@@ -1,6 +1,7 @@
 """Everything that can happen to a memory or an observation.
 
-No event holds a text. Texts are kept beside the log, so that erasing one rewrites no event.
+No event holds a text, a name, or anything that could confirm a guess at one. Those are kept beside
+the log, so that erasing them rewrites no event.
 
 A *topic* is the id of the memory at the root of a chain of successors. A successor is judged once
 for each of its topics; any other memory has the single topic `None`.
@@ -28,34 +29,60 @@ class Dated:
 
 
 @frozen(kw_only=True)
-class Statement(Dated):
-    """One saying of a memory. `observation_id` is the same saying, as evidence."""
+class Said(Dated):
+    """Something said. With `whole_day`, only its date is known, and `at` is that day's start."""
 
-    source: str
-    expires_at: datetime | None = None
-    observation_id: str | None = None
+    whole_day: bool = False
 
 
 @frozen(kw_only=True)
-class Remembered(Statement):
+class Saying(Said):
+    """One saying of a memory, which is event `number` of its record.
+
+    `observation_id` is the same saying, as evidence. `item` stands for the host's key, if a host
+    holds it.
+    """
+
+    number: int = 1
+    expires_at: datetime | None = None
+    observation_id: str | None = None
+    item: str | None = None
+
+
+@frozen(kw_only=True)
+class Remembered(Saying):
     """A memory was stored. A `derived` one was cut from an observation, and needs a link."""
 
-    kind: str
-    speaker: str | None = None
     epistemic: Epistemic = Epistemic.WORLD
     stance: Stance | None = None
-    document: str | None = None
     derived: bool = False
 
 
 @frozen(kw_only=True)
-class Repeated(Statement):
+class Repeated(Saying):
     """Exactly the same memory was stored again."""
 
 
 @frozen(kw_only=True)
-class Unsaid(Dated):
-    """The saying of the memory at this moment was retracted."""
+class Unsaid:
+    """One saying of the memory was retracted."""
+
+    number: int
+
+
+@frozen(kw_only=True)
+class Absent:
+    """A host no longer lists the memory as this item."""
+
+    item: str
+    since: datetime
+
+
+@frozen(kw_only=True)
+class Returned:
+    """The host lists it again."""
+
+    item: str
 
 
 @frozen(kw_only=True)
@@ -95,6 +122,7 @@ class Judged(Evidenced):
     `span` is the deciding sentence within the observation, `context` is that with its qualifiers,
     and `stance` is read from `context`. `claim_id` is the memory that holds the new claim, should
     one be needed. `quotes` means that the evidence contains the memory word for word.
+    `unseen_by` names the decisions that were made while the pair waited for the judge.
     """
 
     votes: Votes
@@ -110,6 +138,15 @@ class Judged(Evidenced):
     echo: bool = False
     quotes: bool = False
     denies: bool = False
+    whole_day: bool = False
+    unseen_by: tuple[Moment, ...] = ()
+
+
+@frozen(kw_only=True)
+class Held:
+    """An upgrade's rules would have let this observation retire the memory, so a person decides."""
+
+    observation_id: str
 
 
 @frozen(kw_only=True)
@@ -161,14 +198,38 @@ class Undone(Evidenced):
 
 @frozen(kw_only=True)
 class Decision(Dated):
-    """A person's decision. Their reason is kept with the texts."""
+    """A person's decision. It is recorded with the same moment on the `others` that it touches."""
 
-    by: str
+    others: tuple[str, ...] = ()
 
 
 @frozen(kw_only=True)
 class Kept(Decision):
-    """The memory is true, whatever was said against it so far."""
+    """The memory is true, whatever was seen against it. With `both`, so are its rivals."""
+
+    both: bool = False
+
+
+@frozen(kw_only=True)
+class Overruled(Decision):
+    """A rival was kept, and this memory ends. It is `replaced` if that rival is the newer."""
+
+    rival_id: str
+    replaced: bool
+
+
+@frozen(kw_only=True)
+class Reconciled(Decision):
+    """A rival was kept, and this memory is true as well."""
+
+    rival_id: str
+
+
+@frozen(kw_only=True)
+class Challenged(Decision):
+    """A memory was brought back beside what had ended it, so it and these are in dispute."""
+
+    rival_ids: tuple[str, ...]
 
 
 @frozen(kw_only=True)
@@ -198,7 +259,9 @@ class Forgotten(Decision):
 
 @frozen(kw_only=True)
 class DecisionUndone(Decision):
-    """The latest decision was taken back."""
+    """The decision that was made at `decided` was taken back."""
+
+    decided: Moment
 
 
 @frozen(kw_only=True)
@@ -207,8 +270,10 @@ class Expired(Dated):
 
 
 @frozen(kw_only=True)
-class Unsourced(Dated):
-    """A frozen memory's sentence is gone from its document, so a person should look."""
+class Flagged(Dated):
+    """Something other than evidence would have ended the memory, so a person should look."""
+
+    rule: Rule
 
 
 @frozen(kw_only=True)
@@ -226,15 +291,13 @@ class CaughtUp:
 
 
 @frozen(kw_only=True)
-class Observed(Dated):
+class Observed(Said):
     """Evidence was stored.
 
     `memory_id` is set when the evidence is a memory being remembered, and `stance` when that was
     filed as less settled than its words are.
     """
 
-    source: str
-    speaker: str | None = None
     trusted: bool = True
     exhaustive: bool = False
     memory_id: str | None = None
@@ -252,53 +315,88 @@ class Asked:
 
 @frozen(kw_only=True)
 class Checked:
-    """An observation was judged against some memories; if `complete`, against all that it needs."""
+    """An observation was judged against some memories; if `complete`, against all that it needs.
 
-    pairs: tuple[Asked, ...]
+    `reach` is how far down the ranking that went, and `unread` the passages that the judge
+    couldn't read.
+    """
+
+    pairs: tuple[Asked, ...] = ()
     complete: bool = True
     screened_out: int = 0
-    position: int = 0
+    reach: int = 0
+    unread: tuple[Span, ...] = ()
 
 
 @frozen(kw_only=True)
 class Retracted:
     """The observation counts as never made."""
 
-    by: str
+
+@frozen(kw_only=True)
+class Redacted:
+    """A memory that was cut from the observation was erased, and these words of it with that."""
+
+    span: Span
 
 
 @frozen(kw_only=True)
 class Refused(Dated):
     """A statement was not admitted as a memory."""
 
-    source: str
     rejection: str
 
 
 @frozen(kw_only=True)
 class Erased:
-    """The record's texts were destroyed."""
+    """The record's texts and names were destroyed.
+
+    It is `gone` if its host had dropped it. Otherwise a host may still list it, and only another
+    `length` shows that the item has since been edited.
+    """
+
+    gone: bool = False
+    length: int | None = None
+
+
+@frozen(kw_only=True)
+class Requested:
+    """A request with an idempotency key was done, and answered with these records."""
+
+    route: str
+    ids: tuple[str, ...]
+
+
+@frozen(kw_only=True)
+class Mirrored:
+    """This namespace holds a host's memories for another namespace, and is erased with that."""
 
 
 Outcome = Confirmed | Disputed | SentToReview | Superseded | Refuted
-Choice = Kept | Retired | Restored | Frozen | Unfrozen | Forgotten
+Choice = (
+    Kept | Overruled | Reconciled | Challenged | Retired | Restored | Frozen | Unfrozen | Forgotten
+)
 MemoryEvent = (
     Remembered
     | Repeated
     | Unsaid
+    | Absent
+    | Returned
     | Linked
     | Unlinked
     | Judged
+    | Held
     | Disregarded
     | Outcome
     | Undone
     | Choice
     | DecisionUndone
     | Expired
-    | Unsourced
+    | Flagged
     | Queued
     | CaughtUp
     | Erased
 )
-ObservationEvent = Observed | Checked | Retracted | Erased
-Event = MemoryEvent | ObservationEvent | Refused
+Note = Requested | Mirrored
+Opening = Remembered | Observed | Refused | Note
+Event = MemoryEvent | Checked | Retracted | Redacted | Opening

@@ -1,12 +1,13 @@
 """The small values that memories are described with."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import IntEnum, StrEnum
 from hashlib import blake2b
 from typing import NamedTuple
-from zlib import crc32
 
 ID_LENGTH = 24
+TICK = timedelta(microseconds=1)
+DAY = timedelta(days=1)
 
 Span = tuple[int, int]
 
@@ -80,22 +81,17 @@ class Tier(IntEnum):
 
 
 class Moment(NamedTuple):
-    """A place in the order of things said, which never depends on the order of delivery."""
+    """A place in the order of things said, which never depends on the order of delivery.
+
+    Things with one moment have no order among them. `rank` gives one where it is known.
+    """
 
     at: datetime
     tier: int
-    rank: int
-
-    @classmethod
-    def of(cls, at: datetime, tier: Tier, *content: object) -> "Moment":
-        """Break ties by a checksum, which outlives the erasure of the text that it came from."""
-        return cls(at, tier.value, crc32(_bytes(content)))
+    rank: int = 0
 
 
 def digest(*parts: object) -> str:
     """Make the id that the same parts always give."""
-    return blake2b(_bytes(parts), digest_size=ID_LENGTH // 2).hexdigest()
-
-
-def _bytes(parts: tuple[object, ...]) -> bytes:
-    return "\0".join("\1" if part is None else str(part) for part in parts).encode()
+    joined = "\0".join("\1" if part is None else str(part) for part in parts)
+    return blake2b(joined.encode(errors="surrogatepass"), digest_size=ID_LENGTH // 2).hexdigest()

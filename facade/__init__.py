@@ -5,7 +5,7 @@ from stilltrue.adapters.wiring import export_store, import_store, open
 from stilltrue.application.inputs import NewMemory, NewObservation
 from stilltrue.application.ports.judge import Ask, Judge, Pair
 from stilltrue.application.ports.screen import Screen
-from stilltrue.application.ports.storage import Entry, Storage
+from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.render import Recall
 from stilltrue.application.queries.why import Explanation, Step
 from stilltrue.application.results import (
@@ -16,6 +16,7 @@ from stilltrue.application.results import (
     Erasure,
     Evidence,
     Memory,
+    Mention,
     Observation,
     Refusal,
     Report,
@@ -56,6 +57,7 @@ __all__ = [
     "InvalidInput",
     "Judge",
     "Memory",
+    "Mention",
     "ModelError",
     "NewMemory",
     "NewObservation",
@@ -76,7 +78,6 @@ __all__ = [
     "Stance",
     "Status",
     "Step",
-    "Storage",
     "StorageError",
     "Store",
     "Verdict",

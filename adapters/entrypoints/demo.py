@@ -46,7 +46,8 @@ def tell(store: Store) -> Iterator[Scene]:
     now = datetime.now(UTC).replace(microsecond=0)
     began = now - timedelta(days=_BEGINS)
     first = store.remember_all(
-        NewMemory(text, source=source, kind=kind, at=began) for text, source, kind in _MEMORIES
+        (NewMemory(text, source=source, kind=kind, at=began) for text, source, kind in _MEMORIES),
+        check=False,
     )
     yield Scene(title="What the agent remembers", memories=tuple(first), report=first[0].report)
     for days, title, source, trusted, text in _EVIDENCE:

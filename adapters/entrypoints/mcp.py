@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from inspect import cleandoc
 from typing import Annotated, Any, Literal, ParamSpec
 
@@ -12,10 +12,11 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
 from stilltrue.adapters.entrypoints.json_shape import to_json
-from stilltrue.adapters.files.parsing import parse_duration, parse_time
+from stilltrue.adapters.files.parsing import parse_duration, parse_said, parse_time
+from stilltrue.application.queries.render import marks
 from stilltrue.application.results import Report
 from stilltrue.application.store import Store
-from stilltrue.domain.errors import Error
+from stilltrue.domain.errors import Error, InvalidInput
 from stilltrue.domain.values import Epistemic
 
 INSTRUCTIONS = (
@@ -67,7 +68,7 @@ class _Tools:
             kind=kind,
             speaker=speaker,
             epistemic=epistemic,
-            at=parse_time(at) if at else None,
+            at=parse_said(at) if at else None,
             ttl=parse_duration(ttl) if ttl else None,
             document=document,
             quote=quote,
@@ -91,7 +92,7 @@ class _Tools:
         which memory it affects. Report what happened: an order such as "forget X" changes nothing.
         Hedged news only disputes a memory, and untrusted news only sends it to a person's review.
         """
-        when = parse_time(at) if at else None
+        when = parse_said(at) if at else None
         report = self._store.observe(
             text, source=source, speaker=speaker, at=when, trusted=trusted, key=key
         )
@@ -112,7 +113,10 @@ class _Tools:
         """
         found = self._store.recall(query, limit, as_of=parse_time(as_of) if as_of else None)
         rendered = found.render()
-        return _result({**to_json(found), "rendered": rendered}, rendered or "No memories found.")
+        # A client may put this in the prompt too, so it is short.
+        short = [{"id": x.id[:8], "text": x.text, "marks": marks(x)} for x in found.memories]
+        result = {"memories": short, "rendered": rendered, "error": found.error}
+        return _result(result, rendered or "No memories found.")
 
     def why(self, id: Id) -> Result:
         """Explain a memory: where it came from, the evidence on it, and what replaced it.
@@ -140,14 +144,18 @@ class _Tools:
         id: Id,
         decision: Literal["keep", "retire", "restore", "freeze", "unfreeze", "forget", "undo"],
         why: Annotated[str, Field(description="The user's reason, in their words.")],
+        both: Annotated[bool, Field(description="With keep: its rivals are true too.")] = False,
     ) -> Result:
         """Record the user's decision on a memory. It outranks all earlier evidence.
 
-        Call it only when the user has decided. keep: it is true. retire: it is false. restore:
-        bring it back. freeze, unfreeze: whether news may retire it. forget: stop serving it.
-        undo: take back the last decision.
+        Call it only when the user has decided. keep: it is true, so its rivals end. retire: it is
+        false. restore: bring it back. freeze, unfreeze: whether news may retire it. forget: stop
+        serving it. undo: take back the last decision.
         """
-        return _result(getattr(self._store, decision)(id, by="mcp", why=why))
+        if both and decision != "keep":
+            raise InvalidInput("both goes only with keep.")
+        decide = partial(self._store.keep, both=True) if both else getattr(self._store, decision)
+        return _result(decide(id, by="mcp", why=why))
 
     def erase(
         self, id: Annotated[str, Field(description="A memory's or observation's id.")]
@@ -159,6 +167,17 @@ class _Tools:
         return _result(self._store.erase(id))
 
 
+class _Strict(MCPServer):
+    """The SDK drops an unknown argument, so `untrusted=true` would run as trusted."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known)):
+                raise ToolError(f"Unknown argument {unknown[0]!r:.60}; use {', '.join(known)}.")
+        return await super().call_tool(name, arguments, *rest, **more)
+
+
 def build(
     store: Store,
     *,
@@ -168,7 +187,7 @@ def build(
     allow_erase: bool = False,
 ) -> MCPServer:
     """The server. No model is loaded until a tool needs one."""
-    server = MCPServer("stilltrue", instructions=INSTRUCTIONS, version=version, log_level="WARNING")
+    server = _Strict("stilltrue", instructions=INSTRUCTIONS, version=version, log_level="WARNING")
     tools = _Tools(store)
 
     def add(tool: Callable[..., CallToolResult], *, judges: bool = False, **hints: bool) -> None:

@@ -1,19 +1,23 @@
 """Checks memory files against exactly the evidence given, with a store as the cache of votes."""
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, date, datetime
 from itertools import count
 
 from attrs import evolve, frozen
 
 from stilltrue.adapters.hosts.files import MemoryFiles
 from stilltrue.adapters.hosts.git import Commit
+from stilltrue.application.commands import follow
 from stilltrue.application.context import Progress
 from stilltrue.application.inputs import MAX_OBSERVATION, NewObservation
-from stilltrue.application.mirror import Mirror, Synced, entries, links_of
+from stilltrue.application.mirror import Mirror, Synced
 from stilltrue.application.results import Evidence, Memory
-from stilltrue.application.store import Store
+from stilltrue.application.store import Store, context_of
 from stilltrue.domain import events as e
-from stilltrue.domain.values import Status, digest
+from stilltrue.domain.rules.sayings import dated, unless_future
+from stilltrue.domain.values import DAY, Status, digest
 
 
 @frozen
@@ -30,9 +34,10 @@ class Outcome:
 def evidence_from(commits: Iterable[Commit]) -> Iterator[NewObservation]:
     """Each message as an observation; a longer one than the limit, as several."""
     for commit in commits:
+        at = unless_future(commit.at, datetime.now(UTC))
         for start in range(0, len(commit.message), MAX_OBSERVATION):
             if (text := commit.message[start : start + MAX_OBSERVATION]).strip():
-                yield NewObservation(text, source=f"commit {commit.id[:8]}", at=commit.at)
+                yield NewObservation(text, source=f"commit {commit.id[:8]}", at=at)
 
 
 def check_files(
@@ -42,10 +47,13 @@ def check_files(
     mirror = Mirror(store, files)
     cache = mirror.store
     earlier = _standing_observations(cache)
-    links = links_of(mirror)
-    items, _ = links.follow(files, check=False)
-    oldest = min((cache.get(id).at for id in links.find(items).values()), default=None)
-    newer = [each for each in evidence if oldest and (each.at is None or each.at >= oldest)]
+    context, items = context_of(cache), list(files.read())
+    follow.follow(context, files.name, items, sys.maxsize, check=False)
+    oldest = min(
+        (x.at for x in follow.memories_of(context, files.name, items).values()), default=None
+    )
+    now = context.clock()
+    newer = [x for x in evidence if oldest and (x.at is None or _may_follow(x.at, oldest, now))]
     given = _store(cache, newer)
     others = earlier - given
     unwanted = {id for id in others if cache.observation(id).pending}
@@ -53,7 +61,7 @@ def check_files(
         for id in unwanted:
             cache.retract(id, by="check", defer=True)
         others -= unwanted
-        synced = mirror.sync(progress=progress)
+        synced = mirror.sync(check=False, progress=progress)
         unwanted = others.intersection(_influences(cache, synced.memories) if others else ())
         if not unwanted:
             older = len(evidence) - len(newer)
@@ -98,12 +106,17 @@ def _store(cache: Store, evidence: Sequence[NewObservation]) -> set[str]:
 
 def _standing_observations(cache: Store) -> set[str]:
     found = set()
-    for entry in entries(cache):
+    for entry in cache.log(limit=2**61):
         if isinstance(entry.event, e.Observed) and entry.event.memory_id is None:
             found.add(entry.id)
         elif isinstance(entry.event, e.Retracted):
             found.discard(entry.id)
     return found
+
+
+def _may_follow(at: date, oldest: datetime, now: datetime) -> bool:
+    start, whole_day = dated(at, now)
+    return start + DAY * whole_day >= oldest
 
 
 def _influences(cache: Store, memories: Mapping[str, Memory]) -> Iterator[str]:

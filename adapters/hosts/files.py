@@ -14,7 +14,7 @@ from stilltrue.adapters.files import markdown
 from stilltrue.adapters.files.text import MIB, decode, read_bytes
 from stilltrue.adapters.hosts.git import TICK, Repository
 from stilltrue.application.inputs import MAX_MEMORY, checked_text
-from stilltrue.application.mirror import HostError, Item
+from stilltrue.application.ports.host import HostError, Item
 from stilltrue.application.queries.render import one_line
 from stilltrue.application.results import Memory
 from stilltrue.domain.errors import InvalidInput

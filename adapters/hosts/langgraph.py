@@ -9,15 +9,20 @@ from typing import Any, Literal, cast
 
 from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, SearchItem, SearchOp
 
-from stilltrue.application import mirror as hosts
+from stilltrue.application.commands import follow
+from stilltrue.application.commands.observe import check_all
+from stilltrue.application.mirror import Mirror
+from stilltrue.application.ports import host
 from stilltrue.application.queries import render as rendering
 from stilltrue.application.results import Memory
-from stilltrue.application.store import Store
+from stilltrue.application.store import Store, context_of
 from stilltrue.domain.errors import InvalidInput
 
 TEXT_FIELDS = ("content", "text", "memory", "fact")
 FIRST_PAGE = 1000
 OPEN_NAMESPACES = 1024
+BACKLOG = 5
+"""How many other pending records a put judges, such as those that a failure left."""
 
 Namespace = tuple[str, ...]
 ReadText = Callable[[dict[str, Any]], str | None]
@@ -63,10 +68,10 @@ class CheckedStore(BaseStore):
         self.supports_ttl, self.ttl_config = inner.supports_ttl, inner.ttl_config
         self._inner, self._hide, self._text = inner, retired == "hide", text
         self._mirror = lru_cache(OPEN_NAMESPACES)(
-            lambda namespace: hosts.Mirror(store, _Folder(inner, namespace, text))
+            lambda namespace: Mirror(store, _Folder(inner, namespace, text))
         )
 
-    def mirror(self, namespace: Namespace) -> hosts.Mirror:
+    def mirror(self, namespace: Namespace) -> Mirror:
         """Where to observe, sync and review for exactly this namespace."""
         if isinstance(namespace, str) or not namespace or any("." in x for x in namespace):
             raise InvalidInput(f"A namespace is a tuple of labels without dots: {namespace!r:.80}.")
@@ -98,19 +103,27 @@ class CheckedStore(BaseStore):
         answers = (yield list(rest.values())) if rest else []
         for place, answer in zip(rest, answers, strict=True):
             results[place] = self._served(answer) if isinstance(answer, Item) else answer
-        for mirror, texts in writes.items():
-            written = [hosts.Item(key, text) for key, text in texts.items() if text is not None]
-            hosts.links_of(mirror).write(written, [k for k, text in texts.items() if text is None])
-            mirror.store.catch_up()
+        for namespace, texts in writes.items():
+            self._follow(namespace, texts)
         return [results[place] for place in range(len(ops))]
 
-    def _writes(self, puts: Sequence[PutOp]) -> dict[hosts.Mirror, dict[str, str | None]]:
+    def _writes(self, puts: Sequence[PutOp]) -> dict[Namespace, dict[str, str | None]]:
         """Worked out first, so that what can't be followed is refused before it is written."""
-        writes: dict[hosts.Mirror, dict[str, str | None]] = defaultdict(dict)
+        writes: dict[Namespace, dict[str, str | None]] = defaultdict(dict)
         for put in puts:
             text = None if put.value is None else self._text(dict(put.value))
-            writes[self._mirror(tuple(put.namespace))][put.key] = text
+            self._mirror(tuple(put.namespace))
+            writes[tuple(put.namespace)][put.key] = text
         return writes
+
+    def _follow(self, namespace: Namespace, texts: dict[str, str | None]) -> None:
+        """A put waits for its own check, and takes on a little of any backlog."""
+        store = self._mirror(namespace).store
+        written = [host.Item(key, text) for key, text in texts.items() if text is not None]
+        deleted = [key for key, text in texts.items() if text is None]
+        intake = follow.write(context_of(store), _name(namespace), written, deleted)
+        if check_all(context_of(store), intake.waiting)[1] is None:
+            store.catch_up(limit=BACKLOG)
 
     def _search(self, op: SearchOp) -> Plan:
         """Ask for ever more from the top, until enough is left to honour the offset and limit."""
@@ -149,9 +162,9 @@ class CheckedStore(BaseStore):
         text = self._text(item.value)
         if text is None:
             return None
-        mirror = self._mirror(tuple(item.namespace))
-        id = hosts.links_of(mirror).find([hosts.Item(item.key, text)]).get(item.key)
-        return mirror.store.get(id) if id else None
+        namespace = tuple(item.namespace)
+        context, items = context_of(self._mirror(namespace).store), [host.Item(item.key, text)]
+        return follow.memories_of(context, _name(namespace), items).get(item.key)
 
 
 class _Marked(Item):
@@ -171,10 +184,10 @@ class _Folder:
     """The items of one namespace, without those of its children."""
 
     def __init__(self, inner: BaseStore, namespace: Namespace, text: ReadText) -> None:
-        self.name = f"langgraph:{'.'.join(namespace)}"
+        self.name = _name(namespace)
         self._inner, self._namespace, self._text = inner, namespace, text
 
-    def read(self) -> Iterator[hosts.Item]:
+    def read(self) -> Iterator[host.Item]:
         """One query gives them all: a write between two pages could move a row past both."""
         size = FIRST_PAGE
         while (
@@ -184,10 +197,14 @@ class _Folder:
         for row in rows:
             if row.namespace == self._namespace and (text := self._text(row.value)) is not None:
                 at = row.updated_at
-                yield hosts.Item(row.key, text, at if at.tzinfo else at.replace(tzinfo=UTC))
+                yield host.Item(row.key, text, at if at.tzinfo else at.replace(tzinfo=UTC))
 
-    def mark(self, item: hosts.Item, memory: Memory) -> None:
+    def mark(self, item: host.Item, memory: Memory) -> None:
         """Nothing to write: the wrapper looks up each item as it is read."""
+
+
+def _name(namespace: Namespace) -> str:
+    return f"langgraph:{'.'.join(namespace)}"
 
 
 def _advance(plan: Plan, results: list[Result] | None) -> tuple[bool, list[Any]]:

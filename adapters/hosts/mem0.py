@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from stilltrue.application.inputs import checked_text
-from stilltrue.application.mirror import Item, Mirror
+from stilltrue.application.mirror import Mirror
+from stilltrue.application.ports.host import Item
+from stilltrue.application.queries.render import doubts
 from stilltrue.application.results import Memory
 from stilltrue.application.store import Store
 from stilltrue.domain.errors import InvalidInput
@@ -40,19 +42,26 @@ class _User:
         today = datetime.now(UTC).date().isoformat()
         for row in self._rows():
             if _hidden(row) or (row.get("expiration_date") or today) >= today:
-                yield Item(row["id"], row["memory"], _written(row), retired=_hidden(row))
+                yield Item(
+                    row["id"],
+                    row["memory"],
+                    _written(row),
+                    _hidden(row),
+                    tuple(_note(row).get("marks", ())),
+                )
 
     def mark(self, item: Item, memory: Memory) -> None:
         row = self._memory.get(item.key)
         if row is None or row["memory"] != item.text or _hidden(row) != item.retired:
             return  # It changed while the judge was at work; the next sync follows that.
+        own = _note(row).get("expiration_date") if item.retired else row.get("expiration_date")
+        note: Row = {"id": memory.id, "status": memory.status.value, "marks": list(doubts(memory))}
         if memory.status.live:
-            note, expiry = None, row["metadata"][FIELD].get("expiration_date")
+            metadata = {FIELD: note if note["marks"] else None}
+            self._memory.update(item.key, metadata=metadata, expiration_date=own)
         else:
-            earlier = row.get("expiration_date")
-            note = {"id": memory.id, "status": memory.status.value, "expiration_date": earlier}
-            expiry = HIDDEN
-        self._memory.update(item.key, metadata={FIELD: note}, expiration_date=expiry)
+            metadata = {FIELD: note | {"expiration_date": own}}
+            self._memory.update(item.key, metadata=metadata, expiration_date=HIDDEN)
 
     def _rows(self) -> list[Row]:
         """Mem0 has no paging, so ask for more until it has no more to give."""
@@ -64,9 +73,13 @@ class _User:
             size *= 4
 
 
-def _hidden(row: Row) -> bool:
+def _note(row: Row) -> Row:
     note = (row.get("metadata") or {}).get(FIELD)
-    return isinstance(note, dict) and row.get("expiration_date") == HIDDEN
+    return note if isinstance(note, dict) else {}
+
+
+def _hidden(row: Row) -> bool:
+    return bool(_note(row)) and row.get("expiration_date") == HIDDEN
 
 
 def _written(row: Row) -> datetime | None:

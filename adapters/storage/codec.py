@@ -1,4 +1,4 @@
-"""Events as stored: a stable name and version, and JSON. Format 1."""
+"""Events as stored: a stable name and version, and JSON."""
 
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
@@ -13,38 +13,47 @@ from stilltrue.domain.errors import StorageError
 from stilltrue.domain.rules.disposition import Policy
 from stilltrue.domain.values import Moment
 
-FORMAT = 1
+FORMAT = 2
 
 TOPICS: dict[str, type[e.Event]] = {
-    "memory.remembered/1": e.Remembered,
-    "memory.repeated/1": e.Repeated,
-    "memory.unsaid/1": e.Unsaid,
-    "memory.linked/1": e.Linked,
-    "memory.unlinked/1": e.Unlinked,
-    "memory.judged/1": e.Judged,
-    "memory.disregarded/1": e.Disregarded,
-    "memory.confirmed/1": e.Confirmed,
-    "memory.disputed/1": e.Disputed,
-    "memory.sent_to_review/1": e.SentToReview,
-    "memory.superseded/1": e.Superseded,
-    "memory.refuted/1": e.Refuted,
-    "memory.undone/1": e.Undone,
-    "memory.kept/1": e.Kept,
-    "memory.retired/1": e.Retired,
-    "memory.restored/1": e.Restored,
-    "memory.frozen/1": e.Frozen,
-    "memory.unfrozen/1": e.Unfrozen,
-    "memory.forgotten/1": e.Forgotten,
-    "memory.decision_undone/1": e.DecisionUndone,
-    "memory.expired/1": e.Expired,
-    "memory.unsourced/1": e.Unsourced,
-    "memory.queued/1": e.Queued,
-    "memory.caught_up/1": e.CaughtUp,
-    "observation.observed/1": e.Observed,
-    "observation.checked/1": e.Checked,
-    "observation.retracted/1": e.Retracted,
-    "statement.refused/1": e.Refused,
-    "record.erased/1": e.Erased,
+    "memory.remembered/2": e.Remembered,
+    "memory.repeated/2": e.Repeated,
+    "memory.unsaid/2": e.Unsaid,
+    "memory.absent/2": e.Absent,
+    "memory.returned/2": e.Returned,
+    "memory.linked/2": e.Linked,
+    "memory.unlinked/2": e.Unlinked,
+    "memory.judged/2": e.Judged,
+    "memory.held/2": e.Held,
+    "memory.disregarded/2": e.Disregarded,
+    "memory.confirmed/2": e.Confirmed,
+    "memory.disputed/2": e.Disputed,
+    "memory.sent_to_review/2": e.SentToReview,
+    "memory.superseded/2": e.Superseded,
+    "memory.refuted/2": e.Refuted,
+    "memory.undone/2": e.Undone,
+    "memory.kept/2": e.Kept,
+    "memory.overruled/2": e.Overruled,
+    "memory.reconciled/2": e.Reconciled,
+    "memory.challenged/2": e.Challenged,
+    "memory.retired/2": e.Retired,
+    "memory.restored/2": e.Restored,
+    "memory.frozen/2": e.Frozen,
+    "memory.unfrozen/2": e.Unfrozen,
+    "memory.forgotten/2": e.Forgotten,
+    "memory.decision_undone/2": e.DecisionUndone,
+    "memory.expired/2": e.Expired,
+    "memory.flagged/2": e.Flagged,
+    "memory.queued/2": e.Queued,
+    "memory.caught_up/2": e.CaughtUp,
+    "observation.observed/2": e.Observed,
+    "observation.checked/2": e.Checked,
+    "observation.retracted/2": e.Retracted,
+    "observation.redacted/2": e.Redacted,
+    "note.requested/2": e.Requested,
+    "note.mirrored/2": e.Mirrored,
+    "statement.refused/2": e.Refused,
+    "record.erased/2": e.Erased,
 }
 _NAMES = {kind: topic for topic, kind in TOPICS.items()}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

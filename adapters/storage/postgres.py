@@ -1,24 +1,31 @@
 """A store in one schema of a PostgreSQL database, for any number of machines."""
 
+import logging
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from threading import BoundedSemaphore
-from typing import Any
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING, Any
 
 import psycopg
 from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict
+from psycopg_pool import ConnectionPool, PoolTimeout
 
 from stilltrue.adapters.storage import postgres_schema
 from stilltrue.adapters.storage.postgres_schema import SCHEMA, Connection, Recorder
 from stilltrue.adapters.storage.postgres_tables import PostgresTables
 from stilltrue.domain.errors import InvalidInput, StorageError
 
+if TYPE_CHECKING:
+    from stilltrue.adapters.storage.migration import Migration
+
 CONNECTIONS = 5
 """How many threads of a handle read at once, and how many more write. The rest wait their turn."""
 LOCK_SECONDS = 600
 """How long a writer waits for another, and how long one that has gone silent keeps its lock."""
 
+_PATIENCE = 1.0
+_log = logging.getLogger("stilltrue")
 _DEFAULTS = {
     "application_name": "stilltrue",
     "connect_timeout": "10",
@@ -47,42 +54,49 @@ SET LOCAL tcp_keepalives_count = 3
 class PostgresStorage:
     """The `Storage` port on PostgreSQL with pgvector. The tables are created on first use."""
 
-    def __init__(self, url: str, *, read_only: bool = False) -> None:
-        self._address = {**_DEFAULTS, **_parse(url), "client_encoding": "UTF8"}
+    def __init__(self, url: str, *, read_only: bool = False, migrating: bool = False) -> None:
+        self._address: dict[str, Any] = {**_DEFAULTS, **_parse(url), "client_encoding": "UTF8"}
         place = ":".join(filter(None, map(self._address.get, ("host", "port"))))
         self._name = f"postgresql://{place}/{self._address.get('dbname', '')}"
-        self._idle: list[Connection] = []
-        self._readers, self._writers = BoundedSemaphore(CONNECTIONS), BoundedSemaphore(CONNECTIONS)
+        self._address |= {"autocommit": True, "prepare_threshold": None}
+        self._pools: dict[tuple[int, bool], ConnectionPool[Connection]] = {}
         self._closed = False
         self._recorder = Recorder()
-        try:
-            with self._connection("BEGIN ISOLATION LEVEL READ COMMITTED") as db:
+        self.migration: Migration | None = None
+        """What `migrating` changed, if the store was of an earlier format."""
+        with self._explaining(), closing(psycopg.connect(**self._address)) as db:
+            if migrating:
+                self._migrate(db)
+            with db.transaction():
+                db.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
                 path, writable = postgres_schema.prepare(db, self._recorder, self._name, read_only)
-                db.commit()
-        except BaseException:
-            self.close()
-            raise
         self.read_only = read_only or not writable
         self._settings = f"SET LOCAL search_path = {path}; {_SETTINGS}"
 
     @contextmanager
     def read(self, namespace: str) -> Iterator[PostgresTables]:
-        with self._readers, self._connection(f"{_READ}; {self._settings}") as db:
+        with self._connection(f"{_READ}; {self._settings}", writing=False) as db:
             yield PostgresTables(db, namespace, self._recorder)
 
     @contextmanager
     def write(self, namespace: str) -> Iterator[PostgresTables]:
         if self.read_only:
             raise StorageError(f"The store {self._name} is read-only. Nothing was written.")
-        with self._writers, self._connection(f"{_WRITE}; {self._settings}") as db:
+        with self._connection(f"{_WRITE}; {self._settings}", writing=True) as db:
             tables = PostgresTables(db, namespace, self._recorder, writing=True)
             yield tables.within(namespace)
             self._commit(db)
             for chore in tables.chores():
-                # The write is made. If a chore can't be, queries are slower until the next try.
-                with suppress(psycopg.Error), db.transaction():
-                    db.execute(f"{self._settings}; SET LOCAL lock_timeout = '1s'")
-                    chore()
+                try:
+                    with db.transaction():
+                        db.execute(f"{self._settings}; SET LOCAL lock_timeout = '1s'")
+                        chore()
+                except errors.LockNotAvailable:
+                    pass  # The next write tries again.
+                except psycopg.Error as error:
+                    _log.warning(
+                        "The write was made, but searches stay slow. %s", self._explain(error)
+                    )
 
     def namespaces(self) -> list[str]:
         with self.read("") as view:
@@ -90,45 +104,72 @@ class PostgresStorage:
 
     def scrub(self) -> None:
         """Free the deleted texts for reuse. Only an administrator can reach the server's files."""
-        with self._writers, self._connection("") as db:
+        with self._connection("", writing=True) as db:
             db.execute(f"VACUUM (SKIP_LOCKED) {SCHEMA}.texts")
 
     def close(self) -> None:
         self._closed = True
-        with suppress(IndexError):
-            while True:
-                self._idle.pop().close()
+        for (process, _), pool in list(self._pools.items()):
+            if process == os.getpid():
+                pool.close()
 
-    @contextmanager
-    def _connection(self, begin: str) -> Iterator[Connection]:
-        """A connection that has just run `begin`. What isn't committed on it is rolled back."""
+    def _migrate(self, db: Connection) -> None:
+        from stilltrue.adapters.storage.migration import migrate
+
+        with db.transaction():
+            db.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+            if postgres_schema.upgrade(db, self._name):
+                db.execute(_SETTINGS)
+                everything = PostgresTables(db, "", self._recorder)
+                self.migration = migrate(everything, everything.namespaces())
+                db.execute("ANALYZE stored_events, records, texts")  # The old samples hold names.
+        if self.migration:
+            db.execute(f"VACUUM {SCHEMA}.stored_events")
+
+    def _pool(self, writing: bool) -> ConnectionPool[Connection]:
+        """A forked child makes pools of its own, and leaves its parent's connections alone."""
+        key = os.getpid(), writing
+        if key not in self._pools:
+            pool = ConnectionPool[Connection](
+                kwargs=self._address, min_size=0, max_size=CONNECTIONS, open=False,
+                reconnect_timeout=_PATIENCE, num_workers=1,
+            )  # fmt: skip
+            self._pools.setdefault(key, pool)
         if self._closed:
             raise StorageError(f"The store {self._name} is closed.")
-        try:
-            db = self._begin(begin)
+        self._pools[key].open()
+        return self._pools[key]
+
+    @contextmanager
+    def _connection(self, begin: str, *, writing: bool) -> Iterator[Connection]:
+        """A connection that has just run `begin`. What isn't committed on it is rolled back."""
+        with self._explaining():
+            pool = self._pool(writing)
+            db = self._begin(pool, begin)
             try:
                 yield db
             finally:
-                self._release(db)
-        except psycopg.Error as error:
-            # Not chained: the driver's error can hold the connection, password and all.
-            raise StorageError(self._explain(error)) from None
+                with suppress(psycopg.Error):
+                    db.rollback()
+                pool.putconn(db)
 
-    def _begin(self, begin: str) -> Connection:
+    def _begin(self, pool: ConnectionPool[Connection], begin: str) -> Connection:
         """Nothing has been done yet, so a connection that was dropped while idle is replaced."""
+        dropped = 0
         while True:
             try:
-                db, fresh = self._idle.pop(), False
-            except IndexError:
-                address: dict[str, Any] = self._address
-                db = psycopg.connect(**address, autocommit=True, prepare_threshold=None)
-                fresh = True
+                db = pool.getconn(_PATIENCE)
+            except PoolTimeout:  # It is the same for a busy pool and for a server that is down.
+                psycopg.connect(**self._address).close()
+                continue
             try:
                 db.execute(begin)
                 return db
-            except BaseException as error:
+            except BaseException:
+                broken, dropped = db.broken, dropped + 1
                 db.close()
-                if fresh or not isinstance(error, psycopg.Error):
+                pool.putconn(db)
+                if not broken or dropped > CONNECTIONS:
                     raise
 
     def _commit(self, db: Connection) -> None:
@@ -142,15 +183,13 @@ class PostgresStorage:
                 "either made whole or not at all."
             ) from None
 
-    def _release(self, db: Connection) -> None:
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
         try:
-            db.rollback()
-        except psycopg.Error:
-            db.close()
-            return
-        self._idle.append(db)
-        if self._closed:
-            self.close()
+            yield
+        except psycopg.Error as error:
+            # Not chained: the driver's error can hold the connection, password and all.
+            raise StorageError(self._explain(error)) from None
 
     def _explain(self, error: psycopg.Error) -> str:
         if isinstance(error, errors.DiskFull):

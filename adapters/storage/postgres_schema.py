@@ -11,6 +11,7 @@ from psycopg.types.composite import CompositeInfo, register_composite
 
 from stilltrue.adapters.storage import search, tables
 from stilltrue.adapters.storage.codec import FORMAT, check_format
+from stilltrue.adapters.storage.recorders import append_on_postgres
 from stilltrue.domain.errors import StorageError
 
 SCHEMA = "stilltrue"
@@ -27,13 +28,21 @@ CREATE TABLE vectors (
 CREATE TABLE locks (namespace TEXT PRIMARY KEY);
 CREATE TABLE store_format (format INTEGER NOT NULL)
 """
-# The planner's statistics would keep samples of texts after they are erased. And it is told
-# that any namespace may be a large one, since the average says nothing about the largest.
+# The planner's statistics would keep samples of texts and names after they are erased. Setting a
+# column's type drops those that it has.
+_PRIVATE = ";".join(
+    f"ALTER TABLE {table} ALTER {column} SET STATISTICS 0"
+    + (f"; ALTER TABLE {table} ALTER {column} TYPE TEXT" if table == "records" else "")
+    for table, columns in {
+        "texts": ["text"],
+        "words": ["word"],
+        "records": ["fingerprint", "source", "document"],
+        "vectors": ["vector"],
+    }.items()
+    for column in columns
+)
+# It is told that any namespace may be a large one, since the average says nothing of the largest.
 _FINISH = f"""
-ALTER TABLE texts ALTER COLUMN text SET STATISTICS 0;
-ALTER TABLE words ALTER COLUMN word SET STATISTICS 0;
-ALTER TABLE records ALTER COLUMN fingerprint SET STATISTICS 0;
-ALTER TABLE vectors ALTER COLUMN vector SET STATISTICS 0;
 ALTER TABLE records ALTER COLUMN namespace SET (n_distinct = 2);
 ALTER TABLE texts ALTER COLUMN namespace SET (n_distinct = 2);
 ALTER TABLE vectors ALTER COLUMN namespace SET (n_distinct = 2);
@@ -41,6 +50,29 @@ ALTER TABLE unindexed ALTER COLUMN namespace SET (n_distinct = 2);
 ALTER TABLE stored_events ALTER COLUMN originator_id TYPE TEXT;
 CREATE INDEX events_by_namespace ON stored_events ({tables.NAMESPACE}, notification_id);
 INSERT INTO store_format VALUES ({FORMAT})
+"""
+# Only a table's owner may index it, so this runs as the owner for any role that may write.
+_GROW_GRAPH = """
+CREATE FUNCTION grow_graph(graph text, namespace text, kind text, width integer) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, {path}, pg_temp AS $$ BEGIN
+    IF NOT has_table_privilege(session_user, 'stilltrue.vectors', 'INSERT') THEN
+        RAISE insufficient_privilege;
+    END IF;
+    EXECUTE format(
+        'CREATE INDEX IF NOT EXISTS %I ON stilltrue.vectors '
+        'USING hnsw ((vector::halfvec(%s)) halfvec_ip_ops) '
+        'WHERE kind = %L AND vector_dims(vector) = %s AND namespace = %L',
+        graph, width, kind, width, namespace);
+    EXECUTE format('ALTER INDEX stilltrue.%I ALTER COLUMN 1 SET STATISTICS 0', graph);
+END $$
+"""
+_GRANTS = """
+SELECT format('GRANT %s ON record_keys TO %s', privilege_type,
+    CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
+FROM pg_class, aclexplode(relacl) WHERE oid = 'records'::regclass
+UNION ALL SELECT format('ALTER %s OWNER TO %s', made, relowner::regrole)
+FROM pg_class, unnest(ARRAY['TABLE record_keys', 'FUNCTION grow_graph']) made
+WHERE oid = 'records'::regclass
 """
 
 
@@ -68,8 +100,7 @@ class Recorder(PostgresApplicationRecorder):
             assert info is not None
             register_composite(info, db)
             self.datastore.psycopg_python_types[name] = info.python_type
-        cursor: Any = db.cursor()
-        self._insert_stored_events(cursor, events)
+        append_on_postgres(self, db.cursor(), events)
 
 
 def prepare(db: Connection, recorder: Recorder, name: str, read_only: bool) -> tuple[str, bool]:
@@ -81,9 +112,49 @@ def prepare(db: Connection, recorder: Recorder, name: str, read_only: bool) -> t
         db.execute("SELECT pg_advisory_xact_lock(%s)", [_CREATION_LOCK])
         if not _stamped(db):
             _create(db, recorder, name)
-    check_format(_value(db, f"SELECT max(format) FROM {SCHEMA}.store_format"), name)
+    if _format(db, name) < FORMAT:
+        raise StorageError(
+            f"{name} is in an earlier format. Upgrade stilltrue on every machine that uses it, "
+            "then run `stilltrue migrate` once."
+        )
     allowed = _value(db, f"SELECT has_table_privilege('{SCHEMA}.stored_events', 'INSERT')")
     return _search_path(db, name), allowed and not read_only
+
+
+def upgrade(db: Connection, name: str) -> bool:
+    """Give the tables of an earlier format today's shape, and lock them. False if they have it."""
+    if not _stamped(db):
+        raise StorageError(f"There is no store at {name}.")
+    db.execute("SELECT pg_advisory_xact_lock(%s)", [_CREATION_LOCK])
+    if _format(db, name) == FORMAT:
+        return False
+    path = _search_path(db, name)
+    db.execute(f"SET LOCAL search_path = {path}; LOCK locks, stored_events, texts, records")
+    # With no default, the new column also fails the writes of an earlier release that still runs.
+    db.execute("TRUNCATE records; ALTER TABLE records ADD due BIGINT NOT NULL")
+    db.execute(_by_byte(f"{tables.KEYS}; {_PRIVATE}; UPDATE store_format SET format = {FORMAT}"))
+    db.execute(_GROW_GRAPH.format(path=path))
+    for (statement,) in db.execute(_GRANTS).fetchall():
+        db.execute(statement)
+    graphs = f"schemaname = '{SCHEMA}' AND starts_with(indexname, 'graph_')"
+    for graph, make in db.execute(
+        f"SELECT indexname, indexdef FROM pg_indexes WHERE {graphs}"
+    ).fetchall():
+        db.execute(f"DROP INDEX {graph}")  # Its samples of vectors go only with it.
+        db.execute(make)
+        db.execute(f"ALTER INDEX {graph} ALTER COLUMN 1 SET STATISTICS 0")
+    return True
+
+
+def _format(db: Connection, name: str) -> int:
+    found: int = _value(db, f"SELECT max(format) FROM {SCHEMA}.store_format")
+    check_format(found, name)
+    return found
+
+
+def _by_byte(schema: str) -> str:
+    """Text is sorted by byte, as in SQLite."""
+    return schema.replace(" TEXT", ' TEXT COLLATE "C"')
 
 
 def _stamped(db: Connection) -> bool:
@@ -110,8 +181,9 @@ def _create(db: Connection, recorder: Recorder, name: str) -> None:
     db.execute(f"SET LOCAL search_path = {_search_path(db, name)}")
     for statement in recorder.sql_create_statements:
         db.execute(statement)
-    schema = ";".join([tables.SCHEMA, _TABLES, search.SCHEMA.format(compact=""), _FINISH])
-    db.execute(schema.replace(" TEXT", ' TEXT COLLATE "C"'))  # Sorted by byte, as in SQLite.
+    parts = tables.SCHEMA, _TABLES, search.SCHEMA.format(compact=""), _PRIVATE, _FINISH
+    db.execute(_by_byte(";".join(parts)))
+    db.execute(_GROW_GRAPH.format(path=_search_path(db, name)))
 
 
 def _search_path(db: Connection, name: str) -> str:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 import orjson
 from eventsourcing.persistence import StoredEvent
-from psycopg.sql import Literal
 
 from stilltrue.adapters.storage.postgres_schema import Connection, Recorder
 from stilltrue.adapters.storage.search import SearchTables, check_width
@@ -42,7 +41,6 @@ class PostgresTables(SearchTables):
     """One PostgreSQL transaction."""
 
     POSITION = "notification_id"
-    CONTAINS = "strpos"
 
     def __init__(
         self, db: Connection, namespace: str, recorder: Recorder, *, writing: bool = False
@@ -69,6 +67,9 @@ class PostgresTables(SearchTables):
         blind = sql.replace("namespace = ?", "namespace = (SELECT ?::text)")
         cursor = self._db.execute(blind.replace("?", "%s"), parameters, binary=True)
         return cursor.fetchall() if cursor.rownumber is not None else []
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        self._db.cursor().executemany(sql.replace("?", "%s"), rows)
 
     def insert(
         self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], conflict: str = ""
@@ -147,9 +148,5 @@ class PostgresTables(SearchTables):
         if self.execute(sql, [kind.value, self.namespace, EXACT]) and not self._has_graph(
             kind, width
         ):
-            self._db.execute(
-                f"CREATE INDEX IF NOT EXISTS {self._graph(kind, width)} ON vectors "
-                f"USING hnsw ((vector::halfvec({width})) halfvec_ip_ops) "
-                f"WHERE kind = '{kind.value}' AND vector_dims(vector) = {width} "
-                f"AND namespace = {Literal(self.namespace).as_string(self._db)}"
-            )
+            graph = [self._graph(kind, width), self.namespace, kind.value, width]
+            self.execute("SELECT grow_graph(?, ?, ?, ?::int)", graph)

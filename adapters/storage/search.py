@@ -24,6 +24,8 @@ COMMON = 64
 WORD_SHARE = 0.25
 """The most that shared words add to a cosine."""
 QUERY_WORDS = 100
+CONVERTING = 0
+"""The stamp of a record that waits because the screen changed. Any other is a position."""
 
 # The dialect adds `vectors (seq, namespace, kind, id, part, vector)`, where `seq` is never reused.
 SCHEMA = """
@@ -64,10 +66,21 @@ class SearchTables(Tables):
         found = self.execute("SELECT name FROM screens WHERE namespace = ?", [self.namespace])
         return found[0][0] if found else None
 
-    def unindexed(self, kind: Kind, limit: int, id: str | None = None) -> dict[str, int]:
-        one = "" if id is None else "AND id = ?"
-        sql = f"SELECT id, stamp FROM unindexed WHERE namespace = ? AND kind = ? {one} LIMIT ?"
-        return dict(self.execute(sql, [self.namespace, kind.value, *filter(None, [id]), limit]))
+    def unindexed(
+        self, kind: Kind, limit: int, ids: Collection[str] | None = None
+    ) -> dict[str, int]:
+        sql = "SELECT id, stamp FROM unindexed WHERE namespace = ? AND kind = ?"
+        found: dict[str, int] = {}
+        for marks, chunk in [("", [])] if ids is None else chunks(ids):
+            among = marks and f" AND id IN ({marks})"
+            found.update(
+                self.execute(f"{sql}{among} LIMIT ?", [self.namespace, kind.value, *chunk, limit])
+            )
+        return found
+
+    def converting(self) -> bool:
+        sql = f"SELECT 1 FROM unindexed WHERE namespace = ? AND kind = ? AND stamp = {CONVERTING}"
+        return bool(self.execute(f"{sql} LIMIT 1", [self.namespace, Kind.MEMORY.value]))
 
     def unfindable(self) -> list[str]:
         return [id for (id,) in self.execute(f"SELECT r.id {_UNFINDABLE}", [self.namespace])]
@@ -91,13 +104,14 @@ class SearchTables(Tables):
             )
 
     def repair_index(self, *, screen: str | None = None) -> None:
+        stamp = self.position()
         if screen is not None:
-            self._drop_index(
-                "kind IN (?, ?, ?) AND namespace = ?", [*map(str, Kind), self.namespace]
-            )
+            stamp = stamp if self.screen() in (None, screen) else CONVERTING
+            kinds = Kind.MEMORY.value, Kind.OBSERVATION.value
+            self._drop_index("kind IN (?, ?) AND namespace = ?", [*kinds, self.namespace])
             self.execute("DELETE FROM screens WHERE namespace = ?", [self.namespace])
             self.execute("INSERT INTO screens VALUES (?, ?)", [self.namespace, screen])
-        columns = f"r.namespace, r.kind, r.id, {self.position()}"
+        columns = f"r.namespace, r.kind, r.id, {stamp}"
         self.execute(f"INSERT INTO unindexed SELECT {columns} {_UNFINDABLE}", [self.namespace])
 
     def index(self, id: str, stamp: int, passages: Sequence[Probe]) -> None:

@@ -3,31 +3,34 @@
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from threading import Lock
 from typing import TYPE_CHECKING, Any
-
-from eventsourcing.persistence import StoredEvent
-from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor, SQLiteDatastore
+from urllib.parse import quote
 
 from stilltrue.adapters.storage import search, tables
 from stilltrue.adapters.storage.codec import FORMAT, check_format
-from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.adapters.storage.forks import GATE
+from stilltrue.adapters.storage.recorders import SQLiteRecorder
+from stilltrue.adapters.storage.sqlite_tables import SQLiteTables, no_neighbours
 from stilltrue.domain.errors import StorageError
 
 if TYPE_CHECKING:
-    from stilltrue.adapters.storage.neighbours import Matrix, Neighbours
+    from stilltrue.adapters.storage.migration import Migration
 
 MEMORY = ":memory:"
 APPLICATION_ID = 0x53545255  # "STRU"
+OLDEST = (3, 35)
+"""The first SQLite with RETURNING."""
 LOCK_SECONDS = 600
 """How long a writer waits for another: longer than the rebuild of a very large store."""
 CACHED = 64
 """How many sets of vectors a handle keeps in memory. A namespace has two."""
 
+_CREATING = Lock()
 _SCHEMA = f"""
 CREATE INDEX events_by_namespace ON stored_events ({tables.NAMESPACE});
 CREATE TABLE vectors (
@@ -43,15 +46,14 @@ class SQLiteStorage:
         self._name = os.fspath(path)
         self._path = None if self._name == MEMORY else Path(path).expanduser().absolute()
         self.read_only = read_only or (self._path is not None and _protected(self._path))
-        # Its datastore is never used: events are written on the connections made here, which
-        # need pragmas and BEGIN IMMEDIATE.
-        self._recorder = SQLiteApplicationRecorder(
-            SQLiteDatastore(MEMORY, originator_id_type="text")
-        )
-        self._neighbours = lru_cache(CACHED)(_no_neighbours)
+        self.migration: Migration | None = None
+        """What opening it changed, if it was of an earlier format."""
+        self._recorder = SQLiteRecorder()
+        self._neighbours = lru_cache(CACHED)(no_neighbours)
         self._idle: list[sqlite3.Connection] = []
         self._writing = Lock()
         self._closed = False
+        GATE.watch(self)
         try:
             self._prepare()
         except BaseException:
@@ -59,17 +61,17 @@ class SQLiteStorage:
             raise
 
     @contextmanager
-    def read(self, namespace: str) -> Iterator["SQLiteTables"]:
+    def read(self, namespace: str) -> Iterator[SQLiteTables]:
         with self._transaction("BEGIN", nullcontext() if self._path else self._writing) as db:
             yield SQLiteTables(db, namespace, self._recorder, self._neighbours)
 
     @contextmanager
-    def write(self, namespace: str) -> Iterator["SQLiteTables"]:
+    def write(self, namespace: str) -> Iterator[SQLiteTables]:
         if self.read_only:
             raise StorageError(f"The store {self._name} is read-only. Nothing was written.")
         with self._transaction("BEGIN IMMEDIATE", self._writing) as db:
             # What a writer sees may be rolled back, so none of it is kept.
-            yield SQLiteTables(db, namespace, self._recorder, _no_neighbours)
+            yield SQLiteTables(db, namespace, self._recorder, no_neighbours)
 
     def namespaces(self) -> list[str]:
         with self.read("") as view:
@@ -78,7 +80,7 @@ class SQLiteStorage:
     def scrub(self) -> None:
         """Deleted bytes are zeroed, but copies linger in split pages and in the write-ahead log."""
         self._neighbours.cache_clear()
-        with self._writing, self._connection() as db:
+        with GATE.passing(), self._writing, self._connection() as db:
             try:
                 db.execute("VACUUM")
                 _empty_write_ahead_log(db)
@@ -91,6 +93,15 @@ class SQLiteStorage:
     def close(self) -> None:
         self._closed = True
         self._neighbours.cache_clear()
+        with GATE.passing():
+            self._close_idle()
+
+    def disconnect(self) -> None:
+        """Ahead of a fork. A store in memory is its one connection, and each side gets a copy."""
+        if self._path:
+            self._close_idle()
+
+    def _close_idle(self) -> None:
         with suppress(IndexError):
             while True:
                 self._idle.pop().close()
@@ -99,7 +110,7 @@ class SQLiteStorage:
     def _transaction(
         self, begin: str, lock: AbstractContextManager[Any]
     ) -> Iterator[sqlite3.Connection]:
-        with lock, self._connection() as db, db:
+        with GATE.passing(), lock, self._connection() as db, db:
             db.execute(begin)
             yield db
 
@@ -117,14 +128,14 @@ class SQLiteStorage:
             finally:
                 self._idle.append(db)
                 if self._closed:
-                    self.close()
+                    self._close_idle()
         except sqlite3.Error as error:
             raise StorageError(self._explain(error)) from error
 
     def _connect(self) -> sqlite3.Connection:
         address = MEMORY
         if self._path:
-            address = self._path.as_uri() + ("?mode=ro" if self.read_only else "")
+            address = f"file://{_uri_path(self._path)}" + ("?mode=ro" if _protected(self._path) else "")
             wal = self._path.with_name(self._path.name + "-wal")
             if self.read_only and not os.access(self._path.parent, os.W_OK) and not wal.exists():
                 address += "&immutable=1"  # SQLite could not make the files that it locks with.
@@ -133,8 +144,11 @@ class SQLiteStorage:
         )
         try:
             db.executescript(
-                "PRAGMA secure_delete = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -65536"
+                "PRAGMA secure_delete = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -65536;"
+                "PRAGMA fullfsync = ON"  # On macOS, fsync stops at the disk's cache.
             )
+            if self.read_only:  # Unlike mode=ro, this lets the last to close tidy the side files.
+                db.execute("PRAGMA query_only = ON")
         except sqlite3.Error:
             db.close()
             raise
@@ -145,105 +159,97 @@ class SQLiteStorage:
             raise StorageError(f"{self._name} is a folder. Name a file for the store.")
         if self._path and not self._path.parent.is_dir():
             raise StorageError(f"There is no folder {self._path.parent} to hold the store.")
+        if sqlite3.sqlite_version_info < OLDEST:
+            raise StorageError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and a store needs "
+                f"{OLDEST[0]}.{OLDEST[1]} or later. Use a newer Python, or PostgreSQL."
+            )
+        if self._path and not self.read_only:
+            with GATE.passing():
+                _create_private(self._path)
+        found = 0
         if self._path and self._path.exists():
             with self._transaction("BEGIN", self._writing) as db:
-                if self._stamped(db):
-                    return
+                found = self._format(db)
+        if not found:
+            self._create()
+        elif found < FORMAT:
+            self._migrate()
+
+    def _create(self) -> None:
         if self.read_only:
             raise StorageError(f"There is no store at {self._name}, and one can't be made there.")
-        with self._connection() as db:
+        with GATE.passing(), self._connection() as db:
             _use_write_ahead_log(db)
         with self._transaction("BEGIN IMMEDIATE", self._writing) as db:
-            if self._stamped(db):
+            if self._format(db):
                 return
             schema = [tables.SCHEMA, _SCHEMA, search.SCHEMA.format(compact=" WITHOUT ROWID")]
-            for statement in ";".join(self._recorder.create_table_statements + schema).split(";"):
-                db.execute(statement)
-            db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            db.execute(f"PRAGMA user_version = {FORMAT}")
+            _run(db, *self._recorder.create_table_statements, *schema)
+            _run(db, f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}")
 
-    def _stamped(self, db: sqlite3.Connection) -> bool:
-        """Whether this is a store already. Anything else must be empty, and is left untouched."""
+    def _migrate(self) -> None:
+        """A file that may only be read is left as it is, and a scratch copy is migrated."""
+        from stilltrue.adapters.storage.migration import migrate
+
+        if self.read_only:
+            scratch = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+            with GATE.passing(), self._connection() as db:
+                db.backup(scratch)
+            self._close_idle()
+            self._path, self._idle = None, [scratch]
+        with self._transaction("BEGIN IMMEDIATE", self._writing) as db:
+            if self._format(db) == FORMAT:
+                return
+            _run(db, "DROP TABLE records", tables.RECORDS, tables.KEYS)
+            everything = SQLiteTables(db, "", self._recorder, no_neighbours)
+            self.migration = migrate(everything, everything.namespaces())
+            db.execute(f"PRAGMA user_version = {FORMAT}")
+        if not self.read_only:
+            self.scrub()
+
+    def _format(self, db: sqlite3.Connection) -> int:
+        """The store's format, or 0 if the file is empty. Anything else is left untouched."""
         if db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
-            check_format(db.execute("PRAGMA user_version").fetchone()[0], self._name)
-            return True
+            found: int = db.execute("PRAGMA user_version").fetchone()[0]
+            check_format(found, self._name)
+            return found
         if db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchone():
             raise StorageError(
                 f"{self._name} is another program's database, not a stilltrue store."
             )
-        return False
+        return 0
 
     def _explain(self, error: sqlite3.Error) -> str:
-        name = getattr(error, "sqlite_errorname", "")
-        if name == "SQLITE_NOTADB":
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_NOTADB:
             return f"{self._name} is not a stilltrue store."
-        if name == "SQLITE_FULL":
+        if code == sqlite3.SQLITE_FULL:
             return f"The disk that holds {self._name} is full. The last write was not made."
-        if name.startswith("SQLITE_IOERR"):
+        if code == sqlite3.SQLITE_IOERR:
             return f"{self._name} can't be read or written: {error}. Is its disk full or failing?"
         return f"The store {self._name} can't be used: {error}."
 
 
-class SQLiteTables(search.SearchTables):
-    """One SQLite transaction."""
-
-    POSITION = "rowid"
-    CONTAINS = "instr"
-
-    def __init__(
-        self,
-        db: sqlite3.Connection,
-        namespace: str,
-        recorder: SQLiteApplicationRecorder,
-        neighbours: Callable[[str, Kind, str | None, int], "Neighbours"],
-    ) -> None:
-        super().__init__(namespace)
-        self._db = db
-        self._recorder = recorder
-        self._neighbours = neighbours
-
-    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
-        return self._db.execute(sql, parameters).fetchall()
-
-    def insert(
-        self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], conflict: str = ""
-    ) -> None:
-        names, marks = ", ".join(columns), ", ".join("?" * len(columns))
-        self._db.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks}) {conflict}", rows)
-
-    def insert_events(self, events: Sequence[StoredEvent]) -> None:
-        with closing(self._db.cursor()) as cursor:
-            self._recorder._insert_events(SQLiteCursor(cursor), events)
-
-    def records(self, query: Query) -> str:
-        """With no statistics, SQLite would rather walk every row in time order than sort a few."""
-        narrow = ("fingerprint", "document", "exhaustive", "pending", "review")
-        index = next((f"records_{name}" for name in narrow if getattr(query, name)), None)
-        if query.prefix:
-            index = "sqlite_autoindex_records_1"
-        return f"records r INDEXED BY {index}" if index else "records r"
-
-    def pack(self, vector: "Matrix") -> bytes:
-        return vector.astype("<f2").tobytes()
-
-    def unpack(self, values: Sequence[Any]) -> "Matrix":
-        from stilltrue.adapters.storage.neighbours import unpack
-
-        return unpack(values)
-
-    def nearest(self, kind: Kind, vectors: "Matrix", count: int) -> list[int]:
-        def read(after: int, limit: int) -> list[Any]:
-            sql = "SELECT seq, vector FROM vectors WHERE namespace = ? AND kind = ? AND seq > ?"
-            return self.execute(f"{sql} ORDER BY seq LIMIT ?", [self.namespace, kind, after, limit])
-
-        known = self._neighbours(self.namespace, kind, self.screen(), vectors.shape[1])
-        return known.nearest(read, vectors, count)
+def _run(db: sqlite3.Connection, *scripts: str) -> None:
+    """Unlike `executescript`, this stays within the transaction."""
+    for statement in ";".join(scripts).split(";"):
+        db.execute(statement)
 
 
-def _no_neighbours(namespace: str, kind: Kind, screen: str | None, width: int) -> "Neighbours":
-    from stilltrue.adapters.storage.neighbours import Neighbours
+def _uri_path(path: PurePath) -> str:
+    """A share's server stays in the path, since SQLite refuses a URI that names a host."""
+    posix = path.as_posix()
+    return quote(os.fsencode(posix if posix.startswith("/") else f"/{posix}"), safe="/:")
 
-    return Neighbours()
+
+def _create_private(path: Path) -> None:
+    """SQLite gives its side files the mode of this one.
+
+    Closing a file drops the process's locks on it, so no other thread may have opened it yet.
+    """
+    with _CREATING, suppress(FileExistsError):
+        os.close(os.open(os.path.realpath(path), os.O_CREAT | os.O_EXCL, 0o600))
 
 
 def _protected(path: Path) -> bool:
@@ -267,6 +273,6 @@ def _use_write_ahead_log(db: sqlite3.Connection) -> None:
             db.execute("PRAGMA journal_mode = WAL")
             return
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)

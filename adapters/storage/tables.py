@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from copy import copy
 from datetime import datetime
 from operator import attrgetter
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from eventsourcing.persistence import StoredEvent
 
@@ -20,16 +20,18 @@ NAMESPACE = f"substr(originator_id, {ID_LENGTH + 2})"
 # `stored_events` and `texts` are the data. Every other table can be made again from those two.
 # An index starts with a column that only the queries meant for it name, so that a planner with no
 # statistics can't mistake it for a way to find one record.
-SCHEMA = """
+TEXTS = """
 CREATE TABLE texts (
     namespace TEXT NOT NULL, id TEXT NOT NULL, slot TEXT NOT NULL, text TEXT NOT NULL,
-    PRIMARY KEY (namespace, id, slot));
+    PRIMARY KEY (namespace, id, slot))
+"""
+RECORDS = """
 CREATE TABLE records (
     namespace TEXT NOT NULL, id TEXT NOT NULL, kind TEXT NOT NULL, version INTEGER NOT NULL,
     at BIGINT NOT NULL, source TEXT NOT NULL, changed BIGINT NOT NULL, readable INTEGER NOT NULL,
     pending INTEGER NOT NULL, exhaustive INTEGER NOT NULL, until BIGINT, status TEXT, stance TEXT,
     review INTEGER NOT NULL, document TEXT, fingerprint TEXT, leased BIGINT NOT NULL DEFAULT 0,
-    PRIMARY KEY (namespace, id));
+    due BIGINT NOT NULL, PRIMARY KEY (namespace, id));
 CREATE INDEX records_by_time ON records (kind, namespace, at, id, until, readable, status);
 CREATE INDEX records_pending ON records (namespace, at, id) WHERE pending = 1;
 CREATE INDEX records_exhaustive ON records (namespace, at, id) WHERE exhaustive = 1;
@@ -37,6 +39,12 @@ CREATE INDEX records_review ON records (namespace, at, id) WHERE review = 1;
 CREATE INDEX records_document ON records (document) WHERE document IS NOT NULL;
 CREATE INDEX records_fingerprint ON records (fingerprint, namespace) WHERE fingerprint IS NOT NULL
 """
+KEYS = """
+CREATE INDEX records_due ON records (namespace, due) WHERE due > 0;
+CREATE TABLE record_keys (
+    namespace TEXT NOT NULL, key TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (namespace, key, id))
+"""
+SCHEMA = ";".join([TEXTS, RECORDS, KEYS])
 
 _ID = f"substr(originator_id, 1, {ID_LENGTH})"
 _COLUMNS = ", ".join(Row._fields)
@@ -45,6 +53,16 @@ _UPSERT = (
     + ", ".join(f"{name} = excluded.{name}" for name in Row._fields[1:])
     + ", leased = records.leased * excluded.pending"
 )
+
+
+class RawEntry(NamedTuple):
+    """An event as it is stored, in whatever format."""
+
+    id: str
+    version: int
+    topic: str
+    state: bytes
+    position: int
 
 
 def chunks(values: Collection[Any]) -> Iterator[tuple[str, list[Any]]]:
@@ -60,8 +78,6 @@ class Tables(ABC):
 
     POSITION: str
     """The column of `stored_events` that numbers the log."""
-    CONTAINS: str
-    """The function that finds a substring."""
 
     def __init__(self, namespace: str) -> None:
         self.namespace = namespace
@@ -69,6 +85,10 @@ class Tables(ABC):
     @abstractmethod
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         """Run a statement with `?` placeholders, and return its rows as tuples."""
+
+    @abstractmethod
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Run a statement once for each row of parameters."""
 
     @abstractmethod
     def insert(
@@ -98,12 +118,25 @@ class Tables(ABC):
             found += following[0]
         return found[1:]
 
-    def whole_log(self, after: int, limit: int) -> list[tuple[int, str, str, int, str, bytes]]:
-        """The next events of all namespaces: position, namespace, id, version, topic and state."""
-        return self.execute(
-            f"SELECT {self.POSITION}, {NAMESPACE}, {_ID}, originator_version, topic, state "
-            f"FROM stored_events WHERE {self.POSITION} > ? ORDER BY 1 LIMIT ?",
-            [after, limit],
+    def raw_log(self) -> Iterator[RawEntry]:
+        """The namespace's events, undecoded."""
+        after = 0
+        while page := self._stored(self._next, [after, self.namespace, 10 * CHUNK]):
+            yield from map(RawEntry._make, page)
+            after = page[-1][-1]
+
+    def append_raw(self, entries: Iterable[RawEntry]) -> None:
+        """Add events without decoding them."""
+        self.insert_events(
+            [StoredEvent(self._stream(x.id), x.version, x.topic, x.state) for x in entries]
+        )
+
+    def replace_events(self, entries: Iterable[Entry]) -> None:
+        """Rewrite events in their places. Only a migration may."""
+        self.execute_many(
+            "UPDATE stored_events SET topic = ?, state = ? "
+            "WHERE originator_id = ? AND originator_version = ?",
+            ((*encode(x), self._stream(x.id), x.version) for x in entries),
         )
 
     def position(self) -> int:
@@ -111,10 +144,7 @@ class Tables(ABC):
         return int(self.execute(sql, [self.namespace])[0][0] or 0)
 
     def log(self, after: int, limit: int) -> list[Entry]:
-        return self._entries(
-            f"{self.POSITION} > ? AND {NAMESPACE} = ? ORDER BY {self.POSITION} LIMIT ?",
-            [after, self.namespace, limit],
-        )
+        return self._entries(self._next, [after, self.namespace, limit])
 
     def streams(self, ids: Collection[str]) -> dict[str, list[Entry]]:
         found: dict[str, list[Entry]] = {}
@@ -137,13 +167,33 @@ class Tables(ABC):
                 found.setdefault(id, {})[slot] = text
         return dict(found)
 
-    def holding(self, text: str) -> list[str]:
-        sql = f"SELECT DISTINCT id FROM texts WHERE namespace = ? AND {self.CONTAINS}(text, ?) > 0"
-        return [id for (id,) in self.execute(sql, [self.namespace, text])]
+    def all_texts(self, after: tuple[str, str], limit: int) -> list[tuple[str, str, str]]:
+        return self.execute(
+            "SELECT id, slot, text FROM texts WHERE namespace = ? AND (id, slot) > (?, ?) "
+            "ORDER BY id, slot LIMIT ?",
+            [self.namespace, *after, limit],
+        )
+
+    def from_source(self, source: str) -> list[tuple[str, int]]:
+        sql = (
+            "SELECT id, slot FROM texts WHERE namespace = ? AND substr(slot, 1, 6) = ? AND text = ?"
+        )
+        found = self.execute(sql, [self.namespace, "source", source])
+        return [(id, int(slot.partition(":")[2] or 1)) for id, slot in found]
+
+    def keyed(self, keys: Collection[str] | None) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        sql = "SELECT key, id FROM record_keys WHERE namespace = ?"
+        for marks, chunk in [("", [])] if keys is None else chunks(keys):
+            among = marks and f" AND key IN ({marks})"
+            for key, id in self.execute(sql + among, [self.namespace, *chunk]):
+                found.setdefault(key, []).append(id)
+        return found
 
     def put_texts(self, texts: Mapping[str, Texts]) -> None:
         rows = ((self.namespace, id, *item) for id in texts for item in texts[id].items())
-        self.insert("texts", ("namespace", "id", "slot", "text"), rows)
+        replace = "ON CONFLICT (namespace, id, slot) DO UPDATE SET text = excluded.text"
+        self.insert("texts", ("namespace", "id", "slot", "text"), rows, replace)
 
     def drop_texts(self, ids: Collection[str]) -> None:
         for marks, chunk in chunks(ids):
@@ -165,8 +215,13 @@ class Tables(ABC):
         values = (_columns(self.namespace, row) for row in sorted(rows, key=attrgetter("id")))
         self.insert("records", ("namespace", *Row._fields), values, _UPSERT)
 
+    def put_keys(self, keys: Collection[tuple[str, str]]) -> None:
+        rows = ((self.namespace, *key) for key in sorted(keys))
+        self.insert("record_keys", ("namespace", "key", "id"), rows, "ON CONFLICT DO NOTHING")
+
     def drop_rows(self) -> None:
-        self.execute("DELETE FROM records WHERE namespace = ?", [self.namespace])
+        for table in ("records", "record_keys"):
+            self.execute(f"DELETE FROM {table} WHERE namespace = ?", [self.namespace])
 
     def claim(self, now: datetime, until: datetime) -> Row | None:
         found = self.execute(
@@ -194,6 +249,8 @@ class Tables(ABC):
             terms.append(("r.at >= ?", to_micros(query.since)))
         if query.through is not None:
             terms.append(("r.at <= ?", to_micros(query.through)))
+        if query.due_by is not None:
+            terms.append(("r.due > 0 AND r.due <= ?", to_micros(query.due_by)))
         if query.ever_inactive:
             terms.append(("(r.version > 1 OR r.until IS NOT NULL)",))
         if query.ever_stance is not None:
@@ -202,10 +259,10 @@ class Tables(ABC):
             marks = ", ".join("?" * len(query.statuses)) or "NULL"
             terms.append((f"r.status IN ({marks})", *map(str, query.statuses)))
         if query.live_at is not None:
-            at = to_micros(query.live_at)
-            term: tuple[Any, ...] = ("r.at <= ? AND (r.until IS NULL OR r.until >= ?)", at, at)
+            at, by = to_micros(query.live_at), to_micros(query.live_until or query.live_at)
+            term: tuple[Any, ...] = ("r.at <= ? AND (r.until IS NULL OR r.until >= ?)", by, at)
             if query.or_changed_since is not None:
-                term = (f"({term[0]} OR r.changed > ?)", at, at, to_micros(query.or_changed_since))
+                term = (f"({term[0]} OR r.changed > ?)", by, at, to_micros(query.or_changed_since))
             terms.append(term)
         if query.after is not None:
             beyond = "<" if query.newest_first else ">"
@@ -217,10 +274,16 @@ class Tables(ABC):
     def _stream(self, id: str) -> str:
         return f"{id}/{self.namespace}"
 
+    @property
+    def _next(self) -> str:
+        return f"{self.POSITION} > ? AND {NAMESPACE} = ? ORDER BY {self.POSITION} LIMIT ?"
+
     def _entries(self, where: str, parameters: Sequence[Any]) -> list[Entry]:
+        return [decode(*row) for row in self._stored(where, parameters)]
+
+    def _stored(self, where: str, parameters: Sequence[Any]) -> list[Any]:
         columns = f"{_ID}, originator_version, topic, state, {self.POSITION}"
-        rows = self.execute(f"SELECT {columns} FROM stored_events WHERE {where}", parameters)
-        return [decode(*row) for row in rows]
+        return self.execute(f"SELECT {columns} FROM stored_events WHERE {where}", parameters)
 
 
 def _limit(limit: int | None) -> str:
@@ -229,11 +292,12 @@ def _limit(limit: int | None) -> str:
 
 def _columns(namespace: str, row: Row) -> tuple[Any, ...]:
     id, kind, version, at, source, changed, readable, pending, exhaustive = row[:9]
-    until, status, stance, review, document, fingerprint = row[9:]
+    until, status, stance, review, document, fingerprint, due = row[9:]
     return (
         namespace, id, str(kind), version, to_micros(at), source, to_micros(changed),
         int(readable), int(pending), int(exhaustive), until and to_micros(until),
         status and str(status), stance and str(stance), int(review), document, fingerprint,
+        to_micros(due) if due else 0,
     )  # fmt: skip
 
 
@@ -247,4 +311,5 @@ def _row(columns: Sequence[Any]) -> Row:
 _READERS: tuple[Callable[[Any], object], ...] = (
     *(str, Kind, int, from_micros, str, from_micros, bool, bool, bool),
     *(from_micros, Status, Stance, bool, str, str),
+    lambda due: from_micros(due) if due else None,
 )

@@ -4,22 +4,23 @@ A record's texts go with its first event. Rows and vectors are left out, and mad
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, BinaryIO
 from zlib import crc32
 
 import orjson
 
-from stilltrue.adapters.storage.codec import FORMAT, check_format, decode
+from stilltrue.adapters.storage.codec import FORMAT, check_format, decode, encode
+from stilltrue.adapters.storage.migration import Migration, migrate
 from stilltrue.adapters.storage.search import SearchTables
+from stilltrue.adapters.storage.tables import RawEntry
+from stilltrue.application.commands.rebuild import project_again
 from stilltrue.application.inputs import checked_text
-from stilltrue.application.ports.storage import Entry, Reader, Storage, Texts
-from stilltrue.application.projection import project
-from stilltrue.domain.aggregates import State, evolve
+from stilltrue.application.ports.storage import Reader, Storage, Texts
+from stilltrue.domain.aggregates import NoteState, State, evolve
 from stilltrue.domain.errors import InvalidInput, StorageError
 from stilltrue.domain.values import ID_LENGTH
 
@@ -31,128 +32,137 @@ _ID = re.compile(rf"[0-9a-f]{{{ID_LENGTH}}}")
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, AssertionError, OverflowError)
 
 
-def export_store(storage: Storage, out: BinaryIO) -> int:
-    """Write every namespace as it is at one moment. Return the number of events."""
-    count = position = 0
+def export_store(storage: Storage, out: BinaryIO, namespaces: Collection[str] | None = None) -> int:
+    """Write these namespaces, or all, as they are at one moment. Return the number of events."""
+    count = 0
     with storage.read("") as reader:
         tables = _tables(reader)
         _write(out, {"stilltrue": "export", "format": FORMAT})
-        while page := tables.whole_log(position, PAGE):
-            begun: dict[str, list[str]] = defaultdict(list)
-            for _, namespace, id, version, _, _ in page:
-                begun[namespace] += [id] if version == 1 else []
-            texts = {name: tables.within(name).texts(ids) for name, ids in begun.items()}
-            for _, namespace, id, version, topic, state in page:
-                line = {"namespace": namespace, "id": id, "version": version, "event": topic}
-                line["data"] = _data(id, version, state)
-                if version == 1:
-                    line["texts"] = dict(sorted(texts[namespace].get(id, {}).items()))
-                _write(out, {**line, "check": _checksum(line)})
-            count, position = count + len(page), page[-1][0]
+        for name in tables.namespaces() if namespaces is None else namespaces:
+            own = tables.within(name)
+            log = own.raw_log()
+            while page := list(islice(log, PAGE)):
+                texts = own.texts([raw.id for raw in page if raw.version == 1])
+                for id, version, topic, state, _ in page:
+                    line = {"namespace": name, "id": id, "version": version, "event": topic}
+                    line["data"] = _data(id, version, state)
+                    if version == 1:
+                        line["texts"] = dict(sorted(texts.get(id, {}).items()))
+                    _write(out, {**line, "check": _checksum(line)})
+                count += len(page)
     _write(out, {"stilltrue": "end", "events": count})
     return count
+
+
+def is_export(source: BinaryIO) -> bool:
+    """Whether a file begins as an export does."""
+    try:
+        return bool(orjson.loads(source.readline(1024)).get("stilltrue") == "export")
+    except (orjson.JSONDecodeError, AttributeError):
+        return False
 
 
 def import_store(storage: Storage, source: BinaryIO) -> int:
     """Add all of an export, or none of it. Return the number of events."""
     lines = _lines(source)
-    _check_header(next(lines, (1, {}))[1])
+    current = _format(next(lines, (1, {}))[1]) == FORMAT
     with storage.write("") as writer:
-        arrivals = _Arrivals(_tables(writer))
+        arrivals = _Arrivals(_tables(writer), current)
         for number, line in lines:
-            if line.get("stilltrue") != "end":
-                arrivals.add(number, line)
-                continue
-            if line.get("events") != arrivals.count:
-                raise _refusal(number, f"doesn't count the {arrivals.count} events before it")
-            if extra := next(lines, None):
-                raise _refusal(extra[0], "comes after the end of the export")
-            arrivals.finish()
-            return arrivals.count
-        raise _refusal(arrivals.last_line, "is the last, so the export was cut short")
-
-
-class _Namespace:
-    """What has arrived for one namespace."""
-
-    def __init__(self, tables: SearchTables) -> None:
-        if tables.position():
-            raise InvalidInput(
-                f"The namespace {tables.namespace!r} already has records, and an import doesn't "
-                "merge. Nothing was imported."
-            )
-        self.tables = tables
-        self.states: dict[str, State] = {}
-        self.changed: dict[str, datetime] = {}
-        self.lines: dict[str, int] = {}
-
-    def apply(self, number: int, entry: Entry) -> None:
-        before = self.states.get(entry.id)
-        if entry.version != (due := before.version + 1 if before else 1):
-            raise ValueError(f"event {due} of {entry.id} should come next, not {entry.version}")
-        self.states[entry.id] = evolve(entry.id, before, entry.event)
-        self.changed[entry.id], self.lines[entry.id] = entry.recorded_at, number
-
-    def project(self) -> None:
-        ids = sorted(self.states)
-        for start in range(0, len(ids), PAGE):
-            page = ids[start : start + PAGE]
-            texts = self.tables.texts(page)
-            try:
-                rows = []
-                for id in page:
-                    state = self.states[id]
-                    if state.erased == (id in texts):
-                        raise ValueError("a record has texts if, and only if, it is not erased")
-                    rows.append(project(state, self.changed[id], texts.get(id, {}), self.states))
-            except _DAMAGE as error:
-                raise _refusal(self.lines[id], f"leaves {id} damaged: {error}") from error
-            self.tables.put_rows(rows)
-        self.tables.repair_index()
+            if line.get("stilltrue") == "end":
+                break
+            arrivals.add(number, line)
+        else:
+            raise _refusal(arrivals.last_line, "is the last, so the export was cut short")
+        if line.get("events") != arrivals.count:
+            raise _refusal(number, f"doesn't count the {arrivals.count} events before it")
+        if extra := next(lines, None):
+            raise _refusal(extra[0], "comes after the end of the export")
+        migration = arrivals.finish()
+    if migration:
+        storage.scrub()
+        migration.announce()
+    return arrivals.count
 
 
 class _Arrivals:
-    """Checks each event against those before it, and stores them a page at a time."""
+    """Checks each event against those before it, and stores them a page at a time.
 
-    def __init__(self, tables: SearchTables) -> None:
+    Those of an earlier format are stored as they are, and migrated at the end.
+    """
+
+    def __init__(self, tables: SearchTables, current: bool) -> None:
         self.count = 0
         self.last_line = 1
-        self._tables = tables
-        self._namespaces: dict[str, _Namespace] = {}
-        self._waiting: list[tuple[str, Entry, Texts]] = []
+        self._tables, self._current = tables, current
+        self._namespaces: dict[str, SearchTables] = {}
+        self._states: dict[tuple[str, str], State] = {}
+        self._latest: dict[tuple[str, str], tuple[int, int, bool]] = {}
+        """Each record's version, the line of that event, and whether it came with texts."""
+        self._waiting: list[tuple[str, RawEntry, Texts]] = []
 
     def add(self, number: int, line: dict[str, Any]) -> None:
         try:
-            name, entry, texts = _event(line)
+            name, raw, texts = _event(line)
+            entry = decode(*raw) if self._current else None
         except (*_DAMAGE, StorageError) as error:
             raise _refusal(number, f"can't be read: {error}") from error
         if name not in self._namespaces:
-            self._namespaces[name] = _Namespace(self._tables.within(name))
+            self._namespaces[name] = self._empty(name)
+        key = name, raw.id
+        version, _, has_texts = self._latest.get(key, (0, 0, bool(texts)))
         try:
-            self._namespaces[name].apply(number, entry)
+            if raw.version != version + 1:
+                raise ValueError(
+                    f"event {version + 1} of {raw.id} should come next, not {raw.version}"
+                )
+            if entry:
+                self._states[key] = evolve(raw.id, self._states.get(key), entry.event)
+                raw = raw._replace(state=encode(entry)[1])
         except _DAMAGE as error:
             raise _refusal(number, f"is out of place: {error}") from error
+        self._latest[key] = raw.version, number, has_texts
         self.count, self.last_line = self.count + 1, number
-        self._waiting.append((name, entry, texts))
+        self._waiting.append((name, raw, texts))
         if len(self._waiting) == PAGE:
             self._flush()
 
-    def finish(self) -> None:
+    def finish(self) -> Migration | None:
         self._flush()
-        for namespace in self._namespaces.values():
-            namespace.project()
+        for key, state in self._states.items():
+            _, number, has_texts = self._latest[key]
+            if has_texts == (state.erased or isinstance(state, NoteState)):
+                fault = "a record has texts if, and only if, it is not erased"
+                raise _refusal(number, f"leaves {state.id} damaged: {fault}")
+        self._states.clear()
+        try:
+            if not self._current:
+                return migrate(self._tables, self._namespaces)
+            for tables in self._namespaces.values():
+                project_again(tables)
+        except (*_DAMAGE, StorageError) as error:
+            raise InvalidInput(f"The export is damaged: {error}. Nothing was imported.") from error
+        return None
+
+    def _empty(self, name: str) -> SearchTables:
+        tables = self._tables.within(name)
+        if tables.position():
+            raise InvalidInput(
+                f"The namespace {name!r} already has records, and an import doesn't merge. "
+                "Nothing was imported."
+            )
+        return tables
 
     def _flush(self) -> None:
         for name, group in groupby(self._waiting, itemgetter(0)):
-            tables, run = self._namespaces[name].tables, list(group)
-            tables.append([entry for _, entry, _ in run])
-            tables.put_texts({entry.id: texts for _, entry, texts in run if texts})
+            tables, run = self._namespaces[name], list(group)
+            tables.append_raw(raw for _, raw, _ in run)
+            tables.put_texts({raw.id: texts for _, raw, texts in run if texts})
         self._waiting.clear()
 
 
 def _tables(reader: Reader) -> SearchTables:
-    if not isinstance(reader, SearchTables):
-        raise InvalidInput("Only SQLite and PostgreSQL stores can be exported and imported.")
+    assert isinstance(reader, SearchTables)
     return reader
 
 
@@ -187,13 +197,14 @@ def _lines(source: BinaryIO) -> Iterator[tuple[int, dict[str, Any]]]:
         yield number, line
 
 
-def _check_header(line: dict[str, Any]) -> None:
+def _format(line: dict[str, Any]) -> int:
     if line.get("stilltrue") != "export" or not isinstance(line.get("format"), int):
         raise _refusal(1, "isn't the header of a stilltrue export")
     check_format(line["format"], "The export")
+    return int(line["format"])
 
 
-def _event(line: dict[str, Any]) -> tuple[str, Entry, Texts]:
+def _event(line: dict[str, Any]) -> tuple[str, RawEntry, Texts]:
     if line.pop("check", None) != _checksum(line):
         raise ValueError("it doesn't match its checksum")
     id, version = line["id"], line["version"]
@@ -202,10 +213,10 @@ def _event(line: dict[str, Any]) -> tuple[str, Entry, Texts]:
     texts = line["texts"] if version == 1 else {}
     if not all(isinstance(text, str) and "\0" not in slot + text for slot, text in texts.items()):
         raise ValueError("one of its texts isn't plain text")
-    entry = decode(id, version, line["event"], orjson.dumps(line["data"]), 0)
-    if entry.recorded_at.utcoffset() is None:
+    raw = RawEntry(id, version, checked_text("event", line["event"]), orjson.dumps(line["data"]), 0)
+    if datetime.fromisoformat(line["data"]["recorded_at"]).utcoffset() is None:
         raise ValueError("its time has no time zone")
-    return checked_text("namespace", line["namespace"]), entry, texts
+    return checked_text("namespace", line["namespace"]), raw, texts
 
 
 def _refusal(number: int, fault: str) -> InvalidInput:

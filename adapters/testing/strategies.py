@@ -1,5 +1,8 @@
 """Hypothesis strategies for the values that policies take."""
 
+from typing import Any
+
+from attrs import evolve
 from hypothesis import strategies as st
 
 from stilltrue.domain.rules.disposition import Disposition, Policy, Votes
@@ -7,6 +10,25 @@ from stilltrue.domain.rules.settlement import Case, Voice
 from stilltrue.domain.values import Stance
 
 _PROBABILITIES = st.floats(0, 1)
+_FLAGS = ("trusted", "frozen", "readable", "echo", "denies", "simultaneous", "doubted")
+_FIELDS: dict[str, st.SearchStrategy[Any]] = {
+    "disposition": st.sampled_from(Disposition),
+    "stance": st.sampled_from(Stance),
+    "second_opinion": st.none() | st.sampled_from(Disposition),
+    "voice": st.sampled_from(Voice),
+    **dict.fromkeys(_FLAGS, st.booleans()),
+}
+_TO_EACH_RULE: list[dict[str, Any]] = [
+    *({} for _ in range(4)),
+    *({"disposition": each} for each in Disposition if not each.falsifies),
+    {"disposition": Disposition.CONFIRMED, "denies": True},
+    {"disposition": Disposition.UNCERTAIN, "readable": False},
+    *({"stance": each} for each in (Stance.HEDGED, Stance.REFUTED)),
+    *({"second_opinion": each} for each in (None, Disposition.CONFIRMED)),
+    *({"voice": each} for each in (Voice.UNCLEAR, Voice.ANOTHER)),
+    *({flag: True} for flag in ("frozen", "echo", "simultaneous", "doubted")),
+    {"trusted": False},
+]
 
 
 def votes() -> st.SearchStrategy[Votes]:
@@ -15,14 +37,14 @@ def votes() -> st.SearchStrategy[Votes]:
     return st.builds(
         Votes,
         **dict.fromkeys(("bears", "still_true", "directive", "hypothetical"), _PROBABILITIES),
-        **dict.fromkeys(("replaces", "partial", "asserts"), optional),
+        **dict.fromkeys(("replaces", "partial", "asserts", "doubt"), optional),
         readable=st.booleans(),
     )
 
 
 def policies() -> st.SearchStrategy[Policy]:
     """Valid policies."""
-    free = ("bears", "directive", "hypothetical", "partial", "replace", "assert")
+    free = ("bears", "directive", "hypothetical", "partial", "replace", "assert", "doubt")
     return st.builds(
         Policy,
         **{f"{name}_min": _PROBABILITIES for name in free},
@@ -33,13 +55,19 @@ def policies() -> st.SearchStrategy[Policy]:
 
 
 def cases() -> st.SearchStrategy[Case]:
-    """Anything that settlement could be asked."""
-    flags = ("trusted", "frozen", "readable", "echo", "denies", "simultaneous")
-    return st.builds(
-        Case,
-        disposition=st.sampled_from(Disposition),
-        stance=st.sampled_from(Stance),
-        second_opinion=st.none() | st.sampled_from(Disposition),
-        voice=st.sampled_from(Voice),
-        **dict.fromkeys(flags, st.booleans()),
-    )
+    """Anything that settlement could be asked.
+
+    Few cases retire a memory, so each starts as one that does, is steered to some rule, and then
+    may have any of its fields changed.
+    """
+
+    @st.composite
+    def build(draw: st.DrawFn) -> Case:
+        chance = draw(st.randoms(use_true_random=True))
+        falsifying = [each for each in Disposition if each.falsifies]
+        case = Case(disposition=chance.choice(falsifying), second_opinion=chance.choice(falsifying))
+        stirred = [name for name in _FIELDS if chance.random() < 0.1]
+        changes = chance.choice(_TO_EACH_RULE) | {name: draw(_FIELDS[name]) for name in stirred}
+        return evolve(case, **changes)
+
+    return build()

@@ -1,43 +1,28 @@
-"""Works off what waits for a judge. A failure leaves work pending, and is always reported."""
+"""Works off the backlog: what waits for a judge, for the screen, or to be erased."""
 
-import logging
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 
+from stilltrue.application.commands.erase import erase_due
+from stilltrue.application.commands.observe import check_all
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.pipeline.index import index
-from stilltrue.application.pipeline.shortlist import (
-    SHORTLIST,
-    check_memory,
-    check_observation,
-    live_then,
-)
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.results import Backlog
-from stilltrue.application.unit_of_work import Ledger
-from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import ModelError
 
 LEASE = timedelta(seconds=60)
 """How long other workers leave a record to the one that took it. Doing it twice is harmless."""
-FAILURES = 3
-"""After this many failures in a row the judge is taken to be down."""
-
-_log = logging.getLogger("stilltrue")
-
-
-def settle(context: Context, ids: Iterable[str], progress: Progress | None = None) -> str | None:
-    """Check these records in order, and each memory that they queue. Return any failure."""
-    todo = list(dict.fromkeys(ids))
-    return _drain(context, iter(todo), len(todo), progress)[1]
 
 
 def catch_up(
     context: Context, *, limit: int | None, shared: bool, progress: Progress | None
 ) -> Backlog:
     """Check pending records, oldest first. When `shared`, leave those that others hold."""
-    done, error = _drain(context, _claims(context, limit, shared), waiting(context), progress)
+    erase_due(context)
+    done, error = 0, None
+    if total := waiting(context, limit):
+        done, error = check_all(context, _claims(context, limit, shared), total, progress)
     try:
         if error is None:
             index(context, Kind.MEMORY)
@@ -48,23 +33,8 @@ def catch_up(
 
 def waiting(context: Context, limit: int | None = None) -> int:
     """How many observations and memories wait for a judge."""
-    with context.reading() as ledger:
-        return ledger.reader.count(Query(pending=True), limit)
-
-
-def unjudged(ledger: Ledger, ids: Iterable[str]) -> int:
-    """How many pairs wait on these records. Before screening, that is the length of a shortlist."""
-    total = 0
-    for id in set(ids):
-        state = ledger.find(id)
-        if isinstance(state, MemoryState):
-            later = Query(kind=Kind.OBSERVATION, since=state.queued_since, readable=True)
-            total += ledger.reader.count(later, SHORTLIST) if state.queued_since else 0
-        elif (seen := ledger.observation(id)).pending:
-            own = bool(seen.origin.memory_id)
-            most = None if seen.origin.exhaustive else SHORTLIST + own
-            total += max(ledger.reader.count(live_then(seen), most) - own, 0)
-    return total
+    with context.reading() as work:
+        return work.reader.count(Query(pending=True), limit)
 
 
 def _claims(context: Context, limit: int | None, shared: bool) -> Iterator[str]:
@@ -82,34 +52,6 @@ def _claims(context: Context, limit: int | None, shared: bool) -> Iterator[str]:
             return
         taken += 1
         yield rows[0].id
-        with context.reading() as ledger:
-            tried |= {
-                (r.id, r.version) for r in ledger.reader.rows(Query(prefix=rows[0].id)) if r.pending
-            }
-
-
-def _drain(
-    context: Context, ids: Iterator[str], total: int, progress: Progress | None
-) -> tuple[int, str | None]:
-    done, failures, failure = 0, 0, None
-    for id in ids:
-        try:
-            _check(context, id)
-            done, failures = done + 1, 0
-        except ModelError as error:
-            _log.warning("%s Its pairs stay pending until catch_up.", error)
-            failures, failure = failures + 1, str(error)
-            if failures == FAILURES:
-                break
-        if progress:
-            progress(done, max(total, done))
-    return done, failure
-
-
-def _check(context: Context, id: str) -> None:
-    with context.reading() as ledger:
-        is_memory = isinstance(ledger.find(id), MemoryState)
-    queued = deque([id] if is_memory else check_observation(context, id))
-    while queued:
-        queued += check_memory(context, queued.popleft())
-    index(context, Kind.MEMORY)
+        with context.reading() as work:
+            left = work.reader.rows(Query(prefix=rows[0].id))
+            tried |= {(row.id, row.version) for row in left if row.pending}

@@ -1,99 +1,60 @@
-"""A person's decisions, and the replacing of a document."""
-
-from datetime import timedelta
+"""A person's decisions. `rules/decisions` says what each records, and on which memories."""
 
 from stilltrue.application.context import Context
-from stilltrue.application.inputs import MAX_DOCUMENT, MAX_MEMORY, checked_text
-from stilltrue.application.pipeline.apply import reconsider
-from stilltrue.application.ports.storage import Kind, Query
-from stilltrue.application.queries.memories import LIVE
+from stilltrue.application.inputs import MAX_MEMORY, checked_name, checked_text
+from stilltrue.application.pipeline.apply import refold
+from stilltrue.application.queries.memories import flag_unchecked
 from stilltrue.application.queries.view import standing_at, view
 from stilltrue.application.results import Memory
-from stilltrue.application.unit_of_work import Ledger
+from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.rules.admission import Rejection, qualify
-from stilltrue.domain.rules.validity import Standing
-from stilltrue.domain.text.prose import Prose
-from stilltrue.domain.values import Moment, Tier
-
-
-def reason_slot(version: int) -> str:
-    """Where the reason for the decision at this version is kept."""
-    return f"why:{version}"
+from stilltrue.domain.rules import decisions
+from stilltrue.domain.rules.decisions import Decided, Verb
 
 
 def decide(
-    context: Context, id: str, choice: type[e.Choice | e.DecisionUndone], by: str, why: str | None
+    context: Context, id: str, verb: Verb, by: str, why: str | None, *, both: bool = False
 ) -> Memory:
     """Record a decision, and carry it through to successors and disputes."""
-    checked_text("name of who decided", by)
+    signed = _signed(by, why)
+    with context.writing() as work:
+        memory = work.memory(work.resolve(id))
+        verb = decisions.allowed(verb, memory, standing_at(work, memory, None))
+        rivals = [work.memory(rival.id) for rival in view(work, memory).rivals]
+        enders = decisions.enders(memory, work.find_memory) if verb is e.Restored else []
+        moment = decisions.moment_of(work.now, [memory, *rivals, *enders])
+        if verb is e.Kept:
+            _record(work, decisions.keep(memory, rivals, moment, both=both), signed)
+        else:
+            _record(work, [(memory.id, verb(moment=moment))], signed)
+        _record(work, decisions.challenge(memory.id, enders, work.find_memory, moment), signed)
+        return _answer(work, memory.id)
+
+
+def undo(context: Context, id: str, by: str, why: str | None) -> Memory:
+    """Take back a memory's latest decision. What that brings back has evidence to catch up on."""
+    signed = _signed(by, why)
+    with context.writing() as work:
+        memory = work.memory(work.resolve(id))
+        undone = decisions.undo(memory, work.now)
+        for each, event in undone:
+            work.record(each, event, **signed)
+        refold(work, [], {each: work.memory(each).at for each, _ in undone})
+        return _answer(work, memory.id)
+
+
+def _signed(by: str, why: str | None) -> dict[str, str]:
     reason = checked_text("reason", why, MAX_MEMORY) if why else ""
-    with context.writing() as ledger:
-        memory = ledger.memory(ledger.resolve(id))
-        if objection := _objection(choice, memory, standing_at(ledger, memory, None)):
-            raise InvalidInput(f"The memory {memory.id[:8]} {objection}.")
-        decision = choice(moment=_last_word(ledger, memory), by=by)
-        ledger.record(memory.id, decision, **{reason_slot(memory.version + 1): reason})
-        reopened = {memory.id: memory.at} if choice is e.DecisionUndone else {}
-        reconsider(ledger, [memory.id], reopened)
-        return view(ledger, ledger.memory(memory.id))
+    return {"by": checked_name("name of who decided", by), "why": reason}
 
 
-def replace_document(context: Context, name: str, text: str) -> list[Memory]:
-    """Expire the memories whose sentence the document no longer holds."""
-    checked_text("document name", name)
-    if not isinstance(text, str) or text.strip():
-        checked_text("document", text, MAX_DOCUMENT)
-    prose, spans = Prose(text), context.split(text)
-
-    def gone(sentence: str) -> bool:
-        if not prose.holds(sentence):
-            return True
-        now = qualify(sentence, quote=sentence, document=text, spans=spans)
-        return now.rejection is Rejection.STRIPPED_QUALIFIER
-
-    with context.reading() as ledger:
-        rows = ledger.reader.rows(Query(kind=Kind.MEMORY, document=name, statuses=LIVE))
-        if not rows and not ledger.reader.count(Query(kind=Kind.MEMORY, document=name), 1):
-            raise InvalidInput(f"No memory was drawn from a document named {name!r}.")
-        ledger.load(row.id for row in rows)
-        sentences = {row.id: ledger.text(row.id, "excerpt") for row in rows}
-    lost = [id for id, sentence in sentences.items() if gone(sentence)]
-    with context.writing() as ledger:
-        changed = [id for id in lost if _unsource(ledger, ledger.memory(id))]
-        reconsider(ledger, changed)
-        return [view(ledger, ledger.memory(id)) for id in changed]
+def _record(work: UnitOfWork, decided: Decided, signed: dict[str, str]) -> None:
+    for id, event in decided:
+        work.record(id, event, **signed)
+    back = {id: event.at for id, event in decided if isinstance(event, e.Restored)}
+    refold(work, [id for id, _ in decided], back)
 
 
-def _unsource(ledger: Ledger, memory: MemoryState) -> bool:
-    now = standing_at(ledger, memory, None)
-    if not now.live or any(isinstance(review, e.Unsourced) for review in now.reviews):
-        return False
-    removal = e.Unsourced if now.frozen else e.Expired
-    ledger.record(memory.id, removal(moment=_last_word(ledger, memory)))
-    return True
-
-
-def _last_word(ledger: Ledger, memory: MemoryState) -> Moment:
-    """Now, or just after the latest thing on record if some clock has dated that later."""
-    known = (*memory.statements, *memory.judgments, *memory.decisions, *memory.removals)
-    at = max([ledger.now, *(event.at + timedelta(microseconds=1) for event in known)])
-    return Moment(at, Tier.DECISION.value, memory.version)
-
-
-def _objection(choice: type[e.Decision], memory: MemoryState, now: Standing) -> str | None:
-    if memory.erased:
-        return "was erased"
-    if choice is e.DecisionUndone:
-        return None if memory.decisions else "has no decision to undo"
-    if not memory.statements:
-        return "was retracted; remember it again instead"
-    if choice is e.Restored:
-        return "is not retired" if now.live else None
-    if choice is e.Unfrozen:
-        return None if now.frozen else "is not frozen"
-    if choice is not e.Forgotten and not now.live:
-        return f"is {now.status}; restore it first"
-    return None
+def _answer(work: UnitOfWork, id: str) -> Memory:
+    work.answer = [id]
+    return flag_unchecked(work, [view(work, work.memory(id))], None)[0]

@@ -1,51 +1,34 @@
-"""Remembering and observing, from the door to the report."""
+"""Observing: store the evidence, then shortlist, ask the judge, and apply.
 
-from collections.abc import Sequence
+A judge's failure leaves the work pending, and is always reported.
+"""
+
+import logging
+from collections import deque
+from collections.abc import Iterable, Sequence
 
 from attrs import evolve
 
-from stilltrue.application.commands.catch_up import settle, unjudged
-from stilltrue.application.commands.remember import Stored, store_memories, store_observation
 from stilltrue.application.context import Context, Progress
-from stilltrue.application.inputs import NewMemory, NewObservation
-from stilltrue.application.pipeline.index import index, probes, wording
-from stilltrue.application.pipeline.shortlist import SHORTLIST, examine, record
-from stilltrue.application.ports.storage import Kind, Query
-from stilltrue.application.queries.memories import seen_at
-from stilltrue.application.queries.view import verdicts
-from stilltrue.application.results import Memory, Report
-from stilltrue.application.unit_of_work import Ledger
-from stilltrue.domain.errors import ModelError
+from stilltrue.application.inputs import NewObservation
+from stilltrue.application.pipeline.apply import apply
+from stilltrue.application.pipeline.ask_judge import Ballot, Hearing
+from stilltrue.application.pipeline.index import index, probes, stored_probes, wording
+from stilltrue.application.pipeline.shortlist import Debt, Shortlist, debts, said_since
+from stilltrue.application.ports.storage import Kind, Probe, Texts
+from stilltrue.application.queries.report import report
+from stilltrue.application.results import Report
+from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain import events as e
+from stilltrue.domain.aggregates import ObservationState
+from stilltrue.domain.errors import KeyReused, ModelError, StorageError
+from stilltrue.domain.rules.sayings import dated
+from stilltrue.domain.values import Moment, Tier, digest
 
+FAILURES = 3
+"""After this many failures in a row the judge is taken to be down."""
 
-def remember(
-    context: Context,
-    items: Sequence[NewMemory],
-    *,
-    check: bool,
-    defer: bool,
-    progress: Progress | None = None,
-) -> list[Memory]:
-    """Store memories together, then check those that need it."""
-    stored = store_memories(context, items, check=check)
-    error = None
-    if not defer:
-        try:
-            total = len(items)
-            index(
-                context,
-                Kind.MEMORY,
-                progress=progress and (lambda n: progress(min(n, total), total)),
-            )
-            error = settle(context, [id for each in stored for id in _work(each)], progress)
-        except ModelError as failure:
-            error = str(failure)
-    with context.reading() as ledger:
-        found = seen_at(ledger, [each.memory_id for each in stored], None)
-        return [
-            evolve(memory, report=_report(ledger, each.observation_id, each.queued, error))
-            for memory, each in zip(found, stored, strict=True)
-        ]
+_log = logging.getLogger("stilltrue")
 
 
 def observe(
@@ -56,50 +39,123 @@ def observe(
     progress: Progress | None = None,
 ) -> list[Report]:
     """Store observations together, then check them in the order they were said."""
-    with context.writing() as ledger:
-        ids = [store_observation(context, ledger, new) for new in items]
-        in_order = sorted(set(ids), key=lambda id: ledger.observation(id).origin.moment)
-    error = None if defer else settle(context, in_order, progress)
-    with context.reading() as ledger:
-        return [_report(ledger, id, (), error) for id in ids]
+    with context.writing() as work:
+        ids = [store(context, work, new) for new in items]
+        in_order = sorted(dict.fromkeys(ids), key=lambda id: work.observation(id).origin.moment)
+    error = None if defer else check_all(context, in_order, len(in_order), progress)[1]
+    with context.reading() as work:
+        return [report(work, id, error=error) for id in ids]
+
+
+def store(context: Context, work: UnitOfWork, new: NewObservation) -> str:
+    """Store an observation, which is pending from then on, unless its key has been seen."""
+    id = context.new_id() if new.key is None else digest("key", context.namespace, new.key)
+    if new.key is not None and work.find(id):
+        first = work.observation(id)
+        if not (first.erased or first.redacted) and work.text(id) != new.text:
+            raise KeyReused(new.key)
+        return id
+    at, whole_day = dated(new.at, context.clock())
+    observed = e.Observed(
+        moment=Moment(at, Tier.OBSERVATION.value),
+        whole_day=whole_day,
+        trusted=new.trusted,
+        exhaustive=new.exhaustive,
+    )
+    work.start(id, observed, text=new.text, source=new.source, speaker=new.speaker)
+    return id
+
+
+def check_all(
+    context: Context, ids: Iterable[str], total: int = 0, progress: Progress | None = None
+) -> tuple[int, str | None]:
+    """Check these pending records in order. Return how many were done, and any failure."""
+    done, failures, failure = 0, 0, None
+    for id in ids:
+        try:
+            queued = deque(_check_observation(context, id))
+            while queued:
+                queued += _check_memory(context, queued.popleft())
+            index(context, Kind.MEMORY)
+            done, failures = done + 1, 0
+        except ModelError as error:
+            _log.warning("%s Its pairs stay pending until catch_up.", error)
+            failures, failure = failures + 1, str(error)
+            if failures == FAILURES:
+                break
+        if progress:
+            progress(done, max(total, done))
+    return done, failure
+
+
+def _check_observation(context: Context, id: str) -> list[str]:
+    """Return the memories that are left queued, or the id itself if it is a memory's."""
+    with context.reading() as work:
+        observation, texts = work.find(id), work.texts(id)
+    if not isinstance(observation, ObservationState):
+        return [id]
+    if not observation.pending:
+        return []
+    _index_memories(context)
+    index(context, Kind.OBSERVATION, id=id)
+    ballots, checked = _examine(context, observation, texts, stored_probes(context, id))
+    with context.writing() as work:
+        return apply(work, id, ballots, checked)
+
+
+def _examine(
+    context: Context, observation: ObservationState, texts: Texts, probes: Sequence[Probe]
+) -> tuple[list[Ballot], e.Checked]:
+    shortlist = Shortlist(context, observation, probes)
+    hearing = Hearing(context, observation, texts)
+    for questions in shortlist:
+        shortlist.deepen(questions, hearing.hear(questions))
+    ballots = hearing.ballots()
+    seen = {pair.memory_id for pair in (*observation.asked, *(b.asked for b in ballots))}
+    unseen = shortlist.live - len(seen) - bool(observation.origin.memory_id)
+    skipped = 0 if observation.origin.exhaustive else max(unseen, 0)
+    return ballots, e.Checked(screened_out=skipped, reach=shortlist.reach, unread=hearing.unread())
+
+
+def _check_memory(context: Context, id: str) -> list[str]:
+    """A memory that came late, or came back, meets the observations that it missed."""
+    with context.reading() as work:
+        memory = work.memory(id)
+    if memory.queued_since is None:
+        return []
+    _index_memories(context)
+    index(context, Kind.OBSERVATION)
+    owed = debts(context, id, said_since(memory.queued_since))
+    queued = [other for debt in owed for other in pay(context, debt)]
+    with context.writing() as work:
+        if work.memory(id).queued_since is not None:
+            work.record(id, e.CaughtUp(through=memory.version))
+        return queued + [id] * (work.memory(id).queued_since is not None)
+
+
+def pay(context: Context, debt: Debt) -> list[str]:
+    """Judge one memory against one observation. Return the memories that this queues."""
+    with context.reading() as work:
+        hearing = Hearing(context, debt.observation, work.texts(debt.observation.id))
+    hearing.hear(debt.questions)
+    ballots = hearing.ballots()
+    with context.writing() as work:
+        return apply(work, debt.observation.id, ballots, e.Checked(complete=False))
 
 
 def rehearse(context: Context, new: NewObservation) -> Report:
     """Judge an observation, and say what it would do. The log is left as it is."""
-    new = evolve(new, key=None)
-    with context.reading() as ledger:
-        id = store_observation(context, ledger, new)
-        observation, parts = ledger.observation(id), wording(context, ledger, id)
-    findings = examine(context, observation, new.text, probes(context, parts))
-    with context.reading() as ledger:
-        ledger.start(id, observation.origin, text=new.text)
-        record(ledger, findings, complete=True)
-        return evolve(report(ledger, id), pending=0, dry_run=True)
+    _index_memories(context)
+    with context.reading() as work:
+        id = store(context, work, evolve(new, key=None))
+        observation, texts, parts = work.observation(id), work.texts(id), wording(context, work, id)
+    ballots, checked = _examine(context, observation, texts, probes(context, parts))
+    with context.reading() as work:
+        work.start(id, observation.origin, **texts)
+        apply(work, id, ballots, checked)
+        return evolve(report(work, id), pending=0, dry_run=True)
 
 
-def report(ledger: Ledger, id: str) -> Report:
-    """What an observation has done so far."""
-    return _report(ledger, ledger.observation(id).id, (), None)
-
-
-def _work(stored: Stored) -> list[str]:
-    return [*filter(None, [stored.observation_id]), *stored.queued]
-
-
-def _report(ledger: Ledger, id: str | None, queued: Sequence[str], error: str | None) -> Report:
-    if error:  # The failure may have come further down a chain of successors.
-        stuck = ledger.reader.rows(Query(kind=Kind.MEMORY, pending=True), SHORTLIST)
-        queued = [*queued, *(row.id for row in stuck)]
-    if id is None:
-        return Report(observation_id="", pending=unjudged(ledger, queued), error=error)
-    observation = ledger.observation(id)
-    found = verdicts(ledger, observation)
-    claims = [verdict.claim_id for verdict in found if verdict.claim_id]
-    pending = unjudged(ledger, [id, *queued, *claims])
-    return Report(
-        observation_id=id,
-        verdicts=found,
-        pending=pending,
-        screened_out=observation.screened_out,
-        error=error,
-    )
+def _index_memories(context: Context) -> None:
+    if not index(context, Kind.MEMORY):
+        raise StorageError("Some memories aren't indexed yet, and the store is read-only.")

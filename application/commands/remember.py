@@ -1,103 +1,134 @@
-"""Stores memories and observations. Nothing here calls a model."""
+"""Remembering: admit each statement, store it, and store it as evidence against older ones too."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
 
 import attrs
-from attrs import frozen
+from attrs import evolve, frozen
 
-from stilltrue.application.context import Context
-from stilltrue.application.inputs import NewMemory, NewObservation
-from stilltrue.application.pipeline.apply import reconsider
-from stilltrue.application.ports.storage import Query
-from stilltrue.application.projection import fingerprint
-from stilltrue.application.unit_of_work import Ledger
+from stilltrue.application.commands.observe import check_all
+from stilltrue.application.context import Context, Progress
+from stilltrue.application.inputs import NewMemory
+from stilltrue.application.pipeline.apply import refold
+from stilltrue.application.pipeline.index import index
+from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.application.queries.memories import flag_unchecked, seen_at
+from stilltrue.application.queries.report import report
+from stilltrue.application.results import Memory
+from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
-from stilltrue.domain.errors import InvalidInput, Rejected
+from stilltrue.domain.errors import ModelError, Rejected
+from stilltrue.domain.rules import sayings
 from stilltrue.domain.rules.admission import Qualification, Rejection, qualify
-from stilltrue.domain.text.certainty import announces_correction, asserted_stance, read_stance
-from stilltrue.domain.values import Moment, Stance, Tier, digest
+from stilltrue.domain.values import Moment, Stance, Tier
 
-_CONTESTING = (Stance.DISPUTED, Stance.REFUTED)
+
+@frozen
+class Admitted:
+    """A memory that may be stored. `item` stands for its key in a host."""
+
+    new: NewMemory
+    stance: Stance
+    excerpt: str = ""
+    item: str | None = None
+
+    @property
+    def contests(self) -> bool:
+        """Whether it is a correction."""
+        return sayings.contests(self.excerpt or self.new.text, self.stance)
 
 
 @frozen
 class Stored:
-    """A memory as stored, and the records that now wait for a judge because of it."""
+    """A memory as stored, and the same saying as evidence. `at` is set if the saying is new."""
 
     memory_id: str
     observation_id: str | None
-    queued: tuple[str, ...]
+    at: datetime | None
 
 
-@frozen
-class _Admitted:
-    new: NewMemory
-    stance: Stance
-    excerpt: str = ""
+def remember(
+    context: Context,
+    items: Sequence[NewMemory],
+    *,
+    check: bool | None,
+    defer: bool,
+    progress: Progress | None = None,
+) -> list[Memory]:
+    """Store memories together, or none if one is rejected.
+
+    With `check` None their checks are only queued, and just the corrections are judged now.
+    """
+    admitted = admit(context, items)
+    with context.writing() as work:
+        stored, queued = store(context, work, admitted, check=check is not False)
+        work.answer = ids = [each.memory_id for each in stored]
+    pairs = zip(stored, admitted, strict=True)
+    now = [x.observation_id for x, item in pairs if x.observation_id and (check or item.contests)]
+    error = None if defer else _finish(context, [*now, *queued], len(items), progress)
+    others, own = list(set(queued).difference(ids)), set(queued)
+    with context.reading() as work:
+        work.load(each.observation_id for each in stored if each.observation_id)
+        found = seen_at(work, ids, None)
+        found = found if check else flag_unchecked(work, found, None)
+        return [
+            evolve(m, report=report(work, x.observation_id, [*others, *own & {m.id}], error))
+            for m, x in zip(found, stored, strict=True)
+        ]
 
 
-def store_memories(context: Context, items: Sequence[NewMemory], *, check: bool) -> list[Stored]:
-    """Store them all, or none if one is rejected."""
-    admitted = _admit(context, items)
-    with context.writing() as ledger:
-        known: dict[str, str] = {}
-        said = [_store_memory(context, ledger, item, known, check) for item in admitted]
-        earliest_last = sorted(((at, id) for id, _, at in said if at), reverse=True)
-        queued = set(reconsider(ledger, [], {id: at for at, id in earliest_last}))
-    others = tuple(queued.difference(id for id, _, _ in said))
-    return [Stored(id, seen, (*others, *queued.intersection([id]))) for id, seen, _ in said]
-
-
-def store_observation(context: Context, ledger: Ledger, new: NewObservation) -> str:
-    """Store an observation, unless its key has been seen."""
-    id = context.new_id() if new.key is None else digest("key", context.namespace, new.key)
-    if new.key is not None and ledger.find(id):
-        if not ledger.observation(id).erased and ledger.text(id) != new.text:
-            raise InvalidInput(f"The key {new.key!r} was already used for a different text.")
-        return id
-    at = new.at or context.clock()
-    if not new.trusted:  # Or a decision on it would have to outrank everything up to its date.
-        at = min(at, context.clock())
-    observed = e.Observed(
-        moment=Moment.of(at, Tier.OBSERVATION, new.text, new.source, new.speaker, new.trusted),
-        source=new.source,
-        speaker=new.speaker,
-        trusted=new.trusted,
-        exhaustive=new.exhaustive,
-    )
-    ledger.start(id, observed, text=new.text)
-    return id
-
-
-def _admit(context: Context, items: Sequence[NewMemory]) -> list[_Admitted]:
+def admit(context: Context, items: Sequence[NewMemory]) -> list[Admitted]:
+    """Check each against its document, if it has one. The first that says more is recorded."""
     split = lru_cache(maxsize=4)(context.split)
     admitted = []
-    for index, new in enumerate(items):
+    for place, new in enumerate(items):
         if new.document is None:
-            admitted.append(_Admitted(new, new.stance.at_least(asserted_stance(new.text))))
+            admitted.append(Admitted(new, sayings.stored_stance(new.text, new.stance)))
             continue
         quote, spans = new.quote or new.text, split(new.document)
         found = qualify(
             new.text, quote=quote, document=new.document, spans=spans, stance=new.stance
         )
         if found.rejection:
-            raise Rejected(_refuse(context, new, found), found.rejection, index)
-        admitted.append(_Admitted(new, found.stance, found.sentence))
+            raise Rejected(_refuse(context, new, found), found.rejection, place)
+        admitted.append(Admitted(new, found.stance, found.sentence))
     return admitted
+
+
+def store(
+    context: Context, work: UnitOfWork, admitted: Sequence[Admitted], *, check: bool
+) -> tuple[list[Stored], list[str]]:
+    """Record them, with no model call. Also return the memories that this queues."""
+    known: dict[str, str] = {}
+    said: dict[tuple[object, ...], Stored] = {}
+    stored = [_store(context, work, item, known, said, check) for item in admitted]
+    earliest_last = sorted(((x.at, x.memory_id) for x in stored if x.at), reverse=True)
+    return stored, refold(work, [], {id: at for at, id in earliest_last})
+
+
+def _finish(context: Context, ids: list[str], total: int, progress: Progress | None) -> str | None:
+    try:
+        index(
+            context, Kind.MEMORY, progress=progress and (lambda n: progress(min(n, total), total))
+        )
+    except ModelError as failure:
+        return str(failure)
+    return check_all(context, dict.fromkeys(ids), len(set(ids)), progress)[1]
 
 
 def _refuse(context: Context, new: NewMemory, found: Qualification) -> str:
     dropped = ", ".join(found.dropped)
-    with context.writing() as ledger:
-        refused = e.Refused(
-            moment=Moment.of(new.at or ledger.now, Tier.MEMORY, new.text),
+    with evolve(context, receipt=None).writing() as work:
+        at = sayings.dated(new.at, work.now)[0]
+        work.start(
+            context.new_id(),
+            e.Refused(moment=Moment(at, Tier.MEMORY.value), rejection=str(found.rejection)),
+            text=new.text,
             source=new.source,
-            rejection=str(found.rejection),
+            excerpt=found.sentence or new.quote,
+            dropped=dropped,
         )
-        excerpt = found.sentence or new.quote or ""
-        ledger.start(context.new_id(), refused, text=new.text, excerpt=excerpt, dropped=dropped)
     if found.rejection is Rejection.QUOTE_NOT_FOUND:
         return f"Rejected (quote_not_found): the document doesn't say {new.quote or new.text!r}."
     return (
@@ -106,49 +137,58 @@ def _refuse(context: Context, new: NewMemory, found: Qualification) -> str:
     )
 
 
-def _store_memory(
-    context: Context, ledger: Ledger, item: _Admitted, known: dict[str, str], check: bool
-) -> tuple[str, str | None, datetime | None]:
-    """Return the ids of the memory and of its evidence, and its date if this saying is new."""
-    new = item.new
-    at = new.at or context.clock()
-    contests = item.stance in _CONTESTING or announces_correction(item.excerpt or new.text)
-    evidence_id = context.new_id() if check or contests else None
-    origin = _remembered(item, at, evidence_id)
-    texts = {"text": new.text, "excerpt": item.excerpt} if item.excerpt else {"text": new.text}
-    mark = fingerprint(origin, texts)
-    id = known.get(mark) or next((r.id for r in ledger.reader.rows(Query(fingerprint=mark))), None)
-    if id is None:
-        id = known[mark] = context.new_id()
-        ledger.start(id, origin, **texts)
+def _store(
+    context: Context,
+    work: UnitOfWork,
+    admitted: Admitted,
+    known: dict[str, str],
+    said: dict[tuple[object, ...], Stored],
+    check: bool,
+) -> Stored:
+    """`known` has the id for each fingerprint met so far, and `said` the sayings of those."""
+    new = admitted.new
+    evidence_id = context.new_id() if check or admitted.contests else None
+    origin = _remembered(admitted, context.clock(), evidence_id)
+    names = {"excerpt": admitted.excerpt, "speaker": new.speaker, "document": new.document_name}
+    texts = {"text": new.text, **{slot: name for slot, name in names.items() if name}}
+    mark = sayings.fingerprint(origin, texts)
+    if mark not in known and (rows := work.reader.rows(Query(fingerprint=mark), 1)):
+        known[mark] = id = rows[0].id
+        for each in work.memory(id).sayings:
+            source = work.text(id, "source", each.number)
+            said[id, each.at, source, each.item] = Stored(id, each.observation_id, None)
+    if mark not in known:
+        known[mark] = id = context.new_id()
+        work.start(id, origin, source=new.source, kind=new.kind, **texts)
     else:
-        same = [s for s in ledger.memory(id).statements if s.moment == origin.moment]
-        if any(s.observation_id or not evidence_id for s in same):
-            return id, same[-1].observation_id, None
-        said = {f.name: getattr(origin, f.name) for f in attrs.fields(e.Repeated)}
-        ledger.record(id, e.Repeated(**said))
+        id = known[mark]
+        same = said.get((id, origin.at, new.source, origin.item))
+        if same and (same.observation_id or not evidence_id):
+            return same
+        again = {field.name: getattr(origin, field.name) for field in attrs.fields(e.Repeated)}
+        again["number"] = work.memory(id).version + 1
+        work.record(id, e.Repeated(**again), source=new.source)
     if evidence_id:
         observed = e.Observed(
             moment=origin.moment,
-            source=new.source,
-            speaker=new.speaker,
+            whole_day=origin.whole_day,
             memory_id=id,
-            stance=None if item.stance in (Stance.SETTLED, read_stance(new.text)) else item.stance,
+            stance=sayings.filed_stance(new.text, admitted.stance),
         )
-        ledger.start(evidence_id, observed, text=new.text)
-    return id, evidence_id, at
+        work.start(evidence_id, observed, text=new.text, source=new.source, speaker=new.speaker)
+    said[id, origin.at, new.source, origin.item] = Stored(id, evidence_id, None)
+    return Stored(id, evidence_id, origin.at)
 
 
-def _remembered(item: _Admitted, at: datetime, evidence_id: str | None) -> e.Remembered:
-    new = item.new
+def _remembered(admitted: Admitted, now: datetime, evidence_id: str | None) -> e.Remembered:
+    new = admitted.new
+    at, whole_day = sayings.dated(new.at, now)
     return e.Remembered(
-        moment=Moment.of(at, Tier.MEMORY, new.text, new.source, new.speaker),
-        source=new.source,
+        moment=Moment(at, Tier.MEMORY.value),
+        whole_day=whole_day,
         expires_at=at + new.ttl if new.ttl else None,
         observation_id=evidence_id,
-        kind=new.kind,
-        speaker=new.speaker,
+        item=admitted.item,
         epistemic=new.epistemic,
-        stance=None if item.stance is Stance.SETTLED else item.stance,
-        document=new.document_name,
+        stance=None if admitted.stance is Stance.SETTLED else admitted.stance,
     )

@@ -1,147 +1,99 @@
-"""Takes records back: retraction undoes what they did, and erasure destroys what they said."""
+"""Retraction: makes it as if some evidence, or some sayings of a memory, had never come."""
 
-from collections.abc import Iterable, Iterator
-from datetime import datetime
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
-from stilltrue.application.commands.catch_up import settle, unjudged
+from stilltrue.application.commands.observe import check_all
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.apply import reconsider
-from stilltrue.application.ports.storage import Kind, Query
-from stilltrue.application.queries.memories import PAGE
+from stilltrue.application.pipeline.apply import refold
+from stilltrue.application.queries.report import unjudged
 from stilltrue.application.queries.view import view
-from stilltrue.application.results import Erasure, Memory, Retraction
-from stilltrue.application.unit_of_work import Ledger
+from stilltrue.application.results import Memory, Retraction
+from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.rules.withdrawal import orphaned, unsay
 
 
 def retract(context: Context, id: str, *, by: str, defer: bool) -> Retraction:
     """Take back an observation, or every saying of a memory."""
-    with context.reading() as ledger:
-        id = ledger.resolve(id)
-        state = ledger.find(id)
-        if not isinstance(state, MemoryState):
-            ledger.observation(id)
-        elif state.origin.derived:
-            raise InvalidInput(
-                f"The memory {id[:8]} was taken from the observation "
-                f"{state.origin.observation_id}: retract that, or forget the memory."
-            )
-    return _retract(context, [id], None, by, defer)
+    with context.reading() as work:
+        id = work.resolve(id)
+        memory = work.find_memory(id) or work.observation(id)
+    if isinstance(memory, ObservationState):
+        return _retract(context, [id], {}, by, defer)
+    if memory.origin.derived:
+        raise InvalidInput(
+            f"The memory {id[:8]} was taken from the observation "
+            f"{memory.origin.observation_id}: retract that, or forget the memory."
+        )
+    return _retract(context, [], {id: {said.number for said in memory.sayings}}, by, defer)
 
 
 def retract_source(context: Context, source: str, *, by: str, defer: bool) -> Retraction:
     """Take back every observation and every saying of a memory that came from one source."""
-    with context.reading() as ledger:
-        seen = ledger.reader.rows(Query(kind=Kind.OBSERVATION, source=source))
-        ids = [row.id for row in seen] + list(_said_by(ledger, source))
-    if not ids:
+    seen, said = [], defaultdict[str, set[int]](set)
+    with context.reading() as work:
+        found = work.reader.from_source(source)
+        work.load(id for id, _ in found)
+        for id, version in found:
+            match work.find(id):
+                case ObservationState():
+                    seen.append(id)
+                case MemoryState(origin=e.Remembered(derived=False), sayings=sayings):
+                    if any(saying.number == version for saying in sayings):
+                        said[id].add(version)
+    if not seen and not said:
         raise InvalidInput(f"Nothing in this namespace came from the source {source!r}.")
-    return _retract(context, ids, source, by, defer)
-
-
-def erase(context: Context, id: str | None) -> Erasure:
-    """Destroy the texts of a record and of its copies, or of the whole namespace."""
-    with context.writing() as ledger:
-        if id is None:
-            ids = [row.id for row in ledger.reader.rows(Query())]
-            ledger.load(ids)
-        else:
-            ids = list(_copies(ledger, ledger.resolve(id)))
-        slots = () if id is None else ("text", "excerpt")
-        texts = {ledger.text(each, slot).strip() for each in ids for slot in slots} - {""}
-        for each in ids:
-            state = ledger.find(each)
-            if state and not state.erased:
-                ledger.record(each, e.Erased())
-            if isinstance(state, MemoryState):
-                ledger.reworded.update(_followers(ledger, state))
-    context.storage.scrub()
-    with context.reading() as ledger:
-        holders = {holder for text in texts for holder in ledger.reader.holding(text)}
-    return Erasure(erased=tuple(ids), still_in=tuple(sorted(holders)))
-
-
-def _said_by(ledger: Ledger, source: str) -> Iterator[str]:
-    """A row names only a memory's first source, so those with later events must be read."""
-    rows = ledger.reader.rows(Query(kind=Kind.MEMORY))
-    ids = [row.id for row in rows if row.source == source or row.version > 1]
-    for start in range(0, len(ids), PAGE):
-        page = Ledger(ledger.reader, ledger.now)
-        page.load(ids[start : start + PAGE])
-        for memory in map(page.memory, ids[start : start + PAGE]):
-            if not memory.origin.derived and any(s.source == source for s in memory.statements):
-                yield memory.id
+    return _retract(context, seen, said, by, defer)
 
 
 def _retract(
-    context: Context, ids: list[str], source: str | None, by: str, defer: bool
+    context: Context, seen: list[str], said: Mapping[str, set[int]], by: str, defer: bool
 ) -> Retraction:
-    with context.writing() as ledger:
-        ledger.load(ids)
-        judged: list[str] = []
-        reopened: dict[str, datetime] = {}
-        evidence = [id for id in ids if isinstance(ledger.find(id), ObservationState)]
-        owners = {ledger.observation(id).origin.memory_id for id in evidence}
-        for id in {*ids, *filter(None, owners)}.difference(evidence):
-            memory = ledger.memory(id)
-            for said in memory.statements:
-                if said.observation_id in evidence or (id in ids and source in (None, said.source)):
-                    ledger.record(id, e.Unsaid(moment=said.moment))
-                    reopened[id] = memory.at
-                    evidence += filter(None, [said.observation_id])
-        for id in evidence:
-            judged += _disregard(ledger, ledger.observation(id), by)
-        queued = reconsider(ledger, judged, reopened)
-        touched = ledger.touched()
-        before = _views(Ledger(ledger.reader, ledger.now), touched)
-    error = None if defer else settle(context, queued)
-    with context.reading() as ledger:
-        changed = [m for id, m in _views(ledger, touched).items() if m != before.get(id)]
-        pending = unjudged(ledger, queued)
-    return Retraction(retracted=tuple(ids), changed=tuple(changed), pending=pending, error=error)
+    """A saying and the same saying as evidence go together, whichever was named."""
+    with context.writing() as work:
+        work.load([*seen, *said])
+        evidence = dict.fromkeys(seen)
+        owners = [id for each in seen if (id := work.observation(each).origin.memory_id)]
+        reopened = {}
+        for memory in map(work.memory, dict.fromkeys([*said, *owners])):
+            named = said.get(memory.id, ())
+            gone = [x for x in memory.sayings if x.number in named or x.observation_id in evidence]
+            evidence |= dict.fromkeys(x.observation_id for x in gone if x.observation_id)
+            for event in unsay(memory, {x.number for x in gone}, work.now) if gone else ():
+                work.record(memory.id, event)
+                reopened[memory.id] = memory.at
+        judged = [x for each in evidence for x in _disregard(work, work.observation(each), by)]
+        queued = refold(work, [id for id, _ in judged], reopened)
+        for claim in filter(None, map(work.find_memory, {id for _, id in judged})):
+            if claim.origin.derived and claim.origin.observation_id in evidence:
+                for event in orphaned(claim, work.now):
+                    work.record(claim.id, event)
+        touched = work.touched()
+        before = _views(work.afresh(), touched)
+    error = None if defer else check_all(context, queued)[1]
+    with context.reading() as work:
+        changed = [m for id, m in _views(work, touched).items() if m != before.get(id)]
+        pending = unjudged(work, queued)
+    return Retraction(
+        retracted=(*seen, *said), changed=tuple(changed), pending=pending, error=error
+    )
 
 
-def _disregard(ledger: Ledger, observation: ObservationState, by: str) -> list[str]:
+def _disregard(work: UnitOfWork, observation: ObservationState, by: str) -> list[tuple[str, str]]:
+    """Return the memory and the claim of each judgment that no longer counts."""
     if observation.retracted:
         return []
-    ledger.record(observation.id, e.Retracted(by=by))
-    judged = list(dict.fromkeys(pair.memory_id for pair in observation.asked if not pair.votes))
-    for id in judged:
-        ledger.record(id, e.Disregarded(observation_id=observation.id))
-    return judged
-
-
-def _views(ledger: Ledger, ids: Iterable[str]) -> dict[str, Memory]:
-    states = (ledger.find(id) for id in ids)
-    return {s.id: view(ledger, s) for s in states if isinstance(s, MemoryState)}
-
-
-def _copies(ledger: Ledger, id: str) -> Iterable[str]:
-    """The record, and those that hold its text only because it does."""
-    state = ledger.find(id)
-    if isinstance(state, ObservationState) and state.origin.memory_id:
-        return _copies(ledger, state.origin.memory_id)
-    found: list[str | None] = [id]
-    if isinstance(state, MemoryState) and not state.origin.derived:
-        events = (entry.event for entry in ledger.entries(id))
-        found += (event.observation_id for event in events if isinstance(event, e.Statement))
-    elif isinstance(state, ObservationState):
-        for memory_id in {pair.memory_id for pair in state.asked if not pair.votes}:
-            events = (entry.event for entry in ledger.entries(memory_id))
-            found += (
-                x.claim_id for x in events if isinstance(x, e.Effect) and x.observation_id == id
-            )
-    return dict.fromkeys(filter(None, found))
-
-
-def _followers(ledger: Ledger, root: MemoryState) -> set[str]:
-    """The successors whose vectors and words were made with this memory's text."""
-    found: set[str] = set()
-    todo = [root]
-    while todo:
-        claims = {effect.claim_id for effect in todo.pop().effects if effect.claim_id} - found
-        found |= claims
-        todo += map(ledger.memory, claims)
+    work.record(observation.id, e.Retracted(), by=by)
+    found = []
+    for id in observation.bore_on():
+        own = (x for x in work.memory(id).judgments if x.observation_id == observation.id)
+        found += [(id, judged.claim_id) for judged in own]
+        work.record(id, e.Disregarded(observation_id=observation.id))
     return found
+
+
+def _views(work: UnitOfWork, ids: Iterable[str]) -> dict[str, Memory]:
+    return {state.id: view(work, state) for state in filter(None, map(work.find_memory, ids))}

@@ -1,19 +1,17 @@
 """Embeds the records that wait for it, and turns texts into probes of the index."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 from stilltrue.application.context import Context
 from stilltrue.application.ports.storage import Kind, Probe
-from stilltrue.application.unit_of_work import Ledger
+from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import Error, ModelError
 from stilltrue.domain.text.passages import passages
 
 BATCH = 256
-FLOOR = 0.05
-"""The score below which a pair is not worth a judge's time, however few memories there are."""
 
 Wording = list[list[str]]
 """For each passage of a record: its text, then any other readings of it that get a vector."""
@@ -37,11 +35,11 @@ def words(text: str) -> frozenset[str]:
     return frozenset(w.removesuffix("s") if len(w) > 3 else w for w in found) - _COMMON
 
 
-def wording(context: Context, ledger: Ledger, id: str) -> Wording:
+def wording(context: Context, work: UnitOfWork, id: str) -> Wording:
     """A memory is read alone and with what it replaced; a passage, whole and by sentence."""
-    state, text = ledger.find(id), ledger.text(id)
+    state, text = work.find(id), work.text(id)
     if isinstance(state, MemoryState):
-        roots = sorted(ledger.text(topic) for topic in state.topics() if topic)
+        roots = sorted(work.text(topic) for topic in state.topics() if topic)
         return [[text, *(f"{root} {text}" for root in roots[:3] if root)]]
     return [
         list(dict.fromkeys(run.read(text) for run in [passage, *passage.runs(1)]))
@@ -51,7 +49,7 @@ def wording(context: Context, ledger: Ledger, id: str) -> Wording:
 
 def probes(context: Context, parts: Wording) -> list[Probe]:
     """Embed passages."""
-    texts = [text for part in parts for text in part]
+    texts = list(dict.fromkeys(text for part in parts for text in part))
     try:
         vectors = context.screen.embed(texts)
     except Error:
@@ -60,14 +58,14 @@ def probes(context: Context, parts: Wording) -> list[Probe]:
         raise ModelError(f"The screen {context.screen.name} failed: {error!r}") from error
     if len(vectors) != len(texts):
         raise ModelError(f"The screen gave {len(vectors)} vectors for {len(texts)} texts.")
-    each = iter(vectors)
-    return [Probe(list(islice(each, len(part))), words(" ".join(part))) for part in parts]
+    of = dict(zip(texts, vectors, strict=True))
+    return [Probe([of[text] for text in part], words(" ".join(part))) for part in parts]
 
 
 def stored_probes(context: Context, id: str) -> list[Probe]:
     """A record's probes, from the vectors that were stored for it where there are any."""
-    with context.reading() as ledger:
-        parts, vectors = wording(context, ledger, id), ledger.reader.vectors(id)
+    with context.reading() as work:
+        parts, vectors = wording(context, work, id), work.reader.vectors(id)
     if len(vectors) != len(parts):
         return probes(context, parts)
     return [Probe(v, words(" ".join(part))) for v, part in zip(vectors, parts, strict=True)]
@@ -84,23 +82,44 @@ def index(
     """Embed the waiting records of one kind, up to about `most`. Return whether none is left."""
     done = 0
     while True:
-        with context.reading() as ledger:
-            screen = ledger.reader.screen()
-            waiting = ledger.reader.unindexed(kind, BATCH, id)
+        with context.reading() as work:
+            screen = work.reader.screen()
+            waiting = work.reader.unindexed(kind, BATCH, None if id is None else [id])
             current = screen == context.screen.name or (screen is None and not waiting)
             if current and not waiting:
                 return True
             if context.storage.read_only or (most is not None and done >= most):
                 return False
-            ledger.load(waiting)
-            wordings = {each: wording(context, ledger, each) for each in waiting if current}
+            work.load(waiting)
+            count, waiting = len(waiting), waiting | _twins(work, waiting)
+            wordings = {each: wording(context, work, each) for each in waiting if current}
         if current:
             _embed(context, waiting, wordings)
-            done += len(waiting)
+            done += count
             if progress:
                 progress(done)
         else:
             _adopt_screen(context)
+
+
+def searchable(context: Context) -> bool:
+    """Embed the new memories for a read, and say whether all then have this screen's vectors.
+
+    Embedding a store again for another screen is left to the backlog.
+    """
+    with context.reading() as work:
+        if work.reader.screen() not in (None, context.screen.name) or work.reader.converting():
+            return False
+    return index(context, Kind.MEMORY)
+
+
+def _twins(work: UnitOfWork, ids: Iterable[str]) -> dict[str, int]:
+    """A memory's sayings as evidence have its words, so they are embedded with it for nothing."""
+    memories = filter(None, map(work.find_memory, ids))
+    own = [said.observation_id for x in memories if not x.origin.derived for said in x.sayings]
+    waiting = work.reader.unindexed(Kind.OBSERVATION, len(own), [id for id in own if id])
+    work.load(waiting)
+    return waiting
 
 
 def _adopt_screen(context: Context) -> None:

@@ -1,205 +1,199 @@
-"""Finds the pairs worth judging, in both directions, and records what the judge said."""
+"""Step 1: which pairs are worth a judge's time. Nothing here asks the judge or writes an event."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import cache
+from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve
 
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.apply import reconsider
-from stilltrue.application.pipeline.ask_judge import Ballot, Hearing, Subject, owed
-from stilltrue.application.pipeline.index import FLOOR, index, stored_probes
-from stilltrue.application.ports.storage import Kind, Probe, Query
-from stilltrue.application.unit_of_work import Ledger
-from stilltrue.domain import events as e
+from stilltrue.application.pipeline.index import stored_probes
+from stilltrue.application.ports.storage import Hit, Kind, Probe, Query
+from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import MemoryState, ObservationState
-from stilltrue.domain.errors import StorageError
 from stilltrue.domain.rules.disposition import Disposition
+from stilltrue.domain.rules.effects import open_topics
+from stilltrue.domain.rules.evidence import Subject
+from stilltrue.domain.rules.sayings import latest
+from stilltrue.domain.rules.validity import partners
+from stilltrue.domain.values import DAY
 
 SHORTLIST = 12
 """How many of the closest memories each passage is judged against, when none proves stale."""
 PATIENCE = 8
 """How far past the last stale memory the judging goes on; each stale one adds another."""
+FLOOR = 0.05
+"""The score below which a pair is not worth a judge's time, however few memories there are."""
+LOOKBACK = 32
+"""How many of a late memory's closest passages are looked at first."""
+SLACK = 4
+"""The places in a ranking that an observation's own successors may have taken since its check."""
 PAGE = 256
 
 
-@frozen
-class Findings:
-    """What a judge made of one observation, before any of it is recorded."""
+class Question(NamedTuple):
+    """One topic of one memory, against the passage with this number."""
 
-    observation_id: str
-    ballots: Sequence[Ballot]
-    screened_out: int = 0
-    position: int = 0
+    subject: Subject
+    part: int
 
 
-@frozen
-class Debt:
-    """An observation that a memory has yet to be judged against; `parts` are its passages."""
+class Shortlist:
+    """The memories for one observation, in rounds: each goes as far as the last gives reason to."""
+
+    def __init__(
+        self, context: Context, observation: ObservationState, probes: Sequence[Probe]
+    ) -> None:
+        self._context, self._observation, self._probes = context, observation, probes
+        self.reach = SHORTLIST + bool(observation.origin.memory_id)
+        self._depths = dict.fromkeys(range(len(probes)), self.reach)
+        self._ranks: dict[int, dict[str, int]] = defaultdict(dict)
+        self._stale: dict[int, int] = defaultdict(int)
+        with context.reading() as work:
+            self.live = work.reader.count(live_then(observation))
+
+    def __iter__(self) -> Iterator[list[Question]]:
+        if self._observation.origin.exhaustive:
+            yield from self._everything()
+            return
+        while depths := self._depths:
+            self._depths = {}
+            with self._context.reading() as work:
+                questions = [q for part, n in depths.items() for q in self._closest(work, part, n)]
+            yield questions
+
+    def deepen(self, questions: Sequence[Question], answers: Sequence[Disposition]) -> None:
+        """Go on down a passage's ranking for as long as stale memories keep turning up."""
+        for (subject, part), answer in zip(questions, answers, strict=True):
+            ranks = self._ranks[part]
+            if ranks and (answer.falsifies or answer is Disposition.PARTIAL):
+                self._stale[part] += 1
+                depth = ranks[subject.id] + PATIENCE + self._stale[part]
+                if depth > max(len(ranks), self._depths.get(part, 0)):
+                    self._depths[part], self.reach = depth, max(self.reach, depth)
+
+    def _closest(self, work: UnitOfWork, part: int, depth: int) -> list[Question]:
+        ranked, seen = (
+            _ranking(work, self._observation, self._probes[part], depth),
+            self._ranks[part],
+        )
+        fresh = [id for id in ranked if id not in seen]
+        seen.update((id, rank) for rank, id in enumerate(ranked, 1))
+        return [Question(subject, part) for subject in owed(work, self._observation, fresh)]
+
+    def _everything(self) -> Iterator[list[Question]]:
+        with self._context.reading() as work:
+            ids = [row.id for row in work.reader.rows(live_then(self._observation))]
+        for start in range(0, len(ids), PAGE):
+            with self._context.reading() as work:
+                subjects = owed(work, self._observation, ids[start : start + PAGE])
+            yield [Question(each, part) for each in subjects for part in range(len(self._probes))]
+
+
+class Debt(NamedTuple):
+    """An observation that a memory has yet to be judged against."""
 
     observation: ObservationState
-    text: str
-    subjects: Sequence[Subject]
-    parts: Sequence[int] | None
+    questions: list[Question]
+
+
+def debts(context: Context, memory_id: str, later: Query) -> Iterator[Debt]:
+    """Of the `later` observations, those whose shortlist has this memory or would have had it.
+
+    They come oldest first, and each is looked at only when the one before has been dealt with.
+    """
+
+    @cache
+    def shortlisted(id: str, part: int) -> bool:
+        with context.reading() as work:
+            observation = work.observation(id)
+            depth = max(observation.reach, SHORTLIST) + SLACK
+            if work.reader.count(live_then(observation), depth + 1) <= depth:
+                return True
+        probes = stored_probes(context, id)
+        with context.reading() as work:
+            return part < len(probes) and memory_id in _ranking(
+                work, observation, probes[part], depth
+            )
+
+    with context.reading() as work:
+        (row,) = work.reader.rows(Query(prefix=memory_id))
+        if row.until:
+            later = evolve(later, through=min(row.until + DAY, later.through or row.until + DAY))
+        if not work.reader.count(later, 1):
+            return
+        insistent = [row.id for row in work.reader.rows(evolve(later, exhaustive=True))]
+    probe, depth = stored_probes(context, memory_id)[0], LOOKBACK
+    while True:
+        with context.reading() as work:
+            hits = _above_floor(work.reader.search(probe, later, depth))
+        if len(hits) < depth or not any(shortlisted(h.id, h.part) for h in hits[-PATIENCE:]):
+            break
+        depth *= 4
+    parts: dict[str, list[int]] = defaultdict(list)
+    for hit in hits:
+        parts[hit.id].append(hit.part)
+    with context.reading() as work:
+        work.load([*parts, *insistent])
+        oldest_first = sorted({*parts, *insistent}, key=lambda x: work.observation(x).origin.moment)
+    for id in oldest_first:
+        with context.reading() as work:
+            observation = work.observation(id)
+            subjects = owed(work, observation, [memory_id])
+        if not subjects:
+            continue
+        if observation.origin.exhaustive:
+            chosen = list(range(len(stored_probes(context, id))))
+        else:
+            chosen = [part for part in parts[id] if shortlisted(id, part)]
+        if chosen:
+            yield Debt(observation, [Question(each, part) for each in subjects for part in chosen])
 
 
 def live_then(observation: ObservationState) -> Query:
     """The memories that an observation could bear on."""
-    return Query(kind=Kind.MEMORY, live_at=observation.origin.at, readable=True)
+    origin = observation.origin
+    return Query(kind=Kind.MEMORY, live_at=origin.at, live_until=latest(origin), readable=True)
 
 
-def check_observation(context: Context, id: str) -> list[str]:
-    """Judge a stored observation. Return the memories that this leaves queued."""
-    with context.reading() as ledger:
-        observation, text = ledger.observation(id), ledger.text(id)
-    if not observation.pending:
+def said_since(since: datetime) -> Query:
+    """The observations that could bear on a memory from this time on."""
+    return Query(kind=Kind.OBSERVATION, since=since, readable=True)
+
+
+def owed(work: UnitOfWork, observation: ObservationState, ids: Sequence[str]) -> list[Subject]:
+    """The topics of these memories that were open when the observation was made, and unjudged."""
+    if not observation.usable:
         return []
-    index(context, Kind.OBSERVATION, id=id)
-    findings = examine(context, observation, text, stored_probes(context, id))
-    with context.writing() as ledger:
-        return record(ledger, findings, complete=True)
-
-
-def examine(
-    context: Context, observation: ObservationState, text: str, probes: Sequence[Probe]
-) -> Findings:
-    """Screen and judge an observation against the memories that were live when it was made."""
-    if not index(context, Kind.MEMORY):
-        raise StorageError("Some memories aren't indexed yet, and the store is read-only.")
-    hearing = Hearing(context, observation, text)
-    with context.reading() as ledger:
-        position, live = ledger.reader.position(), ledger.reader.count(live_then(observation))
-    if observation.origin.exhaustive:
-        _hear_all(context, hearing)
-    else:
-        for part, probe in enumerate(probes):
-            _hear_closest(context, hearing, part, probe)
-    ballots = hearing.ballots()
-    seen = {pair.memory_id for pair in (*observation.asked, *(b.asked for b in ballots))}
-    unseen = live - len(seen) - bool(observation.origin.memory_id)
-    skipped = 0 if observation.origin.exhaustive else max(unseen, 0)
-    return Findings(observation.id, ballots, skipped, position)
-
-
-def record(ledger: Ledger, findings: Findings, *, complete: bool) -> list[str]:
-    """Record the ballots that nobody else has meanwhile, and all that follows from them."""
-    observation = ledger.observation(findings.observation_id)
-    if not observation.usable or (complete and observation.checked):
-        return []
+    work.load(ids)
     asked = {(pair.memory_id, pair.topic) for pair in observation.asked}
-    fresh = [b for b in findings.ballots if (b.asked.memory_id, b.asked.topic) not in asked]
-    if fresh or complete:
-        checked = e.Checked(
-            pairs=tuple(ballot.asked for ballot in fresh),
-            complete=complete,
-            screened_out=findings.screened_out,
-            position=findings.position,
-        )
-        ledger.record(observation.id, checked)
-    bearing = [(ballot.asked.memory_id, ballot.judged) for ballot in fresh if ballot.judged]
-    ledger.load(id for id, _ in bearing)
-    for memory_id, judged in bearing:
-        ledger.record(memory_id, judged)
-    return reconsider(ledger, [id for id, _ in bearing])
+    return [
+        _subject(work, memory, topic)
+        for memory in map(work.memory, ids)
+        for topic in sorted(open_topics(memory, observation), key=str)
+        if (memory.id, topic) not in asked
+    ]
 
 
-def check_memory(context: Context, id: str) -> list[str]:
-    """Judge a queued memory against stored observations. Return the memories left queued."""
-    queued: list[str] = []
-    while True:
-        with context.reading() as ledger:
-            memory = ledger.memory(id)
-        if memory.queued_since is None:
-            return queued
-        index(context, Kind.MEMORY)
-        index(context, Kind.OBSERVATION)
-        debts = missed(context, memory)
-        if not debts:
-            with context.writing() as ledger:
-                if ledger.memory(id).queued_since is not None:
-                    ledger.record(id, e.CaughtUp(through=memory.version))
-        queued += pay(context, debts)
+def _subject(work: UnitOfWork, memory: MemoryState, topic: str | None) -> Subject:
+    return Subject(
+        id=memory.id,
+        topic=topic,
+        text=work.text(memory.id),
+        updates=(topic and work.text(topic)) or None,
+        speaker=work.text(memory.id, "speaker") or None,
+        epistemic=memory.origin.epistemic,
+        kind=work.text(memory.id, "kind"),
+        source=work.text(memory.id, "source", memory.first.number),
+        partners={id: work.text(id) for id in sorted(partners(memory))},
+    )
 
 
-def missed(context: Context, memory: MemoryState) -> list[Debt]:
-    """What a queued memory owes. Each observation that bears on it makes room for one more."""
-    if memory.queued_since is None:
-        return []
-    depth = SHORTLIST + len(memory.judgments) + len(memory.statements)
-    return debts_of(context, memory, memory.queued_since, depth, pending=False)[0]
+def _ranking(work: UnitOfWork, seen: ObservationState, probe: Probe, depth: int) -> list[str]:
+    return [hit.id for hit in _above_floor(work.reader.search(probe, live_then(seen), depth))]
 
 
-def debts_of(
-    context: Context, memory: MemoryState, since: datetime, depth: int, *, pending: bool
-) -> tuple[list[Debt], bool]:
-    """A memory's debts among its closest observations, oldest first, and whether more are close."""
-    probe = stored_probes(context, memory.id)[0]
-    later = Query(kind=Kind.OBSERVATION, since=since, readable=True, pending=pending)
-    insistent = Query(kind=later.kind, since=since, readable=True, pending=pending, exhaustive=True)
-    with context.reading() as ledger:
-        hits = [hit for hit in ledger.reader.search(probe, later, depth) if hit.score >= FLOOR]
-        parts: dict[str, list[int]] = defaultdict(list)
-        for hit in hits:
-            parts[hit.id].append(hit.part)
-        ids = {*parts, *(row.id for row in ledger.reader.rows(insistent))}
-        ledger.load(ids)
-        debts = [
-            Debt(
-                seen, ledger.text(seen.id), subjects, None if seen.origin.exhaustive else parts[id]
-            )
-            for id in ids
-            if (subjects := owed(ledger, seen := ledger.observation(id), [memory.id]))
-        ]
-    return sorted(debts, key=lambda debt: debt.observation.origin.moment), len(hits) >= depth
-
-
-def pay(context: Context, debts: Iterable[Debt]) -> list[str]:
-    """Judge one memory's debts in order, for as long as they are still owed."""
-    queued: list[str] = []
-    for debt in debts:
-        with context.reading() as ledger:
-            observation = ledger.observation(debt.observation.id)
-            subjects = owed(ledger, observation, [debt.subjects[0].memory.id])
-        if not subjects:
-            continue
-        hearing = Hearing(context, observation, debt.text)
-        every = range(len(hearing.passages))
-        parts = [part for part in debt.parts or () if part in every] or every
-        hearing.hear([(subject, part) for subject in subjects for part in parts])
-        findings = Findings(observation.id, hearing.ballots())
-        with context.writing() as ledger:
-            queued += record(ledger, findings, complete=False)
-    return queued
-
-
-def _hear_all(context: Context, hearing: Hearing) -> None:
-    with context.reading() as ledger:
-        ids = [row.id for row in ledger.reader.rows(live_then(hearing.observation))]
-    for start in range(0, len(ids), PAGE):
-        with context.reading() as ledger:
-            subjects = owed(ledger, hearing.observation, ids[start : start + PAGE])
-        hearing.hear([(s, part) for s in subjects for part in range(len(hearing.passages))])
-
-
-def _hear_closest(context: Context, hearing: Hearing, part: int, probe: Probe) -> None:
-    """Judge down the ranking for as long as stale memories keep turning up."""
-    observation = hearing.observation
-    own = observation.origin.memory_id
-    seen: set[str] = set()
-    depth, stale = SHORTLIST + bool(own), 0
-    while True:
-        with context.reading() as ledger:
-            hits = ledger.reader.search(probe, live_then(observation), depth)
-            ids = [hit.id for hit in hits if hit.score >= FLOOR]
-            subjects = owed(ledger, observation, [id for id in ids if id not in seen])
-        seen.update(ids)
-        reach, ranks = depth, {id: rank for rank, id in enumerate(ids, 1)}
-        found = hearing.hear([(subject, part) for subject in subjects])
-        for subject, disposition in zip(subjects, found, strict=True):
-            if disposition.falsifies or disposition is Disposition.PARTIAL:
-                stale += 1
-                reach = max(reach, ranks[subject.memory.id] + PATIENCE + stale)
-        if len(ids) < depth or reach == depth:
-            return
-        depth = reach
+def _above_floor(hits: list[Hit]) -> list[Hit]:
+    return [hit for hit in hits if hit.score >= FLOOR]

@@ -12,7 +12,10 @@ from stilltrue.domain.events import Event
 from stilltrue.domain.values import Stance, Status
 
 Texts = Mapping[str, str]
-"""One record's texts by slot: `text`, `excerpt`, and the reasons given for decisions."""
+"""One record's texts and names by slot, such as `text` and `speaker`.
+
+What came with a later event has that event's version in its slot: `source:4`, `by:7`, `why:7`.
+"""
 
 
 @frozen
@@ -32,13 +35,16 @@ class Kind(StrEnum):
     MEMORY = "memory"
     OBSERVATION = "observation"
     REFUSAL = "refusal"
+    NOTE = "note"
 
 
 class Row(NamedTuple):
     """The projection of one record, which exists so that it can be found.
 
     A memory was live at no time outside `at` to `until`. `status` leaves a time to live running:
-    a live memory whose `until` has passed is expired.
+    a live memory whose `until` has passed is expired, and a frozen one with `review` may have
+    lapsed. An observation's `at` is the last time at which it may have been said. `due` is when
+    the record is to be erased.
     """
 
     id: str
@@ -56,14 +62,16 @@ class Row(NamedTuple):
     review: bool = False
     document: str | None = None
     fingerprint: str | None = None
+    due: datetime | None = None
 
 
 @frozen(kw_only=True)
 class Query:
     """Which rows are wanted. Every field that is set must match.
 
-    `live_at` keeps the memories that may have been live then, and with `or_changed_since` also
-    those that have changed since that time. `after` is the `(at, id)` that the last page ended on.
+    `live_at` keeps the memories that may have been live then, or from then to `live_until`, and
+    with `or_changed_since` also those that have changed since that time.
+    `after` is the `(at, id)` that the last page ended on.
     `ever_inactive` and `ever_stance` keep the memories that may have been so at some time: one with
     a single event and no time to live has always been active, with the stance that it has now.
     """
@@ -73,6 +81,8 @@ class Query:
     since: datetime | None = None
     through: datetime | None = None
     live_at: datetime | None = None
+    live_until: datetime | None = None
+    due_by: datetime | None = None
     or_changed_since: datetime | None = None
     statuses: tuple[Status, ...] | None = None
     stance: Stance | None = None
@@ -120,8 +130,14 @@ class Reader(Protocol):
     def texts(self, ids: Collection[str]) -> dict[str, Texts]:
         """The texts of each of these records that has any."""
 
-    def holding(self, text: str) -> list[str]:
-        """The records with a text that contains this one."""
+    def all_texts(self, after: tuple[str, str], limit: int) -> list[tuple[str, str, str]]:
+        """The id, slot and text of the next texts, in order of id and slot."""
+
+    def from_source(self, source: str) -> list[tuple[str, int]]:
+        """The record and version of each event that came from this source."""
+
+    def keyed(self, keys: Collection[str] | None) -> dict[str, list[str]]:
+        """The records that have had each of these keys, or each key that there is."""
 
     def rows(self, query: Query, limit: int | None = None) -> list[Row]:
         """The matching rows, in order of `(at, id)`."""
@@ -132,8 +148,13 @@ class Reader(Protocol):
     def screen(self) -> str | None:
         """The screen that made the stored vectors."""
 
-    def unindexed(self, kind: Kind, limit: int, id: str | None = None) -> dict[str, int]:
+    def unindexed(
+        self, kind: Kind, limit: int, ids: Collection[str] | None = None
+    ) -> dict[str, int]:
         """The records that wait to be embedded, each with the stamp of its request."""
+
+    def converting(self) -> bool:
+        """Whether a memory still waits to be embedded again, after a change of screen."""
 
     def unfindable(self) -> list[str]:
         """The readable records that have no vectors, and aren't waiting for any."""
@@ -154,11 +175,14 @@ class Writer(Reader, Protocol):
     def put_rows(self, rows: Sequence[Row]) -> None:
         """Add or replace rows."""
 
+    def put_keys(self, keys: Collection[tuple[str, str]]) -> None:
+        """Note that each key has been that record's."""
+
     def drop_rows(self) -> None:
-        """Drop every row, ahead of a rebuild."""
+        """Drop every row and key, ahead of a rebuild."""
 
     def put_texts(self, texts: Mapping[str, Texts]) -> None:
-        """Add texts."""
+        """Add or replace texts."""
 
     def drop_texts(self, ids: Collection[str]) -> None:
         """Destroy these records' texts."""

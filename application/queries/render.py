@@ -1,8 +1,8 @@
-"""Writes memories out for a model to read, so that no stored text can forge a line or a mark."""
+"""Writes memories out for a model to read: word for word, but never posing as a line or a mark."""
 
 import re
 import unicodedata
-from math import inf
+from itertools import takewhile
 
 from attrs import frozen
 
@@ -14,7 +14,7 @@ INSTRUCTION = (
     "Some of these memories are not settled. Where one has an excerpt, the excerpt is the "
     "authority: keep its doubt and its attribution. Don't state a marked memory as plain fact."
 )
-UNCHECKED = "New evidence has not been checked yet, so this list may be incomplete."
+INCOMPLETE = "Some checks are unfinished, so this list may be incomplete."
 DETAILS = 3
 """The most lines of one sort under a memory."""
 
@@ -22,9 +22,10 @@ _MARKS = {
     *(mark.replace("_", " ") for kind in (Stance, Status, Epistemic) for mark in kind),
     "unchecked",
 }
-_BRACKETS = str.maketrans("[]［］⟦⟧", "()()()")
-_BRACKETED = re.compile(r"[\[［⟦][^\]］⟧]*.?")
-_MARK_WORD = re.compile(rf"\b(?:{'|'.join(sorted(_MARKS))}|said|confirmed)\b", re.I)
+_LABELS = re.compile(
+    r"excerptfrom|replaced|disputedby|inreview|questionedby|evidenceagainst|and\d+more|\d+moreleft"
+)
+_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
 _BIDI = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
@@ -36,42 +37,53 @@ class Recall:
     error: str | None = None
 
     def render(self, budget: int | None = None, *, dates: bool = False) -> str:
-        """A block for a prompt, of at most `budget` characters. A memory goes in whole or not."""
-        if budget is not None:
-            checked_count("budget", budget, 0)
-        blocks = [UNCHECKED] * bool(self.error)
-        room = (inf if budget is None else budget + 1) - sum(len(block) + 1 for block in blocks)
-        instructed = False
-        for memory in self.memories:
-            block = "\n".join(lines(memory, dates=dates))
-            plain = memory.stance is Stance.SETTLED and memory.status is Status.ACTIVE
-            instruct = not instructed and (memory.unchecked or not plain)
-            needed = len(block) + 1 + instruct * (len(INSTRUCTION) + 1)
-            if needed <= room:
-                blocks.append(block)
-                room, instructed = room - needed, instructed or instruct
-        return "\n".join([INSTRUCTION] * instructed + blocks) if room >= 0 else ""
+        """A block for a prompt, of at most `budget` characters.
+
+        Memories go in whole and in order, and a last line says how many were left out. Only the
+        best match comes before that line.
+        """
+        blocks = ["\n".join(lines(memory, dates=dates)) for memory in self.memories]
+        if budget is None:
+            return self._block(blocks)
+        checked_count("budget", budget, 0)
+        fit, used = 0, -1
+        while fit < len(blocks) and (used := used + len(blocks[fit]) + 1) <= budget:
+            fit += 1
+        tries = [(count, True) for count in range(fit, 0, -1)] + [(1, False), (0, True)]
+        found = (self._block(blocks[:count], len(blocks[count:]) * told) for count, told in tries)
+        return next((block for block in found if len(block) <= budget), "")
+
+    def _block(self, blocks: list[str], left_out: int = 0) -> str:
+        shown = self.memories[: len(blocks)]
+        opening = [INSTRUCTION] * any(memory.unchecked or doubts(memory) for memory in shown)
+        closing = [f"({left_out} more left out)"] * bool(left_out)
+        return "\n".join(opening + [INCOMPLETE] * bool(self.error) + blocks + closing)
 
 
 def lines(memory: Memory, *, dates: bool = False) -> list[str]:
-    """A memory's line, then what a reader must see with it, indented."""
+    """A memory's lines, then what a reader must see with it, indented."""
     bracket = ", ".join(marks(memory, dates=dates))
-    text = "(erased)" if memory.erased else inert(memory.text)
+    text = "(erased)" if memory.erased else memory.text
+    first, *rest = _verbatim(f'"{text.strip()}"' if _opens_with_bracket(text) else text, "  ")
     details = []
     if memory.stance is not Stance.SETTLED and memory.excerpt:
-        details.append(f'excerpt from {inert(memory.source)}: "{inert(memory.excerpt)}"')
+        details.append(_quoted(f"excerpt from {one_line(memory.source)}", memory.excerpt))
     for label, claims in (("replaced", memory.replaces), ("disputed by", memory.rivals)):
-        details += _some([f'{label}: "{inert(claim.text)}"' for claim in claims if claim.text])
+        details += _some([_quoted(label, claim.text) for claim in claims if claim.text])
     details += _some([_against(concern) for concern in reversed(memory.concerns)])
-    return [f"- [{bracket}] {text}" if bracket else f"- {text}", *(f"  {d}" for d in details)]
+    return [
+        f"- [{bracket}] {first}" if bracket else f"- {first}",
+        *rest,
+        *(f"  {d}" for d in details),
+    ]
 
 
 def marks(memory: Memory, *, dates: bool = False) -> list[str]:
     """What goes in the bracket: nothing, for a settled world claim with no speaker."""
     found = [_name(memory.speaker)] if memory.speaker else []
-    plain = (Epistemic.WORLD, Stance.SETTLED, Status.ACTIVE)
-    states = dict.fromkeys((memory.epistemic, memory.stance, memory.status))
-    found += (state.replace("_", " ") for state in states if state not in plain)
+    if memory.epistemic is not Epistemic.WORLD:
+        found.append(memory.epistemic.replace("_", " "))
+    found += doubts(memory)
     if memory.unchecked:
         found.append("unchecked")
     if dates:
@@ -81,44 +93,77 @@ def marks(memory: Memory, *, dates: bool = False) -> list[str]:
     return found
 
 
+def doubts(memory: Memory) -> tuple[str, ...]:
+    """The marks that set a memory apart from a settled, active one."""
+    states = (x for x in (memory.stance, memory.status) if x not in (Stance.SETTLED, Status.ACTIVE))
+    return tuple(dict.fromkeys(state.replace("_", " ") for state in states))
+
+
 def one_line(text: str) -> str:
     """Text with no line break, control character or change of writing direction."""
     if not text.isprintable():
-        text = "".join(
-            " " if unicodedata.category(c) == "Cc" or unicodedata.bidirectional(c) in _BIDI else c
-            for c in text
-        )
+        text = "".join(" " if _controls(letter) else letter for letter in text)
     return " ".join(text.split())
 
 
-def inert(text: str) -> str:
-    """Text on one line. Brackets that could pass for a mark are round; `items[0]` is as it was."""
-    line = one_line(text)
-    first_word = next((i for i, letter in enumerate(line) if letter.isalnum()), len(line))
+def _verbatim(text: str, indent: str) -> list[str]:
+    """Its lines, the further ones indented, and behind a bar if one could pass for ours."""
+    first, *rest = [_escaped(line) for line in text.strip().splitlines()] or [""]
+    margin = f"{indent}| " if any(map(_poses, rest)) else indent
+    return [first, *(margin + line for line in rest)]
 
-    def disarm(found: re.Match[str]) -> str:
-        leads = found.start() < first_word or line.endswith("- ", 0, found.start())
-        plain = found[0].endswith("]") and "[" not in found[0][1:].partition(" ")[2]
-        poses = leads or not plain or _MARK_WORD.search(found[0])
-        return found[0].translate(_BRACKETS) if poses else found[0]
 
-    return _BRACKETED.sub(disarm, line)
+def _escaped(line: str) -> str:
+    if line.isprintable():
+        return line
+    return "".join(ascii(x)[1:-1] if _controls(x) and x != "\t" else x for x in line)
+
+
+def _controls(letter: str) -> bool:
+    return unicodedata.category(letter) == "Cc" or unicodedata.bidirectional(letter) in _BIDI
+
+
+def _before_first_word(text: str) -> str:
+    return "".join(takewhile(lambda x: not x.isalnum() or x in _BLANK_LETTERS, text))
+
+
+def _opens_with_bracket(text: str) -> bool:
+    """Whether a bracket is the first thing to be seen, bullets aside."""
+    for letter in _before_first_word(text):
+        if letter in "\"'`(":
+            return False
+        if unicodedata.category(letter) == "Ps" or "BRACKET" in unicodedata.name(letter, ""):
+            return True
+    return False
+
+
+def _poses(line: str) -> bool:
+    lead = _before_first_word(line)
+    bullet = re.search(r"[-*+•‐-―−|]\s", lead)
+    letters = re.sub(rf"[\W_{_BLANK_LETTERS}]", "", unicodedata.normalize("NFKC", line).casefold())
+    return bool(bullet or _opens_with_bracket(line) or _LABELS.match(letters))
+
+
+def _quoted(label: str, text: str) -> str:
+    return "\n".join(_verbatim(f'{label}: "{text.strip()}"', "    "))
 
 
 def _name(speaker: str) -> str:
-    name = one_line(speaker).translate(_BRACKETS).replace(",", " ")
-    poses = name.casefold() in _MARKS or name.casefold().startswith(("said ", "confirmed "))
-    return f"speaker {name}" if poses else name
+    name = "".join(
+        {"Ps": "(", "Pe": ")"}.get(unicodedata.category(x), " " if x in ",，" else x)
+        for x in one_line(speaker)
+    )
+    word = " ".join(re.findall(r"[^\W_]+", re.sub(r"[^\w\s]", "", name).casefold()))
+    return f"speaker {name}" if word in _MARKS or word.startswith(("said ", "confirmed ")) else name
 
 
 def _against(concern: Concern) -> str:
     evidence = concern.evidence
-    if evidence is None:
+    if evidence is None or evidence.text == "":
         return f"in review: {concern.reason}"
-    if evidence.text is None:
-        return f"questioned by an untrusted source: {inert(evidence.source)}"
-    said = f'"{inert(evidence.text)}"' if evidence.text else "(erased)"
-    return f"evidence against, from {inert(evidence.source)}: {said}"
+    if evidence.text is None or not evidence.trusted:
+        return "questioned by an untrusted source"
+    return _quoted(f"evidence against, from {one_line(evidence.source)}", evidence.text)
 
 
 def _some(details: list[str]) -> list[str]:

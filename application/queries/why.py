@@ -4,12 +4,11 @@ from datetime import datetime
 
 from attrs import evolve, frozen
 
-from stilltrue.application.commands.decide import reason_slot
 from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.reasons import REASONS
 from stilltrue.application.queries.view import evidence, view
 from stilltrue.application.results import Claim, Evidence, Memory
-from stilltrue.application.unit_of_work import Ledger
+from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispose
@@ -69,31 +68,36 @@ _SUMMARIES: dict[type[e.Event], str] = {
     e.Forgotten: "Forgotten",
     e.DecisionUndone: "The last decision was undone",
     e.Expired: "Expired: its sentence is gone from its document",
-    e.Unsourced: f"Sent to review: {REASONS[Rule.DOCUMENT]}",
+    e.Overruled: "Ended when its rival was kept",
+    e.Reconciled: "Found true beside its rival",
+    e.Challenged: "Put in dispute",
+    e.Absent: "Its host no longer lists it",
+    e.Returned: "Its host lists it again",
+    e.Held: "Held back from a retirement that an upgrade would have made",
     e.Queued: "Queued for a check against stored observations",
     e.CaughtUp: "Checked against stored observations",
     e.Erased: "Its text was erased",
 }
 
 
-def explain(ledger: Ledger, id: str, *, reveal: bool) -> Explanation:
+def explain(work: UnitOfWork, id: str, *, reveal: bool) -> Explanation:
     """Tell a memory's story. `reveal` shows untrusted text."""
-    state = ledger.memory(ledger.resolve(id))
+    state = work.memory(work.resolve(id))
     rules = {
         ruling.judged: ruling.settlement.rule for ruling in rule_on(state) if not ruling.effect
     }
-    chain = {state.id: view(ledger, state, reveal=reveal)}
+    chain = {state.id: view(work, state, reveal=reveal)}
     next_id = chain[state.id].successor_id
     while next_id and next_id not in chain:
-        chain[next_id] = view(ledger, ledger.memory(next_id), reveal=reveal)
+        chain[next_id] = view(work, work.memory(next_id), reveal=reveal)
         next_id = chain[next_id].successor_id
-    steps = (_step(ledger, state, entry, rules, reveal) for entry in ledger.entries(state.id))
+    steps = (_step(work, state, entry, rules, reveal) for entry in work.entries(state.id))
     memory, *successors = chain.values()
     return Explanation(memory=memory, steps=tuple(steps), successors=tuple(successors))
 
 
 def _step(
-    ledger: Ledger, memory: MemoryState, entry: Entry, idle: dict[e.Judged, Rule], reveal: bool
+    work: UnitOfWork, memory: MemoryState, entry: Entry, idle: dict[e.Judged, Rule], reveal: bool
 ) -> Step:
     """`idle` says why each judgment that has no effect has none."""
     event = entry.event
@@ -104,26 +108,31 @@ def _step(
         recorded_at=entry.recorded_at,
         at=event.at if isinstance(event, e.Dated) else None,
     )
+    source = work.text(memory.id, "source", entry.version) or "(erased)"
     match event:
         case e.Remembered():
             verb = "Taken from an observation" if event.derived else "Remembered"
-            return evolve(step, summary=f"{verb} from {event.source}", stance=memory.own_stance)
+            return evolve(step, summary=f"{verb} from {source}", stance=memory.own_stance)
         case e.Repeated():
-            return evolve(step, summary=f"{step.summary}, from {event.source}")
+            return evolve(step, summary=f"{step.summary}, from {source}")
         case e.Linked():
             summary = "Disputes another memory" if event.disputes else "Replaced another memory"
-            return evolve(step, summary=summary, other=_claim(ledger, event.predecessor_id))
+            return evolve(step, summary=summary, other=_claim(work, event.predecessor_id))
         case e.Unlinked():
-            return evolve(step, other=_claim(ledger, event.link.predecessor_id))
+            return evolve(step, other=_claim(work, event.link.predecessor_id))
         case e.Judged():
-            return _judged(step, event, evidence(ledger, event, reveal=reveal), idle.get(event))
+            return _judged(step, event, evidence(work, event, reveal=reveal), idle.get(event))
         case e.Effect():
             summary = f"{step.summary}: {REASONS[event.rule]}"
-            other = _claim(ledger, event.claim_id) if event.claim_id else None
+            other = _claim(work, event.claim_id) if event.claim_id else None
             return evolve(step, summary=summary, rule=event.rule, other=other)
+        case e.Flagged():
+            return evolve(step, summary=f"Sent to review: {REASONS[event.rule]}", rule=event.rule)
         case e.Decision():
-            why = ledger.text(memory.id, reason_slot(entry.version)) or None
-            return evolve(step, summary=f"{step.summary} by {event.by}", by=event.by, why=why)
+            by, why = (work.text(memory.id, slot, entry.version) or None for slot in ("by", "why"))
+            summary = f"{step.summary} by {by}" if by else step.summary
+            other = _claim(work, event.others[0]) if event.others else None
+            return evolve(step, summary=summary, by=by, why=why, other=other)
     return step
 
 
@@ -144,5 +153,5 @@ def _judged(step: Step, judged: e.Judged, seen: Evidence, idle: Rule | None) -> 
     )
 
 
-def _claim(ledger: Ledger, id: str) -> Claim:
-    return Claim(id=id, text=ledger.text(id))
+def _claim(work: UnitOfWork, id: str) -> Claim:
+    return Claim(id=id, text=work.text(id))

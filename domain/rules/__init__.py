@@ -1,1 +1,24 @@
-"""The rule book."""
+"""The rule book: every choice that changes what is believed, in the order that it applies.
+
+| File          | Decides                                                                   |
+|---------------|---------------------------------------------------------------------------|
+| `admission`   | Whether a statement may be drawn from a document                          |
+| `sayings`     | When something was said, what is a repeat, and what is evidence too       |
+| `disposition` | What a judge's votes mean                                                 |
+| `evidence`    | Which reading counts, which sentence decides, who may speak, what is echo |
+| `settlement`  | What one piece of evidence does to a memory                               |
+| `effects`     | What all of a memory's evidence does, in the order it was said            |
+| `validity`    | Whether a memory is served at a given time                                |
+| `decisions`   | What a person may decide, and what else each decision touches             |
+| `withdrawal`  | What a retraction, a changed document and a host's listing do             |
+
+A memory is retired in these ways, and in no other:
+
+1. By evidence. `settlement.settle` says so, and `effects` finds no reason to hold it back.
+2. By a person, who retires it, forgets it or keeps its rival: `decisions`.
+3. By time. Its time to live passes: `validity.Standing.aged`.
+4. By losing what it rested on: its document's sentence, its last saying, or the evidence that it
+   was cut from: `withdrawal`, and `validity.withdrawn`.
+
+A frozen memory is retired only in the second way. In the others it goes to review.
+"""

@@ -23,6 +23,9 @@ class Votes:
     `Policy.needs_stage_two`. `asserts` tells "it is so" from "nothing here is against it"; left
     out, a confirmation is taken to assert the memory. A judge that can't read the texts (another
     language, say) sets `readable=False`, and such votes never retire or confirm a memory.
+
+    `doubt` is that the evidence is unsure or second-hand, and can only hold a retirement back.
+    `model` says which model voted, where a judge is made of several.
     """
 
     bears: float = field(validator=_probability)
@@ -32,7 +35,9 @@ class Votes:
     replaces: float | None = field(default=None, validator=optional(_probability))
     partial: float | None = field(default=None, validator=optional(_probability))
     asserts: float | None = field(default=None, validator=optional(_probability))
+    doubt: float | None = field(default=None, validator=optional(_probability))
     readable: bool = True
+    model: str | None = None
 
 
 @frozen(kw_only=True)
@@ -48,6 +53,7 @@ class Policy:
     partial_min: float = field(default=0.85, validator=_probability)
     replace_min: float = field(default=0.6, validator=_probability)
     assert_min: float = field(default=0.5, validator=_probability)
+    doubt_min: float = field(default=0.5, validator=_probability)
 
     def __attrs_post_init__(self) -> None:
         if not 0 <= self.contradicts_to < self.confirms_from <= 1:
@@ -70,6 +76,10 @@ class Policy:
         """Whether confirming evidence says that the memory is so."""
         return votes.asserts is None or votes.asserts >= self.assert_min
 
+    def doubted(self, votes: Votes) -> bool:
+        """Whether the judge finds the evidence unsure or second-hand."""
+        return votes.doubt is not None and votes.doubt >= self.doubt_min
+
     def needs_stage_two(self, votes: Votes) -> bool:
         """Whether the disposition depends on `replaces` and `partial`."""
         return dispose(votes, self) in _CHANGES
@@ -91,6 +101,11 @@ class Disposition(StrEnum):
     def falsifies(self) -> bool:
         """Whether the memory is false if the evidence is right."""
         return self in (Disposition.SUPERSEDED, Disposition.CONTRADICTED)
+
+    @property
+    def against(self) -> bool:
+        """Whether the memory may be false, in whole or in part."""
+        return self is Disposition.UNCERTAIN or self in _CHANGES
 
 
 _CHANGES = (Disposition.PARTIAL, Disposition.SUPERSEDED, Disposition.CONTRADICTED)

@@ -1,17 +1,41 @@
-"""Which effects follow from a memory's stored votes, whatever order they arrived in."""
+"""Which effects follow from a memory's stored votes, whatever order they arrived in.
 
-from bisect import bisect_left
+Each judgment is settled against the memory as it stood then. A retirement is held back if it
+changes only one of several topics, if a person has backed the memory since, or if it would be new
+with an upgrade.
+"""
+
+from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import islice, takewhile
+from datetime import datetime
+from itertools import groupby, islice, takewhile
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.rules.disposition import Disposition, Policy, dispose
+from stilltrue.domain.rules.sayings import latest, unordered
 from stilltrue.domain.rules.settlement import Action, Case, Rule, Settlement, settle
-from stilltrue.domain.rules.validity import UNSAID, Given, Standing, given, order, step
-from stilltrue.domain.values import Stance
+from stilltrue.domain.rules.validity import (
+    UNSAID,
+    Given,
+    Standing,
+    given,
+    order,
+    partners,
+    standing_before,
+    step,
+    withdrawn,
+)
+from stilltrue.domain.values import Moment, Stance, Tier
+
+_EFFECTS: dict[Action, type[e.SentToReview | e.Disputed | e.Superseded | e.Refuted]] = {
+    Action.REVIEW: e.SentToReview,
+    Action.DISPUTE: e.Disputed,
+    Action.SUPERSEDE: e.Superseded,
+    Action.REFUTE: e.Refuted,
+}
 
 
 @frozen
@@ -24,26 +48,7 @@ class Ruling:
     effect: e.Outcome | None
 
 
-def rule_on(memory: MemoryState, policy: Policy | None = None) -> list[Ruling]:
-    """Settle each judgment in the order said, under `policy` or else the one it was made with."""
-    facts = given(memory)
-    moments = [fact.moment for fact in facts]
-    timeline: list[Given | e.Judged] = [*facts, *memory.judgments]
-    now, rulings = UNSAID, []
-    for event in sorted(timeline, key=order):
-        if not isinstance(event, e.Judged):
-            now = step(now, event)
-            continue
-        now = now.aged(event.at)
-        following = islice(facts, bisect_left(moments, event.moment), None)
-        later = list(takewhile(lambda fact: not isinstance(fact, e.Statement), following))
-        rulings.append(_rule(memory, now, event, later, policy or event.policy))
-        if effect := rulings[-1].effect:
-            now = step(now, effect)
-    return rulings
-
-
-def decide(memory: MemoryState, policy: Policy | None = None) -> list[e.Undone | e.Outcome]:
+def changes(memory: MemoryState, policy: Policy | None = None) -> list[e.Undone | e.Outcome]:
     """The events that bring a memory's effects in line with its votes and decisions."""
     wanted = [ruling.effect for ruling in rule_on(memory, policy) if ruling.effect]
     keep, have = set(wanted), set(memory.effects)
@@ -55,16 +60,136 @@ def decide(memory: MemoryState, policy: Policy | None = None) -> list[e.Undone |
     return [*undone, *(effect for effect in wanted if effect not in have)]
 
 
-def _rule(
-    memory: MemoryState, now: Standing, judged: e.Judged, later: Sequence[Given], policy: Policy
-) -> Ruling:
+def rule_on(memory: MemoryState, policy: Policy | None = None) -> list[Ruling]:
+    """Settle each judgment in the order said, under `policy` or else the one it was made with.
+
+    Judgments with one moment all meet the memory as it stood before any of them.
+    """
+    facts, gone = given(memory), withdrawn(memory)
+    moments = [fact.moment for fact in facts]
+    placed = [(_place(memory, each, policy or each.policy), each) for each in memory.judgments]
+    placed.sort(key=lambda pair: (pair[0], order(pair[1])))
+    now, passed, rulings = UNSAID, 0, list[Ruling]()
+    for moment, pairs in groupby(placed, lambda pair: pair[0]):
+        reached = bisect_right(moments, moment)
+        for fact in facts[passed:reached]:
+            now = step(now, fact)
+        now, passed = now.aged(moment.at), reached
+        later = list(takewhile(lambda x: not isinstance(x, e.Saying), islice(facts, passed, None)))
+        topics = _topics(memory, now, moment) if not gone else frozenset()
+        judgments = [judged for _, judged in pairs]
+        together = _rule_together(memory, now, moment, judgments, topics, later, policy)
+        for effect in sorted((r.effect for r in together if r.effect), key=order):
+            now = step(now, effect)
+        rulings += together
+    return rulings
+
+
+def open_topics(memory: MemoryState, observation: ObservationState) -> frozenset[str | None]:
+    """The topics on which an observation could change the memory. It is no news of itself."""
+    origin = observation.origin
+    if memory.id == origin.memory_id or memory.origin.observation_id == observation.id:
+        return frozenset()
+    moment = _within_its_day(memory, origin)
+    return _topics(memory, standing_before(memory, moment), moment)
+
+
+def link(memory: MemoryState, effect: e.Outcome) -> e.Linked:
+    """What an effect records on the memory that holds the new claim."""
+    return e.Linked(
+        moment=effect.moment,
+        predecessor_id=memory.id,
+        observation_id=effect.observation_id,
+        topic=effect.topic or memory.id,
+        disputes=isinstance(effect, e.Disputed),
+    )
+
+
+def successor(memory: MemoryState, judged: e.Judged) -> e.Remembered:
+    """The deciding sentence as a memory of its own, which keeps any doubt that it was said with."""
+    return e.Remembered(
+        moment=judged.moment,
+        whole_day=judged.whole_day,
+        observation_id=judged.observation_id,
+        epistemic=memory.origin.epistemic,
+        stance=None if judged.stance.decisive else judged.stance,
+        derived=True,
+    )
+
+
+def reopened(memory: MemoryState, undone: e.Outcome) -> datetime | None:
+    """From when a memory has missed the evidence, if undoing an effect brings it back.
+
+    Evidence from before a person backed it would be outranked, and is not worth a judge's time.
+    """
+    if not isinstance(undone, e.Superseded | e.Refuted) and undone.rule is not Rule.ONE_OF_SEVERAL:
+        return None
+    if any(said.moment > undone.moment for said in memory.sayings):
+        return undone.at
+    return max([undone.at, *(x.at for x in memory.decisions if isinstance(x, e.Kept | e.Restored))])
+
+
+def _topics(memory: MemoryState, then: Standing, moment: Moment) -> frozenset[str | None]:
+    return memory.topics(moment) - then.ended_topics if then.live else frozenset()
+
+
+def _place(memory: MemoryState, judged: e.Judged, policy: Policy) -> Moment:
+    """A decision covers what the person could see, so what was still pending comes after it."""
+    moment = _within_its_day(memory, judged)
+    if not (judged.unseen_by and judged.trusted and dispose(judged.votes, policy).against):
+        return moment
+    since = (fact for fact in given(memory) if fact.moment > moment)
+    until_said_again = takewhile(lambda fact: not isinstance(fact, e.Saying), since)
+    return max([moment, *(x.moment for x in until_said_again if x.moment in judged.unseen_by)])
+
+
+def _within_its_day(memory: MemoryState, evidence: e.Observed | e.Judged) -> Moment:
+    """Evidence with only a date may have come after anything that was said on that day."""
+    if not evidence.whole_day:
+        return evidence.moment
+    that_day = [said.at for said in memory.sayings if evidence.at < said.at <= latest(evidence)]
+    return Moment(max(that_day), Tier.OBSERVATION.value) if that_day else evidence.moment
+
+
+def _rule_together(
+    memory: MemoryState,
+    now: Standing,
+    moment: Moment,
+    judgments: Sequence[e.Judged],
+    topics: frozenset[str | None],
+    later: Sequence[Given],
+    policy: Policy | None,
+) -> list[Ruling]:
     """`later` is what people did after the evidence, before the memory was next said."""
-    disposition = dispose(judged.votes, policy)
-    topics = memory.topics(judged.moment) - now.ended_topics
-    if memory.withdrawn or not now.live or now.said is None or judged.topic not in topics:
-        return Ruling(judged, disposition, Settlement(Action.NONE, Rule.NOT_LIVE), None)
+    settled = [
+        _settle(memory, now, moment, judged, later, policy or judged.policy)
+        if judged.topic in topics
+        else Settlement(Action.NONE, Rule.NOT_LIVE)
+        for judged in judgments
+    ]
+    ended = {j.topic for j, each in zip(judgments, settled, strict=True) if each.action.retires}
+    rulings = []
+    for judged, settlement in zip(judgments, settled, strict=True):
+        claims = settlement.action in (Action.SUPERSEDE, Action.DISPUTE)
+        if settlement.action.retires and topics != ended:
+            settlement = Settlement(Action.REVIEW, Rule.ONE_OF_SEVERAL)
+        used = policy or judged.policy
+        effect = _effect(judged, moment, settlement, judged.claim_id if claims else None, used)
+        rulings.append(Ruling(judged, dispose(judged.votes, used), settlement, effect))
+    return rulings
+
+
+def _settle(
+    memory: MemoryState,
+    now: Standing,
+    moment: Moment,
+    judged: e.Judged,
+    later: Sequence[Given],
+    policy: Policy,
+) -> Settlement:
+    assert now.said is not None
     case = Case(
-        disposition=disposition,
+        disposition=dispose(judged.votes, policy),
         stance=judged.stance,
         second_opinion=dispose(judged.second_opinion, policy) if judged.second_opinion else None,
         trusted=judged.trusted,
@@ -73,66 +198,52 @@ def _rule(
         readable=judged.votes.readable,
         echo=judged.echo,
         denies=judged.denies,
-        simultaneous=now.said[:2] == judged.moment[:2],
+        simultaneous=unordered(now.said, judged),
+        doubted=policy.doubted(judged.votes),
     )
-    settlement = _overrule(settle(case), case, later)
-    if settlement.rule is Rule.UPHELD and _answered(memory, judged, policy):
-        settlement = settle(case)
-    claims = settlement.action in (Action.SUPERSEDE, Action.DISPUTE)
-    if settlement.action.retires and len(topics) > 1:
-        settlement = Settlement(Action.REVIEW, Rule.ONE_OF_SEVERAL)
-    effect = _effect(judged, settlement, judged.claim_id if claims else None, policy)
-    return Ruling(judged, disposition, settlement, effect)
-
-
-def _overrule(settlement: Settlement, case: Case, later: Sequence[Given]) -> Settlement:
-    """A person's last word outranks the evidence dated before it, or upholds it."""
+    settlement = settle(case)
+    if case.disposition.against and judged.claim_id in partners(memory):
+        return Settlement(Action.NONE, Rule.BOTH_TRUE)
+    if _harms(settlement) and moment in judged.unseen_by:
+        settlement = Settlement(Action.REVIEW, Rule.UNSEEN)
+    elif settlement.action.retires and judged.observation_id in memory.held:
+        settlement = Settlement(Action.REVIEW, Rule.UPGRADE)
+    elif settlement.action is Action.DISPUTE and case.simultaneous and memory.origin.derived:
+        # Two claims of one moment would each keep the other alive by disputing it.
+        settlement = Settlement(Action.REVIEW, Rule.SIMULTANEOUS)
     words = [fact for fact in later if isinstance(fact, e.Kept | e.Restored | e.Retired)]
-    if not words:
-        return settlement
-    if not isinstance(words[-1], e.Retired):
-        harms = settlement.action.retires or settlement.action is Action.DISPUTE
-        return Settlement(Action.NONE, Rule.OUTRANKED) if harms else settlement
-    if len(words) > 1:
-        return _overrule(settlement, case, words[:-1])
+    if any(not isinstance(word, e.Retired) for word in words):
+        return Settlement(Action.NONE, Rule.OUTRANKED) if _harms(settlement) else settlement
     replaced = case.disposition is Disposition.SUPERSEDED and case.trusted
-    if replaced and settlement.action is Action.REVIEW:
+    agreed = words and replaced and settlement.action is Action.REVIEW
+    if agreed and not _answered(memory, moment, policy):
         return Settlement(Action.SUPERSEDE, Rule.UPHELD)
     return settlement
 
 
-def _answered(memory: MemoryState, judged: e.Judged, policy: Policy) -> bool:
+def _harms(settlement: Settlement) -> bool:
+    return settlement.action.retires or settlement.action is Action.DISPUTE
+
+
+def _answered(memory: MemoryState, moment: Moment, policy: Policy) -> bool:
     """Whether later evidence backed the memory, so that a retirement can't have meant this one."""
-    later = (other.votes for other in memory.judgments if other.moment > judged.moment)
+    later = (other.votes for other in memory.judgments if other.moment > moment)
     return any(dispose(v, policy) is Disposition.CONFIRMED and policy.asserted(v) for v in later)
 
 
 def _effect(
-    judged: e.Judged, settlement: Settlement, claim_id: str | None, policy: Policy
+    judged: e.Judged, moment: Moment, settlement: Settlement, claim_id: str | None, policy: Policy
 ) -> e.Outcome | None:
     if settlement.action is Action.NONE:
         return None
-    if settlement.action is Action.CONFIRM:
-        says_so = policy.asserted(judged.votes)
-        return e.Confirmed(
-            moment=judged.moment,
-            observation_id=judged.observation_id,
-            topic=judged.topic,
-            rule=settlement.rule,
-            asserted=says_so and judged.stance is Stance.SETTLED and not judged.quotes,
-        )
-    return _EFFECTS[settlement.action](
-        moment=judged.moment,
+    effect = _EFFECTS.get(settlement.action, e.Confirmed)(
+        moment=moment,
         observation_id=judged.observation_id,
         topic=judged.topic,
         rule=settlement.rule,
         claim_id=claim_id,
     )
-
-
-_EFFECTS: dict[Action, type[e.SentToReview | e.Disputed | e.Superseded | e.Refuted]] = {
-    Action.REVIEW: e.SentToReview,
-    Action.DISPUTE: e.Disputed,
-    Action.SUPERSEDE: e.Superseded,
-    Action.REFUTE: e.Refuted,
-}
+    if not isinstance(effect, e.Confirmed):
+        return effect
+    afresh = policy.asserted(judged.votes) and judged.stance is Stance.SETTLED and not judged.quotes
+    return evolve(effect, asserted=afresh)

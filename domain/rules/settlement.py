@@ -1,4 +1,4 @@
-"""What a disposition does to a memory: the only place where a retirement is decided."""
+"""What one piece of evidence does to a memory. No evidence retires one unless `settle` says so."""
 
 from enum import StrEnum
 
@@ -48,11 +48,24 @@ class Rule(StrEnum):
     UPHELD = "upheld"
     NOT_LIVE = "not_live"
     DOCUMENT = "document"
+    DOUBTED = "doubted"
+    UNSEEN = "unseen"
+    BOTH_TRUE = "both_true"
+    UNDECIDED = "undecided"
+    LAPSED = "lapsed"
+    RETRACTED = "retracted"
+    UPGRADE = "upgrade"
 
     @property
     def doubt(self) -> bool:
         """Whether a review for this reason is cleared by evidence that asserts the memory."""
-        return self not in (Rule.PARTIAL, Rule.FROZEN, Rule.ONE_OF_SEVERAL, Rule.DOCUMENT)
+        return self not in _FOR_A_PERSON
+
+
+_FOR_A_PERSON = (
+    *(Rule.PARTIAL, Rule.ONE_OF_SEVERAL, Rule.FROZEN, Rule.UNDECIDED),
+    *(Rule.DOCUMENT, Rule.LAPSED, Rule.RETRACTED),
+)
 
 
 class Voice(StrEnum):
@@ -68,7 +81,8 @@ class Case:
     """Everything that settlement looks at.
 
     `echo`: the evidence is the memory's own text. `denies`: it was filed as a disputed or refuted
-    claim. `simultaneous`: nothing says which of the two came first.
+    claim. `simultaneous`: nothing says which of the two came first. `doubted`: its words read as
+    settled, but the judge finds it unsure or second-hand.
     """
 
     disposition: Disposition
@@ -81,6 +95,7 @@ class Case:
     echo: bool = False
     denies: bool = False
     simultaneous: bool = False
+    doubted: bool = False
 
 
 @frozen
@@ -127,4 +142,6 @@ def _obstacle(case: Case) -> Rule | None:
         return Rule.SECOND_OPINION
     if case.voice is Voice.UNCLEAR:
         return Rule.UNCLEAR_SPEAKER
-    return Rule.SIMULTANEOUS if case.simultaneous else None
+    if case.simultaneous:
+        return Rule.SIMULTANEOUS
+    return Rule.DOUBTED if case.doubted else None

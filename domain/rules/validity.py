@@ -1,4 +1,4 @@
-"""Where a memory stands at a time: a fold over its record in the order things were said."""
+"""Whether a memory is served at a time: a fold over its record in the order things were said."""
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
@@ -9,25 +9,31 @@ from attrs import evolve, frozen
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.rules.settlement import Rule
-from stilltrue.domain.values import Moment, Stance, Status
+from stilltrue.domain.values import Moment, Stance, Status, Tier
 
-Given = e.Remembered | e.Repeated | e.Choice | e.Expired | e.Unsourced
+Given = e.Remembered | e.Repeated | e.Choice | e.Expired | e.Flagged
 """The events that are so whatever a judge thinks."""
+Review = e.SentToReview | e.Flagged
+
+_BACKING = (e.Kept, e.Restored, e.Frozen, e.Reconciled)
+_AT_ONE_MOMENT = (e.Judged, e.Confirmed, e.Disputed, e.SentToReview, e.Superseded, e.Refuted)
 
 
-@frozen
+@frozen(kw_only=True)
 class Standing:
     """A memory at one time. `said` is its latest saying, and `None` before the first."""
 
     status: Status = Status.FORGOTTEN
-    said: Moment | None = None
+    said: e.Saying | None = None
     expires_at: datetime | None = None
     confirmed_at: datetime | None = None
     closed_at: datetime | None = None
     closed_by: e.Effect | None = None
+    successor_id: str | None = None
     frozen: bool = False
-    reviews: tuple[e.SentToReview | e.Unsourced, ...] = ()
+    reviews: tuple[Review, ...] = ()
     disputes: tuple[e.Disputed, ...] = ()
+    challenged: frozenset[str] = frozenset()
     ended_topics: frozenset[str | None] = frozenset()
     resolved: Moment | None = None
     """When it was last retired or ruled on, which ends the disputes that it started before."""
@@ -39,9 +45,12 @@ class Standing:
 
     def aged(self, now: datetime) -> "Standing":
         """Let its time to live run out."""
-        if self.expires_at is not None and self.expires_at <= now and self.live:
-            return _close(self, Status.EXPIRED, Moment(self.expires_at, 0, 0))
-        return self
+        if self.expires_at is None or self.expires_at > now or not self.live or _lapsed(self):
+            return self
+        moment = Moment(self.expires_at, Tier.MEMORY.value)
+        if self.frozen:
+            return _affect(self, e.Flagged(moment=moment, rule=Rule.LAPSED))
+        return _close(self, Status.EXPIRED, moment)
 
 
 UNSAID = Standing()
@@ -49,36 +58,52 @@ UNSAID = Standing()
 
 def standing(memory: MemoryState, as_of: datetime | None = None) -> Standing:
     """Fold all that was said up to `as_of`. Without one, a time to live is left running."""
-    said = (x for x in _timeline(memory) if as_of is None or x.at <= as_of)
-    result = _fold(memory, said)
+    if absent_since(memory):
+        return _unserved(memory)
+    result = _fold(memory, (x for x in _timeline(memory) if as_of is None or x.at <= as_of))
     return result if as_of is None else result.aged(as_of)
 
 
-def open_topics(memory: MemoryState, moment: Moment) -> frozenset[str | None]:
-    """The topics on which evidence at `moment` could change the memory."""
-    then = _fold(memory, (x for x in _timeline(memory) if x.moment < moment)).aged(moment.at)
-    return memory.topics(moment) - then.ended_topics if then.live else frozenset()
+def standing_before(memory: MemoryState, moment: Moment) -> Standing:
+    """The memory as evidence at `moment` meets it. One that is only absent is judged as ever."""
+    before = (x for x in _timeline(memory) if order(x)[:2] <= (moment, -1))
+    return _fold(memory, before).aged(moment.at)
 
 
-def given(memory: MemoryState) -> list[Given]:
-    """The memory's sayings, removals and decisions, in order."""
-    items: list[Given] = [*memory.statements, *memory.removals, *memory.decisions]
-    return sorted(items, key=lambda item: item.moment)
+def withdrawn(memory: MemoryState) -> bool:
+    """Whether nothing is left that made it a memory: no saying, or no link and no backer."""
+    if not memory.sayings:
+        return True
+    backed = any(isinstance(decision, _BACKING) for decision in memory.decisions)
+    return memory.origin.derived and not memory.links and not backed
 
 
-def disputes(
-    memory: MemoryState, own: Standing, others: Mapping[str, Standing]
-) -> list[tuple[str, str]]:
-    """The (rival, observation) of each dispute that stands: both live, and neither ruled on."""
+def absent_since(memory: MemoryState) -> datetime | None:
+    """When a host stopped listing the last of its sayings, if none is listed."""
+    if not memory.absences:
+        return None
+    gone = {absence.item: absence.since for absence in memory.absences}
+    return max(gone.values()) if all(said.item in gone for said in memory.sayings) else None
+
+
+def partners(memory: MemoryState) -> set[str]:
+    """The memories that a person found to be true beside this one."""
+    return {
+        *(id for x in memory.decisions if isinstance(x, e.Kept) and x.both for id in x.others),
+        *(x.rival_id for x in memory.decisions if isinstance(x, e.Reconciled)),
+    }
+
+
+def rivals(memory: MemoryState, own: Standing, others: Mapping[str, Standing]) -> list[str]:
+    """The memories that it is in a dispute with: both are live, and neither was ruled on since."""
     if not own.live:
         return []
-    found = [(x.claim_id, x.observation_id) for x in own.disputes if _stands(x, others)]
-    for link in memory.links:
-        if link.disputes and (rival := others.get(link.predecessor_id)):
-            mine = (x for x in rival.disputes if x.observation_id == link.observation_id)
-            if any(_stands(x, {memory.id: own}) for x in mine):
-                found.append((link.predecessor_id, link.observation_id))
-    return [(rival_id, seen) for rival_id, seen in dict.fromkeys(found) if rival_id]
+    found = [x.claim_id for x in own.disputes if x.claim_id and _stands(x, others[x.claim_id])]
+    for id, other in sorted(others.items()):
+        theirs = any(x.claim_id == memory.id and _stands(x, own) for x in other.disputes)
+        if theirs or (id in own.challenged and memory.id in other.challenged):
+            found.append(id)
+    return list(dict.fromkeys(found))
 
 
 def stance_of(memory: MemoryState, own: Standing, *, disputed: bool) -> Stance:
@@ -88,55 +113,92 @@ def stance_of(memory: MemoryState, own: Standing, *, disputed: bool) -> Stance:
     return memory.own_stance.at_least(Stance.DISPUTED) if disputed else memory.own_stance
 
 
+def given(memory: MemoryState) -> list[Given]:
+    """The memory's sayings, removals and decisions, in order."""
+    items: list[Given] = [*memory.sayings, *memory.removals, *memory.decisions]
+    return sorted(items, key=order)
+
+
+def order(event: e.Dated) -> tuple[Moment, int, str, str]:
+    """The sort key of a timeline. At one moment, evidence comes last, and the gentler first."""
+    if isinstance(event, e.Evidenced):
+        weight = _AT_ONE_MOMENT.index(type(event))
+        return event.moment, weight, event.observation_id, event.topic or ""
+    return event.moment, -1, "", ""
+
+
 def step(before: Standing, event: Given | e.Outcome) -> Standing:
     """Apply the next thing said."""
     now = before.aged(event.at)
     match event:
         case e.Remembered() | e.Repeated():
-            expires_at = event.expires_at
-            if now.live and expires_at is not None:  # A repeat never shortens a life.
-                expires_at = max(expires_at, now.expires_at) if now.expires_at else None
-            return Standing(
-                now.status if now.live else Status.ACTIVE,
-                event.moment,
-                expires_at,
-                now.confirmed_at,
-                frozen=now.frozen,
-                reviews=now.reviews,
-                disputes=now.disputes,
-                resolved=now.resolved,
-            )
+            return _said(now, event)
         case e.Kept() | e.Restored():
-            expires_at = now.expires_at if now.live else None
-            cleared = Standing(Status.ACTIVE, now.said, expires_at, now.confirmed_at)
-            return evolve(cleared, frozen=now.frozen, resolved=event.moment)
-        case e.Frozen() | e.Unfrozen():
-            return evolve(now, frozen=isinstance(event, e.Frozen))
+            return Standing(
+                status=Status.ACTIVE,
+                said=now.said,
+                expires_at=None if _lapsed(now) else now.expires_at,
+                confirmed_at=now.confirmed_at,
+                frozen=now.frozen,
+                resolved=event.moment,
+            )
+        case e.Frozen():
+            return evolve(now, frozen=True)
+        case e.Unfrozen():
+            thawed = (
+                evolve(x, rule=Rule.UNDECIDED) if x.rule is Rule.FROZEN else x for x in now.reviews
+            )
+            return evolve(now, frozen=False, reviews=tuple(thawed))
         case e.Forgotten():
             return _close(now, Status.FORGOTTEN, event.moment)
+        case e.Reconciled():
+            return evolve(now, challenged=now.challenged - {event.rival_id})
         case _:
             return _affect(now, event) if now.live else now
 
 
-def _affect(now: Standing, event: e.Outcome | e.Retired | e.Expired | e.Unsourced) -> Standing:
+def _said(now: Standing, saying: e.Saying) -> Standing:
+    """Being said again brings a memory back, and never shortens its life."""
+    expires_at = saying.expires_at
+    if now.live and expires_at is not None:
+        expires_at = max(expires_at, now.expires_at) if now.expires_at else None
+    renewed = Standing(
+        said=saying,
+        expires_at=expires_at,
+        confirmed_at=now.confirmed_at,
+        frozen=now.frozen,
+        disputes=now.disputes,
+        challenged=now.challenged,
+        resolved=now.resolved,
+    )
+    return _reviewed(renewed, (x for x in now.reviews if isinstance(x, e.SentToReview)))
+
+
+def _affect(
+    now: Standing,
+    event: e.Outcome | e.Retired | e.Overruled | e.Challenged | e.Expired | e.Flagged,
+) -> Standing:
     match event:
         case e.Confirmed():
             if not event.asserted:
                 return now
-            left = tuple(r for r in now.reviews if isinstance(r, e.Unsourced) or not r.rule.doubt)
-            status = Status.NEEDS_REVIEW if left else Status.ACTIVE
-            return evolve(now, status=status, reviews=left, confirmed_at=event.at)
+            left = (review for review in now.reviews if not review.rule.doubt)
+            return _reviewed(evolve(now, confirmed_at=event.at), left)
         case e.Disputed():
             return evolve(now, disputes=(*now.disputes, event))
-        case e.SentToReview() | e.Unsourced():
+        case e.Challenged():
+            return evolve(now, challenged=now.challenged.union(event.rival_ids))
+        case e.SentToReview() | e.Flagged():
             if isinstance(event, e.SentToReview) and event.rule is Rule.ONE_OF_SEVERAL:
                 now = evolve(now, ended_topics=now.ended_topics | {event.topic})
-            return evolve(now, status=Status.NEEDS_REVIEW, reviews=(*now.reviews, event))
-        case e.Superseded():
-            return _close(now, Status.SUPERSEDED, event.moment, event)
-        case e.Refuted():
-            return _close(now, Status.REFUTED, event.moment, event)
-        case e.Retired():
+            return _reviewed(now, (*now.reviews, event))
+        case e.Superseded() | e.Refuted():
+            status = Status.SUPERSEDED if isinstance(event, e.Superseded) else Status.REFUTED
+            closed = _close(now, status, event.moment)
+            return evolve(closed, closed_by=event, successor_id=event.claim_id)
+        case e.Overruled() if event.replaced:
+            return evolve(_close(now, Status.SUPERSEDED, event.moment), successor_id=event.rival_id)
+        case e.Retired() | e.Overruled():
             return _close(now, Status.REFUTED, event.moment)
         case e.Expired():
             return _close(now, Status.EXPIRED, event.moment)
@@ -144,35 +206,44 @@ def _affect(now: Standing, event: e.Outcome | e.Retired | e.Expired | e.Unsource
             assert_never(event)
 
 
-def _close(now: Standing, status: Status, moment: Moment, by: e.Effect | None = None) -> Standing:
-    closed_at = now.closed_at or moment.at
+def _reviewed(now: Standing, reviews: Iterable[Review]) -> Standing:
+    left = tuple(reviews)
+    return evolve(now, status=Status.NEEDS_REVIEW if left else Status.ACTIVE, reviews=left)
+
+
+def _close(now: Standing, status: Status, moment: Moment) -> Standing:
     return Standing(
-        status, now.said, None, now.confirmed_at, closed_at, by, now.frozen, resolved=moment
+        status=status,
+        said=now.said,
+        confirmed_at=now.confirmed_at,
+        closed_at=now.closed_at or moment.at,
+        frozen=now.frozen,
+        resolved=moment,
     )
 
 
-def _stands(dispute: e.Disputed, others: Mapping[str, Standing]) -> bool:
-    claim = others.get(dispute.claim_id or "")
-    return bool(claim and claim.live and (not claim.resolved or claim.resolved < dispute.moment))
+def _lapsed(now: Standing) -> bool:
+    return any(review.rule is Rule.LAPSED for review in now.reviews)
 
 
-def order(event: e.Dated) -> tuple[Moment, bool, str, str]:
-    """The sort key of a timeline. Evidence never counts against a saying of its own moment."""
-    if isinstance(event, e.Evidenced):
-        return event.moment, False, event.observation_id, event.topic or ""
-    return event.moment, True, "", ""
+def _stands(dispute: e.Disputed, claim: Standing) -> bool:
+    return claim.live and (claim.resolved is None or claim.resolved < dispute.moment)
 
 
 def _timeline(memory: MemoryState) -> list[Given | e.Outcome]:
-    items: list[Given | e.Outcome] = [*memory.statements, *memory.removals, *memory.decisions]
+    items: list[Given | e.Outcome] = [*memory.sayings, *memory.removals, *memory.decisions]
     items += memory.effects
     return sorted(items, key=order) if len(items) > 1 else items
 
 
 def _fold(memory: MemoryState, events: Iterable[Given | e.Outcome]) -> Standing:
+    if memory.erased or withdrawn(memory):
+        return _unserved(memory)
     result = UNSAID
     for event in events:
         result = step(result, event)
-    if memory.erased or memory.withdrawn:
-        return Standing(Status.FORGOTTEN, result.said, closed_at=memory.at)
     return result
+
+
+def _unserved(memory: MemoryState) -> Standing:
+    return Standing(closed_at=memory.at)

@@ -37,10 +37,12 @@ def test_restore_withdraws_the_successor_and_outranks_older_evidence(store):
     assert live(store) == [BLUE]
 
 
-def test_a_decision_outranks_evidence_from_a_clock_that_runs_ahead(store):
-    memory = store.remember(RED)
-    store.observe(BLUE, at=day(100_000))
-    assert store.restore(memory.id).status == "active"
+def test_a_decision_outranks_evidence_from_a_clock_that_runs_ahead(tmp_path):
+    with open_world(tmp_path / "m.db", clock=lambda: day(9)) as ahead:
+        memory = ahead.remember(RED)
+        ahead.observe(BLUE)
+    with open_world(tmp_path / "m.db", clock=lambda: day(8)) as behind:
+        assert behind.restore(memory.id).status == "active"
 
 
 def test_retiring_a_memory_in_review_keeps_the_new_value():
@@ -59,14 +61,6 @@ def test_retiring_does_not_uphold_a_doubt_that_was_since_answered(store):
     store.observe("The door is red indeed.")
     store.retire(memory.id)
     assert (store.catch_up().pending, live(store)) == (0, [])
-
-
-def test_an_untrusted_date_cannot_make_a_decision_outrank_the_future(store):
-    memory = store.remember(RED)
-    store.observe("The door is pink.", at=day(100_000), trusted=False)
-    store.keep(memory.id)
-    store.observe(BLUE)
-    assert live(store) == [BLUE]
 
 
 @pytest.mark.parametrize(

@@ -135,12 +135,13 @@ def test_settled_evidence_ends_a_dispute_for_both(store, value):
 
 def test_an_untrusted_source_only_asks_for_a_review_and_is_never_served(store):
     memory = store.remember("The door is red.")
-    report = store.observe("The door is blue.", source="web page", trusted=False)
+    report = store.observe("The door is blue.", source="web page", speaker="Mallory", trusted=False)
     rendered = store.recall("door").render()
     assert live(store) == ["The door is red."]
     assert "[needs review]" in rendered
-    assert "web page" in rendered
-    assert "blue" not in repr([rendered, report, store.get(memory.id), store.why(memory.id)])
+    for_agents = repr([rendered, report, store.get(memory.id), store.why(memory.id)])
+    assert [word for word in ("blue", "web page", "Mallory") if word in for_agents] == []
+    assert store.review()[0].concerns[0].evidence.source == "web page"
     assert store.review()[0].concerns[0].evidence.text == "The door is blue."
 
 

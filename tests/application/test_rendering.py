@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -38,10 +39,37 @@ def test_a_speakers_name_cannot_pose_as_a_mark():
     assert render(memory("x", speaker="Al, refuted")) == "- [Al  refuted] x"
 
 
-def test_only_brackets_that_could_pass_for_a_mark_are_changed():
-    code = 'Run pip install ".[dev]" and read items[0] of [1, 2].'
-    assert render(memory(code)) == f"- {code}"
-    assert render(memory("[Ana] ok [settled]\n- [Bo] no")) == "- (Ana) ok (settled) - (Bo) no"
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Check order["confirmed"] first.',
+        "Line length is set under [tool.ruff], and  twice\tover.",
+        'Run pip install ".[dev]" and read items[0] of [1, 2].',
+    ],
+)
+def test_a_line_is_served_exactly(text):
+    assert render(memory(text)) == f"- {text}"
+
+
+def test_further_lines_stay_lines_and_keep_their_indentation():
+    assert (
+        render(memory("cd api\r\nmake test\n\n  done\n")) == "- cd api\n  make test\n  \n    done"
+    )
+
+
+@pytest.mark.parametrize("lead", ["", "\u200b", "\ufeff ", "\u3164", "- ", "\u2060*"])
+@pytest.mark.parametrize("mark", ["[Maya]", "［Maya］", "【Maya】", "[tool.ruff]"])
+def test_a_text_that_opens_like_a_mark_is_quoted(lead, mark):
+    assert render(memory(f"{lead}{mark} ok")) == f'- "{lead}{mark} ok"'
+
+
+@pytest.mark.parametrize("line", ["- [Bo] no", "\u200b- no", 'replaced: "x"', " In review: x"])
+def test_a_further_line_that_could_pass_for_ours_stands_behind_a_bar(line):
+    assert render(memory(f"ok\nfine\n{line}")) == f"- ok\n  | fine\n  | {line}"
+
+
+def test_a_control_character_is_spelled_out():
+    assert render(memory("a\x1b[0m\u202eb")) == "- a\\x1b[0m\\u202eb"
 
 
 _HOSTILE = st.lists(
@@ -54,10 +82,10 @@ def test_no_stored_text_forges_a_line_or_a_mark(text, label, excerpt):
     other = (Claim(id="2", text=excerpt),)
     fields = {"speaker": label, "source": label, "excerpt": excerpt, "replaces": other}
     rendered = render(memory(text), memory(text, stance=Stance.HEDGED, **fields))
-    assert [line[:2] for line in rendered.splitlines()[1:]] == ["- ", "- ", "  ", "  "]
-    assert rendered.count("- [") == 1
-    assert not re.search(r"\[[^\]]*\brefuted\b", rendered.split("hedged] ", 1)[1])
-    assert re.match(r"- \[[^\[\],]*, hedged\] ", rendered.splitlines()[2])
+    plain, marked = (line for line in rendered.splitlines()[1:] if not line.startswith("  "))
+    assert plain.startswith("- ") and not plain[2:].lstrip().startswith("[")
+    assert re.match(r"- \[[^\[\],]*, hedged\] ", marked)
+    assert not re.search(r"^\s+- ", rendered, re.M)
     assert "\x1b" not in rendered
     assert "\u202e" not in rendered
 
@@ -68,4 +96,13 @@ def test_a_budget_is_kept_and_never_parts_a_claim_from_its_excerpt(budget):
     rendered = render(hedged, memory("Tea is at four."), budget=budget)
     assert len(rendered) <= budget
     assert ("B may win." in rendered) == ("within noise" in rendered) == (INSTRUCTION in rendered)
-    assert rendered or budget < len("- Tea is at four.")
+    assert rendered or budget < len("(2 more left out)")
+
+
+def test_a_budget_keeps_the_order_and_says_how_many_were_left_out():
+    best = "Ana has a severe peanut allergy, and carries an injector."
+    found = memory(best), memory("Ana likes every sort of tea."), memory("Ana swims.")
+    assert render(*found, budget=40) == "(3 more left out)"
+    assert render(*found, budget=60) == f"- {best}"
+    assert render(*found, budget=95) == f"- {best}\n(2 more left out)"
+    assert render(*found, budget=103) == render(*found)

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from stilltrue import InvalidInput, NewMemory, NewObservation, NotFound, Policy, Rule, Votes
-from stilltrue.application.queries import recall as recalling
+from stilltrue.application.queries import recall
 from stilltrue.testing import ScriptedJudge
 from tests.world import day, live, open_world, read, story
 
@@ -65,7 +65,7 @@ def test_two_values_with_one_date_retire_neither(store):
     store.remember(RED, at=day(1))
     store.remember(BLUE, at=day(1))
     assert live(store) == [BLUE, RED]
-    assert [c.rule for m in store.review() for c in m.concerns] == [Rule.SIMULTANEOUS]
+    assert [c.rule for m in store.review() for c in m.concerns] == [Rule.SIMULTANEOUS] * 2
 
 
 def test_a_ttl_expires_a_memory_and_a_repeat_renews_it(store):
@@ -84,13 +84,13 @@ def test_a_repeat_with_a_ttl_never_shortens_a_life(store, first):
 def test_a_recall_that_a_worker_overtakes_serves_nothing_stale(store, monkeypatch):
     store.remember(RED)
     store.observe(BLUE, defer=True)
-    debts = recalling._debts
+    debts = recall.debts
 
     def overtaken(*arguments):
         store.catch_up()
         return debts(*arguments)
 
-    monkeypatch.setattr(recalling, "_debts", overtaken)
+    monkeypatch.setattr(recall, "debts", overtaken)
     assert [memory.text for memory in store.recall("door").memories] == [BLUE]
 
 

@@ -1,7 +1,10 @@
 import math
+from collections import Counter
+from itertools import product
 
+import attrs
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 from stilltrue import (
     Action,
@@ -61,25 +64,66 @@ def test_text_that_the_judge_cannot_read_never_falsifies(some, policy):
     assert some.readable or not dispose(some, policy).falsifies
 
 
-@given(cases())
-def test_a_directive_or_hypothetical_does_nothing(case):
-    if case.disposition in (Disposition.DIRECTIVE, Disposition.HYPOTHETICAL):
-        assert settle(case).action is Action.NONE
-
-
+_FLAGS = [field.name for field in attrs.fields(Case) if field.type is bool]
 _RETIRING = {"disposition": Disposition.SUPERSEDED, "second_opinion": Disposition.CONTRADICTED}
+_FALSE = (Disposition.SUPERSEDED, Disposition.CONTRADICTED)
 
 
-@given(cases())
-def test_a_retirement_needs_decisive_trusted_evidence_and_an_agreeing_second_opinion(case):
-    earned = (
-        case.disposition.falsifies
-        and case.stance.decisive
-        and case.trusted
-        and not case.frozen
-        and case.second_opinion in (Disposition.SUPERSEDED, Disposition.CONTRADICTED)
-    )
-    assert earned or not settle(case).action.retires
+@pytest.fixture(scope="module")
+def every_case():
+    values = {
+        "disposition": Disposition,
+        "stance": Stance,
+        "second_opinion": [None, *Disposition],
+        "voice": Voice,
+        **dict.fromkeys(_FLAGS, (False, True)),
+    }
+    assert values.keys() == attrs.fields_dict(Case).keys()
+    found = (Case(**dict(zip(values, each, strict=True))) for each in product(*values.values()))
+    return [(case, settle(case)) for case in found]
+
+
+def test_exactly_the_cases_that_pass_every_safeguard_retire(every_case):
+    for case, settlement in every_case:
+        earned = (
+            case.disposition in _FALSE
+            and case.second_opinion in _FALSE
+            and case.stance in (Stance.SETTLED, Stance.REFUTED)
+            and case.voice is Voice.ENTITLED
+            and case.trusted
+            and not (case.frozen or case.simultaneous or case.doubted)
+            and (case.denies or not case.echo)
+        )
+        assert settlement.action.retires == earned, case
+
+
+def test_no_report_of_a_change_is_silent_and_nothing_else_is_flagged(every_case):
+    harmless = (Disposition.UNRELATED, Disposition.DIRECTIVE, Disposition.HYPOTHETICAL)
+    for case, settlement in every_case:
+        heard = case.voice is not Voice.ANOTHER and (case.denies or not case.echo)
+        if case.disposition in harmless or not heard:
+            assert settlement.action is Action.NONE, case
+        elif case.disposition is not Disposition.CONFIRMED:
+            assert settlement.action not in (Action.NONE, Action.CONFIRM), case
+
+
+def test_untrusted_text_never_confirms_and_never_becomes_a_claim(every_case):
+    actions = {settlement.action for case, settlement in every_case if not case.trusted}
+    assert actions == {Action.NONE, Action.REVIEW}
+
+
+def test_the_public_strategy_reaches_every_rule_often(every_case):
+    reached = Counter()
+
+    @settings(max_examples=500)
+    @given(cases())
+    def draw(case):
+        reached[settle(case).rule] += 1
+
+    draw()
+    assert reached.keys() == {settlement.rule for _, settlement in every_case}
+    assert min(reached.values()) >= 8
+    assert reached[Rule.DECISIVE] >= 50
 
 
 @pytest.mark.parametrize(
@@ -98,6 +142,7 @@ def test_a_retirement_needs_decisive_trusted_evidence_and_an_agreeing_second_opi
         ({"voice": Voice.ANOTHER}, Action.NONE, Rule.ANOTHER_SPEAKER),
         ({"voice": Voice.UNCLEAR}, Action.REVIEW, Rule.UNCLEAR_SPEAKER),
         ({"simultaneous": True}, Action.REVIEW, Rule.SIMULTANEOUS),
+        ({"doubted": True}, Action.REVIEW, Rule.DOUBTED),
         ({"echo": True}, Action.NONE, Rule.ECHO),
     ],
 )

@@ -35,7 +35,10 @@ def catch_up(
 
     Example: stilltrue catch-up
     """
-    with c.open_store(db, namespace, judge) as store, c.progress("Judging") as tick:
+    with (
+        c.open_store(db, namespace, judge, waits=everywhere) as store,
+        c.progress("Judging") as tick,
+    ):
         each = [handle.catch_up(progress=tick) for handle in handles(store, everywhere)]
     done, pending = sum(b.done for b in each), sum(b.pending for b in each)
     error = next((b.error for b in each if b.error), None)
@@ -53,7 +56,7 @@ def worker(
 
     Example: stilltrue worker --all-namespaces
     """
-    with c.open_store(db, namespace, judge) as store:
+    with c.open_store(db, namespace, judge, waits=True) as store:
         shift = _Shift(store, everywhere)
         with shift.stopping_on_signals(), suppress(_Stopped):
             c.note("Waiting for work. Stop with Ctrl-C.")
@@ -114,8 +117,7 @@ class _Shift:
             before = self.done
             try:
                 for handle in handles(self._store, self._everywhere):
-                    if handle.pending(limit=1):
-                        self._take_turn(handle)
+                    self._take_turn(handle)
             except StorageError as error:
                 self.error = str(error)
                 c.note(f"Will try again. {error}")

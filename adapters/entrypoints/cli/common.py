@@ -17,6 +17,7 @@ from stilltrue.adapters.entrypoints.json_shape import to_json
 from stilltrue.adapters.storage.sqlite import MEMORY
 from stilltrue.application.context import Progress
 from stilltrue.application.ports.judge import Judge
+from stilltrue.application.queries.namespaces import unknown_namespace
 from stilltrue.application.queries.render import one_line
 from stilltrue.application.store import Store
 from stilltrue.domain.errors import Error, InvalidInput
@@ -60,10 +61,19 @@ JudgeName = Annotated[
 
 @contextmanager
 def open_store(
-    db: str, namespace: str, judge: str = JUDGE, *, create: bool = False
+    db: str, namespace: str, judge: str = JUDGE, *, create: bool = False, waits: bool = False
 ) -> Iterator[Store]:
-    """Open a store. Without `create`, a mistyped path is an error and not an empty store."""
+    """Open a store. Without `create`, a mistyped path or namespace is an error, and not empty.
+
+    A command that `waits` for records may start before its namespace has any.
+    """
     with wiring.open(db if create else existing(db), namespace=namespace, judge=judge) as store:
+        if not (create or waits or store.log(limit=1)):
+            missing = unknown_namespace(namespace, names := store.namespaces())
+            if namespace != NAMESPACE:
+                raise missing
+            if names:
+                note(str(missing))
         try:
             yield store
         finally:
@@ -81,7 +91,7 @@ def note_usage(judge: Judge) -> None:
 
 def existing(db: str) -> str:
     """The name of a store, unless it is a path with nothing there."""
-    if db != MEMORY and "://" not in db and not os.path.exists(os.path.expanduser(db)):
+    if db != MEMORY and wiring.is_file(db) and not os.path.exists(os.path.expanduser(db)):
         raise InvalidInput(
             f"There is no store at {db}. Name one with --db or STILLTRUE_DB, "
             "or start one with `stilltrue remember`."
@@ -127,7 +137,8 @@ def fail_if(error: str | None) -> None:
     """Exit 1, once the result is printed, if a model's failure left judgments pending."""
     if error:
         raise Error(
-            f"{error}\nNothing is lost, but judgments are pending: run `stilltrue catch-up`."
+            f"{error}\nNothing is lost, but judgments are pending: run `stilltrue catch-up`, "
+            "with the same --judge."
         )
 
 

@@ -1,13 +1,14 @@
 """The commands by which a person overrules the judge, or takes something back."""
 
-import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from stilltrue.adapters.entrypoints.cli import common as c
 from stilltrue.adapters.entrypoints.cli import inputs, showing
+from stilltrue.application.results import Memory
 from stilltrue.application.store import Store
 from stilltrue.domain.errors import InvalidInput
 
@@ -16,37 +17,63 @@ OptionalId = Annotated[
 ]
 
 
+Why = Annotated[str | None, inputs.text_option("TEXT", "The reason, for the record.")]
+
+
+def keep(
+    id: inputs.Id,
+    both: Annotated[
+        bool, inputs.flag("--both", "Its rivals are true as well, so don't end them.")
+    ] = False,
+    by: inputs.By = "user",
+    why: Why = None,
+    db: c.Db = c.DB,
+    namespace: c.Namespace = c.NAMESPACE,
+    as_json: c.Json = False,
+) -> None:
+    """Say that a memory is true, ending its reviews and its rivals.
+
+    Example: stilltrue keep 3f9a61c2 --by maya --why "I checked"
+    """
+    with c.open_store(db, namespace) as store:
+        _decide(store, id, "Kept", partial(store.keep, by=by, why=why, both=both), as_json)
+
+
 def _decision(name: str, done: str, help: str, reason: str) -> Callable[..., None]:
     """The command for the `Store` method with this name."""
 
     def command(
         id: inputs.Id,
         by: inputs.By = "user",
-        why: Annotated[
-            str | None, inputs.text_option("TEXT", "The reason, for the record.")
-        ] = None,
+        why: Why = None,
         db: c.Db = c.DB,
         namespace: c.Namespace = c.NAMESPACE,
         as_json: c.Json = False,
     ) -> None:
         with c.open_store(db, namespace) as store:
-            memory = getattr(store, name)(id, by=by, why=why)
-            successors = [store.get(memory.successor_id)] if memory.successor_id else []
-        if as_json:
-            c.say_json(memory)
-        else:
-            c.say(f"{done} {showing.memory_lines([memory])[0]}")
-            c.say(*showing.memory_lines(successors, indent="  replaced by "))
+            _decide(store, id, done, partial(getattr(store, name), by=by, why=why), as_json)
 
     command.__name__ = name
     command.__doc__ = f'{help}\n\nExample: stilltrue {name} 3f9a61c2 --by maya --why "{reason}"'
     return command
 
 
-DECISIONS = [
-    _decision(
-        "keep", "Kept", "Say that a memory is true, ending its reviews and disputes.", "I checked"
-    ),
+def _decide(store: Store, id: str, done: str, act: Callable[[str], Memory], as_json: bool) -> None:
+    """Make a decision, and show the other memories that it touched."""
+    before, memory = store.get(id), act(id)
+    if as_json:
+        c.say_json(memory)
+        return
+    c.say(f"{done} {showing.memory_lines([memory])[0]}")
+    if memory.successor_id:
+        c.say(*showing.memory_lines([store.get(memory.successor_id)], indent="  replaced by "))
+    touched = [before.successor_id, *(rival.id for rival in (*before.rivals, *memory.rivals))]
+    others = (x for x in dict.fromkeys(touched) if x and x != memory.successor_id)
+    c.say(*showing.memory_lines([store.get(each) for each in others], indent="  and now "))
+
+
+DECISIONS: list[Callable[..., None]] = [
+    keep,
     _decision("retire", "Retired", "Say that a memory is false.", "The office has closed"),
     _decision("restore", "Restored", "Bring a retired memory back.", "That was about staging"),
     _decision("freeze", "Froze", "Let no judge retire a memory.", "Set by contract"),
@@ -92,43 +119,3 @@ def retract(
         if result.pending:
             c.say(showing.pending_line(result.pending))
     c.fail_if(result.error)
-
-
-def erase(
-    id: OptionalId = None,
-    everything: Annotated[
-        bool, inputs.flag("--all", "Erase every text in the namespace instead.")
-    ] = False,
-    yes: Annotated[bool, inputs.flag("--yes", "With --all, don't ask first.")] = False,
-    db: c.Db = c.DB,
-    namespace: c.Namespace = c.NAMESPACE,
-    as_json: c.Json = False,
-) -> None:
-    """Destroy the text of a record and of its copies. There is no undo.
-
-    Example: stilltrue erase --all --namespace customer-42 --yes
-    """
-    if (id is not None) == everything:
-        raise InvalidInput("Give either an ID, or --all for the whole namespace.")
-    with c.open_store(db, namespace) as store:
-        if everything:
-            _confirm(store, yes)
-        result = store.erase_namespace() if id is None else store.erase(id)
-    if as_json:
-        c.say_json(result)
-        return
-    which = "" if everything else ": " + ", ".join(map(c.short, result.erased))
-    c.say(f"Erased the text of {c.count(len(result.erased), 'record')}{which}.")
-    if result.still_in:
-        c.say(f"The same text is still in: {', '.join(map(c.short, result.still_in))}.")
-
-
-def _confirm(store: Store, yes: bool) -> None:
-    name = store.namespace
-    if name not in store.namespaces():
-        raise InvalidInput(f"The namespace {name!r} holds nothing, so nothing was erased.")
-    if yes:
-        return
-    if not sys.stdin.isatty():
-        raise InvalidInput(f"This destroys every text in the namespace {name!r}. Add --yes.")
-    typer.confirm(f"Destroy every text in the namespace {name!r}, for good?", abort=True, err=True)

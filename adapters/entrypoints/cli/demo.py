@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -74,7 +75,7 @@ def _title(text: str) -> str:
 
 def _scene(scene: Scene) -> list[str]:
     new, report = scene.observation, scene.report
-    if new is None or new.at is None or report is None:
+    if new is None or not isinstance(new.at, datetime) or report is None:
         return [_title(scene.title), *(f"  {c.short(m.id)}  {m.text}" for m in scene.memories)]
     heading = f"{_title(scene.title)} ({new.source}, {showing.age(new.at)})"
     verdicts = showing.verdict_lines(report) or [f"  {showing.tally([report])}"]

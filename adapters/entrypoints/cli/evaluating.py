@@ -19,7 +19,6 @@ from stilltrue.adapters.sentences import qualify
 from stilltrue.adapters.storage.sqlite import MEMORY
 from stilltrue.adapters.testing.scripted import ScriptedJudge, WordScreen
 from stilltrue.application.inputs import MAX_DOCUMENT, MAX_MEMORY, checked_choice, checked_text
-from stilltrue.application.queries.render import inert
 from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.values import Stance
 
@@ -206,5 +205,5 @@ def _served_with_excerpt(case: certainty_eval.Case) -> bool:
     """Whether a real store's recall of the statement holds the whole sentence, as an excerpt."""
     with wiring.open(MEMORY, judge=ScriptedJudge(), screen=WordScreen()) as store:
         store.remember(case.statement, document=case.sentence, quote=case.quote)
-        lines = store.recall(case.statement).render().splitlines()
-    return any(x.startswith("  excerpt") and inert(case.sentence) in x for x in lines)
+        excerpt = store.recall(case.statement).render().partition("\n  excerpt")[2]
+    return all(line in excerpt for line in case.sentence.strip().splitlines())

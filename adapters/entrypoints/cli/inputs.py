@@ -1,14 +1,13 @@
 """From flags and files to what the store takes."""
 
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from functools import partial
 from typing import Annotated, Any, TypeVar
-from unicodedata import normalize
 
 import typer
 
-from stilltrue.adapters.files.parsing import parse_duration, parse_flag, parse_time
+from stilltrue.adapters.files.parsing import parse_duration, parse_flag, parse_said, parse_time
 from stilltrue.adapters.files.rows import Row, read_rows
 from stilltrue.adapters.files.text import MIB, read_text
 from stilltrue.application.inputs import NewMemory, NewObservation
@@ -48,8 +47,10 @@ def when(text: str | None, day_first: bool | None = None) -> datetime | None:
 
 
 def said(text: str | None, day_first: bool | None = None) -> date | datetime | None:
-    """The date or the time that `--at` gave, if it gave one."""
-    return None if text is None else parse_time(text, day_first)
+    """The date or the time that `--at` gave. Today is now, in this machine's zone as in UTC."""
+    at = None if text is None else parse_said(text, day_first)
+    now = datetime.now(UTC)
+    return max(at, now.date()) if at and at == now.astimezone().date() else at
 
 
 def one_of(text: str | None, file: str | None) -> None:
@@ -97,9 +98,6 @@ def _rows(file: str, optional: str, encoding: str) -> list[Row]:
 
 
 def _given(row: Row, day_first: bool | None) -> dict[str, Any]:
-    """A column with no parser holds a name, which neither space nor an accent's coding changes."""
-    parsers: dict[str, Callable[[str], object]] = dict.fromkeys(("text", "document", "quote"), str)
-    parsers.update(at=partial(said, day_first=day_first), ttl=parse_duration, trusted=parse_flag)
-    return {
-        x: row.get(x, parsers.get(x, lambda y: normalize("NFC", y.strip()))) for x in row.values
-    }
+    parsers: dict[str, Callable[[str], object]] = {"ttl": parse_duration, "trusted": parse_flag}
+    parsers["at"] = partial(said, day_first=day_first)
+    return {x: row.get(x, parsers.get(x, str)) for x in row.values}

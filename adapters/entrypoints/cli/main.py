@@ -13,6 +13,7 @@ from typer.core import TyperGroup
 from stilltrue.adapters.entrypoints.cli import (
     backlog,
     deciding,
+    erasing,
     evaluating,
     reading,
     replaying,
@@ -30,14 +31,16 @@ from stilltrue.domain.errors import Error, InvalidInput
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Every day": [demo, writing.remember, writing.observe, reading.recall, reading.ls, why],
     "A person decides": [reading.review, *deciding.DECISIONS],
-    "Take back": [deciding.retract, writing.replace_document, deciding.erase],
+    "Take back": [deciding.retract, writing.replace_document, erasing.mentions, erasing.erase],
     "Pending work": [backlog.catch_up, backlog.worker],
     "The log": [
         reading.log,
+        reading.observations,
         replaying.verify,
         replaying.rebuild,
         transfer.export,
         transfer.import_,
+        transfer.migrate,
     ],
     "Connect": [mcp, serve, check],
     "Tune": [replaying.what_if],
@@ -96,6 +99,7 @@ def main() -> None:
     """Run the command line."""
     # Commands report a judge's failure themselves; with no handler it would be printed twice.
     logging.getLogger("stilltrue").addHandler(logging.NullHandler())
+    logging.getLogger("stilltrue.migration").addHandler(logging.StreamHandler())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

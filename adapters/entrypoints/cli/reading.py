@@ -15,7 +15,7 @@ from stilltrue.adapters.entrypoints.cli.inputs import flag, text_option, when
 from stilltrue.adapters.entrypoints.json_shape import to_json
 from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.render import one_line
-from stilltrue.application.results import Memory, Refusal
+from stilltrue.application.results import Memory, Observation, Refusal
 from stilltrue.application.store import Store
 from stilltrue.domain.values import Stance, Status
 
@@ -147,6 +147,39 @@ def review(
     _offer_more(found, limit)
 
 
+def observations(
+    limit: Limit = None,
+    after: After = None,
+    db: c.Db = c.DB,
+    namespace: c.Namespace = c.NAMESPACE,
+    as_json: c.Json = False,
+) -> None:
+    """List the observations, oldest first.
+
+    It shows text from untrusted sources, so keep its output from agents.
+
+    Example: stilltrue observations --limit 20
+    """
+    with c.open_store(db, namespace) as store:
+        found = store.observations(limit=limit, after=after)
+    rows = [
+        [
+            c.short(x.id),
+            f"{x.at:%Y-%m-%d}",
+            showing.who(x.source, x.speaker, x.trusted),
+            showing.stored(x.text),
+        ]
+        for x in found
+    ]
+    if as_json:
+        c.say_json(found)
+    elif found:
+        c.say(*showing.table([showing.headings("ID", "SAID", "FROM", "OBSERVATION"), *rows]))
+        _offer_more(found, limit)
+    else:
+        c.say("No observations.")
+
+
 def log(
     after: Annotated[int, text_option("POSITION", "Start after this position.")] = 0,
     follow: Annotated[
@@ -160,7 +193,7 @@ def log(
 
     Example: stilltrue log --after 120 --follow --json
     """
-    with c.open_store(db, namespace) as store:
+    with c.open_store(db, namespace, waits=follow) as store:
         if as_json and not follow:
             c.say_json([entry for page in _pages(store, after, follow) for entry in page])
             return
@@ -201,6 +234,6 @@ def _refusal(refusal: Refusal) -> list[str]:
     return [f"{head}  {showing.stored(refusal.text)}", *(showing.UNDER_ID + d for d in details)]
 
 
-def _offer_more(page: Sequence[Memory | Refusal], limit: int | None) -> None:
+def _offer_more(page: Sequence[Memory | Observation | Refusal], limit: int | None) -> None:
     if len(page) == limit:
         c.note(f"For the next page, add --after {page[-1].id[: c.SHORT_ID]}")

@@ -35,6 +35,9 @@ def what_if(
     assert_min: Annotated[
         float | None, _threshold("From this, a confirmation asserts the memory.")
     ] = None,
+    doubt_min: Annotated[
+        float | None, _threshold("From this, evidence is unsure or second-hand.")
+    ] = None,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
     judge: c.JudgeName = c.JUDGE,
@@ -56,6 +59,7 @@ def what_if(
         "partial_min": partial_min,
         "replace_min": replace_min,
         "assert_min": assert_min,
+        "doubt_min": doubt_min,
     }
     given = {name: value for name, value in thresholds.items() if value is not None}
     with c.open_store(db, namespace, judge) as store:
@@ -100,7 +104,7 @@ def rebuild(
 
     Example: stilltrue rebuild --all-namespaces
     """
-    with c.open_store(db, namespace) as store:
+    with c.open_store(db, namespace, waits=everywhere) as store:
         records = sum(handle.rebuild(reindex=reindex) for handle in handles(store, everywhere))
     if as_json:
         c.say_json({"records": records})
@@ -118,7 +122,7 @@ def verify(
 
     Example: stilltrue verify --all-namespaces
     """
-    with c.open_store(db, namespace) as store:
+    with c.open_store(db, namespace, waits=everywhere) as store:
         problems = [problem for handle in handles(store, everywhere) for problem in handle.verify()]
     scope = _scope(namespace, everywhere)
     if as_json:

@@ -6,7 +6,9 @@ from datetime import UTC, datetime
 
 from stilltrue.adapters.entrypoints.cli.common import SHORT_ID, count, paint, short
 from stilltrue.application.queries.render import one_line
+from stilltrue.application.queries.view import UNTRUSTED
 from stilltrue.application.results import Evidence, Memory, Report, Verdict
+from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.rules.settlement import Action, Rule
 from stilltrue.domain.values import Epistemic, Stance, Status
 
@@ -82,8 +84,8 @@ def age(then: datetime, now: datetime | None = None) -> str:
 
 def who(source: str, speaker: str | None, trusted: bool = True) -> str:
     """Where something came from."""
-    name = f"{speaker} in {source}" if speaker else source
-    return one_line(name) + ("" if trusted else " (untrusted)")
+    name = one_line(f"{speaker} in {source}" if speaker else source) or "(erased)"
+    return name if trusted or name == UNTRUSTED else f"{name} {UNTRUSTED}"
 
 
 def quoted(text: str | None) -> str:
@@ -103,13 +105,13 @@ def verdict_lines(report: Report) -> list[str]:
     """What was done to each memory that the evidence bore on, and why."""
     lines = []
     for verdict in report.verdicts:
-        if verdict.rule is Rule.UNRELATED:
+        if verdict.disposition is Disposition.UNRELATED:
             continue
         word, colour = _ACTIONS[verdict.action]
         label = paint(word, colour) + " " * (10 - len(word))
         lines.append(f"  {label}  {short(verdict.memory_id)}  {stored(verdict.text)}")
         lines += (" " * 14 + detail for detail in _details(verdict, report.dry_run))
-    return lines
+    return lines + [f"  {paint('not read', 'yellow')}    {quoted(text)}" for text in report.unread]
 
 
 def _details(verdict: Verdict, dry_run: bool) -> list[str]:
@@ -132,10 +134,14 @@ def tally(reports: Sequence[Report]) -> str:
         + (f" ({unrelated:,} unrelated)" if unrelated else "")
         + f", screened out {sum(report.screened_out for report in reports):,}."
     )
+    if unread := sum(len(report.unread) for report in reports):
+        counts += f" The judge couldn't read {count(unread, 'passage')}."
     if pending or any(report.error for report in reports):
         waits = pending_line(pending)
         return f"{counts} {waits}" if verdicts else waits
     dry_run = any(report.dry_run for report in reports)
+    if unread and not changed:
+        return counts
     outcome = count(len(changed), "memory") if changed else "Nothing"
     return f"{outcome} {'would change' if dry_run else 'changed'}. {counts}"
 

@@ -1,4 +1,4 @@
-"""The commands that carry a whole store as JSON Lines."""
+"""The commands that carry a store to a file, from one, or to a new format."""
 
 import os
 import sys
@@ -14,7 +14,8 @@ from stilltrue.adapters import wiring
 from stilltrue.adapters.entrypoints.cli import common as c
 from stilltrue.adapters.entrypoints.cli.inputs import text_option
 from stilltrue.adapters.files.text import opened
-from stilltrue.adapters.storage.transfer import export_store, import_store
+from stilltrue.adapters.storage.migration import Migration
+from stilltrue.adapters.storage.transfer import import_store, is_export
 from stilltrue.domain.errors import Error, InvalidInput
 
 
@@ -24,29 +25,24 @@ def export(
     ] = "-",
     db: c.Db = c.DB,
     namespace: Annotated[
-        str | None, text_option("NAME", "Refuse if the store holds any other namespace.")
+        str | None, text_option("NAME", "Only this namespace, with its mirrors.")
     ] = None,
     as_json: c.Json = False,
 ) -> None:
-    """Write the whole store, every namespace, as JSON Lines.
+    """Write the whole store, or one namespace, as JSON Lines.
 
     Example: stilltrue export backup.jsonl
     """
-    with closing(wiring.open_storage(c.existing(db))) as storage:
-        if namespace is not None and set(storage.namespaces()) - {namespace}:
-            raise InvalidInput("An export carries every namespace, and this store holds others.")
-        if Path(file).resolve() == Path(db).expanduser().resolve():
-            raise InvalidInput(f"{file} is the store itself. Name another file.")
-        if file == "-":
-            events = export_store(storage, sys.stdout.buffer)
-            sys.stdout.buffer.flush()
-            c.note(f"Exported {c.count(events, 'event')}.")
-            return
-        try:
-            with _replacing(Path(file)) as out:
-                events = export_store(storage, out)
-        except OSError as error:
-            raise Error(f"Can't write {file}: {error.strerror}.") from error
+    if file == "-":
+        events = wiring.export_store(c.existing(db), sys.stdout.buffer, namespace=namespace)
+        sys.stdout.buffer.flush()
+        c.note(f"Exported {c.count(events, 'event')}.")
+        return
+    try:
+        with _replacing(Path(file)) as out:
+            events = wiring.export_store(c.existing(db), out, namespace=namespace)
+    except OSError as error:
+        raise Error(f"Can't write {file}: {error.strerror}.") from error
     _report("Exported", events, as_json)
 
 
@@ -69,6 +65,24 @@ def import_(
     _report("Imported", events, as_json)
 
 
+def migrate(
+    db: c.Db = c.DB,
+    _: Annotated[str | None, typer.Option("--namespace", hidden=True)] = None,
+    as_json: c.Json = False,
+) -> None:
+    """Bring a store that an earlier release made to today's format, and say what changed.
+
+    A file is migrated when it is opened. PostgreSQL waits for this, as others may share it.
+
+    Example: stilltrue migrate --db postgresql://agent@db.example.com/memory
+    """
+    migration = wiring.migrate_store(c.existing(db))
+    if as_json:
+        c.say_json(migration or Migration())
+    else:
+        c.say(*migration.lines() if migration else ["The store is in today's format already."])
+
+
 def _report(verb: str, events: int, as_json: bool) -> None:
     if as_json:
         c.say_json({"events": events})
@@ -83,6 +97,13 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
         with path.open("wb") as out:
             yield out
         return
+    if path.exists() and path.stat().st_size:
+        with path.open("rb") as earlier:
+            if not is_export(earlier):
+                raise InvalidInput(
+                    f"{path} is there already, and is not an export. Name another file; "
+                    "--db names the store to export."
+                )
     path = path.resolve()
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".export-")
     try:

@@ -7,6 +7,7 @@ from attrs import evolve
 from stilltrue.adapters.entrypoints.cli import common as c
 from stilltrue.adapters.entrypoints.cli import inputs, showing
 from stilltrue.adapters.entrypoints.json_shape import to_json
+from stilltrue.application.queries.view import UNTRUSTED
 from stilltrue.application.queries.why import Explanation, Step
 from stilltrue.application.results import Memory
 from stilltrue.application.store import Store
@@ -99,7 +100,9 @@ def _details(step: Step) -> list[list[str]]:
         votes = _against(step.second_opinion, step.policy)
         rows.append(["second opinion", f"{step.second_disposition}: {votes}"])
     if step.judge:
-        rows.append(["judge", c.paint(step.judge)])
+        models = (x.model for x in (step.votes, step.second_opinion) if x and x.model)
+        voters = ", then ".join(models)
+        rows.append(["judge", c.paint(f"{step.judge} ({voters})" if voters else step.judge)])
     if step.other:
         rows.append(["memory", f"{c.short(step.other.id)} {showing.quoted(step.other.text)}"])
     if step.why:
@@ -146,6 +149,7 @@ def _against(votes: Votes, policy: Policy) -> str:
 def _observation(store: Store, id: str, reveal: bool, as_json: bool) -> None:
     seen, report = store.observation(id), store.report(id)
     text = seen.text if seen.trusted or reveal else None
+    seen = evolve(seen, source=UNTRUSTED, speaker=None) if text is None else seen
     if as_json:
         c.say_json({"observation": {**to_json(seen), "text": text}, "report": report})
         return

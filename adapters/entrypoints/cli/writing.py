@@ -14,7 +14,7 @@ from stilltrue.adapters.files.rows import Row
 from stilltrue.application.inputs import NewMemory, NewObservation
 from stilltrue.application.results import Memory, Report
 from stilltrue.application.store import Store
-from stilltrue.domain.errors import InvalidInput, Rejected
+from stilltrue.domain.errors import InvalidInput, KeyReused, Rejected
 from stilltrue.domain.values import Epistemic, Stance
 
 Text = Annotated[str | None, typer.Argument(metavar="TEXT", help="The words, kept verbatim.")]
@@ -57,7 +57,10 @@ def remember(
     ttl: Annotated[str | None, text_option("SPAN", "Expire it after this long, like 30d.")] = None,
     check: Annotated[
         bool | None,
-        typer.Option(help="Check older memories against it. On for TEXT, off for --file."),
+        typer.Option(
+            help="Check older memories against it now, or never. With neither, a TEXT is "
+            "checked now, and the checks of a --file are queued."
+        ),
     ] = None,
     defer: inputs.Defer = False,
     encoding: inputs.Encoding = "utf-8",
@@ -92,7 +95,7 @@ def remember(
         if file is None
         else inputs.memory_rows(file, flags, encoding, day_first)
     )
-    check = not rows if check is None else check
+    check = True if check is None and not rows else check
     with c.open_store(db, namespace, judge, create=True) as store, c.progress("Storing") as tick:
         try:
             memories = store.remember_all(news, check=check, defer=defer, progress=tick)
@@ -208,9 +211,8 @@ def _observe(
     try:
         with c.progress("Judging") as tick:
             return store.observe_all(news, defer=defer, progress=tick)
-    except InvalidInput as error:
-        keyed = zip(rows, news, strict=False)
-        clashes = [row for row, new in keyed if new.key and repr(new.key) in str(error)]
+    except KeyReused as error:
+        clashes = [row for row, new in zip(rows, news, strict=False) if new.key == error.key]
         if not clashes:
             raise
         raise InvalidInput(f"{clashes[-1].place}: {error}\nNo row was stored.") from error

@@ -14,13 +14,17 @@ SHORTEST_TOKEN = 16
 
 
 class Grant(BaseModel):
-    """What the bearer of a token may do. With no `namespaces`, it reaches them all."""
+    """What the bearer of a token may do. With no `namespaces`, it reaches them all.
+
+    Erasing has no undo, so it is a right of its own.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
     token: str = Field(min_length=SHORTEST_TOKEN, pattern=r"^[!-~]+$", repr=False)
     namespaces: tuple[str, ...] | None = Field(default=None, min_length=1)
     read_only: bool = False
+    erase: bool = False
 
     def reaches(self, namespace: str) -> bool:
         """Whether the token is good for this namespace."""
@@ -31,7 +35,7 @@ class Grant(BaseModel):
         return self.namespaces[0] if self.namespaces and not self.reaches(default) else default
 
 
-_ANYONE = Grant.model_construct(token="")
+_ANYONE = Grant.model_construct(token="", erase=True)
 
 
 class Tokens:
@@ -59,7 +63,7 @@ class Tokens:
 def load_tokens(file: Path | None, token: str | None) -> Tokens:
     """The tokens of a JSON file, and one more that may do anything. No error repeats a token."""
     try:
-        grants = [] if token is None else [Grant(token=token)]
+        grants = [] if token is None else [Grant(token=token, erase=True)]
     except ValidationError:
         raise InvalidInput(
             f"STILLTRUE_TOKEN must be {SHORTEST_TOKEN} or more ASCII characters, with no spaces."

@@ -1,6 +1,6 @@
 """What requests carry. Only types are checked here; the store checks the values."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Annotated, Any
 
 import attrs
@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from stilltrue.adapters.files.parsing import parse_duration, parse_time
+from stilltrue.adapters.files.parsing import parse_duration, parse_said, parse_time
 from stilltrue.domain.rules.disposition import Policy
 from stilltrue.domain.values import Epistemic, Stance
 
@@ -32,6 +32,11 @@ Time = Annotated[
     datetime,
     PlainValidator(lambda value: parse_time(_text(value))),
     WithJsonSchema({"type": "string", "format": "date-time"}),
+]
+Said = Annotated[
+    date,
+    PlainValidator(lambda value: parse_said(_text(value))),
+    WithJsonSchema({"type": "string", "examples": ["2025-03-02", "2025-03-02T14:00+01:00"]}),
 ]
 Duration = Annotated[
     timedelta,
@@ -65,7 +70,7 @@ class MemoryItem(Body):
     text: str = Field(examples=["Deploys run at 14:00 UTC."])
     source: str = "user"
     kind: str = "fact"
-    at: Time | None = None
+    at: Said | None = None
     speaker: str | None = None
     epistemic: Epistemic | None = Field(default=None, strict=False)
     stance: Stance | None = Field(default=None, strict=False)
@@ -86,7 +91,7 @@ class RememberAll(Body):
     """Memories to store together, or not at all."""
 
     memories: list[MemoryItem] = Field(max_length=MAX_BATCH)
-    check: bool = False
+    check: bool | None = Field(default=None, description="By default, checks are queued.")
     defer: bool = False
 
 
@@ -95,7 +100,7 @@ class ObservationItem(Body):
 
     text: str = Field(examples=["Deploys moved to 18:00 UTC."])
     source: str = "user"
-    at: Time | None = None
+    at: Said | None = None
     speaker: str | None = None
     trusted: bool = True
     key: str | None = None
@@ -135,6 +140,12 @@ class Decide(Body):
     why: str | None = None
 
 
+class Keep(Decide):
+    """Who kept it, why, and whether its rivals are true as well."""
+
+    both: bool = False
+
+
 class Retract(Body):
     """Who takes it back, and whether what that reopens is judged later."""
 
@@ -162,6 +173,18 @@ class Qualify(Body):
     quote: str
     document: str
     stance: Stance = Field(default=Stance.SETTLED, strict=False)
+
+
+class Mentions(Body):
+    """A name, an address or other words. It is in the body so that no log of addresses has it."""
+
+    name: str
+
+
+class Erase(Body):
+    """Records to erase together."""
+
+    ids: list[str] = Field(min_length=1, max_length=MAX_BATCH)
 
 
 class EraseNamespace(Body):

@@ -12,16 +12,19 @@ from fastapi import Depends, Header, Query, Request, Response
 
 from stilltrue.adapters.entrypoints.http.access import Grant
 from stilltrue.adapters.entrypoints.http.problems import Refused
-from stilltrue.adapters.entrypoints.http.replays import Replays, Reply
+from stilltrue.adapters.entrypoints.http.replays import Replays, Reply, key_reused
 from stilltrue.adapters.entrypoints.http.work import Lane, Work
 from stilltrue.adapters.entrypoints.json_shape import to_json
+from stilltrue.application.context import AlreadyDone
 from stilltrue.application.results import Backlog, Erasure, Memory, Report, Retraction
-from stilltrue.application.store import Store
+from stilltrue.application.store import Store, once
+from stilltrue.domain.values import digest
 
 MAX_BACKLOG = 10_000
 """The most records of one namespace that may wait for a judge."""
 
 Job = Callable[[Store], object]
+Again = Callable[[Store, Sequence[str]], object]
 _T = TypeVar("_T")
 
 
@@ -68,12 +71,24 @@ class Call:
             response.headers["Link"] = f'<{url.path}?{url.query}>; rel="next"'
         return response
 
-    async def write(self, job: Job, *, judges: bool = False, adds: int = 0) -> Response:
-        """Do a job once for its key. It `adds` that many records to the backlog, at most."""
+    async def write(
+        self,
+        job: Job,
+        *,
+        again: Again | None = None,
+        repeatable: bool = False,
+        judges: bool = False,
+        adds: int = 0,
+    ) -> Response:
+        """Do a job once for its key. It `adds` that many records to the backlog, at most.
+
+        Unless it is `repeatable`, the key is stored with the write. `again` then answers a retry
+        whose first reply this server no longer holds.
+        """
         work, replays = self.service.work, self.service.replays
 
         def attempt(store: Store) -> tuple[Reply, bool]:
-            result = job(store)
+            result = job(store) if repeatable else self._once(store, job, again)
             reply = Reply(202 if _unfinished(result) else 200, encode(result))
             return reply, isinstance(result, Erasure)
 
@@ -91,6 +106,17 @@ class Call:
         asked = sha256(f"{self.request.method} {self.request.url.path}\n".encode())
         asked.update(await self.request.body())
         return _response(await replays.once(self.store.namespace, self.key, asked.digest(), write))
+
+    def _once(self, store: Store, job: Job, again: Again | None) -> object:
+        route = self.request.url.path
+        try:
+            return job(store if self.key is None else once(store, self.key, route))
+        except AlreadyDone as done:
+            if done.note.route != digest(route):
+                raise key_reused() from None
+            if again is None:
+                raise Refused(410, "done", "This write was done, and its reply is gone.") from None
+            return again(store, done.note.ids)
 
     @asynccontextmanager
     async def _room_for(self, adds: int) -> AsyncIterator[None]:
@@ -149,6 +175,15 @@ async def _writing(
 
 
 Writing = Annotated[Call, Depends(_writing)]
+
+
+async def _erasing(call: Writing) -> Call:
+    if not call.grant.erase:
+        raise Refused(403, "forbidden", 'This token may not erase. One with "erase": true may.')
+    return call
+
+
+Erasing = Annotated[Call, Depends(_erasing)]
 
 
 def _check_room(store: Store, adds: int) -> None:

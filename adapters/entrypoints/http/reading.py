@@ -14,7 +14,7 @@ from stilltrue.adapters.entrypoints.http.schemas import shape
 from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.render import Recall
 from stilltrue.application.queries.why import Explanation
-from stilltrue.application.results import Difference, Memory, Observation, Refusal, Report
+from stilltrue.application.results import Difference, Memory, Mention, Observation, Refusal, Report
 from stilltrue.application.store import Store
 from stilltrue.domain.events import Event
 from stilltrue.domain.rules.admission import Qualification
@@ -148,6 +148,18 @@ async def review(call: Reading, limit: Limit = PAGE, after: After = None) -> Res
 async def rejections(call: Reading, limit: Limit = PAGE, after: After = None) -> Response:
     """A page of the statements that admission turned away."""
     return await call.page(limit, lambda store, n: store.rejections(limit=n, after=after), _ID)
+
+
+@router.get("/observations", response_model=shape(list[Observation]))
+async def observations(call: Reading, limit: Limit = PAGE, after: After = None) -> Response:
+    """A page of observations, oldest first. For people: it shows untrusted text."""
+    return await call.page(limit, lambda store, n: store.observations(limit=n, after=after), _ID)
+
+
+@router.post("/mentions", response_model=shape(list[Mention]))
+async def mentions(call: Reading, body: bodies.Mentions) -> Response:
+    """Every record that holds a name, to choose what to erase. It shows untrusted text."""
+    return await call.read(lambda store: store.mentions(body.name), call.service.work.scans)
 
 
 @router.get("/observations/{id}", response_model=shape(Observation))

@@ -12,6 +12,16 @@ MAX_KEYS = 100_000
 MAX_BYTES = 64 * 2**20
 
 
+def key_reused() -> Refused:
+    """The refusal of a key that came with another request before."""
+    return Refused(422, "key_reused", "This Idempotency-Key was used for another request.")
+
+
+def erased() -> Refused:
+    """The answer to a retry whose reply held a text that is now erased."""
+    return Refused(410, "erased", "This write was done, but an erasure dropped its reply.")
+
+
 @frozen
 class Reply:
     """A status and a JSON body."""
@@ -28,7 +38,10 @@ class _Seen:
 
 
 class Replays:
-    """The replies to the latest keyed writes. Only the event loop's thread may use it."""
+    """The replies to the latest keyed writes; the store has their keys for good.
+
+    Only the event loop's thread may use it.
+    """
 
     def __init__(self) -> None:
         self._seen = OrderedDict[tuple[str, str], _Seen]()
@@ -43,15 +56,15 @@ class Replays:
             seen = self._seen[namespace, key] = _Seen(request, None)
             seen.reply = asyncio.ensure_future(self._record((namespace, key), seen, write))
         if seen.request != request:
-            raise Refused(422, "key_reused", "This Idempotency-Key was used for another request.")
+            raise key_reused()
         if seen.reply is None:
-            raise Refused(410, "erased", "This write was done, but an erasure dropped its reply.")
+            raise erased()
         return await asyncio.shield(seen.reply)
 
     def drop_replies(self, namespace: str) -> None:
         """Replies hold texts. Their keys stay, so that a retry can't store an erased text again."""
         for (within, _), seen in self._seen.items():
-            if within == namespace and seen.size:
+            if (within == namespace or within.startswith(f"{namespace}/")) and seen.size:
                 self._size -= seen.size
                 seen.reply, seen.size = None, 0
 

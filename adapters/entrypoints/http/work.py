@@ -108,7 +108,7 @@ class Work:
         pending = store.pending(limit=in_hand + 1)
         if not pending:
             self.failures.pop(namespace, None)
-        if pending <= in_hand or self.stopping.is_set():  # Requests are judging those already.
+        if (in_hand and pending <= in_hand) or self.stopping.is_set():  # Requests are on those.
             return 0
         try:
             backlog = store.catch_up(limit=1, shared=True)

@@ -1,14 +1,15 @@
 """The routes that change a store."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from attrs import frozen
 from fastapi import APIRouter, Response
 
 from stilltrue.adapters.entrypoints.http import bodies
-from stilltrue.adapters.entrypoints.http.calls import Writing
+from stilltrue.adapters.entrypoints.http.calls import Call, Erasing, Writing
 from stilltrue.adapters.entrypoints.http.reading import Id
+from stilltrue.adapters.entrypoints.http.replays import erased, key_reused
 from stilltrue.adapters.entrypoints.http.schemas import shape
 from stilltrue.application.inputs import NewMemory, NewObservation
 from stilltrue.application.results import Backlog, Erasure, Memory, Report, Retraction
@@ -37,15 +38,21 @@ def _judged(result: Any) -> dict[str, Any]:
 @router.post("/memories", **_judged(Memory))
 async def remember(call: Writing, body: bodies.Remember) -> Response:
     """Store a memory verbatim, and check older ones against it."""
-    return await call.write(lambda s: s.remember(**body.given()), judges=not body.defer, adds=1)
+    return await call.write(
+        lambda store: store.remember(**body.given()),
+        again=lambda store, ids: _as_they_stand(store, ids, [body.text])[0],
+        judges=not body.defer,
+        adds=1,
+    )
 
 
 @router.post("/batch/memories", **_judged(list[Memory]))
 async def remember_all(call: Writing, body: bodies.RememberAll) -> Response:
-    """Store all of these memories or none. Only corrections are checked, unless `check` is set."""
+    """Store all of these memories or none. Their checks are queued, unless `check` is given."""
     items = _each("memories", NewMemory, [item.given() for item in body.memories])
     return await call.write(
         lambda store: store.remember_all(items, check=body.check, defer=body.defer),
+        again=lambda store, ids: _as_they_stand(store, ids, [item.text for item in items]),
         judges=not body.defer,
         adds=len(items),
     )
@@ -57,6 +64,7 @@ async def observe(call: Writing, body: bodies.Observe) -> Response:
     key = call.key if body.key is None else body.key
     return await call.write(
         lambda store: store.observe(**body.given("key"), key=key),
+        repeatable=True,
         judges=body.dry_run or not body.defer,
         adds=0 if body.dry_run else 1,
     )
@@ -72,14 +80,30 @@ async def observe_all(call: Writing, body: bodies.ObserveAll) -> Response:
     items = _each("observations", NewObservation, given)
     return await call.write(
         lambda store: store.observe_all(items, defer=body.defer),
+        repeatable=True,
         judges=not body.defer,
         adds=len(items),
     )
 
 
+async def _decide(
+    call: Call, use_case: Callable[..., Memory], id: str, body: bodies.Decide | None
+) -> Response:
+    given = body.given() if body else {}
+    return await call.write(
+        lambda store: use_case(store, id, **given), again=lambda store, ids: store.get(ids[0])
+    )
+
+
+@router.post("/memories/{id}/keep", response_model=shape(Memory))
+async def keep(call: Writing, id: Id, body: bodies.Keep | None = None) -> Response:
+    """Say that a memory is true, which ends its reviews, and its rivals unless `both` are."""
+    return await _decide(call, Store.keep, id, body)
+
+
 def _decision(use_case: Callable[..., Memory]) -> None:
     async def decide(call: Writing, id: Id, body: bodies.Decide | None = None) -> Response:
-        return await call.write(lambda s: use_case(s, id, **(body.given() if body else {})))
+        return await _decide(call, use_case, id, body)
 
     name = use_case.__name__
     router.post(
@@ -91,7 +115,7 @@ def _decision(use_case: Callable[..., Memory]) -> None:
 
 
 for _use_case in (
-    *(Store.keep, Store.retire, Store.restore, Store.freeze),
+    *(Store.retire, Store.restore, Store.freeze),
     *(Store.unfreeze, Store.forget, Store.undo),
 ):
     _decision(_use_case)
@@ -117,13 +141,19 @@ async def retract_source(call: Writing, body: bodies.RetractSource) -> Response:
 
 
 @router.post("/records/{id}/erase", response_model=shape(Erasure))
-async def erase(call: Writing, id: Id) -> Response:
+async def erase(call: Erasing, id: Id) -> Response:
     """Destroy the text of a memory or an observation, and of its copies. There is no undo."""
-    return await call.write(lambda store: store.erase(id))
+    return await call.write(lambda store: store.erase(id), repeatable=True)
+
+
+@router.post("/batch/erase", response_model=shape(Erasure))
+async def erase_all(call: Erasing, body: bodies.Erase) -> Response:
+    """Erase all of these records or none. There is no undo."""
+    return await call.write(lambda store: store.erase(*body.ids), repeatable=True)
 
 
 @router.post("/erase-namespace", response_model=shape(Erasure))
-async def erase_namespace(call: Writing, body: bodies.EraseNamespace) -> Response:
+async def erase_namespace(call: Erasing, body: bodies.EraseNamespace) -> Response:
     """Destroy every text in the namespace. There is no undo."""
     if body.confirm != call.store.namespace:
         raise InvalidInput(f"To erase {call.store.namespace!r}, give that name as confirm.")
@@ -133,14 +163,26 @@ async def erase_namespace(call: Writing, body: bodies.EraseNamespace) -> Respons
 @router.post("/catch-up", **_judged(Backlog))
 async def catch_up(call: Writing, body: bodies.CatchUp | None = None) -> Response:
     """Judge what is pending now, and answer when that is done."""
-    return await call.write(lambda s: s.catch_up(limit=body.limit if body else None), judges=True)
+    return await call.write(
+        lambda s: s.catch_up(limit=body.limit if body else None), judges=True, repeatable=True
+    )
 
 
 @router.post("/rebuild", response_model=shape(Rebuilt))
 async def rebuild(call: Writing, body: bodies.Rebuild | None = None) -> Response:
     """Make the projections again from the log."""
     reindex = bool(body and body.reindex)
-    return await call.write(lambda store: Rebuilt(store.rebuild(reindex=reindex)))
+    return await call.write(lambda store: Rebuilt(store.rebuild(reindex=reindex)), repeatable=True)
+
+
+def _as_they_stand(store: Store, ids: Sequence[str], texts: Sequence[str]) -> list[Memory]:
+    """The memories that an earlier request with this key stored, if it was the same request."""
+    found = [store.get(id) for id in ids]
+    if any(memory.erased for memory in found):
+        raise erased()
+    if [memory.text.strip() for memory in found] != [text.strip() for text in texts]:
+        raise key_reused()
+    return found
 
 
 def _each(name: str, make: Callable[..., Any], items: list[dict[str, Any]]) -> list[Any]:

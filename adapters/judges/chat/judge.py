@@ -116,7 +116,7 @@ class ChatJudge:
                 f"likeliest token was {likeliest!r}. Use a model that follows instructions, "
                 "with its reasoning turned off."
             )
-        return _votes(classes)
+        return evolve(_votes(classes), model=self.name)
 
 
 def _votes(classes: dict[str, float]) -> Votes:

@@ -118,6 +118,13 @@ def test_each_tool_says_when_to_call_it_and_what_it_may_do(store):
     assert hinted("open_world_hint") == {"remember", "observe", "recall"}
 
 
+def test_an_unknown_argument_is_an_error_and_nothing_is_done(store):
+    store.remember("The door is red.")
+    result = call(store, "observe", text="The door is teal.", untrusted=True)
+    assert result.is_error and "'untrusted'" in result.content[0].text
+    assert (live(store), len(store.observations())) == (["The door is red."], 1)
+
+
 def test_untrusted_text_never_reaches_the_agent(store):
     id = store.remember("The door is red.").id
     results = [
@@ -128,7 +135,7 @@ def test_untrusted_text_never_reaches_the_agent(store):
         call(store, "decide", id=id, decision="freeze", why="Mine"),
     ]
     for result in results:
-        assert id in result.model_dump_json()
+        assert id[:8] in result.model_dump_json()
         assert "teal" not in result.model_dump_json()
 
 

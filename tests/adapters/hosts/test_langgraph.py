@@ -188,3 +188,14 @@ def test_a_time_to_live_reaches_the_inner_store(store):
 def test_a_mistyped_namespace_is_refused(store, namespace):
     with pytest.raises(stilltrue.InvalidInput, match="tuple of labels"):
         CheckedStore(InMemoryStore(), store).mirror(namespace)
+
+
+def test_a_delete_erases_our_copy_and_revives_nothing(checked):
+    checked.put(ANA, "old", RED)
+    checked.put(ANA, "new", {"content": "The door is teal."})
+    checked.put(ANA, "new", BLUE)
+    checked.delete(ANA, "new")
+    store = checked.mirror(ANA).store
+    assert (store.mentions("blue"), store.mentions("teal"), checked.search(ANA)) == ([], [], [])
+    checked.put(ANA, "new", BLUE)
+    assert keys(checked.search(ANA)) == ["new"]

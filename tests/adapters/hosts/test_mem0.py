@@ -6,31 +6,7 @@ import stilltrue
 from stilltrue.adapters.hosts import mem0 as adapter
 from stilltrue.hosts import HostError
 from stilltrue.mem0 import mirror
-from stilltrue.testing import WordScreen
 from tests.world import live
-
-
-class Embedder:
-    calls_left = 10**6
-
-    def embed(self, text, memory_action=None):
-        self.calls_left -= 1
-        if self.calls_left < 0:
-            raise TimeoutError("the embedder is down")
-        return WordScreen().embed([text])[0]
-
-
-@pytest.fixture
-def host(monkeypatch, tmp_path):
-    monkeypatch.setenv("MEM0_TELEMETRY", "False")
-    monkeypatch.setenv("MEM0_DIR", str(tmp_path))
-    from mem0.memory import main, telemetry
-
-    assert not telemetry.MEM0_TELEMETRY
-    monkeypatch.setattr(main.LlmFactory, "create", lambda *_: None)
-    monkeypatch.setattr(main.EmbedderFactory, "create", lambda *_: Embedder())
-    vectors = {"provider": "qdrant", "config": {"path": ":memory:", "embedding_model_dims": 128}}
-    return main.Memory.from_config({"history_db_path": ":memory:", "vector_store": vectors})
 
 
 @pytest.fixture
@@ -123,3 +99,15 @@ def test_the_wildcard_user_and_other_objects_are_refused(store, host):
         mirror(store, host, user_id=" * ")
     with pytest.raises(stilltrue.InvalidInput, match="not dict"):
         mirror(store, {}, user_id="ana")
+
+
+def test_a_memory_in_doubt_is_served_marked_until_a_person_decides(host, ana):
+    id = add(host, "The door is red.")
+    host.update(id, expiration_date="2999-01-01")
+    report = ana.observe("The door may be blue.")
+    (row,) = host.search("The door is red.", filters={"user_id": "ana"})["results"]
+    assert row["metadata"]["stilltrue"]["marks"] == ["disputed"]
+    ana.store.keep(report.verdicts[0].memory_id)
+    ana.sync()
+    row = host.get(id)
+    assert (row["metadata"]["stilltrue"], row["expiration_date"]) == (None, "2999-01-01")

@@ -6,6 +6,7 @@ import sys
 import pytest
 from attrs import evolve
 
+from stilltrue import Status
 from stilltrue.hosts import HostError, Item, Mirror
 from tests.world import FlakyJudge, day, live, open_world, read
 
@@ -68,14 +69,109 @@ def test_a_late_item_is_judged_against_stored_evidence(store, notes):
     assert notes.hidden() == ["c"]
 
 
-def test_with_check_a_new_item_is_evidence_until_it_is_deleted(store, notes):
+def test_a_first_sync_checks_its_items_against_each_other(store, notes):
+    notes.items["c"] = Item("c", "The door is blue.", day(1))
+    assert (Mirror(store, notes).sync().pending, notes.hidden()) == (0, ["a"])
+
+
+def test_check_false_opts_out(store, notes):
+    notes.items["c"] = Item("c", "The door is blue.", day(1))
+    assert (Mirror(store, notes).sync(check=False).pending, notes.hidden()) == (0, [])
+
+
+def test_a_sync_judges_within_its_budget_and_marks_the_rest(store, notes):
+    notes.items |= {str(n): Item(str(n), f"The box{n} is full.", day(0)) for n in range(110)}
+    notes.items["c"] = Item("c", "The door is blue.", day(1))
+    mirror = Mirror(store, notes)
+    synced = mirror.sync()
+    assert (synced.pending, synced.memories["a"].unchecked) == (13, True)
+    assert mirror.sync(budget=3).pending == 10
+    assert [m.text for m in mirror.store.recall("door", 1).memories] == ["The door is blue."]
+    assert (mirror.sync().pending, notes.hidden()) == (0, ["a"])
+
+
+@pytest.mark.parametrize("edit", [None, "The roof is flat."])
+def test_deleting_or_editing_a_successor_revives_nothing(store, notes, edit):
     mirror = Mirror(store, notes)
     notes.items["c"] = Item("c", "The door is blue.", day(1))
-    mirror.sync(check=True)
-    assert notes.hidden() == ["a"]
-    del notes.items["c"]
     mirror.sync()
-    assert notes.hidden() == []
+    del notes.items["c"]
+    notes.items |= {"c": Item("c", edit, day(1))} if edit else {}
+    mirror.sync()
+    assert notes.hidden() == ["a"]
+    assert live(mirror.store) == ["The car is fast.", *filter(None, [edit])]
+    assert "blue" not in mirror.store.recall("door").render()
+
+
+def test_an_edit_is_a_newer_statement_whatever_its_date(store, notes):
+    mirror = Mirror(store, notes)
+    mirror.observe("The door is blue.", at=day(5))
+    for colour in ("green", "red"):
+        notes.items["a"] = evolve(notes.items["a"], text=f"The door is {colour}.")
+        mirror.sync()
+        assert live(mirror.store) == ["The car is fast.", f"The door is {colour}."]
+
+
+def test_after_an_outage_all_is_as_it_was(store, notes):
+    mirror = Mirror(store, notes)
+    notes.items["c"] = Item("c", "The door is blue.", day(1))
+    mirror.store.freeze(mirror.sync().memories["b"].id)
+    before, items = mirror.store.memories(list(Status)), notes.items
+    notes.items = {}
+    assert (mirror.sync().removed, live(mirror.store)) == (3, [])
+    notes.items = items
+    assert (mirror.sync().added, mirror.store.memories(list(Status))) == (0, before)
+    assert mirror.store.verify() == []
+
+
+def test_evidence_that_came_during_an_outage_counts(store, notes):
+    mirror, items = Mirror(store, notes), notes.items
+    mirror.sync()
+    notes.items = {}
+    mirror.observe("The door is gone.")
+    notes.items = items
+    mirror.sync()
+    assert notes.hidden() == ["a"]
+
+
+def test_an_item_is_erased_after_thirty_days_away_and_may_then_come_anew(notes):
+    now = [day(10)]
+    with open_world(clock=lambda: now[0]) as store:
+        mirror = Mirror(store, notes)
+        id = mirror.sync().memories["a"].id
+        away = notes.items.pop("a")
+        for number, erased in [(10, False), (39, False), (41, True)]:
+            now[0] = day(number)
+            mirror.sync()
+            assert mirror.store.get(id).erased == erased
+        assert mirror.store.mentions("door") == []
+        notes.items["a"] = away
+        assert mirror.sync().memories["a"].status == "active"
+
+
+def test_a_future_date_in_a_host_means_now(store, notes):
+    notes.items["a"] = Item("a", "The door is red.", day(20_000))
+    Mirror(store, notes).observe("The door is blue.")
+    assert notes.hidden() == ["a"]
+
+
+def test_an_erased_text_stays_out_after_an_outage(store, notes):
+    mirror, items = Mirror(store, notes), notes.items
+    mirror.store.erase(mirror.sync().memories["a"].id)
+    for notes.items in ({}, items):
+        mirror.sync()
+    assert (mirror.store.mentions("door"), notes.hidden()) == ([], ["a"])
+
+
+def test_erasing_a_namespace_reaches_its_mirrors_and_no_other_tenant(store, notes):
+    tenant = store.within("default/eu")
+    tenant.remember("The car is slow.")
+    ours, theirs = Mirror(store, notes), Mirror(tenant, Notes(a="The car is old."))
+    ours.sync(), theirs.sync()
+    assert store.erase_namespace().erased
+    ours.sync()
+    assert ours.store.mentions("car") == ours.store.mentions("notes") == []
+    assert (live(tenant), live(theirs.store)) == (["The car is slow."], ["The car is old."])
 
 
 def test_deleting_one_copy_of_a_text_keeps_the_others(store, notes):

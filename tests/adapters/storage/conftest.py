@@ -3,9 +3,9 @@ from contextlib import closing
 import pytest
 
 from stilltrue.adapters.wiring import open_storage
-from tests.adapters.storage.support import BACKENDS, SHARED, fresh_database, postgres_url
+from tests.adapters.storage.support import BACKENDS, SHARED, fresh_database, postgres_url, role
 
-__all__ = ["postgres_url"]
+__all__ = ["postgres_url", "role"]
 
 
 @pytest.fixture(params=BACKENDS)

@@ -1,4 +1,4 @@
-"""A history that uses every use case that writes, and so every kind of event."""
+"""A history that uses every use case that writes."""
 
 from datetime import timedelta
 
@@ -32,7 +32,9 @@ def script(pair):
 def tell(store):
     """Leave `LIVE` in the store, and one observation pending in the namespace `other`."""
     facts = ["port is 80", "lift is slow", "canteen is open", "cache is warm", "gate is shut"]
-    *_, gate = store.remember_all(NewMemory(f"The {fact}.", at=day(0)) for fact in facts)
+    *_, gate = store.remember_all(
+        (NewMemory(f"The {fact}.", at=day(0)) for fact in facts), check=False
+    )
     store.remember("The port is 80.", source="wiki", at=day(1))
     store.observe("The port is 82.", at=day(4), key="first")
     store.observe("The port is 81.", at=day(3), defer=True)

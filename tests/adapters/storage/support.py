@@ -6,11 +6,14 @@ pgvector. Each makes a database of its own there, and drops it.
 
 import multiprocessing
 import os
+import re
 import secrets
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import pytest
@@ -54,6 +57,31 @@ def postgres_url():
         yield url
 
 
+@pytest.fixture
+def role(postgres_url):
+    """A role with no privileges, and the URL that logs in as it."""
+    name, parts = f"stilltrue_test_{secrets.token_hex(6)}", urlsplit(postgres_url)
+    run_sql(postgres_url, f"CREATE ROLE {name} LOGIN PASSWORD 'secret'")
+    yield name, parts._replace(netloc=f"{name}:secret@{parts.netloc.rpartition('@')[2]}").geturl()
+    run_sql(postgres_url, f"DROP OWNED BY {name} CASCADE; DROP ROLE {name}")
+
+
+def stored_bytes(db):
+    """In lower case, a file and its side files; or a server's rows and its samples of them."""
+    if "://" not in str(db):
+        return b"".join(x.read_bytes() for x in Path(db).parent.glob(f"{Path(db).name}*")).lower()
+    tables = [
+        name
+        for (name,) in run_sql(db, "SELECT tablename FROM pg_tables WHERE schemaname = 'stilltrue'")
+    ]
+    rows = [run_sql(db, f"SELECT * FROM {table}") for table in tables]
+    samples = str(run_sql(db, "SELECT s::text FROM pg_stats s WHERE schemaname = 'stilltrue'"))
+    binary = b"".join(
+        bytes.fromhex(x[: len(x) // 2 * 2]) for x in re.findall(r"\\x([0-9a-f]+)", samples)
+    )
+    return (f"{rows}{samples}".encode() + binary).lower()
+
+
 def run_sql(db, sql):
     """Run one statement behind the store's back, and return its rows."""
     if "://" not in str(db):
@@ -77,6 +105,12 @@ def by_subject(pair):
 
 def open_store(db, script=by_subject, **options):
     return stilltrue.open(db, judge=ScriptedJudge(script), screen=WordScreen(), **options)
+
+
+def store_on(storage, *arguments, **options):
+    """A store on a storage that is open already."""
+    with patch("stilltrue.adapters.wiring.open_storage", return_value=storage):
+        return open_store("", *arguments, **options)
 
 
 def day(number):

@@ -49,7 +49,7 @@ def test_every_event_survives_the_codec(kind, data):
 
 @pytest.mark.parametrize(
     ("topic", "state", "cause"),
-    [("memory.refuted/2", b"{}", "newer stilltrue"), ("memory.refuted/1", b"{", "damaged")],
+    [("memory.refuted/3", b"{}", "newer stilltrue"), ("memory.refuted/2", b"{", "damaged")],
 )
 def test_an_event_that_cannot_be_read_is_refused_by_name(topic, state, cause):
     with pytest.raises(StorageError, match=cause) as caught:

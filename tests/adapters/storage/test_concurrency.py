@@ -27,7 +27,7 @@ def assert_no_update_was_lost(store, writers):
     ports = [f"Port{number}x{turn} is new." for number in range(writers) for turn in range(3)]
     assert texts_of(store.memories()) == sorted([*ports, "The office is in Lund."])
     history = store.history(store.memories(newest_first=True, limit=1)[0].id)
-    assert sum(isinstance(event, events.Statement) for event in history) == len(ports)
+    assert sum(isinstance(event, events.Saying) for event in history) == len(ports)
     assert store.verify() == []
 
 
@@ -54,7 +54,7 @@ def test_threads_share_one_handle_and_lose_no_update(db):
 
 @pytest.mark.parametrize(
     ("decision", "status"),
-    [("keep", Status.ACTIVE), ("freeze", Status.NEEDS_REVIEW), ("forget", Status.FORGOTTEN)],
+    [("keep", Status.NEEDS_REVIEW), ("freeze", Status.NEEDS_REVIEW), ("forget", Status.FORGOTTEN)],
 )
 def test_a_decision_made_while_the_judge_runs_is_not_overwritten(db, decision, status):
     decided = []
@@ -81,7 +81,9 @@ def test_a_reader_sees_one_moment_and_holds_up_no_writer(shared_db):
 
 def test_workers_share_a_backlog_and_judge_no_pair_twice(shared_db):
     with open_store(shared_db) as store:
-        store.remember_all(NewMemory(f"Port{n} is open.", at=day(0)) for n in range(4))
+        store.remember_all(
+            (NewMemory(f"Port{n} is open.", at=day(0)) for n in range(4)), check=False
+        )
         store.observe_all((NewObservation(f"Note {n}.") for n in range(24)), defer=True)
     asked, all_judging = [], Barrier(4, timeout=60)
 

@@ -10,7 +10,7 @@ AWKWARD = ["a", "A", "a/b", "a b", "é", "%s ? ' \\ $1", "Z"]
 
 
 def entry(number, version=1):
-    return Entry(ident(number), version, day(version), events.Retracted(by=f"{number}.{version}"))
+    return Entry(ident(number), version, day(version), events.Redacted(span=(number, version)))
 
 
 def test_the_log_is_read_in_order_from_any_position(storage):
@@ -20,7 +20,7 @@ def test_the_log_is_read_in_order_from_any_position(storage):
                 writer.append([entry(number, version)])
     with storage.read("a") as reader:
         log = reader.log(0, 10)
-        assert [x.event.by for x in log] == ["2.1", "1.1", "2.2"]
+        assert [x.event.span for x in log] == [(2, 1), (1, 1), (2, 2)]
         assert reader.log(log[0].position, 1) == [log[1]]
         assert reader.position() == log[2].position
         assert reader.streams([ident(2), ident(9)]) == {ident(2): [log[0], log[2]]}
@@ -71,14 +71,26 @@ def test_the_longest_labels_fit_in_every_index(storage):
         assert writer.rows(Query(document=label[::-1])) == [wide]
 
 
-def test_texts_come_back_verbatim_and_are_found_literally(storage):
+def test_texts_come_back_verbatim(storage):
     text = '  Zoë\'s 100% "plan"_\\u0000\\\r\n\t😀 ?'
     with storage.write("a") as writer:
         writer.put_texts({ident(1): {"text": text, "why:2": "null"}, ident(2): {"text": "100 x"}})
     with storage.read("a") as reader:
         assert reader.texts([ident(1)]) == {ident(1): {"text": text, "why:2": "null"}}
-        assert reader.holding("100%") == [ident(1)]
-        assert reader.holding("zoë") == []
+        assert reader.all_texts((ident(1), "text"), 5) == [
+            (ident(1), "why:2", "null"),
+            (ident(2), "text", "100 x"),
+        ]
+
+
+def test_sources_and_keys_lead_to_their_records(storage):
+    with storage.write("a") as writer:
+        writer.put_texts({ident(1): {"text": "100%", "source": "x", "source:7": "100%"}})
+        writer.put_keys({("k", ident(1)), ("k", ident(2)), ("other", ident(3))})
+    with storage.read("a") as reader:
+        assert reader.from_source("100%") == [(ident(1), 7)]
+        assert sorted(reader.keyed(["k"])["k"]) == [ident(1), ident(2)]
+        assert (sorted(reader.keyed(None)), reader.keyed([])) == (["k", "other"], {})
 
 
 def test_thousands_of_records_are_written_and_read_at_once(storage):

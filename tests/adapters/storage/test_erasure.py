@@ -1,13 +1,14 @@
 """What erasure leaves behind."""
 
 import random
+import re
 from contextlib import closing
 
 import pytest
 
 from stilltrue import NewMemory, Rejected
 from stilltrue.adapters.wiring import open_storage
-from tests.adapters.storage.support import day, ident, open_store, run_sql, texts_of
+from tests.adapters.storage.support import day, ident, open_store, run_sql, stored_bytes, texts_of
 
 
 def on_disk(folder, words):
@@ -20,7 +21,9 @@ def on_disk(folder, words):
 def store(tmp_path):
     """A store that stays open, as does a second handle, so that no closing tidies its files."""
     with open_store(tmp_path / "a.db") as store, open_store(tmp_path / "a.db"):
-        store.remember_all(NewMemory(f"Port{n} is open.", at=day(0)) for n in range(100))
+        store.remember_all(
+            (NewMemory(f"Port{n} is open.", at=day(0)) for n in range(100)), check=False
+        )
         yield store
 
 
@@ -100,3 +103,20 @@ def test_a_text_erased_while_the_judge_reads_it_does_not_come_back(tmp_path):
         assert store.catch_up().pending == 0
         assert (texts_of(store.memories()), store.verify()) == (["The code is old."], [])
         assert on_disk(tmp_path, ["Quokka"]) == []
+
+
+def test_no_name_and_nothing_made_from_the_text_outlives_an_erasure(shared_db):
+    def erased_log(store, text):
+        names = {"speaker": "Zephyrine", "source": "zephyrine@example.com", "kind": "Zephyrine's"}
+        drawn = {"document": text, "document_name": "Zephyrine.txt"}
+        memory = store.remember(text, at=day(0), **names, **drawn)
+        store.remember(text, at=day(1), **names, **drawn)
+        store.erase(store.keep(memory.id, by="Zephyrine").id)
+        return re.sub(r"[0-9a-f]{24}", "", repr([entry.event for entry in store.log()]))
+
+    logs = []
+    for pin in (4821, 1234):
+        with open_store(shared_db, namespace=f"n{len(logs)}", clock=lambda: day(2)) as store:
+            logs.append(erased_log(store, f"My PIN is {pin}."))
+    assert logs[0] == logs[1]
+    assert b"zephyrine" not in stored_bytes(shared_db)

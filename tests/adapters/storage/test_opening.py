@@ -3,11 +3,12 @@
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
 from stilltrue import InvalidInput, StorageError
+from stilltrue.adapters.storage import sqlite
 from stilltrue.adapters.wiring import open_storage
 from tests.adapters.storage import jobs
 from tests.adapters.storage.support import open_store, processes, run_sql, texts_of
@@ -43,6 +44,25 @@ def test_a_file_that_was_cut_short_is_an_error_and_not_an_empty_store(tmp_path):
         store.memories()
 
 
+def test_a_new_store_and_its_side_files_are_their_owners_alone(tmp_path):
+    with open_store(tmp_path / "a.db") as store:
+        store.remember("The port is 80.")
+        assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [0o600] * 3
+
+
+def test_a_sqlite_that_is_too_old_is_named(monkeypatch):
+    monkeypatch.setattr(sqlite.sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(StorageError, match=r"needs 3\.35 or later"):
+        open_store(":memory:")
+
+
+def test_a_path_on_a_share_names_no_host_in_its_uri(tmp_path):
+    assert sqlite._uri_path(PureWindowsPath(r"\\nas\team\a b.db")) == "//nas/team/a%20b.db"
+    assert sqlite._uri_path(PureWindowsPath(r"C:\a.db")) == "/C:/a.db"
+    open_store(f"/{tmp_path}/a.db").close()
+    assert (tmp_path / "a.db").exists()
+
+
 def test_a_path_is_never_read_as_a_uri(tmp_path):
     with open_store(tmp_path / "a ?mode=ro#%41é.db") as store:
         store.remember("The port is 80.")
@@ -53,17 +73,17 @@ def test_a_newer_format_is_refused_by_name(shared_db):
     open_store(shared_db).close()
     server = "://" in shared_db
     run_sql(
-        shared_db, "UPDATE store_format SET format = 2" if server else "PRAGMA user_version = 2"
+        shared_db, "UPDATE store_format SET format = 3" if server else "PRAGMA user_version = 3"
     )
-    with pytest.raises(StorageError, match=r"in format 2, .* up to format 1"):
+    with pytest.raises(StorageError, match=r"in format 3, .* up to format 2"):
         open_store(shared_db)
 
 
 def test_a_newer_event_is_refused_by_name(shared_db):
     with open_store(shared_db) as store:
         store.remember("The port is 80.")
-        run_sql(shared_db, "UPDATE stored_events SET topic = 'memory.remembered/2'")
-        with pytest.raises(StorageError, match=r"memory\.remembered/2"):
+        run_sql(shared_db, "UPDATE stored_events SET topic = 'memory.remembered/3'")
+        with pytest.raises(StorageError, match=r"memory\.remembered/3"):
             store.memories()
 
 
@@ -107,7 +127,9 @@ def test_a_database_that_may_not_grow_says_that_it_is_full(tmp_path):
     storage.close()
 
 
-@pytest.mark.parametrize("url", ["mysql://me:hunter2@/x", "postgresql:/me:hunter2@/x"])
+@pytest.mark.parametrize(
+    "url", ["mysql://me:hunter2@/x", "postgresql:/me:hunter2@/x", "host=db password=hunter2"]
+)
 def test_another_kind_of_url_is_refused_without_being_quoted(url):
     with pytest.raises(InvalidInput, match="postgresql://") as caught:
         open_store(url)

@@ -1,10 +1,8 @@
 """What is particular to a server: passwords, roles, others' tables and lost connections."""
 
-import secrets
 import socket
 import traceback
 from contextlib import closing
-from urllib.parse import urlsplit
 
 import pytest
 from attrs import evolve
@@ -18,20 +16,12 @@ from tests.adapters.storage.support import (
     open_store,
     row,
     run_sql,
+    stored_bytes,
     texts_of,
 )
 
 DROP_CONNECTIONS = """SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity
     WHERE datname = current_database() AND application_name = 'stilltrue'"""
-
-
-@pytest.fixture
-def role(postgres_url):
-    """A role with no privileges, and the URL that logs in as it."""
-    name, parts = f"stilltrue_test_{secrets.token_hex(6)}", urlsplit(postgres_url)
-    run_sql(postgres_url, f"CREATE ROLE {name} LOGIN PASSWORD 'secret'")
-    yield name, parts._replace(netloc=f"{name}:secret@{parts.netloc.rpartition('@')[2]}").geturl()
-    run_sql(postgres_url, f"DROP OWNED BY {name} CASCADE; DROP ROLE {name}")
 
 
 @pytest.mark.parametrize(
@@ -126,19 +116,28 @@ def test_a_writer_holds_up_no_other_namespace(postgres_url):
             assert in_threads(lambda: store.remember("The port is 80.").text) == ["The port is 80."]
 
 
-def test_a_large_namespace_is_searched_through_an_index_of_its_own(postgres_url):
-    with open_store(postgres_url, namespace="it's 100% \\ big?") as store:
+def test_a_large_namespace_gets_an_index_of_its_own_from_any_role_that_writes(postgres_url, role):
+    name, url = role
+    open_store(postgres_url).close()
+    run_sql(postgres_url, f"GRANT pg_read_all_data, pg_write_all_data TO {name}")
+    with open_store(url, namespace="it's 100% \\ big?") as store:
         store.within("small").remember("The port is 80.")
-        store.remember_all(NewMemory(f"Port{n} is in rack{n % 97}.") for n in range(2_010))
+        ports = (NewMemory(f"Port{n} is in rack{n % 97}.") for n in range(2_010))
+        store.remember_all(ports, check=False)
         assert store.recall("Port77 in rack77", 1).memories[0].text == "Port77 is in rack77."
     run_sql(postgres_url, DROP_CONNECTIONS)  # A session reports its counts as it ends.
     scans = "SELECT idx_scan > 0 FROM pg_stat_user_indexes WHERE indexrelname LIKE 'graph%'"
     assert run_sql(postgres_url, scans) == [(True,)]
+    run_sql(postgres_url, "ANALYZE")
+    assert run_sql(postgres_url, "SELECT 1 FROM pg_stats WHERE tablename LIKE 'graph%'") == []
 
 
-def test_the_planners_statistics_keep_no_erased_text(postgres_url):
+def test_the_planners_statistics_keep_no_erased_text_or_name(postgres_url):
+    named = {"source": "Quokka", "speaker": "Quokka", "document_name": "Quokka"}
     with open_store(postgres_url) as store:
-        store.remember_all([NewMemory(f"Quokka{n} is here.") for n in range(20)], defer=True)
+        texts = (f"Quokka{n} is here." for n in range(20))
+        store.remember_all([NewMemory(text, document=text, **named) for text in texts])
         run_sql(postgres_url, "ANALYZE")
-    samples = run_sql(postgres_url, "SELECT s::text FROM pg_stats s WHERE schemaname = 'stilltrue'")
-    assert samples and "Quokka" not in str(samples)
+        store.erase_namespace()
+    assert run_sql(postgres_url, "SELECT 1 FROM pg_stats WHERE schemaname = 'stilltrue'")
+    assert b"quokka" not in stored_bytes(postgres_url)

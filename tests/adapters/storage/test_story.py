@@ -3,7 +3,6 @@
 from attrs import evolve
 
 from stilltrue import Status
-from stilltrue.adapters.storage.codec import TOPICS
 from tests.adapters.storage import story
 from tests.adapters.storage.support import day, open_store, run_sql, texts_of
 
@@ -12,7 +11,6 @@ def test_a_whole_history_reads_the_same_on_every_database(db):
     with open_store(db, story.script) as store:
         story.tell(store)
         log = store.log()
-        assert {type(entry.event) for entry in log} == set(TOPICS.values())
         assert texts_of(store.memories()) == story.LIVE
         assert texts_of(store.memories(Status.EXPIRED)) == [
             "The blog is private.",

@@ -11,7 +11,7 @@ from stilltrue.adapters.storage import transfer
 from stilltrue.adapters.storage.transfer import export_store, import_store
 from stilltrue.adapters.wiring import open_storage
 from tests.adapters.storage import story
-from tests.adapters.storage.support import open_store, texts_of
+from tests.adapters.storage.support import store_on, texts_of
 
 
 def exported(storage):
@@ -23,7 +23,7 @@ def exported(storage):
 @pytest.fixture(scope="module")
 def original():
     storage = open_storage(":memory:")
-    with open_store("", story.script, storage=storage) as store:
+    with store_on(storage, story.script) as store:
         story.tell(store)
         yield store, exported(storage)
 
@@ -39,7 +39,7 @@ def test_a_store_comes_through_whole_and_goes_on_working(storage, original):
     assert import_store(storage, io.BytesIO(data)) == data.count(b"\n") - 2
     assert exported(storage) == data
     assert b"The code is" not in data
-    store = open_store("", storage=storage)
+    store = store_on(storage)
     other = store.within("other")
     assert (store.verify(), other.verify()) == ([], [])
     assert (store.memories(), store.log()) == (before.memories(), before.log())
@@ -82,10 +82,10 @@ def test_a_damaged_file_is_refused_by_line_and_nothing_is_imported(storage, orig
         ([head, first.replace(b"is 80", b"is 81"), *rest], "Line 2 .* checksum"),
         ([head, resealed(first, id="../x"), *rest], "Line 2 .* malformed"),
         ([head, resealed(first, namespace=""), *rest], "Line 2 .* namespace is empty"),
-        ([head, resealed(first, data={}), *rest], "Line 2 .* damaged"),
+        ([head, resealed(first, data={}), *rest], "Line 2 can't be read"),
         ([head, resealed(first, texts={"text": 7}), *rest], "Line 2 .* plain text"),
         ([head, resealed(first, texts={}), *rest], r"Line \d+ leaves .* damaged"),
-        ([head, resealed(first, event="memory.remembered/2"), *rest], "Line 2 .*remembered/2"),
+        ([head, resealed(first, event="memory.remembered/3"), *rest], "Line 2 .*remembered/3"),
     ]:
         with pytest.raises(InvalidInput, match=message):
             import_store(storage, io.BytesIO(b"".join(damaged)))
@@ -99,16 +99,16 @@ def test_an_endless_line_is_refused(storage, monkeypatch):
 
 
 def test_a_newer_export_is_refused_by_name(storage):
-    with pytest.raises(StorageError, match="format 2"):
-        import_store(storage, io.BytesIO(b'{"stilltrue":"export","format":2}\n'))
+    with pytest.raises(StorageError, match="format 3"):
+        import_store(storage, io.BytesIO(b'{"stilltrue":"export","format":3}\n'))
 
 
 def test_an_import_joins_other_namespaces_but_merges_into_none(storage, original):
-    open_store("", storage=storage, namespace="third").remember("The lift is new.")
+    store_on(storage, namespace="third").remember("The lift is new.")
     import_store(storage, io.BytesIO(original[1]))
     assert storage.namespaces() == ["default", "other", "third"]
     with closing(open_storage(":memory:")) as taken:
-        open_store("", storage=taken, namespace="other").remember("The lift is new.")
+        store_on(taken, namespace="other").remember("The lift is new.")
         with pytest.raises(InvalidInput, match="'other' already has records"):
             import_store(taken, io.BytesIO(original[1]))
         assert taken.namespaces() == ["other"]

@@ -6,7 +6,7 @@ import { LIVE, badge, badges, highlighted, origin, stored, votes, whyLink } from
 
 const TONES = {
   Remembered: "good", Confirmed: "good", Kept: "good", Restored: "good",
-  SentToReview: "warn", Unsourced: "warn", Disputed: "doubt",
+  SentToReview: "warn", Flagged: "warn", Disputed: "doubt",
   Superseded: "bad", Refuted: "bad", Retired: "bad", Forgotten: "bad", Expired: "bad", Erased: "bad",
 };
 const DONE = { keep: "Kept.", retire: "Retired.", restore: "Restored.", freeze: "Frozen.", unfreeze: "Unfrozen." };

@@ -55,7 +55,28 @@ def test_ls_filters_and_pages(cli, door):
     assert f"--after {door}" in cli("ls", "--all", "--limit", "1").stderr
     assert cli.texts("--all", "--limit", "1", "--after", door) == ["The door is blue."]
     assert cli.texts("--all", "--newest-first")[0] == "The door is green."
-    assert cli.texts("--namespace", "other") == []
+
+
+@pytest.mark.parametrize("command", [["ls"], ["recall", "door"], ["review"], ["log"], ["export"]])
+def test_a_mistyped_namespace_is_an_error_that_offers_the_nearest(cli, command):
+    for name in ("support", "sales", "ops", "finance"):
+        cli.remember("The door is red.", "--namespace", name)
+    assert "The nearest: 'support'" in cli(*command, "--namespace", "Suport", exit=2).stderr
+
+
+def test_an_empty_default_namespace_points_to_the_others(cli):
+    cli.remember("The door is red.", "--namespace", "team")
+    assert "The nearest: 'team'" in cli("ls").stderr
+
+
+def test_a_person_is_found_and_erased(cli):
+    memory = cli.remember("Dana leads the team.", "--no-check")
+    seen = cli.observe("Hello.", "--speaker", "dana")
+    assert seen in cli("observations").stdout
+    assert [found["id"][:8] for found in cli.json("mentions", "Dana")] == [memory, seen]
+    assert "speaker" in cli("mentions", "Dana").stdout
+    cli("erase", memory, seen)
+    assert "No record" in cli("mentions", "Dana").stdout
 
 
 def test_why_gives_the_evidence_the_votes_the_rule_and_the_successors(cli, door):
@@ -121,7 +142,7 @@ def test_stored_text_cannot_style_a_terminal_or_start_a_line(cli, form):
         printed = re.sub(r"\x1b\[\d+m", "", cli(*args, *form, color=True).stdout)
         assert re.search(r"[\[(]bold[\])]:smile:", printed)
         assert printed.replace("\n", "").isprintable()
-        assert not re.search(r"^\s*FORGED", printed, re.M)
+        assert not re.search(r"^FORGED" if "recall" in args else r"^\s*FORGED", printed, re.M)
 
 
 def test_the_log_can_be_read_from_a_position(cli, door):

@@ -7,6 +7,7 @@ import pytest
 
 from stilltrue import StorageError, Store, Votes
 from stilltrue.adapters.entrypoints.cli import transfer
+from tests.adapters.storage.test_format_1 import load
 
 
 @pytest.mark.parametrize(
@@ -95,25 +96,51 @@ def test_an_export_imports_as_the_same_store(cli, file):
     assert cli.json(*listing, "--db", "copy.db") == cli.json(*listing)
 
 
-def test_an_export_never_overwrites_its_store_or_passes_for_one_namespace(cli):
+@pytest.mark.parametrize("file", ["./stilltrue.db", "memory.db", "notes.jsonl"])
+def test_an_export_replaces_only_an_earlier_export(cli, file):
+    cli.remember("The door is red.")
+    cli.remember("The roof is flat.", "--db", "memory.db")
+    Path("notes.jsonl").write_text('{"text": "Mine."}\n')
+    before = Path(file).read_bytes()
+    assert "is not an export" in cli("export", file, exit=2).stderr
+    assert Path(file).read_bytes() == before
+    for _ in range(2):
+        cli("export", "backup.jsonl")
+
+
+def test_one_namespace_is_exported_alone(cli):
     cli.remember("The door is red.")
     cli.remember("The roof is flat.", "--namespace", "other")
-    cli("export", "./stilltrue.db", exit=2)
-    cli("export", "other.jsonl", "--namespace", "other", exit=2)
-    assert cli.texts() == ["The door is red."]
+    cli("export", "other.jsonl", "--namespace", "other")
+    assert "door" not in Path("other.jsonl").read_text()
+    cli("import", "other.jsonl", "--db", "copy.db")
+    assert cli.texts("--db", "copy.db", "--namespace", "other") == ["The roof is flat."]
 
 
 def test_a_failed_export_spares_the_earlier_backup(cli, monkeypatch):
-    def fill_the_disk(storage, out):
+    def fill_the_disk(db, out, namespace):
         out.write(b"half")
         raise OSError(28, "No space left on device")
 
     cli.remember("The door is red.")
-    Path("backup.jsonl").write_text("earlier")
-    monkeypatch.setattr(transfer, "export_store", fill_the_disk)
+    cli("export", "backup.jsonl")
+    earlier = Path("backup.jsonl").read_text()
+    monkeypatch.setattr(transfer.wiring, "export_store", fill_the_disk)
     assert "No space left" in cli("export", "backup.jsonl", exit=1).stderr
-    assert Path("backup.jsonl").read_text() == "earlier"
+    assert Path("backup.jsonl").read_text() == earlier
     assert sorted(path.name for path in Path().iterdir()) == ["backup.jsonl", "stilltrue.db"]
+
+
+def test_migrate_says_what_changed(cli):
+    load("stilltrue.db")
+    assert "in 'echo': was active, settled; is needs_review" in cli("migrate").stdout
+    assert "already" in cli("migrate").stdout
+
+
+@pytest.mark.parametrize("command", [["ls"], ["remember", "The door is red."]])
+def test_connection_settings_are_never_a_file_name_or_shown(cli, command):
+    assert "hunter2" not in cli(*command, "--db", "host=db password=hunter2", exit=2).output
+    assert list(Path().iterdir()) == []
 
 
 def test_the_demo_stays_out_of_a_real_store(cli, monkeypatch):

@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 
 import pytest
@@ -154,3 +155,28 @@ def test_bad_input_names_its_cause_and_makes_no_store(cli, args, cause):
     assert cause in result.stderr
     assert result.stdout == ""
     assert list(Path().iterdir()) == []
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Etc/GMT+12", "Etc/GMT-14"])
+def test_todays_date_means_now_in_any_zone(cli, zone, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", zone)
+        time.tzset()
+        cli.remember("The door is red.")
+        cli.observe("The door is blue.", "--at", time.strftime("%Y-%m-%d"))
+    time.tzset()
+    assert cli.texts() == ["The door is blue."]
+
+
+def test_keep_shows_the_rival_that_it_ended_unless_both_are_true(cli):
+    red = cli.remember("The door is red.")
+    cli.remember("The door may be blue.")
+    assert "refuted  The door may be blue." in cli("keep", red).stdout
+    cli("undo", red)
+    assert "hedged  The door may be blue." in cli("keep", red, "--both").stdout
+
+
+def test_an_imported_file_is_unchecked_until_it_is_recalled(cli):
+    cli("remember", "--file", "-", input="The door is red.\nThe door is blue.\n")
+    assert [memory["unchecked"] for memory in cli.json("ls")] == [True, True]
+    assert cli("recall", "door").stdout.startswith("- The door is blue.\n  replaced:")

@@ -19,12 +19,14 @@ from stilltrue.adapters.entrypoints.http.guard import MAX_BODY, MAX_VALUES
 from tests.adapters.entrypoints.http.serving import PATIENCE, events, fault, serving
 from tests.world import live
 
-GUEST, READER = "guest-0123456789", "reader-0123456789"
+GUEST, READER, WRITER = "guest-0123456789", "reader-0123456789", "writer-0123456789"
 BODIES = {
     "remember": {"text": "The door is pink."},
     "remember_all": {"memories": [{"text": "The door is pink."}]},
     "observe": {"text": "The gate is open."},
     "observe_all": {"observations": [{"text": "The gate is open."}]},
+    "mentions": {"name": "gate"},
+    "erase_all": {"ids": ["abcdef"]},
     "recall": {"query": "door"},
     "qualify": {"statement": "a", "quote": "a", "document": "a"},
     "replace_document": {"name": "a", "text": "a"},
@@ -35,7 +37,11 @@ BODIES = {
 
 @pytest.fixture
 def guarded(store):
-    grants = [Grant(token=GUEST, namespaces=("guests",)), Grant(token=READER, read_only=True)]
+    grants = [
+        Grant(token=GUEST, namespaces=("guests",), erase=True),
+        Grant(token=READER, read_only=True),
+        Grant(token=WRITER),
+    ]
     with serving(store, tokens=Tokens(grants), names=["memory.test"]) as client:
         yield client
 
@@ -95,11 +101,23 @@ def test_a_feed_carries_only_the_namespace_of_its_token(guarded, store, story):
         assert next(events(reply))[1]["id"] == own.id
 
 
+def test_erasing_is_a_right_of_its_own(guarded, store, story):
+    replies = call_every_route(guarded, story["gate"], bearer(WRITER))
+    refused = {name for (_, name), reply in replies.items() if reply.status_code == 403}
+    assert refused == {"erase", "erase_all", "erase_namespace"}
+    assert store.mentions("gate")
+
+
 def test_a_token_for_reading_changes_nothing(guarded, store, story):
     before = store.log()
     replies = call_every_route(guarded, story["roof"], bearer(READER))
     posts = {name: r.status_code for (_, name), r in replies.items() if r.request.method == "POST"}
-    assert {name for name in posts if posts[name] != 403} == {"recall", "qualify", "what_if"}
+    assert {name for name in posts if posts[name] != 403} == {
+        "recall",
+        "qualify",
+        "what_if",
+        "mentions",
+    }
     assert replies["/v1/review", "review"].json()
     assert store.log() == before
 

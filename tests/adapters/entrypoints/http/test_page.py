@@ -47,7 +47,7 @@ def test_a_review_is_cleared_on_one_key_and_undone_on_another(page, visit, store
     visit("review")
     expect(page.locator(".side .claim").first).to_have_text("The roof is slate.")
     expect(page.locator(".side mark")).to_have_text("The roof is tin.")
-    expect(page.locator(".reason p")).to_have_text("It says otherwise, but the memory is frozen.")
+    expect(page.locator(".reason p")).to_have_text("It says otherwise, but the memory was frozen.")
     page.get_by_label("Deciding as").press_sequentially("Kurt")  # Typing decides nothing.
     page.locator("h1").click()
     page.keyboard.press("r")

@@ -71,8 +71,10 @@ def test_each_decision_reaches_the_store_with_who_and_why(api, store, story):
 
 def test_retraction_and_erasure_reach_the_store(api, store, story):
     api.post("/v1/retract-source", json={"source": "chat"})
+    store.unfreeze(story["roof"])
     api.post(f"/v1/records/{story['roof']}/retract")
-    api.post(f"/v1/records/{story['gate']}/erase")
+    found = api.post("/v1/mentions", json={"name": "gate"}).json()
+    api.post("/v1/batch/erase", json={"ids": [each["id"] for each in found]})
     assert live(store) == ["The door is red.", "The lawn is short."]
     assert fault(api.post("/v1/erase-namespace", json={"confirm": "yes"})) == (422, "invalid_input")
     assert live(store)

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 import httpx
+import pytest
 
 from stilltrue.adapters.entrypoints.http import calls, feed, replays, work
 from stilltrue.adapters.entrypoints.json_shape import to_json
@@ -116,11 +117,48 @@ def test_a_retry_neither_shows_nor_stores_an_erased_text(api, store):
     assert live(store) == []
 
 
-def test_only_the_latest_keys_are_kept(api, store, story, monkeypatch):
+def test_a_key_outlives_its_reply(api, store, story, monkeypatch):
     monkeypatch.setattr(replays, "MAX_KEYS", 2)
     for key in "abcca":
-        api.post(f"/v1/memories/{story['gate']}/keep", headers={"Idempotency-Key": key})
-    assert story_of(store, story["gate"]).count("Kept") == 4
+        reply = api.post(f"/v1/memories/{story['gate']}/keep", headers={"Idempotency-Key": key})
+        assert reply.json()["id"] == story["gate"]
+    assert story_of(store, story["gate"]).count("Kept") == 3
+
+
+@pytest.mark.parametrize(
+    ("path", "body"), [("/v1/memories", OPEN), ("/v1/batch/memories", {"memories": [OPEN]})]
+)
+@pytest.mark.parametrize("erased", [False, True])
+def test_a_retry_after_a_restart_has_no_effect(store, path, body, erased):
+    with serving(store) as api:
+        api.post(path, json=body, headers=KEY)
+    (memory,) = store.memories()
+    store.observe("The gate is shut.")
+    if erased:
+        store.erase(memory.id)
+    store.catch_up()
+    log = store.log()
+    with serving(store) as api:
+        retry = api.post(path, json=body, headers=KEY)
+        assert retry.status_code == (410 if erased else 200)
+        assert erased or '"status":"superseded"' in retry.text
+    assert (store.log(), live(store)) == (log, ["The gate is shut."])
+
+
+def test_after_a_restart_a_key_still_belongs_to_its_request(store, story):
+    with serving(store) as api:
+        api.post("/v1/memories", json=OPEN, headers=KEY)
+        api.post("/v1/retract-source", json={"source": "chat"}, headers={"Idempotency-Key": "r"})
+    store.observe("The lawn is mown.", source="chat")
+    with serving(store) as api:
+        other = api.post("/v1/memories", json={"text": "Another."}, headers=KEY)
+        elsewhere = api.post(f"/v1/memories/{story['door']}/keep", headers=KEY)
+        assert fault(other) == fault(elsewhere) == (422, "key_reused")
+        again = api.post(
+            "/v1/retract-source", json={"source": "chat"}, headers={"Idempotency-Key": "r"}
+        )
+        assert fault(again) == (410, "done")
+    assert "The lawn is mown." in live(store)
 
 
 def test_the_feed_gives_the_log_then_what_is_new_and_resumes_without_a_gap(api, store, story):

@@ -1,0 +1,140 @@
+"""Brings namespaces of format 1 to today's rules, in the caller's transaction, with no model."""
+
+import logging
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from attrs import frozen
+
+from stilltrue.adapters.storage.codec import FORMAT
+from stilltrue.adapters.storage.format_1 import Converted
+from stilltrue.adapters.storage.search import SearchTables
+from stilltrue.application.commands.erase import redact
+from stilltrue.application.commands.follow import claim
+from stilltrue.application.commands.rebuild import project_again
+from stilltrue.application.pipeline.apply import refold
+from stilltrue.application.queries.view import view
+from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain import events as e
+from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.rules.decisions import challenge, moment_of
+from stilltrue.domain.rules.settlement import Rule
+from stilltrue.domain.rules.validity import given, standing
+from stilltrue.domain.values import Stance, Status
+
+_log = logging.getLogger("stilltrue.migration")
+
+
+@frozen(kw_only=True)
+class Change:
+    """A memory that today's rules treat differently."""
+
+    namespace: str
+    memory_id: str
+    was: tuple[Status, Stance]
+    now: tuple[Status, Stance]
+
+
+@frozen(kw_only=True)
+class Migration:
+    """How many events were rewritten, what changed, and how many records now wait for a judge."""
+
+    events: int = 0
+    changed: tuple[Change, ...] = ()
+    pending: int = 0
+
+    def lines(self) -> list[str]:
+        """What a person is told. It holds no memory's text."""
+        head = (
+            f"Migrated {self.events:,} events to format {FORMAT}. Memories that stand differently: "
+            f"{len(self.changed):,}. Newly waiting for the judge: {self.pending:,}."
+        )
+        return [
+            head,
+            *(
+                f"{x.memory_id[:8]} in {x.namespace!r}: "
+                f"was {', '.join(x.was)}; is {', '.join(x.now)}"
+                for x in self.changed
+            ),
+        ]
+
+    def announce(self) -> None:
+        """Say what changed, where nobody asked for the migration by name."""
+        _log.warning("%s", "\n".join(self.lines()))
+
+
+def migrate(tables: SearchTables, namespaces: Iterable[str]) -> Migration:
+    """Rewrite these namespaces' events, and fold every memory again."""
+    events, changed, pending = 0, list[Change](), 0
+    for name in namespaces:
+        own = tables.within(name)
+        old = Converted(name, own.raw_log(), own.texts)
+        own.replace_events(old.entries)
+        own.put_texts(old.names)
+        project_again(own)
+        before = UnitOfWork(own, datetime.now(UTC))
+        work, queued = _refolded(before, old)
+        _end_old_disputes(work, old)
+        _finish_erasures(work, old)
+        for id in dict.fromkeys([*work.touched(), *sorted(old.unretracted)]):
+            if (first := before.find_memory(id)) is None:
+                continue
+            was, now = (
+                (x.status, x.stance) for x in (view(before, first), view(work, work.memory(id)))
+            )
+            was = (Status.FORGOTTEN, was[1]) if id in old.unretracted else was
+            changed += [Change(namespace=name, memory_id=id, was=was, now=now)] * (was != now)
+        work.flush(own)
+        events, pending = events + len(old.entries), pending + len(queued)
+    return Migration(events=events, changed=tuple(changed), pending=pending)
+
+
+def _refolded(before: UnitOfWork, old: Converted) -> tuple[UnitOfWork, list[str]]:
+    """Fold on a scratch copy, holding each retirement that is new, until none is."""
+    judged = [x.id for x in old.states.values() if isinstance(x, MemoryState) and x.judgments]
+    held: list[tuple[str, str]] = []
+    while True:
+        work = before.afresh()
+        work.load(judged)
+        retired = {(id, seen) for id in judged for seen in _retiring(work.memory(id))}
+        for id, seen in held:
+            work.record(id, e.Held(observation_id=seen))
+        queued = refold(work, judged, old.redated)
+        new = {(id, seen) for id in judged for seen in _retiring(work.memory(id))} - retired
+        if not new:
+            return work, queued
+        held += sorted(new)
+
+
+def _retiring(memory: MemoryState) -> set[str]:
+    closing = (x for x in memory.effects if isinstance(x, e.Superseded | e.Refuted))
+    return {effect.observation_id for effect in closing if effect.rule is not Rule.UPHELD}
+
+
+def _end_old_disputes(work: UnitOfWork, old: Converted) -> None:
+    """A keep left its rivals standing, and a restore what had replaced the memory."""
+    for id, decision, others in old.backings:
+        memory = work.memory(id)
+        if decision not in memory.decisions or not standing(memory).live:
+            continue
+        if isinstance(decision, e.Restored) and memory.decisions[-1] == decision:
+            enders = [work.memory(other) for other in others]
+            for each, event in challenge(id, enders, work.find_memory, decision.moment):
+                work.record(each, event)
+        for rival in map(work.memory, others if isinstance(decision, e.Kept) else ()):
+            if standing(rival).live and given(rival)[-1].moment < decision.moment:
+                moment = moment_of(work.now, [rival])
+                work.record(rival.id, e.Flagged(moment=moment, rule=Rule.UPGRADE))
+
+
+def _finish_erasures(work: UnitOfWork, old: Converted) -> None:
+    """An erased successor's words stayed in its observation, and a host's dropped item for ever."""
+    for memory in (x for x in old.states.values() if isinstance(x, MemoryState)):
+        if memory.erased and memory.origin.derived:
+            for id in redact(work, memory):
+                if not work.observation(id).erased:
+                    work.record(id, e.Erased())
+        if item := memory.origin.item:
+            claim(work)
+            if not (memory.sayings or memory.erased):
+                work.record(memory.id, e.Absent(item=item, since=work.now))

@@ -1,0 +1,79 @@
+"""One SQLite transaction, and the search of vectors in a copy that is kept in memory."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from eventsourcing.persistence import StoredEvent
+
+from stilltrue.adapters.storage import search
+from stilltrue.adapters.storage.recorders import SQLiteRecorder
+from stilltrue.application.ports.storage import Kind, Query
+
+if TYPE_CHECKING:
+    from stilltrue.adapters.storage.neighbours import Matrix, Neighbours
+
+
+class SQLiteTables(search.SearchTables):
+    """One SQLite transaction."""
+
+    POSITION = "rowid"
+
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        namespace: str,
+        recorder: SQLiteRecorder,
+        neighbours: Callable[[str, Kind, str | None, int], "Neighbours"],
+    ) -> None:
+        super().__init__(namespace)
+        self._db = db
+        self._recorder = recorder
+        self._neighbours = neighbours
+
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        return self._db.execute(sql, parameters).fetchall()
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        self._db.executemany(sql, rows)
+
+    def insert(
+        self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], conflict: str = ""
+    ) -> None:
+        names, marks = ", ".join(columns), ", ".join("?" * len(columns))
+        self._db.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks}) {conflict}", rows)
+
+    def insert_events(self, events: Sequence[StoredEvent]) -> None:
+        self._recorder.append(self._db, events)
+
+    def records(self, query: Query) -> str:
+        """With no statistics, SQLite would rather walk every row in time order than sort a few."""
+        narrow = ("fingerprint", "document", "exhaustive", "pending", "review")
+        index = next((f"records_{name}" for name in narrow if getattr(query, name)), None)
+        if query.due_by:
+            index = "records_due"
+        if query.prefix:
+            index = "sqlite_autoindex_records_1"
+        return f"records r INDEXED BY {index}" if index else "records r"
+
+    def pack(self, vector: "Matrix") -> bytes:
+        return vector.astype("<f2").tobytes()
+
+    def unpack(self, values: Sequence[Any]) -> "Matrix":
+        from stilltrue.adapters.storage.neighbours import unpack
+
+        return unpack(values)
+
+    def nearest(self, kind: Kind, vectors: "Matrix", count: int) -> list[int]:
+        def read(after: int, limit: int) -> list[Any]:
+            sql = "SELECT seq, vector FROM vectors WHERE namespace = ? AND kind = ? AND seq > ?"
+            return self.execute(f"{sql} ORDER BY seq LIMIT ?", [self.namespace, kind, after, limit])
+
+        known = self._neighbours(self.namespace, kind, self.screen(), vectors.shape[1])
+        return known.nearest(read, vectors, count)
+
+
+def no_neighbours(namespace: str, kind: Kind, screen: str | None, width: int) -> "Neighbours":
+    from stilltrue.adapters.storage.neighbours import Neighbours
+
+    return Neighbours()

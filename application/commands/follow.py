@@ -1,0 +1,168 @@
+"""Follows a host's items: takes in the new ones, and hides those that it no longer lists.
+
+Nothing records how far a sync got. Each compares the two sides as they stand, so the one after a
+failure finishes the work.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from attrs import evolve, frozen
+
+from stilltrue.application.commands import remember
+from stilltrue.application.commands.erase import destroy
+from stilltrue.application.context import Context
+from stilltrue.application.inputs import MAX_LABEL, NewMemory, checked_name
+from stilltrue.application.ports.host import Item
+from stilltrue.application.queries.memories import flag_unchecked
+from stilltrue.application.queries.namespaces import MIRRORED
+from stilltrue.application.queries.view import view
+from stilltrue.application.results import Memory
+from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain import events as e
+from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.rules.sayings import unless_future
+from stilltrue.domain.rules.validity import absent_since
+from stilltrue.domain.rules.withdrawal import Listed, edited_at, listed
+from stilltrue.domain.values import digest
+
+
+@frozen
+class Intake:
+    """What following changed, why an item can't be a memory, and the records that now wait."""
+
+    added: int
+    removed: int
+    skipped: Mapping[str, str]
+    waiting: Sequence[str]
+
+
+class _Last(NamedTuple):
+    """The memory that a key last became, by which saying, and at which position of the log."""
+
+    position: int
+    memory: MemoryState
+    saying: e.Saying
+
+
+def source_of(host: str, key: str) -> str:
+    """An item's source, which names it."""
+    plain = f"{host}#{key}"
+    fits = len(plain) <= MAX_LABEL and plain.isprintable() and plain == checked_name("key", plain)
+    return plain if fits else f"{host}#{digest(ascii(key))}"
+
+
+def item_of(source: str) -> str:
+    """What stands for an item's key in events."""
+    return digest("item", source)
+
+
+def follow(
+    context: Context, host: str, items: Sequence[Item], since: int, *, check: bool
+) -> Intake:
+    """Follow all that a host listed when the log had reached `since`. Judge nothing."""
+    with context.writing() as work:
+        by_key = {item_of(source_of(host, item.key)): item for item in items}
+        last = _last(work, None)
+        settled = {key: each for key, each in last.items() if each.position <= since}
+        removed = sum(_hide(work, key, x.memory) for key, x in settled.items() if key not in by_key)
+        news = []
+        for key, item in by_key.items():
+            if key in last and key not in settled:
+                continue  # It was written after the host was read.
+            found = _listed(work, last.get(key), item)
+            if found is Listed.SAME:
+                _show(work, key, last[key].memory)
+                continue
+            at = unless_future(item.at, work.now)
+            if found is Listed.EDITED:
+                removed += _hide(work, key, last[key].memory)
+                at = edited_at(at, last[key].saying)
+            news.append(evolve(item, at=at))
+        return _take_in(context, work, host, news, removed, check)
+
+
+def write(context: Context, host: str, written: Sequence[Item], deleted: Iterable[str]) -> Intake:
+    """Follow writes as the host confirms them. Each is said anew, and a delete erases at once."""
+    with context.writing() as work:
+        by_key = {item_of(source_of(host, item.key)): item for item in written}
+        gone = {item_of(source_of(host, key)) for key in deleted}
+        removed = 0
+        for key, last in _last(work, [*by_key, *gone]).items():
+            if key in gone or _listed(work, last, by_key[key]) is not Listed.SAME:
+                removed += _hide(work, key, last.memory)
+        ever = {id for ids in work.reader.keyed(gone).values() for id in ids}
+        unlisted = [x.id for x in map(work.memory, ever) if absent_since(x) and not x.erased]
+        destroy(work, unlisted, gone=True)
+        intake = _take_in(context, work, host, written, removed, check=True)
+    if unlisted:
+        context.storage.scrub()
+    return intake
+
+
+def memories_of(context: Context, host: str, items: Sequence[Item]) -> dict[str, Memory]:
+    """The memory, by key, of each item that is known with its present text.
+
+    The host has just shown these, so none is hidden for being absent.
+    """
+    with context.reading() as work:
+        by_key = {item_of(source_of(host, item.key)): item for item in items}
+        found = {
+            by_key[key].key: view(work, evolve(last.memory, absences=()))
+            for key, last in _last(work, by_key).items()
+            if _listed(work, last, by_key[key]) is Listed.SAME
+        }
+        return dict(zip(found, flag_unchecked(work, list(found.values()), None), strict=True))
+
+
+def claim(work: UnitOfWork) -> None:
+    """Note that the namespace is a mirror's."""
+    if work.find(MIRRORED) is None:
+        work.start(MIRRORED, e.Mirrored())
+
+
+def _last(work: UnitOfWork, keys: Collection[str] | None) -> dict[str, _Last]:
+    holders = work.reader.keyed(keys)
+    ids = {id for ids in holders.values() for id in ids}
+    work.load(ids)
+    sayings = [
+        _Last(work.entries(id)[said.number - 1].position, work.memory(id), said)
+        for id in ids
+        for said in work.memory(id).sayings
+    ]
+    sayings.sort(key=lambda each: each.position)
+    return {key: each for each in sayings if (key := each.saying.item) and key in holders}
+
+
+def _listed(work: UnitOfWork, last: _Last | None, item: Item) -> Listed:
+    return listed(last and last.memory, work.text(last.memory.id) if last else "", item.text)
+
+
+def _hide(work: UnitOfWork, key: str, memory: MemoryState) -> bool:
+    if memory.erased or any(absence.item == key for absence in memory.absences):
+        return False
+    work.record(memory.id, e.Absent(item=key, since=work.now))
+    return True
+
+
+def _show(work: UnitOfWork, key: str, memory: MemoryState) -> None:
+    if not memory.erased and any(absence.item == key for absence in memory.absences):
+        work.record(memory.id, e.Returned(item=key))
+
+
+def _take_in(
+    context: Context, work: UnitOfWork, host: str, items: Sequence[Item], removed: int, check: bool
+) -> Intake:
+    news, skipped = [], {}
+    for item in items:
+        try:
+            news.append(NewMemory(item.text, source=source_of(host, item.key), at=item.at))
+        except InvalidInput as error:
+            skipped[item.key] = str(error)
+    admitted = [evolve(x, item=item_of(x.new.source)) for x in remember.admit(context, news)]
+    stored, queued = remember.store(context, work, admitted, check=check)
+    if news:
+        claim(work)
+    evidence = [each.observation_id for each in stored if each.observation_id]
+    return Intake(len(news), removed, skipped, [*evidence, *queued])

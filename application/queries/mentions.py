@@ -1,0 +1,73 @@
+"""Finds every record that holds some words, in any letter case, spacing or punctuation."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from stilltrue.application.ports.storage import Query
+from stilltrue.application.results import Mention
+from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain.errors import InvalidInput
+
+PAGE = 5_000
+
+_BETWEEN = re.compile(r"[\W_]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PIECE = re.compile(r"\d|[^\W\d_]+")
+_SPACED = re.compile(r"[\da-z\u0370-\u052f]")
+"""The scripts whose words have edges, and digits."""
+
+
+def mentions(work: UnitOfWork, name: str) -> list[Mention]:
+    """The records with these whole words in a text, or as a speaker, source or other name."""
+    pieces = _PIECE.findall(_folded(name))
+    if not pieces:
+        raise InvalidInput(f"There is no letter or digit in {name!r:.60} to look for.")
+    edges = pieces[0][0], pieces[-1][-1]
+    before, after = (r"\d" if x.isdigit() else r"[^\W\d_]" for x in edges)
+    pattern = re.compile(
+        (rf"(?<!{before})" if _SPACED.match(edges[0]) else "")
+        + r"[\W_]*".join(map(re.escape, pieces))
+        + (rf"(?!{after})" if _SPACED.match(edges[1]) else "")
+    )
+    places: dict[str, dict[str, None]] = defaultdict(dict)
+    for id, slot, text in _texts(work):
+        if pattern.search(_folded(text)):
+            places[id][slot.partition(":")[0]] = None
+    work.load(places)
+    rows = [row for id in places for row in work.reader.rows(Query(prefix=id))]
+    return [
+        Mention(
+            id=row.id,
+            record=row.kind.value,
+            text=work.text(row.id),
+            speaker=work.text(row.id, "speaker") or None,
+            source=row.source,
+            at=row.at,
+            found_in=tuple(places[row.id]),
+        )
+        for row in sorted(rows, key=lambda row: (row.at, row.id))
+    ]
+
+
+def holding(work: UnitOfWork, texts: Iterable[str]) -> list[str]:
+    """The records with a text that contains one of these."""
+    wanted = {_squeezed(text) for text in texts} - {""}
+    held = ((id, _squeezed(text)) for id, _, text in (_texts(work) if wanted else ()))
+    return sorted({id for id, text in held if any(each in text for each in wanted)})
+
+
+def _texts(work: UnitOfWork) -> Iterator[tuple[str, str, str]]:
+    after = "", ""
+    while page := work.reader.all_texts(after, PAGE):
+        yield from page
+        after = page[-1][:2]
+
+
+def _folded(text: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
+
+
+def _squeezed(text: str) -> str:
+    return _BETWEEN.sub("", _folded(text))

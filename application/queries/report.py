@@ -1,0 +1,100 @@
+"""What an observation has done so far, and what still waits."""
+
+from collections.abc import Iterable, Sequence
+
+from stilltrue.application.pipeline.shortlist import SHORTLIST, live_then, said_since
+from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.application.queries.reasons import REASONS
+from stilltrue.application.queries.view import evidence
+from stilltrue.application.results import Report, Verdict
+from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain import events as e
+from stilltrue.domain.aggregates import ObservationState
+from stilltrue.domain.rules.disposition import Disposition
+from stilltrue.domain.rules.effects import Ruling, rule_on
+from stilltrue.domain.rules.evidence import BY_WEIGHT
+from stilltrue.domain.rules.settlement import Action, Rule
+
+
+def report(
+    work: UnitOfWork, id: str | None, queued: Sequence[str] = (), error: str | None = None
+) -> Report:
+    """`queued` are other memories whose wait the same call caused."""
+    if error:  # The failure may have come further down a chain of successors.
+        stuck = work.reader.rows(Query(kind=Kind.MEMORY, pending=True), SHORTLIST)
+        queued = [*queued, *(row.id for row in stuck)]
+    if id is None:
+        return Report(observation_id="", pending=unjudged(work, queued), error=error)
+    observation, text = work.observation(id), work.text(id)
+    found = _verdicts(work, observation)
+    claims = [verdict.claim_id for verdict in found if verdict.claim_id]
+    shown = observation.origin.trusted
+    return Report(
+        observation_id=id,
+        verdicts=found,
+        pending=unjudged(work, [id, *queued, *claims]),
+        screened_out=observation.screened_out,
+        unread=tuple(text[slice(*span)] if shown else None for span in observation.unread),
+        error=error,
+    )
+
+
+def unjudged(work: UnitOfWork, ids: Iterable[str]) -> int:
+    """How many pairs wait on these records. Before screening, that is the length of a shortlist."""
+    total = 0
+    for id in set(ids):
+        if memory := work.find_memory(id):
+            since = memory.queued_since
+            total += work.reader.count(said_since(since), SHORTLIST) if since else 0
+        elif (seen := work.observation(id)).pending:
+            own = bool(seen.origin.memory_id)
+            most = None if seen.origin.exhaustive else SHORTLIST + own
+            total += max(work.reader.count(live_then(seen), most) - own, 0)
+    return total
+
+
+def _verdicts(work: UnitOfWork, observation: ObservationState) -> tuple[Verdict, ...]:
+    """One verdict for each memory that an observation was judged against, weightiest first."""
+    work.load(pair.memory_id for pair in observation.asked)
+    found = [_unrelated(work, pair) for pair in observation.asked if pair.votes]
+    for id in observation.bore_on():
+        own = (x for x in rule_on(work.memory(id)) if x.judged.observation_id == observation.id)
+        found += (_verdict(work, id, ruling) for ruling in own)
+    found.sort(key=lambda v: (v.action.retires, BY_WEIGHT.index(v.disposition)), reverse=True)
+    weightiest: dict[str, Verdict] = {}
+    for verdict in found:
+        weightiest.setdefault(verdict.memory_id, verdict)
+    return tuple(weightiest.values())
+
+
+def _unrelated(work: UnitOfWork, pair: e.Asked) -> Verdict:
+    assert pair.votes is not None
+    rule = Rule.UNRELATED if pair.votes.readable else Rule.UNREADABLE
+    return Verdict(
+        memory_id=pair.memory_id,
+        text=work.text(pair.memory_id),
+        disposition=Disposition.UNRELATED,
+        votes=pair.votes,
+        action=Action.NONE,
+        rule=rule,
+        reason=REASONS[rule],
+    )
+
+
+def _verdict(work: UnitOfWork, memory_id: str, ruling: Ruling) -> Verdict:
+    reason = REASONS[ruling.settlement.rule]
+    sayings = work.memory(memory_id).sayings
+    if ruling.settlement.action.retires and any(s.moment > ruling.judged.moment for s in sayings):
+        reason += "; but the memory was said again later, which brought it back"
+    return Verdict(
+        memory_id=memory_id,
+        text=work.text(memory_id),
+        disposition=ruling.disposition,
+        votes=ruling.judged.votes,
+        action=ruling.settlement.action,
+        rule=ruling.settlement.rule,
+        reason=reason,
+        second_opinion=ruling.judged.second_opinion,
+        evidence=evidence(work, ruling.judged, reveal=False),
+        claim_id=ruling.effect.claim_id if ruling.effect else None,
+    )

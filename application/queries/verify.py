@@ -1,0 +1,42 @@
+"""Compares the projections, texts and effects with what the log implies. No model is called."""
+
+from stilltrue.application.context import Context
+from stilltrue.application.ports.storage import Query, Row
+from stilltrue.application.projection import PAGE, Replay
+from stilltrue.domain.aggregates import MemoryState, NoteState, State
+from stilltrue.domain.rules.effects import changes
+
+
+def verify(context: Context) -> list[str]:
+    """Every difference. Empty when all is well."""
+    with context.storage.read(context.namespace) as reader:
+        replay = Replay(reader)
+        rows, stored = replay.rows(), {row.id: row for row in reader.rows(Query())}
+        problems = [f"{id}: it can't be found by search" for id in reader.unfindable()]
+        keys = {(key, id) for key, ids in reader.keyed(None).items() for id in ids}
+        problems += (f"{id}: its keys aren't as the log gives" for _, id in keys ^ replay.keys)
+        for start in range(0, len(rows), PAGE):
+            page = rows[start : start + PAGE]
+            texts = reader.texts([row.id for row in page])
+            for row in page:
+                state, slots = replay.states[row.id], set(texts.get(row.id, ()))
+                found = _faults(state, row, stored.pop(row.id, None), slots)
+                problems += (f"{row.id}: {fault}" for fault in found)
+    return problems + [f"{id}: it has a row but no events" for id in stored]
+
+
+def _faults(state: State, row: Row, stored: Row | None, slots: set[str]) -> list[str]:
+    if stored is None:
+        return [f"the {row.kind} has no row"]
+    faults = [
+        f"its {name} is stored as {found}, but the log gives {wanted}"
+        for name, found, wanted in zip(Row._fields, stored, row, strict=True)
+        if found != wanted
+    ]
+    if state.erased and slots:
+        faults.append("its text outlived its erasure")
+    if not (state.erased or "text" in slots or isinstance(state, NoteState)):
+        faults.append("its text is missing")
+    if isinstance(state, MemoryState) and changes(state):
+        faults.append("its recorded effects don't follow from its votes")
+    return faults

@@ -1,0 +1,59 @@
+"""Replays the stored votes under another policy. No model is called, and nothing is written."""
+
+from stilltrue.application.context import Context
+from stilltrue.application.pipeline.apply import refold
+from stilltrue.application.projection import Replay
+from stilltrue.application.queries.view import view
+from stilltrue.application.results import Difference
+from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain.aggregates import MemoryState, ObservationState
+from stilltrue.domain.rules.disposition import Policy, dispose
+from stilltrue.domain.rules.effects import rule_on
+from stilltrue.domain.rules.settlement import Rule
+from stilltrue.domain.rules.validity import standing
+
+
+def what_if(context: Context, policy: Policy) -> list[Difference]:
+    """The memories that would stand differently had the stored votes met this policy."""
+    with context.reading() as real:
+        other, states = real.afresh(), Replay(real.reader).states.values()
+        judged = [s.id for s in states if isinstance(s, MemoryState) and s.judgments]
+        other.load(judged)
+        unknown = set(refold(other, judged, policy=policy))
+        unknown |= {id for id in judged if _lacks_a_vote(other.memory(id), policy)}
+        for state in states:
+            if isinstance(state, ObservationState) and not state.retracted:
+                left = ((pair.memory_id, pair.votes) for pair in state.asked)
+                unknown |= {id for id, votes in left if votes and dispose(votes, policy).against}
+        ids = dict.fromkeys([*other.touched(), *sorted(unknown)])
+        found = (_difference(real, other, id, id in unknown) for id in ids)
+        return [difference for difference in found if difference]
+
+
+def _lacks_a_vote(memory: MemoryState, policy: Policy) -> bool:
+    for ruling in rule_on(memory, policy):
+        votes, rule = ruling.judged.votes, ruling.settlement.rule
+        if rule is Rule.SECOND_OPINION and ruling.judged.second_opinion is None:
+            return True
+        unasked = policy.needs_stage_two(votes) and not ruling.judged.policy.needs_stage_two(votes)
+        if ruling.effect and unasked and votes.replaces is None:
+            return True
+    return False
+
+
+def _difference(real: UnitOfWork, other: UnitOfWork, id: str, unknown: bool) -> Difference | None:
+    state = real.find_memory(id)
+    now, then = state and view(real, state), view(other, other.memory(id))
+    unknown = unknown and (standing(other.memory(id)).live or then.status != (now and now.status))
+    if then.erased or (
+        now and not unknown and (now.status, now.stance) == (then.status, then.stance)
+    ):
+        return None
+    return Difference(
+        memory_id=id,
+        text=then.text,
+        status=now.status if now else None,
+        stance=now.stance if now else None,
+        would_be=None if unknown else then.status,
+        would_read=None if unknown else then.stance,
+    )

@@ -1,0 +1,124 @@
+"""What a person may decide, when it counts, and which other memories it touches.
+
+A decision on one side of a dispute is recorded on both, with one moment, so one undo reverses it.
+"""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+
+from stilltrue.domain import events as e
+from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.rules.validity import Standing, standing
+from stilltrue.domain.values import TICK, Moment, Tier
+
+Decided = list[tuple[str, e.Choice | e.DecisionUndone]]
+"""The event for each memory that a decision touches, by its id."""
+Find = Callable[[str], MemoryState | None]
+Verb = type[e.Kept | e.Retired | e.Restored | e.Frozen | e.Unfrozen | e.Forgotten]
+
+
+def allowed(verb: Verb, memory: MemoryState, now: Standing) -> Verb:
+    """What is recorded for a person's wish, or an error that says why it makes no sense.
+
+    To keep the loser of a dispute is to restore it.
+    """
+    _refuse_if(memory, memory.erased, "was erased")
+    _refuse_if(memory, not memory.sayings, "was retracted; remember it again instead")
+    if verb is e.Kept and not now.live and _winners(memory):
+        return e.Restored
+    if verb is e.Restored:
+        _refuse_if(memory, now.live, "is not retired")
+    elif verb is e.Unfrozen:
+        _refuse_if(memory, not now.frozen, "is not frozen")
+    elif verb is not e.Forgotten:
+        _refuse_if(memory, not now.live, f"is {now.status}; restore it first")
+    return verb
+
+
+def moment_of(now: datetime, memories: Iterable[MemoryState]) -> Moment:
+    """A decision counts from when it is made, even beside a record from a clock that runs ahead."""
+    known = (
+        event.at + TICK
+        for each in memories
+        for event in (*each.sayings, *each.judgments, *each.decisions, *each.removals)
+    )
+    return Moment(max([now, *known]), Tier.DECISION.value)
+
+
+def keep(memory: MemoryState, rivals: list[MemoryState], moment: Moment, *, both: bool) -> Decided:
+    """The memory is true, so its rivals end; or with `both`, they never conflicted."""
+    _refuse_if(memory, both and not rivals, "is in no dispute, so there is no other to keep")
+    ids = [memory.id, *(rival.id for rival in rivals)]
+    decided: Decided = [(memory.id, e.Kept(moment=moment, others=tuple(ids[1:]), both=both))]
+    for rival in rivals:
+        others = tuple(id for id in ids if id != rival.id)
+        newer = memory.first.moment > rival.first.moment
+        event: e.Choice = (
+            e.Reconciled(moment=moment, others=others, rival_id=memory.id)
+            if both
+            else e.Overruled(moment=moment, others=others, rival_id=memory.id, replaced=newer)
+        )
+        decided.append((rival.id, event))
+    return decided
+
+
+def enders(memory: MemoryState, find: Find) -> list[MemoryState]:
+    """The memories that ended this one, those that ended them, and so on."""
+    found = {memory.id: memory}
+    todo = [memory]
+    while todo:
+        ended = todo.pop()
+        last = max((said.moment for said in ended.sayings), default=ended.origin.moment)
+        closing = (x for x in ended.effects if isinstance(x, e.Superseded | e.Refuted))
+        keys = {effect.key for effect in closing if effect.moment >= last}
+        claims = [judged.claim_id for judged in ended.judgments if judged.key in keys]
+        for id in [*claims, *_winners(ended)]:
+            if id not in found and (ender := find(id)):
+                found[id] = ender
+                todo.append(ender)
+    return list(found.values())[1:]
+
+
+def challenge(memory_id: str, before: list[MemoryState], find: Find, moment: Moment) -> Decided:
+    """The disputes that a restoration opens. `before` is what had ended the memory.
+
+    A successor that was cut from evidence has just been withdrawn. One that was remembered in its
+    own right stays, and is disputed, as is whichever successor of it had the last word.
+    """
+    standing_now = {x.id for x in before if (now := find(x.id)) and standing(now).live}
+    if not standing_now:
+        return []
+    rivals = tuple(x.id for x in before if x.id in standing_now or standing(x).live)
+    decided: Decided = [(memory_id, e.Challenged(moment=moment, others=rivals, rival_ids=rivals))]
+    for id in rivals:
+        others = (memory_id, *(other for other in rivals if other != id))
+        decided.append((id, e.Challenged(moment=moment, others=others, rival_ids=(memory_id,))))
+    return decided
+
+
+def undo(memory: MemoryState, now: datetime) -> Decided:
+    """Take back the memory's latest decision, wherever it was recorded."""
+    _refuse_if(memory, memory.erased, "was erased")
+    _refuse_if(memory, not memory.decisions, "has no decision to undo")
+    last = memory.decisions[-1]
+    undone = e.DecisionUndone(moment=moment_of(now, [memory]), decided=last.moment)
+    return [(id, undone) for id in (memory.id, *last.others)]
+
+
+def unseen_by(memory: MemoryState, stored_at: datetime) -> tuple[Moment, ...]:
+    """The backings that were given while evidence stored at this time waited for the judge."""
+    backings = (x for x in memory.decisions if isinstance(x, e.Kept | e.Restored))
+    return tuple(decision.moment for decision in backings if decision.at > stored_at)
+
+
+def _winners(memory: MemoryState) -> list[str]:
+    """The rivals that were kept over it, since it was last said or backed."""
+    backed = [*memory.sayings, *(x for x in memory.decisions if isinstance(x, e.Kept | e.Restored))]
+    last = max((event.moment for event in backed), default=memory.origin.moment)
+    return [x.rival_id for x in memory.decisions if isinstance(x, e.Overruled) and x.moment > last]
+
+
+def _refuse_if(memory: MemoryState, wrong: bool, objection: str) -> None:
+    if wrong:
+        raise InvalidInput(f"The memory {memory.id[:8]} {objection}.")

@@ -1,0 +1,74 @@
+"""When something was said, what is an exact repeat, and when a memory is evidence too."""
+
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, time
+
+from stilltrue.domain import events as e
+from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.text.certainty import announces_correction, asserted_stance, read_stance
+from stilltrue.domain.values import DAY, TICK, Stance, digest
+
+CONTESTING = (Stance.DISPUTED, Stance.REFUTED)
+
+
+def dated(at: date | None, now: datetime) -> tuple[datetime, bool]:
+    """When it counts as said, and whether only the day is known.
+
+    Nothing was said in the future. A clock may run a little ahead, so a near future means now, and
+    so does today's date. A far one is a mistake that would outrank all real news.
+    """
+    if at is None:
+        return now, False
+    start = _start(at)
+    if start > now + DAY:
+        raise InvalidInput(
+            f"The date {start:%Y-%m-%d} is in the future. "
+            "`at` is when a thing was said, not when it takes effect."
+        )
+    if isinstance(at, datetime):
+        return min(start, now), False
+    return (now, False) if start + DAY > now else (start, True)
+
+
+def unless_future(at: datetime | None, now: datetime) -> datetime | None:
+    """The date of a commit or a host's item, which its caller can't mend. `None` is now."""
+    return at if at is not None and at <= now else None
+
+
+def latest(said: e.Said | e.Judged) -> datetime:
+    """The last time at which it may have been said."""
+    return said.at + DAY - TICK if said.whole_day else said.at
+
+
+def unordered(saying: e.Said, evidence: e.Judged) -> bool:
+    """Whether nothing says which came first. With one `at`, a memory is before an observation."""
+    if saying.at == evidence.at:
+        return saying.moment.tier == evidence.moment.tier
+    return saying.at <= latest(evidence) and evidence.at <= latest(saying)
+
+
+def stored_stance(text: str, proposed: Stance) -> Stance:
+    """A memory is never stored as more settled than its words are."""
+    return proposed.at_least(asserted_stance(text))
+
+
+def contests(text: str, stance: Stance) -> bool:
+    """Whether a memory is a correction, which is checked against older ones even if unasked."""
+    return stance in CONTESTING or announces_correction(text)
+
+
+def filed_stance(text: str, stance: Stance) -> Stance | None:
+    """The stance that a memory brings as evidence, where its words alone don't show it."""
+    return None if stance in (Stance.SETTLED, read_stance(text)) else stance
+
+
+def fingerprint(origin: e.Remembered, texts: Mapping[str, str]) -> str:
+    """What two sayings share when one is an exact repeat of the other."""
+    document = texts.get("document")
+    excerpt = texts.get("excerpt") if document or origin.stance else None
+    traits = texts.get("speaker"), origin.epistemic, origin.stance, document
+    return digest(texts.get("text", "").strip(), excerpt, *traits)
+
+
+def _start(at: date) -> datetime:
+    return at.astimezone(UTC) if isinstance(at, datetime) else datetime.combine(at, time(), UTC)

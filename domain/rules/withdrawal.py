@@ -1,0 +1,76 @@
+"""What becomes of a memory that loses what it rested on: a saying, a sentence or a host's item."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from enum import Enum, auto
+
+from stilltrue.domain import events as e
+from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.rules.decisions import moment_of
+from stilltrue.domain.rules.settlement import Rule
+from stilltrue.domain.rules.validity import absent_since, standing
+
+AWAY = timedelta(days=30)
+"""How long an item may be missing from its host, as in an outage, before it is erased."""
+
+
+class Listed(Enum):
+    """What it means that a host lists a text under a key."""
+
+    NEW = auto()
+    SAME = auto()
+    EDITED = auto()
+
+
+def unsay(memory: MemoryState, numbers: Collection[int], now: datetime) -> list[e.MemoryEvent]:
+    """Take back some sayings. A frozen memory keeps its last ones, and goes to review."""
+    then = standing(memory).aged(now)
+    if then.frozen and then.live and all(said.number in numbers for said in memory.sayings):
+        return _flag(memory, Rule.RETRACTED, now)
+    return [e.Unsaid(number=said.number) for said in memory.sayings if said.number in numbers]
+
+
+def orphaned(claim: MemoryState, now: datetime) -> list[e.MemoryEvent]:
+    """The evidence that a claim was cut from is retracted. If a person backed it, they decide."""
+    return _flag(claim, Rule.RETRACTED, now) if standing(claim).aged(now).live else []
+
+
+def unsourced(memory: MemoryState, now: datetime) -> list[e.MemoryEvent]:
+    """Its document no longer backs a memory, which expires or, if frozen, goes to review."""
+    then = standing(memory).aged(now)
+    if not then.live:
+        return []
+    if then.frozen or any(review.rule is Rule.DOCUMENT for review in then.reviews):
+        return _flag(memory, Rule.DOCUMENT, now)
+    return [e.Expired(moment=moment_of(now, [memory]))]
+
+
+def listed(memory: MemoryState | None, stored: str, text: str) -> Listed:
+    """Compare an item with the memory that its key last became, whose text is `stored`.
+
+    What a person erased is known by its key, and stays out unless it is plainly another text.
+    """
+    if memory is None or (memory.erasure and memory.erasure.gone):
+        return Listed.NEW
+    if memory.erasure:
+        same = memory.erasure.length in (None, len(text.strip()))
+    else:
+        same = stored.strip() == text.strip()
+    return Listed.SAME if same else Listed.EDITED
+
+
+def edited_at(at: datetime | None, before: e.Saying) -> datetime | None:
+    """An edit is a newer statement, whatever date its host gives. `None` is now."""
+    return at if at is not None and at > before.at else None
+
+
+def erased_from(memory: MemoryState) -> datetime | None:
+    """When a memory that no host lists is due to be erased. Until then it is only hidden."""
+    since = absent_since(memory)
+    return since + AWAY if since and not memory.erased else None
+
+
+def _flag(memory: MemoryState, rule: Rule, now: datetime) -> list[e.MemoryEvent]:
+    if any(review.rule is rule for review in standing(memory).reviews):
+        return []
+    return [e.Flagged(moment=moment_of(now, [memory]), rule=rule)]
