@@ -196,6 +196,8 @@ def test_a_neighbours_doubt_rejects_a_rewording_and_marks_a_verbatim_statement()
         ("Rumour has it:\n\nDeploys moved.", Stance.REPORTED),
         ("Deploys moved. Dana disagrees.", Stance.DISPUTED),
         ("Deploys moved. That turned out to be false.", Stance.DISPUTED),
+        ("Deploys moved. This claim is no longer valid.", Stance.DISPUTED),
+        ("Deploys moved. Update: this is obsolete.", Stance.DISPUTED),
         ("It is false that deploys moved. I may be wrong.", Stance.DISPUTED),
     ],
 )

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,15 @@ from stilltrue.domain.text.certainty import (
     first_person,
     read_stance,
 )
+from stilltrue.domain.text.certainty.clauses import sentences_of
+from stilltrue.domain.text.certainty.lexicon import (
+    disagreement,
+    hearsay,
+    hedge,
+    lookalikes,
+    refutation,
+)
+from stilltrue.domain.text.certainty.words import Phrases
 from stilltrue.domain.values import Stance
 
 quick = settings(derandomize=True, deadline=None, max_examples=150)
@@ -58,6 +68,7 @@ DOUBTS = [
     "Apparently {}.",
     "{}, I think.",
     "{}, Sam says.",
+    "{}, Sam texted.",
     "{}, or so I hear.",
     "{}?",
     "{}. Not sure though.",
@@ -73,10 +84,30 @@ def test_each_example_reads_as_its_rung(stance):
     )
 
 
-@pytest.mark.parametrize("refutation", REFUTATIONS)
-def test_a_doubted_refutation_can_close_nothing(refutation):
-    assert read_stance(refutation) is Stance.REFUTED
-    doubted = [doubt.format(refutation) for doubt in DOUBTS]
+def entries(phrase):
+    """The alternatives of a pattern that no bracket encloses."""
+    depth = start = 0
+    for mark in re.finditer(r"\\.|\[.*?\]|[()|]", phrase + "|"):
+        depth += {"(": 1, ")": -1}.get(mark[0], 0)
+        if mark[0] == "|" and not depth:
+            yield phrase[start : mark.start()]
+            start = mark.end()
+
+
+@pytest.mark.parametrize("register", [disagreement, hearsay, hedge, lookalikes, refutation])
+def test_an_example_exercises_each_entry_of_the_lexicon(register):
+    sentences = (each for texts in EXAMPLES.values() for t in texts for each in sentences_of(t))
+    lines = [" ".join(word.text for word in sentence.words) for sentence in sentences]
+    listed = [each for each in vars(register).values() if isinstance(each, Phrases)]
+    found = [Phrases(entry) for each in listed for p in each.phrases for entry in entries(p)]
+    assert found
+    assert [each.phrases for each in found if not any(map(each.within, lines))] == []
+
+
+@pytest.mark.parametrize("denial", REFUTATIONS)
+def test_a_doubted_refutation_can_close_nothing(denial):
+    assert read_stance(denial) is Stance.REFUTED
+    doubted = [doubt.format(denial) for doubt in DOUBTS]
     assert [text for text in doubted if read_stance(text).decisive] == []
 
 

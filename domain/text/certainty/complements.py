@@ -22,7 +22,7 @@ _VOUCHING = Phrases(
         discover realise realize notice learn determine observe require request ask demand clarify
         specify provide remember accept happen record document resolve recognise recognize detect
         validate love like hate regret find know mean see note turn forget appreciate guarantee
-        log enforce stipulate mandate recommend""",
+        log enforce stipulate mandate recommend follow""",
         "found knew known meant saw seen shown proven learnt forgot forgotten",
     ),
     "sure|certain(?= that)|confident|clear|true|obvious|evident|fact|proof|evidence|doubt|aware"
@@ -32,7 +32,7 @@ _VOUCHING = Phrases(
     "|advantage|downside",
     "glad|happy|sad|sorry|pleased|delighted|excited|relieved|annoyed|surprised|thrilled|proud|shame"
     "|disappointed|grateful|thankful|lucky|good|great|nice|essential|important|vital|afraid"
-    "|chuffed|gutted|furious|angry|upset|amazed|shocked|ashamed|embarrassed|pity|goodness|god",
+    "|angry|upset|amazed|shocked|pity|god|(?:in|to) mind",
     "so|such|now|given|except|_+",  # Blanks are the speaker's own word.
     f"(?:i|we) (?:have |had |can |hereby )?{ADVERBS}(?:to )?(?:inform|notifi|remind|announc|assur"
     "|warn|explain|report|advis|promis|email|text|messag)(?:e|ed)?|(?:to|be) (?:inform|announce"
@@ -42,8 +42,9 @@ _VOUCHING = Phrases(
 _NO_GOVERNOR = Phrases(
     "(?:(?:the|an?|my|our|your|his|her|their|every|all|any|one|this) (?:\\S+ ){0,2}"
     f"(?!(?:{FINITE}|attention|secret|belief|opinion|view|understanding|concerns?|word) that)"
-    "(?!\\w+ed )\\S+|of|in|on|at|for|with|after|before|since|about|from|by|and|but|than|do|did)"
-    " that$"
+    "(?!\\w+ed )\\S+|of|in|on|at|for|with|after|before|since|about|from|by|and|but|than|do|did"
+    f"|is|are|was|were|it (?:is|was) {ADVERBS}\\w+(?<!ed)(?<!ught)"
+    "|\\w{3,20}(?:tions|ments)) that$"
 )
 _SPEAKS_TO = Phrases(
     f"{FINITE} \\w{{2,20}}ed \\w+ that$|(?:me|us|morning|afternoon|week|today|yesterday) that$"

@@ -37,7 +37,11 @@ _OF_THE_EVIDENCE = Phrases(
     f"(?:(?:but|however|though|although) )?(?:the|this|that|these|those|our) {gap(1)}"
     f"(?:{EVIDENCE}|{CLAIM}|gap|difference|effect|improvement|gain|speedup)"
 )
-_OF_THE_CLAIM = Phrases("^(?:(?:but|however) )?(?:this|that) (?:is|was|has|turned)|(?:this|that)$")
+_OF_THE_CLAIM = Phrases(
+    f"^(?:(?:but|however|update|edit|note) )?(?:(?:this|that)(?: {CLAIM})?|it|the above) "
+    "(?:is|was|has|turn(?:ed|s)|proved|later|no longer)",
+    "(?:this|that)$",
+)
 _CHECKING = Phrases("confirm|verify|double-check|true|i think|maybe")
 _PROVISO = Phrases("assuming|provided|only if|as long as|unless")
 _CORRECTING = Phrases("i|we|you")

@@ -8,22 +8,19 @@ plain news, or after "but", the clause must limit the claim or its evidence.
 from collections.abc import Iterator, Sequence
 
 from stilltrue.domain.text.certainty.clauses import Clause
-from stilltrue.domain.text.certainty.lexicon.parts import ADVERBS, BE, EVIDENCE
+from stilltrue.domain.text.certainty.lexicon.parts import ADVERBS, BE, DETERMINER, EVIDENCE
 from stilltrue.domain.text.certainty.words import Phrases, gap
 
 _CONCEDING = Phrases("(?:and )?(?:though|although|albeit|granted|admittedly|mind you)")
-_CONTRASTING = Phrases(
-    "but|however|yet|even though|despite|that said|then again|still$|caveat|note that"
-)
+_CONTRASTING = Phrases("but|however|yet|even though|despite|that said|then again|caveat|note that")
 _RESTRICTING = Phrases(
-    "(?:(?:but|though|although|albeit|yet|however|and|or|if) )?(?:then )?(?:only(?! (?:to|a|the))"
-    "|at least(?! (?:\\d\\S*|one|two|three|that is what|according|so|per)\\b)|at best|so far"
-    "|thus far|to (?:some|an|a) (?:extent|degree))",
+    "(?:but|though|although|albeit|yet|however|if) (?:then )?only(?! (?:to|a|the)\\b)",
+    "(?:(?:but|though|although|albeit|yet|however|and|or) )?(?:only (?:if|when|on|in|for|at|with)"
+    "|at least (?:in|on|for|at|with|when|here|not|until|as)|at best|so far|to (?:some|an) extent)",
     "(?:but|though|although|albeit|yet) (?:just (?:barely|for|on|in)|barely|marginally|slightly"
     "|not (?:by (?:much|a lot)|always|all|every|consistently|reliably|much|quite"
     "|entirely|fully|completely|necessarily))",
-    "except|excepting|apart from|aside from|other than|save for|with the exception"
-    "|up to a point|within limits|modulo",
+    "except|apart from|aside from|other than|with the exception|up to a point|within limits|modulo",
     "with (?:the|one|a|some|two) (?:\\w{1,20} )?caveats?|in (?:some|most|certain) cases",
 )
 _BUT_NOT = Phrases("(?:but|though|although) not (?:for|on|in|at|with|when|under)")
@@ -36,14 +33,13 @@ _CLOSING = Phrases(
 EXCEPTION = Phrases("except|only (?:when|while|after|under|during)")
 
 WEAKNESS = Phrases(
-    "samples?|sample size|cohorts?|noise|noisy|variance|error bars?|margin|intervals?|outliers?",
-    "significan(?:t|ce)|insignificant|negligible|marginal(?:ly)?|modest(?:ly)?|confound\\w{0,4}",
-    "caveats?|limitations?|bias(?:ed|es)?|correlation(?:al)?|observational|self-reported|placebo",
-    "chance|coincidence|fluke|luck|artifact|artefact|synthetic|toy|simulat\\w{2,4}|in vitro|mice",
-    "seeds?|control group|controls|uncontrolled|unblinded|blinded|randomi[sz]ed|cherry-picked",
+    "sample size|noise|noisy|variance|error bars?|margin|confidence intervals?|outliers?|caveats?",
+    "insignificant|negligible|marginal(?:ly)?|confound\\w{0,4}|bias(?:ed)?|correlational|placebo",
+    "chance|coincidence|fluke|luck|art[ie]fact|synthetic|toy|simulated|observational|self-reported",
+    "control group|uncontrolled|(?:un)?blinded|randomi[sz]ed|cherry-picked",
     f"(?:effects?|gaps?|differences?|gains?|improvements?|benefits?|advantage|follow-up"
-    f"|speedup|association"
-    f"|{EVIDENCE}) {gap(5)}(?:small|short|tiny|slight|weak|thin|limited|old|stale|early|incomplete"
+    f"|speedup|association|samples?|cohort|{EVIDENCE}) {gap(5)}"
+    "(?:small|short|tiny|slight|modest|weak|thin|limited|old|stale|early|incomplete"
     "|disappear\\w{0,3}|vanish\\w{0,3}|fade[sd]?|shr[iau]nks?|var(?:y|ies|ied)|reverse[sd]"
     "|not(?! affected| changed))",
     f"(?:only|just) {gap(3)}(?:once|twice|one|two|three|a single|a few|a handful|tested|tried|ran"
@@ -56,7 +52,17 @@ WEAKNESS = Phrases(
     "|benchmark|data point|source|report)",
     f"{BE} {ADVERBS}early|early days|(?:it|that|this) (?:depends|varies)|n \\d{{1,2}}",
 )
+# How a result was got, which a writer concedes only to cast doubt on it.
+_METHOD = Phrases(
+    f"(?:though|although|but) {DETERMINER} {gap(1)}(?:runs?|benchmarks?|baseline|measurements?"
+    "|timings?|trials?|experiments?|comparison|samples?|survey|workload|setup|test (?:set|data))",
+    "warm(?:ed)?(?= cache| start|$)|cold (?:cache|start)|cached|idle|untuned|mocked|debug build",
+    "(?:i|we) (?:only |also |just )?(?:timed|measured|benchmarked|sampled|excluded|tuned)",
+    "at the same time",
+)
 _FINDING = Phrases(
+    "\\d\\S* (?:ms|s|seconds?|minutes?|times|points|percent|[kmg]b)|\\d+(?:ms|s|x)|measured|half",
+    "throughput|latency|accuracy|speedup|(?:dropped|down|up) to",
     "\\w{2,20}er than|(?:more|less|fewer) \\w{2,20} than|faster|slower|better|worse|cheaper|safer",
     "(?:improv|reduc|increas|decreas|caus|lower|rais|boost|outperform|prevent|predict|correlat"
     "|inhibit|enhanc|eliminat|halv|doubl|resolv|solv|fix|help|scal|converg|pass)(?:e|es|s|ed)?",
@@ -70,6 +76,7 @@ _NEWS = Phrases(
     "resigned|married|shipped|released|launched|migrated|upgraded|approved|promoted|deprecated",
     "rescheduled|postponed|relocated|arrived|ended|finished|paid|booked|took over|went ahead",
 )
+_PREAMBLE = Phrases(f"(?:\\w+ly|however|thus|also|moreover|(?:in|for|on|at) {gap(2)}\\S+)$")
 _FEELING = Phrases(
     f"(?:i|we|he|she|they|user) {gap(3)}(?:miss(?:es|ed)?|loves?|loved|likes?|liked|hates?|hated"
     "|enjoys?|enjoyed|wish(?:es)?|prefers?|regrets?|sad|happy|glad|sorry|tired|nervous|excited)",
@@ -80,28 +87,32 @@ _FEELING = Phrases(
 def qualifying(clauses: Sequence[Clause], opens_text: bool) -> Iterator[tuple[int, int]]:
     """Yield the first and last clause of each concession or restriction in a sentence."""
     finding = news = False
+    result = any(_FINDING.within(clause.line) for clause in clauses)
+    claimed = not opens_text  # Nothing is taken back after a mere "However," or "In May,".
     for at, clause in enumerate(clauses):
-        trailing = at > 0 or not opens_text
         last = at + 1 if len(clause.words) <= 2 and at + 1 < len(clauses) else at
         if not (_CONCEDING.opens(clause.line) or _CONTRASTING.opens(clause.line)):
             last = at
         line = " ".join(each.line for each in clauses[at : last + 1])
-        conceded = _CONCEDING.opens(line) or (trailing and line.endswith(" though"))
+        conceded = _CONCEDING.opens(line) or (claimed and line.endswith(" though"))
         contrasted = (
             conceded
-            or (_CONTRASTING.opens(line) and (finding or not news))
+            or line.startswith("even though")
+            or (claimed and _CONTRASTING.opens(line) and (finding or not news))
             or (clause.after == ";" and finding)
             or (at == 0 and clause.link == "while")
         )
         if (
-            (trailing and _restricts(clause, line, alone=len(clauses) == 1))
+            (claimed and _restricts(clause, line, alone=len(clauses) == 1))
             or (at > 0 and _excepts(clause, clauses[at - 1]))
             or (contrasted and WEAKNESS.within(line))
-            or (conceded and at > 0 and (finding or not news) and not _FEELING.within(line))
+            or (contrasted and (result or conceded) and _METHOD.within(line))
+            or (conceded and at and claimed and (finding or not news) and not _FEELING.within(line))
         ):
             yield at, last
         finding = finding or bool(_FINDING.within(clause.line))
         news = news or bool(_NEWS.within(clause.line))
+        claimed = claimed or not _PREAMBLE.opens(clause.line)
 
 
 def _excepts(clause: Clause, before: Clause) -> bool:

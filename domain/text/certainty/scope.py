@@ -1,5 +1,6 @@
 """The markers of a text that are in scope: those that bear on something that it asserts."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import reduce
@@ -8,17 +9,15 @@ from itertools import accumulate
 from attrs import evolve, frozen
 
 from stilltrue.domain.text.certainty.asides import asides
+from stilltrue.domain.text.certainty.behaviour import describes, states_a_rule, tells_of_a_change
 from stilltrue.domain.text.certainty.clauses import Clause, Sentence, sentences_of
 from stilltrue.domain.text.certainty.complements import unvouched
 from stilltrue.domain.text.certainty.lexicon import (
-    attribution,
     disagreement,
-    guess,
     hearsay,
     hedge,
     lookalikes,
     refutation,
-    research,
 )
 from stilltrue.domain.text.certainty.marker import Form, Marker
 from stilltrue.domain.text.certainty.qualifiers import EXCEPTION, qualifying
@@ -46,22 +45,8 @@ class Reading:
         return " ".join(self.text[marker.start : marker.end].split())
 
 
-_CHANGELOG = Phrases(
-    "(?:added|removed|dropped|fixed|changed|deprecated|renamed|replaced|improved|restored) "
-    "(?!(?:is|was|are|by|in) )\\S+",
-    "(?:add|remove|drop|fix) (?:support|an?|the)",
-)
-_NEW_BEHAVIOUR = Phrases(
-    "(?:now|no longer) (?:\\w{2,20}ly )?(?:(?:raise|return|accept|throw|emit|log|warn|fail|skip"
-    "|reject|ignore|check|detect|default|exit|report|show|print|close|require|time|fall|crash"
-    "|hang|use|send|handle|allow|support)s?|crashes|retr(?:y|ies))",
-    "can now",
-)
 _OWN_SPEECH = Phrases("said|told|decided|agreed|knew|promised|confirmed|asked")
-_DESCRIBING = Phrases("where|when|that|which|causing|if|potential|possible")
-_DESCRIBED = Phrases(
-    "could|might|may|would \\w+|potential(?:ly)?|possibl[ey]|whether|appear\\w* to"
-)
+_NAMING = re.compile(r"\b(?:us(?:e[sd]?|ing)|with|from|called|named|the|on|at|of|added) $")
 _ABOUT_A_CLAIM = (
     (refutation.CLAIM_NOUN, refutation.FAILED),
     (refutation.THEORY_NOUN, refutation.GIVEN_UP),
@@ -77,7 +62,8 @@ def read(text: str, continues: bool = False) -> Reading:
     for sentence in sentences_of(text):
         aside = asides(sentence)
         asserts = asserts or not all(aside)
-        markers = list(_markers(sentence, opens_text=not (clauses or continues)))
+        opens_text = not (clauses or continues)
+        markers = [each for each in _markers(sentence, opens_text) if not _is_a_name(each, text)]
         if mark := sentence.question_mark:
             asked = aside.index(True) if any(aside) else len(aside) - 1
             markers.append(Marker(Stance.HEDGED, mark.start, mark.end, asked, Form.QUESTION))
@@ -89,6 +75,13 @@ def read(text: str, continues: bool = False) -> Reading:
         found, set_aside = set_aside, []
     found.sort(key=lambda marker: marker.start)
     return Reading(text, tuple(clauses), tuple(weigh_refutations(found, clauses)), tuple(set_aside))
+
+
+def _is_a_name(marker: Marker, text: str) -> bool:
+    """Whether it is one word, with a capital where no sentence starts: "We use Maybe"."""
+    word = text[marker.start : marker.end]
+    named = word.isalpha() and word.istitle()
+    return named and bool(_NAMING.search(text, max(marker.start - 8, 0), marker.start))
 
 
 def _markers(sentence: Sentence, opens_text: bool) -> Iterator[Marker]:
@@ -105,7 +98,7 @@ def _markers(sentence: Sentence, opens_text: bool) -> Iterator[Marker]:
     line = lookalikes.LOOKALIKES.blank(plain)
     found = list(_listed(plain, line, marker))
     yield from found
-    if all(each.stance is Stance.SETTLED for each in found):
+    if all(each.stance is Stance.SETTLED for each in found) and not tells_of_a_change(plain):
         yield from (marker(Stance.REPORTED, span) for span in unvouched(line))
     for first, last in qualifying(clauses, opens_text):
         yield Marker(
@@ -121,34 +114,24 @@ def _listed(plain: str, line: str, marker: Callable[..., Marker]) -> Iterator[Ma
     yield from (marker(Stance.REFUTED, m.span()) for m in refutation.REFUTATION.each(line))
     for noun, verdict in _ABOUT_A_CLAIM:
         named = noun.within(line)
-        m = (
-            next((m for m in verdict.each(line) if named.end() < m.start()), None)
-            if named
-            else None
-        )
-        if m:
+        if named and (m := next((m for m in verdict.each(line) if named.end() < m.start()), None)):
             yield marker(Stance.REFUTED, m.span())
     belief = refutation.PAST_BELIEF.within(line)
     if belief and (m := refutation.OVERTURNED.within(line)) and belief.end() < m.start():
         yield marker(Stance.REFUTED, m.span())
     yield from (marker(Stance.DISPUTED, m.span()) for m in disagreement.DISAGREEMENT.each(line))
-    unattributed = attribution.ATTRIBUTION.blank(line)
-    relayed = (*attribution.ATTRIBUTION.each(line), *hearsay.HEARSAY.each(unattributed))
-    attributions = [marker(Stance.REPORTED, m.span()) for m in relayed]
+    attributions = [marker(Stance.REPORTED, m.span()) for m in hearsay.HEARSAY.each(line)]
     yield from attributions
     # Reported speech turns "will" into "would", and a changelog tells of old behaviour with it.
-    if not (attributions or _OWN_SPEECH.within(plain) or _CHANGELOG.opens(plain)):
+    if not (attributions or _OWN_SPEECH.within(plain) or tells_of_a_change(plain)):
         yield from (marker(Stance.HEDGED, m.span()) for m in hedge.FORECAST.each(line))
-
-    # In a note of a change, "if" and "could" describe the behaviour and doubt nothing.
-    change = _CHANGELOG.opens(plain) or _NEW_BEHAVIOUR.within(plain)
-    describing = _DESCRIBING.within(plain) if change else None
+    described = describes(plain)
     for m in hedge.HEDGE.each(line):
-        if not (describing and m.start() >= describing.start() and _DESCRIBED.opens(m[0])):
+        if not described(m):
             yield marker(Stance.HEDGED, m.span())
-    for register in (guess.GUESS, research.SPECULATION):
-        yield from (marker(Stance.HEDGED, m.span()) for m in register.each(line))
-    for m in hedge.CONDITION.each(line):
-        behaviour = change and m.start() > change.start() and m[0] in ("if", "unless")
+    conditions = list(hedge.CONDITION.each(line))
+    rule = bool(conditions) and states_a_rule(plain, conditions[0].start())
+    for m in conditions:
+        behaviour = rule and m[0] in ("if", "unless", "depending on")
         yield marker(Stance.SETTLED if behaviour else Stance.HEDGED, m.span(), Form.CONDITION)
     yield from (marker(Stance.SETTLED, m.span(), Form.QUALIFIER) for m in EXCEPTION.each(line))

@@ -21,11 +21,11 @@ class Phrases:
     """
 
     def __init__(self, *phrases: str) -> None:
-        self._phrases = phrases
+        self.phrases = phrases
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:  # Compiled on first use, to keep the import quick.
-        return re.compile(f"(?<![^ ])(?:{'|'.join(self._phrases)})(?![^ ])")
+        return re.compile(f"(?<![^ ])(?:{'|'.join(self.phrases)})(?![^ ])")
 
     def opens(self, line: str) -> re.Match[str] | None:
         return self._pattern.match(line)
@@ -116,6 +116,8 @@ def _spelled_out(token: str) -> list[str]:
         return _SPELLINGS[word].split()
     if "'" in word and (parts := _CONTRACTION.fullmatch(word)):
         stem, ending = parts.groups()
+        if ending == "'d" and stem not in _FUNCTION_WORDS:  # "DM'd"
+            return [f"{stem}ed"]
         return [stem, _ENDINGS.get(ending, "is" if stem in _TAKES_IS else ending)]
     return [word]
 

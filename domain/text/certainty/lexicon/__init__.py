@@ -1,4 +1,5 @@
-"""The four registers of markers: attribution, hedge, disagreement and refutation.
+"""The registers of markers: hearsay, hedge, disagreement and refutation.
 
-Phrases are matched against plain words (see `words`), so "isn't" is written "is not".
+Phrases are matched against plain words (see `words`), so "isn't" is written "is not". An entry
+belongs here if people's own text uses it, and a test fails until an example exercises it.
 """

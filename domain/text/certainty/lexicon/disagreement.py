@@ -6,56 +6,42 @@ from stilltrue.domain.text.certainty.lexicon.parts import (
     CLAIM,
     DETERMINER,
     EVIDENCE,
-    HOLDS,
     NOT,
 )
 from stilltrue.domain.text.certainty.words import Phrases, gap
 
+_HOLDS = "(?:says?|said|claims?|claimed|insists?|argues?|maintains?|thinks|believes|blames?)"
+
 DISAGREEMENT = Phrases(
-    "disputed|disputes(?= [,;]|$)|not (?:everyone |everybody |all (?:\\w{1,20} ){1,3})"
-    "(?:agrees?|accepts?|is convinced|are convinced|buys)",
-    f"(?:other|another|later|subsequent|others) {gap(3)}(?:found|finds?|saw|shows?|showed|reported"
-    "|reports?) (?:no|none|nothing|the opposite)|no such (?:effect|link|association|benefit)",
-    f"rejects? (?:that|this) {CLAIM}|(?:do|does|did) not (?:accept|support) "
-    f"(?:that|this|the) {CLAIM}",
-    "(?:question(?:s|ed)?|argu(?:e|ing|ed) (?:about|over)|arguments? (?:about|over)) whether",
-    "(?:bone|point|matter|subject) of (?:contention|argument)|under fire|(?:is|was) having none",
-    "(?:in|under|of|some) dispute",
-    "disput(?:es?|ing) (?:that|this|these|it|the|whether|over|about|his|her|their|our|my|\\S+ 's)",
-    "disagree(?:s|d|ing|ments?)?|contested"
-    "|contests? (?:that|this|it|the|whether|our|their|his|her)(?<!a contest that)"
-    "|contests(?= [,;]|$)",
-    "controvers(?:ial|y|ies)|contentious|debat(?:ed|able)|(?:under|of|for|to|ongoing) debate",
-    "debates? (?:whether|over|about|continues)|contradict(?:s|ed|ing|ory)?|at odds|beg to differ",
+    "disputed|(?:in|under) dispute|disputes$",
+    "(?:disputes?|(?<!the )contests) (?:that|this|it|the|whether|his|her|their|our)",
+    "disagree(?:s|d|ing)?|disagreements? (?:about|over|on)|contested",
+    "controvers(?:ial|y)|contentious|(?<!we )debat(?:ed|able)|(?:under|of|ongoing) debate",
+    "contradict(?:s|ed|ing|ory)?|at odds|beg to differ|(?:takes?|took) issue|objected",
     f"{NOT}(?:agree[ds]?(?! (?:to|on a))|buy(?:ing)? (?:that|it|this))",
-    f"(?<!i am ){NOT}(?:convinced|persuaded)|(?<!i am )(?:unconvinced|s[kc]eptic(?:s|al|ism)?)",
-    f"{HOLDS} {gap(14)}(?:, )?(?:but|while|whereas|though|although|yet|;) {gap(4)}{HOLDS}",
-    "no (?:\\w{1,20} )?(?:consensus|agreement (?:on|about))",
-    "push(?:es|ed|ing)? back(?= (?:on|against|[,;]) |$)|pushback|takes? issue|took issue",
-    "object(?:s|ed)(?= (?:that|to (?:that|this|the claim)) )|objected|rebut(?:s|ted)?",
-    "den(?:y|ies|ied)(?= (?:that|it|this|ever|any|having|being|\\w{2,20}ing|the claims?"
-    "|the reports?"
-    "|the allegations?)(?: |$))",
-    f"(?:challeng(?:e[sd]?|ing)|question(?:s|ed)?|doubts?|doubted) {DETERMINER} {gap(2)}{CLAIM}",
-    "(?:challenge[sd]|question(?:s|ed)|doubts|doubted) (?:that|this|it|whether)",
-    f"(?:been|widely|is|was|are|were) {ADVERBS}(?:challenged|questioned)(?! (?:with|to|about))",
+    "not (?:everyone |everybody |all (?:\\w{1,20} ){1,3})(?:agrees?|accepts?|is convinced)",
+    f"(?<!i am ){NOT}(?:convinced|persuaded)|no (?:\\w{{1,20}} )?(?:consensus|agreement on)",
+    "push(?:es|ed|ing)? back(?= (?:on|against|[,;]) |$)",
+    "den(?:y|ies|ied)(?= (?:that|it|this|ever|any|\\w{2,20}ing|the (?:claim|report|allegation)s?)"
+    "(?: |$))",
+    f"(?:challeng(?:e[sd]?|ing)|question(?:s|ed)|doubts|rejects|objects to) (?:that|{DETERMINER}) "
+    f"{gap(2)}{CLAIM}",
+    "(?:challenged|questioned|doubts|doubted) (?:that|this|it)",
+    "(?:question(?:s|ed)?|debates?) whether",
     f"call(?:s|ed|ing)? {gap(4)}into question|cast(?:s|ing)? {gap(1)}doubt",
-    f"(?:conflicting|mixed|inconsistent|opposing|competing|contrary) "
-    f"(?:{EVIDENCE}|{CLAIM}|opinions)",
-    f"(?:{EVIDENCE}|{CLAIM}|opinions?|sources|views|experts|researchers|reviewers) {gap(5)}"
-    f"(?:conflicts?|{BE} {ADVERBS}(?:mixed|divided|split|conflicting|inconsistent))",
-    f"(?:opinions?|views|accounts|sources|experts|witnesses) {gap(4)}(?:differs?|diverge)",
-    "(?:opinions?|accounts|reports) (?:var(?:y|ies)|differ)",
-    f"{BE} {ADVERBS}(?:divided|split|torn) (?:on|over|about) (?:whether|that|this|it)",
-    "(?:says?|said|thinks?|argues?|argued|claims?|suggests?|shows?|insists?|found|finds?|reports?"
-    "|reported|believes?|maintains?|indicates?) (?:otherwise|the opposite|the reverse|differently)",
-    f"(?:but|while|whereas|though|although|;) (?:others|critics|some) {ADVERBS}(?:say|argue|think"
-    "|claim|insist|maintain|believe|contend|found|report|blame)|critics (?:say|argue|contend)",
-    f"(?:not|unable to) {ADVERBS}(?:be |been able to )?(?:replicated?|reproduced?|repro)"
-    "(?<!not been replicated)(?<!not yet replicated)"
-    "(?= (?:it|that|this|the|these|by|in|[,;])(?: |$)|$)",
-    "(?:inconsistent|conflicts?) with (?:\\w{1,20} ){0,2}(?:" + EVIDENCE + "|reports?|claims?)",
-    "sees? it differently|counter(?:s|ed) that|counter-?evidence",
-    "differs? (?:on|over|about) (?:whether|this|that|the cause)|argued (?:over|about)(?= [,;]|$)",
-    "failed to confirm|critici[sz]ed as|(?:conflicts?|in conflict|clash(?:es)?) with what",
+    # Two sides.
+    f"{_HOLDS} {gap(14)}(?:, )?(?:but|while|whereas|though|although|yet|;) {gap(4)}{_HOLDS}",
+    f"(?:(?:but|while|whereas|though|although|;) (?:others|some)|critics) {ADVERBS}(?:say|argue"
+    "|think|claim|insist|maintain|believe|contend|found|report|blame)",
+    "(?:says?|said|thinks?|argue[sd]?|claims?|suggests?|shows?|insists?|found|finds?|believes?)"
+    " (?:otherwise|the opposite)",
+    "(?:divided|split|differs?|argu(?:e|ed|ing)) (?:on|over|about)(?= whether| this| that|$)",
+    f"(?:opinions|views|accounts|reports|experts) {gap(4)}differ",
+    # Evidence against.
+    f"(?:other|another|later|subsequent) {EVIDENCE} {gap(2)}(?:found|finds?|show(?:s|ed)?) no",
+    "(?:conflicting|mixed|contrary) (?:evidence|reports|accounts|findings|claims|conclusions)",
+    f"(?:evidence|results|findings|reports|opinions?) {BE} {ADVERBS}(?:mixed|divided|conflicting)",
+    f"conflicts? with (?:what|{gap(2)}(?:{EVIDENCE}|reports?|claims?|audit))",
+    f"(?:not|unable to) {ADVERBS}(?:been able to )?(?:replicate|reproduce|repro)"
+    "(?= (?:it|that|this|the|these|[,;])(?: |$)|$)|failed to confirm",
 )

@@ -9,14 +9,14 @@ CLAIM = (
     "(?:claims?|hypothes[ie]s|theory|theories|ideas?|notions?|beliefs?|assumptions?|rumou?rs?"
     "|reports?|findings?|conclusions?|statements?|assertions?|allegations?|story|stories"
     "|suggestions?|suspicions?|explanations?|diagnosis|premise|conjecture|hunch|guess|view"
-    "|results?|notes?|information|info|figures?|estimates?|predictions?|accounts?|analysis)"
+    "|results?|notes?|advice|guidance|information|info|figures?|estimates?"
+    "|predictions?|accounts?|analysis)"
 )
 EVIDENCE = (
     "(?:evidence|data|results?|findings?|stud(?:y|ies)|trials?|experiments?|analys[ie]s|research"
     "|benchmarks?|measurements?|observations?|numbers|figures|tests?|testing|signs|literature)"
 )
 NOT = f"(?:not|never|yet to) {ADVERBS}"
-NOT_BEEN = f"(?:not|never|yet to|remains? to|still to|has to|needs? to) {ADVERBS}(?:be )?{ADVERBS}"
 DISPROVE = (
     "(?:refut(?:e[sd]?|ing)|disprov(?:e[sdn]?|ing)|debunk(?:s|ed|ing)?|falsif(?:y|ie[sd])"
     "|discredit(?:s|ed)?|rul(?:e[sd]?|ing) (?:it |that |this |them )?out)"
@@ -30,17 +30,16 @@ IS = (
     f"(?:is|are|was|were|(?:has|have|had) {ADVERBS}been"
     f"|(?:may|might|could|must) {ADVERBS}(?:be|have been))"
 )
-SAY = "(?:said|says?|saying|told|tells?|telling|mention(?:s|ed)?|stat(?:es|ed)|report(?:s|ed)?)"
 CLAUSE = "(?:that|the|a|an|it|its|they|he|she|we|i|you|there|this|his|her|their|our|my|,|:)"
-HOLDS = "(?:says?|said|claims?|claimed|insists?|argues?|maintains?|thinks|believes|blames?)"
-EXPLAINED = (
-    "(?:explain(?:s|ed)|announce[sd]|noted|wr(?:ote|ites)|stated|mention(?:s|ed)|point(?:s|ed) out"
-    "|warn(?:s|ed)|puts? it|recall(?:s|ed)|admit(?:s|ted)|argue[sd]|insist(?:s|ed)|reports)"
-)
-RELAYS = (
-    "(?:texted|emailed|messaged|replied|responded|answered|commented|remarked|declared"
-    "|assure[sd]|acknowledge[sd]|concede[sd]|disclosed|relayed|advise[sd]|state[sd]|promise[sd]"
-    "|caution(?:s|ed)|boast(?:s|ed)|stresse[sd]|emphasi[sz]e[sd]|feels|point(?:s|ed) out)"
+PEOPLE = (
+    "(?:he|she|they|people|some(?:one|body)|others|(?:wo)?m[ae]n|staff|team|support|press|police"
+    "|sales|finance|legal|ops|hr|company|government|ministry|agency|council|bank|school|hospital"
+    "|stud(?:y|ies)|work|witness(?:es)?|boss|mum|mom|dad|wife|husband|children|(?:customer|user"
+    "|client|caller|tenant|resident|patient|guest|visitor|employee|member|student|admin|vendor"
+    "|supplier|contractor|author|colleague|engineer|researcher|analyst|auditor|official|manager"
+    "|doctor|nurse|teacher|driver|landlord|owner|neighbou?r|friend|parent|sister|brother"
+    "|cousin|aunt|uncle|son|daughter|partner"
+    "|source|group|lab|paper|newspaper|article|blog|ticket|\\w{3,20}(?:ist|ician))s?)"
 )
 FINITE = "(?:is|are|was|were|will|would|has|have|had|can|does|did)"
 DETERMINER = "(?:the|a|an|this|each|every|my|our|your|his|her|their|its|'s|any|no)"
@@ -71,7 +70,7 @@ _VERB = (
 )
 _NOT_A_SUBJECT = (
     "(?:to|of|in|on|at|by|for|from|with|about|as|into|over|up|out|off|and|but|or|so|when|while"
-    f"|after|before|because|if|how|what|why|where|who|which|not|been|{FINITE})"
+    f"|after|before|because|if|how|what|why|where|who|which|not|been|here|{FINITE})"
 )
 _NOT_ITS_END = "(?<!\\bthe )(?<!\\ba )(?<!\\ban )(?<!\\bto )(?<!\\bmy )(?<!\\bour )(?<!\\bhis )"
 # What follows is a clause, with or without "that": a subject and then a finite verb.

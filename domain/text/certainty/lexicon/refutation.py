@@ -12,6 +12,11 @@ from stilltrue.domain.text.certainty.lexicon.parts import (
 )
 from stilltrue.domain.text.certainty.words import Phrases, gap
 
+_LAPSED = (
+    "(?:no longer (?:true|correct|right|accurate|valid|current|applicable|the case)|obsolete"
+    "|outdated|out of date|(?:not valid|not current) any ?more)"
+)
+
 # A refutation that is itself denied leaves the claim open. These are blanked once found.
 NOT_REFUTED = Phrases(
     f"(?:not|never|yet to|nobody|no one|nothing|neither|nor|hard to|unable to|failed to|fails? to)"
@@ -26,31 +31,27 @@ NOT_REFUTED = Phrases(
 REFUTATION = Phrases(
     DISPROVE,
     f"{THAT} {IS} {ADVERBS}(?:{UNTRUE}|not {ADVERBS}(?:true|correct|right|accurate|the case|so)"
-    "(?! (?:now|away|\\w{2,20}ly|much|good|bad))|no longer (?:true|correct|accurate|the case))",
+    "(?! (?:now|away|\\w{2,20}ly|much|good|bad)))",
+    f"(?:^|(?<=[,:;] )|(?<=but ))(?:that|this|which|the above) (?:{IS} {ADVERBS}{_LAPSED}"
+    "|no longer (?:holds|applies|stands))",
     f"it {IS} {ADVERBS}(?:untrue|(?:false|wrong|incorrect)(?= that | to say|$))",
     f"{BE} {ADVERBS}(?:not|never|no longer) {ADVERBS}(?:true|the case)|^not true",
-    f"(?:i|we) (?:was|were) {ADVERBS}(?:wrong|mistaken)|(?:i|we) stand corrected",
+    f"(?:i|we) (?:was|were) {ADVERBS}(?:wrong|mistaken)|i stand corrected",
     f"^(?:(?:no|nope) , )?{UNTRUE}(?= [,:;]|$)",
     f"(?:turn(?:s|ed)? out|prove[dsn]?|shown|found|confirmed) {ADVERBS}(?:to be |to have been )?"
     f"{ADVERBS}(?:{UNTRUE}|not to (?:be|hold)|spurious|fake|an? (?:artifact|artefact|error|fluke))",
     f"{BE} {ADVERBS}(?:unfounded|baseless|groundless|fabricated|an? (?:\\w{{1,20}} )?(?:myth|hoax"
-    "|misconception|fallacy|red herring|false alarm|lie|fabrication|urban legend))",
-    "(?:myth|misconception|fallacy) (?:that|:)|(?:wrongly|falsely|mistakenly|erroneously"
-    "|incorrectly) (?:claimed|believed|reported|stated|said|thought|assumed|attributed|blamed)",
-    f"(?:has|have|had|was|were|is|are|later|since|authors?|journal|i|we) {ADVERBS}retract(?:ed)?",
+    "|misconception|red herring|false alarm|lie|misdiagnosis|misunderstanding))",
+    "(?:wrongly|falsely|mistakenly) (?:claimed|believed|said|thought|assumed|attributed|blamed)",
+    f"(?:been|was|were|later|since) {ADVERBS}retracted",
     f"(?:retract(?:s|ed)?|withdr(?:ew|awn|aws?)|reject(?:s|ed)?|overturn(?:s|ed)|invalidate[sd]"
     f"|abandon(?:s|ed)|walked back) {DETERMINER} {gap(2)}(?:claims?|hypothes[ie]s|theory"
     "|findings?|conclusions?|assertions?|allegations?|notion|assumption|statement)",
-    "(?:did|does|do) not (?:hold up|replicate(?! (?:to|the|data|across))|survive (?:replication"
-    "|scrutiny))|fail(?:s|ed)? (?:to reproduce|to replicate(?! (?:to|data|across))|replication)",
-    "(?:i|we) (?:take|took|takes) (?:(?:it|that) back|back (?:what|my|our|that|everything))",
-    "(?:debunked|busted|myth|retracted) :|put to rest|laid to rest|never (?:actually )?happened",
-    "(?:hypothesis|theory) (?:rejected|abandoned)(?= [,;:]|$)",
-    "no truth (?:to|in)|(?:is|was) anything but true",
+    "(?:did|does|do) not (?:hold up|(?:survive|stand up to) (?:peer review|replication|scrutiny))",
+    "fail(?:s|ed)? to replicate(?! (?:to|data|across))",
+    "(?:i|we) (?:take|took) (?:(?:it|that) back|back (?:what|my))",
     f"(?:prove[sdn]?|show(?:s|ed|n)|found) (?:it|this|that|him|her|them|us|me|the {CLAIM}) "
     f"(?:to be )?{UNTRUE}",
-    f"{BE} an? (?:misdiagnosis|misunderstanding|misreading)|cleared as (?:the|a) (?:cause|culprit)",
-    "(?:did|does) not (?:survive|withstand|stand up to) (?:peer review|scrutiny|testing|analysis)",
 )
 
 # A belief in the past tense, which the sentence goes on to give up.
@@ -67,21 +68,21 @@ OVERTURNED = Phrases(
 # These refute only when said of a claim: "the flag is false" and "the drug was withdrawn" don't.
 _HEADS = (
     "(?= (?:that|about|of|from|on|in|by|,|is|are|was|were|has|have|had|may|might|could|do"
-    "|does|did) )"
+    "|does|did|no) )"
 )
 CLAIM_NOUN = Phrases(
     f"(?:{CLAIM}|paper|study|article){_HEADS}",
-    "what(?= \\w{1,20} (?:said|wrote|told|_+) )|what(?= _+ _+ )",
+    "what(?= \\w{1,20} (?:said|wrote|told|_+) )",
 )
 FAILED = Phrases(
     f"{IS} {ADVERBS}(?:{UNTRUE}|not (?:correct|right|accurate|borne out)|in error|a mistake"
-    f"|overturned|invalidated)",
-    "(?:does|did|do) not (?:hold|stand)(?= [,;:]|$| water| any)|no longer (?:holds|stands)"
-    "|fell apart",
+    f"|overturned|invalidated|{_LAPSED})",
+    "(?:does|did|do) not (?:hold|stand)(?= [,;:]|$| water| any)",
+    "no longer (?:holds|stands|applies)",
 )
 THEORY_NOUN = Phrases(
-    f"{CLAIM} that|hypothes[ie]s|theory|findings?|conclusions?|allegations?|assumption|conjecture",
-    "rumou?rs?|(?:that|this) (?:claim|result)|paper|study",
+    f"{CLAIM} that|(?:that|this) (?:claim|result)",
+    "(?:hypothes[ie]s|theory|findings?|conclusions?|allegations?|assumption|rumou?rs?|paper|study)",
 )
 GIVEN_UP = Phrases(
     f"{IS} {ADVERBS}(?:rejected|withdrawn|abandoned|dismissed|discarded|eliminated|shot down|dead)"
