@@ -1,11 +1,9 @@
 """Whether a statement says more than the sentence that it was drawn from."""
 
-import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
-from functools import reduce
-from itertools import accumulate
+from functools import cache, cached_property, lru_cache, reduce
 
 from attrs import frozen
 
@@ -16,25 +14,33 @@ from stilltrue.domain.text.certainty.correction import asserted_from
 from stilltrue.domain.text.certainty.negation import dropped_negations
 from stilltrue.domain.text.certainty.plans import stance_of_report
 from stilltrue.domain.text.certainty.scope import Reading, read
-from stilltrue.domain.values import Stance
+from stilltrue.domain.text.outline import Outline
+from stilltrue.domain.text.prose import Prose, tokens_of
+from stilltrue.domain.text.support import Terms, unsupported
+from stilltrue.domain.values import Span, Stance
 
-Span = tuple[int, int]
+_Place = tuple[int, int]  # A first and a last sentence.
+_Lent = list[tuple[Stance, str]]
 
 _MOST_COMPARED = 10_000_000  # The statement's length times the places of its quote.
 _MOST_TRAILING = 3
-_LONGEST_LIST = 30
-_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s")
-_TYPOGRAPHY = str.maketrans("‘’ʼ“”„–—‑", "'''\"\"\"---")
+_MOST_BEFORE = 5  # Sentences that a pronoun may reach back over.
+_MOST_OF_CONTEXT = 1000  # Characters of each of them.
 
 
 class Rejection(StrEnum):
     STRIPPED_QUALIFIER = "stripped_qualifier"
+    UNSUPPORTED = "unsupported"
     QUOTE_NOT_FOUND = "quote_not_found"
 
 
 @frozen
 class Qualification:
-    """The verdict on a statement, with the verbatim excerpt and the words dropped from it."""
+    """The verdict on a statement, with the verbatim excerpt.
+
+    `dropped` holds the words at fault: the excerpt's that were stripped, or the statement's that
+    are unsupported.
+    """
 
     rejection: Rejection | None
     stance: Stance
@@ -49,8 +55,10 @@ def stance_in_context(
 
     A neighbour is read too if it only says how sure they are, as "I may be wrong" does.
     """
-    lent, span = _context(text, spans, first, last)
-    return _lowered(stance_of_report(text[spans[first][0] : spans[last][1]]), lent), span
+    outline = Outline(text, spans)
+    lent, (start, end) = _context(outline, first, last)
+    stance = _lowered(stance_of_report(outline.sentences(first, last)), lent)
+    return stance, (spans[start][0], spans[end][1])
 
 
 def qualify(
@@ -61,48 +69,144 @@ def qualify(
     spans: Sequence[Span],
     stance: Stance = Stance.SETTLED,
 ) -> Qualification:
-    """Compare a statement with the sentences that hold its quote.
-
-    Where the quote occurs more than once, the most doubtful place decides, unless the statement
-    is one of those places word for word.
-    """
-    proposal = read(statement[asserted_from(statement) :])
-    stance = stance.at_least(proposal.stance)
-    plain = _plain(statement).rstrip(".")
-    verbatim: list[Qualification] = []
-    others: list[Qualification] = []
-    places = _distinct(_places(quote, document, spans), document, spans)
-    if len(places) * len(statement) > _MOST_COMPARED:
-        raise InvalidInput(f"The quote occurs in {len(places):,} places. Give a longer quote.")
-    for first, last in places:
-        lent, (start, end) = _context(document, spans, first, last)
-        excerpt, sentence = document[start:end], document[spans[first][0] : spans[last][1]]
-        source = read(sentence[asserted_from(sentence) :])
-        found = _lowered(source.stance, lent)
-        if plain in (_plain(sentence).rstrip("."), _plain(excerpt).rstrip(".")):
-            verbatim.append(Qualification(None, stance.at_least(found), excerpt, ()))
-            continue
-        words = _dropped(source, lent, proposal)
-        if denials := _denied_by_lead_in(document, spans, first, proposal):
-            words = (*words, *denials)
-            excerpt = document[spans[_lead_in(document, spans, first)][0] : end]
-        rejection = Rejection.STRIPPED_QUALIFIER if words else None
-        others.append(Qualification(rejection, stance.at_least(found), excerpt, words))
-    return max(
-        verbatim or others,
-        key=lambda each: (each.rejection is not None, list(Stance).index(each.stance)),
-        default=Qualification(Rejection.QUOTE_NOT_FOUND, stance, "", ()),
-    )
+    """Compare one statement with a document. For many, make one `Document`."""
+    return Document(document, spans).qualify(statement, quote=quote, stance=stance)
 
 
-def _lowered(own: Stance, lent: list[tuple[Stance, str]]) -> Stance:
+class Document:
+    """A text with the spans of its sentences, read once for any number of statements."""
+
+    def __init__(self, text: str, spans: Sequence[Span]) -> None:
+        self._outline, self._prose = Outline(text, spans), Prose(text)
+        self._starts = [start for start, _ in spans]
+        self._quoted = cache(self._places_of)
+        self._qualify, self._backs = cache(self._verdict), cache(self._still_holds)
+        self._terms = lru_cache(maxsize=64)(Terms)
+        self._read = lru_cache(maxsize=64)(_assertion)
+
+    def qualify(
+        self, statement: str, *, quote: str, stance: Stance = Stance.SETTLED
+    ) -> Qualification:
+        """Compare a statement with the sentences that hold its quote.
+
+        Where the quote occurs more than once, the places that are the statement word for word
+        count, or else those that support it. Of these the most doubtful decides.
+        """
+        return self._qualify(statement, quote, stance)
+
+    def backs(self, sentence: str, stance: Stance) -> bool:
+        """Whether it still holds an excerpt, neither denied nor less settled than `stance`."""
+        return self._backs(sentence, stance)
+
+    def _verdict(self, statement: str, quote: str, stance: Stance) -> Qualification:
+        proposal = _assertion(statement)
+        stance = stance.at_least(proposal.stance)
+        places = self._quoted(quote)
+        if len(places) * len(statement) > _MOST_COMPARED:
+            raise InvalidInput(f"The quote occurs in {len(places):,} places. Give a longer quote.")
+        wording = _wording(statement)
+        places = self._worded(places, wording) or places
+        verdicts = [self._compare(proposal, wording, stance, *place) for place in places]
+        closest = min((distance for distance, _ in verdicts), default=0)
+        return max(
+            (verdict for distance, verdict in verdicts if distance == closest),
+            key=lambda each: (each.rejection is not None, list(Stance).index(each.stance)),
+            default=Qualification(Rejection.QUOTE_NOT_FOUND, stance, "", ()),
+        )
+
+    def _still_holds(self, sentence: str, stance: Stance) -> bool:
+        claim = self._read(sentence)
+        floor = stance.at_least(claim.stance)
+        places = self._located(self._prose.holding(sentence))
+        exact = self._worded(places, _wording(sentence))
+        for place in exact or places:
+            if not exact and any(dropped(self._read(self._outline.sentences(*place)), claim)):
+                continue
+            if any(floor.at_least(each) is floor for each in self._stances(*place)):
+                return True
+        return False
+
+    def _stances(self, first: int, last: int) -> Iterable[Stance]:
+        """Read an excerpt whole, and as any one sentence of it with that sentence's neighbours."""
+        for core in [(first, last), *((at, at) for at in range(first, last + 1))]:
+            lent, reach = _context(self._outline, *core)
+            if core == (first, last) or reach == (first, last):
+                yield _lowered(self._read(self._outline.sentences(*core)).stance, lent)
+
+    def _compare(
+        self, proposal: Reading, wording: list[str], stance: Stance, first: int, last: int
+    ) -> tuple[int, Qualification]:
+        """Return the verdict, after 0 if the place is verbatim, 1 if it supports, and 2 if not."""
+        outline = self._outline
+        lent, (start, end) = _context(outline, first, last)
+        sentence, excerpt = outline.sentences(first, last), outline.sentences(start, end)
+        source = self._read(sentence)
+        stance = stance.at_least(_lowered(source.stance, lent))
+        if wording in (_wording(sentence), _wording(excerpt)):
+            return 0, Qualification(None, stance, excerpt, ())
+        stripped = _dropped(source, lent, proposal)
+        if denials := _denied_by_lead_in(outline, first, proposal):
+            stripped = (*stripped, *denials)
+            excerpt = outline.sentences(outline.lead_in(first), end)
+        sources = (excerpt, self._before(first), self._heading(first))
+        added = tuple(unsupported(proposal, *map(self._terms, sources)))
+        rejection = Rejection.UNSUPPORTED if added else None
+        rejection = Rejection.STRIPPED_QUALIFIER if stripped else rejection
+        return 1 + bool(added), Qualification(rejection, stance, excerpt, stripped or added)
+
+    def _places_of(self, quote: str) -> list[_Place]:
+        """Keep one of the places that read alike, so that a repetitive document is read once."""
+        outline = self._outline
+        kept: dict[tuple[str, ...], _Place] = {}
+        for first, last in self._located(self._prose.quoted(quote)):
+            after = min(last + _MOST_TRAILING, len(outline.spans) - 1)
+            lead = max(outline.lead_in(first), 0)
+            around = self._heading(first), self._before(first), outline.sentences(lead, lead)
+            kept.setdefault((*around, outline.sentences(first, after)), (first, last))
+        return list(kept.values())
+
+    def _worded(self, places: list[_Place], wording: list[str]) -> list[_Place]:
+        return [each for each in places if _wording(self._outline.sentences(*each)) == wording]
+
+    def _located(self, found: Iterable[Span]) -> list[_Place]:
+        starts = self._starts
+        places = ((bisect_right(starts, a) - 1, bisect_left(starts, b) - 1) for a, b in found)
+        return list(dict.fromkeys(places))
+
+    def _before(self, first: int) -> str:
+        return self._joined(range(max(first - _MOST_BEFORE, 0), first))
+
+    def _heading(self, first: int) -> str:
+        return self._joined(self._headings[first])
+
+    def _joined(self, sentences: Iterable[int]) -> str:
+        spans, text = self._outline.spans, self._outline.text
+        chosen = (spans[at] for at in sentences)
+        return "\n\n".join(
+            text[start : min(end, start + _MOST_OF_CONTEXT)] for start, end in chosen
+        )
+
+    @cached_property
+    def _headings(self) -> list[tuple[int, ...]]:
+        return self._outline.headings()
+
+
+def _assertion(text: str) -> Reading:
+    return read(text[asserted_from(text) :])
+
+
+def _wording(text: str) -> list[str]:
+    return tokens_of(text.rstrip().rstrip("."))
+
+
+def _lowered(own: Stance, lent: _Lent) -> Stance:
     if own is Stance.REFUTED and lent:  # A doubted refutation is only a dispute.
         return Stance.DISPUTED
     return reduce(Stance.at_least, (stance for stance, _ in lent), own)
 
 
-def _dropped(source: Reading, lent: list[tuple[Stance, str]], proposal: Reading) -> tuple[str, ...]:
-    words = list(dropped(source, proposal)) if source.clauses else []
+def _dropped(source: Reading, lent: _Lent, proposal: Reading) -> tuple[str, ...]:
+    words = list(dropped(source, proposal))
     words += [
         " ".join(neighbour.split())
         for stance, neighbour in lent
@@ -111,94 +215,33 @@ def _dropped(source: Reading, lent: list[tuple[Stance, str]], proposal: Reading)
     return tuple(dict.fromkeys(words))
 
 
-def _denied_by_lead_in(text: str, spans: Sequence[Span], at: int, proposal: Reading) -> list[str]:
+def _denied_by_lead_in(outline: Outline, at: int, proposal: Reading) -> list[str]:
     """Return the negations dropped from a list's lead-in: "We don't support:", "- Windows"."""
-    item, before = _ITEM.match(text, spans[at][0]), _lead_in(text, spans, at)
-    lead = text[slice(*spans[before])] if item and before >= 0 else ""
-    if not item or not lead.endswith(":") or len(lead) > neighbours.LONGEST:
+    item, before = outline.item(at), outline.lead_in(at)
+    lead = outline.sentences(before, before) if item and before >= 0 else ""
+    if not lead.endswith(":") or len(lead) > neighbours.LONGEST:
         return []
-    whole = read(f"{lead[:-1]} {text[item.end() : spans[at][1]]}")
-    return [each for each in dropped_negations(whole, proposal) if each in lead]
+    return [
+        each for each in dropped_negations(read(f"{lead[:-1]} {item}"), proposal) if each in lead
+    ]
 
 
-def _context(
-    text: str, spans: Sequence[Span], first: int, last: int
-) -> tuple[list[tuple[Stance, str]], Span]:
-    """Return the neighbours that lend a stance to these sentences, and the span with them."""
-    lent: list[tuple[Stance, str]] = []
-    start, end = spans[first][0], spans[last][1]
-    before = _lead_in(text, spans, first)
+def _context(outline: Outline, first: int, last: int) -> tuple[_Lent, _Place]:
+    """Return the neighbours that lend a stance to these sentences, and the place with them."""
+    lent: _Lent = []
+    before = outline.lead_in(first)
     if before >= 0:
-        sentence = text[slice(*spans[before])]
-        opens = _opens_paragraph(text, spans, before)
-        closes = not opens and _opens_paragraph(text, spans, before + 1)
+        sentence = outline.sentences(before, before)
+        opens = outline.opens_paragraph(before)
+        closes = not opens and outline.opens_paragraph(before + 1)
         stance = neighbours.leading(sentence, opens)
         if stance is not Stance.SETTLED and (not closes or sentence.endswith(":")):
             lent.append((stance, sentence))
-            start = spans[before][0]
-    for span in spans[last + 1 : last + 1 + _MOST_TRAILING]:
-        sentence = text[slice(*span)]
+            first = before
+    for at in range(last + 1, min(last + 1 + _MOST_TRAILING, len(outline.spans))):
+        sentence = outline.sentences(at, at)
         if (stance := neighbours.trailing(sentence)) is Stance.SETTLED:
             break
         lent.append((stance, sentence))
-        end = span[1]
-    return lent, (start, end)
-
-
-def _opens_paragraph(text: str, spans: Sequence[Span], at: int) -> bool:
-    return at == 0 or text.count("\n", spans[at - 1][1], spans[at][0]) > 1
-
-
-def _lead_in(text: str, spans: Sequence[Span], first: int) -> int:
-    """Return the sentence before this one or, for a list item, before its list."""
-    at = first
-    if _ITEM.match(text, spans[first][0]):
-        while at > max(first - _LONGEST_LIST, 0) and _ITEM.match(text, spans[at - 1][0]):
-            at -= 1
-    return at - 1
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.translate(_TYPOGRAPHY).split())
-
-
-def _places(quote: str, document: str, spans: Sequence[Span]) -> list[tuple[int, int]]:
-    """Return the first and last sentence of each place where the quote occurs."""
-    sentences = [_plain(document[start:end]) for start, end in spans]
-    offsets = [0, *accumulate(len(sentence) + 1 for sentence in sentences)]
-    text, wanted = " ".join(sentences), _plain(quote)
-    found = list(_occurrences(wanted, text))
-    whole = [
-        (start, end)
-        for start, end in found
-        if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())
-    ]
-    return list(
-        dict.fromkeys(
-            (bisect_right(offsets, start) - 1, bisect_left(offsets, end) - 1)
-            for start, end in whole or found
-        )
-    )
-
-
-def _distinct(
-    places: list[tuple[int, int]], text: str, spans: Sequence[Span]
-) -> list[tuple[int, int]]:
-    """Keep one of the places that read alike, so that a repetitive document is read once."""
-
-    def surroundings(first: int, last: int) -> tuple[str, ...]:
-        before = _lead_in(text, spans, first)
-        around = [*spans[max(before, 0) : before + 1], *spans[first : last + 1 + _MOST_TRAILING]]
-        return (str(before < 0), *(text[start:end] for start, end in around))
-
-    kept: dict[tuple[str, ...], tuple[int, int]] = {}
-    for place in places:
-        kept.setdefault(surroundings(*place), place)
-    return list(kept.values())
-
-
-def _occurrences(wanted: str, text: str) -> Iterator[Span]:
-    end = 0
-    while wanted and (start := text.find(wanted, end)) >= 0:
-        end = start + len(wanted)
-        yield start, end
+        last = at
+    return lent, (first, last)

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stilltrue.adapters.sentences import qualify, split_sentences
-from stilltrue.domain.rules.admission import Qualification, Rejection, stance_in_context
+from stilltrue.domain.rules.admission import Document, Qualification, Rejection, stance_in_context
 from stilltrue.domain.text.certainty import asserted_stance
 from stilltrue.domain.values import Stance
 
@@ -278,3 +278,51 @@ def test_the_stored_stance_is_no_more_settled_than_any_of_its_sources(
     stored = qualify(statement, quote=sentence, document=sentence, stance=proposed).stance
     for source in (proposed, asserted_stance(statement), asserted_stance(sentence)):
         assert stored.at_least(source) is stored
+
+
+def document_of(text):
+    return Document(text, split_sentences(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "backs"),
+    [
+        ("Intro.\r\n\r\nThe  door\r\nis blue. It may rain.", True),
+        ("Paint it.The door is blue.Then rest.", True),
+        ("The door is blue. Lunch is free. That turned out to be false.", True),
+        ("The door is red.", False),
+        ("", False),
+        ("The door is blue. This turned out to be false.", False),
+        ("The door is blue. This claim is obsolete.", False),
+        ("The door is blue. At least that's what Sam said.", False),
+        ("Unconfirmed:\n- The door is blue.", False),
+        ("It is not true that The door is blue.", False),
+        ("The door is blue. That is false.\n\nMaybe The door is blue.", False),
+    ],
+)
+def test_a_document_backs_a_sentence_that_it_holds_and_does_not_doubt(text, backs):
+    assert document_of(text).backs("The door is blue.", Stance.SETTLED) is backs
+
+
+def test_a_document_backs_a_doubt_that_has_not_grown():
+    document = document_of("The door is blue. I may be wrong.")
+    assert document.backs("The door is blue.", Stance.HEDGED)
+    assert not document.backs("The door is blue.", Stance.REPORTED)
+
+
+neighbours = st.sampled_from(
+    ["I may be wrong.", "Sam told me.", "That is false.", "Unconfirmed:", "\n- ", "\n\n"]
+)
+
+
+@quick
+@given(st.lists(sentences | neighbours, min_size=1, max_size=8).map(" ".join).filter(str.strip))
+def test_an_unchanged_document_backs_all_that_it_admitted(text):
+    document = document_of(text)
+    for start, end in split_sentences(text):
+        verdict = document.qualify(text[start:end], quote=text[start:end])
+        assert document.backs(verdict.sentence, verdict.stance)
+
+
+def test_a_quote_may_start_and_end_inside_words():
+    assert qualify("Deploys moved.", quote="ploys mov", document="Deploys moved.").rejection is None

@@ -24,6 +24,8 @@ _TYING = Phrases("when|whenever|once|after|with|without|only|upon|until|requires
 
 def dropped(source: Reading, statement: Reading) -> Iterator[str]:
     """Yield the source's words that the statement can't do without, and does."""
+    if not source.clauses:
+        return
     covered = 0
     for marker in sorted(_dropped_markers(source, statement), key=lambda m: (m.start, -m.end)):
         if marker.end > covered:

@@ -9,6 +9,7 @@ from stilltrue.domain.text.certainty.clauses import Clause
 from stilltrue.domain.text.certainty.marker import Form
 from stilltrue.domain.text.certainty.scope import Reading
 from stilltrue.domain.text.certainty.words import Phrases, content, vocabulary
+from stilltrue.domain.values import Span
 
 _LOOKALIKES = Phrases(
     "not (?:only|just|merely|least|to mention|surprisingly)|(?:whether|like it) or not|or not$",
@@ -16,13 +17,13 @@ _LOOKALIKES = Phrases(
     "(?:nothing|none) (?:but|other than)|without (?:a )?(?:doubt|question|fail)|never mind",
     "can not (?:wait|help)|why not|not forget|to none|if not$|^no problem$",
 )
-_NEGATION = Phrases(
+NEGATION = Phrases(
     "no longer|no one|not|never|no|none|nobody|nothing|nowhere|neither|nor|without",
     "hardly|scarcely|rarely|seldom|unable|fail(?:s|ed|ing)? to|(?:refuse[sd]?|decline[sd]?) to",
     "lack(?:s|ed|ing)?|absence of|yet to",
 )
 # A statement may keep a negation in other words: "did not pass", "failed".
-_NEGATIVE_SENSE = Phrases(
+NEGATIVE_SENSE = Phrases(
     "(?:fail|stop|stopp|ceas|dropp|drop|remov|disabl|reject|refus|declin|deni|block|bann|avoid"
     "|exclud|omitt|skipp|skip|miss|lack|discontinu|retir|abandon|prohibit|cancell?|dislik|prevent)"
     "(?:e|es|s|ed|ing|ure)?",
@@ -48,6 +49,7 @@ _FINITE = vocabulary("is are was were has have will can must")
 class Denial:
     """A negating word, with the stems that come before it and after it in its clause."""
 
+    span: Span
     wording: str
     subject: frozenset[str]
     scope: frozenset[str]
@@ -64,8 +66,8 @@ def dropped_negations(source: Reading, statement: Reading) -> Iterator[str]:
     denied: set[str] = set()
     for clause in statement.clauses:
         line = _LOOKALIKES.blank(clause.line)
-        negative = _NEGATION.within(line) or any(
-            not content(word[0].split()) & known for word in _NEGATIVE_SENSE.each(line)
+        negative = NEGATION.within(line) or any(
+            not content(word[0].split()) & known for word in NEGATIVE_SENSE.each(line)
         )
         (denied if negative else affirmed).update(clause.content)
     reworded, shared = bool(said - known), len(said & known)
@@ -79,6 +81,11 @@ def dropped_negations(source: Reading, statement: Reading) -> Iterator[str]:
             not denied and _restates(denial, subject, affirmed, shared, reworded)
         ):
             yield denial.wording
+
+
+def negations(reading: Reading) -> Iterator[Span]:
+    """Yield where the text denies something."""
+    return (denial.span for denial in _denials(reading))
 
 
 def _restates(
@@ -107,7 +114,7 @@ def _denials(source: Reading) -> Iterator[Denial]:
     }
     for at, clause in enumerate(source.clauses):
         unmarked = " ".join("_" if word.start in marked else word.text for word in clause.words)
-        cue = _NEGATION.within(_LOOKALIKES.blank(unmarked))
+        cue = NEGATION.within(_LOOKALIKES.blank(unmarked))
         if not cue:
             continue
         plain = clause.line.split()
@@ -123,10 +130,11 @@ def _denials(source: Reading) -> Iterator[Denial]:
             scope = source.clauses[at + 2].content
             uses.subtract(scope)
         elsewhere = {stem for stem in subject | scope if uses[stem] > 1} | (subject & scope)
-        wording = source.text[clause.words[first].start : clause.words[end - 1].end]
+        span = clause.words[first].start, clause.words[end - 1].end
         contrast = [each for each in source.clauses[at + 1 : at + 2] if _INSTEAD.opens(each.line)]
         yield Denial(
-            " ".join(wording.split()),
+            span,
+            " ".join(source.text[slice(*span)].split()),
             subject,
             scope,
             frozenset(elsewhere),

@@ -46,7 +46,7 @@ class Reading:
 
 
 _OWN_SPEECH = Phrases("said|told|decided|agreed|knew|promised|confirmed|asked")
-_NAMING = re.compile(r"\b(?:us(?:e[sd]?|ing)|with|from|called|named|the|on|at|of|added) $")
+_NAMING = re.compile(r"\b(?:us(?:e[sd]?|ing)|with|from|called|named|the|on|at|of|added)\s+$")
 _ABOUT_A_CLAIM = (
     (refutation.CLAIM_NOUN, refutation.FAILED),
     (refutation.THEORY_NOUN, refutation.GIVEN_UP),
@@ -81,7 +81,7 @@ def _is_a_name(marker: Marker, text: str) -> bool:
     """Whether it is one word, with a capital where no sentence starts: "We use Maybe"."""
     word = text[marker.start : marker.end]
     named = word.isalpha() and word.istitle()
-    return named and bool(_NAMING.search(text, max(marker.start - 8, 0), marker.start))
+    return named and bool(_NAMING.search(text, max(marker.start - 20, 0), marker.start))
 
 
 def _markers(sentence: Sentence, opens_text: bool) -> Iterator[Marker]:

@@ -82,7 +82,7 @@ HEARSAY = Phrases(
     # News that reached the speaker.
     f"(?:told|tells|telling|informed|informs|assured|assures|warned) {gap(2)}{CLAUSE}",
     f"(?:told|tells) (?:me|us)|{BE} {ADVERBS}(?:told|informed|(?:advised|assured)(?= that| by))",
-    "(?:i|we) (?:have |had |keep |just |also |been ){0,2}(?:hear|heard|hearing|overheard|read that)",
+    "(?:i|we) (?:have |had |keep |just |also |been ){0,2}(?:hear|(?:over)?heard|hearing|read that)",
     "(?:^|(?<=, ))(?:over)?heard|heard (?:that|from|it)|grapevine|did you hear that",
     f"(?:read|saw|seen) (?:somewhere|online|(?:it )?(?:on|in) {gap(3)}that)",
     f"read (?:on|in) (?:the |a )?\\S+(?= {A_CLAUSE})",
