@@ -1,17 +1,20 @@
-"""Scores the certainty detector, and shows that its time is linear.
+"""Scores the certainty detector and admission, and shows that their time is linear.
 
-python -m benchmarks.certainty [--held-out] [--bioscope FILE] [--time]
+python -m benchmarks.certainty [--held-out] [--bioscope FILE] [--clones FOLDER] [--time]
 """
 
 import argparse
+import html
+import subprocess
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import attrs
 
 import stilltrue
-from benchmarks.corpus import DATA, rows
+from benchmarks.corpus import DATA, cases, rows
 from stilltrue.adapters.entrypoints.cli.evaluating import CORPUS
 from stilltrue.adapters.evaluation.certainty import Case, Expect, Rate, score
 from stilltrue.adapters.sentences import qualify, split_sentences
@@ -44,7 +47,7 @@ def served_with_excerpt(case: Case) -> bool:
 
 
 def score_corpus(path: Path) -> None:
-    cases = [
+    labelled = [
         Case(
             row["sentence"],
             row["quote"],
@@ -54,7 +57,7 @@ def score_corpus(path: Path) -> None:
         )
         for row in rows(path)
     ]
-    scores = score(cases, qualify=qualify, served_with_excerpt=served_with_excerpt)
+    scores = score(labelled, qualify=qualify, served_with_excerpt=served_with_excerpt)
     print(f"{path.name:26}{'with the comparison':24}quote check alone")
     for field in attrs.fields(type(scores.with_comparison)):
         ours = getattr(scores.with_comparison, field.name)
@@ -62,17 +65,41 @@ def score_corpus(path: Path) -> None:
             print(f"  {field.name:24}{ours!s:24}{getattr(scores.without_comparison, field.name)}")
 
 
+def show_doubt(name: str, sentences: Iterable[tuple[str, bool]]) -> None:
+    """Each sentence comes with whether it is doubtful."""
+    unsettled = defaultdict(list)
+    for sentence, doubtful in sentences:
+        unsettled[doubtful].append(read_stance(sentence) is not Stance.SETTLED)
+    print(f"{name}: read as unsettled")
+    for label, doubtful in (("doubtful", True), ("plain", False)):
+        print(f"  {label:24}{Rate(sum(unsettled[doubtful]), len(unsettled[doubtful]))}")
+
+
 def score_bioscope(path: Path, held_out: bool) -> None:
     """Each line holds a `sentence` and the list of its `speculation` cues."""
-    sentences = rows(path)
-    halves = {"even lines (tuned on)": sentences[1::2]}
+    sentences = [(row["sentence"], bool(row["speculation"])) for row in rows(path)]
+    show_doubt("BioScope, even lines (tuned on)", sentences[1::2])
     if held_out:
-        halves["odd lines (held out)"] = sentences[::2]
-    for name, half in halves.items():
-        print(f"BioScope, {name}: read as unsettled")
-        for label, cued in (("with a cue", True), ("with no cue", False)):
-            read = [read_stance(r["sentence"]) for r in half if bool(r["speculation"]) is cued]
-            print(f"  {label:24}{Rate(len(read) - read.count(Stance.SETTLED), len(read))}")
+        show_doubt("BioScope, odd lines (held out)", sentences[::2])
+
+
+def score_outside(clones: Path) -> None:
+    """The labels name each sentence by its repository, file and offsets."""
+    kinds = defaultdict(list)
+    for source in cases("stance-outside"):
+        clone = clones / source["repository"].partition("/")[2]
+        if not clone.is_dir():
+            raise SystemExit(
+                f"In {clones}, run: git clone https://github.com/{source['repository']}"
+            )
+        for path, labels in source["files"].items():
+            show = ["git", "-C", str(clone), "show", f"{source['commit']}:{path}"]
+            text = subprocess.check_output(show).decode("utf-8", "replace")
+            kinds[source["kind"]] += [
+                (html.unescape(text[start:end]), bool(doubtful)) for start, end, doubtful in labels
+            ]
+    for kind, sentences in kinds.items():
+        show_doubt(f"Outside text, {kind} (held out)", sentences)
 
 
 def seconds(work: Callable[[str], object], text: str) -> float:
@@ -98,19 +125,60 @@ def show_growth() -> None:
         print(f"  {name:16}" + "".join(f"{ratio:13.1f}" for ratio in ratios), flush=True)
 
 
+def document_seconds(count: int) -> dict[str, float]:
+    """The time to draw so many memories from one document, and then to replace it."""
+    lines = [f"The limit of queue {at} is {at % 97} jobs." for at in range(count)]
+    document = "\n".join(lines)
+    memories = [
+        stilltrue.NewMemory(
+            f"Queue {at} takes {at % 97} jobs.",
+            quote=line,
+            document=document,
+            document_name="limits",
+        )
+        for at, line in enumerate(lines)
+    ]
+    edited = "\n".join(line for at, line in enumerate(lines) if at % 10)
+    with stilltrue.open(":memory:", judge=ScriptedJudge(), screen=WordScreen()) as store:
+        start = time.process_time()
+        store.remember_all(memories, check=False)
+        stored = time.process_time()
+        expired = store.replace_document("limits", edited)
+        end = time.process_time()
+    assert len(expired) == count // 10
+    return {"remember_all": stored - start, "replace_document": end - stored}
+
+
+def show_document_growth() -> None:
+    document_seconds(10)  # Compiles the patterns.
+    few, many = ([document_seconds(count) for _ in range(3)] for count in (400, 4000))
+    print("Time for 4,000 memories of one document, against 400 (linear is 10)")
+    for name in few[0]:
+        small, large = (min(run[name] for run in runs) for runs in (few, many))
+        print(f"  {name:18}{large / small:6.1f}  ({small:.2f} s, {large:.2f} s)")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--held-out", action="store_true", help="score the held-out cases too")
     parser.add_argument("--bioscope", type=Path, metavar="FILE")
+    parser.add_argument("--clones", type=Path, metavar="FOLDER", help="score outside text")
     parser.add_argument("--time", action="store_true", help="show how time grows with length")
     arguments = parser.parse_args()
     score_corpus(DATA / "certainty-dev.jsonl")
+    score_corpus(DATA / "support-dev.jsonl")
     if arguments.held_out:
         score_corpus(CORPUS)
+        score_corpus(DATA / "support-test.jsonl")
+        everyday = ((row["sentence"], row["doubtful"]) for row in cases("everyday-test"))
+        show_doubt("everyday-test.jsonl", everyday)
+    if arguments.clones:
+        score_outside(arguments.clones)
     if arguments.bioscope:
         score_bioscope(arguments.bioscope, arguments.held_out)
     if arguments.time:
         show_growth()
+        show_document_growth()
 
 
 if __name__ == "__main__":
