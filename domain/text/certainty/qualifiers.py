@@ -16,7 +16,8 @@ _CONTRASTING = Phrases("but|however|yet|even though|despite|that said|then again
 _RESTRICTING = Phrases(
     "(?:but|though|although|albeit|yet|however|if) (?:then )?only(?! (?:to|a|the)\\b)",
     "(?:(?:but|though|although|albeit|yet|however|and|or) )?(?:only (?:if|when|on|in|for|at|with)"
-    "|at least (?:in|on|for|at|with|when|here|not|until|as)|at best|so far|to (?:some|an) extent)",
+    "|at least (?:in|on|for|at|with|when|here|not|until|as|sometimes)|at best|so far"
+    "|to (?:some|an) extent)",
     "(?:but|though|although|albeit|yet) (?:just (?:barely|for|on|in)|barely|marginally|slightly"
     "|not (?:by (?:much|a lot)|always|all|every|consistently|reliably|much|quite"
     "|entirely|fully|completely|necessarily))",
@@ -33,10 +34,11 @@ _CLOSING = Phrases(
 EXCEPTION = Phrases("except|only (?:when|while|after|under|during)")
 
 WEAKNESS = Phrases(
-    "sample size|noise|noisy|variance|error bars?|margin|confidence intervals?|outliers?|caveats?",
-    "insignificant|negligible|marginal(?:ly)?|confound\\w{0,4}|bias(?:ed)?|correlational|placebo",
+    "sample size|noise|noisy|variance|error bars?|margin|intervals? overlaps?|outliers?|caveats?",
+    "insignificant|negligible|marginal(?:ly)?|confound\\w{0,4}|bias(?:ed)?|correlation(?:al)?",
     "chance|coincidence|fluke|luck|art[ie]fact|synthetic|toy|simulated|observational|self-reported",
-    "control group|uncontrolled|(?:un)?blinded|randomi[sz]ed|cherry-picked",
+    "control group|no controls?|uncontrolled|(?:un)?blinded|randomi[sz]ed|placebo|cherry-picked",
+    "(?:small|tiny) (?:sample|cohort|study|trial)|(?:was|were|only) in (?:mice|rats|vitro)",
     f"(?:effects?|gaps?|differences?|gains?|improvements?|benefits?|advantage|follow-up"
     f"|speedup|association|samples?|cohort|{EVIDENCE}) {gap(5)}"
     "(?:small|short|tiny|slight|modest|weak|thin|limited|old|stale|early|incomplete"
@@ -49,7 +51,7 @@ WEAKNESS = Phrases(
     "|benchmark(?:ed)?|verif(?:y|ied)|confirm(?:ed)?|controll?(?:ed)?|generali[sz]e|official|final"
     "|signed|in writing|repeated|representative|always)",
     "(?:a single|one) (?:node|lab|dataset|query|user|run|trial|study|site|machine|test"
-    "|benchmark|data point|source|report)",
+    "|benchmark|seed|data point|source|report)",
     f"{BE} {ADVERBS}early|early days|(?:it|that|this) (?:depends|varies)|n \\d{{1,2}}",
 )
 # How a result was got, which a writer concedes only to cast doubt on it.

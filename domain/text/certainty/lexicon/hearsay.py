@@ -62,7 +62,8 @@ _RELAYS = (
     f"|gather|confirm|understand|complain)s|{_TELLING}(?<!ing) \\w+)"
 )
 _SOURCE = (
-    "(?!(?:and|but|or|then|when|if|which|who|not|i|we|you|it|as|with|for|in|on|no|all|\\d\\S*) )"
+    "(?!(?:and|but|or|then|when|if|which|who|not|i|we|you|it|as|with|for|in|on|no|all|is|are"
+    "|\\d\\S*) )"
     f"\\w\\S* (?:(?!(?:{FINITE}|been|be|and|to|i|we) )[\\w']\\S* ){{0,3}}?"
 )
 _HOW = (
@@ -75,10 +76,11 @@ HEARSAY = Phrases(
     "according to|reportedly|alleg(?:e[sd]?|edly)|supposedly|purported(?:ly)?|reputed(?:ly)?",
     "said|says|saying|(?<!to )(?<!us )(?<!not )(?<!, )say(?<!^say)",
     "hearsay|rumou?r(?:s|ed)?",
-    "(?:^|(?<=, ))per (?!(?:day|hour|week|month|year|second|request|user|se|my|our|your) )\\S+",
+    f"(?:^|(?<=^, )|(?<=, )(?={gap(3)}\\S+$))per "
+    "(?!(?:day|hour|week|month|year|second|request|user|se|my|our|your)\\b)\\S+",
     "as per|going by|in (?:\\w{1,20} 's|his|her|their) (?:view|opinion|words)|(?:is|was) quoted",
     "by (?:all|most|his|her|their|\\w{1,20} 's) (?:accounts?|reckoning)",
-    f"(?:{PEOPLE}|al.) {ADVERBS}described|describe[sd] {gap(4)}as(?! follows)",
+    f"(?:{PEOPLE}|al.) {ADVERBS}described an?|describe[sd] {gap(4)}as(?! follows)",
     # News that reached the speaker.
     f"(?:told|tells|telling|informed|informs|assured|assures|warned) {gap(2)}{CLAUSE}",
     f"(?:told|tells) (?:me|us)|{BE} {ADVERBS}(?:told|informed|(?:advised|assured)(?= that| by))",

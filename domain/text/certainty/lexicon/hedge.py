@@ -17,7 +17,8 @@ HEDGE = Phrases(
     f"(?:should|ought to|will have) {gap(4)}by now|meant to be \\w{{2,20}}ing",
     # Likelihood.
     "maybe|perhaps|possibl[ey]|probabl[ey]|(?:un)?likely|presum(?:ably|ed|es?)|arguably|surely",
-    "conceivabl[ey]|plausibl[ey]|potential(?:ly)?|putative(?:ly)?|hopefully|doubtful",
+    "conceivabl[ey]|plausibl[ey]|potential(?:ly)?|putative(?:ly)?|hopefully",
+    "doubtful|improbable|(?:looks?|sounds?) promising|trend towards?|on track to|^on paper",
     "possibility|(?:a|good|some|slight|small|decent|fair|outside|slim|real) chance(?! to)",
     "(?:chances|odds) are|in all (?:likelihood|probability)|in (?:theory|principle)|theoretically",
     "hypothetical(?:ly)?|more or less|give or take|(?:kinda|sorta)|not necessarily",
@@ -39,7 +40,8 @@ HEDGE = Phrases(
     "impl(?:y|ies|ied|ying)|hint(?:s|ed|ing)? at|judging (?:by|from)",
     "indicat(?:e[sd]?|ing) that|indicati(?:ve of|ons? (?:that|are))|(?<=, )indicating (?:a|an|the)",
     f"(?:{EVIDENCE}|logs|everything) {ADVERBS}(?:indicate[sd]?|points? to|argues? (?:for|against))",
-    f"(?<!we )(?:support(?:s|ed|ing)?|favou?rs?|consistent with) (?:the|a|an|this|our) {gap(2)}"
+    f"(?<!we )(?:support(?:s|ed|ing)?|favou?rs?|(?:consistent|compatible) with) "
+    f"(?:the|a|an|this|our) {gap(2)}"
     f"{_IDEA}(?= that| of| for| in | [,;]|$)",
     "(?:early|first|initial|all) (?:signs|indications|impressions)|at first glance",
     # Belief.
@@ -93,7 +95,7 @@ HEDGE = Phrases(
     f"{BE} {ADVERBS}(?:unknown|elusive|undetermined|undecided|unresolved)",
     "un(?:confirmed|verified|proven|tested|substantiated)|(?:my|our|some) doubts|in doubt",
     f"(?:{NOT}|needs? to )(?:be )?(?:confirmed|verified|proven|proved|established|determined"
-    "|replicated|double-checked|finali[sz]ed)",
+    "|validated|demonstrated|replicated|double-checked|finali[sz]ed)",
     "(?:remains?|yet) to be \\w{2,20}(?:ed|en|wn|od)|rais(?:e[sd]?|ing) the question",
     f"(?:not|unable to|yet to) {ADVERBS}(?:confirm|verify|prove|vouch|guarantee|promise)",
     "(?:nobody|no one) (?:has |have )?(?:knows|confirmed|verified|checked|tested|is sure)",
@@ -103,13 +105,15 @@ HEDGE = Phrases(
     "(?:you|someone|anyone) (?:please )?(?:confirm|verify|double-check)(?= (?:that|this|it)\\b|$)",
     "whether",
     # Weak evidence.
+    "(?:more|further) (?:work|research|study|studies|testing) (?:is|are) needed|implicated in",
     "preliminary|tentative(?:ly)?|provisional(?:ly)?|anecdotal(?:ly)?|pencill?ed in",
     f"(?:limited|weak|some|little|insufficient|indirect) {gap(1)}evidence",
-    "(?:no|there is) evidence that|no proof",
+    "(?:no|there is) evidence (?:that|for)|no proof",
     f"evidence {gap(4)}{BE} {ADVERBS}(?:limited|weak|thin)",
     f"(?:within|inside|below) {gap(3)}(?:noise|margin of error|error bars?|measurement error)",
     f"(?:not|barely|marginally|borderline|failed to) {ADVERBS}(?:reach )?(?:statistical )?"
-    "significan(?:t|ce)(?! \\w{2,20}(?:ces?|ges?|cts?)\\b)|non-?significant",
+    "significan(?:t|ce)(?! \\w{2,20}(?:ces?|ges?|cts?)\\b)",
+    "(?:non-?|statistically in)significant",
     "not significantly(?= [,;]|$)",
 )
 

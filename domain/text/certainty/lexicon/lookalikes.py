@@ -15,6 +15,7 @@ _OWN_WORD = forms(
     message reply admit describe conclude""",
     "said told wrote",
 )
+_ARRANGES = forms("rank sort group divide classify cluster weight normalize select label vary")
 _RESEMBLES = "(?:looks?|looked|feels?|felt|sounds?|sounded|smells?|smelled|smelt) (?:just )?like"
 # With one of these on either side, "looks like" is a diagnosis or a forecast.
 _DIAGNOSED = (
@@ -33,9 +34,10 @@ LOOKALIKES = Phrases(
     f"could (?:not|never|hardly|barely|no longer)(?! {ADVERBS}(?:be )?{ADVERBS}(?:{DISPROVE}"
     "|excluded?|confirm(?:ed)?|verif(?:y|ied)|replicated?|reproduced?|determined?|tell|say))",
     "could (?:finally|at last|already|only|now)|(?:finally|nothing|nobody|no one) could",
-    f"(?:i|we) could(?= see| hear| feel| show| {gap(5)}(?:again|yesterday|when i was))",
+    f"(?:i|we) could(?= see| hear| feel| show| detect| identify"
+    f"| {gap(5)}(?:again|yesterday|when i was))",
     f"could {ADVERBS}be {ADVERBS}(?:detected|observed|seen|heard|measured|identified|visuali[sz]ed"
-    "|distinguished|demonstrated|obtained|found)",
+    "|distinguished|demonstrated|obtained|found|discerned|evaluated)",
     f"(?:you|{PEOPLE}) may (?:not )?(?:also |only )?(?:use|book|bring|request|choose|park|enter"
     "|apply|borrow|submit|access|pass|specify|set|opt|pay|attend|call|contact|select|edit|omit)",
     "may (?:now|no longer|optionally)(?! be| have)|may now be (?:used|given|passed|set|specified)",
@@ -58,9 +60,9 @@ LOOKALIKES = Phrases(
     "| the name)|(?:i|we|you|user) (?:would )?suggest(?:ed|s)?(?= \\w{2,20}ing | a )",
     # What an instrument reports is a reading, and a method that is followed is no source.
     f"{_AN_INSTRUMENT}report(?:s|ed)(?= (?!that |to |of |from ))(?! {gap(5)}{FINITE} )",
-    f"(?:\\w{{2,20}}(?:ed|ing)|out|done|made|run) {gap(3)}according to(?= {gap(4)}(?:instructions?"
-    "|protocols?|procedures?|methods?|guidelines|recommendations|plan|schedule|rules?|size|type"
-    "|criteria|equation|formula)\\b| (?:their|its|how|whether) )",
+    f"(?<!, )(?<!^)according to(?= {gap(4)}(?:instructions?|protocols?|procedures?|methods?|plan"
+    "|guidelines|recommendations|criteria|equation|formula)\\b| (?:their|its|how|whether) )",
+    f"{_ARRANGES} {gap(4)}according to",
     "reports? (?:directly )?to(?! be)",
     # Certainty.
     "(?:no|without|beyond|little|never in) (?:a |any |reasonable )?(?:doubt|question|dispute)",
@@ -72,8 +74,8 @@ LOOKALIKES = Phrases(
     "(?:it|they|he|she) (?:is|are|was|were|actually) (?!not(?: [,;]|$)))",
     # What can be done or counted, and not what may be so.
     f"as {gap(2)}as possible|(?:makes?|made|making) {gap(3)}possible|possible(?= (?:to|for) )",
-    "(?:whe(?:n|re)(?:ever)?|if|not|now|longer|best|all|every|each|of|many|\\d+|\\w{2,20}est) "
-    "possible",
+    "(?:whe(?:n|re)(?:ever)?|if|not|now|longer|previously|best|all|every|each|of|many|\\d+"
+    "|\\w{2,20}est) possible",
     f"(?:possible|(?:more|most) probable)(?= {gap(1)}\\w{{2,20}}[^su ]s\\b)(?! {gap(1)}{_GUESSED})",
     "(?:membrane|action|resting|electrical|full|its|their|his|her|growth) potential(?! role| to)",
     "potential(?= (?:customers?|clients?|buyers?|hires?|of|and|in|is|was|[,;])(?![^ ])|$)",
@@ -83,7 +85,7 @@ LOOKALIKES = Phrases(
     "(?:controls?|determines|decides|specifies|sets?|returns?|shows|chooses?|configure|indicates?"
     "|(?:when|before|for|by) \\w{2,20}ing) whether|(?:checks|tests) (?:whether|if)",
     "if (?:needed|necessary|required|desired|any|ever|applicable|present|anything)",
-    "if (?:statement|block|branch|clause)s?|unless (?:otherwise \\w+|\\w+ed otherwise)",
+    "if (?:statement|block|branch|clause)s?|unless (?:otherwise \\w+|\\w+ed otherwise|indicated)",
     # Other senses.
     "(?:think|thinks|thinking|thought) (?:about|of|through|over)(?! \\w{2,20}ing )|believes? in",
     "used to (?:think|believe)|guess what",

@@ -41,9 +41,11 @@ REFUTATION = Phrases(
     f"(?:turn(?:s|ed)? out|prove[dsn]?|shown|found|confirmed) {ADVERBS}(?:to be |to have been )?"
     f"{ADVERBS}(?:{UNTRUE}|not to (?:be|hold)|spurious|fake|an? (?:artifact|artefact|error|fluke))",
     f"{BE} {ADVERBS}(?:unfounded|baseless|groundless|fabricated|an? (?:\\w{{1,20}} )?(?:myth|hoax"
-    "|misconception|red herring|false alarm|lie|misdiagnosis|misunderstanding))",
-    "(?:wrongly|falsely|mistakenly) (?:claimed|believed|said|thought|assumed|attributed|blamed)",
-    f"(?:been|was|were|later|since) {ADVERBS}retracted",
+    "|misconception|red herring|false alarm|lie|fabrication|misdiagnosis|misunderstanding))",
+    "myth that|no truth (?:to|in)",
+    "(?:wrongly|falsely|mistakenly|erroneously) "
+    "(?:claimed|believed|said|thought|assumed|attributed|blamed)",
+    f"(?:been|was|were|later|since|has|have|i|we) {ADVERBS}retract(?:ed)?",
     f"(?:retract(?:s|ed)?|withdr(?:ew|awn|aws?)|reject(?:s|ed)?|overturn(?:s|ed)|invalidate[sd]"
     f"|abandon(?:s|ed)|walked back) {DETERMINER} {gap(2)}(?:claims?|hypothes[ie]s|theory"
     "|findings?|conclusions?|assertions?|allegations?|notion|assumption|statement)",
