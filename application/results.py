@@ -122,7 +122,7 @@ class Observation:
 
 @frozen(kw_only=True)
 class Refusal:
-    """A statement that was not admitted, with the words that it dropped from its sentence."""
+    """A statement that was not admitted, with the words that it dropped or has no support for."""
 
     id: str
     text: str

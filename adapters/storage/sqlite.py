@@ -135,7 +135,9 @@ class SQLiteStorage:
     def _connect(self) -> sqlite3.Connection:
         address = MEMORY
         if self._path:
-            address = f"file://{_uri_path(self._path)}" + ("?mode=ro" if _protected(self._path) else "")
+            address = f"file://{_uri_path(self._path)}" + (
+                "?mode=ro" if _protected(self._path) else ""
+            )
             wal = self._path.with_name(self._path.name + "-wal")
             if self.read_only and not os.access(self._path.parent, os.W_OK) and not wal.exists():
                 address += "&immutable=1"  # SQLite could not make the files that it locks with.

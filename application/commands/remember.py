@@ -20,7 +20,7 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import ModelError, Rejected
 from stilltrue.domain.rules import sayings
-from stilltrue.domain.rules.admission import Qualification, Rejection, qualify
+from stilltrue.domain.rules.admission import Document, Qualification, Rejection
 from stilltrue.domain.values import Moment, Stance, Tier
 
 
@@ -80,16 +80,14 @@ def remember(
 
 def admit(context: Context, items: Sequence[NewMemory]) -> list[Admitted]:
     """Check each against its document, if it has one. The first that says more is recorded."""
-    split = lru_cache(maxsize=4)(context.split)
+    document = lru_cache(maxsize=4)(lambda text: Document(text, context.split(text)))
     admitted = []
     for place, new in enumerate(items):
         if new.document is None:
             admitted.append(Admitted(new, sayings.stored_stance(new.text, new.stance)))
             continue
-        quote, spans = new.quote or new.text, split(new.document)
-        found = qualify(
-            new.text, quote=quote, document=new.document, spans=spans, stance=new.stance
-        )
+        quote = new.quote or new.text
+        found = document(new.document).qualify(new.text, quote=quote, stance=new.stance)
         if found.rejection:
             raise Rejected(_refuse(context, new, found), found.rejection, place)
         admitted.append(Admitted(new, found.stance, found.sentence))
@@ -131,6 +129,11 @@ def _refuse(context: Context, new: NewMemory, found: Qualification) -> str:
         )
     if found.rejection is Rejection.QUOTE_NOT_FOUND:
         return f"Rejected (quote_not_found): the document doesn't say {new.quote or new.text!r}."
+    if found.rejection is Rejection.UNSUPPORTED:
+        return (
+            f"Rejected (unsupported): {new.text!r} says {dropped!r}, "
+            f"which is not in its sentence, {found.sentence!r}"
+        )
     return (
         f"Rejected (stripped_qualifier): {new.text!r} drops {dropped!r} "
         f"from its sentence, {found.sentence!r}"

@@ -8,10 +8,8 @@ from stilltrue.application.queries.memories import LIVE
 from stilltrue.application.queries.view import view
 from stilltrue.application.results import Memory
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.rules.admission import qualify
+from stilltrue.domain.rules.admission import Document
 from stilltrue.domain.rules.withdrawal import unsourced
-from stilltrue.domain.text.prose import Prose
-from stilltrue.domain.values import Stance
 
 
 def replace_document(context: Context, name: str, text: str) -> list[Memory]:
@@ -19,21 +17,14 @@ def replace_document(context: Context, name: str, text: str) -> list[Memory]:
     name = checked_name("document name", name)
     if not isinstance(text, str) or text.strip():
         checked_text("document", text, MAX_DOCUMENT)
-    prose, spans = Prose(text), context.split(text)
-
-    def backs(sentence: str, stance: Stance) -> bool:
-        if not prose.holds(sentence):
-            return False
-        now = qualify(sentence, quote=sentence, document=text, spans=spans, stance=stance)
-        return now.stance is stance and now.rejection != "stripped_qualifier"
-
+    document = Document(text, context.split(text))
     with context.reading() as work:
         rows = work.reader.rows(Query(kind=Kind.MEMORY, document=name, statuses=LIVE))
         if not rows and not work.reader.count(Query(kind=Kind.MEMORY, document=name), 1):
             raise InvalidInput(f"No memory was drawn from a document named {name!r}.")
         work.load(row.id for row in rows)
         drawn = {r.id: (work.text(r.id, "excerpt"), work.memory(r.id).own_stance) for r in rows}
-    lost = [id for id, (sentence, stance) in drawn.items() if not backs(sentence, stance)]
+    lost = [id for id, said in drawn.items() if not document.backs(*said)]
     with context.writing() as work:
         work.load(lost)
         removals = [(id, event) for id in lost for event in unsourced(work.memory(id), work.now)]

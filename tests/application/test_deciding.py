@@ -123,6 +123,19 @@ def test_a_quote_that_is_not_in_the_document_is_rejected(store):
         store.remember(BLUE, document=NOTES, quote="door is blue")
 
 
+def test_an_unsupported_statement_is_rejected_with_its_words(store):
+    queue = "The queue holds 500 jobs."
+    with pytest.raises(Rejected, match=r"unsupported.*'9,000'"):
+        store.remember("The queue holds 9,000 jobs.", document=queue, quote=queue)
+    assert [each.rejection for each in store.rejections()] == ["unsupported"]
+
+
+def test_a_sentence_that_its_document_takes_back_is_gone(store):
+    store.remember(RED, document=RED, document_name="house")
+    (memory,) = store.replace_document("house", f"{RED} This turned out to be false.")
+    assert memory.status == "expired"
+
+
 def test_an_admitted_hedge_is_served_with_its_sentence(store):
     store.remember("The lawn may be wet.", document=NOTES, quote="lawn may be wet")
     rendered = store.recall("lawn").render()

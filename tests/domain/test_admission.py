@@ -210,6 +210,7 @@ def test_a_bare_doubt_beside_a_sentence_is_read_with_it(text, stance):
     [
         "Deploys moved. Maybe we can get lunch.",
         "Deploys moved. It may rain.",
+        "Deploys moved. It is not true that lunch is free.",
         "Deploys moved. Any ideas?",
         "Deploys moved. What do you think?",
         "Deploys moved. Sam says the canteen is shut.",

@@ -229,7 +229,8 @@ def _refusal(refusal: Refusal) -> list[str]:
     details = [f"quote: {showing.quoted(refusal.sentence)}"] if refusal.sentence else []
     if refusal.dropped:
         details = [f"sentence: {showing.quoted(refusal.sentence)}"]
-        details.append(f"dropped: {one_line(refusal.dropped)}")
+        fault = "unsupported" if refusal.rejection == "unsupported" else "dropped"
+        details.append(f"{fault}: {one_line(refusal.dropped)}")
     head = f"{c.short(refusal.id)}  {c.paint(refusal.rejection, 'red')}"
     return [f"{head}  {showing.stored(refusal.text)}", *(showing.UNDER_ID + d for d in details)]
 

@@ -38,8 +38,8 @@ _OF_THE_EVIDENCE = Phrases(
     f"(?:{EVIDENCE}|{CLAIM}|gap|difference|effect|improvement|gain|speedup)"
 )
 _OF_THE_CLAIM = Phrases(
-    f"^(?:(?:but|however|update|edit|note) )?(?:(?:this|that)(?: {CLAIM})?|it|the above) "
-    "(?:is|was|has|turn(?:ed|s)|proved|later|no longer)",
+    f"^(?:(?:but|however|update|edit|note) )?(?:(?:this|that)(?: {CLAIM})?|the above"
+    "|it(?= turn| prove)) (?:is|was|has|turn(?:ed|s)|proved|later|no longer)",
     "(?:this|that)$",
 )
 _CHECKING = Phrases("confirm|verify|double-check|true|i think|maybe")

@@ -116,6 +116,9 @@ def _listed(plain: str, line: str, marker: Callable[..., Marker]) -> Iterator[Ma
         named = noun.within(line)
         if named and (m := next((m for m in verdict.each(line) if named.end() < m.start()), None)):
             yield marker(Stance.REFUTED, m.span())
+    named, m = refutation.CLAIM_NOUN.within(line), refutation.LAPSED.within(line)
+    if named and m and named.end() < m.start() and " , " not in line[named.end() : m.start()]:
+        yield marker(Stance.REFUTED, m.span())
     belief = refutation.PAST_BELIEF.within(line)
     if belief and (m := refutation.OVERTURNED.within(line)) and belief.end() < m.start():
         yield marker(Stance.REFUTED, m.span())

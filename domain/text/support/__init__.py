@@ -24,6 +24,7 @@ __all__ = ["Terms", "unsupported"]
 
 _LONGEST_ALIGNED = 80  # Words. Aligning takes the product of two lengths.
 _POINTERS = vocabulary("he she it they him her them his its their this that these those there")
+_SELF = vocabulary("i me my we us our user")
 _RELATIVE_TIME = vocabulary("yesterday today tonight tomorrow last next ago")
 _DATE = re.compile(r"\b(?:19|20)\d\d\b|\b(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)")
 _BEFORE_A_THING = vocabulary(
@@ -116,7 +117,10 @@ class _Comparison:
         """Yield the new words of each clause that is mostly new."""
         starts = [clause.words[0].start for clause in self._reading.clauses]
         amounts = (each.span[0] for each in self._said.amounts if not each.loose)
+        selves = (term.start for term in self._said.words if term.plain in _SELF)
         counted = Counter(bisect_right(starts, start) for start in amounts)
+        if self._sentence.plains & _SELF:  # The speaker is one thing that the two share.
+            counted.update({bisect_right(starts, start) for start in selves})
         for clause, terms in groupby(self._claimed, lambda term: bisect_right(starts, term.start)):
             words = list(terms)
             new = [term for term in words if term in self._strange and not self._before.has(term)]

@@ -25,6 +25,7 @@ back between since until before after able need require expect plan intend want 
 document text say state note report mention claim fact true case possible likely one other another
 same such many much several old new long experience responsible charge available result due reason
 cause address customer capacity data conduct perform carry among upon onto toward towards inside
+work job hobby interested former formerly spend spent
 """
 FRAMING = frozenset(map(stem, _FRAMING.split()))
 

@@ -31,8 +31,8 @@ NOT_REFUTED = Phrases(
 REFUTATION = Phrases(
     DISPROVE,
     f"{THAT} {IS} {ADVERBS}(?:{UNTRUE}|not {ADVERBS}(?:true|correct|right|accurate|the case|so)"
-    "(?! (?:now|away|\\w{2,20}ly|much|good|bad)))",
-    f"(?:^|(?<=[,:;] )|(?<=but ))(?:that|this|which|the above) (?:{IS} {ADVERBS}{_LAPSED}"
+    "(?! (?:now|away|\\w{2,20}ly|much|good|bad))|no longer (?:true|correct|accurate|the case))",
+    f"(?:^|(?<=[,:;] )|(?<=but ))(?:that|this|the above) (?:{IS} {ADVERBS}{_LAPSED}"
     "|no longer (?:holds|applies|stands))",
     f"it {IS} {ADVERBS}(?:untrue|(?:false|wrong|incorrect)(?= that | to say|$))",
     f"{BE} {ADVERBS}(?:not|never|no longer) {ADVERBS}(?:true|the case)|^not true",
@@ -78,10 +78,10 @@ CLAIM_NOUN = Phrases(
 )
 FAILED = Phrases(
     f"{IS} {ADVERBS}(?:{UNTRUE}|not (?:correct|right|accurate|borne out)|in error|a mistake"
-    f"|overturned|invalidated|{_LAPSED})",
+    "|overturned|invalidated)",
     "(?:does|did|do) not (?:hold|stand)(?= [,;:]|$| water| any)",
-    "no longer (?:holds|stands|applies)",
 )
+LAPSED = Phrases(f"{IS} {ADVERBS}{_LAPSED}|no longer (?:holds|stands|applies)")
 THEORY_NOUN = Phrases(
     f"{CLAIM} that|(?:that|this) (?:claim|result)",
     "(?:hypothes[ie]s|theory|findings?|conclusions?|allegations?|assumption|rumou?rs?|paper|study)",
