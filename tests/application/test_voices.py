@@ -63,7 +63,7 @@ def test_letter_case_makes_a_change_except_where_it_opens_a_sentence(memory, evi
 @pytest.mark.parametrize(("doubt", "rule"), [(0.49, Rule.DECISIVE), (0.5, Rule.DOUBTED)])
 def test_a_vote_of_doubt_holds_a_retirement_back(doubt, rule):
     votes = Votes(bears=1, still_true=0, doubt=doubt)
-    assert outcome("It is red.", None, "It is blue, Bo texted.", None, votes) is rule
+    assert outcome("It is red.", None, "It is blue.", None, votes) is rule
 
 
 @pytest.mark.parametrize("bears", [0, 1])
