@@ -1,7 +1,7 @@
 """Replays a stream of observations, mostly chatter, over memories with many look-alikes.
 
-Run as `python -m benchmarks.stream`. With `--dev` it replays the development stream instead, and
-lists the mistakes. Those of the test stream are never shown, so that nobody tunes on them.
+Run as `python -m benchmarks.stream [STREAM]`: `test`, `test-2` or `dev`. The mistakes of the last
+are listed. Those of the test streams are never shown, so that nobody tunes on them.
 """
 
 import sys
@@ -42,8 +42,8 @@ def grade(verdict: Verdict, stale: set[str], unsettled: set[str]) -> str | None:
 
 
 def main() -> None:
-    dev = "--dev" in sys.argv
-    memories, stream = cases("stream-memories"), cases("stream-dev" if dev else "stream-test")
+    which = sys.argv[1] if sys.argv[1:] else "test"
+    memories, stream, dev = cases("stream-memories"), cases(f"stream-{which}"), which == "dev"
     with stilltrue.open(":memory:") as default:
         judge = Timed(default.judge)
     counts: Counter[str | None] = Counter()

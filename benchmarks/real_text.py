@@ -1,0 +1,82 @@
+"""The default judge and screen on text that others wrote, through the whole pipeline.
+
+Run as `python -m benchmarks.real_text CLONES [SET...]`. With `--dev` it replays the development
+sets, and lists the mistakes. Those of the test sets are never shown, so that nobody tunes on them.
+Every observation is a dry run, so that one mistake neither hides nor causes another.
+"""
+
+import argparse
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+import stilltrue
+from benchmarks.outside.episodes import SETS, Episode, Forget, Observation
+from stilltrue import Action, Report
+
+
+def replay(episodes: Iterable[Episode]) -> Iterator[tuple[Observation, Report, float]]:
+    """Each observation, its report, and the CPU seconds that it took."""
+    with stilltrue.open(":memory:") as root:
+        for number, episode in enumerate(episodes):
+            store, ids = root.within(f"episode-{number}"), {}
+            for kind, steps in groupby(episode, type):
+                if kind is str:
+                    stored = store.remember_all(map(stilltrue.NewMemory, steps))
+                    ids |= {memory.text: memory.id for memory in stored}
+                    continue
+                for step in steps:
+                    if isinstance(step, Forget):
+                        store.forget(ids[step.text])
+                        continue
+                    began = time.process_time()
+                    report = store.observe(step.text, dry_run=True)
+                    if report.error:
+                        raise SystemExit(report.error)
+                    yield step, report, time.process_time() - began
+
+
+def outcomes(observation: Observation, report: Report) -> Iterator[tuple[str, str]]:
+    """What became of each stale memory, and of each other one that was touched."""
+    actions = {verdict.text: verdict.action for verdict in report.verdicts}
+    for text in observation.stale - set(actions):
+        yield "stale, screened out", text
+    for text, action in actions.items():
+        spared = action in (Action.NONE, Action.CONFIRM)
+        fate = "missed" if spared else "retired" if action.retires else "flagged"
+        if text in observation.stale:
+            yield f"stale, {fate}", text
+        elif not spared and text in observation.either:
+            yield f"changed, {fate}", text
+        elif not spared and observation.rest_true:
+            yield f"true, {fate}", text
+
+
+def measure(episodes: Iterable[Episode], show: Callable[[str], None]) -> Counter[str]:
+    """The counts of one set. `show` is given each mistake."""
+    counts: Counter[str] = Counter()
+    for observation, report, _ in replay(episodes):
+        counts.update({"observations": 1, "pairs": len(report.verdicts)})
+        for outcome, text in outcomes(observation, report):
+            counts[outcome] += 1
+            if not outcome.startswith(("changed", "stale, retired")):
+                show(f"{outcome}: {text} | {observation.text}")
+    return counts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clones", type=Path)
+    parser.add_argument("sets", nargs="*", metavar="SET", help=", ".join(SETS))
+    parser.add_argument("--dev", action="store_true")
+    arguments = parser.parse_args()
+    for name in arguments.sets or SETS:
+        episodes = SETS[name](arguments.clones, "dev" if arguments.dev else "test")
+        counts = measure(episodes, print if arguments.dev else lambda _: None)
+        print(name, *(f"{counts[key]:6}  {key}" for key in sorted(counts)), sep="\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()
