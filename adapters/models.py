@@ -78,11 +78,14 @@ class Model:
 
 
 class Lazy(Generic[T]):
-    """A model that is loaded when first needed, once, however many threads ask."""
+    """A model that is loaded when first needed, once, however many threads ask.
+
+    It is loaded again only if the model's variable comes to name another folder.
+    """
 
     def __init__(self, model: Model, load: Callable[[], T]) -> None:
         self._model, self._load = model, load
-        self._loaded: T | None = None
+        self._loaded: tuple[str | None, T] | None = None
         self._lock = Lock()
 
     @contextmanager
@@ -90,9 +93,11 @@ class Lazy(Generic[T]):
         """Yield the model. Whatever fails, in loading or in use, is a `ModelError`."""
         try:
             with self._lock:
-                if self._loaded is None:
-                    self._loaded = self._load()
-            yield self._loaded
+                named = os.environ.get(self._model.variable)
+                if self._loaded is None or self._loaded[0] != named:
+                    self._loaded = named, self._load()
+                model = self._loaded[1]
+            yield model
         except ModelError:
             raise
         except Exception as error:  # The runtimes' errors share no narrower base.

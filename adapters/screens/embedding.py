@@ -17,10 +17,7 @@ _BATCH_TOKENS = 1024
 
 
 class EmbeddingScreen:
-    """Embeds text as unit vectors of 384 numbers. The model is loaded on first use."""
-
-    def __init__(self) -> None:
-        self._embedder = Lazy(MODEL, _Embedder)
+    """Embeds text as unit vectors of 384 numbers. The model is loaded once, on first use."""
 
     @property
     def name(self) -> str:
@@ -31,7 +28,7 @@ class EmbeddingScreen:
         """Return one vector for each text. A long text is read in windows, and all of it counts."""
         if not texts:
             return []
-        with self._embedder.use() as embedder:
+        with _EMBEDDER.use() as embedder:
             return embedder.embed(texts)
 
 
@@ -64,3 +61,6 @@ class _Embedder:
                 np.add.at(sums, list(owners), self._session.run(None, inputs)[0].sum(1))
         vectors: list[list[float]] = (sums / np.linalg.norm(sums, axis=1, keepdims=True)).tolist()
         return vectors
+
+
+_EMBEDDER = Lazy(MODEL, _Embedder)

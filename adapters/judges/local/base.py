@@ -1,16 +1,13 @@
-"""The base model's shape, shared by training and by the graph that runs it."""
+"""What both base models have in common, shared by training and by the graph that runs them."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-RECIPE = 1
+RECIPE = 2
 """Raise this when `graph.py` would build another graph from the same weights."""
-LAYERS = 24
-WIDTH = 1024
-HEADS = 16
-HEAD_WIDTH = WIDTH // HEADS
+HEAD_WIDTH = 64
 MAX_TOKENS = 512
 EPSILON = 1e-7
 ATTENTION_SCALE = (3 * HEAD_WIDTH) ** -0.5

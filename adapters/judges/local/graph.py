@@ -1,4 +1,4 @@
-"""Builds the judge's ONNX graph from the base weights and the adapter, a matrix at a time.
+"""Builds an encoder's ONNX graph from the base weights and the adapter, a matrix at a time.
 
 The graph reads one pair, so nothing is padded and no pair can affect another. Its large products
 are 8-bit: weights have a scale for each column, and activations one for each token.
@@ -15,6 +15,7 @@ from safetensors import safe_open
 from safetensors.numpy import load_file
 
 from stilltrue.adapters.judges.local import base
+from stilltrue.adapters.judges.local.files import Encoder
 
 Floats = NDArray[np.float32]
 _CONTRIB = "com.microsoft"
@@ -23,10 +24,10 @@ _CONTRIB = "com.microsoft"
 class Weights:
     """The base model's tensors, with the adapter merged in."""
 
-    def __init__(self, base_file: Path, adapter_file: Path) -> None:
-        self._base_file = base_file
+    def __init__(self, encoder: Encoder) -> None:
+        self._base_file = encoder.base.folder() / "model.safetensors"
         self.adapter: Mapping[str, Floats] = {
-            name: value.astype(np.float32) for name, value in load_file(adapter_file).items()
+            name: value.astype(np.float32) for name, value in load_file(encoder.adapter).items()
         }
 
     def __getitem__(self, name: str) -> Floats:
@@ -38,17 +39,16 @@ class Weights:
         return value
 
 
-def build(weights: Weights, folder: Path, *, signed: bool) -> None:
+def build(encoder: Encoder, folder: Path, *, signed: bool) -> None:
     """Write `graph.onnx` and its tensors. Weights are unsigned bytes unless `signed`."""
     with (folder / "tensors").open("wb") as tensors:
-        graph = _Encoder(weights, tensors, signed)
+        graph = _Encoder(encoder, tensors, signed)
         logits = graph.logits()
-    graph.nodes.append(helper.make_node("Softmax", [logits], ["probabilities"]))
     inputs = [
-        helper.make_tensor_value_info("words", TensorProto.FLOAT, ["length", base.WIDTH]),
+        helper.make_tensor_value_info("words", TensorProto.FLOAT, ["length", encoder.width]),
         helper.make_tensor_value_info("rows", TensorProto.INT64, ["distances"]),
     ]
-    output = helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, None)
+    output = helper.make_tensor_value_info(logits, TensorProto.FLOAT, None)
     model = helper.make_model(
         helper.make_graph(graph.nodes, "judge", inputs, [output], graph.constants),
         opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid(_CONTRIB, 1)],
@@ -87,8 +87,11 @@ class _Graph:
 
 
 class _Encoder(_Graph):
-    def __init__(self, weights: Weights, tensors: BinaryIO, signed: bool) -> None:
+    def __init__(self, encoder: Encoder, tensors: BinaryIO, signed: bool) -> None:
         super().__init__(tensors)
+        weights = Weights(encoder)
+        self._layers, self._width = encoder.layers, encoder.width
+        self._heads = encoder.width // base.HEAD_WIDTH
         self._weights, self._signed = weights, signed
         table = weights["encoder.rel_embeddings.weight"]
         table = (table - table.mean(1, keepdims=True)) / np.sqrt(
@@ -102,9 +105,9 @@ class _Encoder(_Graph):
 
     def logits(self) -> str:
         x = self._norm("words", "embeddings")
-        for number in range(base.LAYERS - 1):
+        for number in range(self._layers - 1):
             x = self._layer(x, number)
-        first = self._layer(x, base.LAYERS - 1)
+        first = self._layer(x, self._layers - 1)
         features = self.op("Concat", first, self.op("ReduceMean", x, [0]), axis=1)
         adapter = self._weights.adapter
         return self.op("Gemm", features, adapter["head.weight"], adapter["head.bias"], transB=1)
@@ -112,7 +115,7 @@ class _Encoder(_Graph):
     def _layer(self, x: str, number: int) -> str:
         at = f"encoder.layer.{number}"
         context = self._attend(x, f"{at}.attention.self")
-        if number == base.LAYERS - 1:  # The head reads only the first token of the last layer.
+        if number == self._layers - 1:  # The head reads only the first token of the last layer.
             x, context = (self.op("Slice", each, [0], [1]) for each in (x, context))
         mixed = self._linear(context, f"{at}.attention.output.dense")
         x = self._norm(self.op("Add", x, mixed), f"{at}.attention.output")
@@ -123,7 +126,7 @@ class _Encoder(_Graph):
 
     def _attend(self, x: str, at: str) -> str:
         names = [f"{at}.{part}_proj" for part in ("query", "key", "value")]
-        joined = self.op("Reshape", self._linear(x, *names), [-1, 3, base.HEADS, base.HEAD_WIDTH])
+        joined = self.op("Reshape", self._linear(x, *names), [-1, 3, self._heads, base.HEAD_WIDTH])
         joined = self.op("Transpose", joined, perm=[1, 2, 0, 3])
         query, key, value = (self.op("Gather", joined, part) for part in range(3))
         to_position = self._by_position(query, names[1], self._reversed_rows)
@@ -131,7 +134,7 @@ class _Encoder(_Graph):
         scores = self.op("Add", self._dot(query, key), to_position)
         scores = self.op("Add", scores, self.op("Transpose", from_position, perm=[0, 2, 1]))
         context = self.op("MatMul", self.op("Softmax", scores), value)
-        return self.op("Reshape", self.op("Transpose", context, perm=[1, 0, 2]), [-1, base.WIDTH])
+        return self.op("Reshape", self.op("Transpose", context, perm=[1, 0, 2]), [-1, self._width])
 
     def _dot(self, left: str, right: str) -> str:
         scale = base.ATTENTION_SCALE
@@ -145,11 +148,11 @@ class _Encoder(_Graph):
         """
         table = self._positions @ self._weights[f"{projection}.weight"].T
         table += self._weights[f"{projection}.bias"]
-        table = table.reshape(-1, base.HEADS, base.HEAD_WIDTH).transpose(1, 0, 2)
+        table = table.reshape(-1, self._heads, base.HEAD_WIDTH).transpose(1, 0, 2)
         scores = self._dot(content, self.op("Gather", table, rows, axis=1))
-        n, flat = self._length, self.op("Reshape", scores, [base.HEADS, -1])
+        n, flat = self._length, self.op("Reshape", scores, [self._heads, -1])
         flat = self.op("Slice", flat, self.op("Sub", n, [1]), [-1], [1])
-        shape = self.op("Concat", [base.HEADS], n, [-1], axis=0)
+        shape = self.op("Concat", [self._heads], n, [-1], axis=0)
         return self.op("Slice", self.op("Reshape", flat, shape), [0], n, [2])
 
     def _norm(self, x: str, at: str) -> str:

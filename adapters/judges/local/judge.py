@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 
-from stilltrue.adapters.judges.local.files import ADAPTER, BASE
-from stilltrue.adapters.judges.local.wording import reading, texts
+from stilltrue.adapters.judges.local import encoders
+from stilltrue.adapters.judges.local.files import LARGE
+from stilltrue.adapters.judges.local.wording import LABELS, reading, texts
 from stilltrue.adapters.models import Lazy
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.rules.disposition import Policy, Votes
@@ -28,12 +29,12 @@ class LocalJudge:
     """Votes with a model on this CPU, which is fetched and loaded on first use."""
 
     def __init__(self) -> None:
-        self._reader = Lazy(BASE, _Reader)
+        self._reader = Lazy(LARGE.base, _Reader)
 
     @cached_property
     def name(self) -> str:
         """The judge, and a digest of its weights."""
-        return f"local@{hashlib.sha256(ADAPTER.read_bytes()).hexdigest()[:8]}"
+        return f"local@{hashlib.sha256(LARGE.adapter.read_bytes()).hexdigest()[:8]}"
 
     @property
     def policy(self) -> Policy:
@@ -74,18 +75,18 @@ def _share(part: float, whole: float) -> float:
 class _Reader:
     def __init__(self) -> None:
         from stilltrue.adapters.judges.local.english import English
-        from stilltrue.adapters.judges.local.runtime import Classifier
 
-        self._classifier = Classifier()
-        self._english = English(self._classifier.knows)
+        self._english = English(encoders.knows)
 
     def vote(self, pairs: Sequence[tuple[str, str]], second: bool) -> list[Votes]:
         english = {text: self._english.covers(text) for text in {t for p in pairs for t in p}}
         readings = [self._windows(*pair, second) for pair in pairs]
-        answers = iter(self._classifier.classify([each for some in readings for each in some]))
+        answers = iter(encoders.run(LARGE, [each for some in readings for each in some]))
         votes = []
         for pair, windows in zip(pairs, readings, strict=True):
-            found = [votes_from(classes) for classes in islice(answers, len(windows))]
+            found = [
+                votes_from(encoders.shares(each, LABELS)) for each in islice(answers, len(windows))
+            ]
             in_english = all(english[text] for text in pair)
             if in_english and len(found) == 1:
                 votes.append(found[0])
@@ -97,7 +98,7 @@ class _Reader:
 
     def _windows(self, memory: str, evidence: str, second: bool) -> list[list[int]]:
         """The pair's tokens. If they don't fit, its longer text is halved until they do."""
-        tokens = self._classifier.tokens(*reading(memory, evidence, second=second))
+        tokens = encoders.tokens(*reading(memory, evidence, second=second))
         if tokens is not None:
             return [tokens]
         if len(memory) >= len(evidence):

@@ -1,73 +1,73 @@
-"""Runs the judge's graph on ONNX Runtime, building it on first use."""
+"""Runs an encoder's graph on ONNX Runtime, building it on first use."""
 
 import hashlib
-import re
+import json
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from functools import cache
 from pathlib import Path
 from threading import Semaphore
 
 import numpy as np
-from safetensors import safe_open
+from numpy.typing import NDArray
 
 from stilltrue.adapters.judges.local import base
-from stilltrue.adapters.judges.local.files import ADAPTER, BASE
-from stilltrue.adapters.judges.local.wording import LABELS
-from stilltrue.adapters.models import built_once, cores, open_session, open_tokenizer
-from stilltrue.domain.errors import ModelError
+from stilltrue.adapters.judges.local.files import Encoder
+from stilltrue.adapters.models import built_once, cores, open_session
 
-_COMMON_WORDS = 50_000
 _LONG = 192  # Memory grows with the square of the length, so few longer sequences run at once.
 _WORDS = "deberta.embeddings.word_embeddings.weight"
 
 
-class Classifier:
-    """The tuned model. Each sequence runs alone on one thread, and the cores share a batch."""
+class Runtime:
+    """A tuned encoder. Each sequence runs alone on one thread, and the cores share a batch."""
 
-    def __init__(self, *, signed: bool | None = None) -> None:
-        folder = BASE.folder()
-        self._weights = folder / "model.safetensors"
-        self._tokenize = open_tokenizer(folder)
+    def __init__(self, encoder: Encoder, *, signed: bool | None = None) -> None:
+        self._words = _Words(encoder.base.folder() / "model.safetensors", encoder.width)
         self._runs, self._long_runs = Semaphore(cores()), Semaphore(2)
         self._rows = base.position_rows()
-        graph = _graph(self._weights, signed_products_are_exact() if signed is None else signed)
-        try:
-            self._session = open_session(graph / "graph.onnx", threads=1)
-        except Exception as error:
-            raise ModelError(
-                f"could not load the judge's graph: {error}\nDelete {graph} to have it built again."
-            ) from error
+        graph = _graph(encoder, signed_products_are_exact() if signed is None else signed)
+        self._session = open_session(graph / "graph.onnx", threads=1)
 
-    def tokens(self, premise: str, hypothesis: str) -> list[int] | None:
-        """The whole of both texts, or None if they are longer than the model reads."""
-        tokens = base.joined(self._tokenize(premise), self._tokenize(hypothesis))
-        return tokens if len(tokens) <= base.MAX_TOKENS else None
-
-    def knows(self, word: str) -> bool:
-        """Whether the model met the word often. Its vocabulary is in order of frequency."""
-        tokens = self._tokenize(re.split("['’]", word)[0])
-        return len(tokens) == 1 and tokens[0] < _COMMON_WORDS
-
-    def classify(self, sequences: Sequence[Sequence[int]]) -> list[dict[str, float]]:
-        """The probability of each label, for each sequence of tokens."""
+    def logits(self, sequences: Sequence[Sequence[int]]) -> list[list[float]]:
+        """The head's outputs for each sequence of tokens."""
         with ThreadPoolExecutor(cores()) as pool:
-            return list(pool.map(self._classify, sequences))
+            return list(pool.map(self._logits, sequences))
 
-    def _classify(self, tokens: Sequence[int]) -> dict[str, float]:
-        with safe_open(self._weights, "numpy") as stored:
-            table = stored.get_slice(_WORDS)
-            words = np.concatenate([table[token : token + 1] for token in tokens])
+    def _logits(self, tokens: Sequence[int]) -> list[float]:
         rows = self._rows[base.MAX_TOKENS - len(tokens) : base.MAX_TOKENS + len(tokens) - 1]
-        inputs = {"words": words.astype(np.float32), "rows": rows}
+        inputs = {"words": self._words.of(tokens), "rows": rows}
         with self._long_runs if len(tokens) > _LONG else nullcontext(), self._runs:
-            probabilities = self._session.run(None, inputs)[0][0]
-        if not np.isfinite(probabilities).all():
+            logits = self._session.run(None, inputs)[0][0]
+        if not np.isfinite(logits).all():
             raise ArithmeticError("the model's answer is not a number")
-        return dict(zip(LABELS, probabilities.tolist(), strict=True))
+        return list(map(float, logits))
 
 
+class _Words:
+    """The table of word vectors, read a row at a time. Mapped, it would fill the memory."""
+
+    def __init__(self, path: Path, width: int) -> None:
+        self._path, self._size = path, 2 * width
+        with path.open("rb") as file:
+            header = file.read(int.from_bytes(file.read(8), "little"))
+        table = json.loads(header)[_WORDS]
+        if (table["dtype"], table["shape"][1]) != ("F16", width):
+            raise ValueError(f"{path} holds the weights of another model")
+        self._start = 8 + len(header) + table["data_offsets"][0]
+
+    def of(self, tokens: Sequence[int]) -> NDArray[np.float32]:
+        rows = []
+        with self._path.open("rb", buffering=0) as file:
+            for token in tokens:
+                file.seek(self._start + token * self._size)
+                rows.append(file.read(self._size))
+        return np.frombuffer(b"".join(rows), "<f2").reshape(len(tokens), -1).astype(np.float32)
+
+
+@cache
 def signed_products_are_exact() -> bool:
     """Whether this CPU can use signed weights, which are the faster kind.
 
@@ -89,15 +89,16 @@ def signed_products_are_exact() -> bool:
     return bool((product == size * 255 * 127).all())
 
 
-def _graph(weights: Path, signed: bool) -> Path:
+def _graph(encoder: Encoder, signed: bool) -> Path:
     """The folder of the graph, named for all that it is built from."""
-    made_of = f"{base.RECIPE} {BASE.revision} {weights.stat().st_size} {signed}"
-    recipe = hashlib.sha256(made_of.encode() + ADAPTER.read_bytes())
+    size = (encoder.base.folder() / "model.safetensors").stat().st_size
+    made_of = f"{base.RECIPE} {encoder.base.revision} {size} {signed}"
+    recipe = hashlib.sha256(made_of.encode() + encoder.adapter.read_bytes())
 
     def build(folder: Path) -> None:
         from stilltrue.adapters.judges.local import graph
 
-        print("Preparing the judge for this CPU, once.", file=sys.stderr)
-        graph.build(graph.Weights(weights, ADAPTER), folder, signed=signed)
+        print(f"Preparing the {encoder.name} model for this CPU, once.", file=sys.stderr)
+        graph.build(encoder, folder, signed=signed)
 
     return built_once(f"judge-{recipe.hexdigest()[:16]}", build)

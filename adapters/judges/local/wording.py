@@ -1,4 +1,4 @@
-"""How a pair is put to the model, in training and in use, and the classes that it answers in."""
+"""How texts are put to the models, in training and in use, and the classes that they answer in."""
 
 import re
 
@@ -14,6 +14,11 @@ LABELS = (
     "superseded",
     "contradicted",
 )
+STALE = LABELS[-3:]
+KINDS = ("lasting", "instruction", "forget", "passing", "nothing")
+"""What a span of a user's turn can be."""
+OUTPUTS = (*LABELS, "doubt", *KINDS, "dependent")
+"""The small model's head. The large one's has only `LABELS`."""
 
 _GENERIC_SPEAKERS = {"", "user", "the user", "human", "me", "self", "unknown", "anonymous"}
 _FIRST_PERSON = re.compile(r"\b(?:I|i|[Ii]m|[Ii]ve|[Mm]y|[Mm]e|[Mm]ine|[Mm]yself)\b(?![./]\w)")
@@ -31,10 +36,15 @@ def texts(pair: Pair) -> tuple[str, str]:
 
 
 def reading(memory: str, evidence: str, *, second: bool = False) -> tuple[str, str]:
-    """The model's premise and hypothesis. The second reading has other words in another order."""
+    """A pair as the model's premise and hypothesis."""
     if second:
         return f"Earlier: {memory} Later: {evidence}", f"It is still the case that {memory}"
     return evidence, f"Still true: {memory}"
+
+
+def sorting(context: str, span: str) -> tuple[str, str]:
+    """A span to sort as the model's premise and hypothesis."""
+    return context, f"User: {span}"
 
 
 def _name(speaker: str | None) -> str:

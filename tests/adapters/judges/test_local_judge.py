@@ -1,14 +1,13 @@
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from stilltrue.adapters.judges.local import LocalJudge
-from stilltrue.adapters.judges.local.files import BASE
+from stilltrue.adapters.judges.local import LocalJudge, encoders
+from stilltrue.adapters.judges.local.files import SMALL
 from stilltrue.adapters.judges.local.judge import POLICY, votes_from
-from stilltrue.adapters.judges.local.runtime import Classifier
+from stilltrue.adapters.judges.local.runtime import Runtime
 from stilltrue.adapters.judges.local.wording import LABELS, reading
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.errors import ModelError
@@ -140,13 +139,12 @@ print({"onnx", "onnxruntime", "tokenizers", "huggingface_hub", "py3langid"} & se
 
 
 def test_the_graph_for_cpus_without_vnni_gives_the_same_answers(monkeypatch, tmp_path):
-    usual = Classifier()
-    sequences = [usual.tokens(*reading(MEMORY, evidence)) for evidence in list(CASES)[-3:]]
-    monkeypatch.setenv(BASE.variable, str(BASE.folder()))
+    sequences = [encoders.tokens(*reading(MEMORY, evidence)) for evidence in list(CASES)[-3:]]
+    usual = Runtime(SMALL).logits(sequences)
+    monkeypatch.setenv(SMALL.base.variable, str(SMALL.base.folder()))
     monkeypatch.setenv("STILLTRUE_CACHE", str(tmp_path))
-    unsigned = Classifier(signed=False).classify(sequences)
-    shutil.rmtree(tmp_path)
-    assert unsigned == [pytest.approx(each, abs=1e-4) for each in usual.classify(sequences)]
+    unsigned = Runtime(SMALL, signed=False).logits(sequences)
+    assert unsigned == [pytest.approx(each, abs=1e-3) for each in usual]
 
 
 def test_terse_english_with_names_and_code_is_readable(judge):

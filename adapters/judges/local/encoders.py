@@ -1,0 +1,64 @@
+"""The process's one copy of each encoder and of their vocabulary, loaded when first needed."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from stilltrue.adapters.judges.local.files import LARGE, SMALL, Encoder
+from stilltrue.adapters.judges.local.wording import OUTPUTS
+from stilltrue.adapters.models import Lazy, open_tokenizer
+
+if TYPE_CHECKING:
+    from stilltrue.adapters.judges.local.runtime import Runtime
+
+Logits = Mapping[str, float]
+_COMMON_WORDS = 50_000
+
+
+def tokens(premise: str, hypothesis: str) -> list[int] | None:
+    """The whole of both texts, or None if they are longer than the models read."""
+    from stilltrue.adapters.judges.local import base
+
+    with _VOCABULARY.use() as tokenize:
+        joined = base.joined(tokenize(premise), tokenize(hypothesis))
+    return joined if len(joined) <= base.MAX_TOKENS else None
+
+
+def knows(word: str) -> bool:
+    """Whether the models met the word often. Their vocabulary is in order of frequency."""
+    with _VOCABULARY.use() as tokenize:
+        found = tokenize(re.split("['’]", word)[0])
+    return len(found) == 1 and found[0] < _COMMON_WORDS
+
+
+def run(encoder: Encoder, sequences: Sequence[Sequence[int]]) -> list[Logits]:
+    """The outputs for each sequence, by name. With no sequence, the encoder isn't loaded."""
+    if not sequences:
+        return []
+    with _RUNTIMES[encoder].use() as runtime:
+        return [dict(zip(OUTPUTS, row, strict=False)) for row in runtime.logits(sequences)]
+
+
+def shares(logits: Logits, names: Sequence[str]) -> dict[str, float]:
+    """The probabilities of outputs that exclude each other."""
+    top = max(logits[name] for name in names)
+    weights = {name: math.exp(logits[name] - top) for name in names}
+    total = sum(weights.values())
+    return {name: weight / total for name, weight in weights.items()}
+
+
+def chance(logit: float) -> float:
+    """The probability of an output that is yes or no."""
+    return (1 + math.tanh(logit / 2)) / 2
+
+
+def _load(encoder: Encoder) -> "Runtime":
+    from stilltrue.adapters.judges.local.runtime import Runtime
+
+    return Runtime(encoder)
+
+
+_VOCABULARY = Lazy(SMALL.base, lambda: open_tokenizer(SMALL.base.folder()))
+_RUNTIMES = {each: Lazy(each.base, partial(_load, each)) for each in (SMALL, LARGE)}
