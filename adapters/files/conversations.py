@@ -1,0 +1,168 @@
+"""The conversations in a file of messages, or in an export of ChatGPT's or Claude's."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import UTC, date, datetime, time
+from io import BytesIO
+from typing import Any
+
+from attrs import frozen
+
+from stilltrue.adapters.files.rows import MAX_BYTES
+from stilltrue.adapters.files.text import MIB, decode, name_of, parse_json, read_bytes
+from stilltrue.application.inputs import checked_name
+from stilltrue.application.messages import Message, messages_of
+from stilltrue.domain.errors import InvalidInput
+
+_MEMBER = re.compile(r"(?:.*/)?conversations(?:-\d+)?\.json")  # A large export comes in parts.
+_FENCED = re.compile(r"(\s*)```\w* *(\n.*\n)```\s*", re.S)
+_SECOND_LINE = re.compile(r"\s*(?:\{.*\}|\[.*\])[ \t]*\n\s*[{\[]")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+_Object = dict[str, Any]
+
+
+@frozen
+class Conversation:
+    """`key` is the id that the file gives it, if any."""
+
+    key: str | None
+    messages: list[Message]
+
+
+def read_conversations(path: str, encoding: str = "utf-8") -> list[Conversation]:
+    """Every conversation, oldest first. One bad message refuses them all."""
+    found = [
+        conversation
+        for name, data in _files(path)
+        for conversation in _conversations(_items(decode(data, name, encoding)[0], name), name)
+        if conversation.messages
+    ]
+    if not found:
+        raise InvalidInput(f"{name_of(path)} has no messages.")
+    return sorted(found, key=_began)
+
+
+def _files(path: str) -> Iterator[tuple[str, bytes]]:
+    data, name = read_bytes(path, MAX_BYTES), name_of(path)
+    if not data.startswith(b"PK"):
+        yield name, data
+        return
+    import zipfile
+    import zlib
+
+    try:
+        archive = zipfile.ZipFile(BytesIO(data))
+        members = [each for each in archive.infolist() if _MEMBER.fullmatch(each.filename)]
+        if not members:
+            raise InvalidInput(f"{name} is an archive with no conversations.json in it.")
+        if sum(member.file_size for member in members) > MAX_BYTES:
+            raise InvalidInput(f"{name} unpacks to more than {MAX_BYTES / MIB:g} MiB: split it.")
+        for member in members:
+            with archive.open(member.filename) as stream:
+                yield f"{name}, {member.filename}", stream.read(member.file_size)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InvalidInput(f"Can't unpack {name}: {error}.") from error
+
+
+def _items(text: str, name: str) -> list[Any]:
+    """The values of JSON Lines, or of one array."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced[1] + fenced[2]
+    if _SECOND_LINE.match(text) or not text.strip():
+        lines = enumerate(text.split("\n"), 1)
+        return [parse_json(line, name, number) for number, line in lines if line.strip()]
+    whole = parse_json(text, name)
+    return whole if isinstance(whole, list) else [whole]
+
+
+def _conversations(items: list[Any], name: str) -> Iterator[Conversation]:
+    listed = any(map(_reader, items))
+    for number, item in enumerate(items if listed else [{"messages": items}], 1):
+        place = f"{name}, conversation {number}" if listed else name
+        try:
+            if not (read := _reader(item)):
+                raise InvalidInput('It has no "messages", though others in the file have.')
+            ids = (item.get(field) for field in ("key", "conversation_id", "uuid", "id"))
+            key = next((checked_name("id", str(each)) for each in ids if each), None)
+            yield Conversation(key, read(item))
+        except InvalidInput as error:
+            raise InvalidInput(f"{place}: {error}") from error
+        except (AttributeError, KeyError, TypeError) as error:
+            raise InvalidInput(
+                f"{place}: This isn't laid out as an export is ({error!r})."
+            ) from error
+
+
+def _reader(item: object) -> Callable[[_Object], list[Message]] | None:
+    readers = {"mapping": _chatgpt, "chat_messages": _claude, "messages": _plain}
+    return next((readers[key] for key in readers if isinstance(item, dict) and key in item), None)
+
+
+def _plain(conversation: _Object) -> list[Message]:
+    return messages_of(conversation["messages"])
+
+
+def _chatgpt(conversation: _Object) -> list[Message]:
+    nodes, turns = conversation["mapping"] or {}, []
+    leaf = conversation.get("current_node") or next(reversed(nodes), None)
+    for node in _branch(nodes, leaf, "parent"):
+        message = node.get("message") or {}
+        content, metadata = message.get("content") or {}, message.get("metadata") or {}
+        if (
+            content.get("content_type") in ("text", "multimodal_text")
+            and message.get("recipient") in ("all", None)
+            and not metadata.get("is_visually_hidden_from_conversation")
+            and not metadata.get("is_user_system_message")
+        ):
+            texts = map(_spoken, content.get("parts") or [])
+            turns.append((message["author"]["role"], [*texts], message.get("create_time")))
+    return _exported(turns, conversation.get("create_time"))
+
+
+def _spoken(part: Any) -> Any:
+    if isinstance(part, dict):
+        return part.get("text") if part.get("content_type") == "audio_transcription" else None
+    return part
+
+
+def _claude(conversation: _Object) -> list[Message]:
+    messages, turns = conversation["chat_messages"] or [], []
+    if messages and all(message.get("parent_message_uuid") for message in messages[1:]):
+        leaf = conversation.get("current_leaf_message_uuid") or messages[-1].get("uuid")
+        messages = _branch(
+            {each.get("uuid"): each for each in messages}, leaf, "parent_message_uuid"
+        )
+    for message in messages:
+        parts = message.get("content") or [{"type": "text", "text": message.get("text")}]
+        texts = [part.get("text") for part in parts if part.get("type") in ("text", "voice_note")]
+        turns.append((message["sender"], texts, message.get("created_at")))
+    return _exported(turns, conversation.get("created_at"))
+
+
+def _branch(nodes: dict[Any, _Object], leaf: object, parent: str) -> list[_Object]:
+    """From the root to this leaf, which leaves out what was edited or written again."""
+    if nodes and leaf not in nodes:
+        raise InvalidInput(f"Its last message, {leaf!r:.60}, is missing.")
+    found = []
+    while leaf in nodes:
+        found.append(nodes.pop(leaf))
+        leaf = found[-1].get(parent)
+    return found[::-1]
+
+
+def _exported(turns: list[tuple[Any, list[Any], Any]], at: object) -> list[Message]:
+    """Nobody can mend an export, so a NUL or half a character in one is replaced, not refused."""
+    found = []
+    for role, texts, said in turns:
+        text, at = "\n\n".join(filter(None, texts)), said or at
+        if role in ("user", "human", "assistant") and text.strip():
+            found.append({"role": role, "content": _UNSTORABLE.sub("\ufffd", text), "at": at})
+    return messages_of(found)
+
+
+def _began(conversation: Conversation) -> datetime:
+    """One with no time counts as said now, which is last."""
+    at = next((message.at for message in conversation.messages if message.at), date.max)
+    return at if isinstance(at, datetime) else datetime.combine(at, time(), UTC)

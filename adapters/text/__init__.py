@@ -1,0 +1,1 @@
+"""What libraries find in a text: credentials, dates, and the old parts of an email."""

@@ -1,0 +1,137 @@
+"""A conversation's messages, from the shapes in which chat clients hold them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import UTC, date, datetime
+from typing import Any, Literal
+
+from attrs import frozen
+
+from stilltrue.application.inputs import checked_name, checked_said, checked_text
+from stilltrue.domain.errors import InvalidInput
+
+MAX_MESSAGES = 100_000
+MAX_MESSAGE = 1_000_000
+
+Role = Literal["user", "assistant", "other"]
+
+_ROLES: dict[str, Role] = {
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model"), "assistant"),
+    **dict.fromkeys(("system", "developer", "tool", "function", "remove", "other"), "other"),
+}
+_ITEM = re.compile(r"reasoning|compaction|[a-z]+(?:_[a-z]+)+")  # As OpenAI's `function_call`.
+_TEXT_PARTS = ("text", "input_text", "output_text")
+_TIMES = ("at", "time", "timestamp", "created_at")
+_MILLISECONDS = 10**11  # As seconds, this is past the year 5000.
+_ABSENT = object()
+
+
+@frozen
+class Message:
+    """One turn. Its text may be empty, and always is for the role "other", which nothing reads."""
+
+    role: Role
+    text: str
+    name: str | None = None
+    at: date | datetime | None = None
+
+
+def messages_of(messages: object) -> list[Message]:
+    """Read a list of messages, or a lone one. One bad message refuses them all."""
+    if not isinstance(messages, Sequence) or isinstance(messages, str | bytes) or _pair(messages):
+        messages = [messages]
+    if len(messages) > MAX_MESSAGES:
+        raise InvalidInput(f"There are {len(messages):,} messages; the limit is {MAX_MESSAGES:,}.")
+    found: list[Message] = []
+    try:
+        for message in messages:
+            found.append(_message(message))
+    except InvalidInput as error:
+        raise InvalidInput(f"Message {len(found) + 1}: {error}") from error
+    return found
+
+
+def _pair(value: object) -> bool:
+    return isinstance(value, tuple | list) and len(value) == 2 and isinstance(value[0], str)
+
+
+def _fields(value: object) -> Mapping[str, Any]:
+    return value if isinstance(value, Mapping) else getattr(value, "__dict__", {})
+
+
+def _message(message: Any) -> Message:
+    if isinstance(message, Message):
+        fields: Mapping[str, Any] = {"role": message.role, "content": message.text}
+        fields = {**fields, "name": message.name, "at": message.at}
+    elif _pair(message):
+        fields = {"role": message[0], "content": message[1]}
+    else:
+        fields = _fields(message)
+    if "content" not in fields:  # LangChain's two stored forms keep the message one level down.
+        fields = {**fields, **_fields(fields.get("data") or fields.get("kwargs"))}
+    role, content = _role(fields, message), fields.get("content", _ABSENT)
+    if content is _ABSENT and role == "user":
+        raise InvalidInput('It has no "content".')
+    text = "" if role == "other" or content in (None, _ABSENT) else _text(content)
+    if not text and isinstance(content, list) and "tool_result" in map(_kind, content):
+        role = "other"
+    if text.strip() or len(text) > MAX_MESSAGE:
+        checked_text("content", text, MAX_MESSAGE)
+    name = fields.get("name")
+    at = next((fields[key] for key in _TIMES if fields.get(key) not in (None, "")), None)
+    return Message(role, text, checked_name("name", name) if name else None, _time(at))
+
+
+def _role(fields: Mapping[str, Any], message: object) -> Role:
+    said = fields.get("role") or fields.get("type")
+    if not isinstance(said, str) or said == "message":
+        what = 'It has no "role"' if fields else f"This {type(message).__name__} is no message"
+        raise InvalidInput(f'{what}. Write it like {{"role": "user", "content": "Hello"}}.')
+    if role := _ROLES.get(said.strip().lower().removesuffix("messagechunk")):
+        return role
+    if not fields.get("role") and "text" not in fields and _ITEM.fullmatch(said):
+        return "other"
+    raise InvalidInput(f"Unknown role {said!r:.40}; use user, assistant, system or tool.")
+
+
+def _kind(part: object) -> object:
+    fields = _fields(part)
+    return fields.get("type", "text" if "text" in fields else None)
+
+
+def _text(content: object) -> str:
+    if isinstance(content, str):
+        return content
+    if not isinstance(content, list | tuple):
+        kind = type(content).__name__
+        raise InvalidInput(f"The content must be text or a list of parts, not {kind}.")
+    texts = []
+    for number, part in enumerate(content, 1):
+        if isinstance(part, str):
+            texts.append(part)
+        elif not _fields(part):
+            raise InvalidInput(f"Part {number} of the content is neither text nor an object.")
+        elif _kind(part) in _TEXT_PARTS:
+            if not isinstance(text := _fields(part).get("text"), str):
+                raise InvalidInput(f'Part {number} of the content has no "text".')
+            texts.append(text)
+    return "\n\n".join(filter(None, texts))
+
+
+def _time(value: Any) -> date | None:
+    """A time written with no offset is in UTC, as in any file."""
+    try:
+        if isinstance(value, str) and re.fullmatch(r"\d{9,13}(?:\.\d+)?", value := value.strip()):
+            value = float(value)
+        if isinstance(value, str) and len(value) <= len("2026-03-31"):
+            value = date.fromisoformat(value)
+        elif isinstance(value, str):
+            value = datetime.fromisoformat(value)
+            value = value.replace(tzinfo=value.tzinfo or UTC)
+        elif isinstance(value, int | float) and not isinstance(value, bool):
+            value = datetime.fromtimestamp(value / 1000 if value > _MILLISECONDS else value, UTC)
+    except (ValueError, OverflowError, OSError) as error:
+        hint = "write it like 2026-03-31 or 2026-03-31T14:00+01:00, or in Unix seconds"
+        raise InvalidInput(f"Can't read {value!r:.60} as a time: {hint}.") from error
+    return checked_said(value)
