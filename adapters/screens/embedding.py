@@ -1,13 +1,15 @@
 """The embedding screen: a small sentence model that ranks memories for judging and for recall."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from stilltrue.adapters.models import Lazy, Model, cores, open_session, open_tokenizer
 
+GRAPH = "onnx/model.onnx"
 MODEL = Model(
     repository="Xenova/all-MiniLM-L6-v2",
     revision="751bff37182d3f1213fa05d7196b954e230abad9",
-    files=("tokenizer.json", "onnx/model.onnx"),
+    files=("tokenizer.json", GRAPH),
     megabytes=91,
     variable="STILLTRUE_SCREEN_MODEL",
 )
@@ -32,13 +34,15 @@ class EmbeddingScreen:
             return embedder.embed(texts)
 
 
-class _Embedder:
-    def __init__(self) -> None:
-        folder = MODEL.folder()
-        self._tokenize = open_tokenizer(folder)
-        self._session = open_session(folder / "onnx/model.onnx", threads=cores())
+class Embedder:
+    """Runs the model's graph, or a tuned copy of it."""
+
+    def __init__(self, graph: Path) -> None:
+        self._tokenize = open_tokenizer(MODEL.folder())
+        self._session = open_session(graph, threads=cores())
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        """One unit vector for each text."""
         import numpy as np
 
         by_length: dict[int, list[tuple[int, list[int]]]] = {}  # So that nothing is padded.
@@ -63,4 +67,4 @@ class _Embedder:
         return vectors
 
 
-_EMBEDDER = Lazy(MODEL, _Embedder)
+_EMBEDDER = Lazy(MODEL, lambda: Embedder(MODEL.folder() / GRAPH))

@@ -1,40 +1,53 @@
-"""The default screen: sentence vectors, turned so that a change lies near what it makes stale."""
+"""The default screen: the sentence model, tuned so that a change lies near what it makes stale."""
 
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import blake2b
-from importlib.resources import files
-from typing import Any
+from pathlib import Path
 
-from stilltrue.adapters.screens.embedding import EmbeddingScreen
+from stilltrue.adapters.models import Lazy, built_once
+from stilltrue.adapters.screens.embedding import GRAPH, MODEL, Embedder, EmbeddingScreen
 
-WEIGHTS = files("stilltrue.adapters.screens") / "tuned.safetensors"
+WEIGHTS = Path(__file__).with_name("tuned.safetensors")
 
 
 class TunedScreen:
-    """`EmbeddingScreen`, then the linear map that `training/screen.py` makes."""
-
-    def __init__(self) -> None:
-        self._base = EmbeddingScreen()
+    """`EmbeddingScreen`, with the low-rank updates that training makes merged into its matrices."""
 
     @cached_property
     def name(self) -> str:
-        """The base model and the map, so that a new map has the vectors made again."""
-        return f"{self._base.name}+{blake2b(WEIGHTS.read_bytes(), digest_size=4).hexdigest()}"
+        """The base model and the updates, so that new ones have the vectors made again."""
+        updates = blake2b(WEIGHTS.read_bytes(), digest_size=4).hexdigest()
+        return f"{EmbeddingScreen().name}+{updates}"
 
     def embed(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
         """Return one vector for each text."""
-        import numpy as np
-
         if not texts:
             return []
-        plain = np.asarray(self._base.embed(texts), np.float32)
-        # Unlike `@`, this starts no BLAS threads to spin against the models' own.
-        vectors: list[list[float]] = np.einsum("nd,de->ne", plain, self._map).tolist()
-        return vectors
+        with _EMBEDDER.use() as embedder:
+            return embedder.embed(texts)
 
-    @cached_property
-    def _map(self) -> Any:
-        from safetensors.numpy import load
 
-        return load(WEIGHTS.read_bytes())["map"].astype("float32")
+def _load() -> Embedder:
+    made_of = f"{TunedScreen().name} {(MODEL.folder() / GRAPH).stat().st_size}"
+    name = f"screen-{blake2b(made_of.encode(), digest_size=8).hexdigest()}"
+    return Embedder(built_once(name, _merge) / "graph.onnx")
+
+
+def _merge(folder: Path) -> None:
+    import onnx
+    from onnx.numpy_helper import from_array, to_array
+    from safetensors.numpy import load_file
+
+    model = onnx.load_from_string((MODEL.folder() / GRAPH).read_bytes())
+    updates = {name: value.astype("float32") for name, value in load_file(WEIGHTS).items()}
+    constants = {tensor.name: tensor for tensor in model.graph.initializer}
+    nodes = {node.name.strip("/").replace("/", "."): node for node in model.graph.node}
+    for name in {name.rpartition(".")[0] for name in updates}:
+        matrix = constants[nodes[f"{name}.MatMul"].input[1]]
+        update = updates[f"{name}.up"] @ updates[f"{name}.down"]
+        matrix.CopyFrom(from_array(to_array(matrix) + update.T, matrix.name))
+    (folder / "graph.onnx").write_bytes(model.SerializeToString())
+
+
+_EMBEDDER = Lazy(MODEL, _load)

@@ -12,7 +12,7 @@ def mean_reciprocal_rank(screen, pairs, memories):
     return (1 / (scores >= own[:, None]).sum(axis=1)).mean()
 
 
-def test_the_map_ranks_implied_changes_that_it_never_saw_above_the_base_model():
+def test_tuning_ranks_implied_changes_that_it_never_saw_above_the_base_model():
     rows = cases("judge-dev")
     memories = sorted({row["memory"] for row in rows})
     pairs = [row for row in rows if row["kind"] in ("implied", "knock-on")]
