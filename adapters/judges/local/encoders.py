@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from stilltrue.adapters.judges.local.runtime import Runtime
 
 Logits = Mapping[str, float]
-_COMMON_WORDS = 50_000
 
 
 def tokens(premise: str, hypothesis: str) -> list[int] | None:
@@ -26,11 +25,11 @@ def tokens(premise: str, hypothesis: str) -> list[int] | None:
     return joined if len(joined) <= base.MAX_TOKENS else None
 
 
-def knows(word: str) -> bool:
-    """Whether the models met the word often. Their vocabulary is in order of frequency."""
+def rank(word: str) -> int | None:
+    """A word's place in the vocabulary, which is in order of frequency, if it is there whole."""
     with _VOCABULARY.use() as tokenize:
         found = tokenize(re.split("['’]", word)[0])
-    return len(found) == 1 and found[0] < _COMMON_WORDS
+    return found[0] if len(found) == 1 else None
 
 
 def run(encoder: Encoder, sequences: Sequence[Sequence[int]]) -> list[Logits]:

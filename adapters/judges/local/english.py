@@ -16,19 +16,41 @@ _LIKE_ENGLISH = ("en", "pcm", "zxx")  # The last two are Nigerian Pidgin and "no
 # Log odds against English. Names alone can reach these, so the other words must agree.
 _LIKELY = 10
 _VERY_LIKELY = 25
+_POSSIBLE = 3.5
+
+_TITLE = re.compile(r"\b([A-Z][a-z]{0,2}|Prof)\.(?= [A-Z])")
+_TAG = re.compile(r"(^|[.!?]\s+|[,;–—-]\s+|\()((?:[^\W\d_]+[ '’-]?){1,3}+)(?=[.!?)。]|$)", re.M)
+"""Up to three words that end a sentence and stand apart from it, as "Maybe." or ", I think" do."""
+_COMMON_WORDS = 50_000
 
 
 class English:
     """Tells English, however terse or full of names and code, from other languages."""
 
-    def __init__(self, is_word: Callable[[str], bool]) -> None:
-        self._is_word = is_word
+    def __init__(self, rank: Callable[[str], int | None]) -> None:
+        """`rank` is a word's place in an English vocabulary, commonest first, if it has one."""
+        self._rank = rank
         self._identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
 
     def covers(self, text: str) -> bool:
         """Whether every sentence is English, or too short to be told from it."""
         prose = _ASCII_RUN.sub(lambda run: _without_code(run[0]), _QUOTED_CODE.sub(" ", text))
-        return not any(self._foreign(_WORD.findall(part)) for part in _SENTENCE_END.split(prose))
+        if any(self._foreign(_WORD.findall(part)) for part in _SENTENCE_END.split(prose)):
+            return False
+        tags = _TAG.finditer(_TITLE.sub(r"\1", prose))
+        return not any(self._foreign_tag(*tag.groups()) for tag in tags)
+
+    def _foreign_tag(self, before: str, tag: str) -> bool:
+        """So few words give weak odds, so they must also be strange to the vocabulary.
+
+        After a comma they may be the end of a list of names, and need better odds.
+        """
+        words, alone = _WORD.findall(tag), before.strip() in ".!?"
+        plain = [w for place, w in enumerate(words) if not w[0].isupper() or (alone and not place)]
+        strange = [w for w in plain if self._rank(w) is None and self._rank(w.lower()) is None]
+        if not strange or (2 if before else 1) * len(strange) < len(plain):
+            return False
+        return self._odds([word.lower() for word in plain]) > (_POSSIBLE if alone else _LIKELY)
 
     def _foreign(self, words: list[str]) -> bool:
         if all(word.isupper() for word in words):
@@ -41,7 +63,7 @@ class English:
         odds = self._odds(latin)
         if odds <= _LIKELY:
             return False
-        unknown = sum(not self._is_word(word) for word in common)
+        unknown = sum((self._rank(word) or _COMMON_WORDS) >= _COMMON_WORDS for word in common)
         return 3 * unknown >= len(common) > 0 or (odds > _VERY_LIKELY and self._odds(common) > 0)
 
     def _odds(self, words: list[str]) -> float:

@@ -76,7 +76,7 @@ class _Reader:
     def __init__(self) -> None:
         from stilltrue.adapters.judges.local.english import English
 
-        self._english = English(encoders.knows)
+        self._english = English(encoders.rank)
 
     def vote(self, pairs: Sequence[tuple[str, str]], second: bool) -> list[Votes]:
         english = {text: self._english.covers(text) for text in {t for p in pairs for t in p}}
