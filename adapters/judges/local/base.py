@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-RECIPE = 2
+RECIPE = 3
 """Raise this when `graph.py` would build another graph from the same weights."""
 HEAD_WIDTH = 64
 MAX_TOKENS = 512

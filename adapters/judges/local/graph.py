@@ -1,7 +1,8 @@
 """Builds an encoder's ONNX graph from the base weights and the adapter, a matrix at a time.
 
 The graph reads one pair, so nothing is padded and no pair can affect another. Its large products
-are 8-bit: weights have a scale for each column, and activations one for each token.
+are of bytes: weights have a scale for each column, and activations one for each token. Weights use
+only seven bits, since x86 without VNNI adds two products in 16 bits, which eight would overflow.
 """
 
 from collections.abc import Mapping
@@ -39,10 +40,10 @@ class Weights:
         return value
 
 
-def build(encoder: Encoder, folder: Path, *, signed: bool) -> None:
-    """Write `graph.onnx` and its tensors. Weights are unsigned bytes unless `signed`."""
+def build(encoder: Encoder, folder: Path) -> None:
+    """Write `graph.onnx` and its tensors."""
     with (folder / "tensors").open("wb") as tensors:
-        graph = _Encoder(encoder, tensors, signed)
+        graph = _Encoder(encoder, tensors)
         logits = graph.logits()
     inputs = [
         helper.make_tensor_value_info("words", TensorProto.FLOAT, ["length", encoder.width]),
@@ -87,12 +88,12 @@ class _Graph:
 
 
 class _Encoder(_Graph):
-    def __init__(self, encoder: Encoder, tensors: BinaryIO, signed: bool) -> None:
+    def __init__(self, encoder: Encoder, tensors: BinaryIO) -> None:
         super().__init__(tensors)
         weights = Weights(encoder)
         self._layers, self._width = encoder.layers, encoder.width
         self._heads = encoder.width // base.HEAD_WIDTH
-        self._weights, self._signed = weights, signed
+        self._weights = weights
         table = weights["encoder.rel_embeddings.weight"]
         table = (table - table.mean(1, keepdims=True)) / np.sqrt(
             table.var(1, keepdims=True) + base.EPSILON
@@ -174,16 +175,15 @@ class _Encoder(_Graph):
 
     def _product(self, x: str, matrix: Floats, bias: Floats) -> str:
         """`x @ matrix + bias`, with each token's range spread over the values of a byte."""
-        column_scale = abs(matrix).max(0) / 127
+        column_scale = abs(matrix).max(0) / 64
         steps = np.rint(matrix / column_scale)
-        zero = np.int8(0) if self._signed else np.uint8(128)
         low, high = self.op("ReduceMin", x, [1]), self.op("ReduceMax", x, [1])
         scale = self.op("Div", self.op("Sub", high, low), np.float32(254))
         offset = self.op("Round", self.op("Div", self.op("Neg", low), scale))
         per_token = (scale, self.op("Cast", offset, to=TensorProto.UINT8))
         x = self.op("QuantizeLinear", x, *(self.op("Reshape", v, [-1]) for v in per_token), axis=0)
-        operands = (x, (steps + zero).astype(zero.dtype), np.float32(1), column_scale)
-        product = self.op("MatMulIntegerToFloat", *operands, np.uint8(0), zero, domain=_CONTRIB)
+        operands = (x, steps.astype(np.int8), np.float32(1), column_scale)
+        product = self.op("MatMulIntegerToFloat", *operands, domain=_CONTRIB)
         # The kernel takes one offset for all tokens, so each token's own is taken out here.
         shift = self.op("Pad", self.op("Mul", offset, scale), [0, 0, 0, 1], np.float32(1))
         corrections = np.stack([-steps.sum(0) * column_scale, bias])

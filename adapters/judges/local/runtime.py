@@ -6,7 +6,6 @@ import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
-from functools import cache
 from pathlib import Path
 from threading import Semaphore
 
@@ -24,12 +23,11 @@ _WORDS = "deberta.embeddings.word_embeddings.weight"
 class Runtime:
     """A tuned encoder. Each sequence runs alone on one thread, and the cores share a batch."""
 
-    def __init__(self, encoder: Encoder, *, signed: bool | None = None) -> None:
+    def __init__(self, encoder: Encoder) -> None:
         self._words = _Words(encoder.base.folder() / "model.safetensors", encoder.width)
         self._runs, self._long_runs = Semaphore(cores()), Semaphore(2)
         self._rows = base.position_rows()
-        graph = _graph(encoder, signed_products_are_exact() if signed is None else signed)
-        self._session = open_session(graph / "graph.onnx", threads=1)
+        self._session = open_session(_graph(encoder) / "graph.onnx", threads=1)
 
     def logits(self, sequences: Sequence[Sequence[int]]) -> list[list[float]]:
         """The head's outputs for each sequence of tokens."""
@@ -67,38 +65,16 @@ class _Words:
         return np.frombuffer(b"".join(rows), "<f2").reshape(len(tokens), -1).astype(np.float32)
 
 
-@cache
-def signed_products_are_exact() -> bool:
-    """Whether this CPU can use signed weights, which are the faster kind.
-
-    Without VNNI, x86 sums two unsigned-by-signed products in 16 bits, which saturate.
-    """
-    from onnx import TensorProto, helper, numpy_helper
-
-    size = 64
-    graph = helper.make_graph(
-        [helper.make_node("MatMulInteger", ["a", "b"], ["product"])],
-        "probe",
-        [helper.make_tensor_value_info("a", TensorProto.UINT8, [size, size])],
-        [helper.make_tensor_value_info("product", TensorProto.INT32, [size, size])],
-        [numpy_helper.from_array(np.full((size, size), 127, np.int8), "b")],
-    )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
-    session = open_session(model.SerializeToString(), threads=1)
-    product = session.run(None, {"a": np.full((size, size), 255, np.uint8)})[0]
-    return bool((product == size * 255 * 127).all())
-
-
-def _graph(encoder: Encoder, signed: bool) -> Path:
+def _graph(encoder: Encoder) -> Path:
     """The folder of the graph, named for all that it is built from."""
     size = (encoder.base.folder() / "model.safetensors").stat().st_size
-    made_of = f"{base.RECIPE} {encoder.base.revision} {size} {signed}"
+    made_of = f"{base.RECIPE} {encoder.base.revision} {size}"
     recipe = hashlib.sha256(made_of.encode() + encoder.adapter.read_bytes())
 
     def build(folder: Path) -> None:
         from stilltrue.adapters.judges.local import graph
 
-        print(f"Preparing the {encoder.name} model for this CPU, once.", file=sys.stderr)
-        graph.build(encoder, folder, signed=signed)
+        print(f"Preparing the {encoder.name} model, once.", file=sys.stderr)
+        graph.build(encoder, folder)
 
     return built_once(f"judge-{recipe.hexdigest()[:16]}", build)

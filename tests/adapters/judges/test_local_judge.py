@@ -4,11 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from stilltrue.adapters.judges.local import LocalJudge, encoders
-from stilltrue.adapters.judges.local.files import SMALL
+from stilltrue.adapters.judges.local import LocalJudge
 from stilltrue.adapters.judges.local.judge import POLICY, votes_from
-from stilltrue.adapters.judges.local.runtime import Runtime
-from stilltrue.adapters.judges.local.wording import LABELS, reading
+from stilltrue.adapters.judges.local.wording import LABELS
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.errors import ModelError
 from stilltrue.domain.rules.disposition import dispose
@@ -136,15 +134,6 @@ LocalJudge().name, LocalJudge().policy, EmbeddingScreen().name
 print({"onnx", "onnxruntime", "tokenizers", "huggingface_hub", "py3langid"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
-
-
-def test_the_graph_for_cpus_without_vnni_gives_the_same_answers(monkeypatch, tmp_path):
-    sequences = [encoders.tokens(*reading(MEMORY, evidence)) for evidence in list(CASES)[-3:]]
-    usual = Runtime(SMALL).logits(sequences)
-    monkeypatch.setenv(SMALL.base.variable, str(SMALL.base.folder()))
-    monkeypatch.setenv("STILLTRUE_CACHE", str(tmp_path))
-    unsigned = Runtime(SMALL, signed=False).logits(sequences)
-    assert unsigned == [pytest.approx(each, abs=1e-3) for each in usual]
 
 
 def test_terse_english_with_names_and_code_is_readable(judge):
