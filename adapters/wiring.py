@@ -4,17 +4,22 @@ import os
 import re
 import secrets
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, BinaryIO
 
+from stilltrue.adapters.judges.local import LocalSorter
 from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.adapters.sentences import split_sentences
 from stilltrue.adapters.storage import transfer
 from stilltrue.adapters.storage.migration import Migration
 from stilltrue.adapters.storage.sqlite import SQLiteStorage
+from stilltrue.adapters.text.dates import timing
+from stilltrue.adapters.text.replies import not_new
+from stilltrue.adapters.text.secrets import mask
 from stilltrue.application.context import Clock, Context, ticking
-from stilltrue.application.inputs import checked_all, checked_text
+from stilltrue.application.inputs import MAX_TTL, checked_all, checked_text
 from stilltrue.application.ports.judge import Judge
+from stilltrue.application.ports.language import Language, Sorter
 from stilltrue.application.ports.screen import Screen
 from stilltrue.application.ports.storage import Storage
 from stilltrue.application.queries.namespaces import with_mirrors
@@ -27,6 +32,7 @@ if TYPE_CHECKING:
     from stilltrue.adapters.storage.postgres import PostgresStorage
 
 DEFAULT_DB = "stilltrue.db"
+KEEP_TURNS = timedelta(days=30)
 _SETTINGS = re.compile(r"(?:^|[\s;])(?:host|hostaddr|dbname|user|password|service)\s*=", re.I)
 
 
@@ -37,15 +43,23 @@ def open(
     judge: str | Judge = "local",
     policy: Policy | None = None,
     screen: Screen | None = None,
+    sorter: Sorter | None = None,
     clock: Clock | None = None,
+    keep_turns: timedelta | None = KEEP_TURNS,
     read_only: bool = False,
 ) -> Store:
     """Open a store, and create it if it is new. No model is loaded until one is needed.
 
-    `db` is a path, `":memory:"` or a `postgresql://` URL.
+    `db` is a path, `":memory:"` or a `postgresql://` URL. A chat's turns that changed nothing are
+    erased after `keep_turns`.
     """
     checked_text("namespace", namespace)
     checked_all(Policy, [] if policy is None else [policy])
+    if (
+        keep_turns is not None
+        and not timedelta() <= checked_all(timedelta, [keep_turns])[0] <= MAX_TTL
+    ):
+        raise InvalidInput("keep_turns must be from 0 to 1,000 years, or None to keep every turn.")
     voter = choose_judge(judge)
     kept = open_storage(db, read_only=read_only)
 
@@ -62,7 +76,9 @@ def open(
             chosen_policy=policy,
             screen=screen or TunedScreen(),
             clock=ticking(clock or (lambda: datetime.now(UTC))),
-            split=split_sentences,
+            sorter=sorter or LocalSorter(),
+            language=Language(sentences=split_sentences, timing=timing, mask=mask, not_new=not_new),
+            keep_turns=keep_turns,
             new_id=lambda: secrets.token_hex(ID_LENGTH // 2),
             close=close,
         )

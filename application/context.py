@@ -1,20 +1,21 @@
 """What every use case works with."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from threading import Lock
 
 from attrs import define, frozen
 
 from stilltrue.application.ports.judge import Judge
+from stilltrue.application.ports.language import Language, Sorter
 from stilltrue.application.ports.screen import Screen
-from stilltrue.application.ports.storage import Storage
+from stilltrue.application.ports.storage import Probe, Storage
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.errors import Error
 from stilltrue.domain.events import Requested
 from stilltrue.domain.rules.disposition import Policy
-from stilltrue.domain.values import TICK, Span
+from stilltrue.domain.values import TICK
 
 Clock = Callable[[], datetime]
 Progress = Callable[[int, int], None]
@@ -60,16 +61,23 @@ class Context:
     judge: Judge
     screen: Screen
     clock: Clock
-    split: Callable[[str], Sequence[Span]]
+    sorter: Sorter
+    language: Language
     new_id: Callable[[], str]
     close: Callable[[], None]
     chosen_policy: Policy | None = None
     receipt: Receipt | None = None
+    keep_turns: timedelta | None = None
 
     @property
     def policy(self) -> Policy:
         """The caller's thresholds, or else the judge's."""
         return self.chosen_policy or self.judge.policy
+
+    def floor(self, question: Probe) -> float:
+        """The score under which a memory is no answer to a question, if the screen knows one."""
+        floor = getattr(self.screen, "floor", None)
+        return float(floor(question.vectors[0]) if floor else "-inf")
 
     @contextmanager
     def reading(self, known_at: datetime | None = None) -> Iterator[UnitOfWork]:

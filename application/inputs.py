@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from attrs import Attribute, field, frozen
 
+from stilltrue.application.metadata import Metadata, checked_metadata
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import Epistemic, Stance
 
@@ -109,6 +110,12 @@ def _flag(_: object, attribute: "Attribute[Any]", value: object) -> None:
         raise InvalidInput(f"{attribute.name} must be True or False, not {value!r:.40}.")
 
 
+def _authority(value: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= 1e15:
+        raise InvalidInput(f"The authority must be a number, not {value!r:.40}.")
+    return float(value) + 0.0
+
+
 def _stance(value: str | None) -> Stance:
     return Stance.SETTLED if value is None else checked_choice(Stance, value)
 
@@ -134,6 +141,12 @@ class NewMemory:
     )
     quote: str | None = field(default=None, validator=_text(MAX_OBSERVATION), kw_only=True)
     ttl: timedelta | None = field(default=None, kw_only=True)
+    slot: str | None = field(default=None, converter=_stripped, validator=_text(), kw_only=True)
+    authority: float = field(default=0.0, converter=_authority, kw_only=True)
+    organisation: str | None = field(
+        default=None, converter=_stripped, validator=_text(), kw_only=True
+    )
+    metadata: Metadata = field(default=None, converter=checked_metadata, kw_only=True, hash=False)
 
     def __attrs_post_init__(self) -> None:
         if self.document is None and (self.quote or self.document_name):
@@ -154,3 +167,8 @@ class NewObservation:
     trusted: bool = field(default=True, validator=_flag, kw_only=True)
     key: str | None = field(default=None, validator=_text(), kw_only=True)
     exhaustive: bool = field(default=False, validator=_flag, kw_only=True)
+    authority: float = field(default=0.0, converter=_authority, kw_only=True)
+    organisation: str | None = field(
+        default=None, converter=_stripped, validator=_text(), kw_only=True
+    )
+    metadata: Metadata = field(default=None, converter=checked_metadata, kw_only=True, hash=False)

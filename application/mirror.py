@@ -77,7 +77,7 @@ class Mirror:
             items, intake = self._follow(check=True)
         finally:
             with self._context.writing() as work:
-                follow.claim(work)
+                follow.claim(work, self._name)
             id = self.store.observe_all([new], defer=True)[0].observation_id
         error = check_all(self._context, [id])[1]
         synced = self._finish(items, intake, BUDGET, None)

@@ -1,14 +1,23 @@
 """The rows that make records findable, as a function of the log."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 import attrs
 
-from stilltrue.application.ports.storage import Entry, Kind, Reader, Row, Texts
+from stilltrue.application.metadata import tags
+from stilltrue.application.ports.storage import Key, Kind, Reader, Row, Texts
 from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import MemoryState, NoteState, ObservationState, State, evolve
-from stilltrue.domain.rules.sayings import fingerprint, latest
+from stilltrue.domain.aggregates import (
+    MemoryState,
+    NoteState,
+    ObservationState,
+    State,
+    TurnState,
+    evolve,
+)
+from stilltrue.domain.rules.sayings import fingerprint, latest, turn_fingerprint
 from stilltrue.domain.rules.validity import rivals, stance_of, standing
 from stilltrue.domain.rules.withdrawal import erased_from
 from stilltrue.domain.values import Status
@@ -28,14 +37,31 @@ def project(state: State, changed: datetime, texts: Texts, states: Mapping[str, 
             pending=state.pending,
             exhaustive=state.origin.exhaustive,
         )
+    if isinstance(state, TurnState):
+        said, fleeting = texts.get("text"), state.sorted and not (state.retained or state.erased)
+        return Row(
+            *(state.id, Kind.TURN, state.version, latest(state.origin), source, changed),
+            readable=False,
+            pending=state.pending,
+            fingerprint=said and turn_fingerprint(said, texts.get("speaker")),
+            due=changed if fleeting else None,
+        )
     if isinstance(state, NoteState):
         return Row(state.id, Kind.NOTE, state.version, changed, source, changed, readable=False)
     return Row(state.id, Kind.REFUSAL, state.version, state.origin.at, source, changed, False)
 
 
-def keys_of(entries: Iterable[Entry]) -> set[tuple[str, str]]:
+def keys_of(state: State, texts: Texts, events: Iterable[e.Event]) -> set[tuple[str, str]]:
     """Each key that these events give a record, with the record's id."""
-    return {(x.event.item, x.id) for x in entries if isinstance(x.event, e.Saying) and x.event.item}
+    keys = set[str]()
+    for event in events:
+        if isinstance(event, e.Saying) and event.item:
+            keys.add(Key.ITEM.of(event.item))
+        if isinstance(event, e.Remembered):
+            keys |= tags(texts) | ({Key.SLOT.of(event.slot)} if event.slot else set())
+        if isinstance(event, e.Heard) and event.conversation:
+            keys.add(Key.CONVERSATION.of(event.conversation))
+    return {(key, state.id) for key in keys}
 
 
 class Replay:
@@ -44,6 +70,8 @@ class Replay:
     def __init__(self, reader: Reader) -> None:
         self.states: dict[str, State] = {}
         self.keys: set[tuple[str, str]] = set()
+        """Every record's keys, once `rows` has read their texts."""
+        self._keyed: dict[str, list[e.Event]] = defaultdict(list)
         self._changed: dict[str, datetime] = {}
         self._reader = reader
         position = 0
@@ -51,7 +79,8 @@ class Replay:
             for entry in entries:
                 self.states[entry.id] = evolve(entry.id, self.states.get(entry.id), entry.event)
                 self._changed[entry.id] = entry.recorded_at
-            self.keys |= keys_of(entries)
+                if isinstance(entry.event, e.Saying | e.Heard):
+                    self._keyed[entry.id].append(entry.event)
             position = entries[-1].position
 
     def rows(self) -> list[Row]:
@@ -63,6 +92,8 @@ class Replay:
             rows += [
                 project(states[id], self._changed[id], texts.get(id, {}), states) for id in page
             ]
+            for id in self._keyed.keys() & page:
+                self.keys |= keys_of(states[id], texts.get(id, {}), self._keyed[id])
         return rows
 
 
@@ -74,18 +105,19 @@ def _memory_row(
     others = {rival.id: standing(rival) for rival in known if isinstance(rival, MemoryState)}
     disputed = bool(others and rivals(memory, own, others))
     judged = standing(attrs.evolve(memory, absences=())) if memory.absences else own
-    lapses = judged.frozen and judged.expires_at is not None
+    last = judged.in_the_end()
     source = texts.get("source" if first.number == 1 else f"source:{first.number}", "")
     repeatable = not (memory.erased or memory.origin.derived)
     return Row(
         *(memory.id, Kind.MEMORY, memory.version, min(first.at, memory.origin.at), source, changed),
         readable=not memory.erased,
         pending=memory.queued_since is not None,
-        until=judged.closed_at or (None if lapses else judged.expires_at),
+        until=last.closed_at,
         status=own.status,
         stance=stance_of(memory, own, disputed=disputed),
-        review=disputed or lapses or own.status is Status.NEEDS_REVIEW,
+        review=disputed or Status.NEEDS_REVIEW in (own.status, last.status),
         document=texts.get("document"),
         fingerprint=fingerprint(memory.origin, texts) if repeatable else None,
         due=erased_from(memory),
+        slotted=memory.origin.slot is not None,
     )

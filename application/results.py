@@ -1,9 +1,10 @@
 """What callers get back."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 from attrs import field, frozen
 
+from stilltrue.application.metadata import Metadata
 from stilltrue.domain.rules.disposition import Disposition, Votes
 from stilltrue.domain.rules.settlement import Action, Rule
 from stilltrue.domain.values import Epistemic, Span, Stance, Status
@@ -32,6 +33,7 @@ class Evidence:
     trusted: bool
     text: str | None
     span: Span
+    context: str | None = None
 
 
 @frozen(kw_only=True)
@@ -45,7 +47,7 @@ class Concern:
 
 @frozen(kw_only=True)
 class Verdict:
-    """What became of one pair."""
+    """What became of one pair. With `due`, the action waits until then."""
 
     memory_id: str
     text: str
@@ -57,6 +59,8 @@ class Verdict:
     second_opinion: Votes | None = None
     evidence: Evidence | None = None
     claim_id: str | None = None
+    due: datetime | None = None
+    survivor_ids: tuple[str, ...] = ()
 
 
 @frozen(kw_only=True)
@@ -78,7 +82,14 @@ class Report:
 
 @frozen(kw_only=True)
 class Memory:
-    """A memory as it stands. `report` is set only on the one that `remember` returns."""
+    """A memory as it stands. `report` is set only on the one that `remember` returns.
+
+    `context` is the question or words that it can't be understood without. `on` is the day that its
+    "tomorrow" or "20 April" meant, and `planned_for` when the change that it announces falls due.
+    If it was retired in part, `stale_part` is what ended and `survivor_ids` hold the rest. In a
+    recall, `also_said` are the other wordings that it stands for. `paused_by` are the live
+    memories that say otherwise for a time.
+    """
 
     id: str
     text: str
@@ -102,12 +113,38 @@ class Memory:
     replaces: tuple[Claim, ...] = ()
     rivals: tuple[Claim, ...] = ()
     concerns: tuple[Concern, ...] = ()
+    paused_by: tuple[Claim, ...] = ()
+    namespace: str = "default"
+    context: str | None = None
+    on: date | None = None
+    planned_for: datetime | None = None
+    stale_part: str | None = None
+    survivor_ids: tuple[str, ...] = ()
+    also_said: tuple[str, ...] = ()
+    slot: str | None = None
+    authority: float = 0.0
+    organisation: str | None = None
+    metadata: Metadata = field(factory=dict, hash=False)
     report: Report | None = field(default=None, eq=False)
 
 
 @frozen(kw_only=True)
+class Heard:
+    """What a chat's new turns came to: the `memories` stored, and a report for each turn.
+
+    `forget` are the memories that the user asked to have forgotten. Nothing was done to them.
+    """
+
+    memories: tuple[Memory, ...]
+    reports: tuple[Report, ...]
+    pending: int = 0
+    forget: tuple[Memory, ...] = ()
+    error: str | None = None
+
+
+@frozen(kw_only=True)
 class Observation:
-    """A stored observation."""
+    """A stored observation, or a turn of a chat."""
 
     id: str
     text: str
@@ -118,6 +155,9 @@ class Observation:
     pending: bool
     retracted: bool
     erased: bool
+    authority: float = 0.0
+    organisation: str | None = None
+    metadata: Metadata = field(factory=dict, hash=False)
 
 
 @frozen(kw_only=True)
@@ -135,12 +175,13 @@ class Refusal:
 
 @frozen(kw_only=True)
 class Mention:
-    """A record that holds a name. `record` is `memory`, `observation` or `refusal`.
+    """A record that holds a name. `record` is `memory`, `observation`, `turn` or `refusal`.
 
     `found_in` says where: `text`, `excerpt`, `speaker`, `source`, `document`, `by` and so on.
     """
 
     id: str
+    namespace: str
     record: str
     text: str
     speaker: str | None

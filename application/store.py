@@ -15,6 +15,7 @@ from stilltrue.application.commands import (
     remember,
     retract,
 )
+from stilltrue.application.commands.listen import conversation_of, listen
 from stilltrue.application.commands.replace_document import replace_document
 from stilltrue.application.context import Context, Progress, Receipt
 from stilltrue.application.inputs import (
@@ -28,10 +29,13 @@ from stilltrue.application.inputs import (
     checked_text,
     checked_time,
 )
+from stilltrue.application.messages import messages_of
+from stilltrue.application.metadata import Filter, Metadata, Where
 from stilltrue.application.ports.judge import Judge
 from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries import memories as listing
 from stilltrue.application.queries.mentions import mentions
+from stilltrue.application.queries.namespaces import with_mirrors_of
 from stilltrue.application.queries.recall import recall
 from stilltrue.application.queries.render import Recall
 from stilltrue.application.queries.report import report
@@ -42,6 +46,7 @@ from stilltrue.application.results import (
     Backlog,
     Difference,
     Erasure,
+    Heard,
     Memory,
     Mention,
     Observation,
@@ -50,8 +55,11 @@ from stilltrue.application.results import (
     Retraction,
 )
 from stilltrue.domain import events as e
+from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.rules.disposition import Policy
 from stilltrue.domain.values import Stance, Status, digest
+
+MAX_NAMESPACES = 100
 
 
 class Store:
@@ -110,6 +118,10 @@ class Store:
         document_name: str | None = None,
         quote: str | None = None,
         ttl: timedelta | None = None,
+        slot: str | None = None,
+        authority: float = 0,
+        organisation: str | None = None,
+        metadata: Metadata | None = None,
         check: bool = True,
         defer: bool = False,
     ) -> Memory:
@@ -129,6 +141,10 @@ class Store:
             document_name=document_name,
             quote=quote,
             ttl=ttl,
+            slot=slot,
+            authority=authority,
+            organisation=organisation,
+            metadata=metadata,
         )
         return remember.remember(self._context, [new], check=bool(check), defer=defer)[0]
 
@@ -156,6 +172,9 @@ class Store:
         speaker: str | None = None,
         trusted: bool = True,
         key: str | None = None,
+        authority: float = 0,
+        organisation: str | None = None,
+        metadata: Metadata | None = None,
         defer: bool = False,
         exhaustive: bool = False,
         dry_run: bool = False,
@@ -173,6 +192,9 @@ class Store:
             trusted=trusted,
             key=key,
             exhaustive=exhaustive,
+            authority=authority,
+            organisation=organisation,
+            metadata=metadata,
         )
         if dry_run:
             return observe.rehearse(self._context, new)
@@ -189,6 +211,39 @@ class Store:
         items = checked_all(NewObservation, observations)
         return observe.observe(self._context, items, defer=defer, progress=progress)
 
+    def listen(
+        self,
+        messages: Iterable[object],
+        *,
+        at: date | None = None,
+        speaker: str | None = None,
+        source: str = "chat",
+        key: str | None = None,
+        trusted: bool = True,
+        authority: float = 0,
+        organisation: str | None = None,
+        metadata: Metadata | None = None,
+        defer: bool = False,
+        progress: Progress | None = None,
+    ) -> Heard:
+        """Hear a chat: the user's new assertions are evidence, and the lasting ones are memories.
+
+        `key` names the conversation, so that the whole history may be sent on each call. Secrets
+        are masked first.
+        """
+        like = NewObservation(
+            "(a turn)",
+            source=source,
+            at=at,
+            speaker=speaker,
+            trusted=trusted,
+            key=key,
+            authority=authority,
+            organisation=organisation,
+            metadata=metadata,
+        )
+        return listen(self._context, messages_of(messages), like, defer=defer, progress=progress)
+
     def recall(
         self,
         query: str,
@@ -197,20 +252,33 @@ class Store:
         as_of: datetime | None = None,
         known_at: datetime | None = None,
         settle: int = 50,
+        floor: bool = True,
+        where: Filter | None = None,
+        namespaces: Iterable[str] | None = None,
     ) -> Recall:
-        """The live memories closest to a query.
+        """The live memories that answer a query, here or in these `namespaces`.
 
         Up to `settle` pairs that are pending against them are judged first. A memory that still
-        has one is served as `unchecked`.
+        has one is served as `unchecked`. Without the `floor`, the closest are served however far.
         """
         return recall(
-            self._context,
+            [self._context] if namespaces is None else self._among(namespaces),
             checked_text("query", query, MAX_OBSERVATION),
             limit=checked_count("limit", limit),
             as_of=checked_time(as_of),
             known_at=checked_time(known_at),
             budget=checked_count("number of pairs to settle", settle, 0),
+            floor=floor,
+            where=Where.of(where),
         )
+
+    def _among(self, namespaces: Iterable[str]) -> list[Context]:
+        names = [namespaces] if isinstance(namespaces, str) else list(namespaces)
+        if not 0 < len(names) <= MAX_NAMESPACES:
+            raise InvalidInput(
+                f"A recall takes 1 to {MAX_NAMESPACES} namespaces, not {len(names)}."
+            )
+        return list({name: self.within(name)._context for name in names}.values())
 
     def get(
         self,
@@ -232,6 +300,7 @@ class Store:
         *,
         stance: str | None = None,
         source: str | None = None,
+        where: Filter | None = None,
         as_of: datetime | None = None,
         known_at: datetime | None = None,
         limit: int | None = None,
@@ -246,6 +315,7 @@ class Store:
                 statuses=tuple(checked_choice(Status, each) for each in wanted),
                 stance=None if stance is None else checked_choice(Stance, stance),
                 source=None if source is None else checked_name("source", source),
+                where=Where.of(where),
                 as_of=checked_time(as_of),
                 paging=listing.page_after(work, after, newest_first),
                 limit=_limit(limit),
@@ -274,9 +344,8 @@ class Store:
             return listing.observations(work, listing.page_after(work, after), _limit(limit))
 
     def mentions(self, name: str) -> list[Mention]:
-        """Every record that holds a name, an address or other words, to choose what to erase."""
-        with self._context.reading() as work:
-            return mentions(work, checked_text("name", name))
+        """Every record, here or in a mirror, that holds a name or other words, to choose from."""
+        return mentions(with_mirrors_of(self._context), checked_text("name", name))
 
     def report(self, id: str) -> Report:
         """What an observation has done so far."""
@@ -358,6 +427,10 @@ class Store:
     def erase(self, id: str, *more: str) -> Erasure:
         """Destroy the text and names of records, and of their copies. There is no undo."""
         return erase.erase(self._context, [checked_text("id", each) for each in (id, *more)])
+
+    def erase_conversation(self, key: str) -> Erasure:
+        """Destroy every turn that was heard under a key, and what was kept of them."""
+        return erase.erase_conversation(self._context, conversation_of(checked_text("key", key)))
 
     def erase_namespace(self) -> Erasure:
         """Destroy every text and name in this namespace and its mirrors'. There is no undo."""

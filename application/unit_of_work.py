@@ -5,16 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
+from stilltrue.application.metadata import tags
 from stilltrue.application.ports.storage import Entry, Query, Reader, Texts, Writer
 from stilltrue.application.projection import keys_of, project
 from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import MemoryState, ObservationState, State, evolve
+from stilltrue.domain.aggregates import MemoryState, ObservationState, State, TurnState, evolve
 from stilltrue.domain.errors import InvalidInput, NotFound
 from stilltrue.domain.values import ID_LENGTH
 
 SHORTEST_ID = 4
 
-_S = TypeVar("_S", MemoryState, ObservationState)
+_S = TypeVar("_S", MemoryState, ObservationState, TurnState)
 _ID = re.compile(rf"[0-9a-f]{{{SHORTEST_ID},{ID_LENGTH}}}")
 _REWORDING = (e.Remembered, e.Observed, e.Linked, e.Unlinked, e.Redacted, e.Erased)
 
@@ -38,6 +39,7 @@ class UnitOfWork:
         self._entries: dict[str, list[Entry]] = {}
         self._texts: dict[str, Texts] = {}
         self._new: list[Entry] = []
+        self._dropped_keys: set[tuple[str, str]] = set()
         self._new_texts: dict[str, dict[str, str]] = {}
 
     def afresh(self, known_at: datetime | None = None) -> "UnitOfWork":
@@ -73,6 +75,10 @@ class UnitOfWork:
     def observation(self, id: str) -> ObservationState:
         """The observation with this whole id."""
         return self._expect(id, ObservationState, "observation")
+
+    def turn(self, id: str) -> TurnState:
+        """The turn of a chat with this whole id."""
+        return self._expect(id, TurnState, "turn")
 
     def entries(self, id: str) -> list[Entry]:
         """A record's events, oldest first."""
@@ -117,6 +123,8 @@ class UnitOfWork:
         self._new.append(entry)
         if isinstance(event, _REWORDING):
             self.reworded.add(id)
+        if isinstance(event, e.Erased) and isinstance(self._states[id], MemoryState):
+            self._dropped_keys |= {(tag, id) for tag in tags(self._texts[id])}
         if self._states[id].erased:
             self._texts[id] = {}
             self._new_texts.pop(id, None)
@@ -149,7 +157,9 @@ class UnitOfWork:
                 for id in touched
             ]
         )
-        writer.put_keys(keys_of(self._new))
+        each = (keys_of(self._states[x.id], self._texts[x.id], [x.event]) for x in self._new)
+        writer.put_keys(set().union(*each))
+        writer.drop_keys(self._dropped_keys)
         writer.unindex(self.reworded)
 
     def _changed(self, id: str) -> datetime:

@@ -1,10 +1,11 @@
 """What each stream of events adds up to. `evolve` only applies what was decided elsewhere."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, TypeVar, assert_never, cast
 
 import attrs
-from attrs import frozen
+from attrs import Factory, frozen
 
 from stilltrue.domain import events as e
 from stilltrue.domain.values import Moment, Span, Stance
@@ -26,6 +27,7 @@ class MemoryState:
     removals: tuple[e.Expired | e.Flagged, ...] = ()
     absences: tuple[e.Absent, ...] = ()
     held: frozenset[str] = frozenset()
+    reschedulings: Mapping[str, e.Rescheduled] = Factory(dict)
     queued_since: datetime | None = None
     queued_version: int = 0
     erasure: e.Erased | None = None
@@ -97,6 +99,32 @@ class ObservationState:
 
 
 @frozen
+class TurnState:
+    """What is on record about a user's turn in a chat."""
+
+    id: str
+    origin: e.Heard
+    parts: tuple[e.Part, ...] = ()
+    forget: tuple[Span, ...] = ()
+    sorted: bool = False
+    retained: bool = False
+    retracted: bool = False
+    redacted: bool = False
+    erased: bool = False
+    version: int = 1
+
+    @property
+    def pending(self) -> bool:
+        """Whether it still waits to be read."""
+        return not (self.sorted or self.retracted or self.erased)
+
+    @property
+    def observation_ids(self) -> list[str]:
+        """The observations that its spans became."""
+        return [part.observation_id for part in self.parts]
+
+
+@frozen
 class RefusalState:
     """What is on record about a statement that was not admitted."""
 
@@ -116,7 +144,7 @@ class NoteState:
     version: int = 1
 
 
-State = MemoryState | ObservationState | RefusalState | NoteState
+State = MemoryState | ObservationState | TurnState | RefusalState | NoteState
 
 
 def evolve(id: str, state: State | None, event: e.Event) -> State:
@@ -126,6 +154,14 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
             return MemoryState(id, first, (first,))
         case None, e.Observed() as observed:
             return ObservationState(id, observed)
+        case None, e.Heard() as heard:
+            return TurnState(id, heard)
+        case TurnState() as turn, e.Sorted(parts=parts, forget=forget):
+            return attrs.evolve(
+                turn, version=turn.version + 1, sorted=True, parts=parts, forget=forget
+            )
+        case TurnState() as turn, e.Retained():
+            return attrs.evolve(turn, version=turn.version + 1, retained=True)
         case None, e.Refused() as refused:
             return RefusalState(id, refused)
         case None, (e.Requested() | e.Mirrored()) as note:
@@ -143,11 +179,11 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
                 reach=max(seen.reach, check.reach),
                 unread=tuple(dict.fromkeys(seen.unread + check.unread)),
             )
-        case ObservationState() as seen, e.Retracted():
-            return attrs.evolve(seen, version=seen.version + 1, retracted=True)
-        case ObservationState() as seen, e.Redacted():
-            return attrs.evolve(seen, version=seen.version + 1, redacted=True)
-        case (ObservationState() | RefusalState()) as record, e.Erased():
+        case (ObservationState() | TurnState()) as said, e.Retracted():
+            return attrs.evolve(said, version=said.version + 1, retracted=True)
+        case (ObservationState() | TurnState()) as said, e.Redacted():
+            return attrs.evolve(said, version=said.version + 1, redacted=True)
+        case (ObservationState() | TurnState() | RefusalState()) as record, e.Erased():
             return attrs.evolve(record, version=record.version + 1, erased=True)
     raise ValueError(f"{type(event).__name__} can't come next in the stream {id}")
 
@@ -172,6 +208,8 @@ def _memory_changes(memory: MemoryState, event: e.MemoryEvent) -> dict[str, Any]
             return {"links": _without(memory.links, event.link)}
         case e.Held():
             return {"held": memory.held | {event.observation_id}}
+        case e.Rescheduled():
+            return {"reschedulings": {**memory.reschedulings, event.observation_id: event}}
         case e.Disregarded():
             kept = (j for j in memory.judgments if j.observation_id != event.observation_id)
             return {"judgments": tuple(kept)}

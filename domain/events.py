@@ -13,6 +13,7 @@ from attrs import frozen
 
 from stilltrue.domain.rules.disposition import Policy, Votes
 from stilltrue.domain.rules.settlement import Rule, Voice
+from stilltrue.domain.text.timing import Timing
 from stilltrue.domain.values import Epistemic, Moment, Span, Stance
 
 
@@ -36,6 +37,19 @@ class Said(Dated):
 
 
 @frozen(kw_only=True)
+class Dating:
+    """What the dates in one clause meant when it was said.
+
+    It is `whole` if the text says nothing else, and `announces` a lasting change that is to come.
+    """
+
+    span: Span
+    timing: Timing
+    whole: bool = True
+    announces: bool = False
+
+
+@frozen(kw_only=True)
 class Saying(Said):
     """One saying of a memory, which is event `number` of its record.
 
@@ -47,15 +61,23 @@ class Saying(Said):
     expires_at: datetime | None = None
     observation_id: str | None = None
     item: str | None = None
+    dates: tuple[Dating, ...] = ()
 
 
 @frozen(kw_only=True)
 class Remembered(Saying):
-    """A memory was stored. A `derived` one was cut from an observation, and needs a link."""
+    """A memory was stored. `slot` stands for its slot's name.
+
+    A `derived` one needs a link. It was cut from an observation, or else it is the part that stayed
+    true of the memory `part_of`.
+    """
 
     epistemic: Epistemic = Epistemic.WORLD
     stance: Stance | None = None
     derived: bool = False
+    part_of: str | None = None
+    authority: float = 0.0
+    slot: str | None = None
 
 
 @frozen(kw_only=True)
@@ -87,12 +109,13 @@ class Returned:
 
 @frozen(kw_only=True)
 class Linked(Dated):
-    """This memory replaced another one, or disputes it."""
+    """This memory replaced or disputes another. If `planned`, it is to replace it, or pauses it."""
 
     predecessor_id: str
     observation_id: str
     topic: str
     disputes: bool = False
+    planned: bool = False
 
 
 @frozen(kw_only=True)
@@ -115,6 +138,15 @@ class Evidenced(Dated):
         return self.observation_id, self.topic
 
 
+@frozen
+class Survivor:
+    """A clause of a memory that stays true, the words before it that it needs, and its id to be."""
+
+    id: str
+    span: Span
+    lead: Span | None = None
+
+
 @frozen(kw_only=True)
 class Judged(Evidenced):
     """A judge voted, and the pair bears.
@@ -123,6 +155,9 @@ class Judged(Evidenced):
     and `stance` is read from `context`. `claim_id` is the memory that holds the new claim, should
     one be needed. `quotes` means that the evidence contains the memory word for word.
     `unseen_by` names the decisions that were made while the pair waited for the judge.
+
+    With `due`, the votes are on what will be so from then. With `survivors`, they are on the
+    `stale` clauses alone. It is `temporary` if the evidence names its own end, and the memory none.
     """
 
     votes: Votes
@@ -140,6 +175,20 @@ class Judged(Evidenced):
     denies: bool = False
     whole_day: bool = False
     unseen_by: tuple[Moment, ...] = ()
+    authority: float = 0.0
+    due: datetime | None = None
+    temporary: bool = False
+    stale: tuple[Span, ...] = ()
+    survivors: tuple[Survivor, ...] = ()
+
+
+@frozen(kw_only=True)
+class Rescheduled:
+    """The change that an observation announced is now `due` then, `doubted`, or off if `None`."""
+
+    observation_id: str
+    due: datetime | None
+    doubted: bool = False
 
 
 @frozen(kw_only=True)
@@ -158,10 +207,15 @@ class Disregarded:
 
 @frozen(kw_only=True)
 class Effect(Evidenced):
-    """What a judgment did. `claim_id` is the successor, or the other side of a dispute."""
+    """What a judgment did. `claim_id` is the successor, or the other side of a dispute.
+
+    With `due`, it waits until then. `survivor_ids` are the clauses that are served in its place.
+    """
 
     rule: Rule
     claim_id: str | None = None
+    due: datetime | None = None
+    survivor_ids: tuple[str, ...] = ()
 
 
 @frozen(kw_only=True)
@@ -182,6 +236,11 @@ class SentToReview(Effect):
 
 
 @frozen(kw_only=True)
+class Paused(Effect):
+    """Decisive evidence says otherwise for a time. The memory is marked while that claim lives."""
+
+
+@frozen(kw_only=True)
 class Superseded(Effect):
     """Decisive evidence gave a new value."""
 
@@ -198,9 +257,13 @@ class Undone(Evidenced):
 
 @frozen(kw_only=True)
 class Decision(Dated):
-    """A person's decision. It is recorded with the same moment on the `others` that it touches."""
+    """A person's decision. It is recorded with the same moment on the `others` that it touches.
+
+    `observation_id` is the memory as evidence again, if backing it may contradict newer memories.
+    """
 
     others: tuple[str, ...] = ()
+    observation_id: str | None = None
 
 
 @frozen(kw_only=True)
@@ -302,6 +365,46 @@ class Observed(Said):
     exhaustive: bool = False
     memory_id: str | None = None
     stance: Stance | None = None
+    dates: tuple[Dating, ...] = ()
+    authority: float = 0.0
+    slot: str | None = None
+    turn_id: str | None = None
+
+
+@frozen(kw_only=True)
+class Heard(Said):
+    """A user's turn in a chat was stored. `conversation` stands for its key.
+
+    `offset` is its zone in seconds. Once it is erased, its place and `length` are all that keep it
+    from being heard again.
+    """
+
+    length: int
+    conversation: str | None = None
+    offset: int = 0
+    trusted: bool = True
+    authority: float = 0.0
+
+
+@frozen
+class Part:
+    """A span of a turn that asserts something, and the observation that it became."""
+
+    span: Span
+    observation_id: str
+
+
+@frozen(kw_only=True)
+class Sorted:
+    """A turn was read. In the `forget` spans the user asks for something to be forgotten."""
+
+    parts: tuple[Part, ...]
+    forget: tuple[Span, ...] = ()
+
+
+@frozen(kw_only=True)
+class Retained:
+    """A turn changed something, so it is not erased when others of its age are."""
 
 
 @frozen
@@ -335,7 +438,7 @@ class Retracted:
 
 @frozen(kw_only=True)
 class Redacted:
-    """A memory that was cut from the observation was erased, and these words of it with that."""
+    """A memory that was cut from the record was erased, and these words of it with that."""
 
     span: Span
 
@@ -369,10 +472,15 @@ class Requested:
 
 @frozen(kw_only=True)
 class Mirrored:
-    """This namespace holds a host's memories for another namespace, and is erased with that."""
+    """This namespace holds a host's memories for another namespace, and is erased with that.
+
+    The other's name is the first `parent` characters of this one's.
+    """
+
+    parent: int
 
 
-Outcome = Confirmed | Disputed | SentToReview | Superseded | Refuted
+Outcome = Confirmed | Disputed | SentToReview | Paused | Superseded | Refuted
 Choice = (
     Kept | Overruled | Reconciled | Challenged | Retired | Restored | Frozen | Unfrozen | Forgotten
 )
@@ -386,6 +494,7 @@ MemoryEvent = (
     | Unlinked
     | Judged
     | Held
+    | Rescheduled
     | Disregarded
     | Outcome
     | Undone
@@ -398,5 +507,5 @@ MemoryEvent = (
     | Erased
 )
 Note = Requested | Mirrored
-Opening = Remembered | Observed | Refused | Note
-Event = MemoryEvent | Checked | Retracted | Redacted | Opening
+Opening = Remembered | Observed | Heard | Refused | Note
+Event = MemoryEvent | Checked | Retracted | Redacted | Sorted | Retained | Opening

@@ -4,6 +4,7 @@ from stilltrue.adapters.sentences import qualify
 from stilltrue.adapters.wiring import export_store, import_store, open
 from stilltrue.application.inputs import NewMemory, NewObservation
 from stilltrue.application.ports.judge import Ask, Judge, Pair
+from stilltrue.application.ports.language import Sorter
 from stilltrue.application.ports.screen import Screen
 from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.render import Recall
@@ -15,6 +16,7 @@ from stilltrue.application.results import (
     Difference,
     Erasure,
     Evidence,
+    Heard,
     Memory,
     Mention,
     Observation,
@@ -54,6 +56,7 @@ __all__ = [
     "Error",
     "Evidence",
     "Explanation",
+    "Heard",
     "InvalidInput",
     "Judge",
     "Memory",
@@ -75,6 +78,7 @@ __all__ = [
     "Rule",
     "Screen",
     "Settlement",
+    "Sorter",
     "Stance",
     "Status",
     "Step",

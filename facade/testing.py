@@ -2,12 +2,20 @@
 
 from typing import TYPE_CHECKING, Any
 
-from stilltrue.adapters.testing.scripted import ScriptedJudge, WordScreen, votes_for
+from stilltrue.adapters.testing.scripted import ScriptedJudge, ScriptedSorter, WordScreen, votes_for
 
 if TYPE_CHECKING:
     from stilltrue.adapters.testing.strategies import cases, policies, votes
 
-__all__ = ["ScriptedJudge", "WordScreen", "cases", "policies", "votes", "votes_for"]
+__all__ = [
+    "ScriptedJudge",
+    "ScriptedSorter",
+    "WordScreen",
+    "cases",
+    "policies",
+    "votes",
+    "votes_for",
+]
 
 
 def __getattr__(name: str) -> Any:

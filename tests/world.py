@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 import stilltrue
-from stilltrue.testing import ScriptedJudge, WordScreen
+from stilltrue.testing import ScriptedJudge, ScriptedSorter, WordScreen
 
 _CLAIM = re.compile(r"[Tt]he (\w+) (?:is|may be) (\w+)")
 _SPECIAL = {"gone": "contradicted", "tweaked": "partial", "odd": "uncertain"}
@@ -39,6 +39,7 @@ class FlakyJudge(ScriptedJudge):
 
 
 def open_world(db=":memory:", judge=None, **options):
+    options.setdefault("sorter", ScriptedSorter())
     return stilltrue.open(db, judge=judge or ScriptedJudge(read), screen=WordScreen(), **options)
 
 

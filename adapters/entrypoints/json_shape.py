@@ -1,6 +1,7 @@
 """Results as JSON: the one shape that the command line, the server and MCP all give."""
 
-from datetime import datetime
+from collections.abc import Mapping
+from datetime import date
 from enum import Enum
 from typing import Any
 
@@ -19,11 +20,11 @@ def to_json(value: Any) -> Any:
     match value:
         case Moment():
             return value.at.isoformat()
-        case datetime():
+        case date():
             return value.isoformat()
         case Enum():
             return value.value
-        case dict():
+        case Mapping():
             return {key: to_json(item) for key, item in value.items()}
         case list() | tuple():
             return [to_json(item) for item in value]

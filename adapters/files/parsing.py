@@ -1,6 +1,7 @@
 """Times, durations, and yes or no, as people write them in files and in flags."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta, timezone
 
 from dateutil.parser import ParserError, parse
@@ -53,6 +54,24 @@ def parse_flag(text: str) -> bool:
     if (word := text.strip().lower()) not in (*_YES, *_NO):
         raise InvalidInput(f"Can't read {text!r:.60} as yes or no: write true or false.")
     return word in _YES
+
+
+def parse_number(text: str) -> float:
+    """A number, with a point or a comma before any decimals."""
+    if not re.fullmatch(r"[-+]?\d{1,15}(?:\.\d+|,\d\d?)?", text.strip()):
+        raise InvalidInput(f"Can't read {text!r:.60} as a number: write it like 2 or -0.5.")
+    return float(text.replace(",", "."))
+
+
+def parse_fields(pairs: Iterable[str]) -> dict[str, list[str]]:
+    """The values of each name, from texts such as `audience=customer`."""
+    found: dict[str, list[str]] = {}
+    for pair in pairs:
+        name, _, value = pair.partition("=")
+        if not (name.strip() and value.strip()):
+            raise InvalidInput(f"Can't read {pair!r:.60}: write it like audience=customer.")
+        found.setdefault(name.strip(), []).append(value.strip())
+    return found
 
 
 def _tidy(text: str) -> str:

@@ -14,9 +14,12 @@ from stilltrue.domain.errors import InvalidInput
 HEADER_WITHIN = 20
 MAX_CELL = 2**24
 SEPARATORS = ",;\t|"
+METADATA = "metadata"
+"""The column that holds an object, which may be spread over others such as `metadata.plan`."""
 
 Record = tuple[str, dict[str, object]]
 
+_FIELD = re.compile(rf"{METADATA} ?[.:] ?(.+)", re.IGNORECASE)
 _NO_SEPARATOR = "\0"  # Refused in any file, so it never splits a line.
 _RULE = re.compile(r"[-=*_|:+\s]*")  # A blank line, or one that is only drawn: |---|:-:|
 _ANNOTATIONS = ("id", "note", "notes", "comment", "comments", "remark", "remarks")
@@ -32,7 +35,7 @@ class Columns:
 
     def pick(self, label: str, cells: Iterable[tuple[str, object]]) -> Record:
         """The filled cells by column. An unknown column may be a misspelt one, so it is refused."""
-        values: dict[str, object] = {}
+        values, fields = dict[str, object](), dict[str, object]()
         for heading, value in cells:
             if value is None or (isinstance(value, str) and not value.strip()):
                 continue
@@ -40,6 +43,12 @@ class Columns:
                 raise self.error(label, f"The column {name} appears twice.")
             if name in self.known:
                 values[name] = value
+            elif METADATA in self.known and (field := _FIELD.fullmatch(heading.strip())):
+                fields[field[1]] = value.strip() if isinstance(value, str) else value
+                if values.setdefault(METADATA, fields) is not fields:
+                    raise self.error(
+                        label, f"Give {METADATA} in one column, or one for each field."
+                    )
             elif self.known != self.required and name[:1] != "_" and name not in _ANNOTATIONS:
                 close = get_close_matches(name[:60], self.known, n=1, cutoff=0.7)
                 hint = f"Did you mean {close[0]}? " if close else ""

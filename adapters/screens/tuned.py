@@ -3,12 +3,25 @@
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import blake2b
+from operator import mul
 from pathlib import Path
 
 from stilltrue.adapters.models import Lazy, built_once
 from stilltrue.adapters.screens.embedding import GRAPH, MODEL, Embedder, EmbeddingScreen
 
 WEIGHTS = Path(__file__).with_name("tuned.safetensors")
+FLOOR = 0.15
+OVERVIEW = 0.5
+"""From this cosine with one of `_OVERVIEWS`, a question is about whatever is stored."""
+_OVERVIEWS = (
+    "What do you know about me?",
+    "What do you remember?",
+    "Is there anything I should know?",
+    "What have we talked about so far?",
+    "What needs doing next?",
+    "What has changed lately?",
+    "What do I like?",
+)
 
 
 class TunedScreen:
@@ -26,6 +39,15 @@ class TunedScreen:
             return []
         with _EMBEDDER.use() as embedder:
             return embedder.embed(texts)
+
+    def floor(self, question: Sequence[float]) -> float:
+        """The score that a question's best answer needs. One that names no subject needs none."""
+        closest = max(sum(map(mul, question, each)) for each in self._overviews)
+        return FLOOR if closest < OVERVIEW else float("-inf")
+
+    @cached_property
+    def _overviews(self) -> Sequence[Sequence[float]]:
+        return self.embed(_OVERVIEWS)
 
 
 def _load() -> Embedder:

@@ -1,6 +1,6 @@
 """Events as stored: a stable name and version, and JSON."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -25,10 +25,12 @@ TOPICS: dict[str, type[e.Event]] = {
     "memory.unlinked/2": e.Unlinked,
     "memory.judged/2": e.Judged,
     "memory.held/2": e.Held,
+    "memory.rescheduled/2": e.Rescheduled,
     "memory.disregarded/2": e.Disregarded,
     "memory.confirmed/2": e.Confirmed,
     "memory.disputed/2": e.Disputed,
     "memory.sent_to_review/2": e.SentToReview,
+    "memory.paused/2": e.Paused,
     "memory.superseded/2": e.Superseded,
     "memory.refuted/2": e.Refuted,
     "memory.undone/2": e.Undone,
@@ -49,7 +51,10 @@ TOPICS: dict[str, type[e.Event]] = {
     "observation.observed/2": e.Observed,
     "observation.checked/2": e.Checked,
     "observation.retracted/2": e.Retracted,
-    "observation.redacted/2": e.Redacted,
+    "record.redacted/2": e.Redacted,
+    "turn.heard/2": e.Heard,
+    "turn.sorted/2": e.Sorted,
+    "turn.retained/2": e.Retained,
     "note.requested/2": e.Requested,
     "note.mirrored/2": e.Mirrored,
     "statement.refused/2": e.Refused,
@@ -78,6 +83,7 @@ def _policy(items: tuple[tuple[str, float], ...]) -> Policy:
 def _converter() -> Converter:
     """Every field is written, so that changing a default never changes what a log means."""
     converter = Converter(detailed_validation=False)
+    converter.register_structure_hook(date, lambda text, _: date.fromisoformat(text))
     converter.register_structure_hook(datetime, lambda text, _: datetime.fromisoformat(text))
     converter.register_unstructure_hook(float, float)
     converter.register_unstructure_hook(Moment, list)

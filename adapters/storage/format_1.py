@@ -55,6 +55,8 @@ class Converted:
         """Each keep with the rivals, and each restore with the enders, that it left untouched."""
         self.unretracted: set[str] = set()
         """The frozen memories that a retraction had withdrawn."""
+        self.host = ""
+        """The host, if the namespace is a mirror's."""
         self._namespace, self._texts = namespace, texts
         self._stored_at: dict[str, datetime] = {}
         self._said: dict[str, list[tuple[_OldMoment, int]]] = defaultdict(list)
@@ -117,6 +119,7 @@ class Converted:
         fields["number"] = raw.version
         host, hash, key = source.partition("#")
         if hash and self._namespace.endswith(f"/{host}") and not fields.get("derived"):
+            self.host = host
             fields["item"] = item_of(source_of(host, key))
         at = self._moments[old][0]
         if ahead := datetime.fromisoformat(old[0]) - at:
@@ -189,8 +192,8 @@ def _moments(log: Iterable[RawEntry]) -> dict[tuple[Any, ...], tuple[datetime, i
 
     in_order = sorted(times, key=lambda old: (tie(old), datetime.fromisoformat(old[0]), old[2]))
     return {
-        old: (at, tier, old[2] if tier == Tier.DECISION else rank)
-        for (at, tier), tied in groupby(in_order, tie)
+        old: (at, tier, old[2] if tier == Tier.DECISION else -rank)
+        for (at, tier), tied in groupby(reversed(in_order), tie)
         for rank, old in enumerate(tied)
     }
 

@@ -135,6 +135,6 @@ def _finish_erasures(work: UnitOfWork, old: Converted) -> None:
                 if not work.observation(id).erased:
                     work.record(id, e.Erased())
         if item := memory.origin.item:
-            claim(work)
+            claim(work, old.host)
             if not (memory.sayings or memory.erased):
                 work.record(memory.id, e.Absent(item=item, since=work.now))

@@ -36,6 +36,7 @@ _PRIVATE = ";".join(
     for table, columns in {
         "texts": ["text"],
         "words": ["word"],
+        "record_keys": ["key"],
         "records": ["fingerprint", "source", "document"],
         "vectors": ["vector"],
     }.items()
@@ -130,8 +131,11 @@ def upgrade(db: Connection, name: str) -> bool:
         return False
     path = _search_path(db, name)
     db.execute(f"SET LOCAL search_path = {path}; LOCK locks, stored_events, texts, records")
-    # With no default, the new column also fails the writes of an earlier release that still runs.
-    db.execute("TRUNCATE records; ALTER TABLE records ADD due BIGINT NOT NULL")
+    # With no default, the new columns also fail the writes of an earlier release that still runs.
+    db.execute(
+        "TRUNCATE records; "
+        "ALTER TABLE records ADD due BIGINT NOT NULL, ADD slotted INTEGER NOT NULL"
+    )
     db.execute(_by_byte(f"{tables.KEYS}; {_PRIVATE}; UPDATE store_format SET format = {FORMAT}"))
     db.execute(_GROW_GRAPH.format(path=path))
     for (statement,) in db.execute(_GRANTS).fetchall():

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from eventsourcing.persistence import StoredEvent
 
 from stilltrue.adapters.storage.codec import decode, encode, from_micros, to_micros
-from stilltrue.application.ports.storage import Entry, Kind, Query, Row, Texts
+from stilltrue.application.ports.storage import Entry, Key, Kind, Query, Row, Texts
 from stilltrue.domain.values import ID_LENGTH, Stance, Status
 
 CHUNK = 500
@@ -31,7 +31,7 @@ CREATE TABLE records (
     at BIGINT NOT NULL, source TEXT NOT NULL, changed BIGINT NOT NULL, readable INTEGER NOT NULL,
     pending INTEGER NOT NULL, exhaustive INTEGER NOT NULL, until BIGINT, status TEXT, stance TEXT,
     review INTEGER NOT NULL, document TEXT, fingerprint TEXT, leased BIGINT NOT NULL DEFAULT 0,
-    due BIGINT NOT NULL, PRIMARY KEY (namespace, id));
+    due BIGINT NOT NULL, slotted INTEGER NOT NULL, PRIMARY KEY (namespace, id));
 CREATE INDEX records_by_time ON records (kind, namespace, at, id, until, readable, status);
 CREATE INDEX records_pending ON records (namespace, at, id) WHERE pending = 1;
 CREATE INDEX records_exhaustive ON records (namespace, at, id) WHERE exhaustive = 1;
@@ -181,14 +181,27 @@ class Tables(ABC):
         found = self.execute(sql, [self.namespace, "source", source])
         return [(id, int(slot.partition(":")[2] or 1)) for id, slot in found]
 
-    def keyed(self, keys: Collection[str] | None) -> dict[str, list[str]]:
+    def keyed(self, keys: Collection[str] | Key) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        sql = "SELECT key, id FROM record_keys WHERE namespace = ?"
-        for marks, chunk in [("", [])] if keys is None else chunks(keys):
-            among = marks and f" AND key IN ({marks})"
-            for key, id in self.execute(sql + among, [self.namespace, *chunk]):
+        among = (
+            [("key > ? AND key < ?", [f"{keys}:", f"{keys};"])]
+            if isinstance(keys, Key)
+            else ([(f"key IN ({marks})", chunk) for marks, chunk in chunks(keys)])
+        )
+        for where, values in among:
+            sql = f"SELECT key, id FROM record_keys WHERE namespace = ? AND {where}"
+            for key, id in self.execute(sql, [self.namespace, *values]):
                 found.setdefault(key, []).append(id)
         return found
+
+    def tag_names(self) -> list[str]:
+        """A tag is `t:NAME:VALUE`, so one step through the index passes each name."""
+        names, after = [], f"{Key.TAG}:"
+        sql = "SELECT key FROM record_keys WHERE namespace = ? AND key > ? ORDER BY key LIMIT 1"
+        while following := self.execute(sql, [self.namespace, after]):
+            names.append(following[0][0].split(":")[1])
+            after = Key.TAG.of(f"{names[-1]};")
+        return names
 
     def put_texts(self, texts: Mapping[str, Texts]) -> None:
         rows = ((self.namespace, id, *item) for id in texts for item in texts[id].items())
@@ -218,6 +231,11 @@ class Tables(ABC):
     def put_keys(self, keys: Collection[tuple[str, str]]) -> None:
         rows = ((self.namespace, *key) for key in sorted(keys))
         self.insert("record_keys", ("namespace", "key", "id"), rows, "ON CONFLICT DO NOTHING")
+
+    def drop_keys(self, keys: Collection[tuple[str, str]]) -> None:
+        sql = "DELETE FROM record_keys WHERE namespace = ? AND key = ? AND id = ?"
+        if keys:
+            self.execute_many(sql, ((self.namespace, *key) for key in keys))
 
     def drop_rows(self) -> None:
         for table in ("records", "record_keys"):
@@ -251,13 +269,21 @@ class Tables(ABC):
             terms.append(("r.at <= ?", to_micros(query.through)))
         if query.due_by is not None:
             terms.append(("r.due > 0 AND r.due <= ?", to_micros(query.due_by)))
+        if query.ended_by is not None:
+            terms.append(("r.until <= ?", to_micros(query.ended_by)))
+        if query.unslotted:
+            terms.append(("r.slotted = 0",))
+        if query.sources is not None:
+            terms.append((f"r.source IN ({_marks(query.sources)})", *query.sources))
+        for keys in query.keys:
+            holders = f"SELECT id FROM record_keys WHERE namespace = ? AND key IN ({_marks(keys)})"
+            terms.append((f"r.id IN ({holders})", self.namespace, *keys))
         if query.ever_inactive:
             terms.append(("(r.version > 1 OR r.until IS NOT NULL)",))
         if query.ever_stance is not None:
             terms.append(("(r.version > 1 OR r.stance = ?)", str(query.ever_stance)))
         if query.statuses is not None:
-            marks = ", ".join("?" * len(query.statuses)) or "NULL"
-            terms.append((f"r.status IN ({marks})", *map(str, query.statuses)))
+            terms.append((f"r.status IN ({_marks(query.statuses)})", *map(str, query.statuses)))
         if query.live_at is not None:
             at, by = to_micros(query.live_at), to_micros(query.live_until or query.live_at)
             term: tuple[Any, ...] = ("r.at <= ? AND (r.until IS NULL OR r.until >= ?)", by, at)
@@ -286,18 +312,22 @@ class Tables(ABC):
         return self.execute(f"SELECT {columns} FROM stored_events WHERE {where}", parameters)
 
 
+def _marks(values: Collection[Any]) -> str:
+    return ", ".join("?" * len(values)) or "NULL"
+
+
 def _limit(limit: int | None) -> str:
     return "" if limit is None else f" LIMIT {int(limit)}"
 
 
 def _columns(namespace: str, row: Row) -> tuple[Any, ...]:
     id, kind, version, at, source, changed, readable, pending, exhaustive = row[:9]
-    until, status, stance, review, document, fingerprint, due = row[9:]
+    until, status, stance, review, document, fingerprint, due, slotted = row[9:]
     return (
         namespace, id, str(kind), version, to_micros(at), source, to_micros(changed),
         int(readable), int(pending), int(exhaustive), until and to_micros(until),
         status and str(status), stance and str(stance), int(review), document, fingerprint,
-        to_micros(due) if due else 0,
+        to_micros(due) if due else 0, int(slotted),
     )  # fmt: skip
 
 
@@ -312,4 +342,5 @@ _READERS: tuple[Callable[[Any], object], ...] = (
     *(str, Kind, int, from_micros, str, from_micros, bool, bool, bool),
     *(from_micros, Status, Stance, bool, str, str),
     lambda due: from_micros(due) if due else None,
+    bool,
 )

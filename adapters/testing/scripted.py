@@ -1,6 +1,6 @@
-"""Stand-ins for the two models, which answer at once and always the same."""
+"""Stand-ins for the models, which answer at once and always the same."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from zlib import crc32
 
 from stilltrue.application.pipeline.index import words
@@ -51,6 +51,33 @@ class ScriptedJudge:
         if callable(script):
             return [votes_for(script(pair)) for pair in pairs]
         return [votes_for(script.get((p.memory, p.evidence), "unrelated")) for p in pairs]
+
+
+class ScriptedSorter:
+    """Sorts each span of a chat by a mapping or a function, and lists them in `asked`.
+
+    A span that isn't in the mapping is `nothing` if it asks a question, and otherwise `lasting`.
+    The `dependent` ones need the words before them.
+    """
+
+    def __init__(
+        self,
+        script: Mapping[str, str] | Callable[[str], str | None] | None = None,
+        dependent: Collection[str] = (),
+    ) -> None:
+        self.script, self.dependent = script or {}, dependent
+        self.asked: list[str] = []
+
+    def sort(self, spans: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        """Look each span up."""
+        texts, votes = [text for _, text in spans], []
+        self.asked += texts
+        for text in texts:
+            sort = self.script(text) if callable(self.script) else self.script.get(text)
+            sort = sort or ("nothing" if text.endswith("?") else "lasting")
+            vote = dict.fromkeys(("lasting", "instruction", "forget", "passing", "nothing"), 0.0)
+            votes.append(vote | {sort: 1.0, "dependent": float(text in self.dependent)})
+        return votes
 
 
 class WordScreen:

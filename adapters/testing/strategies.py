@@ -10,7 +10,7 @@ from stilltrue.domain.rules.settlement import Case, Voice
 from stilltrue.domain.values import Stance
 
 _PROBABILITIES = st.floats(0, 1)
-_FLAGS = ("trusted", "frozen", "readable", "echo", "denies", "simultaneous", "doubted")
+_FLAGS = ("trusted", "frozen", "readable", "echo", "denies", "simultaneous", "doubted", "outranked")
 _FIELDS: dict[str, st.SearchStrategy[Any]] = {
     "disposition": st.sampled_from(Disposition),
     "stance": st.sampled_from(Stance),
@@ -26,7 +26,7 @@ _TO_EACH_RULE: list[dict[str, Any]] = [
     *({"stance": each} for each in (Stance.HEDGED, Stance.REFUTED)),
     *({"second_opinion": each} for each in (None, Disposition.CONFIRMED)),
     *({"voice": each} for each in (Voice.UNCLEAR, Voice.ANOTHER)),
-    *({flag: True} for flag in ("frozen", "echo", "simultaneous", "doubted")),
+    *({flag: True} for flag in ("frozen", "echo", "simultaneous", "doubted", "outranked")),
     {"trusted": False},
 ]
 

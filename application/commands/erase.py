@@ -1,39 +1,56 @@
 """Erasure: destroys what records said and whom they named. Their events stay."""
 
 from collections.abc import Iterable, Sequence
-
-from attrs import evolve
+from contextlib import suppress
+from datetime import timedelta
 
 from stilltrue.application.context import Context
-from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.application.ports.storage import Key, Kind, Query
 from stilltrue.application.queries.mentions import holding
-from stilltrue.application.queries.namespaces import mirrors_of
+from stilltrue.application.queries.namespaces import with_mirrors_of
 from stilltrue.application.results import Erasure
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import MemoryState, NoteState, ObservationState
+from stilltrue.domain.aggregates import MemoryState, NoteState, ObservationState, TurnState
 from stilltrue.domain.errors import NotFound
-from stilltrue.domain.rules.withdrawal import erased_from
+from stilltrue.domain.rules.withdrawal import changed_nothing, erased_from
+from stilltrue.domain.text.reading import blanked
+from stilltrue.domain.values import Span
+
+BATCH = 5_000
+OVERDUE = timedelta(hours=12)
+"""Clearing the files is slow, so turns wait until the oldest is this far past its time."""
 
 
 def erase(context: Context, ids: Sequence[str]) -> Erasure:
-    """Erase these records and their copies, all or none, and find who else holds their words."""
-    with context.writing() as work:
-        chosen = [work.resolve(id) for id in ids]
-        if notes := [id for id in chosen if isinstance(work.find(id), NoteState)]:
-            raise NotFound(f"No memory or observation in this namespace has the id {notes[0]}.")
-        said = [work.text(id, slot) for id in chosen for slot in ("text", "excerpt")]
-        erased = destroy(work, chosen)
+    """Erase these records and their copies, here or in a mirror. Say what else has the words."""
+    family = with_mirrors_of(context)
+    chosen = [_located(family, id) for id in ids]
+    said, erased = list[str](), list[str]()
+    for each in family:
+        if own := [id for home, id in chosen if home is each]:
+            with each.writing() as work:
+                said += (work.text(id, slot) for id in own for slot in ("text", "excerpt"))
+                erased += destroy(work, own)
     context.storage.scrub()
+    return Erasure(erased=tuple(erased), still_in=tuple(holding(family, said)))
+
+
+def erase_conversation(context: Context, conversation: str) -> Erasure:
+    """Erase every turn that was heard under a key, and all that was kept of them."""
+    key = Key.CONVERSATION.of(conversation)
     with context.reading() as work:
-        return Erasure(erased=tuple(erased), still_in=tuple(holding(work, said)))
+        ids = work.reader.keyed([key]).get(key)
+    if not ids:
+        raise NotFound("No conversation in this namespace has that key.")
+    return erase(context, ids)
 
 
 def erase_namespace(context: Context) -> Erasure:
     """Erase every record of the namespace, and of its mirrors' namespaces."""
     erased: list[str] = []
-    for name in [context.namespace, *mirrors_of(context.storage, context.namespace)]:
-        with evolve(context, namespace=name).writing() as work:
+    for each in with_mirrors_of(context):
+        with each.writing() as work:
             ids = [row.id for row in work.reader.rows(Query()) if row.kind is not Kind.NOTE]
             work.load(ids)
             for id in ids:
@@ -44,65 +61,124 @@ def erase_namespace(context: Context) -> Erasure:
 
 
 def erase_due(context: Context) -> None:
-    """Erase the memories that their host has not listed for long enough."""
+    """Erase what a host has not listed for long enough, and the old turns that changed nothing.
+
+    A memory that a person decided on waits for a sync to find that it is still missing.
+    """
     with context.reading() as work:
-        rows = [] if context.storage.read_only else work.reader.rows(Query(due_by=work.now))
-    if not rows:
+        absent = work.reader.rows(Query(kind=Kind.MEMORY, due_by=work.now))
+        unlisted = [row.id for row in absent if not work.memory(row.id).decisions]
+        turns = _old_turns(work, context.keep_turns)
+    if context.storage.read_only or not (unlisted or turns):
         return
     with context.writing() as work:
-        work.load(row.id for row in rows)
-        times = ((row.id, erased_from(work.memory(row.id))) for row in rows)
-        destroy(work, [id for id, due in times if due and due <= work.now], gone=True)
-    context.storage.scrub()
+        due = [id for id in unlisted if (at := erased_from(work.memory(id))) and at <= work.now]
+        work.load(turns)
+        for turn in map(work.turn, turns):
+            spans = list(map(work.observation, turn.observation_ids))
+            if turn.erased or any(seen.pending for seen in spans):
+                continue
+            if changed_nothing(spans, work.memory):
+                due.append(turn.id)
+            else:
+                work.record(turn.id, e.Retained())
+        destroy(work, due, gone=True)
+    if due:
+        context.storage.scrub()
 
 
 def destroy(work: UnitOfWork, ids: Iterable[str], *, gone: bool = False) -> list[str]:
     """Record the erasure of these and their copies. The caller then has the storage scrubbed."""
     copies = dict.fromkeys(copy for id in ids for copy in _copies(work, id))
-    for id in list(copies):
-        memory = work.find_memory(id)
-        if memory and not memory.erased:
-            work.reworded.update(_followers(work, memory))
-            if memory.origin.derived and memory.origin.observation_id not in copies:
-                copies |= dict.fromkeys(redact(work, memory))
+    for memory in [x for x in map(work.find_memory, copies) if x and not x.erased]:
+        work.reworded.update(_followers(work, memory))
+        origin = memory.origin
+        if origin.part_of:  # The whole is retired, and holds these words. Its other parts stay.
+            copies |= dict.fromkeys(_sayings(work, origin.part_of))
+        elif origin.derived and origin.observation_id not in copies:
+            copies |= dict.fromkeys(redact(work, memory))
+    for seen in [x for x in map(work.find, copies) if isinstance(x, ObservationState)]:
+        if seen.origin.turn_id and seen.origin.turn_id not in copies:
+            turn = work.turn(seen.origin.turn_id)
+            span = next(part.span for part in turn.parts if part.observation_id == seen.id)
+            copies |= dict.fromkeys(_blank(work, turn, span))
     for id in copies:
         _erase(work, id, gone=gone)
     return list(copies)
+
+
+def _located(family: Sequence[Context], id: str) -> tuple[Context, str]:
+    """The namespace that has a record, and its whole id."""
+    for context in family:
+        with suppress(NotFound), context.reading() as work:
+            if not isinstance(work.find(whole := work.resolve(id)), NoteState):
+                return context, whole
+    raise NotFound(f"No record in this namespace has the id {id!r:.60}.")
+
+
+def _old_turns(work: UnitOfWork, keep: timedelta | None) -> list[str]:
+    if keep is None or not work.reader.count(
+        Query(kind=Kind.TURN, due_by=work.now - keep - OVERDUE), 1
+    ):
+        return []
+    return [
+        row.id for row in work.reader.rows(Query(kind=Kind.TURN, due_by=work.now - keep), BATCH)
+    ]
 
 
 def _erase(work: UnitOfWork, id: str, *, gone: bool) -> None:
     state = work.find(id)
     if state is None or state.erased:
         return
-    hosted = isinstance(state, MemoryState) and any(said.item for said in state.sayings)
+    hosted = isinstance(state, MemoryState) and (
+        state.origin.slot or any(x.item for x in state.sayings)
+    )
     length = len(work.text(id).strip()) if hosted and not gone else None
     work.record(id, e.Erased(gone=gone, length=length))
 
 
 def _copies(work: UnitOfWork, id: str) -> list[str]:
     """The record, and those that hold its text only because it does."""
-    state = work.find(id)
-    if isinstance(state, ObservationState) and state.origin.memory_id:
-        return _copies(work, state.origin.memory_id)
-    if isinstance(state, ObservationState):
-        claims = (work.find_memory(judged.claim_id) for judged in _judgments(work, state))
-        return [id, *(x.id for x in claims if x and x.origin.observation_id == id)]
-    if isinstance(state, MemoryState) and not state.origin.derived:
-        sayings = (x.event for x in work.entries(id) if isinstance(x.event, e.Saying))
-        return [id, *(said.observation_id for said in sayings if said.observation_id)]
+    match work.find(id):
+        case TurnState() as turn:
+            return [id, *(copy for part in turn.observation_ids for copy in _copies(work, part))]
+        case ObservationState(origin=e.Observed(memory_id=str(memory_id))):
+            return _copies(work, memory_id)
+        case ObservationState() as seen:
+            claims = (work.find_memory(judged.claim_id) for judged in _judgments(work, seen))
+            cut = [x.id for x in claims if x and x.origin.observation_id == id]
+            return [id, *(copy for each in cut for copy in _copies(work, each))]
+        case MemoryState():
+            events = (entry.event for entry in work.entries(id))
+            parts = (
+                x for event in events if isinstance(event, e.Effect) for x in event.survivor_ids
+            )
+            return [*_sayings(work, id), *(copy for x in parts for copy in _copies(work, x))]
     return [id]
+
+
+def _sayings(work: UnitOfWork, id: str) -> list[str]:
+    """A memory, and each observation that is its own words as evidence."""
+    events = (entry.event for entry in work.entries(id))
+    seen = (x.observation_id for x in events if isinstance(x, e.Saying | e.Decision))
+    return [id, *(x for x in seen if x and work.observation(x).origin.memory_id == id)]
 
 
 def redact(work: UnitOfWork, successor: MemoryState) -> list[str]:
     """Blank a successor's words in its observation. Return that, if nothing else is left of it."""
     observation = work.observation(successor.origin.observation_id or "")
     spans = (x.span for x in _judgments(work, observation) if x.claim_id == successor.id)
-    (start, end), text = next(spans), work.text(observation.id)
-    rest = text[:start] + " " * (end - start) + text[end:]
-    if observation.erased or not any(map(str.isalnum, rest)):
-        return [observation.id]
-    work.record(observation.id, e.Redacted(span=(start, end)))
-    work.rewrite(observation.id, {"text": rest})
+    return _blank(work, observation, next(spans))
+
+
+def _blank(work: UnitOfWork, record: ObservationState | TurnState, span: Span) -> list[str]:
+    rest = blanked(work.text(record.id), [span])
+    if record.erased or not any(map(str.isalnum, rest)):
+        return [record.id]
+    work.record(record.id, e.Redacted(span=span))
+    work.rewrite(
+        record.id, {"text": rest} | ({"question": ""} if work.text(record.id, "question") else {})
+    )
     return []
 
 

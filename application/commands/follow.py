@@ -13,7 +13,9 @@ from stilltrue.application.commands import remember
 from stilltrue.application.commands.erase import destroy
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import MAX_LABEL, NewMemory, checked_name
+from stilltrue.application.pipeline.record import store_memories
 from stilltrue.application.ports.host import Item
+from stilltrue.application.ports.storage import Key
 from stilltrue.application.queries.memories import flag_unchecked
 from stilltrue.application.queries.namespaces import MIRRORED
 from stilltrue.application.queries.view import view
@@ -24,8 +26,10 @@ from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.rules.sayings import unless_future
 from stilltrue.domain.rules.validity import absent_since
-from stilltrue.domain.rules.withdrawal import Listed, edited_at, listed
+from stilltrue.domain.rules.withdrawal import Listed, edited_at, erased_from, listed
 from stilltrue.domain.values import digest
+
+ERASED = "Its text was erased from the store, so it stays hidden. Add it again under a new key."
 
 
 @frozen
@@ -67,20 +71,27 @@ def follow(
         last = _last(work, None)
         settled = {key: each for key, each in last.items() if each.position <= since}
         removed = sum(_hide(work, key, x.memory) for key, x in settled.items() if key not in by_key)
-        news = []
+        news, erased = [], dict[str, str]()
         for key, item in by_key.items():
             if key in last and key not in settled:
                 continue  # It was written after the host was read.
             found = _listed(work, last.get(key), item)
             if found is Listed.SAME:
                 _show(work, key, last[key].memory)
+                erased |= {item.key: ERASED} if last[key].memory.erased else {}
                 continue
             at = unless_future(item.at, work.now)
             if found is Listed.EDITED:
                 removed += _hide(work, key, last[key].memory)
                 at = edited_at(at, last[key].saying)
             news.append(evolve(item, at=at))
-        return _take_in(context, work, host, news, removed, check)
+        intake = _take_in(context, work, host, news, removed, check)
+        away = (work.memory(id) for id in {each.memory.id for each in last.values()})
+        due = [x.id for x in away if (at := erased_from(x)) and at <= work.now]
+        destroy(work, due, gone=True)
+    if due:
+        context.storage.scrub()
+    return evolve(intake, skipped={**erased, **intake.skipped})
 
 
 def write(context: Context, host: str, written: Sequence[Item], deleted: Iterable[str]) -> Intake:
@@ -92,7 +103,11 @@ def write(context: Context, host: str, written: Sequence[Item], deleted: Iterabl
         for key, last in _last(work, [*by_key, *gone]).items():
             if key in gone or _listed(work, last, by_key[key]) is not Listed.SAME:
                 removed += _hide(work, key, last.memory)
-        ever = {id for ids in work.reader.keyed(gone).values() for id in ids}
+        ever = {
+            id
+            for ids in work.reader.keyed([Key.ITEM.of(key) for key in gone]).values()
+            for id in ids
+        }
         unlisted = [x.id for x in map(work.memory, ever) if absent_since(x) and not x.erased]
         destroy(work, unlisted, gone=True)
         intake = _take_in(context, work, host, written, removed, check=True)
@@ -116,14 +131,14 @@ def memories_of(context: Context, host: str, items: Sequence[Item]) -> dict[str,
         return dict(zip(found, flag_unchecked(work, list(found.values()), None), strict=True))
 
 
-def claim(work: UnitOfWork) -> None:
-    """Note that the namespace is a mirror's."""
+def claim(work: UnitOfWork, host: str) -> None:
+    """Note that the namespace is this host's mirror."""
     if work.find(MIRRORED) is None:
-        work.start(MIRRORED, e.Mirrored())
+        work.start(MIRRORED, e.Mirrored(parent=len(work.reader.namespace) - len(host) - 1))
 
 
 def _last(work: UnitOfWork, keys: Collection[str] | None) -> dict[str, _Last]:
-    holders = work.reader.keyed(keys)
+    holders = work.reader.keyed(Key.ITEM if keys is None else [Key.ITEM.of(key) for key in keys])
     ids = {id for ids in holders.values() for id in ids}
     work.load(ids)
     sayings = [
@@ -132,11 +147,18 @@ def _last(work: UnitOfWork, keys: Collection[str] | None) -> dict[str, _Last]:
         for said in work.memory(id).sayings
     ]
     sayings.sort(key=lambda each: each.position)
-    return {key: each for each in sayings if (key := each.saying.item) and key in holders}
+    return {
+        key: each for each in sayings if (key := each.saying.item) and Key.ITEM.of(key) in holders
+    }
 
 
 def _listed(work: UnitOfWork, last: _Last | None, item: Item) -> Listed:
-    return listed(last and last.memory, work.text(last.memory.id) if last else "", item.text)
+    return listed(
+        last and last.memory,
+        work.text(last.memory.id) if last else "",
+        item.text,
+        hidden=item.retired,
+    )
 
 
 def _hide(work: UnitOfWork, key: str, memory: MemoryState) -> bool:
@@ -161,8 +183,8 @@ def _take_in(
         except InvalidInput as error:
             skipped[item.key] = str(error)
     admitted = [evolve(x, item=item_of(x.new.source)) for x in remember.admit(context, news)]
-    stored, queued = remember.store(context, work, admitted, check=check)
+    stored, queued = store_memories(context, work, admitted, check=check)
     if news:
-        claim(work)
+        claim(work, host)
     evidence = [each.observation_id for each in stored if each.observation_id]
     return Intake(len(news), removed, skipped, [*evidence, *queued])

@@ -14,16 +14,15 @@ from stilltrue.application.inputs import NewObservation
 from stilltrue.application.pipeline.apply import apply
 from stilltrue.application.pipeline.ask_judge import Ballot, Hearing
 from stilltrue.application.pipeline.index import index, probes, stored_probes, wording
-from stilltrue.application.pipeline.shortlist import Debt, Shortlist, debts, said_since
+from stilltrue.application.pipeline.record import store_observation
+from stilltrue.application.pipeline.shortlist import Debt, Shortlist, debts, own_place, said_since
+from stilltrue.application.pipeline.sort import sort
 from stilltrue.application.ports.storage import Kind, Probe, Texts
 from stilltrue.application.queries.report import report
 from stilltrue.application.results import Report
-from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import ObservationState
-from stilltrue.domain.errors import KeyReused, ModelError, StorageError
-from stilltrue.domain.rules.sayings import dated
-from stilltrue.domain.values import Moment, Tier, digest
+from stilltrue.domain.aggregates import MemoryState, ObservationState
+from stilltrue.domain.errors import ModelError, StorageError
 
 FAILURES = 3
 """After this many failures in a row the judge is taken to be down."""
@@ -40,30 +39,11 @@ def observe(
 ) -> list[Report]:
     """Store observations together, then check them in the order they were said."""
     with context.writing() as work:
-        ids = [store(context, work, new) for new in items]
+        ids = [store_observation(context, work, new) for new in items]
         in_order = sorted(dict.fromkeys(ids), key=lambda id: work.observation(id).origin.moment)
     error = None if defer else check_all(context, in_order, len(in_order), progress)[1]
     with context.reading() as work:
         return [report(work, id, error=error) for id in ids]
-
-
-def store(context: Context, work: UnitOfWork, new: NewObservation) -> str:
-    """Store an observation, which is pending from then on, unless its key has been seen."""
-    id = context.new_id() if new.key is None else digest("key", context.namespace, new.key)
-    if new.key is not None and work.find(id):
-        first = work.observation(id)
-        if not (first.erased or first.redacted) and work.text(id) != new.text:
-            raise KeyReused(new.key)
-        return id
-    at, whole_day = dated(new.at, context.clock())
-    observed = e.Observed(
-        moment=Moment(at, Tier.OBSERVATION.value),
-        whole_day=whole_day,
-        trusted=new.trusted,
-        exhaustive=new.exhaustive,
-    )
-    work.start(id, observed, text=new.text, source=new.source, speaker=new.speaker)
-    return id
 
 
 def check_all(
@@ -73,9 +53,9 @@ def check_all(
     done, failures, failure = 0, 0, None
     for id in ids:
         try:
-            queued = deque(_check_observation(context, id))
+            queued = deque([id])
             while queued:
-                queued += _check_memory(context, queued.popleft())
+                queued += _check(context, queued.popleft())
             index(context, Kind.MEMORY)
             done, failures = done + 1, 0
         except ModelError as error:
@@ -88,17 +68,19 @@ def check_all(
     return done, failure
 
 
-def _check_observation(context: Context, id: str) -> list[str]:
-    """Return the memories that are left queued, or the id itself if it is a memory's."""
+def _check(context: Context, id: str) -> list[str]:
+    """Check one record. Return those that this leaves pending."""
     with context.reading() as work:
-        observation, texts = work.find(id), work.texts(id)
-    if not isinstance(observation, ObservationState):
-        return [id]
-    if not observation.pending:
+        state, texts = work.find(id), work.texts(id)
+    if isinstance(state, MemoryState):
+        return _check_memory(context, state)
+    if not isinstance(state, ObservationState):
+        return sort(context, id)
+    if not state.pending:
         return []
     _index_memories(context)
     index(context, Kind.OBSERVATION, id=id)
-    ballots, checked = _examine(context, observation, texts, stored_probes(context, id))
+    ballots, checked = _examine(context, state, texts, stored_probes(context, id))
     with context.writing() as work:
         return apply(work, id, ballots, checked)
 
@@ -112,17 +94,16 @@ def _examine(
         shortlist.deepen(questions, hearing.hear(questions))
     ballots = hearing.ballots()
     seen = {pair.memory_id for pair in (*observation.asked, *(b.asked for b in ballots))}
-    unseen = shortlist.live - len(seen) - bool(observation.origin.memory_id)
+    unseen = shortlist.live - len(seen) - own_place(observation)
     skipped = 0 if observation.origin.exhaustive else max(unseen, 0)
     return ballots, e.Checked(screened_out=skipped, reach=shortlist.reach, unread=hearing.unread())
 
 
-def _check_memory(context: Context, id: str) -> list[str]:
+def _check_memory(context: Context, memory: MemoryState) -> list[str]:
     """A memory that came late, or came back, meets the observations that it missed."""
-    with context.reading() as work:
-        memory = work.memory(id)
     if memory.queued_since is None:
         return []
+    id = memory.id
     _index_memories(context)
     index(context, Kind.OBSERVATION)
     owed = debts(context, id, said_since(memory.queued_since))
@@ -147,7 +128,7 @@ def rehearse(context: Context, new: NewObservation) -> Report:
     """Judge an observation, and say what it would do. The log is left as it is."""
     _index_memories(context)
     with context.reading() as work:
-        id = store(context, work, evolve(new, key=None))
+        id = store_observation(context, work, evolve(new, key=None))
         observation, texts, parts = work.observation(id), work.texts(id), wording(context, work, id)
     ballots, checked = _examine(context, observation, texts, probes(context, parts))
     with context.reading() as work:

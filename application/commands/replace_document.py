@@ -17,7 +17,7 @@ def replace_document(context: Context, name: str, text: str) -> list[Memory]:
     name = checked_name("document name", name)
     if not isinstance(text, str) or text.strip():
         checked_text("document", text, MAX_DOCUMENT)
-    document = Document(text, context.split(text))
+    document = Document(text, context.language.sentences(text))
     with context.reading() as work:
         rows = work.reader.rows(Query(kind=Kind.MEMORY, document=name, statuses=LIVE))
         if not rows and not work.reader.count(Query(kind=Kind.MEMORY, document=name), 1):

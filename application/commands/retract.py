@@ -11,21 +11,23 @@ from stilltrue.application.queries.view import view
 from stilltrue.application.results import Memory, Retraction
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import MemoryState, ObservationState
+from stilltrue.domain.aggregates import MemoryState, ObservationState, TurnState
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.rules.withdrawal import orphaned, unsay
 
 
 def retract(context: Context, id: str, *, by: str, defer: bool) -> Retraction:
-    """Take back an observation, or every saying of a memory."""
+    """Take back an observation, a turn of a chat, or every saying of a memory."""
     with context.reading() as work:
         id = work.resolve(id)
-        memory = work.find_memory(id) or work.observation(id)
-    if isinstance(memory, ObservationState):
+        memory = work.find_memory(id)
+        if memory is None and not isinstance(work.find(id), TurnState):
+            work.observation(id)
+    if memory is None:
         return _retract(context, [id], {}, by, defer)
     if memory.origin.derived:
         raise InvalidInput(
-            f"The memory {id[:8]} was taken from the observation "
+            f"The memory {id[:8]} came of the observation "
             f"{memory.origin.observation_id}: retract that, or forget the memory."
         )
     return _retract(context, [], {id: {said.number for said in memory.sayings}}, by, defer)
@@ -39,7 +41,7 @@ def retract_source(context: Context, source: str, *, by: str, defer: bool) -> Re
         work.load(id for id, _ in found)
         for id, version in found:
             match work.find(id):
-                case ObservationState():
+                case ObservationState() | TurnState():
                     seen.append(id)
                 case MemoryState(origin=e.Remembered(derived=False), sayings=sayings):
                     if any(saying.number == version for saying in sayings):
@@ -55,8 +57,8 @@ def _retract(
     """A saying and the same saying as evidence go together, whichever was named."""
     with context.writing() as work:
         work.load([*seen, *said])
-        evidence = dict.fromkeys(seen)
-        owners = [id for each in seen if (id := work.observation(each).origin.memory_id)]
+        evidence = dict.fromkeys(id for each in seen for id in _spans(work, each, by))
+        owners = [id for each in evidence if (id := work.observation(each).origin.memory_id)]
         reopened = {}
         for memory in map(work.memory, dict.fromkeys([*said, *owners])):
             named = said.get(memory.id, ())
@@ -65,7 +67,7 @@ def _retract(
             for event in unsay(memory, {x.number for x in gone}, work.now) if gone else ():
                 work.record(memory.id, event)
                 reopened[memory.id] = memory.at
-        judged = [x for each in evidence for x in _disregard(work, work.observation(each), by)]
+        judged = [x for each in evidence for x in disregard(work, work.observation(each), by)]
         queued = refold(work, [id for id, _ in judged], reopened)
         for claim in filter(None, map(work.find_memory, {id for _, id in judged})):
             if claim.origin.derived and claim.origin.observation_id in evidence:
@@ -82,7 +84,17 @@ def _retract(
     )
 
 
-def _disregard(work: UnitOfWork, observation: ObservationState, by: str) -> list[tuple[str, str]]:
+def _spans(work: UnitOfWork, id: str, by: str) -> list[str]:
+    """An observation, or those that a turn became."""
+    turn = work.find(id)
+    if not isinstance(turn, TurnState):
+        return [id]
+    if not turn.retracted:
+        work.record(id, e.Retracted(), by=by)
+    return turn.observation_ids
+
+
+def disregard(work: UnitOfWork, observation: ObservationState, by: str) -> list[tuple[str, str]]:
     """Return the memory and the claim of each judgment that no longer counts."""
     if observation.retracted:
         return []
@@ -90,7 +102,7 @@ def _disregard(work: UnitOfWork, observation: ObservationState, by: str) -> list
     found = []
     for id in observation.bore_on():
         own = (x for x in work.memory(id).judgments if x.observation_id == observation.id)
-        found += [(id, judged.claim_id) for judged in own]
+        found += [(id, x) for each in own for x in (each.claim_id, *(y.id for y in each.survivors))]
         work.record(id, e.Disregarded(observation_id=observation.id))
     return found
 

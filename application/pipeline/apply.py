@@ -11,7 +11,8 @@ from stilltrue.application.pipeline.shortlist import said_since
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.rules import effects
+from stilltrue.domain.rules import effects, plans
+from stilltrue.domain.rules.calendar import within
 from stilltrue.domain.rules.decisions import unseen_by
 from stilltrue.domain.rules.disposition import Policy
 from stilltrue.domain.rules.validity import withdrawn
@@ -49,6 +50,7 @@ def refold(
     """
     since = dict(reopened or {})
     todo = deque(dict.fromkeys([*ids, *since]))
+    followed: dict[str, int] = {}
 
     def reopen(id: str, at: datetime | None) -> None:
         if at is not None:
@@ -62,33 +64,47 @@ def refold(
             effect = before[change.key] if isinstance(change, e.Undone) else change
             if effect is not change:
                 reopen(memory.id, effects.reopened(memory, effect))
-            if effect.claim_id is None:
-                continue
-            if work.find(effect.claim_id) is None:
-                _cut_successor(work, memory, effect)
-            link, claim = effects.link(memory, effect), work.memory(effect.claim_id)
-            work.record(claim.id, link if effect is change else e.Unlinked(link=link))
-            reopen(claim.id, claim.at if claim.origin.derived else effect.at)
-            if claim.id not in todo:
-                todo.append(claim.id)
+            for id, link in effects.links(memory, effect).items():
+                if work.find(id) is None:
+                    _cut(work, memory, effect, id)
+                work.record(id, link if effect is change else e.Unlinked(link=link))
+                heir = work.memory(id)
+                reopen(id, heir.at if heir.origin.derived else effect.at)
+                todo += [id] * (id not in todo)
+        for moved in plans.reschedulings(work.memory(memory.id), work.find_memory):
+            work.record(memory.id, moved)
+            reopen(memory.id, work.observation(moved.observation_id).origin.at)
+            todo.append(memory.id)
+        if (
+            plans.is_plan(memory := work.memory(memory.id))
+            and followed.get(memory.id) != memory.version
+        ):
+            followed[memory.id] = memory.version
+            todo += {link.predecessor_id for link in memory.links}.difference(todo)
     return [id for id, at in since.items() if _queue(work, work.memory(id), at)]
 
 
-def _cut_successor(work: UnitOfWork, predecessor: MemoryState, effect: e.Outcome) -> None:
-    judged = next(each for each in predecessor.judgments if each.key == effect.key)
-    origin, said = effects.successor(predecessor, judged), work.texts(judged.observation_id)
-    text = said.get("text", "")
-    work.start(
-        judged.claim_id,
-        origin,
-        text=text[slice(*judged.span)],
-        excerpt=text[slice(*judged.context)] if origin.stance else None,
-        source=said.get("source"),
-        speaker=said.get("speaker"),
-        kind=work.text(predecessor.id, "kind"),
-    )
-    if not text[slice(*judged.span)].strip():
-        work.record(judged.claim_id, e.Erased())
+def _cut(work: UnitOfWork, memory: MemoryState, effect: e.Outcome, id: str) -> None:
+    """Store, verbatim, the evidence's deciding sentence or a surviving clause of the memory."""
+    judged = next(each for each in memory.judgments if each.key == effect.key)
+    clause = next((each for each in judged.survivors if each.id == id), None)
+    whole = work.texts(memory.id if clause else judged.observation_id)
+    text, span = whole.get("text", ""), clause.span if clause else judged.span
+    texts = {name: whole.get(name) for name in ("speaker", "organisation", "metadata", "context")}
+    if clause:
+        said = max(memory.sayings, key=lambda each: each.moment)
+        origin = effects.survivor(memory, judged, within(text, said.dates, span))
+        texts |= {name: whole.get(name) for name in ("excerpt", "document")}
+        texts["context"] = clause.lead and text[slice(*clause.lead)]
+        texts["source"] = work.text(memory.id, "source", memory.first.number)
+    else:
+        dates = work.observation(judged.observation_id).origin.dates
+        origin = effects.successor(memory, judged, within(text, dates, span))
+        texts["excerpt"] = text[slice(*judged.context)] if origin.stance else None
+        texts["source"] = whole.get("source")
+    work.start(id, origin, text=text[slice(*span)], kind=work.text(memory.id, "kind"), **texts)
+    if not text[slice(*span)].strip():
+        work.record(id, e.Erased())
 
 
 def _queue(work: UnitOfWork, memory: MemoryState, since: datetime) -> bool:

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import islice
 
 from stilltrue.application.context import Context
-from stilltrue.application.ports.storage import Kind, Probe
+from stilltrue.application.ports.storage import Kind, Probe, Texts
+from stilltrue.application.queries.view import ended_text
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.errors import Error, ModelError
 from stilltrue.domain.text.passages import passages
+from stilltrue.domain.text.reading import blanked, in_context
 
 BATCH = 256
 
@@ -37,14 +40,27 @@ def words(text: str) -> frozenset[str]:
 
 def wording(context: Context, work: UnitOfWork, id: str) -> Wording:
     """A memory is read alone and with what it replaced; a passage, whole and by sentence."""
-    state, text = work.find(id), work.text(id)
+    state, texts = work.find(id), work.texts(id)
+    spelled = partial(
+        in_context, context=texts.get("context"), organisation=texts.get("organisation")
+    )
     if isinstance(state, MemoryState):
-        roots = sorted(work.text(topic) for topic in state.topics() if topic)
+        text = spelled(texts.get("text", ""))
+        roots = sorted(ended_text(work, topic) for topic in state.topics() if topic)
         return [[text, *(f"{root} {text}" for root in roots[:3] if root)]]
+    text = own_words(context, work.observation(id), texts)
     return [
-        list(dict.fromkeys(run.read(text) for run in [passage, *passage.runs(1)]))
-        for passage in passages(text, context.split(text))
+        list(dict.fromkeys(spelled(run.read(text)) for run in [passage, *passage.runs(1)]))
+        for passage in passages(text, context.language.sentences(text))
     ]
+
+
+def own_words(context: Context, observation: ObservationState, texts: Texts) -> str:
+    """An observation's text, with blanks for an e-mail's quoted history, headers and signature."""
+    text, origin = texts.get("text", ""), observation.origin
+    if origin.memory_id or origin.turn_id:
+        return text
+    return blanked(text, context.language.not_new(text, texts.get("speaker")))
 
 
 def probes(context: Context, parts: Wording) -> list[Probe]:

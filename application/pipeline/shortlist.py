@@ -11,6 +11,7 @@ from attrs import evolve
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.index import stored_probes
 from stilltrue.application.ports.storage import Hit, Kind, Probe, Query
+from stilltrue.application.queries.view import ended_text
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.rules.disposition import Disposition
@@ -47,7 +48,7 @@ class Shortlist:
         self, context: Context, observation: ObservationState, probes: Sequence[Probe]
     ) -> None:
         self._context, self._observation, self._probes = context, observation, probes
-        self.reach = SHORTLIST + bool(observation.origin.memory_id)
+        self.reach = SHORTLIST + own_place(observation)
         self._depths = dict.fromkeys(range(len(probes)), self.reach)
         self._ranks: dict[int, dict[str, int]] = defaultdict(dict)
         self._stale: dict[int, int] = defaultdict(int)
@@ -153,9 +154,15 @@ def debts(context: Context, memory_id: str, later: Query) -> Iterator[Debt]:
 
 
 def live_then(observation: ObservationState) -> Query:
-    """The memories that an observation could bear on."""
+    """The memories that an observation could bear on. One slot has no say in another."""
     origin = observation.origin
-    return Query(kind=Kind.MEMORY, live_at=origin.at, live_until=latest(origin), readable=True)
+    live = Query(kind=Kind.MEMORY, live_at=origin.at, live_until=latest(origin), readable=True)
+    return evolve(live, unslotted=origin.slot is not None)
+
+
+def own_place(observation: ObservationState) -> int:
+    """1 if the observation is a memory's saying, and that memory is in its own ranking."""
+    return int(bool(observation.origin.memory_id and not observation.origin.slot))
 
 
 def said_since(since: datetime) -> Query:
@@ -172,6 +179,7 @@ def owed(work: UnitOfWork, observation: ObservationState, ids: Sequence[str]) ->
     return [
         _subject(work, memory, topic)
         for memory in map(work.memory, ids)
+        if not (memory.origin.slot and observation.origin.slot)
         for topic in sorted(open_topics(memory, observation), key=str)
         if (memory.id, topic) not in asked
     ]
@@ -182,7 +190,11 @@ def _subject(work: UnitOfWork, memory: MemoryState, topic: str | None) -> Subjec
         id=memory.id,
         topic=topic,
         text=work.text(memory.id),
-        updates=(topic and work.text(topic)) or None,
+        updates=(topic and ended_text(work, topic)) or None,
+        organisation=work.text(memory.id, "organisation") or None,
+        context=work.text(memory.id, "context") or None,
+        dated=bool(memory.origin.dates),
+        ends=any(each.timing.ends for each in memory.origin.dates),
         speaker=work.text(memory.id, "speaker") or None,
         epistemic=memory.origin.epistemic,
         kind=work.text(memory.id, "kind"),

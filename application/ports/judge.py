@@ -13,7 +13,8 @@ class Pair:
     """One memory and one later passage of evidence, as a judge sees them.
 
     `updates` is set when the memory is a successor. It is the text that the memory replaced, no
-    longer believed, without which "Make that 18:00" would mean nothing.
+    longer believed, without which "Make that 18:00" would mean nothing. `due` asks for the votes as
+    they will be once the future date that the evidence names has come.
     """
 
     memory: str
@@ -24,6 +25,7 @@ class Pair:
     memory_speaker: str | None = None
     evidence_source: str = "user"
     evidence_speaker: str | None = None
+    due: bool = False
 
 
 @frozen(kw_only=True)

@@ -5,7 +5,11 @@ from typing import Protocol
 
 
 class Screen(Protocol):
-    """An embedding model, which ranks memories for judging and for recall."""
+    """An embedding model, which ranks memories for judging and for recall.
+
+    It may also have a method `floor(vector)`: if no memory scores that much against a question
+    with this vector, `recall` serves none.
+    """
 
     @property
     def name(self) -> str:

@@ -34,8 +34,22 @@ class Kind(StrEnum):
 
     MEMORY = "memory"
     OBSERVATION = "observation"
+    TURN = "turn"
     REFUSAL = "refusal"
     NOTE = "note"
+
+
+class Key(StrEnum):
+    """The sorts of key that lead to records. Only a tag is dropped when its record is erased."""
+
+    ITEM = "i"
+    SLOT = "s"
+    CONVERSATION = "c"
+    TAG = "t"
+
+    def of(self, name: str) -> str:
+        """The key of this sort."""
+        return f"{self}:{name}"
 
 
 class Row(NamedTuple):
@@ -44,7 +58,7 @@ class Row(NamedTuple):
     A memory was live at no time outside `at` to `until`. `status` leaves a time to live running:
     a live memory whose `until` has passed is expired, and a frozen one with `review` may have
     lapsed. An observation's `at` is the last time at which it may have been said. `due` is when
-    the record is to be erased.
+    a memory is to be erased, and when a turn that may be was stored.
     """
 
     id: str
@@ -63,6 +77,7 @@ class Row(NamedTuple):
     document: str | None = None
     fingerprint: str | None = None
     due: datetime | None = None
+    slotted: bool = False
 
 
 @frozen(kw_only=True)
@@ -74,6 +89,7 @@ class Query:
     `after` is the `(at, id)` that the last page ended on.
     `ever_inactive` and `ever_stance` keep the memories that may have been so at some time: one with
     a single event and no time to live has always been active, with the stance that it has now.
+    A record must have one key of each group in `keys`.
     """
 
     kind: Kind | None = None
@@ -82,6 +98,10 @@ class Query:
     through: datetime | None = None
     live_at: datetime | None = None
     live_until: datetime | None = None
+    ended_by: datetime | None = None
+    keys: tuple[tuple[str, ...], ...] = ()
+    sources: tuple[str, ...] | None = None
+    unslotted: bool = False
     due_by: datetime | None = None
     or_changed_since: datetime | None = None
     statuses: tuple[Status, ...] | None = None
@@ -118,6 +138,8 @@ class Hit(NamedTuple):
 class Reader(Protocol):
     """One consistent view of one namespace."""
 
+    namespace: str
+
     def position(self) -> int:
         """The end of the log."""
 
@@ -136,8 +158,11 @@ class Reader(Protocol):
     def from_source(self, source: str) -> list[tuple[str, int]]:
         """The record and version of each event that came from this source."""
 
-    def keyed(self, keys: Collection[str] | None) -> dict[str, list[str]]:
-        """The records that have had each of these keys, or each key that there is."""
+    def keyed(self, keys: Collection[str] | Key) -> dict[str, list[str]]:
+        """The records that have had each of these keys, or each key of one sort."""
+
+    def tag_names(self) -> list[str]:
+        """The fields that any memory has a tag for."""
 
     def rows(self, query: Query, limit: int | None = None) -> list[Row]:
         """The matching rows, in order of `(at, id)`."""
@@ -177,6 +202,9 @@ class Writer(Reader, Protocol):
 
     def put_keys(self, keys: Collection[tuple[str, str]]) -> None:
         """Note that each key has been that record's."""
+
+    def drop_keys(self, keys: Collection[tuple[str, str]]) -> None:
+        """Take each key from that record."""
 
     def drop_rows(self) -> None:
         """Drop every row and key, ahead of a rebuild."""

@@ -6,12 +6,13 @@ from itertools import islice
 
 from attrs import evolve
 
+from stilltrue.application.metadata import Where, decoded
 from stilltrue.application.ports.storage import Kind, Query, Row
 from stilltrue.application.queries.view import view
-from stilltrue.application.results import Memory, Observation, Refusal
+from stilltrue.application.results import Evidence, Memory, Observation, Refusal
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import aggregates
-from stilltrue.domain.aggregates import MemoryState, RefusalState
+from stilltrue.domain.aggregates import MemoryState, RefusalState, TurnState
 from stilltrue.domain.errors import InvalidInput, NotFound
 from stilltrue.domain.values import DAY, Stance, Status
 
@@ -60,14 +61,16 @@ def memories(
     statuses: tuple[Status, ...],
     stance: Stance | None,
     source: str | None,
+    where: Where,
     as_of: datetime | None,
     paging: Query,
     limit: int | None,
 ) -> list[Memory]:
     """The memories with one of these statuses."""
+    where.check_spelling(work.reader.tag_names() if where.choices else ())
     query = Query(kind=Kind.MEMORY)
     if as_of is None and work.known_at is None:
-        lapsing = Status.EXPIRED in statuses or Status.NEEDS_REVIEW in statuses
+        lapsing = {Status.EXPIRED, Status.SUPERSEDED, Status.NEEDS_REVIEW}.intersection(statuses)
         stored = (*statuses, *LIVE) if lapsing else statuses
         query = evolve(query, statuses=stored)
         if statuses == (Status.NEEDS_REVIEW,):
@@ -76,6 +79,7 @@ def memories(
             query = evolve(query, stance=stance)
     elif all(status.live for status in statuses):
         query = live_query(work, as_of)
+    query = where.narrowing(query)
     query = evolve(query, source=source, after=paging.after, newest_first=paging.newest_first)
     query = evolve(
         query, through=as_of, ever_inactive=Status.ACTIVE not in statuses, ever_stance=stance
@@ -88,12 +92,35 @@ def memories(
         """Spares loading the many rows whose own columns already rule them out."""
         if as_of is not None or work.known_at is not None:
             return True
-        expired = row.status in LIVE and (row.until or _NEVER) <= work.now
-        status = Status.EXPIRED if expired else row.status
-        return row.review or (status in statuses and stance in (None, row.stance))
+        aged = row.status in LIVE and (row.until or _NEVER) <= work.now
+        return aged or row.review or (row.status in statuses and stance in (None, row.stance))
 
     found = filter(wanted, _walk(work, query, as_of, limit, possible))
-    return flag_unchecked(work, list(islice(found, limit)), as_of)
+    return flag_unchecked(work, [confined(work, x, where) for x in islice(found, limit)], as_of)
+
+
+def confined(work: UnitOfWork, memory: Memory, where: Where) -> Memory:
+    """The memory, quoting no other record that a filter leaves out."""
+    if not where.choices:
+        return memory
+
+    def passes(id: str) -> bool:
+        state = work.find_memory(id)
+        return where.passes(
+            work.texts(id), work.text(id, "source", state.first.number if state else 1)
+        )
+
+    def cause(seen: Evidence | None) -> Evidence | None:
+        return seen if seen and passes(seen.observation_id) else None
+
+    return evolve(
+        memory,
+        replaces=tuple(claim for claim in memory.replaces if passes(claim.id)),
+        rivals=tuple(claim for claim in memory.rivals if passes(claim.id)),
+        paused_by=tuple(evolve(x, text=x.text * passes(x.id)) for x in memory.paused_by),
+        closed_by=cause(memory.closed_by),
+        concerns=tuple(evolve(each, evidence=cause(each.evidence)) for each in memory.concerns),
+    )
 
 
 def review(work: UnitOfWork, paging: Query, limit: int | None) -> list[Memory]:
@@ -112,8 +139,9 @@ def page_after(work: UnitOfWork, id: str | None, newest_first: bool = False) -> 
 
 
 def observation(work: UnitOfWork, id: str) -> Observation:
-    """One observation."""
-    state = work.observation(work.resolve(id))
+    """One observation, or one turn of a chat."""
+    state = work.find(id := work.resolve(id))
+    state = state if isinstance(state, TurnState) else work.observation(id)
     return Observation(
         id=state.id,
         text=work.text(state.id),
@@ -124,6 +152,9 @@ def observation(work: UnitOfWork, id: str) -> Observation:
         pending=state.pending,
         retracted=state.retracted,
         erased=state.erased,
+        authority=state.origin.authority,
+        organisation=work.text(id, "organisation") or None,
+        metadata=decoded(work.text(id, "metadata")),
     )
 
 
@@ -156,15 +187,19 @@ def refusals(work: UnitOfWork, paging: Query, limit: int | None) -> list[Refusal
 def flag_unchecked(work: UnitOfWork, found: list[Memory], as_of: datetime | None) -> list[Memory]:
     """With no screen at hand, any pending observation may bear on any older live memory."""
     after = None if as_of is None else (as_of + DAY, "g")
-    query = Query(kind=Kind.OBSERVATION, pending=True, newest_first=True, after=after)
-    rows = work.reader.rows(query, None if as_of or work.known_at else 1)
-    pending = (row for row in rows if work.find(row.id))
-    latest = next(
-        (x for x in pending if not as_of or work.observation(x.id).origin.at <= as_of), None
-    )
-    if latest is None:
+    latest: list[datetime] = []
+    for kind in (Kind.OBSERVATION, Kind.TURN):
+        query = Query(kind=kind, pending=True, newest_first=True, after=after)
+        rows = work.reader.rows(query, None if as_of or work.known_at else 1)
+        known = (row for row in rows if work.find(row.id))
+        latest += islice(
+            (x.at for x in known if not as_of or observation(work, x.id).at <= as_of), 1
+        )
+    if not latest:
         return found
-    return [evolve(m, unchecked=True) if m.status.live and m.at <= latest.at else m for m in found]
+    return [
+        evolve(m, unchecked=True) if m.status.live and m.at <= max(latest) else m for m in found
+    ]
 
 
 def _view(work: UnitOfWork, state: MemoryState, as_of: datetime | None, reveal: bool) -> Memory:

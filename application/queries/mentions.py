@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from stilltrue.application.context import Context
 from stilltrue.application.ports.storage import Query
 from stilltrue.application.results import Mention
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -19,7 +20,7 @@ _SPACED = re.compile(r"[\da-z\u0370-\u052f]")
 """The scripts whose words have edges, and digits."""
 
 
-def mentions(work: UnitOfWork, name: str) -> list[Mention]:
+def mentions(contexts: Iterable[Context], name: str) -> list[Mention]:
     """The records with these whole words in a text, or as a speaker, source or other name."""
     pieces = _PIECE.findall(_folded(name))
     if not pieces:
@@ -31,15 +32,24 @@ def mentions(work: UnitOfWork, name: str) -> list[Mention]:
         + r"[\W_]*".join(map(re.escape, pieces))
         + (rf"(?!{after})" if _SPACED.match(edges[1]) else "")
     )
+    found = []
+    for context in contexts:
+        with context.reading() as work:
+            found += _matching(work, pattern)
+    return found
+
+
+def _matching(work: UnitOfWork, pattern: re.Pattern[str]) -> list[Mention]:
     places: dict[str, dict[str, None]] = defaultdict(dict)
     for id, slot, text in _texts(work):
-        if pattern.search(_folded(text)):
+        if slot != "question" and pattern.search(_folded(text)):
             places[id][slot.partition(":")[0]] = None
     work.load(places)
     rows = [row for id in places for row in work.reader.rows(Query(prefix=id))]
     return [
         Mention(
             id=row.id,
+            namespace=work.reader.namespace,
             record=row.kind.value,
             text=work.text(row.id),
             speaker=work.text(row.id, "speaker") or None,
@@ -51,11 +61,15 @@ def mentions(work: UnitOfWork, name: str) -> list[Mention]:
     ]
 
 
-def holding(work: UnitOfWork, texts: Iterable[str]) -> list[str]:
+def holding(contexts: Iterable[Context], texts: Iterable[str]) -> list[str]:
     """The records with a text that contains one of these."""
     wanted = {_squeezed(text) for text in texts} - {""}
-    held = ((id, _squeezed(text)) for id, _, text in (_texts(work) if wanted else ()))
-    return sorted({id for id, text in held if any(each in text for each in wanted)})
+    found = set[str]()
+    for context in contexts if wanted else ():
+        with context.reading() as work:
+            held = ((id, _squeezed(text)) for id, slot, text in _texts(work) if slot != "question")
+            found |= {id for id, text in held if any(each in text for each in wanted)}
+    return sorted(found)
 
 
 def _texts(work: UnitOfWork) -> Iterator[tuple[str, str, str]]:

@@ -3,8 +3,12 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
+from attrs import evolve
+
+from stilltrue.application.context import Context
 from stilltrue.application.ports.storage import Storage
 from stilltrue.domain.errors import NotFound
+from stilltrue.domain.events import Mirrored
 from stilltrue.domain.values import digest
 
 MIRRORED = digest("mirrored")
@@ -14,15 +18,19 @@ MIRRORED = digest("mirrored")
 def mirrors_of(storage: Storage, namespace: str) -> list[str]:
     """The namespaces of its mirrors, and of theirs. A name alone may be another tenant's."""
 
-    def mirrored(name: str) -> bool:
-        with storage.read(name) as reader:
-            return bool(reader.streams([MIRRORED]))
+    found = [namespace]
+    for name in storage.namespaces():  # In order, so each comes after its parent.
+        if name.startswith(f"{namespace}/"):
+            with storage.read(name) as reader:
+                notes = [entry.event for entry in reader.streams([MIRRORED]).get(MIRRORED, ())]
+            found += [name for x in notes if isinstance(x, Mirrored) and name[: x.parent] in found]
+    return found[1:]
 
-    names = storage.namespaces()
-    below = [name for name in names if name.startswith(f"{namespace}/")]
-    mirrors = list(filter(mirrored, below))
-    tenants = tuple(f"{name}/" for name in below if name not in mirrors)
-    return [name for name in mirrors if not name.startswith(tenants)]
+
+def with_mirrors_of(context: Context) -> list[Context]:
+    """A namespace, then those of its mirrors."""
+    names = mirrors_of(context.storage, context.namespace)
+    return [context, *(evolve(context, namespace=name) for name in names)]
 
 
 def with_mirrors(storage: Storage, namespace: str) -> list[str]:

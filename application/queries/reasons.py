@@ -28,7 +28,10 @@ REASONS = {
     Rule.UNSEEN: "it says otherwise, and was still unjudged when a person backed the memory",
     Rule.BOTH_TRUE: "a person found that both are true",
     Rule.UNDECIDED: "it says otherwise, and nobody has decided yet",
-    Rule.LAPSED: "its time to live has passed",
+    Rule.LAPSED: "its time, or that of a part of it, has passed",
     Rule.RETRACTED: "what it came from was retracted",
+    Rule.AUTHORITY: "it says otherwise, but the memory has the higher authority",
+    Rule.PLAN: "an announced change has fallen due, but is in doubt",
+    Rule.TEMPORARY: "it says otherwise, but only for a time",
     Rule.UPGRADE: "the rules of a later release would have retired it",
 }

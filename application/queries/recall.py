@@ -1,19 +1,22 @@
 """Finds memories for a query, and judges what is pending against them before serving them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from itertools import chain, zip_longest
+from itertools import chain
 
 from attrs import evolve
 
 from stilltrue.application.commands.observe import pay
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.index import BATCH, index, probes, searchable, words
+from stilltrue.application.metadata import Where
+from stilltrue.application.pipeline.index import BATCH, index, probes, searchable
 from stilltrue.application.pipeline.shortlist import Debt, debts, said_since
-from stilltrue.application.ports.storage import Kind, Probe, Query
-from stilltrue.application.queries.memories import PAGE, flag_unchecked, live_query, seen_at
+from stilltrue.application.pipeline.sort import sort
+from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.application.queries import ranking
+from stilltrue.application.queries.memories import flag_unchecked, seen_at
+from stilltrue.application.queries.ranking import Line, Wanted
 from stilltrue.application.queries.render import Recall
-from stilltrue.application.queries.view import forgotten
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.errors import ModelError, StorageError
@@ -23,120 +26,154 @@ BY_WORDS = (
     "Some memories wait to be embedded, so they were searched by their words alone. "
     "A catch-up on a writable store embeds them."
 )
+UNSORTED = "Some turns of a chat have not been read yet. A catch-up on a writable store reads them."
+
+_Mark = tuple[str, str, int]
+"""A memory's namespace and id, and when it was last queued."""
 
 
 def recall(
-    context: Context,
+    contexts: Sequence[Context],
     query: str,
     *,
     limit: int,
     as_of: datetime | None,
     known_at: datetime | None,
     budget: int,
+    floor: bool,
+    where: Where,
 ) -> Recall:
-    """Serve the closest live memories, having judged at most `budget` pending pairs."""
-    complete, probe = searchable(context), probes(context, [[query]])[0]
-    if not complete:
-        with context.reading(known_at) as work:
-            found = _half_blind(context, work, probe, as_of, limit)
-            return Recall(memories=tuple(flag_unchecked(work, found, as_of)), error=BY_WORDS)
-    if known_at is not None or not budget:  # Nothing will be judged, so nothing is screened.
-        with context.reading(known_at) as work:
-            found = flag_unchecked(work, _closest(work, probe, limit, as_of), as_of)
-        return Recall(memories=tuple(found))
-    checks = _Checks(context, as_of, budget)
+    """Serve the closest live memories of some namespaces, having judged at most `budget` pairs."""
+    first = contexts[0]
+    where.check_spelling({name for each in contexts if where.choices for name in _tag_names(each)})
+    screening = bool(budget) and known_at is None
+    checks = _Checks(as_of, budget if screening and not first.storage.read_only else 0)
+    embedded = [checks.prepare(context) for context in contexts]
+    probe = probes(first, [[query]])[0]
+    least = first.floor(probe) if floor else float("-inf")
+    wanted = Wanted(text=query, probe=probe, limit=limit, as_of=as_of, floor=least, where=where)
     while True:  # What is served is read after it was checked, since others may be judging too.
-        with context.reading() as work:
-            found = _closest(work, probe, limit, as_of)
-            if not work.reader.count(Query(pending=True), 1):
-                return Recall(memories=tuple(found), error=checks.error)
-            lines = [(memory.id, work.memory(memory.id).queued_version) for memory in found]
-        if all(line in checks.cleared for line in lines):
-            pairs = zip(found, lines, strict=True)
-            marked = (evolve(memory, unchecked=not checks.cleared[x]) for memory, x in pairs)
-            return Recall(memories=tuple(marked), error=checks.error)
-        for line in lines:
-            if line not in checks.cleared and not checks.stays(line):
-                break  # Its successor comes before the lines below it.
+        each = zip(contexts, embedded, strict=True)
+        found = [_Found(context, wanted, known_at, whole, screening) for context, whole in each]
+        lines = sorted((x for one in found for x in one.lines), key=lambda line: -line.score)[
+            :limit
+        ]
+        served = {
+            x.id: x
+            for x in (*(x.memory for x in lines), *(x for one in found for x in one.standing))
+        }
+        marks = {id: (one, one.marks[id]) for id in served for one in found if id in one.marks}
+        todo = [(one.context, mark) for one, mark in marks.values() if mark not in checks.cleared]
+        if not todo:
+            break
+        for context, mark in todo:
+            if not checks.stays(context, mark):
+                break
+    memories = (
+        evolve(x, unchecked=not checks.cleared[marks[id][1]]) if id in marks else x
+        for id, x in served.items()
+    )
+    ended = sorted((x for one in found for x in one.ended), key=lambda line: -line.score)
+    return Recall(
+        memories=tuple(memories),
+        ended=tuple(line.memory for line in ended[: ranking.ENDED]),
+        error=checks.error or next((one.error for one in found if one.error), None),
+    )
+
+
+def _tag_names(context: Context) -> list[str]:
+    with context.reading() as work:
+        return work.reader.tag_names()
+
+
+class _Found:
+    """One namespace's answer at one moment. `marks` has the memories that may owe a check."""
+
+    def __init__(
+        self,
+        context: Context,
+        wanted: Wanted,
+        known_at: datetime | None,
+        embedded: bool,
+        screening: bool,
+    ) -> None:
+        self.context, self.marks = context, dict[str, _Mark]()
+        with context.reading(known_at) as work:
+            self.lines, self.ended = _lines(context, work, wanted, embedded)
+            self.standing = ranking.standing(work, wanted)
+            unsorted = not known_at and work.reader.count(Query(kind=Kind.TURN, pending=True), 1)
+            self.error = (None if embedded else BY_WORDS) or (UNSORTED if unsorted else None)
+            memories = [*(line.memory for line in self.lines), *self.standing]
+            if not (screening and embedded) or unsorted:
+                self._mark(flag_unchecked(work, memories, wanted.as_of))
+            elif work.reader.count(Query(pending=True), 1):
+                versions = {x.id: work.memory(x.id).queued_version for x in memories}
+                self.marks = {id: (context.namespace, id, at) for id, at in versions.items()}
+
+    def _mark(self, flagged: list[Memory]) -> None:
+        count = len(self.lines)
+        self.lines = [Line(x.score, memory) for x, memory in zip(self.lines, flagged, strict=False)]
+        self.standing = flagged[count:]
+
+
+def _lines(
+    context: Context, work: UnitOfWork, wanted: Wanted, embedded: bool
+) -> tuple[list[Line], list[Line]]:
+    """The live answers and the ended ones: none, unless the best of them reaches the floor."""
+    same_screen = work.reader.screen() == context.screen.name
+    if not embedded:
+        return ranking.by_words(work, wanted, some_embedded=same_screen), []
+    lines = ranking.closest(work, evolve(wanted, floor=float("-inf")))
+    least = lines[-1].score if len(lines) == wanted.limit else wanted.floor
+    ended = ranking.ended(work, wanted, least)
+    return (lines, ended) if ended or (lines and lines[0].score >= wanted.floor) else ([], [])
 
 
 class _Checks:
     """Spends one recall's budget on the lines that it serves, best first."""
 
-    def __init__(self, context: Context, as_of: datetime | None, budget: int) -> None:
-        self._context, self._as_of = context, as_of
-        self._budget = 0 if context.storage.read_only else budget
-        self.cleared: dict[tuple[str, int], bool] = {}
-        """Whether nothing is left pending against a memory, since it was last queued."""
+    def __init__(self, as_of: datetime | None, budget: int) -> None:
+        self._as_of, self._budget = as_of, budget
+        self.cleared: dict[_Mark, bool] = {}
+        """Whether nothing is left pending against a memory."""
         self.error: str | None = None
 
-    def stays(self, line: tuple[str, int]) -> bool:
-        """Judge what one memory owes, and say whether it is still served."""
-        self.cleared[line] = False
+    def prepare(self, context: Context) -> bool:
+        """Read the turns that wait, which may hold the answer. Say whether all is then embedded."""
+        with context.reading() as work:
+            turns = work.reader.rows(Query(kind=Kind.TURN, pending=True), self._budget)
         try:
-            known = index(self._context, Kind.OBSERVATION, most=BATCH)
-            for debt in self._debts(line[0]):
+            for turn in turns:
+                sort(context, turn.id)
+        except (ModelError, StorageError) as failure:
+            self.error = str(failure)
+        return searchable(context)
+
+    def stays(self, context: Context, mark: _Mark) -> bool:
+        """Judge what one memory owes. If it ends, its successor comes before the lines below."""
+        self.cleared[mark], id = False, mark[1]
+        try:
+            known = index(context, Kind.OBSERVATION, most=BATCH)
+            for debt in self._debts(context, id):
                 if not self._budget:
                     return True
                 self._budget -= 1
-                pay(self._context, debt)
-                index(self._context, Kind.MEMORY)
+                pay(context, debt)
+                index(context, Kind.MEMORY)
         except (ModelError, StorageError) as failure:
             self._budget, self.error = 0, str(failure)
             return True
-        with self._context.reading() as work:
-            (memory,) = seen_at(work, [line[0]], self._as_of)
-            self.cleared[line] = (
-                known or not flag_unchecked(work, [memory], self._as_of)[0].unchecked
-            )
+        with context.reading() as work:
+            (memory,) = flag_unchecked(work, seen_at(work, [id], self._as_of), self._as_of)
+        self.cleared[mark] = known or not memory.unchecked
         return memory.status.live
 
-    def _debts(self, id: str) -> Iterator[Debt]:
-        with self._context.reading() as work:
+    def _debts(self, context: Context, id: str) -> Iterator[Debt]:
+        with context.reading() as work:
             memory = work.memory(id)
         through = self._as_of and self._as_of + DAY
         later = [evolve(said_since(memory.at), pending=True, through=through)]
         if memory.queued_since:
             later.insert(0, evolve(said_since(memory.queued_since), through=through))
-        owed = chain.from_iterable(debts(self._context, id, query) for query in later)
+        owed = chain.from_iterable(debts(context, id, query) for query in later)
         return (x for x in owed if self._as_of is None or x.observation.origin.at <= self._as_of)
-
-
-def _closest(work: UnitOfWork, probe: Probe, limit: int, as_of: datetime | None) -> list[Memory]:
-    query, depth = live_query(work, as_of), limit
-    while True:
-        ids = [hit.id for hit in work.reader.search(probe, query, depth)]
-        found = _served(work, ids, as_of, limit)
-        if len(found) == limit or len(ids) < depth:
-            return found
-        depth *= 4
-
-
-def _half_blind(
-    context: Context, work: UnitOfWork, probe: Probe, as_of: datetime | None, limit: int
-) -> list[Memory]:
-    """The closest that have this screen's vectors, in turn with the rest by their words."""
-    ids, near = [row.id for row in work.reader.rows(live_query(work, as_of))], []
-    if work.reader.screen() == context.screen.name:
-        ids = sorted(work.reader.unindexed(Kind.MEMORY, len(ids), ids))
-        near = _closest(work, probe, limit, as_of)
-    shared = {
-        id: len(probe.words & words(texts.get("text", "")))
-        for start in range(0, len(ids), PAGE)
-        for id, texts in work.reader.texts(ids[start : start + PAGE]).items()
-    }
-    by_words = sorted(filter(shared.get, ids), key=shared.__getitem__, reverse=True)
-    turns = zip_longest(near, _served(work, by_words, as_of, limit))
-    return [memory for turn in turns for memory in turn if memory][:limit]
-
-
-def _served(work: UnitOfWork, ids: list[str], as_of: datetime | None, limit: int) -> list[Memory]:
-    """The first that were live then. What is forgotten now is served at no time."""
-    found: list[Memory] = []
-    today = work if work.known_at is None else work.afresh()
-    for start in range(0, len(ids), limit):
-        page = seen_at(work, ids[start : start + limit], as_of)
-        found += (x for x in page if x.status.live and not forgotten(today, x.id))
-        if len(found) >= limit:
-            break
-    return found[:limit]

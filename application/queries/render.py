@@ -8,6 +8,7 @@ from attrs import frozen
 
 from stilltrue.application.inputs import checked_count
 from stilltrue.application.results import Concern, Memory
+from stilltrue.domain.text.reading import in_context, says_we
 from stilltrue.domain.values import Epistemic, Stance, Status
 
 INSTRUCTION = (
@@ -20,10 +21,10 @@ DETAILS = 3
 
 _MARKS = {
     *(mark.replace("_", " ") for kind in (Stance, Status, Epistemic) for mark in kind),
-    "unchecked",
+    *("unchecked", "paused"),
 }
 _LABELS = re.compile(
-    r"excerptfrom|replaced|disputedby|inreview|questionedby|evidenceagainst|and\d+more|\d+moreleft"
+    r"context|fornow|endedby|date|namespace|excerptfrom|replaced|disputedby|inreview|questionedby|evidenceagainst|and\d+more|\d+moreleft"
 )
 _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
 _BIDI = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
@@ -31,9 +32,13 @@ _BIDI = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 @frozen(kw_only=True)
 class Recall:
-    """The memories found, best first. `error` says why some may be `unchecked`, or missing."""
+    """The memories found, best first, then any standing instructions. All of those are live.
+
+    `ended` are answers that are no longer so. `error` says why some may be `unchecked`, or missing.
+    """
 
     memories: tuple[Memory, ...]
+    ended: tuple[Memory, ...] = ()
     error: str | None = None
 
     def render(self, budget: int | None = None, *, dates: bool = False) -> str:
@@ -42,7 +47,9 @@ class Recall:
         Memories go in whole and in order, and a last line says how many were left out. Only the
         best match comes before that line.
         """
-        blocks = ["\n".join(lines(memory, dates=dates)) for memory in self.memories]
+        every = (*self.memories, *self.ended)
+        mixed = len({memory.namespace for memory in every}) > 1
+        blocks = ["\n".join(lines(memory, dates=dates, namespace=mixed)) for memory in every]
         if budget is None:
             return self._block(blocks)
         checked_count("budget", budget, 0)
@@ -55,20 +62,33 @@ class Recall:
 
     def _block(self, blocks: list[str], left_out: int = 0) -> str:
         shown = self.memories[: len(blocks)]
-        opening = [INSTRUCTION] * any(memory.unchecked or doubts(memory) for memory in shown)
+        opening = [INSTRUCTION] * any(x.unchecked or x.planned_for or doubts(x) for x in shown)
         closing = [f"({left_out} more left out)"] * bool(left_out)
         return "\n".join(opening + [INCOMPLETE] * bool(self.error) + blocks + closing)
 
 
-def lines(memory: Memory, *, dates: bool = False) -> list[str]:
+def lines(memory: Memory, *, dates: bool = False, namespace: bool = False) -> list[str]:
     """A memory's lines, then what a reader must see with it, indented."""
-    bracket = ", ".join(marks(memory, dates=dates))
-    text = "(erased)" if memory.erased else memory.text
+    bracket = ", ".join(marks(memory, dates=dates, ended=True))
+    text = "(erased)" if memory.erased else memory.stale_part or memory.text
     first, *rest = _verbatim(f'"{text.strip()}"' if _opens_with_bracket(text) else text, "  ")
-    details = []
-    if memory.stance is not Stance.SETTLED and memory.excerpt:
+    details = [_quoted("context", memory.context)] if memory.context else []
+    if memory.on and not memory.planned_for:
+        details.append(f"date: {memory.on}")
+    if namespace:
+        details.append(f"namespace: {one_line(memory.namespace)}")
+    if (cause := memory.closed_by) and cause.text:
+        details.append(
+            _quoted("ended by", in_context(cause.text[slice(*cause.span)], cause.context))
+        )
+    if memory.stance is not Stance.SETTLED and memory.excerpt and memory.status.live:
         details.append(_quoted(f"excerpt from {one_line(memory.source)}", memory.excerpt))
-    for label, claims in (("replaced", memory.replaces), ("disputed by", memory.rivals)):
+    others = {
+        "replaced": memory.replaces,
+        "disputed by": memory.rivals,
+        "for now": memory.paused_by,
+    }
+    for label, claims in others.items():
         details += _some([_quoted(label, claim.text) for claim in claims if claim.text])
     details += _some([_against(concern) for concern in reversed(memory.concerns)])
     return [
@@ -78,12 +98,23 @@ def lines(memory: Memory, *, dates: bool = False) -> list[str]:
     ]
 
 
-def marks(memory: Memory, *, dates: bool = False) -> list[str]:
-    """What goes in the bracket: nothing, for a settled world claim with no speaker."""
+def marks(memory: Memory, *, dates: bool = False, ended: bool = False) -> list[str]:
+    """What goes in the bracket: nothing, for a settled world claim with no speaker.
+
+    With `ended`, a retired memory has its date in place of its status.
+    """
     found = [_name(memory.speaker)] if memory.speaker else []
     if memory.epistemic is not Epistemic.WORLD:
         found.append(memory.epistemic.replace("_", " "))
-    found += doubts(memory)
+    if memory.organisation and says_we(memory.text):
+        found.append(f"of {_name(memory.organisation)}")
+    found += (
+        doubts(memory)
+        if memory.status.live or not ended
+        else [f"ended {memory.retired_at:%Y-%m-%d}"]
+    )
+    if memory.planned_for:
+        found.append(f"planned for {memory.on or memory.planned_for.date()}")
     if memory.unchecked:
         found.append("unchecked")
     if dates:
@@ -96,7 +127,8 @@ def marks(memory: Memory, *, dates: bool = False) -> list[str]:
 def doubts(memory: Memory) -> tuple[str, ...]:
     """The marks that set a memory apart from a settled, active one."""
     states = (x for x in (memory.stance, memory.status) if x not in (Stance.SETTLED, Status.ACTIVE))
-    return tuple(dict.fromkeys(state.replace("_", " ") for state in states))
+    words = [state.replace("_", " ") for state in states] + ["paused"] * bool(memory.paused_by)
+    return tuple(dict.fromkeys(words))
 
 
 def one_line(text: str) -> str:
@@ -108,9 +140,16 @@ def one_line(text: str) -> str:
 
 def _verbatim(text: str, indent: str) -> list[str]:
     """Its lines, the further ones indented, and behind a bar if one could pass for ours."""
-    first, *rest = [_escaped(line) for line in text.strip().splitlines()] or [""]
+    first, *rest = [_escaped(line) for line in _trimmed(text).splitlines()] or [""]
     margin = f"{indent}| " if any(map(_poses, rest)) else indent
     return [first, *(margin + line for line in rest)]
+
+
+def _trimmed(text: str) -> str:
+    """Without the blank around it. In a block of lines, the first keeps its indentation."""
+    bare = text.strip()
+    indent = re.search(r"[ \t]*\Z", text[: text.find(bare)]) if "\n" in bare else None
+    return (indent[0] if indent else "") + bare
 
 
 def _escaped(line: str) -> str:
@@ -154,7 +193,11 @@ def _name(speaker: str) -> str:
         for x in one_line(speaker)
     )
     word = " ".join(re.findall(r"[^\W_]+", re.sub(r"[^\w\s]", "", name).casefold()))
-    return f"speaker {name}" if word in _MARKS or word.startswith(("said ", "confirmed ")) else name
+    return (
+        f"speaker {name}"
+        if word in _MARKS or word.startswith(("said ", "confirmed ", "ended ", "planned ", "of "))
+        else name
+    )
 
 
 def _against(concern: Concern) -> str:
@@ -163,7 +206,10 @@ def _against(concern: Concern) -> str:
         return f"in review: {concern.reason}"
     if evidence.text is None or not evidence.trusted:
         return "questioned by an untrusted source"
-    return _quoted(f"evidence against, from {one_line(evidence.source)}", evidence.text)
+    return _quoted(
+        f"evidence against, from {one_line(evidence.source)}",
+        in_context(evidence.text, evidence.context),
+    )
 
 
 def _some(details: list[str]) -> list[str]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-from stilltrue.application.pipeline.shortlist import SHORTLIST, live_then, said_since
+from stilltrue.application.pipeline.shortlist import SHORTLIST, live_then, own_place, said_since
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.reasons import REASONS
 from stilltrue.application.queries.view import evidence
 from stilltrue.application.results import Report, Verdict
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import ObservationState
+from stilltrue.domain.aggregates import ObservationState, TurnState
 from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.rules.effects import Ruling, rule_on
 from stilltrue.domain.rules.evidence import BY_WEIGHT
@@ -25,9 +25,11 @@ def report(
         queued = [*queued, *(row.id for row in stuck)]
     if id is None:
         return Report(observation_id="", pending=unjudged(work, queued), error=error)
+    if isinstance(turn := work.find(id), TurnState):
+        return _of_turn(work, turn, error)
     observation, text = work.observation(id), work.text(id)
     found = _verdicts(work, observation)
-    claims = [verdict.claim_id for verdict in found if verdict.claim_id]
+    claims = [id for x in found for id in (x.claim_id, *x.survivor_ids) if id]
     shown = observation.origin.trusted
     return Report(
         observation_id=id,
@@ -35,6 +37,23 @@ def report(
         pending=unjudged(work, [id, *queued, *claims]),
         screened_out=observation.screened_out,
         unread=tuple(text[slice(*span)] if shown else None for span in observation.unread),
+        error=error,
+    )
+
+
+def _of_turn(work: UnitOfWork, turn: TurnState, error: str | None) -> Report:
+    """What all of a turn's spans did. One that waits to be read counts as one pending pair."""
+    own = (work.observation(id).origin.memory_id for id in turn.observation_ids)
+    parts = [
+        report(work, id, [x] if x else [], error)
+        for id, x in zip(turn.observation_ids, own, strict=True)
+    ]
+    return Report(
+        observation_id=turn.id,
+        verdicts=_weightiest([verdict for part in parts for verdict in part.verdicts]),
+        pending=turn.pending + sum(part.pending for part in parts),
+        screened_out=min((part.screened_out for part in parts), default=0),
+        unread=tuple(passage for part in parts for passage in part.unread),
         error=error,
     )
 
@@ -47,7 +66,7 @@ def unjudged(work: UnitOfWork, ids: Iterable[str]) -> int:
             since = memory.queued_since
             total += work.reader.count(said_since(since), SHORTLIST) if since else 0
         elif (seen := work.observation(id)).pending:
-            own = bool(seen.origin.memory_id)
+            own = own_place(seen)
             most = None if seen.origin.exhaustive else SHORTLIST + own
             total += max(work.reader.count(live_then(seen), most) - own, 0)
     return total
@@ -60,6 +79,10 @@ def _verdicts(work: UnitOfWork, observation: ObservationState) -> tuple[Verdict,
     for id in observation.bore_on():
         own = (x for x in rule_on(work.memory(id)) if x.judged.observation_id == observation.id)
         found += (_verdict(work, id, ruling) for ruling in own)
+    return _weightiest(found)
+
+
+def _weightiest(found: list[Verdict]) -> tuple[Verdict, ...]:
     found.sort(key=lambda v: (v.action.retires, BY_WEIGHT.index(v.disposition)), reverse=True)
     weightiest: dict[str, Verdict] = {}
     for verdict in found:
@@ -84,7 +107,9 @@ def _unrelated(work: UnitOfWork, pair: e.Asked) -> Verdict:
 def _verdict(work: UnitOfWork, memory_id: str, ruling: Ruling) -> Verdict:
     reason = REASONS[ruling.settlement.rule]
     sayings = work.memory(memory_id).sayings
-    if ruling.settlement.action.retires and any(s.moment > ruling.judged.moment for s in sayings):
+    if ruling.effect and ruling.effect.due:
+        reason = f"it announces a change for {ruling.effect.due:%Y-%m-%d}"
+    elif ruling.settlement.action.retires and any(s.moment > ruling.judged.moment for s in sayings):
         reason += "; but the memory was said again later, which brought it back"
     return Verdict(
         memory_id=memory_id,
@@ -97,4 +122,6 @@ def _verdict(work: UnitOfWork, memory_id: str, ruling: Ruling) -> Verdict:
         second_opinion=ruling.judged.second_opinion,
         evidence=evidence(work, ruling.judged, reveal=False),
         claim_id=ruling.effect.claim_id if ruling.effect else None,
+        due=ruling.effect.due if ruling.effect else None,
+        survivor_ids=ruling.effect.survivor_ids if ruling.effect else (),
     )

@@ -1,7 +1,7 @@
 """Compares the projections, texts and effects with what the log implies. No model is called."""
 
 from stilltrue.application.context import Context
-from stilltrue.application.ports.storage import Query, Row
+from stilltrue.application.ports.storage import Key, Query, Row
 from stilltrue.application.projection import PAGE, Replay
 from stilltrue.domain.aggregates import MemoryState, NoteState, State
 from stilltrue.domain.rules.effects import changes
@@ -13,7 +13,7 @@ def verify(context: Context) -> list[str]:
         replay = Replay(reader)
         rows, stored = replay.rows(), {row.id: row for row in reader.rows(Query())}
         problems = [f"{id}: it can't be found by search" for id in reader.unfindable()]
-        keys = {(key, id) for key, ids in reader.keyed(None).items() for id in ids}
+        keys = {(k, id) for sort in Key for k, ids in reader.keyed(sort).items() for id in ids}
         problems += (f"{id}: its keys aren't as the log gives" for _, id in keys ^ replay.keys)
         for start in range(0, len(rows), PAGE):
             page = rows[start : start + PAGE]

@@ -1,15 +1,17 @@
 """Turns a memory's record into the value that callers see."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from attrs import evolve
 
+from stilltrue.application.metadata import decoded
 from stilltrue.application.queries.reasons import REASONS
 from stilltrue.application.results import Claim, Concern, Evidence, Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.rules.calendar import day_of, due_in
 from stilltrue.domain.rules.validity import Review, Standing, rivals, stance_of, standing
 from stilltrue.domain.values import Stance, Status
 
@@ -32,12 +34,21 @@ def forgotten(work: UnitOfWork, id: str) -> bool:
     return memory is not None and standing(memory).status is Status.FORGOTTEN
 
 
+def ended_text(work: UnitOfWork, id: str) -> str:
+    """A memory's text, or only its stale clauses if the others are served in its place."""
+    memory, text = work.memory(id), work.text(id)
+    split = {effect.key for effect in memory.effects if effect.survivor_ids}
+    stale = next((judged.stale for judged in memory.judgments if judged.key in split), None)
+    return " ... ".join(text[slice(*span)] for span in stale) if stale and text else text
+
+
 def view(
     work: UnitOfWork, memory: MemoryState, as_of: datetime | None = None, *, reveal: bool = False
 ) -> Memory:
     """A memory with all that a reader should know. `reveal` shows untrusted text."""
     own, texts = standing_at(work, memory, as_of), work.texts(memory.id)
     work.load([*memory.rivals(), *(link.predecessor_id for link in memory.links)])
+    then = as_of or work.known_at or work.now
     others = {id: standing_at(work, work.memory(id), as_of) for id in memory.rivals()}
     against = rivals(memory, own, others)
     stance, text = stance_of(memory, own, disputed=bool(against)), texts.get("text", "")
@@ -45,9 +56,20 @@ def view(
         link
         for link in memory.links
         if (as_of is None or link.at <= as_of)
+        and not (memory.origin.part_of == link.predecessor_id and link.topic == memory.id)
+        and not (link.planned and standing(work.memory(link.predecessor_id), then).live)
         and (not link.disputes or others[link.predecessor_id].successor_id == memory.id)
     ]
+    claims = (pause.claim_id for pause in own.pauses if pause.claim_id)
+    pausing = [id for id in claims if standing_at(work, work.memory(id), as_of).live]
     roots = (link.topic for link in links if link.topic != memory.id)
+    said = next(
+        (x for x in memory.sayings if own.said and x.number == own.said.number), memory.first
+    )
+    dating, survivor_ids = due_in(said.dates), own.closed_by.survivor_ids if own.closed_by else ()
+    linked = any(link.planned for link in memory.links)
+    plan = dating and not dating.timing.ends and (dating.announces or linked)
+    due = dating.timing.due if dating and plan else None
     return Memory(
         id=memory.id,
         text=text,
@@ -68,9 +90,20 @@ def view(
         unchecked=own.live and memory.queued_since is not None,
         closed_by=_cause(work, memory, own.closed_by, reveal) if own.closed_by else None,
         successor_id=own.successor_id,
-        replaces=_claims(work, [*(link.predecessor_id for link in links), *roots]),
-        rivals=_claims(work, against),
+        replaces=_claims(work, [*(link.predecessor_id for link in links), *roots], ended_text),
+        rivals=_claims(work, against, UnitOfWork.text),
         concerns=tuple(_concern(work, memory, review, reveal) for review in own.reviews),
+        paused_by=_claims(work, pausing, UnitOfWork.text),
+        namespace=work.reader.namespace,
+        context=texts.get("context"),
+        on=day_of(said),
+        planned_for=due if due and due > then and own.live else None,
+        stale_part=ended_text(work, memory.id) if survivor_ids else None,
+        survivor_ids=survivor_ids,
+        slot=texts.get("slot"),
+        authority=memory.origin.authority,
+        organisation=texts.get("organisation"),
+        metadata=decoded(texts.get("metadata")),
     )
 
 
@@ -91,26 +124,31 @@ def evidence(work: UnitOfWork, judged: e.Judged, *, reveal: bool) -> Evidence:
         trusted=origin.trusted,
         text=text[start:end].rstrip() if shown else None,
         span=(judged.span[0] - start, judged.span[1] - start),
+        context=texts.get("context") if shown else None,
     )
 
 
-def _claims(work: UnitOfWork, ids: Iterable[str]) -> tuple[Claim, ...]:
+def _claims(
+    work: UnitOfWork, ids: Iterable[str], text: Callable[[UnitOfWork, str], str]
+) -> tuple[Claim, ...]:
     served = (id for id in dict.fromkeys(ids) if not forgotten(work, id))
-    return tuple(Claim(id=id, text=work.text(id)) for id in served)
+    return tuple(Claim(id=id, text=text(work, id)) for id in served)
 
 
 def _cause(
     work: UnitOfWork, memory: MemoryState, effect: e.Effect, reveal: bool
 ) -> Evidence | None:
-    """Evidence that is a forgotten memory's own text is not quoted."""
     judged = next((j for j in memory.judgments if j.key == effect.key), None)
-    if judged is None:
-        return None
+    return quotable(work, judged, reveal=reveal) if judged else None
+
+
+def quotable(work: UnitOfWork, judged: e.Judged, *, reveal: bool) -> Evidence:
+    """The evidence, but with no words if they are a forgotten memory's own."""
     seen = evidence(work, judged, reveal=reveal)
     claim = work.find_memory(judged.claim_id)
     if reveal or claim is None or (claim.origin.derived and not claim.decisions):
         return seen
-    return evolve(seen, text=seen.text and "") if forgotten(work, claim.id) else seen
+    return evolve(seen, text=seen.text and "", context=None) if forgotten(work, claim.id) else seen
 
 
 def _concern(work: UnitOfWork, memory: MemoryState, review: Review, reveal: bool) -> Concern:

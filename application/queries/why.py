@@ -1,12 +1,13 @@
 """A memory's history in plain words."""
 
 from datetime import datetime
+from functools import partial
 
 from attrs import evolve, frozen
 
 from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.reasons import REASONS
-from stilltrue.application.queries.view import evidence, view
+from stilltrue.application.queries.view import forgotten, quotable, view
 from stilltrue.application.results import Claim, Evidence, Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
@@ -57,6 +58,7 @@ _SUMMARIES: dict[type[e.Event], str] = {
     e.Confirmed: "Confirmed",
     e.Disputed: "Disputed",
     e.SentToReview: "Sent to review",
+    e.Paused: "Paused",
     e.Superseded: "Superseded",
     e.Refuted: "Refuted",
     e.Undone: "What the evidence of this date did was undone",
@@ -73,6 +75,7 @@ _SUMMARIES: dict[type[e.Event], str] = {
     e.Challenged: "Put in dispute",
     e.Absent: "Its host no longer lists it",
     e.Returned: "Its host lists it again",
+    e.Rescheduled: "The change that was announced for it was moved, doubted or called off",
     e.Held: "Held back from a retirement that an upgrade would have made",
     e.Queued: "Queued for a check against stored observations",
     e.CaughtUp: "Checked against stored observations",
@@ -81,7 +84,7 @@ _SUMMARIES: dict[type[e.Event], str] = {
 
 
 def explain(work: UnitOfWork, id: str, *, reveal: bool) -> Explanation:
-    """Tell a memory's story. `reveal` shows untrusted text."""
+    """Tell a memory's story. `reveal` shows untrusted and forgotten text."""
     state = work.memory(work.resolve(id))
     rules = {
         ruling.judged: ruling.settlement.rule for ruling in rule_on(state) if not ruling.effect
@@ -109,29 +112,36 @@ def _step(
         at=event.at if isinstance(event, e.Dated) else None,
     )
     source = work.text(memory.id, "source", entry.version) or "(erased)"
+    claim = partial(_claim, work, reveal)
     match event:
         case e.Remembered():
             verb = "Taken from an observation" if event.derived else "Remembered"
+            verb = "What stayed true of a memory" if event.part_of else verb
             return evolve(step, summary=f"{verb} from {source}", stance=memory.own_stance)
         case e.Repeated():
             return evolve(step, summary=f"{step.summary}, from {source}")
         case e.Linked():
             summary = "Disputes another memory" if event.disputes else "Replaced another memory"
-            return evolve(step, summary=summary, other=_claim(work, event.predecessor_id))
+            summary = "Pauses another memory, or is to replace it" if event.planned else summary
+            return evolve(step, summary=summary, other=claim(event.predecessor_id))
         case e.Unlinked():
-            return evolve(step, other=_claim(work, event.link.predecessor_id))
+            return evolve(step, other=claim(event.link.predecessor_id))
         case e.Judged():
-            return _judged(step, event, evidence(work, event, reveal=reveal), idle.get(event))
+            return _judged(step, event, quotable(work, event, reveal=reveal), idle.get(event))
         case e.Effect():
             summary = f"{step.summary}: {REASONS[event.rule]}"
-            other = _claim(work, event.claim_id) if event.claim_id else None
+            if event.due:
+                summary = f"To be superseded on {event.due:%Y-%m-%d}, as announced"
+            elif event.survivor_ids:
+                summary = f"Superseded in part, and the rest is still served: {REASONS[event.rule]}"
+            other = claim(event.claim_id) if event.claim_id else None
             return evolve(step, summary=summary, rule=event.rule, other=other)
         case e.Flagged():
             return evolve(step, summary=f"Sent to review: {REASONS[event.rule]}", rule=event.rule)
         case e.Decision():
             by, why = (work.text(memory.id, slot, entry.version) or None for slot in ("by", "why"))
             summary = f"{step.summary} by {by}" if by else step.summary
-            other = _claim(work, event.others[0]) if event.others else None
+            other = claim(event.others[0]) if event.others else None
             return evolve(step, summary=summary, by=by, why=why, other=other)
     return step
 
@@ -153,5 +163,7 @@ def _judged(step: Step, judged: e.Judged, seen: Evidence, idle: Rule | None) -> 
     )
 
 
-def _claim(work: UnitOfWork, id: str) -> Claim:
-    return Claim(id=id, text=work.text(id))
+def _claim(work: UnitOfWork, reveal: bool, id: str) -> Claim:
+    unwanted = any(isinstance(x, e.Forgotten) for x in work.memory(id).decisions)
+    hidden = unwanted and not reveal and forgotten(work, id)
+    return Claim(id=id, text="" if hidden else work.text(id))

@@ -3,20 +3,26 @@
 | File          | Decides                                                                   |
 |---------------|---------------------------------------------------------------------------|
 | `admission`   | Whether a statement may be drawn from a document                          |
+| `listening`   | Which turns of a chat are new, and which spans are evidence or are kept   |
 | `sayings`     | When something was said, what is a repeat, and what is evidence too       |
+| `calendar`    | What the dates in a text do                                               |
+| `slots`       | What a system of record replaces, with no judge                           |
 | `disposition` | What a judge's votes mean                                                 |
 | `evidence`    | Which reading counts, which sentence decides, who may speak, what is echo |
 | `settlement`  | What one piece of evidence does to a memory                               |
 | `effects`     | What all of a memory's evidence does, in the order it was said            |
+| `plans`       | Whether an announced change still stands                                  |
 | `validity`    | Whether a memory is served at a given time                                |
 | `decisions`   | What a person may decide, and what else each decision touches             |
 | `withdrawal`  | What a retraction, a changed document and a host's listing do             |
+| `agreement`   | Which wordings of one fact are served as one                              |
 
 A memory is retired in these ways, and in no other:
 
-1. By evidence. `settlement.settle` says so, and `effects` finds no reason to hold it back.
+1. By evidence. `settlement.settle` says so, and `effects` finds no reason to hold it back. Its
+   clauses that stay true are served in its place, and an announced change waits for its day.
 2. By a person, who retires it, forgets it or keeps its rival: `decisions`.
-3. By time. Its time to live passes: `validity.Standing.aged`.
+3. By time. Its time to live passes, or the end that it names: `validity.Standing.aged`.
 4. By losing what it rested on: its document's sentence, its last saying, or the evidence that it
    was cut from: `withdrawal`, and `validity.withdrawn`.
 

@@ -4,13 +4,15 @@ A decision on one side of a dispute is recorded on both, with one moment, so one
 """
 
 from collections.abc import Callable, Iterable
-from datetime import datetime
+from datetime import UTC, datetime
 
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.rules.disposition import dispose
+from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.rules.validity import Standing, standing
-from stilltrue.domain.values import TICK, Moment, Tier
+from stilltrue.domain.values import TICK, Moment, Stance, Tier
 
 Decided = list[tuple[str, e.Choice | e.DecisionUndone]]
 """The event for each memory that a decision touches, by its id."""
@@ -63,6 +65,35 @@ def keep(memory: MemoryState, rivals: list[MemoryState], moment: Moment, *, both
     return decided
 
 
+def contradictors(memory: MemoryState, now: Standing, find: Find) -> list[MemoryState]:
+    """The live memories that sent it to review, where both readings found that they conflict."""
+    keys = {review.key for review in now.reviews if isinstance(review, e.SentToReview)}
+    agreed = (
+        judged.claim_id
+        for judged in memory.judgments
+        if judged.key in keys and judged.second_opinion and not judged.due
+        if dispose(judged.second_opinion, judged.policy).falsifies
+    )
+    return [other for other in map(find, dict.fromkeys(agreed)) if other and standing(other).live]
+
+
+def unheard_since(verb: Verb, memory: MemoryState, now: Standing) -> datetime | None:
+    """From when newer memories may contradict this one unseen, once a person backs it.
+
+    Nothing was judged against it while it was retired, and it was no evidence once retracted.
+    """
+    if verb is e.Restored:
+        return now.closed_at
+    retracted = verb is e.Kept and any(review.rule is Rule.RETRACTED for review in now.reviews)
+    return datetime.min.replace(tzinfo=UTC) if retracted else None
+
+
+def as_evidence(memory: MemoryState, decided: Moment) -> e.Observed:
+    """A memory that a person backed, as evidence that can dispute another but never end it."""
+    moment = Moment(decided.at + TICK, Tier.MEMORY.value)
+    return e.Observed(moment=moment, memory_id=memory.id, stance=Stance.HEDGED)
+
+
 def enders(memory: MemoryState, find: Find) -> list[MemoryState]:
     """The memories that ended this one, those that ended them, and so on."""
     found = {memory.id: memory}
@@ -81,7 +112,7 @@ def enders(memory: MemoryState, find: Find) -> list[MemoryState]:
 
 
 def challenge(memory_id: str, before: list[MemoryState], find: Find, moment: Moment) -> Decided:
-    """The disputes that a restoration opens. `before` is what had ended the memory.
+    """The disputes that backing a memory opens. `before` is what had ended or contradicted it.
 
     A successor that was cut from evidence has just been withdrawn. One that was remembered in its
     own right stays, and is disputed, as is whichever successor of it had the last word.
@@ -101,9 +132,10 @@ def undo(memory: MemoryState, now: datetime) -> Decided:
     """Take back the memory's latest decision, wherever it was recorded."""
     _refuse_if(memory, memory.erased, "was erased")
     _refuse_if(memory, not memory.decisions, "has no decision to undo")
-    last = memory.decisions[-1]
-    undone = e.DecisionUndone(moment=moment_of(now, [memory]), decided=last.moment)
-    return [(id, undone) for id in (memory.id, *last.others)]
+    last = memory.decisions[-1].moment
+    undone = e.DecisionUndone(moment=moment_of(now, [memory]), decided=last)
+    others = (id for each in memory.decisions if each.moment == last for id in each.others)
+    return [(id, undone) for id in dict.fromkeys((memory.id, *others))]
 
 
 def unseen_by(memory: MemoryState, stored_at: datetime) -> tuple[Moment, ...]:

@@ -21,6 +21,7 @@ from stilltrue.domain.rules.validity import (
     UNSAID,
     Given,
     Standing,
+    as_planned,
     given,
     order,
     partners,
@@ -30,9 +31,10 @@ from stilltrue.domain.rules.validity import (
 )
 from stilltrue.domain.values import Moment, Stance, Tier
 
-_EFFECTS: dict[Action, type[e.SentToReview | e.Disputed | e.Superseded | e.Refuted]] = {
+_EFFECTS: dict[Action, type[e.Outcome]] = {
     Action.REVIEW: e.SentToReview,
     Action.DISPUTE: e.Disputed,
+    Action.PAUSE: e.Paused,
     Action.SUPERSEDE: e.Superseded,
     Action.REFUTE: e.Refuted,
 }
@@ -79,7 +81,8 @@ def rule_on(memory: MemoryState, policy: Policy | None = None) -> list[Ruling]:
         topics = _topics(memory, now, moment) if not gone else frozenset()
         judgments = [judged for _, judged in pairs]
         together = _rule_together(memory, now, moment, judgments, topics, later, policy)
-        for effect in sorted((r.effect for r in together if r.effect), key=order):
+        planned = (as_planned(memory, ruling.effect) for ruling in together if ruling.effect)
+        for effect in sorted(filter(None, planned), key=order):
             now = step(now, effect)
         rulings += together
     return rulings
@@ -94,18 +97,38 @@ def open_topics(memory: MemoryState, observation: ObservationState) -> frozenset
     return _topics(memory, standing_before(memory, moment), moment)
 
 
-def link(memory: MemoryState, effect: e.Outcome) -> e.Linked:
-    """What an effect records on the memory that holds the new claim."""
-    return e.Linked(
+def links(memory: MemoryState, effect: e.Outcome) -> dict[str, e.Linked]:
+    """What an effect records on the new claim and on each surviving clause, by their ids."""
+    link = e.Linked(
         moment=effect.moment,
         predecessor_id=memory.id,
         observation_id=effect.observation_id,
         topic=effect.topic or memory.id,
         disputes=isinstance(effect, e.Disputed),
+        planned=effect.due is not None or isinstance(effect, e.Paused),
+    )
+    clauses = {id: evolve(link, topic=id) for id in effect.survivor_ids}
+    return {effect.claim_id: link, **clauses} if effect.claim_id else clauses
+
+
+def survivor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...]) -> e.Remembered:
+    """A clause that stays true as a memory of its own, which is all else that the whole was."""
+    lives = [said.expires_at for said in memory.sayings]
+    return evolve(
+        memory.origin,
+        moment=judged.moment,
+        whole_day=judged.whole_day,
+        observation_id=judged.observation_id,
+        expires_at=max(filter(None, lives)) if all(lives) else None,
+        dates=dates,
+        derived=True,
+        part_of=memory.id,
+        item=None,
+        slot=None,
     )
 
 
-def successor(memory: MemoryState, judged: e.Judged) -> e.Remembered:
+def successor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...]) -> e.Remembered:
     """The deciding sentence as a memory of its own, which keeps any doubt that it was said with."""
     return e.Remembered(
         moment=judged.moment,
@@ -113,6 +136,8 @@ def successor(memory: MemoryState, judged: e.Judged) -> e.Remembered:
         observation_id=judged.observation_id,
         epistemic=memory.origin.epistemic,
         stance=None if judged.stance.decisive else judged.stance,
+        dates=dates,
+        authority=judged.authority,
         derived=True,
     )
 
@@ -136,7 +161,9 @@ def _topics(memory: MemoryState, then: Standing, moment: Moment) -> frozenset[st
 def _place(memory: MemoryState, judged: e.Judged, policy: Policy) -> Moment:
     """A decision covers what the person could see, so what was still pending comes after it."""
     moment = _within_its_day(memory, judged)
-    if not (judged.unseen_by and judged.trusted and dispose(judged.votes, policy).against):
+    if judged.due or not (
+        judged.unseen_by and judged.trusted and dispose(judged.votes, policy).against
+    ):
         return moment
     since = (fact for fact in given(memory) if fact.moment > moment)
     until_said_again = takewhile(lambda fact: not isinstance(fact, e.Saying), since)
@@ -170,12 +197,19 @@ def _rule_together(
     ended = {j.topic for j, each in zip(judgments, settled, strict=True) if each.action.retires}
     rulings = []
     for judged, settlement in zip(judgments, settled, strict=True):
-        claims = settlement.action in (Action.SUPERSEDE, Action.DISPUTE)
-        if settlement.action.retires and topics != ended:
+        plans = settlement.action.retires and judged.due is not None
+        claims = plans or settlement.action in (Action.SUPERSEDE, Action.DISPUTE, Action.PAUSE)
+        # Once a topic has ended, it isn't known which of the clauses still holds.
+        counted = evolve(judged, survivors=()) if now.ended_topics else judged
+        if settlement.action.retires and topics != ended and not counted.survivors:
             settlement = Settlement(Action.REVIEW, Rule.ONE_OF_SEVERAL)
         used = policy or judged.policy
-        effect = _effect(judged, moment, settlement, judged.claim_id if claims else None, used)
-        rulings.append(Ruling(judged, dispose(judged.votes, used), settlement, effect))
+        effect = _effect(counted, moment, settlement, judged.claim_id if claims else None, used)
+        disposition = dispose(judged.votes, used)
+        in_part = counted.survivors and disposition.falsifies
+        rulings.append(
+            Ruling(judged, Disposition.PARTIAL if in_part else disposition, settlement, effect)
+        )
     return rulings
 
 
@@ -188,22 +222,29 @@ def _settle(
     policy: Policy,
 ) -> Settlement:
     assert now.said is not None
+    if judged.due:  # Until then the memory is true, so to back or freeze it says nothing of this.
+        later = [fact for fact in later if fact.at >= judged.due]
     case = Case(
         disposition=dispose(judged.votes, policy),
         stance=judged.stance,
         second_opinion=dispose(judged.second_opinion, policy) if judged.second_opinion else None,
         trusted=judged.trusted,
-        frozen=now.frozen or any(isinstance(fact, e.Frozen) for fact in later),
+        frozen=(now.frozen and not judged.due) or any(isinstance(fact, e.Frozen) for fact in later),
         voice=judged.voice,
         readable=judged.votes.readable,
         echo=judged.echo,
         denies=judged.denies,
         simultaneous=unordered(now.said, judged),
         doubted=policy.doubted(judged.votes),
+        outranked=memory.origin.authority > judged.authority,
     )
     settlement = settle(case)
     if case.disposition.against and judged.claim_id in partners(memory):
         return Settlement(Action.NONE, Rule.BOTH_TRUE)
+    if judged.due and settlement.action is Action.DISPUTE:
+        return Settlement(Action.NONE, Rule.NOT_A_REPORT)
+    if judged.temporary and settlement.action.retires:
+        return Settlement(Action.PAUSE, Rule.TEMPORARY)
     if _harms(settlement) and moment in judged.unseen_by:
         settlement = Settlement(Action.REVIEW, Rule.UNSEEN)
     elif settlement.action.retires and judged.observation_id in memory.held:
@@ -214,10 +255,12 @@ def _settle(
     words = [fact for fact in later if isinstance(fact, e.Kept | e.Restored | e.Retired)]
     if any(not isinstance(word, e.Retired) for word in words):
         return Settlement(Action.NONE, Rule.OUTRANKED) if _harms(settlement) else settlement
-    replaced = case.disposition is Disposition.SUPERSEDED and case.trusted
+    leaves = case.disposition is Disposition.SUPERSEDED or bool(judged.survivors)
+    replaced = leaves and case.disposition.falsifies and case.trusted
     agreed = words and replaced and settlement.action is Action.REVIEW
     if agreed and not _answered(memory, moment, policy):
-        return Settlement(Action.SUPERSEDE, Rule.UPHELD)
+        gives_value = case.disposition is Disposition.SUPERSEDED
+        return Settlement(Action.SUPERSEDE if gives_value else Action.REFUTE, Rule.UPHELD)
     return settlement
 
 
@@ -236,6 +279,18 @@ def _effect(
 ) -> e.Outcome | None:
     if settlement.action is Action.NONE:
         return None
+    if settlement.action.retires and (judged.due or judged.survivors):
+        due = judged.due if settlement.rule is not Rule.UPHELD else None
+        return e.Superseded(
+            moment=moment,
+            observation_id=judged.observation_id,
+            topic=judged.topic,
+            # Clauses aren't served ahead of their time, so a plan for a part leaves it to a person.
+            rule=Rule.PARTIAL if due and judged.survivors else settlement.rule,
+            claim_id=claim_id,
+            due=due,
+            survivor_ids=() if due else tuple(each.id for each in judged.survivors),
+        )
     effect = _EFFECTS.get(settlement.action, e.Confirmed)(
         moment=moment,
         observation_id=judged.observation_id,

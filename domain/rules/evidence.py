@@ -4,20 +4,26 @@ The judge is a function that is passed in. It only votes on the passages that th
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from functools import partial
 from typing import NamedTuple, Protocol
+from unicodedata import normalize
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from stilltrue.domain import events as e
 from stilltrue.domain.rules.admission import stance_in_context
+from stilltrue.domain.rules.calendar import due_in, temporary
 from stilltrue.domain.rules.disposition import Disposition, Policy, Votes
 from stilltrue.domain.rules.sayings import CONTESTING
 from stilltrue.domain.rules.settlement import Voice
 from stilltrue.domain.text.certainty import first_person, read_stance
 from stilltrue.domain.text.certainty.neighbours import leading, trailing
 from stilltrue.domain.text.certainty.words import content
+from stilltrue.domain.text.clauses import Clause
 from stilltrue.domain.text.passages import Passage
+from stilltrue.domain.text.reading import in_context, says_we
 from stilltrue.domain.values import Epistemic, Span, Stance, digest
 
 BY_WEIGHT = (
@@ -36,7 +42,7 @@ _MASKING = (Disposition.DIRECTIVE, Disposition.HYPOTHETICAL)
 _ROLES = {
     **dict.fromkeys(("human", "me", "self"), USER),
     **dict.fromkeys(("unknown", "anonymous"), ""),
-    "ai assistant": ASSISTANT,
+    **dict.fromkeys(("ai", "ai assistant", "bot", "chatbot", "model"), ASSISTANT),
 }
 _WORD = re.compile(r"[^\W_]+")
 
@@ -50,20 +56,33 @@ class Reading(NamedTuple):
 
 
 class Read(Protocol):
-    """Has the judge vote on one memory against each of these passages."""
+    """Has the judge vote on one memory against each of these passages.
 
-    def __call__(self, passages: Sequence[Passage], *, second: bool = False) -> list[Reading]: ...
+    It can be asked for a `second` opinion, on one `clause` of the memory, or as if the passage's
+    date were `due`.
+    """
+
+    def __call__(
+        self,
+        passages: Sequence[Passage],
+        *,
+        second: bool = False,
+        due: bool = False,
+        clause: str | None = None,
+    ) -> list[Reading]: ...
 
 
 @frozen(kw_only=True)
 class Witness:
-    """An observation, with its words."""
+    """An observation, with its own words: what it only quotes or signs is blank."""
 
     id: str
     origin: e.Observed
     text: str
     sentences: Sequence[Span]
     speaker: str | None
+    organisation: str | None = None
+    context: str | None = None
 
 
 @frozen(kw_only=True)
@@ -82,6 +101,10 @@ class Subject:
     kind: str
     source: str
     partners: Mapping[str, str]
+    organisation: str | None = None
+    context: str | None = None
+    dated: bool = False
+    ends: bool = False
 
 
 def weightiest(readings: Sequence[Reading]) -> Reading:
@@ -102,25 +125,36 @@ def judgment(
     read: Read,
     judge: str,
     policy: Policy,
+    parts: Callable[[], Sequence[Clause]] = tuple,
 ) -> e.Judged | None:
-    """What is recorded of a pair, given a first reading of some passages. `None` if unrelated."""
+    """What is recorded of a pair, given a first reading of some passages. `None` if unrelated.
+
+    `parts` gives the memory's clauses.
+    """
     main = weightiest(readings)
     if main.disposition is Disposition.UNRELATED:
         return None
-    main, dissent = _unmasked(main, read)
     origin, text = witness.origin, witness.text
-    said = main.passage.read(text)
-    whose = voice(subject.text, subject.epistemic, subject.speaker, witness.speaker, said)
+    main, ahead = _when_due(witness, main, read)
+    read = partial(read, due=True) if ahead else read
+    main, dissent = _unmasked(main, read)
+    whose = _whose(subject, witness, main.passage.read(text))
+    counts = main.disposition.against and whose is not Voice.ANOTHER and main.votes.readable
+    split = _by_clause(witness, subject, parts() if counts else (), main, read)
+    main, read = split.reading, partial(read, clause=split.clause) if split.clause else read
     deciding = _deciding(main, read) if main.disposition.against else main.passage
     stance, context = _stance(witness, deciding, main.disposition)
     second = None
     if main.disposition.falsifies and origin.trusted and stance.decisive and whose != Voice.ANOTHER:
         second = (
             dissent
+            or split.dissent
             or _supposed(main.passage, read)
             or _reaffirmed(main, readings, policy)
             or read([main.passage], second=True)[0].votes
         )
+    falsifies = main.disposition.falsifies
+    due = _due(witness, subject, deciding, read, ahead=ahead) if falsifies else None
     sentence = text[slice(*deciding.span)]
     partner = next((id for id, x in subject.partners.items() if echoes(sentence, x)), None)
     return e.Judged(
@@ -139,9 +173,14 @@ def judgment(
         stance=stance,
         trusted=origin.trusted,
         voice=whose,
-        echo=echoes(text, subject.text),
+        echo=echoes(in_context(text, witness.context), in_context(subject.text, subject.context)),
         quotes=_bare(subject.text).casefold() in _bare(text).casefold(),
         denies=origin.stance in CONTESTING,
+        authority=origin.authority,
+        due=due,
+        temporary=temporary(origin.dates, deciding.span) and not subject.ends,
+        stale=split.stale,
+        survivors=split.survivors,
     )
 
 
@@ -165,19 +204,93 @@ def voice(
         return Voice.UNCLEAR if shorter < longer else Voice.ANOTHER  # "Dana", "Dana Whitfield"
     if USER in (owner, other):
         return Voice.ENTITLED
-    about_owner = _names(said, owner) if owner else not first_person(said)
+    about_owner = not first_person(said) and (not owner or _names(said, owner))
     return Voice.ENTITLED if about_owner else Voice.UNCLEAR
 
 
 def person(speaker: str | None) -> str:
     """A speaker's name in the one spelling that is compared. Empty if nobody is named."""
-    name = " ".join((speaker or "").casefold().split()).removeprefix("the ")
+    name = " ".join(_unaccented(speaker or "").split()).removeprefix("the ").removeprefix("@")
     return _ROLES.get(name, name)
 
 
 def echoes(text: str, memory: str) -> bool:
     """Whether a text is the memory's own. Letter case counts, except in opening a sentence."""
     return _bare(text) == _bare(memory)
+
+
+def _whose(subject: Subject, witness: Witness, said: str) -> Voice:
+    """One organisation's "we" is not another's."""
+    groups = {person(subject.organisation), person(witness.organisation)}
+    if len(groups - {""}) == 2 and says_we(subject.text) and says_we(said):
+        return Voice.ANOTHER
+    return voice(subject.text, subject.epistemic, subject.speaker, witness.speaker, said)
+
+
+def _when_due(witness: Witness, now: Reading, read: Read) -> tuple[Reading, bool]:
+    """What changes nothing today may do so once its date has come. Say if that reading counts."""
+    dating = due_in(witness.origin.dates, now.passage.span)
+    if now.disposition.falsifies or dating is None or dating.timing.ends:
+        return now, False
+    (then,) = read([now.passage], due=True)
+    changes = then.disposition.falsifies or then.disposition is Disposition.PARTIAL
+    return (then, True) if changes else (now, False)
+
+
+def _due(
+    witness: Witness, subject: Subject, deciding: Passage, read: Read, *, ahead: bool
+) -> datetime | None:
+    """When a change counts from, if not at once.
+
+    A judge has no calendar, and may take "From 1 July it costs 30" for today's price. A new date
+    for a dated memory counts at once, and so does a change that is told beside an announcement.
+    """
+    dating = due_in(witness.origin.dates, deciding.span)
+    if dating is None or not (ahead or (dating.announces and not subject.dated)):
+        return None
+    (start, end), (first, last) = deciding.span, dating.span
+    rest = [
+        span
+        for span in ((start, first), (last, end))
+        if content(_WORD.findall(witness.text[slice(*span)].lower()))
+    ]
+    beside = [] if ahead else read([evolve(deciding, sentences=(span,)) for span in rest])
+    return None if any(each.disposition.falsifies for each in beside) else dating.timing.due
+
+
+class _Split(NamedTuple):
+    """The reading that counts for a memory. If only some clauses are stale, it is of one such."""
+
+    reading: Reading
+    clause: str | None = None
+    stale: tuple[Span, ...] = ()
+    survivors: tuple[e.Survivor, ...] = ()
+    dissent: Votes | None = None
+
+
+def _by_clause(
+    witness: Witness, subject: Subject, parts: Sequence[Clause], whole: Reading, read: Read
+) -> _Split:
+    """A memory that says several things is retired only as far as each is stale by itself."""
+    if len(parts) < 2:
+        return _Split(whole)
+    text = subject.text
+    words = [in_context(text[slice(*x.span)], x.lead and text[slice(*x.lead)]) for x in parts]
+    each = [read([whole.passage], clause=clause)[0] for clause in words]
+    stale = [number for number, one in enumerate(each) if one.disposition.falsifies]
+    true = [part for part, one in zip(parts, each, strict=True) if not one.disposition.against]
+    if len(stale) == len(parts):
+        return _Split(whole if whole.disposition.falsifies else weightiest(each))
+    if not stale or len(stale) + len(true) < len(parts) or not all(x.stands for x in true):
+        holding = next(one.votes for one in each if not one.disposition.falsifies)
+        return _Split(whole, dissent=holding)
+    main = weightiest([each[number] for number in stale])
+    survivors = (
+        e.Survivor(digest("part", subject.id, witness.id, *x.span), x.span, x.lead) for x in true
+    )
+    return _Split(
+        main, words[each.index(main)], tuple(parts[n].span for n in stale), tuple(survivors)
+    )
 
 
 def _bare(text: str) -> str:
@@ -187,13 +300,21 @@ def _bare(text: str) -> str:
     return re.sub(r"[.!]$", "", f"{opening} {rest}".rstrip())
 
 
+def _unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", normalize("NFD", text.casefold()))
+
+
 def _names(text: str, owner: str) -> bool:
-    """A name is told from a word, as Will is from will, by its capital, if the text has any."""
+    """A name is told from a word, as Will is from will, by its capital, if the text has any.
+
+    With another surname after it, it is someone else's.
+    """
     names = set(_WORD.findall(owner))
     return any(
         not word.islower() or (text.islower() and content([word]))
-        for word in _WORD.findall(text)
-        if word.casefold() in names
+        for word, following in re.findall(r"([^\W_]+)(?=(?: ([A-Z][^\W_]+))?)", text)
+        if _unaccented(word) in names
+        and (len(names) == 1 or not following or _unaccented(following) in names)
     )
 
 

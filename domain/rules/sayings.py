@@ -15,9 +15,11 @@ def dated(at: date | None, now: datetime) -> tuple[datetime, bool]:
     """When it counts as said, and whether only the day is known.
 
     Nothing was said in the future. A clock may run a little ahead, so a near future means now, and
-    so does today's date. A far one is a mistake that would outrank all real news.
+    so does today's date, in UTC or in the zone of `now`. A far one is a mistake that would outrank
+    all real news.
     """
-    if at is None:
+    today, now = now.date(), now.astimezone(UTC)
+    if at is None or at == today:
         return now, False
     start = _start(at)
     if start > now + DAY:
@@ -41,9 +43,13 @@ def latest(said: e.Said | e.Judged) -> datetime:
 
 
 def unordered(saying: e.Said, evidence: e.Judged) -> bool:
-    """Whether nothing says which came first. With one `at`, a memory is before an observation."""
+    """Whether nothing says which came first. With one `at`, a memory is before an observation.
+
+    Only a chat gives ranks above 0, which are the order of its turns.
+    """
     if saying.at == evidence.at:
-        return saying.moment.tier == evidence.moment.tier
+        first, second = saying.moment, evidence.moment
+        return first.tier == second.tier and not 0 < first.rank < second.rank
     return saying.at <= latest(evidence) and evidence.at <= latest(saying)
 
 
@@ -66,8 +72,14 @@ def fingerprint(origin: e.Remembered, texts: Mapping[str, str]) -> str:
     """What two sayings share when one is an exact repeat of the other."""
     document = texts.get("document")
     excerpt = texts.get("excerpt") if document or origin.stance else None
-    traits = texts.get("speaker"), origin.epistemic, origin.stance, document
-    return digest(texts.get("text", "").strip(), excerpt, *traits)
+    named = map(texts.get, ("speaker", "organisation", "context", "metadata", "slot"))
+    traits = origin.epistemic, origin.stance, origin.authority, document
+    return digest(texts.get("text", "").strip(), excerpt, *named, *traits)
+
+
+def turn_fingerprint(text: str, speaker: str | None) -> str:
+    """What two turns share when they are the same words from one speaker."""
+    return digest("turn", text, speaker)
 
 
 def _start(at: date) -> datetime:

@@ -15,6 +15,7 @@ class Action(StrEnum):
     CONFIRM = "confirm"
     REVIEW = "review"
     DISPUTE = "dispute"
+    PAUSE = "pause"
     SUPERSEDE = "supersede"
     REFUTE = "refute"
 
@@ -55,6 +56,9 @@ class Rule(StrEnum):
     LAPSED = "lapsed"
     RETRACTED = "retracted"
     UPGRADE = "upgrade"
+    AUTHORITY = "authority"
+    PLAN = "plan"
+    TEMPORARY = "temporary"
 
     @property
     def doubt(self) -> bool:
@@ -82,7 +86,8 @@ class Case:
 
     `echo`: the evidence is the memory's own text. `denies`: it was filed as a disputed or refuted
     claim. `simultaneous`: nothing says which of the two came first. `doubted`: its words read as
-    settled, but the judge finds it unsure or second-hand.
+    settled, but the judge finds it unsure or second-hand. `outranked`: the memory has the
+    higher authority.
     """
 
     disposition: Disposition
@@ -96,6 +101,7 @@ class Case:
     denies: bool = False
     simultaneous: bool = False
     doubted: bool = False
+    outranked: bool = False
 
 
 @frozen
@@ -138,6 +144,8 @@ def settle(case: Case) -> Settlement:
 def _obstacle(case: Case) -> Rule | None:
     if case.frozen:
         return Rule.FROZEN
+    if case.outranked:
+        return Rule.AUTHORITY
     if case.second_opinion is None or not case.second_opinion.falsifies:
         return Rule.SECOND_OPINION
     if case.voice is Voice.UNCLEAR:

@@ -1,13 +1,14 @@
 """Whether a memory is served at a time: a fold over its record in the order things were said."""
 
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import assert_never
 
 from attrs import evolve, frozen
 
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.rules.calendar import end_of
 from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.values import Moment, Stance, Status, Tier
 
@@ -16,7 +17,15 @@ Given = e.Remembered | e.Repeated | e.Choice | e.Expired | e.Flagged
 Review = e.SentToReview | e.Flagged
 
 _BACKING = (e.Kept, e.Restored, e.Frozen, e.Reconciled)
-_AT_ONE_MOMENT = (e.Judged, e.Confirmed, e.Disputed, e.SentToReview, e.Superseded, e.Refuted)
+_AT_ONE_MOMENT = (
+    e.Judged,
+    e.Confirmed,
+    e.Disputed,
+    e.SentToReview,
+    e.Paused,
+    e.Superseded,
+    e.Refuted,
+)
 
 
 @frozen(kw_only=True)
@@ -26,6 +35,10 @@ class Standing:
     status: Status = Status.FORGOTTEN
     said: e.Saying | None = None
     expires_at: datetime | None = None
+    in_part: bool = False
+    """Whether only a part of it ends at `expires_at`."""
+    announced: tuple[e.Effect, ...] = ()
+    """The changes that have yet to fall due."""
     confirmed_at: datetime | None = None
     closed_at: datetime | None = None
     closed_by: e.Effect | None = None
@@ -33,6 +46,7 @@ class Standing:
     frozen: bool = False
     reviews: tuple[Review, ...] = ()
     disputes: tuple[e.Disputed, ...] = ()
+    pauses: tuple[e.Paused, ...] = ()
     challenged: frozenset[str] = frozenset()
     ended_topics: frozenset[str | None] = frozenset()
     resolved: Moment | None = None
@@ -44,13 +58,23 @@ class Standing:
         return self.status.live
 
     def aged(self, now: datetime) -> "Standing":
-        """Let its time to live run out."""
-        if self.expires_at is None or self.expires_at > now or not self.live or _lapsed(self):
+        """Let its time run out, and the changes that were announced fall due."""
+        if not self.live or (self.expires_at is None and not self.announced):
             return self
-        moment = Moment(self.expires_at, Tier.MEMORY.value)
-        if self.frozen:
-            return _affect(self, e.Flagged(moment=moment, rule=Rule.LAPSED))
+        end = None if _lapsed(self) else self.expires_at
+        change = min(self.announced, key=lambda each: each.due or now, default=None)
+        if change and change.due and change.due <= min(now, end or now):
+            return _fall_due(self, change).aged(now)
+        if end is None or end > now:
+            return self
+        moment = Moment(end, Tier.MEMORY.value)
+        if self.frozen or self.in_part:
+            return _affect(self, e.Flagged(moment=moment, rule=Rule.LAPSED)).aged(now)
         return _close(self, Status.EXPIRED, moment)
+
+    def in_the_end(self) -> "Standing":
+        """What time alone will make of it."""
+        return self.aged(datetime.max.replace(tzinfo=UTC))
 
 
 UNSAID = Standing()
@@ -119,6 +143,15 @@ def given(memory: MemoryState) -> list[Given]:
     return sorted(items, key=order)
 
 
+def as_planned(memory: MemoryState, effect: e.Outcome) -> e.Outcome | None:
+    """An effect with the date that its plan has now. `None` if the plan was called off."""
+    moved = memory.reschedulings.get(effect.observation_id) if effect.due else None
+    if moved is None:
+        return effect
+    rule = Rule.PLAN if moved.doubted else effect.rule
+    return evolve(effect, due=moved.due, rule=rule) if moved.due else None
+
+
 def order(event: e.Dated) -> tuple[Moment, int, str, str]:
     """The sort key of a timeline. At one moment, evidence comes last, and the gentler first."""
     if isinstance(event, e.Evidenced):
@@ -138,6 +171,8 @@ def step(before: Standing, event: Given | e.Outcome) -> Standing:
                 status=Status.ACTIVE,
                 said=now.said,
                 expires_at=None if _lapsed(now) else now.expires_at,
+                in_part=now.in_part,
+                announced=now.announced,
                 confirmed_at=now.confirmed_at,
                 frozen=now.frozen,
                 resolved=event.moment,
@@ -159,12 +194,14 @@ def step(before: Standing, event: Given | e.Outcome) -> Standing:
 
 def _said(now: Standing, saying: e.Saying) -> Standing:
     """Being said again brings a memory back, and never shortens its life."""
-    expires_at = saying.expires_at
+    expires_at, in_part = end_of(saying)
     if now.live and expires_at is not None:
         expires_at = max(expires_at, now.expires_at) if now.expires_at else None
     renewed = Standing(
         said=saying,
         expires_at=expires_at,
+        in_part=in_part,
+        announced=now.announced,
         confirmed_at=now.confirmed_at,
         frozen=now.frozen,
         disputes=now.disputes,
@@ -183,19 +220,23 @@ def _affect(
             if not event.asserted:
                 return now
             left = (review for review in now.reviews if not review.rule.doubt)
-            return _reviewed(evolve(now, confirmed_at=event.at), left)
+            return _reviewed(evolve(now, confirmed_at=event.at, pauses=()), left)
         case e.Disputed():
             return evolve(now, disputes=(*now.disputes, event))
+        case e.Paused():
+            return evolve(now, pauses=(*now.pauses, event))
         case e.Challenged():
             return evolve(now, challenged=now.challenged.union(event.rival_ids))
         case e.SentToReview() | e.Flagged():
             if isinstance(event, e.SentToReview) and event.rule is Rule.ONE_OF_SEVERAL:
                 now = evolve(now, ended_topics=now.ended_topics | {event.topic})
             return _reviewed(now, (*now.reviews, event))
+        case e.Superseded() if event.due:
+            return evolve(now, announced=(*now.announced, event))
         case e.Superseded() | e.Refuted():
             status = Status.SUPERSEDED if isinstance(event, e.Superseded) else Status.REFUTED
-            closed = _close(now, status, event.moment)
-            return evolve(closed, closed_by=event, successor_id=event.claim_id)
+            closed, heirs = _close(now, status, event.moment), (event.claim_id, *event.survivor_ids)
+            return evolve(closed, closed_by=event, successor_id=next(filter(None, heirs), None))
         case e.Overruled() if event.replaced:
             return evolve(_close(now, Status.SUPERSEDED, event.moment), successor_id=event.rival_id)
         case e.Retired() | e.Overruled():
@@ -222,6 +263,20 @@ def _close(now: Standing, status: Status, moment: Moment) -> Standing:
     )
 
 
+def _fall_due(now: Standing, change: e.Effect) -> Standing:
+    assert change.due is not None
+    moment = Moment(change.due, Tier.MEMORY.value)
+    now = evolve(now, announced=tuple(each for each in now.announced if each is not change))
+    if change.rule is Rule.DECISIVE and not now.frozen:
+        closed = _close(now, Status.SUPERSEDED, moment)
+        return evolve(closed, closed_by=change, successor_id=change.claim_id)
+    rule = Rule.FROZEN if change.rule is Rule.DECISIVE else change.rule
+    held = e.SentToReview(
+        moment=moment, observation_id=change.observation_id, topic=change.topic, rule=rule
+    )
+    return _reviewed(now, (*now.reviews, held))
+
+
 def _lapsed(now: Standing) -> bool:
     return any(review.rule is Rule.LAPSED for review in now.reviews)
 
@@ -232,7 +287,7 @@ def _stands(dispute: e.Disputed, claim: Standing) -> bool:
 
 def _timeline(memory: MemoryState) -> list[Given | e.Outcome]:
     items: list[Given | e.Outcome] = [*memory.sayings, *memory.removals, *memory.decisions]
-    items += memory.effects
+    items += filter(None, (as_planned(memory, effect) for effect in memory.effects))
     return sorted(items, key=order) if len(items) > 1 else items
 
 

@@ -1,11 +1,13 @@
 """What becomes of a memory that loses what it rested on: a saying, a sentence or a host's item."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime, timedelta
 from enum import Enum, auto
 
+from attrs import evolve
+
 from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.rules.decisions import moment_of
 from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.rules.validity import absent_since, standing
@@ -23,9 +25,10 @@ class Listed(Enum):
 
 
 def unsay(memory: MemoryState, numbers: Collection[int], now: datetime) -> list[e.MemoryEvent]:
-    """Take back some sayings. A frozen memory keeps its last ones, and goes to review."""
+    """Take back some sayings. A frozen memory that would end keeps them, and goes to review."""
     then = standing(memory).aged(now)
-    if then.frozen and then.live and all(said.number in numbers for said in memory.sayings):
+    left = evolve(memory, sayings=tuple(x for x in memory.sayings if x.number not in numbers))
+    if then.frozen and then.live and not standing(left).aged(now).live:
         return _flag(memory, Rule.RETRACTED, now)
     return [e.Unsaid(number=said.number) for said in memory.sayings if said.number in numbers]
 
@@ -45,12 +48,13 @@ def unsourced(memory: MemoryState, now: datetime) -> list[e.MemoryEvent]:
     return [e.Expired(moment=moment_of(now, [memory]))]
 
 
-def listed(memory: MemoryState | None, stored: str, text: str) -> Listed:
+def listed(memory: MemoryState | None, stored: str, text: str, *, hidden: bool = False) -> Listed:
     """Compare an item with the memory that its key last became, whose text is `stored`.
 
-    What a person erased is known by its key, and stays out unless it is plainly another text.
+    What a person erased is known by its key, and stays out unless it is plainly another text. Nor
+    does a long absence bring back an item that is still `hidden` in its host.
     """
-    if memory is None or (memory.erasure and memory.erasure.gone):
+    if memory is None or (memory.erasure and memory.erasure.gone and not hidden):
         return Listed.NEW
     if memory.erasure:
         same = memory.erasure.length in (None, len(text.strip()))
@@ -68,6 +72,21 @@ def erased_from(memory: MemoryState) -> datetime | None:
     """When a memory that no host lists is due to be erased. Until then it is only hidden."""
     since = absent_since(memory)
     return since + AWAY if since and not memory.erased else None
+
+
+def changed_nothing(
+    observations: Iterable[ObservationState], find: Callable[[str], MemoryState]
+) -> bool:
+    """Whether a turn with these spans is no memory's origin, and at most confirmed others."""
+    return all(
+        seen.origin.memory_id is None
+        and all(
+            isinstance(effect, e.Confirmed) or effect.observation_id != seen.id
+            for id in seen.bore_on()
+            for effect in find(id).effects
+        )
+        for seen in observations
+    )
 
 
 def _flag(memory: MemoryState, rule: Rule, now: datetime) -> list[e.MemoryEvent]:

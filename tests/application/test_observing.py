@@ -225,7 +225,7 @@ def test_the_same_claim_filed_as_refuted_is_not_a_confirmation(store):
 
 def test_a_successor_of_two_memories_retires_only_when_both_are_contradicted(store):
     store.remember_all([NewMemory("The door is red."), NewMemory("The roof is flat.")])
-    store.observe("The door is blue and the roof is steep.")
+    store.observe("The door is blue because the roof is steep.")
     (both,) = store.memories()
     store.observe("The door is green.")
     assert store.get(both.id).status == "needs_review"

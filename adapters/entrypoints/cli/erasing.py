@@ -52,6 +52,9 @@ def erase(
     everything: Annotated[
         bool, inputs.flag("--all", "Erase all in the namespace and its mirrors instead.")
     ] = False,
+    conversation: Annotated[
+        str | None, inputs.text_option("KEY", "Erase what was heard under this key instead.")
+    ] = None,
     yes: Annotated[bool, inputs.flag("--yes", "With --all, don't ask first.")] = False,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
@@ -61,16 +64,18 @@ def erase(
 
     Example: stilltrue erase --all --namespace customer-42 --yes
     """
-    if bool(ids) == everything:
-        raise InvalidInput("Give either an ID, or --all for the whole namespace.")
+    if bool(ids) + everything + (conversation is not None) != 1:
+        raise InvalidInput("Give either an ID, a --conversation, or --all for the whole namespace.")
     with c.open_store(db, namespace, waits=everything) as store:
         if everything:
             _confirm(store, yes)
-        result = store.erase(*ids) if ids else store.erase_namespace()
+            result = store.erase_namespace()
+        else:
+            result = store.erase(*ids) if ids else store.erase_conversation(conversation or "")
     if as_json:
         c.say_json(result)
         return
-    which = "" if everything else ": " + ", ".join(map(c.short, result.erased))
+    which = "" if not ids else ": " + ", ".join(map(c.short, result.erased))
     c.say(f"Erased the text of {c.count(len(result.erased), 'record')}{which}.")
     if result.still_in:
         c.say(f"The same text is still in: {', '.join(map(c.short, result.still_in))}.")

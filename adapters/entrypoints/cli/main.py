@@ -23,13 +23,14 @@ from stilltrue.adapters.entrypoints.cli import (
 from stilltrue.adapters.entrypoints.cli.check import check
 from stilltrue.adapters.entrypoints.cli.common import installed_version, note, say
 from stilltrue.adapters.entrypoints.cli.demo import demo
+from stilltrue.adapters.entrypoints.cli.listening import listen
 from stilltrue.adapters.entrypoints.cli.mcp import mcp
 from stilltrue.adapters.entrypoints.cli.serve import serve
 from stilltrue.adapters.entrypoints.cli.why import why
 from stilltrue.domain.errors import Error, InvalidInput
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Every day": [demo, writing.remember, writing.observe, reading.recall, reading.ls, why],
+    "Every day": [demo, listen, writing.remember, writing.observe, reading.recall, reading.ls, why],
     "A person decides": [reading.review, *deciding.DECISIONS],
     "Take back": [deciding.retract, writing.replace_document, erasing.mentions, erasing.erase],
     "Pending work": [backlog.catch_up, backlog.worker],

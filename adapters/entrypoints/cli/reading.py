@@ -13,7 +13,9 @@ from stilltrue.adapters.entrypoints.cli import common as c
 from stilltrue.adapters.entrypoints.cli import inputs, showing
 from stilltrue.adapters.entrypoints.cli.inputs import flag, text_option, when
 from stilltrue.adapters.entrypoints.json_shape import to_json
+from stilltrue.adapters.files.parsing import parse_fields
 from stilltrue.application.ports.storage import Entry
+from stilltrue.application.queries.namespaces import unknown_namespace
 from stilltrue.application.queries.render import one_line
 from stilltrue.application.results import Memory, Observation, Refusal
 from stilltrue.application.store import Store
@@ -33,18 +35,34 @@ def recall(
     day_first: inputs.DayFirst = None,
     budget: Annotated[int | None, text_option("N", "The most characters to print.")] = None,
     dates: Annotated[bool, flag("--dates", "Say when each was said and confirmed.")] = False,
+    where: inputs.Where = None,
+    floor: Annotated[
+        bool, typer.Option(help="With no floor, the closest are served however far they are.")
+    ] = True,
     db: c.Db = c.DB,
-    namespace: c.Namespace = c.NAMESPACE,
+    namespace: Annotated[
+        list[str] | None, text_option("NAME", "The namespace to search; may be repeated.")
+    ] = None,
     judge: c.JudgeName = c.JUDGE,
     as_json: c.Json = False,
 ) -> None:
-    """Print the live memories closest to a query, ready for a prompt.
+    """Print the live memories that answer a query, ready for a prompt.
 
     Example: stilltrue recall "when do we deploy?"
     """
-    with c.open_store(db, namespace, judge) as store:
+    first, *others = namespace or [c.NAMESPACE]
+    with c.open_store(db, first, judge) as store:
+        for name in others:
+            if not store.within(name).log(limit=1):
+                raise unknown_namespace(name, store.namespaces())
         found = store.recall(
-            query, limit, as_of=when(as_of, day_first), known_at=when(known_at, day_first)
+            query,
+            limit,
+            as_of=when(as_of, day_first),
+            known_at=when(known_at, day_first),
+            floor=floor,
+            where=parse_fields(where or ()),
+            namespaces=[first, *others],
         )
     rendered = found.render(budget, dates=dates)
     if as_json:
@@ -66,6 +84,7 @@ def ls(
         str | None, text_option("WORD", f"Only this stance: {', '.join(Stance)}.")
     ] = None,
     source: Annotated[str | None, text_option("NAME", "Only from this source.")] = None,
+    where: inputs.Where = None,
     as_of: inputs.AsOf = None,
     known_at: inputs.KnownAt = None,
     day_first: inputs.DayFirst = None,
@@ -85,6 +104,7 @@ def ls(
             status or (list(Status) if everything else None),
             stance=stance,
             source=source,
+            where=parse_fields(where or ()),
             as_of=when(as_of, day_first),
             known_at=when(known_at, day_first),
             limit=limit,

@@ -10,6 +10,7 @@ from stilltrue.application.queries.view import UNTRUSTED
 from stilltrue.application.results import Evidence, Memory, Report, Verdict
 from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.rules.settlement import Action, Rule
+from stilltrue.domain.text.reading import in_context
 from stilltrue.domain.values import Epistemic, Stance, Status
 
 UNDER_ID = " " * (SHORT_ID + 2)
@@ -19,6 +20,7 @@ _ACTIONS = {
     Action.CONFIRM: ("confirmed", "green"),
     Action.REVIEW: ("in review", "yellow"),
     Action.DISPUTE: ("disputed", "yellow"),
+    Action.PAUSE: ("paused", "yellow"),
     Action.SUPERSEDE: ("superseded", "red"),
     Action.REFUTE: ("refuted", "red"),
 }
@@ -49,6 +51,7 @@ def state(memory: Memory) -> str:
     """Whatever sets a memory apart from a plain, live fact; or else "active"."""
     plain = (Status.ACTIVE, Stance.SETTLED)
     words = [x.replace("_", " ") for x in (memory.status, memory.stance) if x not in plain]
+    words += ["planned"] * bool(memory.planned_for) + ["paused"] * bool(memory.paused_by)
     words += ["unchecked"] * memory.unchecked
     colour = "red" if not memory.status.live else "yellow" if words else "green"
     words += ["frozen"] * memory.frozen
@@ -59,7 +62,8 @@ def text_of(memory: Memory) -> str:
     """A memory's text, and whose claim it is."""
     whose = [memory.speaker, None if memory.epistemic is Epistemic.WORLD else memory.epistemic]
     aside = ", ".join(filter(None, whose))
-    return stored(memory.text) + (" " + paint(f"({aside})", dim=True) if aside else "")
+    text = stored(memory.text and in_context(memory.text, memory.context))
+    return text + (" " + paint(f"({aside})", dim=True) if aside else "")
 
 
 def stored(text: str) -> str:
@@ -103,24 +107,26 @@ def evidence_line(evidence: Evidence) -> str:
 
 def verdict_lines(report: Report) -> list[str]:
     """What was done to each memory that the evidence bore on, and why."""
-    lines = []
-    for verdict in report.verdicts:
-        if verdict.disposition is Disposition.UNRELATED:
-            continue
-        word, colour = _ACTIONS[verdict.action]
-        label = paint(word, colour) + " " * (10 - len(word))
-        lines.append(f"  {label}  {short(verdict.memory_id)}  {stored(verdict.text)}")
-        lines += (" " * 14 + detail for detail in _details(verdict, report.dry_run))
+    bearing = (x for x in report.verdicts if x.disposition is not Disposition.UNRELATED)
+    lines = [line for each in bearing for line in verdict(each, report.dry_run).split("\n")]
     return lines + [f"  {paint('not read', 'yellow')}    {quoted(text)}" for text in report.unread]
 
 
-def _details(verdict: Verdict, dry_run: bool) -> list[str]:
-    details = [paint(f"because {verdict.reason}", dim=True)]
-    if verdict.claim_id and verdict.evidence and verdict.evidence.text is not None:
-        label = "replaced by" if verdict.action is Action.SUPERSEDE else "disputed by"
-        sentence = stored(verdict.evidence.text[slice(*verdict.evidence.span)])
-        details.append(f"{label}{'' if dry_run else ' ' + short(verdict.claim_id)}: {sentence}")
-    return details
+def verdict(given: Verdict, dry_run: bool = False) -> str:
+    """What was done to one memory, with why on the lines below."""
+    word, colour = ("planned", "yellow") if given.due else _ACTIONS[given.action]
+    label = paint(word, colour) + " " * (10 - len(word))
+    details = [paint(f"because {given.reason}", dim=True)]
+    if given.claim_id and given.evidence and given.evidence.text is not None:
+        by = "replaced by" if given.action.retires else f"{word} by"
+        by = f"to be {by}" if given.due else by
+        sentence = stored(given.evidence.text[slice(*given.evidence.span)])
+        details.append(f"{by}{'' if dry_run else ' ' + short(given.claim_id)}: {sentence}")
+    if given.survivor_ids:
+        ids = "" if dry_run else ", as " + ", ".join(map(short, given.survivor_ids))
+        details.append(f"only in part: the rest of it is still served{ids}")
+    head = f"  {label}  {short(given.memory_id)}  {stored(given.text)}"
+    return "\n".join([head, *(" " * 14 + detail for detail in details)])
 
 
 def tally(reports: Sequence[Report]) -> str:

@@ -8,7 +8,7 @@ import typer
 
 from stilltrue.adapters.entrypoints.cli import common as c
 from stilltrue.adapters.entrypoints.cli import inputs, showing
-from stilltrue.adapters.entrypoints.cli.inputs import flag, text_option
+from stilltrue.adapters.entrypoints.cli.inputs import At, Source, Speaker, flag, text_option
 from stilltrue.adapters.files.parsing import parse_duration
 from stilltrue.adapters.files.rows import Row
 from stilltrue.application.inputs import NewMemory, NewObservation
@@ -27,9 +27,6 @@ File = Annotated[
         "--file",
     ),
 ]
-Source = Annotated[str, text_option("NAME", "Where it came from.")]
-Speaker = Annotated[str | None, text_option("NAME", "Who said it.")]
-At = Annotated[str | None, text_option("TIME", "When it was said, if not now.")]
 
 
 def remember(
@@ -55,6 +52,12 @@ def remember(
         str | None, text_option("NAME", "The name for replace-document, if not FILE as typed.")
     ] = None,
     ttl: Annotated[str | None, text_option("SPAN", "Expire it after this long, like 30d.")] = None,
+    slot: Annotated[
+        str | None, text_option("NAME", "It replaces the memory before it in this slot.")
+    ] = None,
+    authority: inputs.Authority = 0,
+    organisation: inputs.Organisation = None,
+    metadata: inputs.Fields = None,
     check: Annotated[
         bool | None,
         typer.Option(
@@ -73,11 +76,14 @@ def remember(
     """Store a memory, and check older ones against it.
 
     A file's columns are text, and any of source, kind, at, speaker, epistemic, stance,
-    ttl, quote, document (its text) and document_name.
+    ttl, quote, document (its text), document_name, slot, authority, organisation and
+    metadata.NAME.
 
     Example: stilltrue remember "Deploys run at 14:00 UTC." --source wiki
     """
     inputs.one_of(text, file)
+    if file is not None and slot is not None:
+        raise InvalidInput("A slot holds one value. With --file, give each row a slot column.")
     flags: dict[str, Any] = {
         "source": source,
         "kind": kind,
@@ -89,6 +95,10 @@ def remember(
         "document_name": document if document_name is None and document != "-" else document_name,
         "quote": quote,
         "ttl": None if ttl is None else parse_duration(ttl),
+        "slot": slot,
+        "authority": authority,
+        "organisation": organisation,
+        "metadata": inputs.fields(metadata),
     }
     rows, news = (
         ([], [NewMemory(text or "", **flags)])
@@ -121,12 +131,10 @@ def observe(
     source: Source = "user",
     at: At = None,
     speaker: Speaker = None,
-    trusted: Annotated[
-        bool,
-        typer.Option(
-            "--trusted/--untrusted", help="Untrusted text can only send a memory to review."
-        ),
-    ] = True,
+    trusted: inputs.Trusted = True,
+    authority: inputs.Authority = 0,
+    organisation: inputs.Organisation = None,
+    metadata: inputs.Fields = None,
     key: Annotated[
         str | None, text_option("TEXT", "Observing again with the same key does nothing.")
     ] = None,
@@ -144,7 +152,8 @@ def observe(
 ) -> None:
     """Store new evidence, and check memories against it.
 
-    A file's columns are text, and any of source, at, speaker, trusted and key.
+    A file's columns are text, and any of source, at, speaker, trusted, key, authority,
+    organisation and metadata.NAME.
 
     Example: stilltrue observe "Deploys moved to 18:00 UTC." --source chat
     """
@@ -160,6 +169,9 @@ def observe(
         "trusted": trusted,
         "key": key,
         "exhaustive": exhaustive,
+        "authority": authority,
+        "organisation": organisation,
+        "metadata": inputs.fields(metadata),
     }
     rows, news = (
         ([], [NewObservation(text or "", **flags)])

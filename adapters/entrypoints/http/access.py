@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from hashlib import sha256
+from itertools import filterfalse
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
@@ -29,6 +30,11 @@ class Grant(BaseModel):
     def reaches(self, namespace: str) -> bool:
         """Whether the token is good for this namespace."""
         return self.namespaces is None or namespace in self.namespaces
+
+    def check(self, *namespaces: str) -> None:
+        """Refuse unless the token is good for all of these."""
+        for name in filterfalse(self.reaches, namespaces):
+            raise Refused(403, "forbidden", f"This token is not for the namespace {name!r:.60}.")
 
     def home(self, default: str) -> str:
         """The namespace of a request that names none."""

@@ -15,11 +15,13 @@ from pydantic import (
 )
 
 from stilltrue.adapters.files.parsing import parse_duration, parse_said, parse_time
+from stilltrue.application.metadata import Value
 from stilltrue.domain.rules.disposition import Policy
 from stilltrue.domain.values import Epistemic, Stance
 
 MAX_BATCH = 1_000
 MAX_PAGE = 1_000
+MAX_MESSAGES = 10_000
 
 
 def _text(value: object) -> str:
@@ -64,7 +66,15 @@ class Body(BaseModel):
         return {name: value for name, value in self if name not in but}
 
 
-class MemoryItem(Body):
+class Attributed(Body):
+    """What every write may say about whose word it is, and whom it is for."""
+
+    authority: float = Field(default=0, description="Evidence retires nothing that outranks it.")
+    organisation: str | None = Field(default=None, description='Whom the speaker means by "we".')
+    metadata: dict[str, Value] | None = Field(default=None, examples=[{"audience": "customer"}])
+
+
+class MemoryItem(Attributed):
     """A memory to store."""
 
     text: str = Field(examples=["Deploys run at 14:00 UTC."])
@@ -78,6 +88,7 @@ class MemoryItem(Body):
     document_name: str | None = None
     quote: str | None = None
     ttl: Duration | None = None
+    slot: str | None = Field(default=None, description="It replaces the one before in this slot.")
 
 
 class Remember(MemoryItem):
@@ -95,7 +106,7 @@ class RememberAll(Body):
     defer: bool = False
 
 
-class ObservationItem(Body):
+class ObservationItem(Attributed):
     """Evidence to store."""
 
     text: str = Field(examples=["Deploys moved to 18:00 UTC."])
@@ -121,6 +132,20 @@ class ObserveAll(Body):
     defer: bool = False
 
 
+class Listen(Attributed):
+    """A chat's messages. With a `key`, the whole history may be sent each time."""
+
+    messages: list[dict[str, Any]] = Field(
+        max_length=MAX_MESSAGES, examples=[[{"role": "user", "content": "I live in Leeds."}]]
+    )
+    source: str = "chat"
+    at: Said | None = None
+    speaker: str | None = None
+    key: str | None = None
+    trusted: bool = True
+    defer: bool = False
+
+
 class Search(Body):
     """A query. `settle` is the most pending pairs to judge before answering."""
 
@@ -129,6 +154,9 @@ class Search(Body):
     as_of: Time | None = None
     known_at: Time | None = None
     settle: int = Field(default=50, ge=0, le=MAX_PAGE)
+    floor: bool = Field(default=True, description="Leave out what is too far from the query.")
+    where: dict[str, Value | list[Value]] | None = None
+    namespaces: list[str] | None = Field(default=None, description="Search these, together.")
     budget: int | None = Field(default=None, ge=0, description="The most characters to render.")
     dates: bool = Field(default=False, description="Render when each was said and confirmed.")
 
@@ -185,6 +213,12 @@ class Erase(Body):
     """Records to erase together."""
 
     ids: list[str] = Field(min_length=1, max_length=MAX_BATCH)
+
+
+class EraseConversation(Body):
+    """The key that a conversation was heard under."""
+
+    key: str
 
 
 class EraseNamespace(Body):

@@ -16,7 +16,7 @@ from stilltrue.adapters.entrypoints.http.replays import Replays, Reply, key_reus
 from stilltrue.adapters.entrypoints.http.work import Lane, Work
 from stilltrue.adapters.entrypoints.json_shape import to_json
 from stilltrue.application.context import AlreadyDone
-from stilltrue.application.results import Backlog, Erasure, Memory, Report, Retraction
+from stilltrue.application.results import Backlog, Erasure, Heard, Memory, Report, Retraction
 from stilltrue.application.store import Store, once
 from stilltrue.domain.values import digest
 
@@ -149,8 +149,7 @@ async def _reading(
         raise Refused(422, "invalid_input", message)
     if namespace is None:
         namespace = grant.home(service.store.namespace)
-    if not grant.reaches(namespace):
-        raise Refused(403, "forbidden", f"This token is not for the namespace {namespace!r:.60}.")
+    grant.check(namespace)
     return Call(request, service, grant, service.store.within(namespace))
 
 
@@ -202,7 +201,7 @@ def _unfinished(result: Any) -> bool:
             return any(map(_unfinished, result))
         case Memory():
             return _unfinished(result.report)
-        case Report() | Retraction() | Backlog():
+        case Report() | Retraction() | Backlog() | Heard():
             return bool(result.pending or result.error)
     return False
 

@@ -3,7 +3,7 @@
 from operator import attrgetter
 from typing import Annotated
 
-from attrs import evolve, frozen
+from attrs import asdict, evolve, frozen
 from fastapi import APIRouter, Path, Query, Response
 
 from stilltrue.adapters import sentences
@@ -11,6 +11,7 @@ from stilltrue.adapters.entrypoints.http import bodies
 from stilltrue.adapters.entrypoints.http.bodies import MAX_PAGE, Time
 from stilltrue.adapters.entrypoints.http.calls import Reading
 from stilltrue.adapters.entrypoints.http.schemas import shape
+from stilltrue.adapters.files.parsing import parse_fields
 from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.render import Recall
 from stilltrue.application.queries.why import Explanation
@@ -86,6 +87,7 @@ async def memories(
     status: Annotated[list[Status] | None, Query(description="By default, the live ones.")] = None,
     stance: Stance | None = None,
     source: str | None = None,
+    where: Annotated[list[str] | None, Query(description="Such as audience=customer.")] = None,
     as_of: AsOf = None,
     known_at: KnownAt = None,
     newest_first: bool = False,
@@ -99,6 +101,7 @@ async def memories(
             status,
             stance=stance,
             source=source,
+            where=parse_fields(where or ()),
             as_of=as_of,
             known_at=known_at,
             newest_first=newest_first,
@@ -126,12 +129,13 @@ async def why(call: Reading, id: Id, reveal: bool = False) -> Response:
 @router.post("/recall", response_model=shape(Recalled))
 async def recall(call: Reading, body: bodies.Search) -> Response:
     """The live memories closest to a query. A token for reading settles nothing."""
+    call.grant.check(*body.namespaces or ())
     settle = 0 if call.grant.read_only else body.settle
 
     def search(store: Store) -> Recalled:
         found = store.recall(**body.given("settle", "budget", "dates"), settle=settle)
         rendered = found.render(body.budget, dates=body.dates)
-        return Recalled(memories=found.memories, error=found.error, rendered=rendered)
+        return Recalled(**asdict(found, recurse=False), rendered=rendered)
 
     return await call.read(
         search, call.service.work.recalls if settle else call.service.work.searches

@@ -11,9 +11,10 @@ from stilltrue.adapters.entrypoints.http.calls import Call, Erasing, Writing
 from stilltrue.adapters.entrypoints.http.reading import Id
 from stilltrue.adapters.entrypoints.http.replays import erased, key_reused
 from stilltrue.adapters.entrypoints.http.schemas import shape
+from stilltrue.application.commands.listen import heard
 from stilltrue.application.inputs import NewMemory, NewObservation
-from stilltrue.application.results import Backlog, Erasure, Memory, Report, Retraction
-from stilltrue.application.store import Store
+from stilltrue.application.results import Backlog, Erasure, Heard, Memory, Report, Retraction
+from stilltrue.application.store import Store, context_of
 from stilltrue.domain.errors import InvalidInput
 
 router = APIRouter(prefix="/v1")
@@ -86,6 +87,17 @@ async def observe_all(call: Writing, body: bodies.ObserveAll) -> Response:
     )
 
 
+@router.post("/listen", **_judged(Heard))
+async def listen(call: Writing, body: bodies.Listen) -> Response:
+    """Hear a chat: the user's new assertions are evidence, and the lasting ones are memories."""
+    return await call.write(
+        lambda store: store.listen(**body.given()),
+        again=lambda store, ids: heard(context_of(store), ids, None),
+        judges=not body.defer,
+        adds=min(len(body.messages), bodies.MAX_BATCH) if body.defer else 1,
+    )
+
+
 async def _decide(
     call: Call, use_case: Callable[..., Memory], id: str, body: bodies.Decide | None
 ) -> Response:
@@ -150,6 +162,12 @@ async def erase(call: Erasing, id: Id) -> Response:
 async def erase_all(call: Erasing, body: bodies.Erase) -> Response:
     """Erase all of these records or none. There is no undo."""
     return await call.write(lambda store: store.erase(*body.ids), repeatable=True)
+
+
+@router.post("/erase-conversation", response_model=shape(Erasure))
+async def erase_conversation(call: Erasing, body: bodies.EraseConversation) -> Response:
+    """Destroy every turn that was heard under a key, and what was kept of them. No undo."""
+    return await call.write(lambda store: store.erase_conversation(body.key), repeatable=True)
 
 
 @router.post("/erase-namespace", response_model=shape(Erasure))

@@ -3,7 +3,7 @@
 import pytest
 
 from stilltrue import Entry, Stance, Status, StorageError, events
-from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.application.ports.storage import Key, Kind, Query
 from tests.adapters.storage.support import day, ident, row
 
 AWKWARD = ["a", "A", "a/b", "a b", "é", "%s ? ' \\ $1", "Z"]
@@ -86,11 +86,13 @@ def test_texts_come_back_verbatim(storage):
 def test_sources_and_keys_lead_to_their_records(storage):
     with storage.write("a") as writer:
         writer.put_texts({ident(1): {"text": "100%", "source": "x", "source:7": "100%"}})
-        writer.put_keys({("k", ident(1)), ("k", ident(2)), ("other", ident(3))})
+        writer.put_keys(
+            {("i:k", ident(1)), ("i:k", ident(2)), ("i:l", ident(3)), ("s:k", ident(4))}
+        )
     with storage.read("a") as reader:
         assert reader.from_source("100%") == [(ident(1), 7)]
-        assert sorted(reader.keyed(["k"])["k"]) == [ident(1), ident(2)]
-        assert (sorted(reader.keyed(None)), reader.keyed([])) == (["k", "other"], {})
+        assert sorted(reader.keyed(["i:k"])["i:k"]) == [ident(1), ident(2)]
+        assert (sorted(reader.keyed(Key.ITEM)), reader.keyed([])) == (["i:k", "i:l"], {})
 
 
 def test_thousands_of_records_are_written_and_read_at_once(storage):

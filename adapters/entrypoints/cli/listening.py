@@ -1,0 +1,104 @@
+"""The `listen` command."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from stilltrue.adapters.entrypoints.cli import common as c
+from stilltrue.adapters.entrypoints.cli import inputs, showing
+from stilltrue.adapters.files.conversations import read_conversations
+from stilltrue.application.results import Heard
+from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.rules.settlement import Action
+
+SHOWN = 50
+"""The most memories that are listed under one heading."""
+
+
+def listen(
+    file: Annotated[
+        str,
+        typer.Argument(
+            metavar="FILE",
+            help="Messages as JSON or JSON Lines, an export of ChatGPT's or Claude's, or -.",
+        ),
+    ],
+    key: Annotated[
+        str | None, inputs.text_option("NAME", "Names the conversation, so it may be sent again.")
+    ] = None,
+    source: inputs.Source = "chat",
+    at: inputs.At = None,
+    speaker: inputs.Speaker = None,
+    trusted: inputs.Trusted = True,
+    authority: inputs.Authority = 0,
+    organisation: inputs.Organisation = None,
+    metadata: inputs.Fields = None,
+    defer: inputs.Defer = False,
+    encoding: inputs.Encoding = "utf-8",
+    day_first: inputs.DayFirst = None,
+    db: c.Db = c.DB,
+    namespace: c.Namespace = c.NAMESPACE,
+    judge: c.JudgeName = c.JUDGE,
+    as_json: c.Json = False,
+) -> None:
+    """Hear a chat: keep what the user said that lasts, and retire what it makes stale.
+
+    Example: stilltrue listen conversations.json
+    """
+    conversations = read_conversations(file, encoding)
+    if key is not None and len(conversations) > 1:
+        raise InvalidInput(f"A key names one conversation, and {file} has {len(conversations):,}.")
+    said, fields = inputs.said(at, day_first), inputs.fields(metadata)
+    turns = [sum(x.role == "user" for x in each.messages) for each in conversations]
+    results: list[Heard] = []
+    with c.open_store(db, namespace, judge, create=True) as store, c.progress("Listening") as tick:
+        for each in conversations:
+            heard = store.listen(
+                each.messages,
+                at=said,
+                speaker=speaker,
+                source=source,
+                key=key or each.key,
+                trusted=trusted,
+                authority=authority,
+                organisation=organisation,
+                metadata=fields,
+                defer=defer or any(x.error for x in results),
+                progress=lambda done, _: tick(sum(turns[: len(results)]) + done, sum(turns)),
+            )
+            results.append(heard)
+        kept = {memory.id: store.get(memory.id) for heard in results for memory in heard.memories}
+    whole = Heard(
+        memories=tuple(kept.values()),
+        reports=tuple(report for heard in results for report in heard.reports),
+        pending=sum(heard.pending for heard in results),
+        forget=tuple({x.id: x for heard in results for x in heard.forget}.values()),
+        error=next((heard.error for heard in results if heard.error), None),
+    )
+    if as_json:
+        c.say_json(whole)
+    else:
+        c.say(*summary(whole))
+    c.fail_if(whole.error)
+
+
+def summary(heard: Heard) -> list[str]:
+    """What was kept, what that changed, and what the user wants forgotten."""
+    if not heard.reports:
+        return ["No new turn of the user's: nothing was stored."]
+    idle = (Action.NONE, Action.CONFIRM)
+    changes = [x for report in heard.reports for x in report.verdicts if x.action not in idle]
+    counts = f"{c.count(len(heard.reports), 'new turn')}, {c.count(len(heard.memories), 'memory')}"
+    lines = [f"Heard {counts} kept.", *_some(showing.memory_lines(heard.memories, indent="  "))]
+    if changes:
+        lines += ["Changed:", *_some([showing.verdict(each) for each in changes])]
+    if heard.forget:
+        lines.append("Asked to be forgotten, for which use `stilltrue forget ID` or `erase ID`:")
+        lines += _some(showing.memory_lines(heard.forget, indent="  "))
+    return [*lines, showing.tally(heard.reports)]
+
+
+def _some(items: Sequence[str]) -> list[str]:
+    more = len(items) - SHOWN
+    return [*items[:SHOWN], *[f"  and {more:,} more, which --json lists"] * (more > 0)]

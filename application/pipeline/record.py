@@ -1,0 +1,202 @@
+"""Stores sayings and observations, ahead of their checks. Nothing here calls a model."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, tzinfo
+from typing import NamedTuple
+
+import attrs
+from attrs import frozen
+
+from stilltrue.application.context import Context
+from stilltrue.application.inputs import NewMemory, NewObservation
+from stilltrue.application.metadata import encoded
+from stilltrue.application.pipeline.apply import refold
+from stilltrue.application.pipeline.slots import Slots
+from stilltrue.application.ports.storage import Query
+from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain import events as e
+from stilltrue.domain.errors import KeyReused
+from stilltrue.domain.rules import sayings
+from stilltrue.domain.rules.calendar import datings
+from stilltrue.domain.values import Moment, Stance, Tier, digest
+
+
+class Place(NamedTuple):
+    """When something was said, and in which zone its "tomorrow" is meant."""
+
+    moment: Moment
+    whole_day: bool
+    zone: tzinfo
+
+
+@frozen
+class Admitted:
+    """A memory that may be stored. `item` stands for its key in a host.
+
+    One that was heard in a chat has its `place` there, its turn, and any `context` that it needs.
+    """
+
+    new: NewMemory
+    stance: Stance
+    excerpt: str = ""
+    item: str | None = None
+    place: Place | None = None
+    turn_id: str | None = None
+    context: str = ""
+
+    @property
+    def contests(self) -> bool:
+        """Whether it is a correction."""
+        return sayings.contests(self.excerpt or self.new.text, self.stance)
+
+
+@frozen
+class Stored:
+    """A memory as stored, and the same saying as evidence. `at` is set if the saying is new."""
+
+    memory_id: str
+    observation_id: str | None
+    at: datetime | None
+
+
+def place_of(new: NewMemory | NewObservation, tier: Tier, now: datetime) -> Place:
+    """The place of something that is said by itself."""
+    at, whole_day = sayings.dated(new.at, local := now.astimezone())
+    zone = getattr(new.at, "tzinfo", None) or (UTC if whole_day else local.tzinfo)
+    return Place(Moment(at, tier.value), whole_day, zone or UTC)
+
+
+def store_observation(
+    context: Context,
+    work: UnitOfWork,
+    new: NewObservation,
+    place: Place | None = None,
+    *,
+    turn_id: str | None = None,
+    stance: Stance | None = None,
+    follows: str = "",
+) -> str:
+    """Store an observation, which is pending from then on, unless its key has been seen."""
+    id = context.new_id() if new.key is None else digest("key", context.namespace, new.key)
+    if new.key is not None and work.find(id):
+        first = work.observation(id)
+        if not (first.erased or first.redacted) and work.text(id) != new.text:
+            raise KeyReused(new.key)
+        return id
+    place = place or place_of(new, Tier.OBSERVATION, context.clock())
+    observed = e.Observed(
+        moment=place.moment,
+        whole_day=place.whole_day,
+        dates=_dates(context, new.text, place),
+        authority=new.authority,
+        trusted=new.trusted,
+        exhaustive=new.exhaustive,
+        turn_id=turn_id,
+        stance=stance,
+    )
+    work.start(id, observed, source=new.source, **_texts(new, follows))
+    return id
+
+
+def store_memories(
+    context: Context, work: UnitOfWork, admitted: Sequence[Admitted], *, check: bool
+) -> tuple[list[Stored], list[str]]:
+    """Store memories, each as evidence too if it is to be checked. Return the ones queued too."""
+    batch, slots = _Batch(context, work), Slots(work, [each.new for each in admitted])
+    stored, queued = [], list[str]()
+    for item in admitted:
+        if item.new.slot and (held := slots.holding(item.new)):
+            stored.append(Stored(held, None, None))
+            continue
+        stored.append(last := batch.store(item, check or item.contests))
+        if item.new.slot and last.at and last.observation_id:
+            queued += slots.fill(item.new.slot, last.observation_id)
+    earliest_last = sorted(((x.at, x.memory_id) for x in stored if x.at), reverse=True)
+    return stored, queued + refold(work, [], {id: at for at, id in earliest_last})
+
+
+class _Batch:
+    """Merges exact repeats, among themselves and with what is stored."""
+
+    def __init__(self, context: Context, work: UnitOfWork) -> None:
+        self._context, self._work = context, work
+        self._ids: dict[str, str] = {}
+        self._said: dict[tuple[object, ...], Stored] = {}
+
+    def store(self, admitted: Admitted, check: bool) -> Stored:
+        new, work = admitted.new, self._work
+        evidence_id = self._context.new_id() if check or new.slot else None
+        origin, shared = self._origin(admitted, evidence_id), _texts(new, admitted.context)
+        drawn = {"excerpt": admitted.excerpt, "document": new.document_name, "slot": new.slot}
+        texts = shared | {slot: text for slot, text in drawn.items() if text}
+        mark = sayings.fingerprint(origin, texts)
+        if id := self._repeated(mark):
+            same = self._said.get((id, origin.moment, new.source, origin.item))
+            if same and (same.observation_id or not evidence_id):
+                return same
+            again = {field.name: getattr(origin, field.name) for field in attrs.fields(e.Repeated)}
+            again["number"] = work.memory(id).version + 1
+            work.record(id, e.Repeated(**again), source=new.source)
+        else:
+            self._ids[mark] = id = self._context.new_id()
+            work.start(id, origin, source=new.source, kind=new.kind, **texts)
+        if evidence_id:
+            observed = e.Observed(
+                moment=origin.moment,
+                whole_day=origin.whole_day,
+                dates=origin.dates,
+                authority=origin.authority,
+                slot=origin.slot,
+                memory_id=id,
+                turn_id=admitted.turn_id,
+                stance=sayings.filed_stance(new.text, admitted.stance),
+            )
+            work.start(evidence_id, observed, source=new.source, **shared)
+            if not check:  # It speaks only for its slot.
+                work.record(evidence_id, e.Checked())
+        self._said[id, origin.moment, new.source, origin.item] = Stored(id, evidence_id, None)
+        return Stored(id, evidence_id, origin.at)
+
+    def _repeated(self, mark: str) -> str | None:
+        work = self._work
+        if mark not in self._ids and (rows := work.reader.rows(Query(fingerprint=mark), 1)):
+            self._ids[mark] = id = rows[0].id
+            for each in work.memory(id).sayings:
+                source = work.text(id, "source", each.number)
+                self._said[id, each.moment, source, each.item] = Stored(
+                    id, each.observation_id, None
+                )
+        return self._ids.get(mark)
+
+    def _origin(self, admitted: Admitted, evidence_id: str | None) -> e.Remembered:
+        new = admitted.new
+        place = admitted.place or place_of(new, Tier.MEMORY, self._context.clock())
+        return e.Remembered(
+            moment=place.moment,
+            whole_day=place.whole_day,
+            dates=_dates(self._context, new.text, place),
+            expires_at=place.moment.at + new.ttl if new.ttl else None,
+            observation_id=evidence_id,
+            item=admitted.item,
+            slot=new.slot and digest("slot", new.slot),
+            authority=new.authority,
+            epistemic=new.epistemic,
+            stance=None if admitted.stance is Stance.SETTLED else admitted.stance,
+        )
+
+
+def _dates(context: Context, text: str, place: Place) -> tuple[e.Dating, ...]:
+    at, language = place.moment.at.astimezone(place.zone), context.language
+    return datings(text, language.sentences(text), lambda sentence: language.timing(sentence, at))
+
+
+def _texts(new: NewMemory | NewObservation, follows: str) -> dict[str, str]:
+    """What a saying and the same saying as evidence both keep beside the log."""
+    texts = {
+        "text": new.text,
+        "speaker": new.speaker,
+        "organisation": new.organisation,
+        "metadata": encoded(new.metadata),
+        "context": follows,
+    }
+    return {slot: text for slot, text in texts.items() if text}

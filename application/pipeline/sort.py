@@ -1,0 +1,90 @@
+"""Cuts a stored turn into memories and observations. `rules/listening` reads the votes."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta, timezone
+from typing import Any
+
+from stilltrue.application.context import Context
+from stilltrue.application.inputs import MAX_MEMORY, MAX_OBSERVATION, NewMemory, NewObservation
+from stilltrue.application.metadata import decoded
+from stilltrue.application.pipeline.record import Admitted, Place, store_memories, store_observation
+from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain import events as e
+from stilltrue.domain.aggregates import TurnState
+from stilltrue.domain.errors import Error, ModelError
+from stilltrue.domain.rules import listening, sayings
+from stilltrue.domain.rules.listening import Candidate, Unit, Use
+from stilltrue.domain.text.quoted import not_own
+from stilltrue.domain.text.reading import blanked, in_context
+
+INSTRUCTION = "instruction"
+"""The kind of a memory that is served whatever the question."""
+
+
+def sort(context: Context, id: str) -> list[str]:
+    """Sort one pending turn. Return the records that then wait for the judge, in order."""
+    with context.reading() as work:
+        turn, texts = work.turn(id), work.texts(id)
+    if not turn.pending:
+        return list(turn.observation_ids)
+    text, opening = texts["text"], texts.get("context", "")
+    language = context.language
+    own = blanked(text, [*not_own(text), *language.not_new(text, texts.get("speaker"))])
+    spans = listening.candidates(own, language.sentences(own), opening)
+    units = listening.units(own, spans, _votes(context, own, spans), opening)
+    with context.writing() as work:
+        if not work.turn(id).pending:
+            return []
+        parts, queued = [], list[str]()
+        for number, unit in enumerate(unit for unit in units if unit.use is not Use.FORGET):
+            part, more = _store(context, work, turn, own, unit, number)
+            parts.append(part)
+            queued += more
+        wishes = tuple(unit.span for unit in units if unit.use is Use.FORGET)
+        work.record(id, e.Sorted(parts=tuple(parts), forget=wishes))
+        work.rewrite(id, {"context": ""} if opening else {})  # Each span has kept what it needs.
+    return [*(part.observation_id for part in parts), *queued]
+
+
+def _votes(
+    context: Context, text: str, spans: Sequence[Candidate]
+) -> Sequence[Mapping[str, float]]:
+    asks = [(each.before, in_context(text[slice(*each.span)], each.lead)) for each in spans]
+    try:
+        votes = context.sorter.sort(asks) if asks else []
+    except Exception as error:
+        cause = error if isinstance(error, Error) else repr(error)
+        raise ModelError(f"The sorter failed: {cause}") from error
+    if len(votes) != len(asks):
+        raise ModelError(f"The sorter gave {len(votes)} answers for {len(asks)} spans.")
+    return votes
+
+
+def _store(
+    context: Context, work: UnitOfWork, turn: TurnState, own: str, unit: Unit, number: int
+) -> tuple[e.Part, list[str]]:
+    heard, texts, text = turn.origin, work.texts(turn.id), own[slice(*unit.span)]
+    moment = heard.moment._replace(rank=heard.moment.rank + number)
+    place = Place(moment, heard.whole_day, timezone(timedelta(seconds=heard.offset)))
+    shared: dict[str, Any] = {
+        name: texts.get(name) for name in ("source", "speaker", "organisation")
+    }
+    shared |= {"metadata": decoded(texts.get("metadata")), "authority": heard.authority}
+    if unit.use is Use.EVIDENCE or not heard.trusted or len(text) > MAX_MEMORY:
+        new = NewObservation(text[:MAX_OBSERVATION], trusted=heard.trusted, **shared)
+        stance = sayings.filed_stance(text, unit.stance)
+        id = store_observation(
+            context, work, new, place, turn_id=turn.id, stance=stance, follows=unit.context
+        )
+        return e.Part(unit.span, id), []
+    kept = Admitted(
+        NewMemory(text, kind=INSTRUCTION if unit.use is Use.INSTRUCTION else "fact", **shared),
+        sayings.stored_stance(text, unit.stance),
+        unit.excerpt,
+        place=place,
+        turn_id=turn.id,
+        context=unit.context,
+    )
+    (stored,), queued = store_memories(context, work, [kept], check=True)
+    assert stored.observation_id is not None
+    return e.Part(unit.span, stored.observation_id), queued

@@ -1,0 +1,39 @@
+"""How a text is put to a model, so that it can be understood alone. What is stored stays as is."""
+
+import re
+from collections.abc import Iterable
+
+from stilltrue.domain.values import Span
+
+_WE = re.compile(r"\b(?:([Oo]urs?)|([Ww]e)(['’](?:re|ve|ll|d))?|us|ourselves)\b(?![-/.]\w)")
+_VERBS = {"re": " is", "ve": " has", "ll": " will", "d": " would"}
+
+
+def in_context(text: str, context: str | None, organisation: str | None = None) -> str:
+    """A span after the question or words that it needs, with "we" and "our" spelled out."""
+    if context and context.rstrip().endswith("?"):
+        text = f'Asked "{context}", the user said: {text}'
+    elif context:
+        text = f"{context} {text}"
+    if not organisation:
+        return text
+
+    def named(we: re.Match[str]) -> str:
+        return organisation + ("'s" if we[1] else _VERBS[we[3][1:]] if we[3] else "")
+
+    return _WE.sub(named, text)
+
+
+def says_we(text: str) -> bool:
+    """Whether the speaker speaks for a group."""
+    return bool(_WE.search(text))
+
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    """The text with spaces for these spans, so that every other word keeps its offset."""
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        start = max(start, done)
+        pieces += [text[done:start], re.sub(r"[^\n]", " ", text[start:end])]
+        done = max(end, done)
+    return "".join([*pieces, text[done:]])
