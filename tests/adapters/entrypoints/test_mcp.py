@@ -59,7 +59,7 @@ def test_an_agent_keeps_its_memory_current_over_stdio_with_the_real_judge(tmp_pa
 )
 def test_an_agent_may_decide_or_erase_only_if_the_operator_says_so(tmp_path, flags, more):
     listed = talk(stdio("--db", tmp_path / "m.db", *flags), tools)
-    assert set(listed) == {"remember", "observe", "recall", "why", "review", *more}
+    assert set(listed) == {"listen", "remember", "observe", "recall", "why", "review", *more}
 
 
 def test_the_handshake_needs_no_model_and_stdout_holds_only_the_protocol(tmp_path):
@@ -115,7 +115,7 @@ def test_each_tool_says_when_to_call_it_and_what_it_may_do(store):
     assert all("Call it" in tool.description and tool.output_schema for tool in listed.values())
     assert hinted("read_only_hint") == {"recall", "why", "review"}
     assert hinted("destructive_hint") == {"erase"}
-    assert hinted("open_world_hint") == {"remember", "observe", "recall"}
+    assert hinted("open_world_hint") == {"listen", "remember", "observe", "recall"}
 
 
 def test_an_unknown_argument_is_an_error_and_nothing_is_done(store):

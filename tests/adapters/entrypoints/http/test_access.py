@@ -104,7 +104,7 @@ def test_a_feed_carries_only_the_namespace_of_its_token(guarded, store, story):
 def test_erasing_is_a_right_of_its_own(guarded, store, story):
     replies = call_every_route(guarded, story["gate"], bearer(WRITER))
     refused = {name for (_, name), reply in replies.items() if reply.status_code == 403}
-    assert refused == {"erase", "erase_all", "erase_namespace"}
+    assert refused == {"erase", "erase_all", "erase_conversation", "erase_namespace"}
     assert store.mentions("gate")
 
 
