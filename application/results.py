@@ -86,6 +86,7 @@ class Memory:
 
     `context` is the question or words that it can't be understood without. `on` is the day that its
     "tomorrow" or "20 April" meant, and `planned_for` when the change that it announces falls due.
+    With `date_passed`, what it speaks of as coming has come.
     If it was retired in part, `stale_part` is what ended and `survivor_ids` hold the rest. In a
     recall, `also_said` are the other wordings that it stands for. `paused_by` are the live
     memories that say otherwise for a time.
@@ -118,6 +119,7 @@ class Memory:
     context: str | None = None
     on: date | None = None
     planned_for: datetime | None = None
+    date_passed: bool = False
     stale_part: str | None = None
     survivor_ids: tuple[str, ...] = ()
     also_said: tuple[str, ...] = ()

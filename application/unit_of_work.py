@@ -17,7 +17,7 @@ SHORTEST_ID = 4
 
 _S = TypeVar("_S", MemoryState, ObservationState, TurnState)
 _ID = re.compile(rf"[0-9a-f]{{{SHORTEST_ID},{ID_LENGTH}}}")
-_REWORDING = (e.Remembered, e.Observed, e.Linked, e.Unlinked, e.Redacted, e.Erased)
+_REWORDING = (e.Remembered, e.Observed, e.Linked, e.Unlinked, e.Redacted, e.ContextErased, e.Erased)
 
 
 def slot_of(name: str, version: int) -> str:

@@ -166,6 +166,8 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
             return RefusalState(id, refused)
         case None, (e.Requested() | e.Mirrored()) as note:
             return NoteState(id, note)
+        case (MemoryState() | ObservationState() | TurnState()) as known, e.ContextErased():
+            return attrs.evolve(known, version=known.version + 1)
         case MemoryState() as memory, _:
             changes = _memory_changes(memory, cast(e.MemoryEvent, event))
             return attrs.evolve(memory, version=memory.version + 1, **changes)

@@ -444,6 +444,11 @@ class Redacted:
 
 
 @frozen(kw_only=True)
+class ContextErased:
+    """The words that the record was read after were another's, and were erased with that."""
+
+
+@frozen(kw_only=True)
 class Refused(Dated):
     """A statement was not admitted as a memory."""
 
@@ -508,4 +513,4 @@ MemoryEvent = (
 )
 Note = Requested | Mirrored
 Opening = Remembered | Observed | Heard | Refused | Note
-Event = MemoryEvent | Checked | Retracted | Redacted | Sorted | Retained | Opening
+Event = MemoryEvent | Checked | Retracted | Redacted | ContextErased | Sorted | Retained | Opening

@@ -29,6 +29,14 @@ def read(pair):
     return _SPECIAL.get(changed[0], "superseded") if changed else "confirmed"
 
 
+class Clock:
+    def __init__(self, now):
+        self.now = now
+
+    def __call__(self):
+        return self.now
+
+
 class FlakyJudge(ScriptedJudge):
     down = False
 

@@ -52,6 +52,7 @@ TOPICS: dict[str, type[e.Event]] = {
     "observation.checked/2": e.Checked,
     "observation.retracted/2": e.Retracted,
     "record.redacted/2": e.Redacted,
+    "record.context_erased/2": e.ContextErased,
     "turn.heard/2": e.Heard,
     "turn.sorted/2": e.Sorted,
     "turn.retained/2": e.Retained,

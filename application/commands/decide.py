@@ -39,6 +39,8 @@ def decide(
         decided: Decided = [(memory.id, verb(moment=moment))]
         if verb is e.Kept:
             decided = decisions.keep(memory, rivals, moment, both=both)
+        if verb is e.Forgotten:
+            decided = decisions.forget(memory, moment)
         if _newer_memories(work, decisions.unheard_since(verb, memory, now), [memory, *against]):
             decided[0] = memory.id, evolve(decided[0][1], observation_id=(seen := context.new_id()))
             texts = {x: work.text(memory.id, x) for x in _AS_EVIDENCE}

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from stilltrue.application.context import Context
 from stilltrue.application.ports.storage import Key, Kind, Query
-from stilltrue.application.queries.mentions import holding
+from stilltrue.application.queries.mentions import holding, leaning_on
 from stilltrue.application.queries.namespaces import with_mirrors_of
 from stilltrue.application.results import Erasure
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -29,9 +29,14 @@ def erase(context: Context, ids: Sequence[str]) -> Erasure:
     said, erased = list[str](), list[str]()
     for each in family:
         if own := [id for home, id in chosen if home is each]:
-            with each.writing() as work:
+            with each.reading() as work:
                 said += (work.text(id, slot) for id in own for slot in ("text", "excerpt"))
+                leaning = leaning_on(work, said)
+            with each.writing() as work:
                 erased += destroy(work, own)
+                for id in filter(work.texts, leaning):
+                    work.record(id, e.ContextErased())
+                    work.rewrite(id, {"context": ""})
     context.storage.scrub()
     return Erasure(erased=tuple(erased), still_in=tuple(holding(family, said)))
 

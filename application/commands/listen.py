@@ -76,9 +76,10 @@ def heard(context: Context, ids: Sequence[str], error: str | None) -> Heard:
     """What these turns have come to so far."""
     with context.reading() as work:
         turns = list(map(work.turn, ids))
-        said = (work.observation(id).origin.memory_id for x in turns for id in x.observation_ids)
-        found = seen_at(work, list(dict.fromkeys(filter(None, said))), None)
         reports = tuple(report(work, id, error=error) for id in ids)
+        said = (work.observation(id).origin.memory_id for x in turns for id in x.observation_ids)
+        claims = (verdict.claim_id for each in reports for verdict in each.verdicts)
+        found = seen_at(work, list(dict.fromkeys(filter(None, [*said, *claims]))), None)
         pending = sum(each.pending for each in reports)
         memories = tuple(flag_unchecked(work, found, None) if pending else found)
         wishes = [work.text(turn.id)[slice(*span)] for turn in turns for span in turn.forget]

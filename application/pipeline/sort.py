@@ -7,7 +7,9 @@ from typing import Any
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import MAX_MEMORY, MAX_OBSERVATION, NewMemory, NewObservation
 from stilltrue.application.metadata import decoded
+from stilltrue.application.pipeline.index import probes, searchable
 from stilltrue.application.pipeline.record import Admitted, Place, store_memories, store_observation
+from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import TurnState
@@ -16,6 +18,7 @@ from stilltrue.domain.rules import listening, sayings
 from stilltrue.domain.rules.listening import Candidate, Unit, Use
 from stilltrue.domain.text.quoted import not_own
 from stilltrue.domain.text.reading import blanked, in_context
+from stilltrue.domain.values import Span
 
 INSTRUCTION = "instruction"
 """The kind of a memory that is served whatever the question."""
@@ -30,6 +33,7 @@ def sort(context: Context, id: str) -> list[str]:
     text, opening = texts["text"], texts.get("context", "")
     language = context.language
     own = blanked(text, [*not_own(text), *language.not_new(text, texts.get("speaker"))])
+    own = blanked(own, _our_own(context, listening.served_lines(own)))
     spans = listening.candidates(own, language.sentences(own), opening)
     units = listening.units(own, spans, _votes(context, own, spans), opening)
     with context.writing() as work:
@@ -44,6 +48,22 @@ def sort(context: Context, id: str) -> list[str]:
         work.record(id, e.Sorted(parts=tuple(parts), forget=wishes))
         work.rewrite(id, {"context": ""} if opening else {})  # Each span has kept what it needs.
     return [*(part.observation_id for part in parts), *queued]
+
+
+def _our_own(context: Context, lines: Mapping[Span, str]) -> list[Span]:
+    """Those of these lines that are a memory's, live or not."""
+    texts = list(dict.fromkeys(lines.values()))[: listening.MOST_SPANS]
+    if not (texts and searchable(context)):
+        return []
+    asked, stored = (
+        probes(context, [[text] for text in texts]),
+        Query(kind=Kind.MEMORY, readable=True),
+    )
+    with context.reading() as work:
+        ids = {hit.id for probe in asked for hit in work.reader.search(probe, stored, 5)}
+        found = (each.get("text", "") for each in work.reader.texts(ids).values())
+        known = {text.strip().partition("\n")[0].strip() for text in found}
+    return [span for span, text in lines.items() if text in known]
 
 
 def _votes(

@@ -72,6 +72,16 @@ def holding(contexts: Iterable[Context], texts: Iterable[str]) -> list[str]:
     return sorted(found)
 
 
+def leaning_on(work: UnitOfWork, texts: Iterable[str]) -> list[str]:
+    """The records whose context was taken from one of these texts. A bare subject is nobody's."""
+    wanted = {_squeezed(text) for text in texts if len(text.split()) > 1}
+    contexts = ((id, text) for id, slot, text in _texts(work) if slot == "context")
+    held = ((id, _squeezed(text)) for id, text in contexts if len(text.split()) > 2)
+    return (
+        [id for id, text in held if any(x in text or text in x for x in wanted)] if wanted else []
+    )
+
+
 def _texts(work: UnitOfWork) -> Iterator[tuple[str, str, str]]:
     after = "", ""
     while page := work.reader.all_texts(after, PAGE):

@@ -9,7 +9,7 @@ from attrs import frozen
 from stilltrue.application.inputs import checked_count
 from stilltrue.application.results import Concern, Memory
 from stilltrue.domain.text.reading import in_context, says_we
-from stilltrue.domain.values import Epistemic, Stance, Status
+from stilltrue.domain.values import TICK, Epistemic, Stance, Status
 
 INSTRUCTION = (
     "Some of these memories are not settled. Where one has an excerpt, the excerpt is the "
@@ -21,7 +21,7 @@ DETAILS = 3
 
 _MARKS = {
     *(mark.replace("_", " ") for kind in (Stance, Status, Epistemic) for mark in kind),
-    *("unchecked", "paused"),
+    *("unchecked", "paused", "date passed"),
 }
 _LABELS = re.compile(
     r"context|fornow|endedby|date|namespace|excerptfrom|replaced|disputedby|inreview|questionedby|evidenceagainst|and\d+more|\d+moreleft"
@@ -108,13 +108,16 @@ def marks(memory: Memory, *, dates: bool = False, ended: bool = False) -> list[s
         found.append(memory.epistemic.replace("_", " "))
     if memory.organisation and says_we(memory.text):
         found.append(f"of {_name(memory.organisation)}")
-    found += (
-        doubts(memory)
-        if memory.status.live or not ended
-        else [f"ended {memory.retired_at:%Y-%m-%d}"]
-    )
+    if ended and memory.retired_at:  # What lasts until a day runs out at the midnight after it.
+        found.append(
+            f"ended {memory.retired_at - TICK * (memory.status is Status.EXPIRED):%Y-%m-%d}"
+        )
+    else:
+        found += doubts(memory)
     if memory.planned_for:
         found.append(f"planned for {memory.on or memory.planned_for.date()}")
+    if memory.date_passed:
+        found.append("date passed")
     if memory.unchecked:
         found.append("unchecked")
     if dates:

@@ -13,7 +13,7 @@ from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.rules.calendar import day_of, due_in
 from stilltrue.domain.rules.validity import Review, Standing, rivals, stance_of, standing
-from stilltrue.domain.values import Stance, Status
+from stilltrue.domain.values import DAY, Stance, Status
 
 UNTRUSTED = "(untrusted)"
 """What stands for an untrusted source's name, which is its own text as much as its words are."""
@@ -38,7 +38,7 @@ def ended_text(work: UnitOfWork, id: str) -> str:
     """A memory's text, or only its stale clauses if the others are served in its place."""
     memory, text = work.memory(id), work.text(id)
     split = {effect.key for effect in memory.effects if effect.survivor_ids}
-    stale = next((judged.stale for judged in memory.judgments if judged.key in split), None)
+    stale = sorted({span for each in memory.judgments if each.key in split for span in each.stale})
     return " ... ".join(text[slice(*span)] for span in stale) if stale and text else text
 
 
@@ -95,9 +95,12 @@ def view(
         concerns=tuple(_concern(work, memory, review, reveal) for review in own.reviews),
         paused_by=_claims(work, pausing, UnitOfWork.text),
         namespace=work.reader.namespace,
-        context=texts.get("context"),
+        context=texts.get("context") or None,
         on=day_of(said),
         planned_for=due if due and due > then and own.live else None,
+        date_passed=bool(
+            own.live and not plan and dating and (x := dating.timing.due) and x + DAY <= then
+        ),
         stale_part=ended_text(work, memory.id) if survivor_ids else None,
         survivor_ids=survivor_ids,
         slot=texts.get("slot"),

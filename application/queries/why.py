@@ -79,6 +79,7 @@ _SUMMARIES: dict[type[e.Event], str] = {
     e.Held: "Held back from a retirement that an upgrade would have made",
     e.Queued: "Queued for a check against stored observations",
     e.CaughtUp: "Checked against stored observations",
+    e.ContextErased: "Its context was erased",
     e.Erased: "Its text was erased",
 }
 

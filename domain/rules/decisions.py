@@ -65,6 +65,12 @@ def keep(memory: MemoryState, rivals: list[MemoryState], moment: Moment, *, both
     return decided
 
 
+def forget(memory: MemoryState, moment: Moment) -> Decided:
+    """The clauses that are served in a memory's place are its words, and go with it."""
+    ids = dict.fromkeys([memory.id, *(id for x in memory.effects for id in x.survivor_ids)])
+    return [(id, e.Forgotten(moment=moment, others=tuple(x for x in ids if x != id))) for id in ids]
+
+
 def contradictors(memory: MemoryState, now: Standing, find: Find) -> list[MemoryState]:
     """The live memories that sent it to review, where both readings found that they conflict."""
     keys = {review.key for review in now.reviews if isinstance(review, e.SentToReview)}

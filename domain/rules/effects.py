@@ -194,13 +194,13 @@ def _rule_together(
         else Settlement(Action.NONE, Rule.NOT_LIVE)
         for judged in judgments
     ]
-    ended = {j.topic for j, each in zip(judgments, settled, strict=True) if each.action.retires}
+    retiring = [j for j, each in zip(judgments, settled, strict=True) if each.action.retires]
+    ended = {judged.topic for judged in retiring}
     rulings = []
     for judged, settlement in zip(judgments, settled, strict=True):
         plans = settlement.action.retires and judged.due is not None
         claims = plans or settlement.action in (Action.SUPERSEDE, Action.DISPUTE, Action.PAUSE)
-        # Once a topic has ended, it isn't known which of the clauses still holds.
-        counted = evolve(judged, survivors=()) if now.ended_topics else judged
+        counted = evolve(judged, survivors=_surviving(judged, retiring, now))
         if settlement.action.retires and topics != ended and not counted.survivors:
             settlement = Settlement(Action.REVIEW, Rule.ONE_OF_SEVERAL)
         used = policy or judged.policy
@@ -211,6 +211,14 @@ def _rule_together(
             Ruling(judged, Disposition.PARTIAL if in_part else disposition, settlement, effect)
         )
     return rulings
+
+
+def _surviving(
+    judged: e.Judged, retiring: Sequence[e.Judged], now: Standing
+) -> tuple[e.Survivor, ...]:
+    """A clause must outlast all the evidence of its moment. An ended topic may lie in any."""
+    spared = (x for x in judged.survivors if all(x in j.survivors for j in retiring if not j.due))
+    return () if now.ended_topics else tuple(spared)
 
 
 def _settle(

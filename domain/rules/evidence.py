@@ -286,7 +286,8 @@ def _by_clause(
         return _Split(whole, dissent=holding)
     main = weightiest([each[number] for number in stale])
     survivors = (
-        e.Survivor(digest("part", subject.id, witness.id, *x.span), x.span, x.lead) for x in true
+        e.Survivor(digest("part", subject.id, *witness.origin.moment, *x.span), x.span, x.lead)
+        for x in true
     )
     return _Split(
         main, words[each.index(main)], tuple(parts[n].span for n in stale), tuple(survivors)

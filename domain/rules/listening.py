@@ -1,5 +1,6 @@
 """What of a chat counts: which turns are new, and which spans are evidence or worth keeping."""
 
+import re
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from enum import Enum, auto
@@ -15,6 +16,9 @@ ASSERTS = 0.35
 """From this probability of being the speaker's own assertion, it is evidence."""
 MOST_SPANS = 100
 """How many spans are read at each end of a turn. Nobody types more than that."""
+
+_BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)])\s+(?=\S)")
+_LINE = re.compile(r"^- (?:\[[^\]\n]*\] )?(.+(?:\n  .*)*)", re.MULTILINE)
 
 
 class Use(Enum):
@@ -52,12 +56,21 @@ class Known(NamedTuple):
     whole: bool
 
 
+def served_lines(text: str) -> dict[Span, str]:
+    """The lines that `render` could have made, each with the first line of its memory's text.
+
+    A plain one has no sign of being ours, and is so only if a memory says just that.
+    """
+    return {each.span(): each[1].splitlines()[0].strip() for each in _LINE.finditer(text)}
+
+
 def candidates(text: str, sentences: Sequence[Span], opening: str) -> list[Candidate]:
     """Cut a turn's own words into spans. `opening` is what was said just before the turn."""
     if len(sentences) > 2 * MOST_SPANS:
         sentences = [*sentences[:MOST_SPANS], *sentences[-MOST_SPANS:]]
     found, before = [], opening
-    for sentence in sentences:
+    for start, end in sentences:
+        sentence = (bullet.end() if (bullet := _BULLET.match(text, start, end)) else start), end
         parts = clauses(text, sentence)
         apart = len(parts) > 1 and all(part.stands for part in parts)
         for span, lead in [(x.span, x.lead) for x in parts] if apart else [(sentence, None)]:
@@ -99,10 +112,15 @@ def placed(heard: Sequence[Known], sent: Sequence[str]) -> list[int | None]:
             return text
         return next((blanked for blanked in damaged if _fits(blanked, text)), text)
 
-    matcher = SequenceMatcher(None, [x.text for x in heard], list(map(as_heard, sent)), False)
-    blocks = matcher.get_matching_blocks()
+    before, now = [turn.text for turn in heard], list(map(as_heard, sent))
+    starts = (start for start, text in enumerate(before) if [text] == now[:1])
+    start = next((x for x in starts if before[x:] == now[: len(before) - x]), len(before))
+    overlap = dict(enumerate(range(start, len(before))))
+    blocks = SequenceMatcher(None, before, now, False).get_matching_blocks() if start else ()
     pairs = {new + step: old + step for old, new, size in blocks for step in range(size)}
-    if len(pairs) == 1:
+    if len(overlap) >= len(pairs):
+        pairs = overlap
+    elif len(pairs) == 1:
         ((new, old),) = pairs.items()
         last = len(heard) - 1
         pairs = {new: last} if heard[old] == heard[last] else {new: old} if new == old == 0 else {}

@@ -16,6 +16,7 @@ _NUMBERS = st.integers(0, 2**62)
 _KNOWN = {
     datetime: _TIMES,
     int: _NUMBERS,
+    float: st.floats(-1e15, 1e15),
     Moment: st.builds(Moment, _TIMES, _NUMBERS, _NUMBERS),
     Votes: votes(),
     Policy: policies(),
