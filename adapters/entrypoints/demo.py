@@ -1,4 +1,4 @@
-"""A short story of one team's memory. Its words are fixed; every verdict is the judge's."""
+"""A chat, and a story of one team's memory. The words are fixed; the verdicts are not."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -6,11 +6,17 @@ from datetime import UTC, datetime, timedelta
 from attrs import frozen
 
 from stilltrue.application.inputs import NewMemory, NewObservation
-from stilltrue.application.results import Memory, Report
+from stilltrue.application.results import Heard, Memory, Report
 from stilltrue.application.store import Store
 
 QUERY = "What should I know before I deploy?"
+CHAT_QUERY = "Suggest a place for dinner near me."
 
+_CHAT = (
+    ("Hello!", "hi! I live in Leeds and I'm allergic to peanuts. Any ideas for lunch?"),
+    ("Try a lentil soup.", "ok cool"),
+    ("Anything else?", "I moved to Bristol last week."),
+)
 _BEGINS = 150
 _MEMORIES = (
     ("The billing service deploys at 14:00 UTC.", "wiki", "schedule"),
@@ -53,3 +59,11 @@ def tell(store: Store) -> Iterator[Scene]:
     for days, title, source, trusted, text in _EVIDENCE:
         new = NewObservation(text, source=source, trusted=trusted, at=now - timedelta(days=days))
         yield Scene(title=title, observation=new, report=store.observe_all([new])[0])
+
+
+def converse(store: Store) -> Iterator[tuple[str, Heard]]:
+    """Play the chat as an app would, sending its whole history with each of the user's turns."""
+    history = []
+    for asked, said in _CHAT:
+        history += [{"role": "assistant", "content": asked}, {"role": "user", "content": said}]
+        yield said, store.listen(history, key="demo")

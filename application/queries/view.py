@@ -11,9 +11,9 @@ from stilltrue.application.results import Claim, Concern, Evidence, Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.rules.calendar import day_of, due_in
+from stilltrue.domain.rules.calendar import day_of, due_in, has_come
 from stilltrue.domain.rules.validity import Review, Standing, rivals, stance_of, standing
-from stilltrue.domain.values import DAY, Stance, Status
+from stilltrue.domain.values import Stance, Status
 
 UNTRUSTED = "(untrusted)"
 """What stands for an untrusted source's name, which is its own text as much as its words are."""
@@ -98,9 +98,7 @@ def view(
         context=texts.get("context") or None,
         on=day_of(said),
         planned_for=due if due and due > then and own.live else None,
-        date_passed=bool(
-            own.live and not plan and dating and (x := dating.timing.due) and x + DAY <= then
-        ),
+        date_passed=own.live and not plan and has_come(said, then),
         stale_part=ended_text(work, memory.id) if survivor_ids else None,
         survivor_ids=survivor_ids,
         slot=texts.get("slot"),

@@ -12,7 +12,7 @@ from attrs import evolve
 from stilltrue.domain import events as e
 from stilltrue.domain.text.clauses import clauses
 from stilltrue.domain.text.timing import Timing
-from stilltrue.domain.values import Span
+from stilltrue.domain.values import DAY, Span
 
 _AHEAD = re.compile(
     r"\b(?:will|shall|going to|from|effective|starting|beginning|as of)\b|['’]ll\b"
@@ -67,6 +67,12 @@ def day_of(saying: e.Saying) -> date | None:
     """The one day that the words mean by "tomorrow" or "20 April"."""
     days = {each.timing.on for each in saying.dates if each.timing.on}
     return days.pop() if len(days) == 1 else None
+
+
+def has_come(saying: e.Saying, now: datetime) -> bool:
+    """Whether the one day that was ahead when it was said is over, in every zone."""
+    day = day_of(saying)
+    return day is not None and saying.at.date() < day < (now - DAY / 2).date()
 
 
 def end_of(saying: e.Saying) -> tuple[datetime | None, bool]:

@@ -14,8 +14,9 @@ from stilltrue.adapters.entrypoints.cli import showing
 from stilltrue.adapters.entrypoints.cli.inputs import flag, text_option
 from stilltrue.adapters.entrypoints.cli.serve import PORT, serve_store
 from stilltrue.adapters.entrypoints.cli.why import timeline
-from stilltrue.adapters.entrypoints.demo import QUERY, Scene, tell
+from stilltrue.adapters.entrypoints.demo import CHAT_QUERY, QUERY, Scene, converse, tell
 from stilltrue.adapters.entrypoints.json_shape import to_json
+from stilltrue.application.results import Heard
 from stilltrue.application.store import Store
 from stilltrue.domain.errors import InvalidInput, ModelError
 
@@ -34,12 +35,12 @@ def demo(
     judge: c.JudgeName = c.JUDGE,
     as_json: c.Json = False,
 ) -> None:
-    """Run a short story through the real judge, in a scratch store.
+    """Run a chat and a short story through the real models, in a scratch store.
 
     Example: stilltrue demo
     """
     with _stage(db, namespace, judge) as store:
-        scenes = []
+        chat, scenes = _chat(store.within(f"{namespace}-chat"), as_json), []
         for scene in tell(store):
             if scene.report and scene.report.error:
                 raise ModelError(scene.report.error)
@@ -48,7 +49,8 @@ def demo(
                 c.say(*_scene(scene), "")
         found = store.recall(QUERY)
         if as_json:
-            c.say_json({"scenes": scenes, "recall": {**to_json(found), "rendered": found.render()}})
+            recalled = {**to_json(found), "rendered": found.render()}
+            c.say_json({"chat": chat, "scenes": scenes, "recall": recalled})
         else:
             c.say(_title(f'What the agent reads now: stilltrue recall "{QUERY}"'), found.render())
             first = scenes[0].memories[0].id
@@ -67,6 +69,23 @@ def _stage(db: str | None, namespace: str, judge: str) -> Iterator[Store]:
             if store.log(limit=1):
                 raise InvalidInput("That store holds records. Name a new one, or leave out --db.")
             yield store
+
+
+def _chat(store: Store, quiet: bool) -> list[Heard]:
+    say, turns = (lambda *_: None) if quiet else c.say, []
+    say(_title("A chat, turn by turn: store.listen(messages)"))
+    for said, heard in converse(store):
+        if heard.error:
+            raise ModelError(heard.error)
+        turns.append(heard)
+        kept = [
+            f"  {c.paint('kept', 'green')}        {c.short(m.id)}  {m.text}" for m in heard.memories
+        ]
+        changed = (x for each in heard.reports for x in each.verdicts if x.action.retires)
+        say(f"User: {said}", *(kept or ["  nothing to keep"]), *map(showing.verdict, changed))
+    rendered = store.recall(CHAT_QUERY).render()
+    say("", _title(f'What the agent reads: store.recall("{CHAT_QUERY}").render()'), rendered, "")
+    return turns
 
 
 def _title(text: str) -> str:

@@ -208,3 +208,16 @@ def test_calls_at_the_same_time_lose_nothing(store):
 
     talk(build(store, version="0"), conversation)
     assert (len(live(store)), store.verify()) == (12, [])
+
+
+def test_an_agent_passes_on_a_chat_and_learns_what_was_kept_and_changed(store):
+    store.remember("The door is red.")
+    messages = [{"role": "user", "content": "The door is blue. Why?"}]
+    first, again = (
+        call(store, "listen", messages=messages, key="a").structured_content for _ in "12"
+    )
+    assert [memory["text"] for memory in first["memories"]] == ["The door is blue."] == live(store)
+    assert [(x["text"], x["action"]) for x in first["changed"]] == [
+        ("The door is red.", "supersede")
+    ]
+    assert (again["memories"], again["changed"]) == ([], [])

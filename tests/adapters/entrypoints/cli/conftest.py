@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from stilltrue.adapters import wiring
 from stilltrue.adapters.entrypoints.cli import evaluating
 from stilltrue.adapters.entrypoints.cli.main import app
-from stilltrue.testing import WordScreen
+from stilltrue.testing import ScriptedSorter, WordScreen
 from tests.world import FlakyJudge, read
 
 
@@ -41,5 +41,6 @@ def cli(tmp_path, monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setattr(wiring, "choose_judge", lambda x: runner.judge if x == "local" else x)
     monkeypatch.setattr(wiring, "TunedScreen", WordScreen)
+    monkeypatch.setattr(wiring, "LocalSorter", ScriptedSorter)
     monkeypatch.setattr(evaluating, "TunedScreen", WordScreen)
     return runner

@@ -1,0 +1,34 @@
+from tests.adapters.entrypoints.http.serving import serving
+from tests.world import live
+
+CHAT = {"messages": [{"role": "user", "content": [{"type": "text", "text": "The door is red."}]}]}
+
+
+def test_a_chat_is_heard_once_and_erased_by_its_key(api, store):
+    first, again = (api.post("/v1/listen", json=CHAT | {"key": "a"}).json() for _ in "12")
+    assert [memory["text"] for memory in first["memories"]] == live(store) == ["The door is red."]
+    assert again["reports"] == []
+    assert api.post("/v1/erase-conversation", json={"key": "b"}).status_code == 404
+    assert api.post("/v1/erase-conversation", json={"key": "a"}).json()["erased"]
+    assert live(store) == []
+
+
+def test_a_deferred_chat_is_accepted_and_a_bad_one_refused(api):
+    assert api.post("/v1/listen", json=CHAT | {"defer": True}).status_code == 202
+    refused = api.post("/v1/listen", json={"messages": [{"role": "usr", "content": "Hi"}]})
+    assert (refused.status_code, "Message 1" in refused.text) == (422, True)
+
+
+def test_a_retry_after_a_restart_gets_what_the_first_try_heard(store):
+    replies = []
+    for _ in range(2):
+        with serving(store) as api:
+            replies.append(api.post("/v1/listen", json=CHAT, headers={"Idempotency-Key": "k"}))
+    assert replies[0].json()["memories"] == replies[1].json()["memories"] != []
+
+
+def test_recall_gives_what_ended(api, store):
+    store.remember("The door is red.")
+    store.observe("The door is gone.")
+    found = api.post("/v1/recall", json={"query": "door"}).json()
+    assert (found["memories"], found["ended"][0]["text"]) == ([], "The door is red.")
