@@ -1,8 +1,9 @@
 """A conversation's messages, from the shapes in which chat clients hold them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime
+from itertools import islice
 from typing import Any, Literal
 
 from attrs import frozen
@@ -22,7 +23,7 @@ _ROLES: dict[str, Role] = {
 }
 _ITEM = re.compile(r"reasoning|compaction|[a-z]+(?:_[a-z]+)+")  # As OpenAI's `function_call`.
 _TEXT_PARTS = ("text", "input_text", "output_text")
-_TIMES = ("at", "time", "timestamp", "created_at")
+TIMES = ("at", "time", "timestamp", "created_at")
 _MILLISECONDS = 10**11  # As seconds, this is past the year 5000.
 _ABSENT = object()
 
@@ -39,10 +40,12 @@ class Message:
 
 def messages_of(messages: object) -> list[Message]:
     """Read a list of messages, or a lone one. One bad message refuses them all."""
+    if isinstance(messages, Iterator):
+        messages = list(islice(messages, MAX_MESSAGES + 1))
     if not isinstance(messages, Sequence) or isinstance(messages, str | bytes) or _pair(messages):
         messages = [messages]
     if len(messages) > MAX_MESSAGES:
-        raise InvalidInput(f"There are {len(messages):,} messages; the limit is {MAX_MESSAGES:,}.")
+        raise InvalidInput(f"There are too many messages; the limit is {MAX_MESSAGES:,}.")
     found: list[Message] = []
     try:
         for message in messages:
@@ -79,7 +82,7 @@ def _message(message: Any) -> Message:
     if text.strip() or len(text) > MAX_MESSAGE:
         checked_text("content", text, MAX_MESSAGE)
     name = fields.get("name")
-    at = next((fields[key] for key in _TIMES if fields.get(key) not in (None, "")), None)
+    at = next((fields[key] for key in TIMES if fields.get(key) not in (None, "")), None)
     return Message(role, text, checked_name("name", name) if name else None, _time(at))
 
 
@@ -90,7 +93,8 @@ def _role(fields: Mapping[str, Any], message: object) -> Role:
         raise InvalidInput(f'{what}. Write it like {{"role": "user", "content": "Hello"}}.')
     if role := _ROLES.get(said.strip().lower().removesuffix("messagechunk")):
         return role
-    if not fields.get("role") and "text" not in fields and _ITEM.fullmatch(said):
+    speaks = fields.get("role") or "text" in fields or isinstance(fields.get("content"), str)
+    if not speaks and _ITEM.fullmatch(said):
         return "other"
     raise InvalidInput(f"Unknown role {said!r:.40}; use user, assistant, system or tool.")
 

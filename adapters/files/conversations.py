@@ -8,15 +8,17 @@ from typing import Any
 
 from attrs import frozen
 
+from stilltrue.adapters.files.parsing import parse_said
 from stilltrue.adapters.files.rows import MAX_BYTES
 from stilltrue.adapters.files.text import MIB, decode, name_of, parse_json, read_bytes
 from stilltrue.application.inputs import checked_name
-from stilltrue.application.messages import Message, messages_of
+from stilltrue.application.messages import TIMES, Message, messages_of
 from stilltrue.domain.errors import InvalidInput
 
 _MEMBER = re.compile(r"(?:.*/)?conversations(?:-\d+)?\.json")  # A large export comes in parts.
 _FENCED = re.compile(r"(\s*)```\w* *(\n.*\n)```\s*", re.S)
 _SECOND_LINE = re.compile(r"\s*(?:\{.*\}|\[.*\])[ \t]*\n\s*[{\[]")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+(?:Z|[-+][\d:]+)?)?|")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 _Object = dict[str, Any]
@@ -85,7 +87,9 @@ def _conversations(items: list[Any], name: str) -> Iterator[Conversation]:
             if not (read := _reader(item)):
                 raise InvalidInput('It has no "messages", though others in the file have.')
             ids = (item.get(field) for field in ("key", "conversation_id", "uuid", "id"))
-            key = next((checked_name("id", str(each)) for each in ids if each), None)
+            key = next(
+                (checked_name("id", str(each)) for each in ids if each not in (None, "")), None
+            )
             yield Conversation(key, read(item))
         except InvalidInput as error:
             raise InvalidInput(f"{place}: {error}") from error
@@ -101,7 +105,16 @@ def _reader(item: object) -> Callable[[_Object], list[Message]] | None:
 
 
 def _plain(conversation: _Object) -> list[Message]:
-    return messages_of(conversation["messages"])
+    messages = conversation["messages"]
+    return messages_of([*map(_dated, messages)] if isinstance(messages, list) else messages)
+
+
+def _dated(message: object) -> object:
+    """A time in a file may be in any form. The usual one is left for a quicker reader."""
+    if not isinstance(message, dict):
+        return message
+    times = ((key, message[key]) for key in TIMES if isinstance(message.get(key), str))
+    return message | {key: parse_said(at) for key, at in times if not _ISO.fullmatch(at)}
 
 
 def _chatgpt(conversation: _Object) -> list[Message]:

@@ -7,7 +7,7 @@ mail, and would cut a changelog at its first bullet, so each match must look lik
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Any
 
 from stilltrue.domain.text.quoted import merged
@@ -22,16 +22,25 @@ _DIVIDER = (
 )
 _SIGN_OFF = (
     r"(?i)--|(?:(?:many |with )?thanks(?: again)?|thank you|cheers|best(?: wishes)?|(?:yours )?"
-    r"(?:sincerely|faithfully)|yours(?: truly)?|(?:\w+ (?:& |and )?)?regards)[,.!]?"
+    r"(?:sincerely|faithfully)(?: yours)?|yours(?: truly)?|(?:\w+ (?:& |and )?)?regards)[,.!]?"
 )
-_NAME = r"[-–—~]{0,2} ?[^\W\d_a-z][\w.'’-]*(?: (?:[^\W\d_a-z][\w.'’-]*|van|von|de|der|da)){0,3}"
+_WORD = r"[^\W\d_a-z](?:[^\W\d]|['’-])*\.?"
+_NAME = rf"(?:[-–—~]{{1,2}} ?)?{_WORD}(?: (?:{_WORD}|van|von|de|der|da)){{0,3}}"
+_SIGNED = rf"{_NAME}(?:$|, [A-Z]| [|(<])"
 _SAYS_SOMETHING = (
-    r"(?i)^(?:[-*+•#] |p\.?p?\.?s\b)|\b(?:is|are|was|were|am|has|have|will|i|we|now|no longer|not"
+    r"(?i)^(?:[-*+•#] (?!(?-i:[A-Z][a-z]+)$)|p\.?p?\.?s\b)|\b"
+    r"(?:is|are|was|were|am|has|have|will|i|we|now|no longer|not"
     r"|moved|changed?|updated?|effective|until|(?-i:new|New(?! [A-Z])|NEW))\b(?![.@])"
 )
 _POINTS_BELOW = (
-    r"(?i):$|\b(?:below|signature|as follows|new (?:\w+ )?(?:details|number|address))\b[^\d@]*$"
+    r"(?i):$|\b(?:below|signature|as follows"
+    r"|new (?:\w+ )?(?:details|number|address))\b[^\d@]*$"
 )
+_INTRODUCES = (
+    r"(?i)\b(?:new|now|contact|details|number|address|reach|call|ring|e-?mail|write|send|instead"
+    r"|here|manager|owner|replac\w+|tak\w+ over|chang\w+|moved)\b"
+)
+_CONTACT = r"\w@[\w.-]++(?!>)|\d{3}\)?[ .-]\d{3,4}[ .-]?\d{3}|\+\d[\d ]{8}"
 _LEGAL = (
     r"(?i)\bthis (?:e-?mail|message|communication|transmission)\b",
     r"(?i)\b(?:confidential|privileged)",
@@ -69,13 +78,12 @@ def _history(lines: list[str]) -> set[int]:
     old: set[int] = set()
     at, begun, mail = 0, False, False
     while at < len(lines):
-        line, size = lines[at], 1
+        line = lines[at]
         if len(line) < _LONGEST and re.fullmatch(_DIVIDER, line):
             old.update(range(at, len(lines)))
             break
-        if size := _attribution(lines[at : at + 2]):
-            following = next((x for x in lines[at + size : at + size + 4] if x), "")
-            if begun and not following.startswith(">"):
+        if size := _attribution(lines[at : at + 6]):
+            if begun and not line.startswith(">") and not _quotes(lines[at + size : at + 6]):
                 old.update(range(at, len(lines)))
                 break
             old.update(range(at, at + size))
@@ -87,7 +95,9 @@ def _history(lines: list[str]) -> set[int]:
             old.update(range(at, at + size))
             old.difference_update(_subject(lines, at, at + size))
             mail = True
-        elif line.startswith(">"):
+        elif line.startswith(">") or _spills(lines, at):
+            quoted = [each.lstrip("> ") for each in lines[at : at + 8]]
+            mail = mail or bool(_headers(quoted))
             old.update([at] * mail)
         elif re.match(r"From [0-9a-f]{40} ", line):  # Each patch of a series is a new mail.
             begun = False
@@ -97,17 +107,32 @@ def _history(lines: list[str]) -> set[int]:
     return old
 
 
+def _quotes(lines: list[str]) -> bool:
+    return next(filter(None, lines), "").startswith(">")
+
+
+def _spills(lines: list[str], at: int) -> bool:
+    """Whether it is the end of a quoted line that was wrapped again, and no answer."""
+    before, after = lines[at - 1] if at else "", "".join(lines[at + 1 : at + 2])
+    wrapped = len(before) > 60 and before[-1] not in ".?!" and lines[at][:1].islower()
+    return wrapped and before.startswith(">") and after.startswith(">")
+
+
 def _attribution(lines: list[str]) -> int:
-    """How many lines "On Monday, Meg wrote:" takes here. It must give a date or an address."""
+    """How many lines "On 3 May, Meg wrote:" takes here. It needs a date, an address or a quote."""
     for size in (1, 2):
-        line = " ".join(lines[:size])
-        if lines[0] and line.endswith((":", "：")) and len(line) < _LONGEST and line[0] != ">":
-            dated = re.search(r"\d:\d\d|\b(?:19|20)\d\d\b|\d/\d\d?/\d|\w@\w", line)
-            if dated and not (size == 2 and lines[0].endswith(".")):
-                if _parser().HEADER_REGEX.fullmatch(line):
-                    return size
-                if size == 1 and re.fullmatch(r".{0,60}<\S+@\S+> (?:wrote|writes):", line):
-                    return size
+        line = " ".join(each.lstrip("> ") for each in lines[:size])
+        if not (lines[0].strip("> ") and line.endswith((":", "：")) and len(line) < _LONGEST):
+            continue
+        if size == 2 and (lines[0].endswith(".") or _parser().HEADER_REGEX.match(lines[:2][-1])):
+            return 0
+        dated = re.search(r"\d:\d\d|\b(?:19|20)\d\d\b|\d/\d\d?/\d", line)
+        addressed, quotes = re.search(r"<[^\s<>@]+@[^\s<>@]+>", line), _quotes(lines[size:])
+        if (dated or addressed or quotes) and _parser().HEADER_REGEX.fullmatch(line):
+            return size
+        wrote = len(line.split()) < 9 and line.endswith((" wrote:", " writes:"))
+        if size == 1 and ((wrote and (addressed or quotes)) or (dated and addressed and quotes)):
+            return size
     return 0
 
 
@@ -119,9 +144,10 @@ def _headers(lines: list[str]) -> int:
     fields = [line[:_LONGEST] for line in block if re.match(_FIELD, line)]
     shown = "\n".join(fields)
     sender = re.search(r"(?im)^\**(?:from|von|de|da|van|fra|från|od) ?:(.*)", shown)
-    if not sender or len(fields) < 2:
-        return 0
-    mailed = re.search(r"(?im)^\**(?:subject|sent):", shown) or ("@" in sender[1] and fields[2:])
+    labels = {*re.findall(r"(?m)^\**(\w+)", shown.lower())}
+    mailed = {"to", "cc", "subject"} <= labels or ({"to", "subject"} <= labels and "@" in shown)
+    if sender and (labels & {"subject", "sent"} or ("@" in sender[1] and len(labels) > 2)):
+        mailed = True
     if not (mailed and _parser().HEADER_REGEX.search(shown)):
         return 0
     known = r"(?i)\**(?:subject|sent|date|to|b?cc|from|[a-z]+(?:-[a-z]+)+):"
@@ -147,24 +173,37 @@ def _disclaimers(lines: list[str], new: list[int]) -> Iterator[int]:
 
 
 def _signature(lines: list[str], new: list[int], speaker: str | None) -> Iterator[int]:
-    """A sign-off or the speaker's name, and the lines under it for as long as none is a sentence."""
-    own = set(re.findall(r"[^\W\d_]+", (speaker or "").split("@")[0].casefold()))
+    """A sign-off or a name, and the lines under it for as long as none is a sentence."""
     for place in range(max(len(new) - 2 * _CARD, 1), len(new)):
-        at, line = new[place], lines[new[place]]
-        if len(line) > 60 or re.search(_POINTS_BELOW, lines[new[place - 1]][-_LONGEST:]):
+        at, before = new[place], " ".join(lines[x][-_LONGEST:] for x in new[:place][-2:])
+        if len(lines[at]) > 60:
             continue
-        below = lines[new[place + 1]] if place + 1 < len(new) else ""
-        names = set(re.findall(r"[^\W\d_]+", line.casefold()))
-        signed = re.fullmatch(_NAME, line) and own and (own <= names or names <= own)
-        apart = not lines[at - 1] or re.fullmatch(_SIGN_OFF, lines[at - 1])
-        if (signed and apart) or (_signs_off(line) and re.match(rf"{_NAME}(?:$|,| [|(<])", below)):
-            for each in new[place : place + _CARD]:
-                if each > at and not _on_a_card(lines[each]):
-                    return
-                yield each
-            return
-        if re.match(r"Sent from |Get Outlook ", line) and _parser().SIGNATURE_REGEX.match(line):
+        card = [at, *takewhile(lambda x: _on_a_card(lines, x), new[place + 1 : place + _CARD])]
+        line, *below = (re.sub(r"^\*+(\w.*?)\*+$", r"\1", lines[x]) for x in card)
+        if re.match(r"Sent from my |Get Outlook ", line) and _parser().SIGNATURE_REGEX.match(line):
             yield at
+        elif re.search(_POINTS_BELOW, before):
+            return
+        elif _signs_off(line):
+            if below and re.match(_SIGNED, below[0]):
+                yield from card
+                return
+        elif (
+            not lines[at - 1] and re.fullmatch(_NAME, line) and _signs(line, below, before, speaker)
+        ):
+            yield from card
+            return
+
+
+def _signs(name: str, below: list[str], before: str, speaker: str | None) -> bool:
+    """Whether a name with no sign-off is the writer's, and not that of someone they introduce."""
+    names, own = (
+        {*re.findall(r"[^\W\d_]+", x.split("@")[0].casefold())} for x in (name, speaker or "")
+    )
+    if own and (own <= names or names <= own):
+        return True
+    reachable = len(below) > 1 and any(re.search(_CONTACT, line) for line in below)
+    return reachable and len(names) > 1 and not re.search(_INTRODUCES, before)
 
 
 def _signs_off(line: str) -> bool:
@@ -173,6 +212,10 @@ def _signs_off(line: str) -> bool:
     return line.endswith(",") and bool(_parser().SIGNATURE_REGEX.match(f"\n{line}", 1))
 
 
-def _on_a_card(line: str) -> bool:
-    plain = re.findall(r"(?<!\S)[a-z]{3,}(?=[ ,.]|$)", line[:_LONGEST])
-    return len(line) < 120 and len(plain) < 3 and not re.search(_SAYS_SOMETHING, line)
+def _on_a_card(lines: list[str], at: int) -> bool:
+    """A name, a title or an address. "Plan: Enterprise" under a signature is none."""
+    if len(line := lines[at]) > 120 or re.search(_SAYS_SOMETHING, line):
+        return False
+    if re.match(_FIELD + " ", line) or not lines[at - 1]:
+        return bool(re.match(_SIGNED, line.strip("*")) or re.search(f"{_CONTACT}|www|://", line))
+    return len(re.findall(r"(?<!\S)[a-z]{3,}(?=[ ,.]|$)", line)) < 3

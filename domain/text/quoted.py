@@ -1,8 +1,9 @@
 """The parts of a user's turn that, by their form, are not the user's own assertion."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from stilltrue.domain.values import Span
 
@@ -11,10 +12,13 @@ _TAG = r"<(/?)([A-Za-z][\w:-]{0,40})(?:\s[^<>]{0,300})?>"
 _QUOTATION = (
     r"(?<!\w)(?:\"(?!\s)[^\"]+\"|“[^“”]+”|«[^«»]+»|['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w))+['’](?!\w))"
 )
-_SAYS_SOMETHING = r"(?i)\b(?:i|we|you|he|she|they|it|is|are|was|were|am|has|have|had|will|can|does|did|\w{3,}ed)\b"
+_SAYS_SOMETHING = (
+    r"(?i)\b(?:i|we|you|he|she|they|it|is|are|was|were|am|has|have|had|will|can|does|did"
+    r"|\w{3,}ed)\b"
+)
 _NAMES_IT = r"(?i)\b(?:called|named|titled|song|book|film|movie|album|show|novel|is|was)[ ,]+$"
 
-_BLOCK_QUOTE = r" {0,3}>(?![=<.:_]|\s?\d+%?(?:\s|$))"
+_BLOCK_QUOTE = r" {0,3}>(?![=<.:_]|\d)"
 _INDENTED = r"(?: {4}|\t)\s*+(?![-*+•] |\d+[.)] )\S"
 _LEVEL = "(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|ERR!|FATAL|CRITICAL)"
 _LOG = (
@@ -34,31 +38,34 @@ _OUR_LINE = (
     r"|disputed by|in review|context|ended by): |questioned by an untrusted source|and \d+ more$)"
 )
 
+_REWRITES = "translate|proof-?read|summari[sz]e|re-?write|re-?phrase|re-?word|paraphrase"
 _WORKS_ON_TEXT = (
-    r"(?:translate|proof-?read|summari[sz]e|re-?write|re-?phrase|re-?word|paraphrase|edit|correct"
+    rf"(?:{_REWRITES}|edit|correct(?! th\w+:)"
     r"|fix|improve|polish|shorten|simplify|expand|review|check|critique|analy[sz]e|explain|classify"
     r"|convert|(?:re)?format|extract|continue|complete|finish|grade|rate|answer|reply to|respond to"
-    r"|debug|read|make|turn|tidy|clean up|look (?:at|over)|tl;?dr)"
+    r"|debug|read|make|turn|identify|solve|compare|tidy|clean up|look (?:at|over)|tl;?dr)"
 )
 _MATERIAL = (
     r"(?:text|e-?mail|message|letter|sentence|paragraph|passage|article|essay|draft|post|tweet"
     r"|story|poem|review|comment|transcript|document|excerpt|quote|snippet|code|log|output|error"
     r"|reply|response|script|lyrics|dialogue|conversation|thread|ticket)s?"
 )
-_ASKS = (
-    r"(?:^\W*|, |\b(?:please|pls|you|me|to|and|now|just|also) )"
-    rf"{_WORKS_ON_TEXT}\b(?! sure| a note| (?:\w+ )?(?:mind|memory))"
-)
-_POINTS = r"\b(?:this|these|following|below)\b"
+_OPENS = r"(?:^\W*|, |\b(?:please|pls|you|me|to|and|now|just|also) )"
+_ASKS = rf"{_OPENS}{_WORKS_ON_TEXT}\b(?! sure| a note| (?:\w+ )?(?:mind|memory))"
+_POINTS = r"\b(?:this|these|following|below|given)\b(?! (?:week|month|year|morning|evening|time))"
+_NAMES_MATERIAL = rf"^(?!(?:i|we|my)\b).*(?:{_POINTS}|\bthe (?:\w+ )?{_MATERIAL}\b)"
 _HANDS_OVER = (
-    rf"(?i){_ASKS}.*(?:{_POINTS}|\b{_MATERIAL}\b)"
-    r"|\b(?:translate|proof-?read|summari[sz]e|re-?write|re-?phrase|re-?word|paraphrase)\b"
+    rf"(?i){_ASKS}.*(?:{_POINTS}|\b(?:{_MATERIAL}|grammar|spelling|typos)\b)"
+    rf"|{_OPENS}(?:{_REWRITES})\b"
     rf"|(?:{_POINTS}|\bhere(?:['’]?s| is| are)) (?:[\w'’]+ ){{0,3}}{_MATERIAL}\b"
-    r"|(?<!\bI )\b(?:wrote|writes|reads|(?:sent|texted|e-?mailed|posted|got|received) (?:me |us )?this)\b"
+    r"|(?<!\bI )\b(?:wrote|writes|reads|(?:sent|texted|e-?mailed|posted|got|received) "
+    r"(?:me |us )?this)\b"
     r"|\b(?:how (?:do|would) (?:you|I) say|what does this (?:mean|say))\b"
 )
-_ABOUT_THE_USER = r"(?i)\b(?:remember|keep in mind|from now on|always|never|about (?:me|myself))\b"
-_SENTENCE = r"(?:[^.!?:\n]|[.!?:](?=[^\s\"“]))++([.!?:]*)"
+_ABOUT_THE_USER = (
+    r"(?i)\b(?:remember|keep in mind|from now on|always|never|about (?:me|myself)|my story)\b"
+)
+_SENTENCE = r"((?:[^.!?:\n]|[.!?:](?=[^\s\"“]))++[.!?:]*)(\s*)"
 
 
 def not_own(text: str) -> list[Span]:
@@ -66,7 +73,7 @@ def not_own(text: str) -> list[Span]:
     found = [each.span() for each in re.finditer(_FENCED, text)]
     found += [*_tagged(text), *_lines(text), *_quotations(text)]
     found += [each.span() for each in re.finditer(_OUR_SENTENCES, text)]
-    found = merged(found)
+    found = _joined(text, merged(found))
     return merged([*found, *_handed_over(text, found)])
 
 
@@ -79,6 +86,12 @@ def merged(spans: Iterable[Span]) -> list[Span]:
         else:
             found.append((start, end))
     return found
+
+
+def _joined(text: str, spans: list[Span]) -> list[Span]:
+    """Spans with only a line break between them are one."""
+    gaps = ((a[1], b[0]) for a, b in pairwise(spans) if text[a[1] : b[0]] in ("\n", "\r\n"))
+    return merged([*spans, *gaps])
 
 
 def _tagged(text: str) -> Iterator[Span]:
@@ -136,21 +149,20 @@ def _quotations(text: str) -> Iterator[Span]:
 
 
 def _handed_over(text: str, marked: list[Span]) -> Iterator[Span]:
-    """All that follows a lead-in, unless quotes or a fence show where the material ends."""
-    spans, (start, end) = iter(marked), (0, 0)
+    """All that follows a lead-in, unless quotes or a fence show where the material is."""
+    starts, asked = [start for start, _ in marked], False
+    blocks = [start for start in starts if text[start] in "\"“«'‘`~<>"]
     for sentence in re.finditer(_SENTENCE, text):
-        while end <= sentence.start():
-            start, end = next(spans, (len(text), len(text) + 1))
-        words, colon = sentence[0][-200:].strip(), sentence[1].endswith(":")
-        after = re.compile(r"\s*").match(text, sentence.end())
-        assert after
-        if start < sentence.end() <= end or after.end() == len(text):
+        words, gap = sentence[1][-200:].strip(), sentence[2]
+        before = bisect_left(starts, sentence.end(1))
+        if sentence.end() == len(text) or (before and marked[before - 1][1] >= sentence.end(1)):
             continue
-        points_on = "\n" in after[0] and re.search(_POINTS, words, re.I)
-        hands_over = (colon or points_on) and re.search(_HANDS_OVER, words)
-        if hands_over and not re.search(_ABOUT_THE_USER, words):
-            while end <= after.end():
-                start, end = next(spans, (len(text), len(text) + 1))
-            if start > after.end() or text[start] not in "\"“«'‘`~<>":
-                yield after.end(), len(text)
+        colon, following = words.endswith(":"), bisect_left(blocks, sentence.end(1))
+        named = colon or re.search(_NAMES_MATERIAL, words, re.I)
+        leads = bool(named and re.search(_HANDS_OVER, words))
+        asked = (asked or leads) and not re.search(_ABOUT_THE_USER, words)
+        if asked and ((colon and leads) or "\n" in gap):
+            if following == len(blocks) or (colon and blocks[following] > sentence.end()):
+                yield sentence.end(), len(text)
                 return
+            asked = False

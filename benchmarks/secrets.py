@@ -1,0 +1,63 @@
+"""Credentials that are missed, and other things that are masked.
+
+Run as `python -m benchmarks.secrets CLONES [--dev] [--show]`. The cases of `secrets-test.jsonl`
+are model-written, and nothing was tuned on them. In one, `{hex:32}` is a value made at run time,
+and what stands between « and » is the credential.
+"""
+
+import random
+import re
+import string
+from collections import Counter
+
+from benchmarks.corpus import cases
+from benchmarks.outside.texts import Texts
+from stilltrue.adapters.text.secrets import mask
+
+ALPHABETS = {
+    "hex": "0123456789abcdef",
+    "digits": string.digits,
+    "upper": string.ascii_uppercase + "234567",
+    "alnum": string.ascii_letters + string.digits,
+    "url": string.ascii_letters + string.digits + "_-",
+    "base64": string.ascii_letters + string.digits + "+/",
+}
+DRAWS = 20
+
+
+def right(case: str, chance: random.Random) -> bool:
+    """Whether no four characters of the credential are left or, with none, nothing is changed."""
+    marked = re.sub(
+        r"\{(\w+):(\d+)\}", lambda x: "".join(chance.choices(ALPHABETS[x[1]], k=int(x[2]))), case
+    )
+    text, rest = re.sub("[«»]", "", marked), re.sub("«[^»]*»", "[secret]", marked)
+    secret, masked = "".join(re.findall("«([^»]*)»", marked)), mask(text)
+    pieces = (secret[at : at + 4] for at in range(len(secret) - 3))
+    return not any(x in masked and x not in rest for x in pieces) if secret else masked == text
+
+
+def main() -> None:
+    texts, chance = Texts(__doc__), random.Random(0)
+    show = print if texts.arguments.show else lambda *_: None
+    wrong, total = Counter[str](), Counter[str]()
+    for case in cases("secrets-test"):
+        failed = sum(not right(case["text"], chance) for _ in range(DRAWS))
+        total[case["kind"]] += 1
+        wrong[case["kind"]] += bool(failed)
+        if failed:
+            show(f"  {failed} of {DRAWS}: {case['text']!r}")
+    for kind, count in total.items():
+        print(f"{kind}: {wrong[kind]} of {count} cases are wrong in any of {DRAWS} draws")
+    for name, found in (
+        ("chat turns", texts.chat() + texts.support()),
+        ("sentences of manuals", texts.manuals()),
+        ("commit messages", [message for message, _ in texts.commits()]),
+    ):
+        changed = [masked for text in found if (masked := mask(text)) != text]
+        for masked in changed:
+            show(" ", re.findall(r".{0,60}\[secret\].{0,30}", masked))
+        print(f"{len(changed)} of {len(found)} {name} have something masked")
+
+
+if __name__ == "__main__":
+    main()
