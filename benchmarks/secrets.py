@@ -40,7 +40,7 @@ def main() -> None:
     texts, chance = Texts(__doc__), random.Random(0)
     show = print if texts.arguments.show else lambda *_: None
     wrong, total = Counter[str](), Counter[str]()
-    for case in cases("secrets-test"):
+    for case in cases("secrets-dev" if texts.arguments.dev else "secrets-test"):
         failed = sum(not right(case["text"], chance) for _ in range(DRAWS))
         total[case["kind"]] += 1
         wrong[case["kind"]] += bool(failed)

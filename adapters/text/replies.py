@@ -44,7 +44,8 @@ _CONTACT = r"\w@[\w.-]++(?!>)|\d{3}\)?[ .-]\d{3,4}[ .-]?\d{3}|\+\d[\d ]{8}"
 _LEGAL = (
     r"(?i)\bthis (?:e-?mail|message|communication|transmission)\b",
     r"(?i)\b(?:confidential|privileged)",
-    r"(?i)\bintended (?:recipient|(?:solely |only )?for the)|\baddressee|\breceived? .{0,40}in error",
+    r"(?i)\bintended (?:recipient|(?:solely |only )?for the)|\baddressee"
+    r"|\breceived? .{0,40}in error",
 )
 
 

@@ -15,12 +15,13 @@ _PLUGINS = "aws azure_storage_key discord github_token gitlab_token jwt mailchim
 _PLUGINS += " pypi_token sendgrid slack square_oauth stripe telegram_token"
 _RUN = r"[\w+/=.:-]{20,}"
 _LONGEST = 300  # Some of their patterns take more than linear time, so they see only a run's start.
+# The library lacks most issuers. Their prefix marks a key, as does any prefix to a body that is
+# longer than an id's.
 _ISSUED = (
     r"(?<![\w/.-])(?:(?:[sr]k|pat|key|tok|token|secret|api|[a-z]{1,8}_(?:pat|sk|key|api|token)"
-    r"|gsk|hf"
-    r"|npm|xai|pplx|r8|whsec|shp[a-z]{2}|dop|ntn|sbp|xapp|xox[a-z]|nvapi|tvly|GOCSPX)[_-]|AIza"
-    r"|ya29\.)"
-    r"[\w-]{20,}"
+    r"|gsk|hf|npm|xai|pplx|r8|whsec|shp[a-z]{2}|dop|ntn|sbp|xapp|xox[a-z]|nvapi|tvly|GOCSPX)[_-]"
+    r"|AIza|dapi|ATATT|PMAK-|lsv2_|(?!sha\d|cs_)[a-z]{2}[a-z\d]{0,6}[._-](?=[\w-]{36})"
+    r"(?=[^A-Z]{0,20}[A-Z]))[\w-]{20,}"
 )
 _KEY_BLOCK = (
     r"-{4,5} ?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
@@ -32,6 +33,7 @@ _PLACEHOLDER = r"\$[{(]|\$[A-Z_]+$|[<{*]|YOUR|(?i:pass(?:word)?)$"
 _IN_PLACE = (
     r"://[^\s:/@]{0,200}:([^\s/]{1,200})@(?=[\w\[])",
     r"://([\w-]{20,200})@",
+    r"(?:/webhooks?|//hooks\.[\w.]{1,40})/[\w/]{0,60}?(?<=/)([\w-]{24,})(?![\w/-])(?<![a-z-]{12})",
     r"(?i)[?&](?:sig|[\w-]{0,20}signature|key|auth|code)=([\w%+/=.~-]{16,})",
     r"(?:\bBearer|[Aa]uthorization[\"']?: [\"']?\w{1,10}) (?![A-Za-z][a-z-]++(?![\w+/=]))"
     r"([\w.~+/=-]{11,}[\w=])",
@@ -42,6 +44,12 @@ _IN_PLACE = (
 
 def mask(text: str) -> str:
     """Return the text with `[secret]` in place of each credential."""
+    while (masked := _once(text)) != text:  # A mask can bring a name and a value nearer together.
+        text = masked
+    return text
+
+
+def _once(text: str) -> str:
     found = [*_tokens(text), *stated(text), *(x.span() for x in re.finditer(_KEY_BLOCK, text))]
     for pattern in _IN_PLACE:
         places = re.finditer(pattern, text)
