@@ -74,10 +74,10 @@ class Context:
         """The caller's thresholds, or else the judge's."""
         return self.chosen_policy or self.judge.policy
 
-    def floor(self, question: Probe) -> float:
+    def floor(self, question: str, probe: Probe) -> float:
         """The score under which a memory is no answer to a question, if the screen knows one."""
         floor = getattr(self.screen, "floor", None)
-        return float(floor(question.vectors[0]) if floor else "-inf")
+        return float(floor(question, probe.vectors[0]) if floor else "-inf")
 
     @contextmanager
     def reading(self, known_at: datetime | None = None) -> Iterator[UnitOfWork]:

@@ -1,5 +1,6 @@
 """The default screen: the sentence model, tuned so that a change lies near what it makes stale."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import blake2b
@@ -10,7 +11,9 @@ from stilltrue.adapters.models import Lazy, built_once
 from stilltrue.adapters.screens.embedding import GRAPH, MODEL, Embedder, EmbeddingScreen
 
 WEIGHTS = Path(__file__).with_name("tuned.safetensors")
-FLOOR = 0.15
+FLOOR = 0.17
+"""A request, or a question about the asker, may rest on a fact that it doesn't name."""
+FACTUAL_FLOOR = 0.27
 OVERVIEW = 0.5
 """From this cosine with one of `_OVERVIEWS`, a question is about whatever is stored."""
 _OVERVIEWS = (
@@ -21,6 +24,10 @@ _OVERVIEWS = (
     "What needs doing next?",
     "What has changed lately?",
     "What do I like?",
+)
+_FACTUAL = re.compile(
+    r"\W*(?:wh(?:at|o|en|ere|y|ich)|how|explain|define)\b(?!.*\b(?:i|me|my|we|us|our|you|should)\b)",
+    re.IGNORECASE | re.DOTALL,
 )
 
 
@@ -40,10 +47,11 @@ class TunedScreen:
         with _EMBEDDER.use() as embedder:
             return embedder.embed(texts)
 
-    def floor(self, question: Sequence[float]) -> float:
+    def floor(self, question: str, vector: Sequence[float]) -> float:
         """The score that a question's best answer needs. One that names no subject needs none."""
-        closest = max(sum(map(mul, question, each)) for each in self._overviews)
-        return FLOOR if closest < OVERVIEW else float("-inf")
+        if max(sum(map(mul, vector, each)) for each in self._overviews) >= OVERVIEW:
+            return float("-inf")
+        return FACTUAL_FLOOR if _FACTUAL.match(question) else FLOOR
 
     @cached_property
     def _overviews(self) -> Sequence[Sequence[float]]:

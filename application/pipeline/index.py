@@ -11,6 +11,8 @@ from stilltrue.application.queries.view import ended_text
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.errors import Error, ModelError
+from stilltrue.domain.rules.evidence import USER, person
+from stilltrue.domain.text.certainty import first_person
 from stilltrue.domain.text.passages import passages
 from stilltrue.domain.text.reading import blanked, in_context
 
@@ -39,7 +41,7 @@ def words(text: str) -> frozenset[str]:
 
 
 def wording(context: Context, work: UnitOfWork, id: str) -> Wording:
-    """A memory is read alone and with what it replaced; a passage, whole and by sentence."""
+    """A memory is read alone, signed and with what it replaced; a passage, also by sentence."""
     state, texts = work.find(id), work.texts(id)
     spelled = partial(
         in_context, context=texts.get("context"), organisation=texts.get("organisation")
@@ -47,7 +49,9 @@ def wording(context: Context, work: UnitOfWork, id: str) -> Wording:
     if isinstance(state, MemoryState):
         text = spelled(texts.get("text", ""))
         roots = sorted(ended_text(work, topic) for topic in state.topics() if topic)
-        return [[text, *(f"{root} {text}" for root in roots[:3] if root)]]
+        speaker = texts.get("speaker", "")
+        signed = [f"{speaker}: {text}"] * (person(speaker) not in ("", USER) and first_person(text))
+        return [[text, *signed, *(f"{root} {text}" for root in roots[:3] if root)]]
     text = own_words(context, work.observation(id), texts)
     return [
         list(dict.fromkeys(spelled(run.read(text)) for run in [passage, *passage.runs(1)]))

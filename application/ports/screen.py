@@ -7,8 +7,8 @@ from typing import Protocol
 class Screen(Protocol):
     """An embedding model, which ranks memories for judging and for recall.
 
-    It may also have a method `floor(vector)`: if no memory scores that much against a question
-    with this vector, `recall` serves none.
+    It may also have a method `floor(question, vector)`: if no memory scores that much against the
+    question, `recall` serves none.
     """
 
     @property

@@ -115,7 +115,7 @@ def named_by(context: Context, requests: Sequence[str]) -> tuple[Memory, ...]:
         return ()
     found: dict[str, Memory] = {}
     for text, probe in zip(requests, probes(context, [[x] for x in requests]), strict=True):
-        least = context.floor(probe)
+        least = context.floor(text, probe)
         with context.reading() as work:
             lines = closest(work, Wanted(text=text, probe=probe, limit=NAMED, floor=least))
         found |= {x.memory.id: x.memory for x in lines if x.score >= 0.7 * lines[0].score}

@@ -50,7 +50,7 @@ def recall(
     checks = _Checks(as_of, budget if screening and not first.storage.read_only else 0)
     embedded = [checks.prepare(context) for context in contexts]
     probe = probes(first, [[query]])[0]
-    least = first.floor(probe) if floor else float("-inf")
+    least = first.floor(query, probe) if floor else float("-inf")
     wanted = Wanted(text=query, probe=probe, limit=limit, as_of=as_of, floor=least, where=where)
     while True:  # What is served is read after it was checked, since others may be judging too.
         each = zip(contexts, embedded, strict=True)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
 from stilltrue.domain.rules.admission import stance_in_context
-from stilltrue.domain.text.clauses import clauses
+from stilltrue.domain.text.clauses import Clause, clauses
 from stilltrue.domain.values import Span, Stance
 
 KEEP = 0.5
@@ -71,9 +72,7 @@ def candidates(text: str, sentences: Sequence[Span], opening: str) -> list[Candi
     found, before = [], opening
     for start, end in sentences:
         sentence = (bullet.end() if (bullet := _BULLET.match(text, start, end)) else start), end
-        parts = clauses(text, sentence)
-        apart = len(parts) > 1 and all(part.stands for part in parts)
-        for span, lead in [(x.span, x.lead) for x in parts] if apart else [(sentence, None)]:
+        for span, lead in _apart(clauses(text, sentence)):
             found.append(Candidate(span, before, text[slice(*lead)] if lead else ""))
             before = text[slice(*span)]
     return found
@@ -134,6 +133,17 @@ def repeated(question: str, heard_after: Sequence[str], times_sent: int) -> bool
     """
     alike = [each for each in heard_after if not each or not question or each == question]
     return times_sent <= len(alike)
+
+
+def _apart(parts: Sequence[Clause]) -> list[tuple[Span, Span | None]]:
+    """Each clause and its lead. One that can't stand stays with both its neighbours."""
+    found = [(part.span, part.lead) for part in parts[:1]]
+    for before, part in pairwise(parts):
+        if before.stands and part.stands:
+            found.append((part.span, part.lead))
+        else:
+            found[-1] = (found[-1][0][0], part.span[1]), found[-1][1]
+    return found
 
 
 def _fits(blanked: str, text: str) -> bool:

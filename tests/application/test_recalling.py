@@ -12,7 +12,7 @@ RED = "The door is red."
 
 
 class Floored(WordScreen):
-    def floor(self, question):
+    def floor(self, question, vector):
         return 0.5
 
 
