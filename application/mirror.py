@@ -1,20 +1,22 @@
-"""Keeps a store in step with another place where memories live, and tells it what is retired."""
+"""Keeps a store in step with another place where memories live, and tells it what is true."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 
 from attrs import evolve, frozen
 
-from stilltrue.application.commands import follow
+from stilltrue.application.commands import follow, write_back
+from stilltrue.application.commands.listen import heard, listen
 from stilltrue.application.commands.observe import check_all
+from stilltrue.application.commands.write_back import Listing
 from stilltrue.application.context import Progress
+from stilltrue.application.host_writes import Writes, read
 from stilltrue.application.inputs import MAX_LABEL, NewObservation, checked_count, checked_text
-from stilltrue.application.ports.host import Host, HostError, Item
-from stilltrue.application.queries.render import doubts
-from stilltrue.application.results import Memory, Report
+from stilltrue.application.messages import messages_of
+from stilltrue.application.metadata import Metadata
+from stilltrue.application.ports.host import Host, WritableHost
+from stilltrue.application.results import Heard, Memory, Report
 from stilltrue.application.store import Store, context_of
-from stilltrue.domain.errors import Error
 
 BUDGET = 100
 """How many pending records a sync judges, unless it is told otherwise."""
@@ -24,25 +26,32 @@ BUDGET = 100
 class Synced:
     """What a sync did. An edit counts as one `removed` and one `added`.
 
-    `memories` holds each item's memory by key, and `skipped` says why an item has none. While
-    anything is `pending`, a live memory may yet prove stale.
+    `memories` holds each of the host's own items' memory by key, and `skipped` says why an item has
+    none. `written` and `taken_out` count copies, and the host had no place for the `unwritten`.
+    While anything is `pending`, a live memory may yet prove stale.
     """
 
     added: int
     removed: int
     memories: Mapping[str, Memory]
     skipped: Mapping[str, str]
+    written: int = 0
+    taken_out: int = 0
+    unwritten: tuple[Memory, ...] = ()
     pending: int = 0
     error: str | None = None
 
 
 class Mirror:
-    """A host's memories, kept in a namespace of their own: `store` is the handle on it."""
+    """A host's memories, kept in a namespace of their own: `store` is the handle on it.
 
-    def __init__(self, store: Store, host: Host) -> None:
+    A `WritableHost` is given each live memory that it lacks, unless `write_back` is false.
+    """
+
+    def __init__(self, store: Store, host: Host, *, write_back: bool = True) -> None:
         self._name = checked_text("host's name", host.name, MAX_LABEL - 100)
         self.store = store.within(f"{store.namespace}/{self._name}")
-        self._host, self._context = host, context_of(self.store)
+        self._host, self._context, self._write_back = host, context_of(self.store), write_back
 
     def sync(
         self,
@@ -51,15 +60,16 @@ class Mirror:
         budget: int | None = None,
         progress: Progress | None = None,
     ) -> Synced:
-        """Follow the host's changes, judge what is pending, and mark or unmark its items.
+        """Follow the host's changes, judge what is pending, write back, and mark or unmark.
 
         Each new item is evidence against the older ones, unless `check` is false. At most `budget`
         records are judged: by default 100, or all of them if `check` is given.
         """
         if budget is not None:
             checked_count("budget", budget)
-        items, intake = self._follow(check is not False)
-        return self._finish(items, intake, budget or (BUDGET if check is None else None), progress)
+        listing, intake = self._follow(check is not False)
+        budget = budget or (BUDGET if check is None else None)
+        return self._finish(listing, intake, budget, progress)
 
     def observe(
         self,
@@ -70,64 +80,94 @@ class Mirror:
         speaker: str | None = None,
         trusted: bool = True,
         key: str | None = None,
+        authority: float = 0,
+        organisation: str | None = None,
+        metadata: Metadata | None = None,
     ) -> Report:
         """`Store.observe` within a sync. The evidence is kept even if the host fails."""
-        new = NewObservation(text, source=source, at=at, speaker=speaker, trusted=trusted, key=key)
+        new = NewObservation(
+            text,
+            source=source,
+            at=at,
+            speaker=speaker,
+            trusted=trusted,
+            key=key,
+            authority=authority,
+            organisation=organisation,
+            metadata=metadata,
+        )
+        (id,), error = self._within_a_sync(lambda: self.store.observe_all([new], defer=True))
+        return evolve(self.store.report(id), error=error)
+
+    def listen(
+        self,
+        messages: Iterable[object],
+        *,
+        at: date | None = None,
+        speaker: str | None = None,
+        source: str = "chat",
+        key: str | None = None,
+        trusted: bool = True,
+        authority: float = 0,
+        organisation: str | None = None,
+        metadata: Metadata | None = None,
+    ) -> Heard:
+        """`Store.listen` within a sync. The turns are kept even if the host fails."""
+        like = NewObservation(
+            "(a turn)",
+            source=source,
+            at=at,
+            speaker=speaker,
+            trusted=trusted,
+            key=key,
+            authority=authority,
+            organisation=organisation,
+            metadata=metadata,
+        )
+        sent, context = messages_of(messages), self._context
+        ids, error = self._within_a_sync(lambda: listen(context, sent, like, defer=True).reports)
+        return heard(context, ids, error)
+
+    def _within_a_sync(self, store: Callable[[], Iterable[Report]]) -> tuple[list[str], str | None]:
+        """Store evidence after the host's new items, which it may be newer than, and judge it."""
         try:
-            items, intake = self._follow(check=True)
+            listing, intake = self._follow(check=True)
         finally:
             with self._context.writing() as work:
                 follow.claim(work, self._name)
-            id = self.store.observe_all([new], defer=True)[0].observation_id
-        error = check_all(self._context, [id])[1]
-        synced = self._finish(items, intake, BUDGET, None)
-        return evolve(
-            self.store.report(id), error=synced.error or (synced.pending and error) or None
-        )
+            ids = [report.observation_id for report in store()]
+        error = check_all(self._context, ids)[1]
+        synced = self._finish(listing, intake, BUDGET, None)
+        return ids, synced.error or (error if synced.pending else None)
 
-    def _follow(self, check: bool) -> tuple[list[Item], follow.Intake]:
-        with self._context.reading() as work:
-            position = work.reader.position()
-        with self._speaking_to_host():
-            items = list({item.key: item for item in self._host.read()}.values())
-        return items, follow.follow(self._context, self._name, items, position, check=check)
+    def _follow(self, check: bool) -> tuple[Listing, follow.Intake]:
+        context = self._context
+        with context.reading() as work:
+            since, now = work.reader.position(), work.now
+        items = read(self._host)
+        own, copies = [x for x in items if not x.copy_of], [x for x in items if x.copy_of]
+        intake = follow.follow(context, self._name, own, since, check=check, read_at=now)
+        listing = Listing(self._name, own, copies, since)
+        if isinstance(self._host, WritableHost):
+            foreign = write_back.follow_copies(context, listing)
+            intake = evolve(intake, skipped={**intake.skipped, **foreign})
+        return listing, intake
 
     def _finish(
-        self,
-        items: Sequence[Item],
-        intake: follow.Intake,
-        budget: int | None,
-        progress: Progress | None,
+        self, listing: Listing, intake: follow.Intake, budget: int | None, progress: Progress | None
     ) -> Synced:
         backlog = self.store.catch_up(limit=budget, progress=progress)
-        memories = follow.memories_of(self._context, self._name, items)
-        for item in items:
-            if (memory := memories.get(item.key)) and _disagree(item, memory):
-                with self._speaking_to_host():
-                    self._host.mark(item, memory)
+        memories = follow.memories_of(self._context, self._name, listing.own)
+        writes = Writes(self._context, self._host, listing)
+        writes.make(memories, write=self._write_back)
         return Synced(
             added=intake.added,
             removed=intake.removed,
             memories=memories,
             skipped=intake.skipped,
+            written=len(writes.written),
+            taken_out=writes.taken_out,
+            unwritten=tuple(writes.unwritten),
             pending=backlog.pending,
             error=backlog.error,
         )
-
-    @contextmanager
-    def _speaking_to_host(self) -> Iterator[None]:
-        try:
-            yield
-        except Error:
-            raise
-        except Exception as error:
-            raise HostError(
-                f"The host {self._name} failed ({type(error).__name__}: {error}). "
-                "Nothing is lost: sync again to finish."
-            ) from error
-
-
-def _disagree(item: Item, memory: Memory) -> bool:
-    if item.retired == memory.status.live:
-        return True
-    return memory.status.live and item.doubts not in (None, doubts(memory))

@@ -57,6 +57,8 @@ def keys_of(state: State, texts: Texts, events: Iterable[e.Event]) -> set[tuple[
     for event in events:
         if isinstance(event, e.Saying) and event.item:
             keys.add(Key.ITEM.of(event.item))
+        if isinstance(event, e.WrittenBack):
+            keys.add(Key.COPY.of(state.id))
         if isinstance(event, e.Remembered):
             keys |= tags(texts) | ({Key.SLOT.of(event.slot)} if event.slot else set())
         if isinstance(event, e.Heard) and event.conversation:
@@ -79,7 +81,7 @@ class Replay:
             for entry in entries:
                 self.states[entry.id] = evolve(entry.id, self.states.get(entry.id), entry.event)
                 self._changed[entry.id] = entry.recorded_at
-                if isinstance(entry.event, e.Saying | e.Heard):
+                if isinstance(entry.event, e.Saying | e.Heard | e.WrittenBack):
                     self._keyed[entry.id].append(entry.event)
             position = entries[-1].position
 

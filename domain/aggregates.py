@@ -26,6 +26,8 @@ class MemoryState:
     decisions: tuple[e.Choice, ...] = ()
     removals: tuple[e.Expired | e.Flagged, ...] = ()
     absences: tuple[e.Absent, ...] = ()
+    copied: bool = False
+    withheld: Mapping[str, e.Withheld] = Factory(dict)
     held: frozenset[str] = frozenset()
     reschedulings: Mapping[str, e.Rescheduled] = Factory(dict)
     queued_since: datetime | None = None
@@ -52,6 +54,10 @@ class MemoryState:
     def at(self) -> datetime:
         """When it was first said."""
         return self.first.at
+
+    def absent_as(self, item: str) -> bool:
+        """Whether its host has stopped listing it as this item."""
+        return any(absence.item == item for absence in self.absences)
 
     def topics(self, before: Moment | None = None) -> frozenset[str | None]:
         """The topics that it is judged on."""
@@ -197,13 +203,22 @@ def _memory_changes(memory: MemoryState, event: e.MemoryEvent) -> dict[str, Any]
         case e.Effect():
             return {"effects": (*memory.effects, event)}
         case e.Saying():
-            return {"sayings": (*memory.sayings, event), "absences": _listed(memory, event.item)}
+            item = event.item or e.COPY
+            return {
+                "sayings": (*memory.sayings, event),
+                "absences": _listed(memory, item),
+                "copied": memory.copied and not (item == e.COPY and memory.absent_as(item)),
+            }
         case e.Unsaid():
             return {"sayings": tuple(s for s in memory.sayings if s.number != event.number)}
         case e.Absent():
             return {"absences": (*memory.absences, event)}
         case e.Returned():
             return {"absences": _listed(memory, event.item)}
+        case e.WrittenBack() | e.TakenOut():
+            return {"copied": isinstance(event, e.WrittenBack)}
+        case e.Withheld():
+            return {"withheld": {**memory.withheld, event.item: event}}
         case e.Linked():
             return {"links": (*memory.links, event)}
         case e.Unlinked():
@@ -234,7 +249,7 @@ def _memory_changes(memory: MemoryState, event: e.MemoryEvent) -> dict[str, Any]
             assert_never(event)
 
 
-def _listed(memory: MemoryState, item: str | None) -> tuple[e.Absent, ...]:
+def _listed(memory: MemoryState, item: str) -> tuple[e.Absent, ...]:
     return tuple(absence for absence in memory.absences if absence.item != item)
 
 

@@ -107,6 +107,34 @@ class Returned:
     item: str
 
 
+COPY = "copy"
+"""The `item` that stands for a memory's copy: what was written back to a host that lacked it."""
+
+
+@frozen(kw_only=True)
+class WrittenBack:
+    """Its host has a copy of it. From now on, one that isn't listed was deleted there."""
+
+
+@frozen(kw_only=True)
+class TakenOut:
+    """Its copy is to leave the host, and is written again if the memory comes back."""
+
+
+@frozen(kw_only=True)
+class Withheld:
+    """How the host listed an erased memory's item, which is all that can tell a later edit.
+
+    With `marking`, the item is about to be marked, which may move its date.
+    """
+
+    item: str
+    at: datetime | None
+    length: int | None
+    hidden: bool
+    marking: bool = False
+
+
 @frozen(kw_only=True)
 class Linked(Dated):
     """This memory replaced or disputes another. If `planned`, it is to replace it, or pauses it."""
@@ -459,7 +487,7 @@ class Refused(Dated):
 class Erased:
     """The record's texts and names were destroyed.
 
-    It is `gone` if its host had dropped it. Otherwise a host may still list it, and only another
+    It is `gone` if its host had dropped it. Otherwise a host may still list it, and another
     `length` shows that the item has since been edited.
     """
 
@@ -495,6 +523,9 @@ MemoryEvent = (
     | Unsaid
     | Absent
     | Returned
+    | WrittenBack
+    | TakenOut
+    | Withheld
     | Linked
     | Unlinked
     | Judged

@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 
 from stilltrue.adapters.hosts.mem0 import mirror
+from stilltrue.adapters.hosts.mem0_reads import attach
 
 if find_spec("mem0") is None:
     raise ModuleNotFoundError(
@@ -11,4 +12,4 @@ if find_spec("mem0") is None:
         name="mem0",
     )
 
-__all__ = ["mirror"]
+__all__ = ["attach", "mirror"]

@@ -1,33 +1,46 @@
 """A LangGraph store that remembers what is put, and leaves out or marks what is retired."""
 
 import asyncio
+import logging
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from datetime import UTC
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import Any, Literal, cast
 
 from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, SearchItem, SearchOp
 
-from stilltrue.application.commands import follow
+from stilltrue.adapters.hosts.langgraph_folder import (
+    COPY_KEY,
+    TAG,
+    Batch,
+    Folder,
+    MakeValue,
+    Namespace,
+    ReadText,
+    Schema,
+    name_of,
+    statement,
+    untagged,
+)
+from stilltrue.application.commands import follow, write_back
 from stilltrue.application.commands.observe import check_all
 from stilltrue.application.mirror import Mirror
 from stilltrue.application.ports import host
 from stilltrue.application.queries import render as rendering
+from stilltrue.application.queries.hosted import IN_PART, shown_now
 from stilltrue.application.results import Memory
 from stilltrue.application.store import Store, context_of
 from stilltrue.domain.errors import InvalidInput
 
-TEXT_FIELDS = ("content", "text", "memory", "fact")
-FIRST_PAGE = 1000
 OPEN_NAMESPACES = 1024
 BACKLOG = 5
 """How many other pending records a put judges, such as those that a failure left."""
 
-Namespace = tuple[str, ...]
-ReadText = Callable[[dict[str, Any]], str | None]
 Plan = Generator[list[Op], list[Result], list[Result]]
 """Yields each batch for the inner store and is sent its results, so one serves sync and async."""
+
+_log = logging.getLogger("stilltrue")
 
 
 def marks(item: Item) -> tuple[str, ...]:
@@ -35,24 +48,11 @@ def marks(item: Item) -> tuple[str, ...]:
     return item.marks if isinstance(item, _Marked) else ()
 
 
-def _statement(value: dict[str, Any]) -> str | None:
-    """A record of several facts has none, since one stale field would hide the true ones."""
-    name = next((name for name in TEXT_FIELDS if name in value), None)
-    if name is not None:
-        found = value[name]
-        if isinstance(found, dict):
-            return _statement(found)
-        return found if isinstance(found, str) else None
-    match list(value.items()):
-        case [(field, str(found))]:
-            return f"{str(field).replace('_', ' ')}: {found}"
-    return None
-
-
 class CheckedStore(BaseStore):
     """Wraps a LangGraph store. Each of its namespaces is judged apart from every other.
 
     `text` gives the statement that a value holds, or `None` for a value that isn't a memory.
+    `value` is its reverse, for writing back to a schema of your own.
     """
 
     def __init__(
@@ -61,69 +61,102 @@ class CheckedStore(BaseStore):
         store: Store,
         *,
         retired: Literal["hide", "mark"] = "hide",
-        text: ReadText = _statement,
+        text: ReadText = statement,
+        value: MakeValue | None = None,
+        write_back: bool = True,
     ) -> None:
         if retired not in ("hide", "mark"):
             raise InvalidInput(f"retired must be 'hide' or 'mark', not {retired!r:.40}.")
         self.supports_ttl, self.ttl_config = inner.supports_ttl, inner.ttl_config
-        self._inner, self._hide, self._text = inner, retired == "hide", text
-        self._mirror = lru_cache(OPEN_NAMESPACES)(
-            lambda namespace: Mirror(store, _Folder(inner, namespace, text))
-        )
+        self._inner, self._store, self._hide = inner, store, retired == "hide"
+        self._schema = Schema(text, value, (inner.ttl_config or {}).get("default_ttl"))
+        self._write_back = write_back
+        self._mirror = lru_cache(OPEN_NAMESPACES)(lambda x: self._mirror_by(inner.batch, x))
 
     def mirror(self, namespace: Namespace) -> Mirror:
-        """Where to observe, sync and review for exactly this namespace."""
+        """Where to observe, listen, sync and review for exactly this namespace."""
         if isinstance(namespace, str) or not namespace or any("." in x for x in namespace):
             raise InvalidInput(f"A namespace is a tuple of labels without dots: {namespace!r:.80}.")
         return self._mirror(tuple(namespace))
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         """Run the operations. Reads see the store as it was before the batch's writes."""
-        plan = self._plan(list(ops))
+        disturbed: list[Namespace] = []
+        plan = self._plan(list(ops), disturbed)
         done, step = _advance(plan, None)
         while not done:
             done, step = _advance(plan, self._inner.batch(step))
+        self._mend_copies(self._inner.batch, disturbed)
         return step
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
         """The same, with the judge and its database off the event loop."""
-        plan = self._plan(list(ops))
+        disturbed: list[Namespace] = []
+        plan, loop = self._plan(list(ops), disturbed), asyncio.get_running_loop()
         done, step = await asyncio.to_thread(_advance, plan, None)
         while not done:
             done, step = await asyncio.to_thread(_advance, plan, await self._inner.abatch(step))
+
+        def on_the_loop(more: list[Op]) -> list[Result]:
+            return asyncio.run_coroutine_threadsafe(self._inner.abatch(more), loop).result()
+
+        if disturbed:
+            # It waits for the inner store, which may itself need one of the loop's threads.
+            thread = ThreadPoolExecutor(1)
+            mending = loop.run_in_executor(thread, self._mend_copies, on_the_loop, disturbed)
+            thread.shutdown(wait=False)
+            await mending
         return step
 
-    def _plan(self, ops: list[Op]) -> Plan:
+    def _mirror_by(self, batch: Batch, namespace: Namespace) -> Mirror:
+        folder = Folder(batch, namespace, self._schema)
+        return Mirror(self._store, folder, write_back=self._write_back)
+
+    def _mend_copies(self, batch: Batch, namespaces: Iterable[Namespace]) -> None:
+        """The put has succeeded, and reads are right meanwhile, so a failure here is no error."""
+        for namespace in namespaces:
+            try:
+                self._mirror_by(batch, namespace).sync(budget=BACKLOG)
+            except host.HostError as error:
+                _log.warning("%s", error)
+
+    def _plan(self, ops: list[Op], disturbed: list[Namespace]) -> Plan:
+        """Each namespace whose copies the writes bear on is added to `disturbed`."""
         results: dict[int, Result] = {}
         for place, op in enumerate(ops):
             if isinstance(op, SearchOp):
                 results[place] = cast(list[SearchItem], (yield from self._search(op)))
-        rest = {place: op for place, op in enumerate(ops) if place not in results}
-        writes = self._writes([op for op in ops if isinstance(op, PutOp)])
+        rest = {place: _untagged(op) for place, op in enumerate(ops) if place not in results}
+        writes = self._writes([op for op in rest.values() if isinstance(op, PutOp)])
         answers = (yield list(rest.values())) if rest else []
         for place, answer in zip(rest, answers, strict=True):
             results[place] = self._served(answer) if isinstance(answer, Item) else answer
-        for namespace, texts in writes.items():
-            self._follow(namespace, texts)
+        disturbed += [each for each, texts in writes.items() if self._follow(each, texts)]
         return [results[place] for place in range(len(ops))]
 
     def _writes(self, puts: Sequence[PutOp]) -> dict[Namespace, dict[str, str | None]]:
         """Worked out first, so that what can't be followed is refused before it is written."""
         writes: dict[Namespace, dict[str, str | None]] = defaultdict(dict)
         for put in puts:
-            text = None if put.value is None else self._text(dict(put.value))
-            self._mirror(tuple(put.namespace))
+            text = None if put.value is None else self._schema.text(dict(put.value))
+            self.mirror(put.namespace)
             writes[tuple(put.namespace)][put.key] = text
         return writes
 
-    def _follow(self, namespace: Namespace, texts: dict[str, str | None]) -> None:
+    def _follow(self, namespace: Namespace, texts: dict[str, str | None]) -> bool:
         """A put waits for its own check, and takes on a little of any backlog."""
-        store = self._mirror(namespace).store
+        context = context_of(store := self._mirror(namespace).store)
+        with context.reading() as work:
+            since = work.reader.position()
         written = [host.Item(key, text) for key, text in texts.items() if text is not None]
         deleted = [key for key, text in texts.items() if text is None]
-        intake = follow.write(context_of(store), _name(namespace), written, deleted)
-        if check_all(context_of(store), intake.waiting)[1] is None:
+        intake = follow.write(context, name_of(namespace), written, deleted)
+        if copies := {key: key.removeprefix(COPY_KEY) for key in texts if key.startswith(COPY_KEY)}:
+            write_back.deleted(context, [copies[key] for key in deleted if key in copies])
+        if check_all(context, intake.waiting)[1] is None:
             store.catch_up(limit=BACKLOG)
+        put = {item.text.strip() for item in written}
+        return bool(copies) or write_back.disturbed(context, since, put)
 
     def _search(self, op: SearchOp) -> Plan:
         """Ask for ever more from the top, until enough is left to honour the offset and limit."""
@@ -146,25 +179,33 @@ class CheckedStore(BaseStore):
         memory = self._memory(item)
         if memory and self._hide and not memory.status.live:
             return None
-        found = tuple(rendering.marks(memory)) if memory else ("unchecked",)
-        if not found:
+        found = ["unchecked"]
+        if memory:
+            in_part = memory.status.live and bool(memory.stale_part)
+            found = rendering.marks(memory) + [IN_PART] * in_part
+        value = untagged(item.value)
+        if not found and value is item.value:
             return item
-        fields = {name: getattr(item, name) for name in Item.__slots__}
+        fields: dict[str, Any] = {name: getattr(item, name) for name in Item.__slots__}
+        fields["value"] = value
         marked: _Marked
         if isinstance(item, SearchItem):
             marked = _MarkedSearchItem(**fields, score=item.score)
         else:
             marked = _Marked(**fields)
-        marked.marks = found
+        marked.marks = tuple(found)
         return marked
 
     def _memory(self, item: Item) -> Memory | None:
-        text = self._text(item.value)
-        if text is None:
+        listed, namespace = self._schema.item(item), tuple(item.namespace)
+        if listed is None:
             return None
-        namespace = tuple(item.namespace)
-        context, items = context_of(self._mirror(namespace).store), [host.Item(item.key, text)]
-        return follow.memories_of(context, _name(namespace), items).get(item.key)
+        context = context_of(self._mirror(namespace).store)
+        if listed.copy_of:
+            memory = write_back.memory_of(context, listed.copy_of)
+        else:
+            memory = follow.memories_of(context, name_of(namespace), [listed]).get(item.key)
+        return memory and shown_now(context, memory)
 
 
 class _Marked(Item):
@@ -180,31 +221,11 @@ class _MarkedSearchItem(_Marked, SearchItem):
     pass
 
 
-class _Folder:
-    """The items of one namespace, without those of its children."""
-
-    def __init__(self, inner: BaseStore, namespace: Namespace, text: ReadText) -> None:
-        self.name = _name(namespace)
-        self._inner, self._namespace, self._text = inner, namespace, text
-
-    def read(self) -> Iterator[host.Item]:
-        """One query gives them all: a write between two pages could move a row past both."""
-        size = FIRST_PAGE
-        while (
-            len(rows := self._inner.search(self._namespace, limit=size, refresh_ttl=False)) >= size
-        ):
-            size *= 4
-        for row in rows:
-            if row.namespace == self._namespace and (text := self._text(row.value)) is not None:
-                at = row.updated_at
-                yield host.Item(row.key, text, at if at.tzinfo else at.replace(tzinfo=UTC))
-
-    def mark(self, item: host.Item, memory: Memory) -> None:
-        """Nothing to write: the wrapper looks up each item as it is read."""
-
-
-def _name(namespace: Namespace) -> str:
-    return f"langgraph:{'.'.join(namespace)}"
+def _untagged(op: Op) -> Op:
+    """What is put through the wrapper is its caller's own, wherever the value came from."""
+    if isinstance(op, PutOp) and op.value and TAG in op.value:
+        return op._replace(value=untagged(dict(op.value)))
+    return op
 
 
 def _advance(plan: Plan, results: list[Result] | None) -> tuple[bool, list[Any]]:

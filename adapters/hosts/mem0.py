@@ -4,86 +4,126 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+from stilltrue.adapters.hosts.mem0_reads import attach
+from stilltrue.adapters.hosts.mem0_rows import (
+    CHECKSUM,
+    COPY,
+    EXPIRY,
+    HIDDEN,
+    ID,
+    LEGACY,
+    MARKS,
+    OURS,
+    OWN_EXPIRY,
+    STATUS,
+    Payload,
+    Rows,
+    checksum,
+    hidden,
+    rows_of,
+)
 from stilltrue.application.inputs import checked_text
 from stilltrue.application.mirror import Mirror
-from stilltrue.application.ports.host import Item
-from stilltrue.application.queries.render import doubts
+from stilltrue.application.ports.host import Copy, Item
+from stilltrue.application.queries.hosted import marks
 from stilltrue.application.results import Memory
 from stilltrue.application.store import Store
 from stilltrue.domain.errors import InvalidInput
 
-HIDDEN = "2000-01-01"
-FIELD = "stilltrue"
-FIRST_PAGE = 1000
+_SCOPE = ("agent_id", "run_id")
+_MEM0S_OWN = {
+    *("id", "data", "hash", "text_lemmatized", "created_at", "updated_at", EXPIRY),
+    *("user_id", *_SCOPE, "actor_id", "role", "attributed_to"),
+}
 
-Row = dict[str, Any]
 
-
-def mirror(store: Store, memory: Any, *, user_id: str) -> Mirror:
+def mirror(store: Store, memory: Any, *, user_id: str, write_back: bool = True) -> Mirror:
     """Mirror one user of a `mem0.Memory`, in the namespace `NAMESPACE/mem0:USER`."""
-    # Mem0 reads its telemetry switch on import, which must therefore be the caller's doing.
-    import mem0
-
-    if not isinstance(memory, mem0.Memory):
-        raise InvalidInput(f"Expected a mem0.Memory, not {type(memory).__name__}.")
     user_id = checked_text("user id", user_id).strip()
     if user_id == "*":
         raise InvalidInput("Mem0 reads the user id '*' as every user. Mirror them one at a time.")
-    return Mirror(store, _User(memory, user_id))
+    attach(memory)
+    return Mirror(store, _User(rows_of(memory, user_id), user_id), write_back=write_back)
 
 
 class _User:
-    def __init__(self, memory: Any, user_id: str) -> None:
-        self.name = f"mem0:{user_id}"
-        self._memory = memory
-        self._filters = {"user_id": user_id}
+    def __init__(self, rows: Rows, user_id: str) -> None:
+        self.name, self._rows = f"mem0:{user_id}", rows
 
     def read(self) -> Iterator[Item]:
         today = datetime.now(UTC).date().isoformat()
-        for row in self._rows():
-            if _hidden(row) or (row.get("expiration_date") or today) >= today:
-                yield Item(
-                    row["id"],
-                    row["memory"],
-                    _written(row),
-                    _hidden(row),
-                    tuple(_note(row).get("marks", ())),
-                )
+        for id, row in self._rows.all().items():
+            text, copy_of = row.get("data", ""), _copy_of(row)
+            expired = (row.get(EXPIRY) or today) < today
+            if copy_of or hidden(row) or not expired:
+                yield Item(id, text, _written(row), expired, _marks(row), copy_of)
 
     def mark(self, item: Item, memory: Memory) -> None:
-        row = self._memory.get(item.key)
-        if row is None or row["memory"] != item.text or _hidden(row) != item.retired:
+        row = self._rows.get(item.key)
+        if row is None or row.get("data") != item.text or hidden(row) != item.retired:
             return  # It changed while the judge was at work; the next sync follows that.
-        own = _note(row).get("expiration_date") if item.retired else row.get("expiration_date")
-        note: Row = {"id": memory.id, "status": memory.status.value, "marks": list(doubts(memory))}
-        if memory.status.live:
-            metadata = {FIELD: note if note["marks"] else None}
-            self._memory.update(item.key, metadata=metadata, expiration_date=own)
-        else:
-            metadata = {FIELD: note | {"expiration_date": own}}
-            self._memory.update(item.key, metadata=metadata, expiration_date=HIDDEN)
+        fields = dict.fromkeys(OURS) | _note(memory, copy=bool(item.copy_of), text=item.text)
+        fields |= {"hash": checksum(item.text), EXPIRY: _own_expiry(row)}
+        if not memory.status.live:
+            # Mem0 refuses to add a text whose hash it has, even in a row that has expired.
+            fields |= {"hash": HIDDEN, EXPIRY: HIDDEN, OWN_EXPIRY: fields[EXPIRY]}
+        self._rows.change(item.key, row, fields)
 
-    def _rows(self) -> list[Row]:
-        """Mem0 has no paging, so ask for more until it has no more to give."""
-        size = FIRST_PAGE
-        while True:
-            found = self._memory.get_all(filters=self._filters, top_k=size, show_expired=True)
-            if len(found["results"]) < size:
-                return list(found["results"])
-            size *= 4
+    def write_back(self, copy: Copy) -> bool:
+        """It has the scope and metadata of what it replaces, so that the same searches find it."""
+        memory, old = copy.memory, (copy.follows and self._rows.get(copy.follows.key)) or {}
+        given = {**old, **memory.metadata}
+        fields = {name: given[name] for name in given.keys() - _MEM0S_OWN - set(OURS)}
+        fields |= {name: old.get(name) for name in _SCOPE}
+        fields |= {"actor_id": memory.speaker, EXPIRY: _own_expiry(old) if copy.part else None}
+        self._rows.add(copy.text, fields | _note(memory, copy=True, text=copy.text))
+        return True
 
-
-def _note(row: Row) -> Row:
-    note = (row.get("metadata") or {}).get(FIELD)
-    return note if isinstance(note, dict) else {}
-
-
-def _hidden(row: Row) -> bool:
-    return bool(_note(row)) and row.get("expiration_date") == HIDDEN
+    def take_out(self, item: Item) -> None:
+        row = self._rows.get(item.key)
+        if row and _copy_of(row) == item.copy_of:
+            self._rows.delete(item.key)
 
 
-def _written(row: Row) -> datetime | None:
-    stamp = row.get("updated_at") or row.get("created_at")
+def _note(memory: Memory, *, copy: bool, text: str) -> Payload:
+    """Flat text, since Chroma and Pinecone take nothing nested."""
+    note: Payload = {COPY: True} if copy else {}
+    if copy or not memory.status.live:
+        note[CHECKSUM] = checksum(text)
+    if found := marks(memory):
+        note[MARKS] = ", ".join(found)
+    return note and {ID: memory.id, STATUS: memory.status.value, **note}
+
+
+def _unedited(row: Payload) -> bool:
+    return bool(row.get(CHECKSUM) == checksum(row.get("data", "")))
+
+
+def _copy_of(row: Payload) -> str | None:
+    """An edit keeps the metadata, but makes the row its user's own."""
+    return row.get(ID) if row.get(COPY) and _unedited(row) else None
+
+
+def _marks(row: Payload) -> tuple[str, ...]:
+    """A note that is out of date, or in the first release's form, matches no memory's marks."""
+    edited = row.get(CHECKSUM) and not _unedited(row)
+    if edited or row.get(LEGACY) or (row.get("hash") == HIDDEN) != hidden(row):
+        return ("to be marked again",)
+    return tuple(row[MARKS].split(", ")) if row.get(MARKS) else ()
+
+
+def _own_expiry(row: Payload) -> str | None:
+    if not hidden(row):
+        return row.get(EXPIRY)
+    own: str | None = row[LEGACY].get(EXPIRY) if row.get(LEGACY) else row.get(OWN_EXPIRY)
+    return own
+
+
+def _written(row: Payload) -> datetime | None:
+    """A change of metadata moves `updated_at` too, which isn't to look like an edit."""
+    stamp = (None if hidden(row) and _unedited(row) else row.get("updated_at")) or row.get(
+        "created_at"
+    )
     if not stamp:
         return None
     at = datetime.fromisoformat(stamp)

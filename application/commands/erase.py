@@ -13,6 +13,8 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, NoteState, ObservationState, TurnState
 from stilltrue.domain.errors import NotFound
+from stilltrue.domain.rules.copies import in_host
+from stilltrue.domain.rules.validity import absent_since
 from stilltrue.domain.rules.withdrawal import changed_nothing, erased_from
 from stilltrue.domain.text.reading import blanked
 from stilltrue.domain.values import Span
@@ -87,14 +89,19 @@ def erase_due(context: Context) -> None:
                 due.append(turn.id)
             else:
                 work.record(turn.id, e.Retained())
-        destroy(work, due, gone=True)
+        destroy(work, due, gone=True, lapsed=True)
     if due:
         context.storage.scrub()
 
 
-def destroy(work: UnitOfWork, ids: Iterable[str], *, gone: bool = False) -> list[str]:
-    """Record the erasure of these and their copies. The caller then has the storage scrubbed."""
-    copies = dict.fromkeys(copy for id in ids for copy in _copies(work, id))
+def destroy(
+    work: UnitOfWork, ids: Iterable[str], *, gone: bool = False, lapsed: bool = False
+) -> list[str]:
+    """Record the erasure of these and their copies. The caller then has the storage scrubbed.
+
+    If they only `lapsed`, a true part that a host holds in their place stays.
+    """
+    copies = dict.fromkeys(copy for id in ids for copy in _copies(work, id, lapsed))
     for memory in [x for x in map(work.find_memory, copies) if x and not x.erased]:
         work.reworded.update(_followers(work, memory))
         origin = memory.origin
@@ -138,11 +145,13 @@ def _erase(work: UnitOfWork, id: str, *, gone: bool) -> None:
     hosted = isinstance(state, MemoryState) and (
         state.origin.slot or any(x.item for x in state.sayings)
     )
+    if isinstance(state, MemoryState) and hosted and not absent_since(state):
+        gone = False  # It only held the words of what has gone, and its host still lists it.
     length = len(work.text(id).strip()) if hosted and not gone else None
     work.record(id, e.Erased(gone=gone, length=length))
 
 
-def _copies(work: UnitOfWork, id: str) -> list[str]:
+def _copies(work: UnitOfWork, id: str, lapsed: bool = False) -> list[str]:
     """The record, and those that hold its text only because it does."""
     match work.find(id):
         case TurnState() as turn:
@@ -158,7 +167,8 @@ def _copies(work: UnitOfWork, id: str) -> list[str]:
             parts = (
                 x for event in events if isinstance(event, e.Effect) for x in event.survivor_ids
             )
-            return [*_sayings(work, id), *(copy for x in parts for copy in _copies(work, x))]
+            going = (x for x in parts if not (lapsed and in_host(work.memory(x))))
+            return [*_sayings(work, id), *(y for x in going for y in _copies(work, x, lapsed))]
     return [id]
 
 

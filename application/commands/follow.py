@@ -5,6 +5,7 @@ failure finishes the work.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from attrs import evolve, frozen
@@ -26,10 +27,10 @@ from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.rules.sayings import unless_future
 from stilltrue.domain.rules.validity import absent_since
-from stilltrue.domain.rules.withdrawal import Listed, edited_at, erased_from, listed
+from stilltrue.domain.rules.withdrawal import Listed, Sight, edited_at, erased_from, listed
 from stilltrue.domain.values import digest
 
-ERASED = "Its text was erased from the store, so it stays hidden. Add it again under a new key."
+ERASED = "Its text was erased from the store, so it stays hidden until it is edited."
 
 
 @frozen
@@ -62,12 +63,26 @@ def item_of(source: str) -> str:
     return digest("item", source)
 
 
+def keyed(host: str, items: Iterable[Item]) -> dict[str, Item]:
+    """The items by what stands for their keys."""
+    return {item_of(source_of(host, item.key)): item for item in items}
+
+
 def follow(
-    context: Context, host: str, items: Sequence[Item], since: int, *, check: bool
+    context: Context,
+    host: str,
+    items: Sequence[Item],
+    since: int,
+    *,
+    check: bool,
+    read_at: datetime | None = None,
 ) -> Intake:
-    """Follow all that a host listed when the log had reached `since`. Judge nothing."""
+    """Follow all that a host listed when the log had reached `since`. Judge nothing.
+
+    With `read_at`, the time of the listing, an erased item's date can show that it was edited.
+    """
     with context.writing() as work:
-        by_key = {item_of(source_of(host, item.key)): item for item in items}
+        by_key = keyed(host, items)
         last = _last(work, None)
         settled = {key: each for key, each in last.items() if each.position <= since}
         removed = sum(_hide(work, key, x.memory) for key, x in settled.items() if key not in by_key)
@@ -75,7 +90,7 @@ def follow(
         for key, item in by_key.items():
             if key in last and key not in settled:
                 continue  # It was written after the host was read.
-            found = _listed(work, last.get(key), item)
+            found = _listed(work, last.get(key), item, read_at)
             if found is Listed.SAME:
                 _show(work, key, last[key].memory)
                 erased |= {item.key: ERASED} if last[key].memory.erased else {}
@@ -88,7 +103,7 @@ def follow(
         intake = _take_in(context, work, host, news, removed, check)
         away = (work.memory(id) for id in {each.memory.id for each in last.values()})
         due = [x.id for x in away if (at := erased_from(x)) and at <= work.now]
-        destroy(work, due, gone=True)
+        destroy(work, due, gone=True, lapsed=True)
     if due:
         context.storage.scrub()
     return evolve(intake, skipped={**erased, **intake.skipped})
@@ -97,7 +112,7 @@ def follow(
 def write(context: Context, host: str, written: Sequence[Item], deleted: Iterable[str]) -> Intake:
     """Follow writes as the host confirms them. Each is said anew, and a delete erases at once."""
     with context.writing() as work:
-        by_key = {item_of(source_of(host, item.key)): item for item in written}
+        by_key = keyed(host, written)
         gone = {item_of(source_of(host, key)) for key in deleted}
         removed = 0
         for key, last in _last(work, [*by_key, *gone]).items():
@@ -116,19 +131,54 @@ def write(context: Context, host: str, written: Sequence[Item], deleted: Iterabl
     return intake
 
 
-def memories_of(context: Context, host: str, items: Sequence[Item]) -> dict[str, Memory]:
-    """The memory, by key, of each item that is known with its present text.
+def held(work: UnitOfWork, host: str, items: Iterable[Item]) -> dict[str, MemoryState]:
+    """The record, by key, of each item that is known with its present text."""
+    by_key = keyed(host, items)
+    return {
+        by_key[key].key: last.memory
+        for key, last in _last(work, by_key).items()
+        if _listed(work, last, by_key[key]) is Listed.SAME
+    }
 
-    The host has just shown these, so none is hidden for being absent.
-    """
+
+def memories_of(context: Context, host: str, items: Sequence[Item]) -> dict[str, Memory]:
+    """Their memories. The host has just shown these, so none is hidden for being absent."""
     with context.reading() as work:
-        by_key = {item_of(source_of(host, item.key)): item for item in items}
-        found = {
-            by_key[key].key: view(work, evolve(last.memory, absences=()))
+        found = held(work, host, items)
+        memories = [view(work, evolve(memory, absences=())) for memory in found.values()]
+        return dict(zip(found, flag_unchecked(work, memories, None), strict=True))
+
+
+def unsighted(
+    context: Context, host: str, items: Iterable[Item], marked: Collection[str]
+) -> list[Item]:
+    """Those of these erased items whose dates aren't on record, or may move when `marked`.
+
+    A host that has never shown an item as hidden writes nothing to mark it.
+    """
+    by_key = keyed(host, items)
+    with context.reading() as work:
+        return [
+            by_key[key]
             for key, last in _last(work, by_key).items()
-            if _listed(work, last, by_key[key]) is Listed.SAME
-        }
-        return dict(zip(found, flag_unchecked(work, list(found.values()), None), strict=True))
+            if not (seen := last.memory.withheld.get(key))
+            or (seen.marking or seen.length is None or seen.hidden != by_key[key].retired)
+            or (seen.hidden and by_key[key].key in marked)
+        ]
+
+
+def withhold(context: Context, host: str, items: Iterable[Item], *, marking: bool) -> None:
+    """Note how erased items are listed, before they are marked or after."""
+    by_key = keyed(host, items)
+    with context.writing() as work:
+        for key, last in _last(work, by_key).items():
+            item = by_key[key]
+            length = len(item.text.strip())
+            seen = e.Withheld(
+                item=key, at=item.at, length=length, hidden=item.retired, marking=marking
+            )
+            if last.memory.erased and seen != last.memory.withheld.get(key):
+                work.record(last.memory.id, seen)
 
 
 def claim(work: UnitOfWork, host: str) -> None:
@@ -152,24 +202,27 @@ def _last(work: UnitOfWork, keys: Collection[str] | None) -> dict[str, _Last]:
     }
 
 
-def _listed(work: UnitOfWork, last: _Last | None, item: Item) -> Listed:
-    return listed(
-        last and last.memory,
-        work.text(last.memory.id) if last else "",
-        item.text,
-        hidden=item.retired,
-    )
+def _listed(
+    work: UnitOfWork, last: _Last | None, item: Item, read_at: datetime | None = None
+) -> Listed:
+    if last is None:
+        return Listed.NEW
+    id, at = last.memory.id, item.at if item.at and read_at and item.at < read_at else None
+    erasures = (x.recorded_at for x in work.entries(id) if isinstance(x.event, e.Erased))
+    sight = Sight(last.saying.item or "", item.retired, at)
+    erased_at = next(erasures) if last.memory.erased else None
+    return listed(last.memory, work.text(id), item.text, sight=sight, erased_at=erased_at)
 
 
 def _hide(work: UnitOfWork, key: str, memory: MemoryState) -> bool:
-    if memory.erased or any(absence.item == key for absence in memory.absences):
+    if memory.erased or memory.absent_as(key):
         return False
     work.record(memory.id, e.Absent(item=key, since=work.now))
     return True
 
 
 def _show(work: UnitOfWork, key: str, memory: MemoryState) -> None:
-    if not memory.erased and any(absence.item == key for absence in memory.absences):
+    if not memory.erased and memory.absent_as(key):
         work.record(memory.id, e.Returned(item=key))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from attrs import frozen
 
@@ -19,8 +19,9 @@ class Item:
     """One memory as its host holds it.
 
     `at` is when the text was written. It is read only when the key or its text is new, and `None`
-    means now. `retired` says whether `Host.mark` has hidden it. A host that can show doubts beside
-    a live item gives those that it shows now as `doubts`.
+    means now. `retired` says whether `Host.mark` has hidden it. A host that can show marks beside
+    an item gives those that it shows now as `doubts`. `copy_of` is the id of the memory that it was
+    written back for, as long as nobody has changed its text.
     """
 
     key: str
@@ -28,6 +29,21 @@ class Item:
     at: datetime | None = None
     retired: bool = False
     doubts: tuple[str, ...] | None = None
+    copy_of: str | None = None
+
+
+@frozen(kw_only=True)
+class Copy:
+    """A live memory that its host lacks. `text` is worded to be read alone.
+
+    `follows` is the item that it takes the place of, and `part` means that it is what stayed true
+    of that item.
+    """
+
+    memory: Memory
+    text: str
+    follows: Item | None = None
+    part: bool = False
 
 
 class Host(Protocol):
@@ -42,3 +58,14 @@ class Host(Protocol):
 
     def mark(self, item: Item, memory: Memory) -> None:
         """Hide the item, reversibly, if its memory is retired. Show it again if that is live."""
+
+
+@runtime_checkable
+class WritableHost(Host, Protocol):
+    """A host that also takes what is true in place of the items that it hides."""
+
+    def write_back(self, copy: Copy) -> bool:
+        """Add an item that `read` gives with `copy_of`. Return false if it has no place here."""
+
+    def take_out(self, item: Item) -> None:
+        """Delete a copy, unless it is gone or its text has changed."""

@@ -43,6 +43,7 @@ class Key(StrEnum):
     """The sorts of key that lead to records. Only a tag is dropped when its record is erased."""
 
     ITEM = "i"
+    COPY = "w"
     SLOT = "s"
     CONVERSATION = "c"
     TAG = "t"

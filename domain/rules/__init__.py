@@ -15,6 +15,7 @@
 | `validity`    | Whether a memory is served at a given time                                |
 | `decisions`   | What a person may decide, and what else each decision touches             |
 | `withdrawal`  | What a retraction, a changed document and a host's listing do             |
+| `copies`      | What is written back to a host, and when what it replaces is hidden there |
 | `agreement`   | Which wordings of one fact are served as one                              |
 
 A memory is retired in these ways, and in no other:

@@ -107,7 +107,8 @@ def absent_since(memory: MemoryState) -> datetime | None:
     if not memory.absences:
         return None
     gone = {absence.item: absence.since for absence in memory.absences}
-    return max(gone.values()) if all(said.item in gone for said in memory.sayings) else None
+    items = {said.item or e.COPY for said in memory.sayings}
+    return max(gone.values()) if items <= gone.keys() else None
 
 
 def partners(memory: MemoryState) -> set[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from datetime import datetime, timedelta
 from enum import Enum, auto
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -22,6 +23,14 @@ class Listed(Enum):
     NEW = auto()
     SAME = auto()
     EDITED = auto()
+
+
+class Sight(NamedTuple):
+    """How a host lists an item. `at` is `None` unless its date can show a write."""
+
+    item: str
+    hidden: bool
+    at: datetime | None
 
 
 def unsay(memory: MemoryState, numbers: Collection[int], now: datetime) -> list[e.MemoryEvent]:
@@ -48,19 +57,37 @@ def unsourced(memory: MemoryState, now: datetime) -> list[e.MemoryEvent]:
     return [e.Expired(moment=moment_of(now, [memory]))]
 
 
-def listed(memory: MemoryState | None, stored: str, text: str, *, hidden: bool = False) -> Listed:
-    """Compare an item with the memory that its key last became, whose text is `stored`.
+def listed(
+    memory: MemoryState | None,
+    stored: str,
+    text: str,
+    *,
+    sight: Sight | None = None,
+    erased_at: datetime | None = None,
+) -> Listed:
+    """Compare a text with the memory that its key last became, whose text is `stored`.
 
-    What a person erased is known by its key, and stays out unless it is plainly another text. Nor
-    does a long absence bring back an item that is still `hidden` in its host.
+    What a person erased is known by its key, and stays out until its length or its date shows an
+    edit. Nor does a long absence bring back an item that is still hidden in its host.
     """
-    if memory is None or (memory.erasure and memory.erasure.gone and not hidden):
+    if memory is None or (memory.erasure and memory.erasure.gone and not (sight and sight.hidden)):
         return Listed.NEW
-    if memory.erasure:
-        same = memory.erasure.length in (None, len(text.strip()))
-    else:
-        same = stored.strip() == text.strip()
-    return Listed.SAME if same else Listed.EDITED
+    if memory.erasure is None:
+        return Listed.SAME if stored.strip() == text.strip() else Listed.EDITED
+    seen = memory.withheld.get(sight.item) if sight else None
+    length = memory.erasure.length or (seen and seen.length)
+    since = _unedited_at(seen, sight.hidden, erased_at) if sight else None
+    rewritten = sight and sight.at and since and sight.at > since
+    return Listed.EDITED if rewritten or length not in (None, len(text.strip())) else Listed.SAME
+
+
+def _unedited_at(
+    seen: e.Withheld | None, hidden: bool, erased_at: datetime | None
+) -> datetime | None:
+    """The last date that an erased item may have without an edit, since a mark is a write too."""
+    if seen is None or (seen.length is None and not hidden):
+        return erased_at
+    return None if hidden and (seen.marking or not seen.hidden) else seen.at
 
 
 def edited_at(at: datetime | None, before: e.Saying) -> datetime | None:

@@ -1,6 +1,7 @@
 import pytest
 
 from stilltrue.testing import WordScreen
+from tests.adapters.storage.support import postgres_url  # noqa: F401
 
 
 class Embedder:
@@ -14,8 +15,8 @@ class Embedder:
 
 
 @pytest.fixture
-def host(monkeypatch, tmp_path):
-    """Mem0 itself, with its local vector store and no telemetry."""
+def mem0_on(monkeypatch, tmp_path):
+    """Makes Mem0 itself, on one of its vector stores and with no telemetry."""
     monkeypatch.setenv("MEM0_TELEMETRY", "False")
     monkeypatch.setenv("MEM0_DIR", str(tmp_path))
     from mem0.memory import main, telemetry
@@ -23,5 +24,14 @@ def host(monkeypatch, tmp_path):
     assert not telemetry.MEM0_TELEMETRY
     monkeypatch.setattr(main.LlmFactory, "create", lambda *_: None)
     monkeypatch.setattr(main.EmbedderFactory, "create", lambda *_: Embedder())
-    vectors = {"provider": "qdrant", "config": {"path": ":memory:", "embedding_model_dims": 128}}
-    return main.Memory.from_config({"history_db_path": ":memory:", "vector_store": vectors})
+
+    def make(provider, url=None):
+        config = {
+            "qdrant": {"path": ":memory:", "embedding_model_dims": 128},
+            "chroma": {"path": str(tmp_path / "chroma")},
+            "supabase": {"connection_string": url, "embedding_model_dims": 128},
+        }[provider]
+        vectors = {"provider": provider, "config": config}
+        return main.Memory.from_config({"history_db_path": ":memory:", "vector_store": vectors})
+
+    return make

@@ -1,6 +1,7 @@
 """Against LangGraph's own stores and a compiled graph."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypedDict
 
 import pytest
@@ -10,8 +11,9 @@ from langgraph.store.memory import InMemoryStore
 from langgraph.store.sqlite import AsyncSqliteStore, SqliteStore
 
 import stilltrue
-from stilltrue.adapters.hosts import langgraph as adapter
+from stilltrue.adapters.hosts import langgraph_folder as adapter
 from stilltrue.langgraph import CheckedStore, marks
+from tests.adapters.hosts.notes import WHOLE
 from tests.world import FlakyJudge, live, open_world, read
 
 ANA = ("users", "ana")
@@ -66,10 +68,11 @@ def test_an_async_graph_does_too(store):
             said = ["The door is red.", *(f"The box{n} is full." for n in range(5))]
             await asyncio.gather(*(graph.ainvoke({"said": each}) for each in said))
             await asyncio.to_thread(checked.mirror(ANA).observe, "The box0 is empty.")
-            return await graph.ainvoke({"said": "The door is blue."})
+            await graph.ainvoke({"said": "The door is blue."})
+            return [item.value["content"] for item in await checked.asearch(ANA)]
 
     boxes = [f"The box{n} is full." for n in range(1, 5)]
-    assert sorted(asyncio.run(run())["known"]) == [*boxes, "The door is blue."]
+    assert sorted(asyncio.run(run())) == ["The box0 is empty.", *boxes, "The door is blue."]
 
 
 def test_pages_are_full_and_hold_each_live_item_once(checked, inner, monkeypatch):
@@ -101,7 +104,8 @@ def test_namespaces_are_judged_apart(checked):
         checked.put(namespace, "door", RED)
     checked.put(ANA, "door", BLUE)
     checked.mirror(ANA).observe("The door is green.")
-    assert sorted(item.namespace for item in checked.search(("users",))) == sorted(others)
+    found = {item.namespace: item.value["content"] for item in checked.search(("users",))}
+    assert found == {ANA: "The door is green.", **dict.fromkeys(others, "The door is red.")}
     assert len(checked.list_namespaces()) == 4
 
 
@@ -199,3 +203,111 @@ def test_a_delete_erases_our_copy_and_revives_nothing(checked):
     assert (store.mentions("blue"), store.mentions("teal"), checked.search(ANA)) == ([], [], [])
     checked.put(ANA, "new", BLUE)
     assert keys(checked.search(ANA)) == ["new"]
+
+
+def values(checked, **options):
+    return sorted((item.value for item in checked.search(ANA, **options)), key=str)
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda text: {"text": text, "room": "hall"},
+        lambda text: {"kind": "Memory", "content": {"content": text}},
+    ],
+)
+def test_a_successor_has_the_shape_and_fields_of_what_it_replaces(checked, shape):
+    checked.put(ANA, "door", shape("The door is red."))
+    for colour in ("blue", "green"):
+        checked.mirror(ANA).observe(f"The door is {colour}.")
+        assert values(checked) == [shape(f"The door is {colour}.")]
+
+
+def test_what_is_heard_has_its_neighbours_shape_and_none_of_their_fields(checked):
+    checked.put((*ANA, "work"), "desk", {"fact": "The desk is oak."})
+    checked.put(ANA, "door", {"memory": "The door is red.", "room": "hall"})
+    checked.mirror(ANA).listen([{"role": "user", "content": "The car is fast."}])
+    assert {"memory": "The car is fast."} in values(checked)
+
+
+def test_a_schema_of_ones_own_is_written_to_only_with_a_way_to_make_a_value(inner, store, caplog):
+    checked = CheckedStore(inner, store)
+    checked.put(ANA, "door", {"data": "The door is red."})
+    checked.mirror(ANA).observe("The door is blue.")
+    checked.mirror(ANA).listen([{"role": "user", "content": "The car is fast."}])
+    assert (values(checked), len(checked.mirror(ANA).sync().unwritten)) == ([], 2)
+    assert "value=" in caplog.text
+    checked = CheckedStore(inner, store, value=lambda text: {"data": text})
+    assert [checked.mirror(ANA).sync().written for _ in range(2)] == [2, 0]
+    assert values(checked) == [{"data": "The car is fast."}, {"data": "The door is blue."}]
+
+
+def test_a_put_writes_back_the_true_part_and_takes_out_what_it_retires(checked, inner):
+    checked.put(ANA, "both", {"content": WHOLE})
+    checked.put(ANA, "door", BLUE)
+    assert values(checked) == [BLUE, {"content": "the car is fast."}]
+    checked.put(ANA, "car", {"content": "The car is slow."})
+    assert sorted(keys(inner.search(ANA))) == ["both", "car", "door"]
+
+
+def test_async_puts_do_too_though_they_outnumber_the_loops_threads(store):
+    class AsyncOnly(InMemoryStore):
+        batch = None
+
+        async def abatch(self, ops):
+            return await asyncio.to_thread(InMemoryStore.batch, self, ops)
+
+    async def run(checked):
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))
+        await checked.aput(ANA, "both", {"content": WHOLE})
+        await asyncio.wait_for(checked.aput(ANA, "door", BLUE), 60)
+        return sorted(item.value["content"] for item in await checked.asearch(ANA))
+
+    found = asyncio.run(run(CheckedStore(AsyncOnly(), store)))
+    assert found == ["The door is blue.", "the car is fast."]
+
+
+def test_until_its_true_part_is_written_an_item_is_served_marked(store, caplog):
+    class Full(InMemoryStore):
+        full = True
+
+        def batch(self, ops):
+            if self.full and any(isinstance(op, PutOp) and "stilltrue" in op.key for op in ops):
+                raise OSError("no room")
+            return super().batch(ops)
+
+    checked = CheckedStore(inner := Full(), store)
+    checked.put(ANA, "both", {"content": WHOLE})
+    checked.put(ANA, "door", BLUE)
+    assert (marks(checked.get(ANA, "both")), "no room" in caplog.text) == (("stale in part",), True)
+    inner.full = False
+    checked.mirror(ANA).sync()
+    assert values(checked) == [BLUE, {"content": "the car is fast."}]
+
+
+def test_a_copy_is_hidden_as_soon_as_it_is_withdrawn(checked):
+    checked.put(ANA, "door", RED)
+    report = checked.mirror(ANA).observe("The door is blue.")
+    checked.mirror(ANA).store.retract(report.observation_id)
+    assert values(checked) == [RED]
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_deleting_a_copy_or_its_whole_erases_its_words_at_once(checked, inner, store, whole):
+    checked.put(ANA, "both", {"content": WHOLE})
+    checked.put(ANA, "door", BLUE)
+    (copy,) = set(keys(checked.search(ANA))) - {"door"}
+    checked.delete(ANA, "both" if whole else copy)
+    assert (store.mentions("car"), inner.get(ANA, copy), values(checked)) == ([], None, [BLUE])
+
+
+def test_a_copy_takes_the_stores_time_to_live(store):
+    with SqliteStore.from_conn_string(":memory:", ttl={"default_ttl": 5}) as inner:
+        CheckedStore(inner, store).mirror(ANA).listen([{"role": "user", "content": WHOLE}])
+        assert set(inner.conn.execute("SELECT ttl_minutes FROM store")) == {(5,)}
+
+
+def test_a_batch_cannot_put_to_a_label_that_reads_as_anothers_namespace(checked, inner):
+    with pytest.raises(stilltrue.InvalidInput, match="without dots"):
+        checked.batch([PutOp(("users.ana",), "door", RED)])
+    assert inner.search(()) == []

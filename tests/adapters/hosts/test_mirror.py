@@ -1,38 +1,18 @@
 """The promises of every host, on one that is a dictionary."""
 
+import io
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 from attrs import evolve
 
+import stilltrue
 from stilltrue import Status
 from stilltrue.hosts import HostError, Item, Mirror
+from tests.adapters.hosts.notes import Crash, Notes, Stamping
 from tests.world import FlakyJudge, day, live, open_world, read
-
-
-class Notes:
-    name = "notes"
-    writes_left = reads_left = 10**6
-
-    def __init__(self, **texts):
-        self.items = {key: Item(key, text, day(0)) for key, text in texts.items()}
-
-    def read(self):
-        for item in self.items.values():
-            self.reads_left -= 1
-            if self.reads_left < 0:
-                raise ConnectionError("reset")
-            yield item
-
-    def mark(self, item, memory):
-        self.writes_left -= 1
-        if self.writes_left < 0:
-            raise ConnectionError("reset")
-        self.items[item.key] = evolve(item, retired=not memory.status.live)
-
-    def hidden(self):
-        return sorted(key for key, item in self.items.items() if item.retired)
 
 
 @pytest.fixture
@@ -172,6 +152,92 @@ def test_erasing_a_namespace_reaches_its_mirrors_and_no_other_tenant(store, note
     ours.sync()
     assert ours.store.mentions("car") == ours.store.mentions("notes") == []
     assert (live(tenant), live(theirs.store)) == (["The car is slow."], ["The car is old."])
+
+
+def test_a_tenant_who_has_only_a_mirror_is_neither_erased_nor_exported_with_another(tmp_path):
+    with open_world(db := tmp_path / "a.db", namespace="acme") as store:
+        ours = Mirror(store, Notes(a="The door is red."))
+        theirs = Mirror(store.within("acme/eu"), Notes(a="The door is blue."))
+        ours.sync(), theirs.sync()
+        stilltrue.export_store(db, out := io.BytesIO(), namespace="acme")
+        assert (b"is red" in out.getvalue(), b"is blue" in out.getvalue()) == (True, False)
+        store.erase_namespace()
+        assert (live(ours.store), live(theirs.store)) == ([], ["The door is blue."])
+
+
+@pytest.mark.parametrize("decision", ["forget", "retire", "freeze"])
+def test_one_empty_listing_and_a_month_without_a_sync_undo_no_decision(notes, decision):
+    now = [day(1)]
+    with open_world(clock=lambda: now[0]) as store:
+        mirror = Mirror(store, notes)
+        decided = getattr(mirror.store, decision)(mirror.sync().memories["a"].id)
+        mirror.sync()
+        items, notes.items = notes.items, {}
+        mirror.sync()
+        notes.items, now[0] = items, day(40)
+        mirror.store.catch_up()
+        assert mirror.sync().memories["a"] == decided
+        assert notes.hidden() == ["a"] * (decision != "freeze")
+
+
+def test_an_item_that_comes_back_hidden_after_a_month_stays_hidden(notes):
+    now = [day(1)]
+    with open_world(clock=lambda: now[0]) as store:
+        mirror = Mirror(store, notes)
+        mirror.observe("The door is gone.")
+        items, notes.items = notes.items, {}
+        mirror.sync()
+        now[0] = day(40)
+        mirror.sync()
+        notes.items = items
+        assert (mirror.sync().memories["a"].erased, notes.hidden()) == (True, ["a"])
+
+
+def test_a_name_is_found_and_erased_in_a_mirror_from_its_parent(store):
+    mirror = Mirror(store, Notes(a="Dana lives in Oslo.", b="Ask if Dana lives in Oslo."))
+    memories = mirror.sync().memories
+    found = {x.id: x.namespace for x in store.mentions("dana") if x.record == "memory"}
+    assert found == {memory.id: "default/notes" for memory in memories.values()}
+    assert memories["b"].id in store.erase(memories["a"].id).still_in
+    assert live(mirror.store) == ["Ask if Dana lives in Oslo."]
+
+
+@pytest.mark.parametrize("host", [Notes, Stamping])
+@pytest.mark.parametrize("syncs", [0, 1, 3])
+def test_after_an_erasure_a_later_date_shows_an_edit_of_the_same_length(store, host, syncs):
+    notes = host(a="The pin is 4821.")
+    mirror = Mirror(store, notes)
+    store.erase(mirror.sync().memories["a"].id)
+    for _ in range(syncs):
+        assert (list(mirror.sync().skipped), notes.hidden()) == (["a"], ["a"])
+    notes.items["a"] = evolve(notes.items["a"], text="The pin is 9000.", at=datetime.now(UTC))
+    assert (mirror.sync().skipped, notes.hidden()) == ({}, [])
+    assert live(mirror.store) == ["The pin is 9000."]
+
+
+@pytest.mark.parametrize("failure", [Crash, ConnectionError])
+@pytest.mark.parametrize("step", [0, 1])
+@pytest.mark.parametrize("again", [False, True])
+def test_a_marks_own_write_is_no_edit_wherever_it_fails(store, failure, step, again):
+    notes = Stamping(a="The pin is 4821.")
+    mirror = Mirror(store, notes)
+    store.erase(mirror.sync().memories["a"].id)
+    if again:
+        mirror.sync()
+        notes.items["a"] = evolve(notes.items["a"], retired=False)
+    with notes.failing(step, failure), pytest.raises((Crash, HostError)):
+        mirror.sync()
+    mirror.sync()
+    log = mirror.store.log()
+    mirror.sync()
+    assert (store.mentions("4821"), notes.hidden(), mirror.store.log()) == ([], ["a"], log)
+
+
+def test_a_date_that_is_only_the_time_of_reading_is_no_edit(store, notes):
+    mirror = Mirror(store, notes)
+    store.erase(mirror.sync().memories["a"].id)
+    notes.read = lambda: [evolve(x, at=datetime.now(UTC)) for x in notes.items.values()]
+    assert [mirror.sync().added for _ in range(3)] == [0, 0, 0]
 
 
 def test_deleting_one_copy_of_a_text_keeps_the_others(store, notes):

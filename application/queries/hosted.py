@@ -1,0 +1,52 @@
+"""A memory as a host is to show it, to readers who see none of our rendering."""
+
+from attrs import evolve
+
+from stilltrue.application.context import Context
+from stilltrue.application.queries.render import doubts, one_line
+from stilltrue.application.results import Memory
+from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain.rules.copies import waits_for_parts
+from stilltrue.domain.rules.evidence import USER, person
+from stilltrue.domain.text.certainty import first_person
+from stilltrue.domain.text.reading import in_context, says_we
+from stilltrue.domain.values import Status
+
+IN_PART = "stale in part"
+
+
+def shown(work: UnitOfWork, memory: Memory) -> Memory:
+    """One that is stale in part stays live in its host until the true part is there too."""
+    if waits_for_parts(memory.survivor_ids, work.memory, work.now):
+        return evolve(memory, status=Status.ACTIVE)
+    return memory
+
+
+def shown_now(context: Context, memory: Memory) -> Memory:
+    """The same, outside a unit of work."""
+    if not memory.survivor_ids:
+        return memory
+    with context.reading() as work:
+        return shown(work, memory)
+
+
+def marks(memory: Memory) -> tuple[str, ...]:
+    """What a host shows beside an item: nothing for a plain fact, and a retired one's status."""
+    if not memory.status.live:
+        return (memory.status.value,)
+    found = [*doubts(memory), *[IN_PART] * bool(memory.stale_part)]
+    if memory.planned_for:
+        found.append(f"planned for {memory.on or memory.planned_for.date()}")
+    return (*found, *["unchecked"] * memory.unchecked)
+
+
+def wording(work: UnitOfWork, memory: Memory) -> str:
+    """Its words, with the doubt, question, speaker and date that they can't be read without."""
+    hedged = work.memory(memory.id).origin.stance and memory.excerpt
+    text = (hedged or memory.text).strip()
+    speaker = memory.speaker if person(memory.speaker) != USER and first_person(text) else None
+    whose = ", of ".join(filter(None, [speaker, memory.organisation if says_we(text) else None]))
+    if not (memory.context and hedged and text.startswith(memory.context)):
+        text = in_context(text, memory.context)
+    text = f"{one_line(whose)}: {text}" if whose else text
+    return f"{text} (date: {memory.on})" if memory.on else text
