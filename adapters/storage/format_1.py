@@ -44,7 +44,9 @@ class Converted:
         namespace: str,
         log: Iterable[RawEntry],
         texts: Callable[[Collection[str]], Mapping[str, Texts]],
+        now: datetime | None,
     ) -> None:
+        """Without `now`, future dates stay, and the states are what the first release served."""
         self.entries: list[Entry] = []
         self.states: dict[str, State] = {}
         self.names: dict[str, dict[str, str]] = defaultdict(dict)
@@ -55,13 +57,17 @@ class Converted:
         """Each keep with the rivals, and each restore with the enders, that it left untouched."""
         self.unretracted: set[str] = set()
         """The frozen memories that a retraction had withdrawn."""
+        self.lapsing: set[str] = set()
+        """The memories that keep their time to live, since it would be over if it were redated."""
         self.host = ""
         """The host, if the namespace is a mirror's."""
-        self._namespace, self._texts = namespace, texts
+        self._namespace, self._texts, self._now = namespace, texts, now
         self._stored_at: dict[str, datetime] = {}
         self._said: dict[str, list[tuple[_OldMoment, int]]] = defaultdict(list)
         raws = list(log)
-        self._moments = _moments(raws)
+        self._moments = _moments(raws, redating=now is not None)
+        self.ahead = any(datetime.fromisoformat(x[0]) != y[0] for x, y in self._moments.items())
+        """Whether anything was dated in the future."""
         for raw in raws:
             try:
                 self._add(raw)
@@ -102,7 +108,7 @@ class Converted:
                 self._said[raw.id].remove(said)
                 fields["number"] = said[1]
             case "memory.decision_undone":
-                at, tier, rank = self._known(raw.id).decisions[-1].moment
+                at, tier, rank = self.memory(raw.id).decisions[-1].moment
                 fields["decided"] = [at, tier, rank]
             case "memory.unsourced":
                 fields["rule"] = Rule.DOCUMENT
@@ -117,15 +123,20 @@ class Converted:
         old = tuple(fields["moment"])
         self._said[raw.id].append((old, raw.version))
         fields["number"] = raw.version
-        host, hash, key = source.partition("#")
-        if hash and self._namespace.endswith(f"/{host}") and not fields.get("derived"):
+        hosts = (source[:place] for place, letter in enumerate(source) if letter == "#")
+        host = max((x for x in hosts if self._namespace.endswith(f"/{x}")), key=len, default="")
+        if host and not fields.get("derived"):
             self.host = host
-            fields["item"] = item_of(source_of(host, key))
+            fields["item"] = item_of(source_of(host, source[len(host) + 1 :]))
         at = self._moments[old][0]
         if ahead := datetime.fromisoformat(old[0]) - at:
             self.redated.setdefault(raw.id, at)
-            if fields["expires_at"]:
-                fields["expires_at"] = datetime.fromisoformat(fields["expires_at"]) - ahead
+            if fields["expires_at"] and self._now:
+                ends = datetime.fromisoformat(fields["expires_at"])
+                if ends - ahead <= self._now < ends:
+                    self.lapsing.add(raw.id)
+                else:
+                    fields["expires_at"] = ends - ahead
 
     def _rethought(self, memory: MemoryState, entry: Entry) -> e.Event:
         """What today's rules would have recorded."""
@@ -140,7 +151,7 @@ class Converted:
                     moment = decisions.moment_of(entry.recorded_at, [memory])
                     return e.Flagged(moment=moment, rule=Rule.RETRACTED)
             case e.Kept():
-                others = {id: validity.standing(self._known(id)) for id in memory.rivals()}
+                others = {id: validity.standing(self.memory(id)) for id in memory.rivals()}
                 rivals = validity.rivals(memory, validity.standing(memory), others)
                 self.backings.append((memory.id, event, rivals))
             case e.Restored():
@@ -169,13 +180,16 @@ class Converted:
     def _memory(self, id: str) -> MemoryState | None:
         return state if isinstance(state := self.states.get(id), MemoryState) else None
 
-    def _known(self, id: str) -> MemoryState:
+    def memory(self, id: str) -> MemoryState:
+        """The memory with this id, as far as the log has been read."""
         memory = self._memory(id)
         assert memory is not None, f"{id} is no memory"
         return memory
 
 
-def _moments(log: Iterable[RawEntry]) -> dict[tuple[Any, ...], tuple[datetime, int, int]]:
+def _moments(
+    log: Iterable[RawEntry], *, redating: bool
+) -> dict[tuple[Any, ...], tuple[datetime, int, int]]:
     """Each moment with no future date, and with its place among its ties for its checksum."""
     times: dict[tuple[Any, ...], datetime] = {}
     for raw in log:
@@ -183,7 +197,7 @@ def _moments(log: Iterable[RawEntry]) -> dict[tuple[Any, ...], tuple[datetime, i
             fields = orjson.loads(raw.state)
             if "moment" in fields and (old := tuple(fields["moment"])) not in times:
                 at, recorded = map(datetime.fromisoformat, (old[0], fields["recorded_at"]))
-                times[old] = recorded if at > recorded + AHEAD else at
+                times[old] = recorded if redating and at > recorded + AHEAD else at
         except (ValueError, LookupError, TypeError) as error:
             raise _damage(raw, error) from error
 

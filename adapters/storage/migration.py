@@ -1,7 +1,7 @@
 """Brings namespaces of format 1 to today's rules, in the caller's transaction, with no model."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 
 from attrs import frozen
@@ -13,13 +13,12 @@ from stilltrue.application.commands.erase import redact
 from stilltrue.application.commands.follow import claim
 from stilltrue.application.commands.rebuild import project_again
 from stilltrue.application.pipeline.apply import refold
-from stilltrue.application.queries.view import view
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.rules.decisions import challenge, moment_of
 from stilltrue.domain.rules.settlement import Rule
-from stilltrue.domain.rules.validity import given, standing
+from stilltrue.domain.rules.validity import given, rivals, stance_of, standing
 from stilltrue.domain.values import Stance, Status
 
 _log = logging.getLogger("stilltrue.migration")
@@ -68,30 +67,45 @@ def migrate(tables: SearchTables, namespaces: Iterable[str]) -> Migration:
     events, changed, pending = 0, list[Change](), 0
     for name in namespaces:
         own = tables.within(name)
-        old = Converted(name, own.raw_log(), own.texts)
+        now = datetime.now(UTC)
+        old = Converted(name, own.raw_log(), own.texts, now)
+        served = Converted(name, own.raw_log(), own.texts, None) if old.ahead else old
         own.replace_events(old.entries)
         own.put_texts(old.names)
         project_again(own)
-        before = UnitOfWork(own, datetime.now(UTC))
-        work, queued = _refolded(before, old)
+        was = {x.id: _stands(x, served.memory, now) for x in _memories(served)}
+        was |= {id: (Status.FORGOTTEN, was[id][1]) for id in old.unretracted}
+        work, queued = _refolded(UnitOfWork(own, now), old, {id for id in was if was[id][0].live})
         _end_old_disputes(work, old)
         _finish_erasures(work, old)
-        for id in dict.fromkeys([*work.touched(), *sorted(old.unretracted)]):
-            if (first := before.find_memory(id)) is None:
-                continue
-            was, now = (
-                (x.status, x.stance) for x in (view(before, first), view(work, work.memory(id)))
-            )
-            was = (Status.FORGOTTEN, was[1]) if id in old.unretracted else was
-            changed += [Change(namespace=name, memory_id=id, was=was, now=now)] * (was != now)
+        for id in was if old.ahead else dict.fromkeys([*work.touched(), *sorted(old.unretracted)]):
+            if id in was and was[id] != (stands := _stands(work.memory(id), work.memory, now)):
+                changed.append(Change(namespace=name, memory_id=id, was=was[id], now=stands))
         work.flush(own)
         events, pending = events + len(old.entries), pending + len(queued)
     return Migration(events=events, changed=tuple(changed), pending=pending)
 
 
-def _refolded(before: UnitOfWork, old: Converted) -> tuple[UnitOfWork, list[str]]:
-    """Fold on a scratch copy, holding each retirement that is new, until none is."""
-    judged = [x.id for x in old.states.values() if isinstance(x, MemoryState) and x.judgments]
+def _memories(old: Converted) -> list[MemoryState]:
+    return [state for state in old.states.values() if isinstance(state, MemoryState)]
+
+
+def _stands(
+    memory: MemoryState, find: Callable[[str], MemoryState], now: datetime
+) -> tuple[Status, Stance]:
+    own, others = (
+        standing(memory).aged(now),
+        {id: standing(find(id)).aged(now) for id in memory.rivals()},
+    )
+    return own.status, stance_of(memory, own, disputed=bool(rivals(memory, own, others)))
+
+
+def _refolded(before: UnitOfWork, old: Converted, live: set[str]) -> tuple[UnitOfWork, list[str]]:
+    """Fold on a scratch copy, holding each retirement that is new, until none is.
+
+    An old one is new too if it now ends a memory that was `live`, because of a date that has moved.
+    """
+    judged = [memory.id for memory in _memories(old) if memory.judgments]
     held: list[tuple[str, str]] = []
     while True:
         work = before.afresh()
@@ -101,9 +115,17 @@ def _refolded(before: UnitOfWork, old: Converted) -> tuple[UnitOfWork, list[str]
             work.record(id, e.Held(observation_id=seen))
         queued = refold(work, judged, old.redated)
         new = {(id, seen) for id in judged for seen in _retiring(work.memory(id))} - retired
+        ends = ((id, standing(work.memory(id)).closed_by) for id in judged if id in live)
+        new |= {(id, end.observation_id) for id, end in ends if end}.difference(held)
         if not new:
-            return work, queued
+            break
         held += sorted(new)
+    for memory in map(work.memory, sorted(old.lapsing)):
+        if standing(memory).live:
+            work.record(
+                memory.id, e.Flagged(moment=moment_of(work.now, [memory]), rule=Rule.UPGRADE)
+            )
+    return work, queued
 
 
 def _retiring(memory: MemoryState) -> set[str]:
@@ -129,7 +151,7 @@ def _end_old_disputes(work: UnitOfWork, old: Converted) -> None:
 
 def _finish_erasures(work: UnitOfWork, old: Converted) -> None:
     """An erased successor's words stayed in its observation, and a host's dropped item for ever."""
-    for memory in (x for x in old.states.values() if isinstance(x, MemoryState)):
+    for memory in _memories(old):
         if memory.erased and memory.origin.derived:
             for id in redact(work, memory):
                 if not work.observation(id).erased:
@@ -138,3 +160,6 @@ def _finish_erasures(work: UnitOfWork, old: Converted) -> None:
             claim(work, old.host)
             if not (memory.sayings or memory.erased):
                 work.record(memory.id, e.Absent(item=item, since=work.now))
+        for item in sorted({x.item for x in memory.sayings if x.item and memory.erased}):
+            # The first release may have marked it at any time until now.
+            work.record(memory.id, e.Withheld(item=item, at=work.now, length=None, hidden=True))

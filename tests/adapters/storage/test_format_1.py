@@ -5,15 +5,18 @@ import os
 import signal
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from attrs import evolve
 
 import stilltrue
 from stilltrue import Rule, Status, StorageError
 from stilltrue.adapters.storage import migration
 from stilltrue.adapters.wiring import migrate_store
-from stilltrue.hosts import Mirror
+from stilltrue.hosts import Item, Mirror
+from tests.adapters.hosts.notes import Notes as Table
 from tests.adapters.storage import story
 from tests.adapters.storage.support import (
     fresh_database,
@@ -23,7 +26,7 @@ from tests.adapters.storage.support import (
     stored_bytes,
     texts_of,
 )
-from tests.fixtures.make_format_1 import Notes
+from tests.fixtures.make_format_1 import NOW, Notes
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
@@ -111,6 +114,8 @@ def beliefs(store):
         ("will", {"My standup is at 9.": [Rule.UPGRADE]}),
         ("echo", {"The verbose flag is -v.": [Rule.UPGRADE]}),
         ("frozen", {"The rent is 840.": [Rule.RETRACTED]}),
+        ("repeated ahead", {"The rent is 840.": [Rule.UPGRADE]}),
+        ("lapsing ahead", {"The rent is 840.": [Rule.UPGRADE]}),
     ],
 )
 def test_todays_rules_apply_and_retire_nothing_by_themselves(store, namespace, expected):
@@ -146,10 +151,40 @@ def test_a_mirror_knows_its_items_and_dropped_ones_fall_due(store):
     assert type(mirror.store.history(dropped.id)[-1]).__name__ == "Absent"
 
 
+def test_a_host_whose_name_holds_a_hash_keeps_its_keys(store):
+    host = Notes(a="The door is red.", b="The car is fast.")
+    host.name = "mem0:ana#1234"
+    mirror = Mirror(store, host)
+    synced = mirror.sync()
+    assert (synced.added, synced.removed, list(synced.skipped)) == (0, 1, ["b"])
+    assert texts_of(mirror.store.memories()) == ["The door is red."]
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+@pytest.mark.parametrize("edit", ["none", "at once", "later", "later, undated"])
+def test_an_item_that_was_erased_stays_out_until_it_is_edited(tmp_path, hidden, edit):
+    """The first release's mark moved its date, to a day after the erasure."""
+    host = Table()
+    host.items = {"b": Item("b", "The car is fast.", NOW + timedelta(days=hidden), hidden)}
+    with open_store(load(tmp_path / "a.db")) as store:
+        mirror = Mirror(store, host)
+        if edit != "at once":
+            assert list(mirror.sync().skipped) == host.hidden() == ["b"]
+        if edit == "later, undated":
+            host.items["b"] = evolve(host.items["b"], text="The car is electric.")
+        elif edit != "none":
+            host.items["b"] = evolve(host.items["b"], text="The car is slow.", at=datetime.now(UTC))
+        assert (mirror.sync().added, host.hidden()) == ((0, ["b"]) if edit == "none" else (1, []))
+
+
 def test_it_says_what_changed_and_is_done_once(shared_db):
     done = migrate_store(load(shared_db))
     changed = {change.namespace for change in done.changed}
-    assert changed == {"kept", "restored", "misdated", "unseen", "assistant", "echo", "frozen"}
+    assert changed == {
+        *("kept", "restored", "misdated", "unseen", "assistant", "echo", "frozen"),
+        *("repeated ahead", "lapsing ahead"),
+    }
+    assert "in 'repeated ahead': was active, settled; is needs_review" in "\n".join(done.lines())
     assert "in 'echo': was active, settled; is needs_review, settled" in "\n".join(done.lines())
     assert migrate_store(shared_db) is None
 
