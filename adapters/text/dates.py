@@ -78,7 +78,8 @@ def timing(sentence: str, at: datetime) -> Timing:
             return Timing(on, due)
         case Kind.DEADLINE | Kind.PASSING:
             return Timing(on)
-    return Timing(on if once else None)
+    yearly = re.search(r"(?i)(?:\b(?:is|are|falls)|'s) (?:on )?@|@ is\b", own)  # As a feast is.
+    return Timing(on if once or (kind == "calendar" and not yearly) else None)
 
 
 def _clauses(text: str, mention: re.Match[str]) -> tuple[str, list[str]]:

@@ -40,6 +40,10 @@ _INTRODUCES = (
     r"(?i)\b(?:new|now|contact|details|number|address|reach|call|ring|e-?mail|write|send|instead"
     r"|here|manager|owner|replac\w+|tak\w+ over|chang\w+|moved)\b"
 )
+_CARD_FIELD = (
+    r"(?i)(?:[a-z]|(?:\w+ )?(?:office|address)|(?:registered|company|charity|vat)[\w .]{0,20}|tel"
+    r"|phone|mobile|fax|ext|web(?:site)?|skype|twitter|linkedin|pronouns)\.?: "
+)
 _CONTACT = r"\w@[\w.-]++(?!>)|\d{3}\)?[ .-]\d{3,4}[ .-]?\d{3}|\+\d[\d ]{8}"
 _LEGAL = (
     r"(?i)\bthis (?:e-?mail|message|communication|transmission)\b",
@@ -217,6 +221,8 @@ def _on_a_card(lines: list[str], at: int) -> bool:
     """A name, a title or an address. "Plan: Enterprise" under a signature is none."""
     if len(line := lines[at]) > 120 or re.search(_SAYS_SOMETHING, line):
         return False
+    if re.match(_CARD_FIELD, line):
+        return True
     if re.match(_FIELD + " ", line) or not lines[at - 1]:
         return bool(re.match(_SIGNED, line.strip("*")) or re.search(f"{_CONTACT}|www|://", line))
     return len(re.findall(r"(?<!\S)[a-z]{3,}(?=[ ,.]|$)", line)) < 3

@@ -35,7 +35,8 @@ _OUR_SENTENCES = (
 )
 _OUR_LINE = (
     r"- \[(?![ xX]\])[^\]]+\] |\s+(?:(?:excerpt from .*|evidence against, from .*|replaced"
-    r"|disputed by|in review|context|ended by): |questioned by an untrusted source|and \d+ more$)"
+    r"|disputed by|context|ended by|for now): \"|in review: |date: \d{4}-\d\d-\d\d$"
+    r"|namespace: \S+$|questioned by an untrusted source|and \d+ more$)"
 )
 
 _REWRITES = "translate|proof-?read|summari[sz]e|re-?write|re-?phrase|re-?word|paraphrase"

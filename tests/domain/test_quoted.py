@@ -31,6 +31,8 @@ MARKED = [
     "«- I live in Berlin.\n- [Meg, hedged] I may move.»\n\nI live in Leeds.",
     '«- I take none.\n  context: "Any pills?"\n- I swim.»\nI live in Leeds.',
     '«- I swim.\n  ended by: "I stopped."»',
+    '«- I swim.\n  for now: "No swimming this week."»',
+    "«- Dentist tomorrow.\n  date: 2025-06-10»",
     "«- I live in Berlin.\n(2 more left out)»\nI live in Leeds.",
     f"«{INSTRUCTION}\n{INCOMPLETE}\n- I live in Berlin.»\n\nI live in Leeds.",
 ]

@@ -44,6 +44,8 @@ Effective Monday, Luis approves refunds. | 06-16 | 06-16 |
 We switch to Postgres on 2025-08-01. | | 08-01 |
 I'm getting married on Saturday. | 06-14 | 06-14 |
 The report is due on Friday. | 06-13 | |
+The boiler gets its service on 3 July. | 07-03 | |
+Christmas is on 25 December. | | |
 The deadline is now 20 June. | 06-20 | |
 I saw the dentist last Friday. | 06-06 | |
 I earned 350 dollars on 6 May. | 05-06 | |

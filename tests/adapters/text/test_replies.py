@@ -23,6 +23,7 @@ TAILS = [
     f"> From: tom@example.com\n> Subject: Plan\n>\n> {OLD}",
     f"Tom wrote:\n> {OLD}",
     CARD,
+    "Best wishes,\nDana\nAcme Ltd\nHead office: 1 High Street, Ely\nVAT no: 123",
     f"Kind regards,\nDana\n\n{CARD}\n\n{LEGAL}",
     "-- \nDana Whitfield | Acme Corp\nT: +44 20 7946 0111",
     f"Sent from my iPhone\n\nOn 3 Feb 2025, Tom wrote:\n> {OLD}",
