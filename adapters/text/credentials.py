@@ -17,7 +17,8 @@ _NAME = (
     r"(?P<entry>(?:log|sign) ?(?:in|on)(?:to)?)"
     r"(?=[^.\n]{0,80}? (?:with|using) )"
     r"|(?P<number>(?<![a-z])(?:pin(?: code| number)?|cv[vc]|otp)"
-    r"|\b(?:door|gate|alarm|safe|access|security|recovery|backup|verification|2fa|time|login) code"
+    r"|\b(?:door|gate|garage|entry|alarm|safe|access|security|verification|2fa|time|login) code"
+    r"|\b(?:recovery|backup) (?:code|key(?= is \d))"
     r"|\b(?:\w*lock|safe) (?:code|combination)"
     r"|\b(?:code|combination)(?= (?:for|to) (?:\w+ ){1,2}(?:door|gate|alarm|safe|\w*lock\w*)\b))"
     r"|(?P<key>(?:api|access|secret|private|licen[cs]e|signing|encryption|auth|master)[ _-]?key"
@@ -33,7 +34,8 @@ _IS = (
     r"(?:(?P<sign>[ \t]{0,20}(?:[=-]>|:=|[:=])\*{0,2}\s{0,20}|>(?=[^<\s]{1,200}</))"
     r"|(?:['’]s|,? it['’]s|(?:,? (?:it|which))? "
     r"(?:(?:(?:is|was|has been) )?(?:changed|set|reset) to"
-    r"|(?P<to>to|as|(?:(?:was|has been) changed )?from)|is|was|are|(?:will|used to) be)| [-–—])"
+    r"|(?P<to>to|as|(?:(?:was|has been) changed )?from)|is|was|are"
+    r"|(?:will|should|must|would|used to) be)| [-–—])"
     r"(?: (?:now|still|just|actually|currently))?:?\s{1,4})"
 )
 _LINKS = f"{_ABOUT}?)??{_IS}", f"{_ABOUT})?{_IS}", r"(?P<space>,? )"
@@ -93,6 +95,15 @@ def stated(text: str) -> Iterator[Span]:
             yield from _nearby(text, name)
 
 
+def answered(question: str, reply: str) -> Iterator[Span]:
+    """Where the value is, in a short reply to a question about a credential."""
+    if any(not name["open"] for name in re.finditer(_NAME, question)) and len(reply.split()) < 7:
+        for word in re.finditer(r"[^\s\"'`]*[^\s\"'`.,;?]", reply):
+            odd = _mixed(word[0]) or re.fullmatch(r"\d{4,12}|.*[a-z][A-Z@#$%^&*].{3,}", word[0])
+            if odd and not re.match(_STANDS_FOR_ONE, word[0]):
+                yield word.span()
+
+
 def _nearby(text: str, name: re.Match[str]) -> Iterator[Span]:
     """However the sentence is worded, a value in it that looks like nothing but a credential."""
     before = re.split(r"[.?]\s|\n", text[max(name.start() - _NEAR, 0) : name.start()])[-1]
@@ -135,7 +146,7 @@ def _value_after(text: str, name: re.Match[str]) -> Span | None:
 def _size(name: re.Match[str], how: str, word: str, rest: str) -> int:
     """How much of what follows is the credential. `how` is the way it is linked to its name."""
     if name["number"]:
-        if how != "to" and (digits := re.match(r"(?:\d[ -]?){2,15}\d[#*]?(?!\w|\.\d)", rest)):
+        if how != "to" and (digits := re.match(r"(?:\d[ -]?){2,60}\d[#*]?(?!\w|\.\d)", rest)):
             return digits.end()
         return len(word) * (_mixed(word) and how == "is" and name[0].endswith("code"))
     if name["phrase"] and how in ("is", "sign"):
@@ -160,10 +171,10 @@ def _size(name: re.Match[str], how: str, word: str, rest: str) -> int:
 def _is_password(how: str, word: str, after: str) -> bool:
     """A plain word counts if it ends the clause, and doesn't say what the password is like."""
     if how in ("space", "quoted"):
-        return how == "quoted" or _mixed(word)
+        return how == "quoted" or _mixed(word) or (word.isdigit() and len(word) > 4)
     if len(word) < 4 or (how == "sign" and re.fullmatch(r"[a-z_]+(?:[._][a-z_]+)+", word)):
         return False
     odd = re.search(r"\d|[a-z][A-Z]|\w[!+=?]+\w|[@#$%^&*]|\w_\w", word)
     last = re.match(r"[.,;!]?[ \t]*(?:$|\r?\n|</)|[.,;!] | (?:and|but|so) ", after)
     plain = word.lower() not in _CLOSED and not re.fullmatch(_DESCRIBES, word.rstrip("!"))
-    return bool(odd or (last and plain and how != "to"))
+    return bool(odd or (plain and (len(word) > 11 if how == "to" else last)))

@@ -1,12 +1,12 @@
 """Masks credentials: tokens of a known form, keys, and whatever a text calls a password."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
 from itertools import pairwise
 
-from stilltrue.adapters.text.credentials import MASK, looks_random, stated
+from stilltrue.adapters.text.credentials import MASK, answered, looks_random, stated
 from stilltrue.domain.text.quoted import merged
 from stilltrue.domain.values import Span
 
@@ -22,6 +22,13 @@ _ISSUED = (
     r"|gsk|hf|npm|xai|pplx|r8|whsec|shp[a-z]{2}|dop|ntn|sbp|xapp|xox[a-z]|nvapi|tvly|GOCSPX)[_-]"
     r"|AIza|dapi|ATATT|PMAK-|lsv2_|(?!sha\d|cs_)[a-z]{2}[a-z\d]{0,6}[._-](?=[\w-]{36})"
     r"(?=[^A-Z]{0,20}[A-Z]))[\w-]{20,}"
+)
+# Whoever issued it. An id is shorter or lies in a path, and a hash is bare or names its function.
+_BARE = (
+    r"(?<![^\s\"'`(:=])(?!(?i:sha|blake|md5))(?:"
+    r"(?:[a-z]{2,8}\.)?(?:[a-z]{2,8}[._-])?(?=\w{0,99}[g-z])(?=\w{0,99}[G-Z])[^\W_]{32,}+"
+    r"|[a-z]{2,3}_(?=[^\W_]{0,9}[A-Z])\w{28,}+|[A-Z]{4}-[A-Z\d]{27,}+"
+    r"|[^\W_]{2,20}[._-][\da-f]{64}(?:-\w+)?)(?![\w/+=-]|\.\w)"
 )
 _KEY_BLOCK = (
     r"-{4,5} ?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
@@ -42,8 +49,9 @@ _IN_PLACE = (
 )
 
 
-def mask(text: str) -> str:
-    """Return the text with `[secret]` in place of each credential."""
+def mask(text: str, question: str = "") -> str:
+    """Return the text, which may answer a question, with `[secret]` in place of each credential."""
+    text = _masked(text, answered(question, text))
     while (masked := _once(text)) != text:  # A mask can bring a name and a value nearer together.
         text = masked
     return text
@@ -54,6 +62,11 @@ def _once(text: str) -> str:
     for pattern in _IN_PLACE:
         places = re.finditer(pattern, text)
         found += [x.span(1) for x in places if not re.match(_PLACEHOLDER, x[1])]
+    found += [x.span() for x in re.finditer(_BARE, text) if looks_random(x[0])]
+    return _masked(text, found)
+
+
+def _masked(text: str, found: Iterable[Span]) -> str:
     edges = [(0, 0), *merged(found), (len(text), 0)]
     return MASK.join(text[before[1] : after[0]] for before, after in pairwise(edges))
 

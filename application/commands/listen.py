@@ -115,10 +115,14 @@ def _placed(
         for x in turns
     ]
     whole = {turn.text for turn in known}
-    texts = (turn.message.text.strip() for turn in sent)
-    places = placed(
-        known, [text if text in whole else context.language.mask(text) for text in texts]
-    )
+    texts = [turn.message.text.strip() for turn in sent]
+    texts = [
+        x if x in whole else _masked(context, turn) for x, turn in zip(texts, sent, strict=True)
+    ]
+    if len(sent) > 1 and not sent[0].reply_to and texts[0] not in whole:
+        answer = context.language.mask(texts[0], "Password?")  # Its question may have been trimmed.
+        texts[0] = answer if answer in whole else texts[0]
+    places = placed(known, texts)
     if len(sent) == 1 and places[0] is not None:
         asked, before = _question(context, sent[0]), work.text(turns[places[0]].id, "question")
         places = places if repeated(asked, [before], 1) else [None]
@@ -137,7 +141,7 @@ def _unplaced(
 ) -> list[tuple[_Sent, TurnState | None]]:
     times, found = Counter[tuple[str, str]](), list[tuple[_Sent, TurnState | None]]()
     for turn in sent:
-        text = context.language.mask(turn.message.text.strip())
+        text = _masked(context, turn)
         mark = turn_fingerprint(text, _speaker(turn.message, like))
         ids = [row.id for row in work.reader.rows(Query(fingerprint=mark))]
         questions = [texts.get("question", "") for texts in work.reader.texts(ids).values()]
@@ -159,7 +163,7 @@ def _store(
     at, whole_day = dated(said, local := work.now.astimezone())
     if next_heard:
         at, whole_day = next_heard.origin.at, next_heard.origin.whole_day
-    text, id = context.language.mask(turn.message.text.strip()), context.new_id()
+    text, id = _masked(context, turn), context.new_id()
     offset = (said if isinstance(said, datetime) else at if whole_day else local).utcoffset()
     origin = e.Heard(
         moment=Moment(at, Tier.OBSERVATION.value, rank),
@@ -184,6 +188,10 @@ def _store(
         metadata=encoded(like.metadata),
     )
     return id
+
+
+def _masked(context: Context, turn: _Sent) -> str:
+    return context.language.mask(turn.message.text.strip(), turn.reply_to[-OPENING:])
 
 
 def _speaker(message: Message, like: NewObservation) -> str | None:

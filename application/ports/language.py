@@ -10,13 +10,19 @@ from stilltrue.domain.text.timing import Timing
 from stilltrue.domain.values import Span
 
 
+class Mask(Protocol):
+    """Hides the credentials in a text, which may answer a question."""
+
+    def __call__(self, text: str, question: str = "") -> str: ...
+
+
 @frozen(kw_only=True)
 class Language:
     """Finds sentences, dates as of a time, secrets, and what an e-mail only quotes or signs."""
 
     sentences: Callable[[str], Sequence[Span]]
     timing: Callable[[str, datetime], Timing]
-    mask: Callable[[str], str]
+    mask: Mask
     not_new: Callable[[str, str | None], Sequence[Span]]
 
 

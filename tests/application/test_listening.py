@@ -223,6 +223,13 @@ def test_a_secret_reaches_no_model_and_no_file(tmp_path):
     assert not [x for x in (b"Xk29-plum", b"Fake-example", b"s3cr3tPw9") if x in seen]
 
 
+def test_a_bare_answer_to_a_question_about_a_credential_is_masked_even_once_trimmed(store):
+    turns = chat(("What is the wifi password?", "plum-Tree-88"), ("Which order?", "ORD-48231"))
+    store.listen(turns, key="a")
+    assert store.listen(turns[1:], key="a").reports == ()
+    assert live(store) == ["ORD-48231", "[secret]"]
+
+
 def test_a_request_to_forget_is_no_memory_and_names_what_it_means():
     with sorted_as({"Forget the door.": "forget"}) as store:
         store.listen(chat(RED, FLAT))

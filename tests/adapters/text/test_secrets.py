@@ -153,3 +153,9 @@ text = "Hello,\\nI live in Leeds."
 secrets.mask(text), replies.not_new(text, None), dates.timing(text, datetime.datetime.now())
 sys.exit(bool({"detect_secrets", "mailparser_reply"} & {*sys.modules}))"""
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_long_random_word_is_masked_whoever_issued_it():
+    word = "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=40))
+    assert mask(f"Use {word} for staging.") == "Use [secret] for staging."
+    assert word in mask(f"The sheet is at docs.example/d/{word}/edit")
