@@ -3,12 +3,13 @@
 import json
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
+from unicodedata import normalize
 
 from attrs import evolve, frozen
 
-from stilltrue.application.ports.storage import Key, Query, Texts
+from stilltrue.application.ports.storage import Key, Kind, Query, Reader, Texts
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import digest
 
@@ -21,15 +22,18 @@ Value = str | int | float | bool
 Metadata = Mapping[str, Value]
 Filter = Mapping[str, Value | Sequence[Value]]
 
+_NO_FILTERS = ("slot", "organisation", "authority", "namespace", "stance", "epistemic", "metadata")
 _FIELD = re.compile(r"\w[\w .-]{0,99}")
 
 
 def checked_metadata(metadata: Metadata | None) -> Metadata:
-    """Return flat metadata that can be stored, or say what is wrong with it."""
+    """Return flat metadata that can be stored, or say what is wrong with it. `None` is no value."""
     fields = _fields("metadata", metadata)
-    if taken := [name for name in BUILT_IN if name in fields]:
+    if taken := [name for name in fields if name.casefold() in BUILT_IN]:
         raise InvalidInput(f"{taken[0]} is an argument of its own, and can't be in metadata.")
-    return {name: _checked(name, fields[name]) for name in sorted(fields)}
+    return {
+        name: _checked(name, fields[name]) for name in sorted(fields) if fields[name] is not None
+    }
 
 
 def encoded(metadata: Metadata) -> str:
@@ -44,14 +48,23 @@ def decoded(text: str | None) -> Metadata:
 
 
 def tags(texts: Texts) -> set[str]:
-    """The keys that a filter finds a memory by. Its source is in its row."""
-    own = {name: texts[name] for name in ("kind", "speaker") if name in texts}
-    return {_tag(*field) for field in {**decoded(texts.get("metadata")), **own}.items()}
+    """The keys that a filter finds a memory by, with one for the source of each saying."""
+    own = ((slot.partition(":")[0], text) for slot, text in texts.items())
+    fields = [*decoded(texts.get("metadata")).items(), *(x for x in own if x[0] in BUILT_IN)]
+    return {_tag(*field) for field in fields}
+
+
+def same_fields(one: Metadata, other: Metadata) -> bool:
+    """Whether no filter can tell the two apart."""
+    return one == other or {_tag(*x) for x in one.items()} == {_tag(*x) for x in other.items()}
 
 
 @frozen
 class Where:
-    """For each field, the values of which a record must have one. 3 and "3" are the same value."""
+    """For each field, the values of which a record must have one.
+
+    3 and "3" are the same value. Letter case counts in a value, and not in a field's name.
+    """
 
     choices: Mapping[str, frozenset[str]]
 
@@ -63,31 +76,52 @@ class Where:
             values = wanted if isinstance(wanted, list | tuple | set | frozenset) else [wanted]
             if len(values) > MAX_CHOICES:
                 raise InvalidInput(f"{name} has over {MAX_CHOICES} values to choose from.")
-            choices[name] = frozenset(_plain(_checked(name, value)) for value in values)
+            choices[name.casefold()] = frozenset(_plain(_checked(name, value)) for value in values)
         return cls(choices)
 
     def narrowing(self, query: Query) -> Query:
-        """The same query, for only the memories that match."""
-        others = ((name, values) for name, values in self.choices.items() if name != "source")
-        keys = tuple(tuple(_tag(name, x) for x in sorted(values)) for name, values in others)
+        """The same query, for only the memories that match. A source is the first saying's."""
+        keys = tuple(_tags(name, values) for name, values in self.choices.items())
         sources = self.choices.get("source")
         return evolve(query, keys=keys, sources=None if sources is None else tuple(sorted(sources)))
 
     def passes(self, texts: Texts, source: str) -> bool:
-        """Whether a record with these texts matches. An observation is of every kind."""
+        """Whether a record with these texts matches."""
         own: dict[str, Value] = {name: texts[name] for name in BUILT_IN if name in texts}
-        fields = {**decoded(texts.get("metadata")), **own, "source": source}
-        return all(
-            _plain(fields[name]) in values if name in fields else name == "kind"
-            for name, values in self.choices.items()
-        )
+        fields = {x.casefold(): value for x, value in decoded(texts.get("metadata")).items()}
+        fields |= own | {"source": source}
+        return all(x in fields and _plain(fields[x]) in self.choices[x] for x in self.choices)
 
-    def check_spelling(self, names: Collection[str]) -> None:
-        """Refuse a field that is none of these, which memories have, but is nearly one."""
-        by_folded = {name.casefold(): name for name in (*names, *BUILT_IN)}
-        for name in sorted(self.choices.keys() - {*names, *BUILT_IN}):
-            for near in get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.75):
-                raise InvalidInput(f"No memory has {name!r}. Did you mean {by_folded[near]!r}?")
+    def slips(self, reader: Reader) -> dict[str, str | None]:
+        """The fields that no memory here has, each with the one that it must have meant, if any.
+
+        A field that is merely unused matches nothing, since a young namespace has few.
+        """
+        if self.choices.keys() <= set(BUILT_IN):
+            return {}
+        known = sorted({*reader.tag_names(), *BUILT_IN})
+
+        def meant(name: str, other: str) -> bool:
+            typed, right = (re.sub(r"[\W_]", "", x) for x in (name, other))
+            likeness = SequenceMatcher(None, typed, right).ratio()
+            if likeness >= 0.75 and abs(len(typed) - len(right)) < 2:
+                return True
+            holders = Query(kind=Kind.MEMORY, keys=(_tags(other, self.choices[name]),))
+            return likeness >= 0.5 and bool(reader.count(holders, 1))
+
+        unknown = sorted(self.choices.keys() - set(known))
+        return {name: next((x for x in known if meant(name, x)), None) for name in unknown}
+
+
+def check_spelling(slips: Sequence[Mapping[str, str | None]]) -> None:
+    """Refuse a misspelt filter, given its `slips` in each namespace that is read."""
+    for name in (name for name in slips[0] if all(name in each for each in slips)):
+        if name in _NO_FILTERS:
+            raise InvalidInput(
+                f"A filter takes kind, source, speaker or a field of metadata, not {name!r}."
+            )
+        for meant in filter(None, (each[name] for each in slips)):
+            raise InvalidInput(f"No memory has the field {name!r}. Did you mean {meant!r}?")
 
 
 def _fields(what: str, given: object) -> Mapping[str, object]:
@@ -101,6 +135,8 @@ def _fields(what: str, given: object) -> Mapping[str, object]:
                 f"{name!r:.60} can't name a field of {what}: use up to 100 letters, digits, "
                 "spaces, dots and dashes."
             )
+    if len({name.casefold() for name in given}) < len(given):
+        raise InvalidInput(f"Two fields of {what} differ only in letter case.")
     return given
 
 
@@ -121,9 +157,14 @@ def _checked(name: str, value: object) -> Value:
 
 def _plain(value: Value) -> str:
     if isinstance(value, str):
-        return value.strip()
+        text = re.sub(r"^(-?\d+)\.0+$", r"\1", normalize("NFC", value.strip()))
+        return text.lower() if text.lower() in ("true", "false") else text  # A spreadsheet's TRUE.
     return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _tag(name: str, value: Value) -> str:
-    return Key.TAG.of(f"{name}:{digest(_plain(value))}")
+    return Key.TAG.of(f"{name.casefold()}:{digest(_plain(value))}")
+
+
+def _tags(name: str, values: frozenset[str]) -> tuple[str, ...]:
+    return tuple(_tag(name, value) for value in sorted(values))

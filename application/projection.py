@@ -43,7 +43,8 @@ def project(state: State, changed: datetime, texts: Texts, states: Mapping[str, 
             *(state.id, Kind.TURN, state.version, latest(state.origin), source, changed),
             readable=False,
             pending=state.pending,
-            fingerprint=said and turn_fingerprint(said, texts.get("speaker")),
+            fingerprint=said
+            and turn_fingerprint(said, *map(texts.get, ("speaker", "organisation"))),
             due=changed if fleeting else None,
         )
     if isinstance(state, NoteState):
@@ -61,6 +62,8 @@ def keys_of(state: State, texts: Texts, events: Iterable[e.Event]) -> set[tuple[
             keys.add(Key.COPY.of(state.id))
         if isinstance(event, e.Remembered):
             keys |= tags(texts) | ({Key.SLOT.of(event.slot)} if event.slot else set())
+        if isinstance(event, e.Repeated) and (source := texts.get(f"source:{event.number}")):
+            keys |= tags({"source": source})
         if isinstance(event, e.Heard) and event.conversation:
             keys.add(Key.CONVERSATION.of(event.conversation))
     return {(key, state.id) for key in keys}

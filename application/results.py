@@ -202,6 +202,16 @@ class Backlog:
 
 
 @frozen(kw_only=True)
+class Workload:
+    """The records that wait for a judge, since when, and the memories that wait for a person."""
+
+    namespace: str
+    pending: int
+    pending_since: datetime | None
+    reviews: int
+
+
+@frozen(kw_only=True)
 class Retraction:
     """The records taken back, the memories that now stand differently, and the pairs left open."""
 

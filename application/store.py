@@ -42,6 +42,7 @@ from stilltrue.application.queries.report import report
 from stilltrue.application.queries.verify import verify
 from stilltrue.application.queries.what_if import what_if
 from stilltrue.application.queries.why import Explanation, explain
+from stilltrue.application.queries.workload import workload
 from stilltrue.application.results import (
     Backlog,
     Difference,
@@ -53,6 +54,7 @@ from stilltrue.application.results import (
     Refusal,
     Report,
     Retraction,
+    Workload,
 )
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import InvalidInput
@@ -406,6 +408,11 @@ class Store:
     def pending(self, *, limit: int | None = None) -> int:
         """How many observations and memories wait for a judge, counting no further than `limit`."""
         return catch_up.waiting(self._context, _limit(limit))
+
+    def status(self) -> Workload:
+        """How many records wait for a judge and since when, and how many memories for a person."""
+        with self._context.reading() as work:
+            return workload(work)
 
     def catch_up(
         self, *, limit: int | None = None, shared: bool = False, progress: Progress | None = None

@@ -144,7 +144,7 @@ class UnitOfWork:
 
     def flush(self, writer: Writer) -> None:
         """Write the new events, their texts, and every row that they change."""
-        if not self._new:
+        if not (self._new or self._new_texts):
             return
         touched = self.touched()
         self._rivals(touched)

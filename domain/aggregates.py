@@ -10,6 +10,7 @@ from attrs import Factory, frozen
 from stilltrue.domain import events as e
 from stilltrue.domain.values import Moment, Span, Stance
 
+_CONTESTS = (e.Disputed, e.SentToReview)
 _T = TypeVar("_T")
 
 
@@ -67,7 +68,7 @@ class MemoryState:
     def rivals(self) -> set[str]:
         """The memories that it has been in a dispute with."""
         return {
-            *(x.claim_id for x in self.effects if isinstance(x, e.Disputed) and x.claim_id),
+            *(x.claim_id for x in self.effects if isinstance(x, _CONTESTS) and x.claim_id),
             *(link.predecessor_id for link in self.links if link.disputes),
             *(id for x in self.decisions if isinstance(x, e.Challenged) for id in x.rival_ids),
         }

@@ -186,6 +186,7 @@ class Judged(Evidenced):
 
     With `due`, the votes are on what will be so from then. With `survivors`, they are on the
     `stale` clauses alone. It is `temporary` if the evidence names its own end, and the memory none.
+    One `by_slot` had no judge, and is on all of the memory's topics at once.
     """
 
     votes: Votes
@@ -206,6 +207,7 @@ class Judged(Evidenced):
     authority: float = 0.0
     due: datetime | None = None
     temporary: bool = False
+    by_slot: bool = False
     stale: tuple[Span, ...] = ()
     survivors: tuple[Survivor, ...] = ()
 
@@ -260,7 +262,7 @@ class Disputed(Effect):
 
 @frozen(kw_only=True)
 class SentToReview(Effect):
-    """A person should look."""
+    """A person should look. With a `claim_id`, that memory is in dispute with this one too."""
 
 
 @frozen(kw_only=True)

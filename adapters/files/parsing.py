@@ -20,8 +20,10 @@ _YES, _NO = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
 
 
 def parse_time(text: str, day_first: bool | None = None) -> datetime:
-    """The moment that the text names, in UTC. A date alone is its midnight."""
-    at = parse_said(text, day_first)
+    """The moment that the text names, in UTC. A date alone is its midnight, but today's is now."""
+    at, now = parse_said(text, day_first), datetime.now(UTC)
+    if at in (now.date(), now.astimezone().date()):
+        return now
     return at.astimezone(UTC) if isinstance(at, datetime) else datetime.combine(at, time(), UTC)
 
 
@@ -58,9 +60,10 @@ def parse_flag(text: str) -> bool:
 
 def parse_number(text: str) -> float:
     """A number, with a point or a comma before any decimals."""
-    if not re.fullmatch(r"[-+]?\d{1,15}(?:\.\d+|,\d\d?)?", text.strip()):
+    plain = text.strip().replace("−", "-")
+    if not re.fullmatch(r"[-+]?\d{1,15}(?:\.\d+|,\d\d?)?(?:[Ee][-+]?\d\d?)?", plain):
         raise InvalidInput(f"Can't read {text!r:.60} as a number: write it like 2 or -0.5.")
-    return float(text.replace(",", "."))
+    return float(plain.replace(",", "."))
 
 
 def parse_fields(pairs: Iterable[str]) -> dict[str, list[str]]:

@@ -44,6 +44,8 @@ class Columns:
             if name in self.known:
                 values[name] = value
             elif METADATA in self.known and (field := _FIELD.fullmatch(heading.strip())):
+                if field[1] in fields:
+                    raise self.error(label, f"The column {heading!r:.60} appears twice.")
                 fields[field[1]] = value.strip() if isinstance(value, str) else value
                 if values.setdefault(METADATA, fields) is not fields:
                     raise self.error(

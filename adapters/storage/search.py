@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
-from stilltrue.adapters.storage.tables import Tables, chunks
+from stilltrue.adapters.storage.tables import RARE, Tables, chunks
 from stilltrue.application.ports.storage import Hit, Kind, Probe, Query
 from stilltrue.domain.errors import ModelError
 
@@ -135,7 +135,7 @@ class SearchTables(Tables):
         shared = sorted(bonus, key=bonus.__getitem__, reverse=True)[: 2 * limit + 16]
         count, seen, rows = 2 * limit + 16, set[int](), []
         # Look ever wider for neighbours that match, until it is less work to score all that match.
-        while self.count(query, max(count, FEW) + 1) > max(count, FEW):
+        while self._many(query, max(count, FEW)):
             near = set(self.nearest(query.kind, vectors, count))
             fresh = near.union(shared) - seen
             seen |= fresh
@@ -147,9 +147,17 @@ class SearchTables(Tables):
         rows = self._select(self.records(query), where, parameters)
         return self._best(rows, vectors, bonus)[:limit]
 
+    def _many(self, query: Query, most: int) -> bool:
+        """Whether more than so many records may match. Keys are far quicker to count than rows."""
+        if self.rare(query) is not None:
+            return False
+        if query.keys and not query.ended_by:
+            return most < RARE or all(self.holders(keys, most + 1) > most for keys in query.keys)
+        return self.count(query, most + 1) > most
+
     def _among(self, seqs: Collection[int], query: Query) -> list[Any]:
         """Every vector of the matching passages that one of these vectors belongs to."""
-        where, parameters = self.where(query)
+        where, parameters = self.where(query, driven=False)
         tables = "vectors n CROSS JOIN records r"
         joined = f"r.namespace = n.namespace AND r.id = n.id AND v.part = n.part AND {where}"
         return [

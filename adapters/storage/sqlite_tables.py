@@ -52,7 +52,7 @@ class SQLiteTables(search.SearchTables):
         index = next((f"records_{name}" for name in narrow if getattr(query, name)), None)
         if query.due_by:
             index = "records_due"
-        if query.prefix or (query.keys and not index):
+        if query.prefix or (not index and self.rare(query) is not None):
             index = "sqlite_autoindex_records_1"
         return f"records r INDEXED BY {index}" if index else "records r"
 

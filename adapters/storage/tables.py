@@ -14,6 +14,8 @@ from stilltrue.application.ports.storage import Entry, Key, Kind, Query, Row, Te
 from stilltrue.domain.values import ID_LENGTH, Stance, Status
 
 CHUNK = 500
+RARE = 1_500
+"""Up to this many holders of a key are looked up one by one. With more, each row is tested."""
 NAMESPACE = f"substr(originator_id, {ID_LENGTH + 2})"
 """An event's namespace: the recorder knows a stream as `id/namespace`."""
 
@@ -81,6 +83,7 @@ class Tables(ABC):
 
     def __init__(self, namespace: str) -> None:
         self.namespace = namespace
+        self._holders: dict[tuple[str, tuple[str, ...], int], int] = {}
 
     @abstractmethod
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
@@ -224,6 +227,12 @@ class Tables(ABC):
         inner = f"SELECT 1 FROM {self.records(query)} WHERE {where}{_limit(limit)}"
         return int(self.execute(f"SELECT count(*) FROM ({inner}) found", parameters)[0][0])
 
+    def pending_since(self) -> datetime | None:
+        where, parameters = self.where(pending := Query(pending=True))
+        sql = f"SELECT min(changed) FROM {self.records(pending)} WHERE {where}"
+        ((since,),) = self.execute(sql, parameters)
+        return None if since is None else from_micros(since)
+
     def put_rows(self, rows: Sequence[Row]) -> None:
         values = (_columns(self.namespace, row) for row in sorted(rows, key=attrgetter("id")))
         self.insert("records", ("namespace", *Row._fields), values, _UPSERT)
@@ -253,8 +262,21 @@ class Tables(ABC):
         self.execute(sql, [to_micros(until), self.namespace, found[0][0]])
         return _row(found[0])
 
-    def where(self, query: Query) -> tuple[str, list[Any]]:
-        """The condition on `records r` that a query stands for."""
+    def holders(self, keys: tuple[str, ...], limit: int) -> int:
+        """How many records have one of these keys, up to `limit`. It is only for planning."""
+        if (asked := (self.namespace, keys, limit)) not in self._holders:
+            inner = f"SELECT 1 FROM record_keys WHERE namespace = ? AND key IN ({_marks(keys)})"
+            sql = f"SELECT count(*) FROM ({inner}{_limit(limit)}) found"
+            self._holders[asked] = self.execute(sql, [self.namespace, *keys])[0][0]
+        return self._holders[asked]
+
+    def rare(self, query: Query) -> tuple[str, ...] | None:
+        """The group of a query's keys that the fewest records have, if those are few."""
+        counts = {keys: self.holders(keys, RARE + 1) for keys in query.keys}
+        return min((x for x in counts if counts[x] <= RARE), key=counts.__getitem__, default=None)
+
+    def where(self, query: Query, *, driven: bool = True) -> tuple[str, list[Any]]:
+        """The condition on `records r` that a query stands for. A rare key has it `driven`."""
         terms: list[tuple[Any, ...]] = [("r.namespace = ?", self.namespace)]
         for name in ("kind", "stance", "source", "document", "fingerprint"):
             if (value := getattr(query, name)) is not None:
@@ -275,9 +297,6 @@ class Tables(ABC):
             terms.append(("r.slotted = 0",))
         if query.sources is not None:
             terms.append((f"r.source IN ({_marks(query.sources)})", *query.sources))
-        for keys in query.keys:
-            holders = f"SELECT id FROM record_keys WHERE namespace = ? AND key IN ({_marks(keys)})"
-            terms.append((f"r.id IN ({holders})", self.namespace, *keys))
         if query.ever_inactive:
             terms.append(("(r.version > 1 OR r.until IS NOT NULL)",))
         if query.ever_stance is not None:
@@ -295,6 +314,13 @@ class Tables(ABC):
             terms.append(
                 (f"(r.at, r.id) {beyond} (?, ?)", to_micros(query.after[0]), query.after[1])
             )
+        rare = self.rare(query) if driven else None
+        for keys in query.keys:  # Last, since they cost the most.
+            holders = f"FROM record_keys k WHERE k.namespace = ? AND k.key IN ({_marks(keys)})"
+            test = f"r.id IN (SELECT k.id {holders})"
+            if keys != rare:  # With a limit, no planner turns it into a join.
+                test = f"(SELECT 1 {holders} AND k.id = r.id LIMIT 1) = 1"
+            terms.append((test, self.namespace, *keys))
         return " AND ".join(t[0] for t in terms), [value for t in terms for value in t[1:]]
 
     def _stream(self, id: str) -> str:

@@ -142,7 +142,7 @@ def _unplaced(
     times, found = Counter[tuple[str, str]](), list[tuple[_Sent, TurnState | None]]()
     for turn in sent:
         text = _masked(context, turn)
-        mark = turn_fingerprint(text, _speaker(turn.message, like))
+        mark = turn_fingerprint(text, _speaker(turn.message, like), like.organisation)
         ids = [row.id for row in work.reader.rows(Query(fingerprint=mark))]
         questions = [texts.get("question", "") for texts in work.reader.texts(ids).values()]
         times[place := (mark, _question(context, turn))] += 1

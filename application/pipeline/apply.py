@@ -8,6 +8,7 @@ from attrs import evolve
 
 from stilltrue.application.pipeline.ask_judge import Ballot
 from stilltrue.application.pipeline.shortlist import said_since
+from stilltrue.application.pipeline.slots import Slots
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
@@ -41,6 +42,7 @@ def refold(
     ids: Iterable[str],
     reopened: Mapping[str, datetime] | None = None,
     policy: Policy | None = None,
+    slots: Slots | None = None,
 ) -> list[str]:
     """Fold these memories again, record what differs, and carry that on to their successors.
 
@@ -48,7 +50,7 @@ def refold(
     is queued against them; `reopened` names those that the caller has made so, and since when.
     Returns the memories queued.
     """
-    since = dict(reopened or {})
+    since, slots = dict(reopened or {}), slots or Slots(work)
     todo = deque(dict.fromkeys([*ids, *since]))
     followed: dict[str, int] = {}
 
@@ -71,6 +73,8 @@ def refold(
                 heir = work.memory(id)
                 reopen(id, heir.at if heir.origin.derived else effect.at)
                 todo += [id] * (id not in todo)
+        if memory.id in since and slots.overtake(work.memory(memory.id), since[memory.id]):
+            todo.append(memory.id)
         for moved in plans.reschedulings(work.memory(memory.id), work.find_memory):
             work.record(memory.id, moved)
             reopen(memory.id, work.observation(moved.observation_id).origin.at)

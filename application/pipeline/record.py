@@ -11,8 +11,8 @@ from stilltrue.application.context import Context
 from stilltrue.application.inputs import NewMemory, NewObservation
 from stilltrue.application.metadata import encoded
 from stilltrue.application.pipeline.apply import refold
-from stilltrue.application.pipeline.slots import Slots
-from stilltrue.application.ports.storage import Query
+from stilltrue.application.pipeline.slots import Slots, slot_id
+from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import KeyReused
@@ -102,17 +102,25 @@ def store_memories(
     context: Context, work: UnitOfWork, admitted: Sequence[Admitted], *, check: bool
 ) -> tuple[list[Stored], list[str]]:
     """Store memories, each as evidence too if it is to be checked. Return the ones queued too."""
-    batch, slots = _Batch(context, work), Slots(work, [each.new for each in admitted])
-    stored, queued = [], list[str]()
-    for item in admitted:
-        if item.new.slot and (held := slots.holding(item.new)):
-            stored.append(Stored(held, None, None))
+    batch, slots, rows = _Batch(context, work), Slots(work), [each.new for each in admitted]
+    # One slot has no say in another, so rows with only slots around them have nothing to check.
+    loose = Query(kind=Kind.MEMORY, readable=True, unslotted=True)
+    alone = all(row.slot for row in rows) and not work.reader.count(loose, 1)
+    stored, said, queued = dict[int, Stored](), list[Stored](), list[str]()
+    for number, held in slots.in_order(rows):
+        if held:
+            stored[number] = Stored(held, None, None)
             continue
-        stored.append(last := batch.store(item, check or item.contests))
-        if item.new.slot and last.at and last.observation_id:
-            queued += slots.fill(item.new.slot, last.observation_id)
-    earliest_last = sorted(((x.at, x.memory_id) for x in stored if x.at), reverse=True)
-    return stored, queued + refold(work, [], {id: at for at, id in earliest_last})
+        item = admitted[number]
+        later = slots.listed_later(item.new) if item.new.slot else None
+        stored[number] = batch.store(item, (check or item.contests) and not alone)
+        for each in (stored[number], *([batch.repeat(*later)] if later else ())):
+            said.append(each)
+            if item.new.slot and each.at and each.observation_id:
+                queued += refold(work, slots.add(each.memory_id, each.observation_id), slots=slots)
+    earliest_last = sorted(((x.at, x.memory_id) for x in said if x.at), reverse=True)
+    queued += refold(work, [], {id: at for at, id in earliest_last}, slots=slots)
+    return [stored[number] for number in range(len(rows))], queued
 
 
 class _Batch:
@@ -157,6 +165,26 @@ class _Batch:
         self._said[id, origin.moment, new.source, origin.item] = Stored(id, evidence_id, None)
         return Stored(id, evidence_id, origin.at)
 
+    def repeat(self, id: str, at: datetime) -> Stored:
+        """Store what the row that repeated a slot's value would have been, had it been news."""
+        work, seen = self._work, self._context.new_id()
+        memory, moment = work.memory(id), Moment(at, Tier.MEMORY.value)
+        last = memory.sayings[-1]
+        source = work.text(id, "source", last.number)
+        again = e.Repeated(
+            moment=moment,
+            number=memory.version + 1,
+            expires_at=last.expires_at and at + (last.expires_at - last.at),
+            observation_id=seen,
+            dates=last.dates,
+        )
+        work.record(id, again, source=source)
+        before = work.observation(last.observation_id or "")
+        observed = attrs.evolve(before.origin, moment=moment, whole_day=False)
+        work.start(seen, observed, **work.texts(before.id))
+        work.record(seen, e.Checked())
+        return Stored(id, seen, at)
+
     def _repeated(self, mark: str) -> str | None:
         work = self._work
         if mark not in self._ids and (rows := work.reader.rows(Query(fingerprint=mark), 1)):
@@ -178,7 +206,7 @@ class _Batch:
             expires_at=place.moment.at + new.ttl if new.ttl else None,
             observation_id=evidence_id,
             item=admitted.item,
-            slot=new.slot and digest("slot", new.slot),
+            slot=new.slot and slot_id(new.slot),
             authority=new.authority,
             epistemic=new.epistemic,
             stance=None if admitted.stance is Stance.SETTLED else admitted.stance,

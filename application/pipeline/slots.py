@@ -1,89 +1,153 @@
 """Keeps each slot in order as it is written to. `rules/slots` stands in for the judge."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
 
 from stilltrue.application.inputs import NewMemory
-from stilltrue.application.metadata import encoded
-from stilltrue.application.pipeline.apply import apply
-from stilltrue.application.pipeline.ask_judge import Ballot
+from stilltrue.application.metadata import decoded, same_fields
 from stilltrue.application.ports.storage import Key
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.rules import slots
-from stilltrue.domain.rules.decisions import enders
 from stilltrue.domain.rules.effects import open_topics
-from stilltrue.domain.rules.sayings import dated
-from stilltrue.domain.values import digest
+from stilltrue.domain.rules.sayings import dated, latest
+from stilltrue.domain.rules.validity import standing
+from stilltrue.domain.values import DAY, TICK, digest
+
+LISTED = "listed"
+"""Where a memory keeps the latest date of a row that only repeated it, and so made no event."""
+
+
+class _Value(NamedTuple):
+    said: e.Saying
+    memory_id: str
+
+
+def slot_id(name: str) -> str:
+    """What stands for a slot's name in events."""
+    return digest("slot", name)
 
 
 class Slots:
-    """The slots that one batch of memories writes to."""
+    """The values of the slots that one transaction looks at, each slot's in the order said."""
 
-    def __init__(self, work: UnitOfWork, batch: Sequence[NewMemory]) -> None:
+    def __init__(self, work: UnitOfWork) -> None:
         self._work = work
-        last = {new.slot: new for new in batch if new.slot}
-        keys = {Key.SLOT.of(digest("slot", name)): name for name in last}
+        self._values: dict[str, list[_Value]] = {}
+        self._open: dict[str, list[str]] = {}
+
+    def in_order(self, rows: Sequence[NewMemory]) -> Iterator[tuple[int, str | None]]:
+        """Each row's number, a slot's oldest first, with any memory that stands for it already.
+
+        The caller stores each of the others before it takes the next.
+        """
+        self._load({slot_id(row.slot) for row in rows if row.slot})
+        undated = [(number, row) for number, row in enumerate(rows) if row.slot and not row.at]
+        # Undated rows that lead up to the value which a slot has are its history again.
+        told = {row.slot: (number, id) for number, row in undated if (id := self._holding(row))}
+        times = [self._span(row)[0] if row.slot else self._work.now for row in rows]
+        for number in sorted(range(len(rows)), key=times.__getitem__):
+            row = rows[number]
+            last, current = told.get(row.slot, (-1, ""))
+            if number < last and not row.at:
+                yield number, self._saying(row, self._values[slot_id(row.slot or "")]) or current
+            else:
+                yield number, self._holding(row) if row.slot else None
+
+    def add(self, memory_id: str, observation_id: str) -> list[str]:
+        """Put a new saying in its place. Return the earlier memories that it has a word on."""
+        work, memory = self._work, self._work.memory(memory_id)
+        said, slot = memory.sayings[-1], memory.origin.slot or ""
+        before = self._up_to(slot, said.at, latest(said))
+        heirs = [x for _, id in before for x in slots.heirs(work.memory(id), said.at, work.memory)]
+        insort(self._values[slot], _Value(said, memory_id), key=_at)
+        others = (id for id in self._open[slot] if id != memory_id)
+        others = (id for id in others if (_end(work.memory(id)) or said.at) >= said.at)
+        self._open[slot] = [*others, memory_id]
+        return [id for id in (*self._open[slot], *heirs) if self._replace(id, observation_id)]
+
+    def listed_later(self, row: NewMemory) -> tuple[str, datetime] | None:
+        """The memory that a late row is about to replace, if a later row had repeated it."""
+        start, end = self._span(row)
+        for _, id in self._up_to(slot_id(row.slot or ""), start, end)[-1:]:
+            if (noted := self._work.text(id, LISTED)) and not self._says(id, row):
+                at = datetime.fromisoformat(noted)
+                then = self._up_to(slot_id(row.slot or ""), at, at)[-1].said
+                return (id, at) if then.at <= end < at else None
+        return None
+
+    def overtake(self, memory: MemoryState, since: datetime) -> bool:
+        """Have a memory that came late, or came back, meet the next value that it has missed."""
+        if not (slot := memory.origin.slot):
+            return False
+        self._load([slot])
+        values, end = self._values[slot], _end(memory)
+        midnight = since.replace(hour=0, minute=0, second=0, microsecond=0)
+        for first, last in ((midnight, midnight), (since, end)):
+            stop = bisect_right(values, last, key=_at) if last else len(values)
+            for number in range(bisect_left(values, first, key=_at), stop):
+                if (id := values[number].said.observation_id) and self._replace(memory.id, id):
+                    return True
+        return False
+
+    def _load(self, ids: Iterable[str]) -> None:
+        work, keys = self._work, {Key.SLOT.of(id): id for id in ids if id not in self._values}
         held = work.reader.keyed(keys)
         work.load(id for ids in held.values() for id in ids)
-        self._members = defaultdict(list, {keys[key]: ids for key, ids in held.items()})
-        self._as_before = {name: self._holding(new) for name, new in last.items()}
+        for key, slot in keys.items():
+            members = self._open[slot] = held.get(key, [])
+            values = (_Value(said, id) for id in members for said in work.memory(id).sayings)
+            self._values[slot] = sorted(values, key=_at)
 
-    def holding(self, new: NewMemory) -> str | None:
-        """The memory that already stands for a row, if storing it would change nothing.
-
-        Undated rows that end on the value that the slot has are the same history again.
-        """
-        return self._holding(new) or (self._as_before[new.slot or ""] if new.at is None else None)
-
-    def fill(self, slot: str, observation_id: str) -> list[str]:
-        """Put a new saying between its neighbours in time. Return the memories that this queues."""
-        work = self._work
-        seen = work.observation(observation_id).origin
-        assert seen.memory_id is not None
-        if seen.memory_id not in self._members[slot]:
-            self._members[slot].append(seen.memory_id)
-        sayings = self._sayings(slot)
-        before = [memory for said, memory in sayings if said.moment <= seen.moment]
-        others = [memory for memory in before if memory.id != seen.memory_id][-1:]
-        heirs = [x for memory in others for x in enders(memory, work.find_memory)]
-        cut = (x for x in heirs if x.origin.derived and len(x.topics()) == 1)
-        queued = self._replace([memory.id for memory in (*others, *cut)], observation_id)
-        after = (said.observation_id for said, _ in sayings if said.moment >= seen.moment)
-        if next_id := next((id for id in after if id and id != observation_id), None):
-            queued += self._replace([seen.memory_id], next_id)
-        return queued
-
-    def _holding(self, new: NewMemory) -> str | None:
-        work = self._work
-        at = dated(new.at, work.now.astimezone())[0] if new.at else None
-        sayings = self._sayings(new.slot or "")
-        memory = next((m for said, m in reversed(sayings) if at is None or said.at <= at), None)
-        if memory is None:
+    def _holding(self, row: NewMemory) -> str | None:
+        work, slot, (start, end) = self._work, slot_id(row.slot or ""), self._span(row)
+        values = self._values[slot]
+        held = self._up_to(slot, start, end) if row.at else values[-1:]
+        erased = [x for x in values[:1] if work.memory(x.memory_id).erased]
+        if not (id := self._saying(row, held or erased)):
             return None
-        fields = work.text(memory.id, "metadata"), memory.origin.authority
-        same = slots.unchanged(
-            memory,
-            work.text(memory.id),
-            new.text,
-            alike=fields == (encoded(new.metadata), new.authority),
-            at=at,
-            since=work.entries(memory.id)[-1].recorded_at,
-        )
-        return memory.id if same else None
+        memory, own = work.memory(id), work.texts(id)
+        names = tuple(map(own.get, ("kind", "speaker", "organisation")))
+        alike = names == (row.kind, row.speaker, row.organisation)
+        alike &= same_fields(decoded(own.get("metadata")), row.metadata)
+        if not slots.unchanged(memory, alike=alike, authority=row.authority, at=start, ttl=row.ttl):
+            return None
+        later = row.at and held and start > held[-1].said.at and standing(memory).live
+        if later and start.isoformat() > work.text(id, LISTED):
+            work.rewrite(id, {LISTED: start.isoformat()})
+        return id
 
-    def _sayings(self, slot: str) -> list[tuple[e.Saying, MemoryState]]:
-        memories = map(self._work.memory, self._members[slot])
-        found = [(said, memory) for memory in memories for said in memory.sayings]
-        return sorted(found, key=lambda pair: pair[0].moment)
+    def _saying(self, row: NewMemory, values: Sequence[_Value]) -> str | None:
+        return next((id for _, id in reversed(values) if self._says(id, row)), None)
 
-    def _replace(self, ids: Sequence[str], observation_id: str) -> list[str]:
-        work = self._work
-        newer, length = work.observation(observation_id), len(work.text(observation_id))
-        ballots = [
-            Ballot(e.Asked(id, topic), slots.replacement(newer, length, topic))
-            for id in ids
-            for topic in open_topics(work.memory(id), newer)
-        ]
-        return apply(work, observation_id, ballots, e.Checked(complete=False))
+    def _says(self, id: str, row: NewMemory) -> bool:
+        return slots.same_value(self._work.memory(id), self._work.text(id), row.text)
+
+    def _up_to(self, slot: str, start: datetime, end: datetime) -> list[_Value]:
+        """The values that came within a span of time, or else the one that was there before it."""
+        values = self._values[slot]
+        stop = bisect_right(values, end, key=_at)
+        return values[max(min(bisect_left(values, start, key=_at), stop - 1), 0) : stop]
+
+    def _span(self, row: NewMemory) -> tuple[datetime, datetime]:
+        at, whole_day = dated(row.at, self._work.now.astimezone())
+        return at, at + DAY - TICK if whole_day else at
+
+    def _replace(self, id: str, observation_id: str) -> bool:
+        work, newer = self._work, self._work.observation(observation_id)
+        if newer.retracted or not open_topics(work.memory(id), newer):
+            return False
+        work.record(observation_id, e.Checked(pairs=(e.Asked(id),), complete=False))
+        work.record(id, slots.replacement(newer, len(work.text(observation_id))))
+        return True
+
+
+def _at(value: _Value) -> datetime:
+    return value.said.at
+
+
+def _end(memory: MemoryState) -> datetime | None:
+    return standing(memory).in_the_end().closed_at

@@ -171,6 +171,9 @@ class Reader(Protocol):
     def count(self, query: Query, limit: int | None = None) -> int:
         """How many rows match, counting no further than `limit`."""
 
+    def pending_since(self) -> datetime | None:
+        """The earliest of the times at which each pending record last changed."""
+
     def screen(self) -> str | None:
         """The screen that made the stored vectors."""
 

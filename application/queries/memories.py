@@ -6,13 +6,13 @@ from itertools import islice
 
 from attrs import evolve
 
-from stilltrue.application.metadata import Where, decoded
+from stilltrue.application.metadata import Where, check_spelling, decoded
 from stilltrue.application.ports.storage import Kind, Query, Row
 from stilltrue.application.queries.view import view
 from stilltrue.application.results import Evidence, Memory, Observation, Refusal
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import aggregates
-from stilltrue.domain.aggregates import MemoryState, RefusalState, TurnState
+from stilltrue.domain.aggregates import MemoryState, ObservationState, RefusalState, TurnState
 from stilltrue.domain.errors import InvalidInput, NotFound
 from stilltrue.domain.values import DAY, Stance, Status
 
@@ -67,7 +67,7 @@ def memories(
     limit: int | None,
 ) -> list[Memory]:
     """The memories with one of these statuses."""
-    where.check_spelling(work.reader.tag_names() if where.choices else ())
+    check_spelling([where.slips(work.reader)])
     query = Query(kind=Kind.MEMORY)
     if as_of is None and work.known_at is None:
         lapsing = {Status.EXPIRED, Status.SUPERSEDED, Status.NEEDS_REVIEW}.intersection(statuses)
@@ -105,10 +105,11 @@ def confined(work: UnitOfWork, memory: Memory, where: Where) -> Memory:
         return memory
 
     def passes(id: str) -> bool:
-        state = work.find_memory(id)
-        return where.passes(
-            work.texts(id), work.text(id, "source", state.first.number if state else 1)
-        )
+        state, texts = work.find(id), work.texts(id)
+        if isinstance(state, ObservationState) and state.origin.memory_id:
+            texts = {**texts, "kind": work.text(state.origin.memory_id, "kind")}
+        first = state.first.number if isinstance(state, MemoryState) else 1
+        return where.passes(texts, work.text(id, "source", first))
 
     def cause(seen: Evidence | None) -> Evidence | None:
         return seen if seen and passes(seen.observation_id) else None

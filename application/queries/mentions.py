@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from stilltrue.application.context import Context
+from stilltrue.application.pipeline.slots import LISTED
 from stilltrue.application.ports.storage import Query
 from stilltrue.application.results import Mention
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -42,7 +43,7 @@ def mentions(contexts: Iterable[Context], name: str) -> list[Mention]:
 def _matching(work: UnitOfWork, pattern: re.Pattern[str]) -> list[Mention]:
     places: dict[str, dict[str, None]] = defaultdict(dict)
     for id, slot, text in _texts(work):
-        if slot != "question" and pattern.search(_folded(text)):
+        if pattern.search(_folded(text)):
             places[id][slot.partition(":")[0]] = None
     work.load(places)
     rows = [row for id in places for row in work.reader.rows(Query(prefix=id))]
@@ -67,7 +68,7 @@ def holding(contexts: Iterable[Context], texts: Iterable[str]) -> list[str]:
     found = set[str]()
     for context in contexts if wanted else ():
         with context.reading() as work:
-            held = ((id, _squeezed(text)) for id, slot, text in _texts(work) if slot != "question")
+            held = ((id, _squeezed(text)) for id, _, text in _texts(work))
             found |= {id for id, text in held if any(each in text for each in wanted)}
     return sorted(found)
 
@@ -85,7 +86,7 @@ def leaning_on(work: UnitOfWork, texts: Iterable[str]) -> list[str]:
 def _texts(work: UnitOfWork) -> Iterator[tuple[str, str, str]]:
     after = "", ""
     while page := work.reader.all_texts(after, PAGE):
-        yield from page
+        yield from (each for each in page if each[1] not in ("question", LISTED))
         after = page[-1][:2]
 
 

@@ -1,6 +1,6 @@
 """Which namespaces belong to another."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 
 from attrs import evolve
@@ -33,12 +33,14 @@ def with_mirrors_of(context: Context) -> list[Context]:
     return [context, *(evolve(context, namespace=name) for name in names)]
 
 
-def with_mirrors(storage: Storage, namespace: str) -> list[str]:
-    """A namespace and its mirrors', or an error if none of them holds anything."""
+def with_mirrors(
+    storage: Storage, namespace: str, visible: Callable[[str], bool] = bool
+) -> list[str]:
+    """A namespace and its mirrors', or if none has records an error that offers `visible` ones."""
     names = storage.namespaces()
     found = [namespace] * (namespace in names) + mirrors_of(storage, namespace)
     if not found:
-        raise unknown_namespace(namespace, names)
+        raise unknown_namespace(namespace, list(filter(visible, names)))
     return found
 
 

@@ -31,6 +31,7 @@ REASONS = {
     Rule.LAPSED: "its time, or that of a part of it, has passed",
     Rule.RETRACTED: "what it came from was retracted",
     Rule.AUTHORITY: "it says otherwise, but the memory has the higher authority",
+    Rule.SLOT: "it is the newer value in the same slot",
     Rule.PLAN: "an announced change has fallen due, but is in doubt",
     Rule.TEMPORARY: "it says otherwise, but only for a time",
     Rule.UPGRADE: "the rules of a later release would have retired it",

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from stilltrue.application.commands.observe import pay
 from stilltrue.application.context import Context
-from stilltrue.application.metadata import Where
+from stilltrue.application.metadata import Where, check_spelling
 from stilltrue.application.pipeline.index import BATCH, index, probes, searchable
 from stilltrue.application.pipeline.shortlist import Debt, debts, said_since
 from stilltrue.application.pipeline.sort import sort
@@ -45,7 +45,8 @@ def recall(
 ) -> Recall:
     """Serve the closest live memories of some namespaces, having judged at most `budget` pairs."""
     first = contexts[0]
-    where.check_spelling({name for each in contexts if where.choices for name in _tag_names(each)})
+    if where.choices:
+        check_spelling([_slips(each, where) for each in contexts])
     screening = bool(budget) and known_at is None
     checks = _Checks(as_of, budget if screening and not first.storage.read_only else 0)
     embedded = [checks.prepare(context) for context in contexts]
@@ -81,9 +82,9 @@ def recall(
     )
 
 
-def _tag_names(context: Context) -> list[str]:
+def _slips(context: Context, where: Where) -> dict[str, str | None]:
     with context.reading() as work:
-        return work.reader.tag_names()
+        return where.slips(work.reader)
 
 
 class _Found:

@@ -70,6 +70,7 @@ def view(
     linked = any(link.planned for link in memory.links)
     plan = dating and not dating.timing.ends and (dating.announces or linked)
     due = dating.timing.due if dating and plan else None
+    replaced = _claims(work, [*(link.predecessor_id for link in links), *roots], ended_text)
     return Memory(
         id=memory.id,
         text=text,
@@ -90,7 +91,7 @@ def view(
         unchecked=own.live and memory.queued_since is not None,
         closed_by=_cause(work, memory, own.closed_by, reveal) if own.closed_by else None,
         successor_id=own.successor_id,
-        replaces=_claims(work, [*(link.predecessor_id for link in links), *roots], ended_text),
+        replaces=tuple(x for x in replaced if x.text != text),
         rivals=_claims(work, against, UnitOfWork.text),
         concerns=tuple(_concern(work, memory, review, reveal) for review in own.reviews),
         paused_by=_claims(work, pausing, UnitOfWork.text),

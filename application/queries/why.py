@@ -152,9 +152,12 @@ def _step(
 
 def _judged(step: Step, judged: e.Judged, seen: Evidence, idle: Rule | None) -> Step:
     disposition, second = dispose(judged.votes, judged.policy), judged.second_opinion
+    alone = f", and left alone: {REASONS[idle]}" if idle else ""
+    if judged.by_slot:
+        return evolve(step, summary=f"Its slot got a new value{alone}", evidence=seen, rule=idle)
     return evolve(
         step,
-        summary=f"Judged {disposition}" + (f", and left alone: {REASONS[idle]}" if idle else ""),
+        summary=f"Judged {disposition}{alone}",
         evidence=seen,
         stance=judged.stance,
         votes=judged.votes,

@@ -15,7 +15,7 @@ from attrs import evolve, frozen
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.rules.disposition import Disposition, Policy, dispose
-from stilltrue.domain.rules.sayings import latest, unordered
+from stilltrue.domain.rules.sayings import claim_of, latest, unordered
 from stilltrue.domain.rules.settlement import Action, Case, Rule, Settlement, settle
 from stilltrue.domain.rules.validity import (
     UNSAID,
@@ -93,6 +93,8 @@ def open_topics(memory: MemoryState, observation: ObservationState) -> frozenset
     origin = observation.origin
     if memory.id == origin.memory_id or memory.origin.observation_id == observation.id:
         return frozenset()
+    if origin.slot and any(x.by_slot and x.key[0] == observation.id for x in memory.judgments):
+        return frozenset()
     moment = _within_its_day(memory, origin)
     return _topics(memory, standing_before(memory, moment), moment)
 
@@ -104,7 +106,7 @@ def links(memory: MemoryState, effect: e.Outcome) -> dict[str, e.Linked]:
         predecessor_id=memory.id,
         observation_id=effect.observation_id,
         topic=effect.topic or memory.id,
-        disputes=isinstance(effect, e.Disputed),
+        disputes=isinstance(effect, e.Disputed | e.SentToReview),
         planned=effect.due is not None or isinstance(effect, e.Paused),
     )
     clauses = {id: evolve(link, topic=id) for id in effect.survivor_ids}
@@ -190,16 +192,17 @@ def _rule_together(
     """`later` is what people did after the evidence, before the memory was next said."""
     settled = [
         _settle(memory, now, moment, judged, later, policy or judged.policy)
-        if judged.topic in topics
+        if judged.topic in topics or (judged.by_slot and topics)
         else Settlement(Action.NONE, Rule.NOT_LIVE)
         for judged in judgments
     ]
     retiring = [j for j, each in zip(judgments, settled, strict=True) if each.action.retires]
-    ended = {judged.topic for judged in retiring}
+    ended = {x for judged in retiring for x in (topics if judged.by_slot else [judged.topic])}
     rulings = []
     for judged, settlement in zip(judgments, settled, strict=True):
         plans = settlement.action.retires and judged.due is not None
         claims = plans or settlement.action in (Action.SUPERSEDE, Action.DISPUTE, Action.PAUSE)
+        claims |= _underbids(memory, judged, settlement)
         counted = evolve(judged, survivors=_surviving(judged, retiring, now))
         if settlement.action.retires and topics != ended and not counted.survivors:
             settlement = Settlement(Action.REVIEW, Rule.ONE_OF_SEVERAL)
@@ -211,6 +214,15 @@ def _rule_together(
             Ruling(judged, Disposition.PARTIAL if in_part else disposition, settlement, effect)
         )
     return rulings
+
+
+def _underbids(memory: MemoryState, judged: e.Judged, settlement: Settlement) -> bool:
+    """A remembered claim that a higher memory withstood is no plain fact: the two are disputed."""
+    withstood = settlement.rule in (Rule.AUTHORITY, Rule.FROZEN) and not judged.due
+    remembered = judged.claim_id != claim_of(judged.observation_id, judged.span)
+    second = judged.second_opinion and dispose(judged.second_opinion, judged.policy)
+    lower = judged.authority < memory.origin.authority
+    return withstood and remembered and lower and bool(second and second.falsifies)
 
 
 def _surviving(
@@ -260,6 +272,8 @@ def _settle(
     elif settlement.action is Action.DISPUTE and case.simultaneous and memory.origin.derived:
         # Two claims of one moment would each keep the other alive by disputing it.
         settlement = Settlement(Action.REVIEW, Rule.SIMULTANEOUS)
+    elif settlement.action.retires and judged.by_slot:
+        settlement = Settlement(Action.SUPERSEDE, Rule.SLOT)
     words = [fact for fact in later if isinstance(fact, e.Kept | e.Restored | e.Retired)]
     if any(not isinstance(word, e.Retired) for word in words):
         return Settlement(Action.NONE, Rule.OUTRANKED) if _harms(settlement) else settlement

@@ -16,7 +16,7 @@ from stilltrue.domain import events as e
 from stilltrue.domain.rules.admission import stance_in_context
 from stilltrue.domain.rules.calendar import due_in, temporary
 from stilltrue.domain.rules.disposition import Disposition, Policy, Votes
-from stilltrue.domain.rules.sayings import CONTESTING
+from stilltrue.domain.rules.sayings import CONTESTING, claim_of
 from stilltrue.domain.rules.settlement import Voice
 from stilltrue.domain.text.certainty import first_person, read_stance
 from stilltrue.domain.text.certainty.neighbours import leading, trailing
@@ -167,8 +167,7 @@ def judgment(
         policy=policy,
         span=deciding.span,
         context=context,
-        # The same for every order of delivery, so that each arrives at the same successor.
-        claim_id=partner or origin.memory_id or digest("claim", witness.id, *deciding.span),
+        claim_id=partner or origin.memory_id or claim_of(witness.id, deciding.span),
         second_opinion=second,
         stance=stance,
         trusted=origin.trusted,
@@ -200,8 +199,7 @@ def voice(
     if not (epistemic.personal or first_person(memory)):
         return Voice.ENTITLED
     if owner and other:
-        shorter, longer = sorted((set(owner.split()), set(other.split())), key=len)
-        return Voice.UNCLEAR if shorter < longer else Voice.ANOTHER  # "Dana", "Dana Whitfield"
+        return _strangers(owner, other)
     if USER in (owner, other):
         return Voice.ENTITLED
     about_owner = not first_person(said) and (not owner or _names(said, owner))
@@ -220,11 +218,21 @@ def echoes(text: str, memory: str) -> bool:
 
 
 def _whose(subject: Subject, witness: Witness, said: str) -> Voice:
-    """One organisation's "we" is not another's."""
-    groups = {person(subject.organisation), person(witness.organisation)}
-    if len(groups - {""}) == 2 and says_we(subject.text) and says_we(said):
-        return Voice.ANOTHER
-    return voice(subject.text, subject.epistemic, subject.speaker, witness.speaker, said)
+    """One organisation's "we" is not another's, and speaks of the other only by naming it."""
+    own = voice(subject.text, subject.epistemic, subject.speaker, witness.speaker, said)
+    ours, theirs = person(subject.organisation), person(witness.organisation)
+    we = says_we(subject.text), says_we(said)
+    if own is Voice.ANOTHER or not (ours and theirs and any(we)) or ours == theirs:
+        return own
+    if _names(said, ours) or _names(subject.text, theirs):
+        return Voice.UNCLEAR if all(we) else own
+    return _strangers(ours, theirs) if all(we) else Voice.UNCLEAR
+
+
+def _strangers(one: str, other: str) -> Voice:
+    """Two names that differ may yet be one's: "Dana" and "Dana Whitfield"."""
+    shorter, longer = sorted((set(one.split()), set(other.split())), key=len)
+    return Voice.UNCLEAR if shorter < longer else Voice.ANOTHER
 
 
 def _when_due(witness: Witness, now: Reading, read: Read) -> tuple[Reading, bool]:

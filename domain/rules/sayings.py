@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.text.certainty import announces_correction, asserted_stance, read_stance
-from stilltrue.domain.values import DAY, TICK, Stance, digest
+from stilltrue.domain.values import DAY, TICK, Span, Stance, digest
 
 CONTESTING = (Stance.DISPUTED, Stance.REFUTED)
 
@@ -77,9 +77,14 @@ def fingerprint(origin: e.Remembered, texts: Mapping[str, str]) -> str:
     return digest(texts.get("text", "").strip(), excerpt, *named, *traits)
 
 
-def turn_fingerprint(text: str, speaker: str | None) -> str:
+def claim_of(observation_id: str, span: Span) -> str:
+    """The id of a successor that is cut from evidence, whatever the order of delivery."""
+    return digest("claim", observation_id, *span)
+
+
+def turn_fingerprint(text: str, speaker: str | None, organisation: str | None = None) -> str:
     """What two turns share when they are the same words from one speaker."""
-    return digest("turn", text, speaker)
+    return digest("turn", text, speaker, organisation)
 
 
 def _start(at: date) -> datetime:

@@ -57,6 +57,7 @@ class Rule(StrEnum):
     RETRACTED = "retracted"
     UPGRADE = "upgrade"
     AUTHORITY = "authority"
+    SLOT = "slot"
     PLAN = "plan"
     TEMPORARY = "temporary"
 

@@ -1,28 +1,27 @@
-"""A system of record: the newest memory in a slot supersedes the one before, with no judge."""
+"""A system of record: the newest memory in a slot supersedes those before, with no judge."""
 
-from datetime import datetime
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
 
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.rules.disposition import Policy, Votes
 from stilltrue.domain.rules.validity import standing
-from stilltrue.domain.rules.withdrawal import Listed, listed
 
-WITNESS = "slot"
 _CERTAIN = Votes(bears=1.0, still_true=0.0, replaces=1.0, partial=0.0)
 
 
-def replacement(newer: ObservationState, length: int, topic: str | None) -> e.Judged:
-    """The slot's word on the memory before. Settlement still spares a frozen or a higher one."""
+def replacement(newer: ObservationState, length: int) -> e.Judged:
+    """The slot's word on a memory before. Settlement still spares a frozen or a higher one."""
     assert newer.origin.memory_id is not None
     return e.Judged(
         moment=newer.origin.moment,
         whole_day=newer.origin.whole_day,
         observation_id=newer.id,
-        topic=topic,
         votes=_CERTAIN,
         second_opinion=_CERTAIN,
-        judge=WITNESS,
+        judge="slot",
+        by_slot=True,
         policy=Policy(),
         span=(0, length),
         context=(0, length),
@@ -31,14 +30,41 @@ def replacement(newer: ObservationState, length: int, topic: str | None) -> e.Ju
     )
 
 
-def unchanged(
-    held: MemoryState, stored: str, text: str, *, alike: bool, at: datetime | None, since: datetime
-) -> bool:
-    """Whether a row is only the slot's value again, which must bring nothing back.
+def heirs(memory: MemoryState, at: datetime, find: Callable[[str], MemoryState]) -> list[str]:
+    """What evidence had put in a memory's place by then, which the slot's next value replaces too.
 
-    `alike` says that its other fields are the same too, which matters only while it is served. An
-    erased value is known by its slot, until a row is dated after the erasure at `since`.
+    One that also stands for another memory is left to the judge.
     """
-    if held.erased and at is not None and at > since:
-        return False
-    return listed(held, stored, text) is Listed.SAME and (alike or not standing(held).live)
+    found, todo = list[str](), [memory]
+    while todo:
+        if end := standing(todo.pop(), at).closed_by:
+            for heir in map(find, filter(None, (end.claim_id, *end.survivor_ids))):
+                if heir.origin.derived and len(heir.topics()) == 1 and heir.id not in found:
+                    found.append(heir.id)
+                    todo.append(heir)
+    return found
+
+
+def same_value(held: MemoryState, stored: str, text: str) -> bool:
+    """Whether a row says what a memory does. Of an erased one, only the length is left to go by."""
+    if held.erasure:
+        return held.erasure.length in (None, len(text.strip()))
+    return stored.split() == text.split()
+
+
+def unchanged(
+    held: MemoryState, *, alike: bool, authority: float, at: datetime, ttl: timedelta | None
+) -> bool:
+    """Whether a row with the slot's value is no news. It never brings back what was retired.
+
+    A memory that is still served takes other fields (it is not `alike`), a higher authority, or a
+    new lease of life once half of the last is spent.
+    """
+    if not standing(held).live:
+        return True
+    return alike and authority <= held.origin.authority and not _renews(held.sayings, at, ttl)
+
+
+def _renews(sayings: Sequence[e.Saying], at: datetime, ttl: timedelta | None) -> bool:
+    ends = [said.expires_at for said in sayings if said.expires_at]
+    return len(ends) == len(sayings) and (ttl is None or max(ends) <= at + ttl / 2)

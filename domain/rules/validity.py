@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import assert_never
 
-from attrs import evolve, frozen
+from attrs import asdict, evolve, frozen
 
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
@@ -231,6 +231,8 @@ def _affect(
         case e.SentToReview() | e.Flagged():
             if isinstance(event, e.SentToReview) and event.rule is Rule.ONE_OF_SEVERAL:
                 now = evolve(now, ended_topics=now.ended_topics | {event.topic})
+            if isinstance(event, e.SentToReview) and event.claim_id:
+                now = _affect(now, e.Disputed(**asdict(event, recurse=False)))
             return _reviewed(now, (*now.reviews, event))
         case e.Superseded() if event.due:
             return evolve(now, announced=(*now.announced, event))
