@@ -1,5 +1,6 @@
 """Keeps an AI agent's memory honest. These names, and `stilltrue.testing`, are the public API."""
 
+from stilltrue.adapters.entrypoints.asynchronous import AsyncStore
 from stilltrue.adapters.sentences import qualify
 from stilltrue.adapters.wiring import export_store, import_store, open
 from stilltrue.application.inputs import NewMemory, NewObservation
@@ -24,6 +25,7 @@ from stilltrue.application.results import (
     Report,
     Retraction,
     Verdict,
+    Workload,
 )
 from stilltrue.application.store import Store
 from stilltrue.domain import events
@@ -44,6 +46,7 @@ from stilltrue.domain.values import Epistemic, Stance, Status
 __all__ = [
     "Action",
     "Ask",
+    "AsyncStore",
     "Backlog",
     "Case",
     "Claim",
@@ -87,6 +90,7 @@ __all__ = [
     "Verdict",
     "Voice",
     "Votes",
+    "Workload",
     "dispose",
     "events",
     "export_store",
