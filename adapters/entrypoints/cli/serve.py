@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 from contextlib import suppress
+from logging.handlers import WatchedFileHandler
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -38,6 +39,10 @@ def serve(
         list[str] | None,
         typer.Option(metavar="NAME", help="Another name that the server is reached by."),
     ] = None,
+    log: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Log requests and erasures here, in place of stderr."),
+    ] = None,
     db: common.Db = common.DB,
     namespace: common.Namespace = common.NAMESPACE,
     judge: common.JudgeName = common.JUDGE,
@@ -49,9 +54,15 @@ def serve(
     """
     with common.needs_extra("server"):
         from stilltrue.adapters.entrypoints.http.access import load_tokens
+        from stilltrue.adapters.entrypoints.http.journal import LOGGER
         from stilltrue.adapters.entrypoints.http.server import Server, check_exposure
     accepted, names = load_tokens(tokens, os.environ.get("STILLTRUE_TOKEN")), allow_host or []
     check_exposure(host, names, accepted)  # Before a new store is made.
+    journal = logging.getLogger(LOGGER)
+    journal.setLevel(logging.INFO)
+    journal.addHandler(
+        WatchedFileHandler(log, encoding="utf-8") if log else logging.StreamHandler()
+    )
 
     def warm() -> None:
         store.recall("It is warm.", settle=0)

@@ -1,9 +1,12 @@
 """Bearer tokens, and what each may do."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from hashlib import sha256
 from itertools import filterfalse
 from pathlib import Path
+from stat import S_ISREG
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
@@ -13,23 +16,35 @@ from stilltrue.domain.errors import InvalidInput
 
 SHORTEST_TOKEN = 16
 
+_log = logging.getLogger("stilltrue.server")
+
 
 class Grant(BaseModel):
     """What the bearer of a token may do. With no `namespaces`, it reaches them all.
 
-    Erasing has no undo, so it is a right of its own.
+    A namespace that ends in `*` stands for all that start that way. Erasing has no undo, so it is
+    a right of its own. `name` is what the log calls the token.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
     token: str = Field(min_length=SHORTEST_TOKEN, pattern=r"^[!-~]+$", repr=False)
     namespaces: tuple[str, ...] | None = Field(default=None, min_length=1)
+    name: str | None = Field(default=None, max_length=100)
     read_only: bool = False
     erase: bool = False
 
+    @property
+    def reaches_all(self) -> bool:
+        """Whether the token is good for every namespace."""
+        return self.namespaces is None or "*" in self.namespaces
+
     def reaches(self, namespace: str) -> bool:
         """Whether the token is good for this namespace."""
-        return self.namespaces is None or namespace in self.namespaces
+        return self.namespaces is None or any(
+            namespace.startswith(name[:-1]) if name.endswith("*") else namespace == name
+            for name in self.namespaces
+        )
 
     def check(self, *namespaces: str) -> None:
         """Refuse unless the token is good for all of these."""
@@ -38,43 +53,62 @@ class Grant(BaseModel):
 
     def home(self, default: str) -> str:
         """The namespace of a request that names none."""
-        return self.namespaces[0] if self.namespaces and not self.reaches(default) else default
+        own = self.namespaces and not self.reaches(default) and self.namespaces[0]
+        return own.removesuffix("*") if own else default
 
 
 _ANYONE = Grant.model_construct(token="", erase=True)
 
 
 class Tokens:
-    """The tokens that a server accepts. With none, whoever can connect may do anything."""
+    """The tokens that a server accepts. With none and no file, whoever connects may do anything.
 
-    def __init__(self, grants: Iterable[Grant] = ()) -> None:
-        self._grants: dict[bytes, Grant] = {}  # By digest, so a look-up's timing tells nothing.
-        for grant in grants:
-            if self._grants.setdefault(_digest(grant.token), grant) is not grant:
-                raise InvalidInput("The same token is given twice. Give each one once.")
+    The file is read again when it changes. While it is `broken`, its last good tokens hold.
+    """
+
+    def __init__(self, grants: Iterable[Grant] = (), file: Path | None = None) -> None:
+        self._fixed, self._file, self._stamp = list(grants), file, _stamp(file)
+        listed = _read(file) if file else []
+        if file and not listed:
+            raise InvalidInput(f"{file} lists no tokens.")
+        self._grants = _by_digest(self._fixed + listed)
+        self.broken = False
 
     def __bool__(self) -> bool:
-        return bool(self._grants)
+        return bool(self._fixed or self._file)
 
     def grant(self, authorization: str) -> Grant:
         """What an Authorization header allows."""
         if not self:
             return _ANYONE
+        self._refresh()
         scheme, _, token = authorization.partition(" ")
         if scheme.lower() == "bearer" and (found := self._grants.get(_digest(token.strip()))):
             return found
         raise Refused(401, "unauthorized", "Send a valid token, as Authorization: Bearer TOKEN.")
 
+    def _refresh(self) -> None:
+        if self._file is None or (stamp := _stamp(self._file)) == self._stamp:
+            return
+        self._stamp = stamp
+        try:
+            if stamp is None:
+                raise InvalidInput(f"{self._file} is gone.")
+            self._grants, self.broken = _by_digest(self._fixed + _read(self._file)), False
+        except (InvalidInput, OSError) as error:
+            self.broken = True
+            _log.warning("The tokens stay as they were. %s", error)
+
 
 def load_tokens(file: Path | None, token: str | None) -> Tokens:
     """The tokens of a JSON file, and one more that may do anything. No error repeats a token."""
     try:
-        grants = [] if token is None else [Grant(token=token, erase=True)]
+        grants = [] if token is None else [Grant(token=token, erase=True, name="STILLTRUE_TOKEN")]
     except ValidationError:
         raise InvalidInput(
             f"STILLTRUE_TOKEN must be {SHORTEST_TOKEN} or more ASCII characters, with no spaces."
         ) from None
-    return Tokens(grants + (_read(file) if file else []))
+    return Tokens(grants, file)
 
 
 def _read(file: Path) -> list[Grant]:
@@ -90,9 +124,24 @@ def _read(file: Path) -> list[Grant]:
             f"{file}{place}: {fault['msg']}. The file is a list like "
             '[{"token": "...", "namespaces": ["team"], "read_only": true}].'
         ) from None
-    if not grants:
-        raise InvalidInput(f"{file} lists no tokens.")
-    return grants
+    numbered = enumerate(grants, 1)
+    return [x.model_copy(update={"name": x.name or f"entry {number}"}) for number, x in numbered]
+
+
+def _stamp(file: Path | None) -> tuple[int, ...] | None:
+    """What changes when a file is written or replaced. A pipe can be read only once."""
+    with suppress(OSError):
+        if file and S_ISREG((now := file.stat()).st_mode):
+            return now.st_ino, now.st_size, now.st_mtime_ns, now.st_ctime_ns
+    return None
+
+
+def _by_digest(grants: Sequence[Grant]) -> dict[bytes, Grant]:
+    """By digest, so that a look-up's timing tells nothing."""
+    found = {_digest(grant.token): grant for grant in grants}
+    if len(found) < len(grants):
+        raise InvalidInput("The same token is given twice. Give each one once.")
+    return found
 
 
 def _digest(token: str) -> bytes:

@@ -11,13 +11,16 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from stilltrue.adapters.entrypoints.http import feed, reading, writing
+from stilltrue.adapters.entrypoints.http import feed, operating, reading, writing
 from stilltrue.adapters.entrypoints.http.access import Tokens
 from stilltrue.adapters.entrypoints.http.calls import Service
-from stilltrue.adapters.entrypoints.http.guard import Guard
+from stilltrue.adapters.entrypoints.http.guard import Guard, needs_token
+from stilltrue.adapters.entrypoints.http.journal import Journal
+from stilltrue.adapters.entrypoints.http.metrics import Metrics
 from stilltrue.adapters.entrypoints.http.problems import Problem, Refused, handle
 from stilltrue.adapters.entrypoints.http.schemas import shape
 from stilltrue.adapters.entrypoints.http.work import Work
+from stilltrue.adapters.watching import watched
 from stilltrue.application.store import Store
 from stilltrue.domain.errors import Error
 
@@ -37,6 +40,8 @@ def create_app(
     store: Store, tokens: Tokens, hosts: Collection[str], warm: Callable[[], object] | None
 ) -> FastAPI:
     """Serve every namespace of a store. `warm` loads the models, off the event loop."""
+    metrics = Metrics()
+    store = watched(store, metrics.model_call)
     work = Work(store, warm)
 
     @asynccontextmanager
@@ -62,11 +67,12 @@ def create_app(
         ),
     )
     app.add_middleware(Guard, tokens=tokens, hosts=hosts)
-    for routes in (reading, writing, feed):
+    app.add_middleware(Journal, metrics=metrics)
+    for routes in (operating, reading, writing, feed):
         app.include_router(routes.router, responses=_PROBLEMS)
     app.get("/healthz", responses=_PROBLEMS)(health)
     _add_page(app)
-    app.state.service = Service(store, work)
+    app.state.service = Service(store, work, tokens, metrics)
     app.state.parameters = _document(app.openapi(), tokens)
     return app
 
@@ -99,7 +105,7 @@ def _document(openapi: dict[str, Any], tokens: Tokens) -> dict[str, set[str]]:
     parameters = {}
     for path, operations in openapi["paths"].items():
         for operation in operations.values():
-            if tokens and path.startswith("/v1/"):
+            if tokens and needs_token(path):
                 operation["security"] = [{"token": []}]
             parameters[operation["operationId"]] = {
                 each["name"] for each in operation.get("parameters", ()) if each["in"] == "query"

@@ -71,7 +71,9 @@ class Attributed(Body):
 
     authority: float = Field(default=0, description="Evidence retires nothing that outranks it.")
     organisation: str | None = Field(default=None, description='Whom the speaker means by "we".')
-    metadata: dict[str, Value] | None = Field(default=None, examples=[{"audience": "customer"}])
+    metadata: dict[str, Value | None] | None = Field(
+        default=None, examples=[{"audience": "customer"}]
+    )
 
 
 class MemoryItem(Attributed):

@@ -10,12 +10,15 @@ import orjson
 from attrs import Factory, evolve, frozen
 from fastapi import Depends, Header, Query, Request, Response
 
-from stilltrue.adapters.entrypoints.http.access import Grant
+from stilltrue.adapters.entrypoints.http.access import Grant, Tokens
+from stilltrue.adapters.entrypoints.http.journal import note_erasure
+from stilltrue.adapters.entrypoints.http.metrics import Metrics
 from stilltrue.adapters.entrypoints.http.problems import Refused
 from stilltrue.adapters.entrypoints.http.replays import Replays, Reply, key_reused
 from stilltrue.adapters.entrypoints.http.work import Lane, Work
 from stilltrue.adapters.entrypoints.json_shape import to_json
 from stilltrue.application.context import AlreadyDone
+from stilltrue.application.inputs import MAX_LABEL
 from stilltrue.application.results import Backlog, Erasure, Heard, Memory, Report, Retraction
 from stilltrue.application.store import Store, once
 from stilltrue.domain.values import digest
@@ -34,6 +37,8 @@ class Service:
 
     store: Store
     work: Work
+    tokens: Tokens
+    metrics: Metrics
     replays: Replays = Factory(Replays)
     feeds: set[object] = Factory(set)
     promised: Counter[str] = Factory(Counter)
@@ -89,6 +94,8 @@ class Call:
 
         def attempt(store: Store) -> tuple[Reply, bool]:
             result = job(store) if repeatable else self._once(store, job, again)
+            if isinstance(result, Erasure):
+                note_erasure(self.request.scope, result)
             reply = Reply(202 if _unfinished(result) else 200, encode(result))
             return reply, isinstance(result, Erasure)
 
@@ -149,6 +156,7 @@ async def _reading(
         raise Refused(422, "invalid_input", message)
     if namespace is None:
         namespace = grant.home(service.store.namespace)
+    request.state.namespace = namespace[:MAX_LABEL]
     grant.check(namespace)
     return Call(request, service, grant, service.store.within(namespace))
 

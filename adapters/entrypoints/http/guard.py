@@ -37,6 +37,11 @@ def is_loopback(host: str) -> bool:
     return host == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
 
 
+def needs_token(path: str) -> bool:
+    """Whether a path tells anything of the store."""
+    return path.startswith("/v1/") or path == "/metrics"
+
+
 class Guard:
     """ASGI middleware. It leaves the request's `Grant` in `request.state.grant`."""
 
@@ -57,7 +62,7 @@ class Guard:
         request, unread = Request(scope, receive), list[Message]()
         try:
             self._check_host(request.headers.get("host", ""))
-            if scope["path"].startswith("/v1/"):
+            if needs_token(scope["path"]):
                 _check_origin(request)
                 request.state.grant = self._tokens.grant(request.headers.get("authorization", ""))
                 unread.append({"type": "http.request", "body": await _body(request)})

@@ -58,6 +58,7 @@ class Work:
         self.searches = Lane("search", 2)
         self.recalls = Lane("settle and recall", 4)
         self.scans = Lane("read the whole log", 1)
+        self.surveys = Lane("survey the namespaces", 1)
         self.writes = Lane("write", 4)
         self.judgments = Lane("judge", 4, _give_way)
         self.failures: dict[str, str] = {}
@@ -81,7 +82,7 @@ class Work:
         """Return once no thread uses the store. What is still pending stays so."""
         self.stopping.set()
         self.wake()
-        readers = self.reads, self.searches, self.recalls, self.scans
+        readers = self.reads, self.searches, self.recalls, self.scans, self.surveys
         for lane in (*readers, self.writes, self.judgments):
             lane.close()
         self._drainer.join()

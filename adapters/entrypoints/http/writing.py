@@ -13,6 +13,7 @@ from stilltrue.adapters.entrypoints.http.replays import erased, key_reused
 from stilltrue.adapters.entrypoints.http.schemas import shape
 from stilltrue.application.commands.listen import heard
 from stilltrue.application.inputs import NewMemory, NewObservation
+from stilltrue.application.queries.namespaces import with_mirrors
 from stilltrue.application.results import Backlog, Erasure, Heard, Memory, Report, Retraction
 from stilltrue.application.store import Store, context_of
 from stilltrue.domain.errors import InvalidInput
@@ -175,7 +176,12 @@ async def erase_namespace(call: Erasing, body: bodies.EraseNamespace) -> Respons
     """Destroy every text in the namespace. There is no undo."""
     if body.confirm != call.store.namespace:
         raise InvalidInput(f"To erase {call.store.namespace!r}, give that name as confirm.")
-    return await call.write(Store.erase_namespace)
+
+    def erase_if_known(store: Store) -> Erasure:
+        with_mirrors(context_of(store).storage, store.namespace, call.grant.reaches)
+        return store.erase_namespace()
+
+    return await call.write(erase_if_known)
 
 
 @router.post("/catch-up", **_judged(Backlog))

@@ -1,0 +1,53 @@
+"""The routes that look at all namespaces at once, for whoever runs the server."""
+
+from attrs import asdict, frozen
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+
+from stilltrue.adapters.entrypoints.http.calls import Reading, Service
+from stilltrue.adapters.entrypoints.http.problems import Refused
+from stilltrue.adapters.entrypoints.http.schemas import shape
+from stilltrue.application.results import Workload
+from stilltrue.application.store import Store, context_of
+
+router = APIRouter()
+
+
+@frozen(kw_only=True)
+class NamespaceStatus(Workload):
+    """What a namespace has waiting. `error` says why its backlog isn't draining."""
+
+    error: str | None
+
+
+@router.get("/v1/status/namespaces", response_model=shape(list[NamespaceStatus]))
+async def statuses(call: Reading) -> Response:
+    """The backlog, its age and the reviews of each namespace that the token reaches."""
+    work = call.service.work
+
+    def survey(store: Store) -> list[NamespaceStatus]:
+        loads = (store.within(x).status() for x in store.namespaces() if call.grant.reaches(x))
+        return [
+            NamespaceStatus(
+                **asdict(x), error=work.failures.get(x.namespace) if x.pending else None
+            )
+            for x in loads
+        ]
+
+    return await call.read(survey, work.surveys)
+
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+async def metrics(request: Request) -> Response:
+    """Metrics for Prometheus. They cover every namespace, so the token must too."""
+    service: Service = request.app.state.service
+    if not request.state.grant.reaches_all:
+        raise Refused(403, "forbidden", "Metrics need a token that is for every namespace.")
+
+    def scrape(store: Store) -> bytes:
+        loads = [store.within(name).status() for name in store.namespaces()]
+        now, broken = context_of(store).clock(), service.tokens.broken
+        return service.metrics.scrape(loads, now, tokens_broken=broken)
+
+    body = await service.work.surveys.run(service.store, scrape)
+    return Response(body, media_type=CONTENT_TYPE_PLAIN_0_0_4)
