@@ -33,7 +33,12 @@ if TYPE_CHECKING:
 
 DEFAULT_DB = "stilltrue.db"
 KEEP_TURNS = timedelta(days=30)
-_SETTINGS = re.compile(r"(?:^|[\s;])(?:host|hostaddr|dbname|user|password|service)\s*=", re.I)
+_SETTINGS = re.compile(
+    r"(?:^|[\s;])(?:host|hostaddr|port|dbname|user|password|pwd|service|server|data source)\s*="
+    r"|^[\w ]+=[^;]*(?:;|\s\w+\s*=)",
+    re.IGNORECASE,
+)
+"""A server's settings, as libpq and ADO.NET write them: a known one, or any two."""
 
 
 def open(

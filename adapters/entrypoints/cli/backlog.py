@@ -1,4 +1,4 @@
-"""The commands that judge what is pending."""
+"""The commands that count and judge what is pending."""
 
 import signal
 import time
@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import Annotated
 
 from stilltrue.adapters.entrypoints.cli import common as c
+from stilltrue.adapters.entrypoints.cli import showing
 from stilltrue.adapters.entrypoints.cli.inputs import flag
 from stilltrue.application.results import Backlog
 from stilltrue.application.store import Store
@@ -22,6 +23,28 @@ Everywhere = Annotated[bool, flag("--all-namespaces", "Work in every namespace o
 def handles(store: Store, everywhere: bool) -> list[Store]:
     """The store's own namespace, or all of them."""
     return [store.within(name) for name in store.namespaces()] if everywhere else [store]
+
+
+def status(
+    everywhere: Everywhere = False,
+    db: c.Db = c.DB,
+    namespace: c.Namespace = c.NAMESPACE,
+    as_json: c.Json = False,
+) -> None:
+    """Say what waits for a judge and since when, and what waits for a person.
+
+    Example: stilltrue status --all-namespaces
+    """
+    with c.open_store(db, namespace, waits=everywhere) as store:
+        loads = [handle.status() for handle in handles(store, everywhere)]
+    if as_json:
+        c.say_json(loads if everywhere else loads[0])
+        return
+    rows = [showing.headings("NAMESPACE", "PENDING", "SINCE", "TO REVIEW")]
+    for each in loads:
+        since = showing.age(each.pending_since, None) if each.pending_since else "-"
+        rows.append([c.paint(each.namespace), f"{each.pending:,}", since, f"{each.reviews:,}"])
+    c.say(*showing.table(rows))
 
 
 def catch_up(

@@ -135,5 +135,10 @@ def _given(row: Row, flags: dict[str, Any], day_first: bool | None) -> dict[str,
     given = {x: row.get(x, parsers.get(x, str)) for x in row.values if x != "metadata"}
     if (own := row.values.get("metadata")) is not None:
         own = parse_json(own, f"{row.place}, column metadata") if isinstance(own, str) else own
-        given["metadata"] = flags.get("metadata", {}) | own if isinstance(own, dict) else own
+        given["metadata"] = _over(flags["metadata"], own) if isinstance(own, dict) else own
     return given
+
+
+def _over(flagged: dict[str, str], own: dict[str, object]) -> dict[str, object]:
+    named = {name.casefold() for name in own}
+    return {name: x for name, x in flagged.items() if name.casefold() not in named} | own

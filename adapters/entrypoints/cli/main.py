@@ -33,7 +33,7 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Every day": [demo, listen, writing.remember, writing.observe, reading.recall, reading.ls, why],
     "A person decides": [reading.review, *deciding.DECISIONS],
     "Take back": [deciding.retract, writing.replace_document, erasing.mentions, erasing.erase],
-    "Pending work": [backlog.catch_up, backlog.worker],
+    "Pending work": [backlog.status, backlog.catch_up, backlog.worker],
     "The log": [
         reading.log,
         reading.observations,

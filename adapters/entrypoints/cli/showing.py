@@ -119,6 +119,7 @@ def verdict(given: Verdict, dry_run: bool = False) -> str:
     details = [paint(f"because {given.reason}", dim=True)]
     if given.claim_id and given.evidence and given.evidence.text is not None:
         by = "replaced by" if given.action.retires else f"{word} by"
+        by = "disputed by" if given.action is Action.REVIEW else by
         by = f"to be {by}" if given.due else by
         sentence = stored(given.evidence.text[slice(*given.evidence.span)])
         details.append(f"{by}{'' if dry_run else ' ' + short(given.claim_id)}: {sentence}")

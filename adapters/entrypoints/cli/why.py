@@ -80,6 +80,11 @@ def _facts(memory: Memory) -> list[str]:
     }
     dated = (f"{label} {time:%Y-%m-%d %H:%M} UTC" for label, time in times.items() if time)
     facts = [c.paint(", ".join([f"{memory.kind} from {memory.source}", *dated]), dim=True)]
+    own = {"slot": memory.slot, "organisation": memory.organisation}
+    own["authority"] = f"{memory.authority:g}" if memory.authority else None
+    fields = [f"{name} {x}" for name, x in own.items() if x]
+    if fields := fields + [f"{name}={x}" for name, x in memory.metadata.items()]:
+        facts.append(c.paint(", ".join(fields), dim=True))
     if memory.excerpt and memory.excerpt != memory.text:
         facts.append(f"excerpt: {showing.quoted(memory.excerpt)}")
     return facts

@@ -119,7 +119,11 @@ def remember(
     elif rows:
         c.say(*_by_row(rows, news, [m.id for m in memories], reports), _stored(memories))
     else:
-        c.say(f"Remembered {showing.memory_lines(memories)[0]}", *showing.verdict_lines(reports[0]))
+        word = "Unchanged" if _held(memories[0]) else "Remembered"
+        c.say(f"{word} {showing.memory_lines(memories)[0]}", *showing.verdict_lines(reports[0]))
+    for memory, new in zip(memories, news, strict=True):
+        if memory.erased:
+            c.note(f"Left out of the slot {new.slot!r}: a value of the same length was erased.")
     if not as_json and any(r.verdicts or r.screened_out or r.pending or r.error for r in reports):
         c.say(showing.tally(reports))
     c.fail_if(reports[0].error)
@@ -259,8 +263,14 @@ def _abridged(text: str, length: int = 120) -> str:
     return text if len(text) <= length else text[: length - 3] + "..."
 
 
+def _held(memory: Memory) -> bool:
+    """Whether a row only repeated its slot's value. One that is stored always has a report."""
+    return memory.erased or bool(memory.slot and memory.report and not memory.report.observation_id)
+
+
 def _stored(memories: Sequence[Memory]) -> str:
-    distinct = len({memory.id for memory in memories})
-    repeats = len(memories) - distinct
+    ids = [memory.id for memory in memories if not _held(memory)]
+    repeats, held = len(ids) - len(set(ids)), len(memories) - len(ids)
     merged = f", merging {c.count(repeats, 'exact repeat')}" if repeats else ""
-    return f"Remembered {c.count(distinct, 'memory')}{merged}."
+    unchanged = f"; {c.count(held, 'row')} changed nothing" if held else ""
+    return f"Remembered {c.count(len(set(ids)), 'memory')}{merged}{unchanged}."
