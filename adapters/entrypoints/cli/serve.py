@@ -3,7 +3,8 @@
 import logging
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from logging.handlers import WatchedFileHandler
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -58,11 +59,6 @@ def serve(
         from stilltrue.adapters.entrypoints.http.server import Server, check_exposure
     accepted, names = load_tokens(tokens, os.environ.get("STILLTRUE_TOKEN")), allow_host or []
     check_exposure(host, names, accepted)  # Before a new store is made.
-    journal = logging.getLogger(LOGGER)
-    journal.setLevel(logging.INFO)
-    journal.addHandler(
-        WatchedFileHandler(log, encoding="utf-8") if log else logging.StreamHandler()
-    )
 
     def warm() -> None:
         store.recall("It is warm.", settle=0)
@@ -70,7 +66,7 @@ def serve(
             pair = Pair(memory="It is cold.", evidence="It is warm.")
             store.judge.vote([pair], Ask(policy=store.policy))
 
-    with common.open_store(db, namespace, judge, create=True) as store:
+    with _logging(LOGGER, log), common.open_store(db, namespace, judge, create=True) as store:
         _run(Server(store, host=host, port=port, tokens=accepted, names=names, warm=warm), as_json)
 
 
@@ -82,6 +78,19 @@ def serve_store(store: Store, port: int = PORT) -> None:
     if sys.stdout.isatty():
         typer.launch(server.url)
     _run(server, as_json=False)
+
+
+@contextmanager
+def _logging(name: str, file: Path | None) -> Iterator[None]:
+    logger = logging.getLogger(name)
+    handler = WatchedFileHandler(file, encoding="utf-8") if file else logging.StreamHandler()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    with closing(handler):
+        try:
+            yield
+        finally:
+            logger.removeHandler(handler)
 
 
 def _run(server: "Server", as_json: bool) -> None:
