@@ -41,6 +41,7 @@ class PostgresTables(SearchTables):
     """One PostgreSQL transaction."""
 
     POSITION = "notification_id"
+    AMONG = "= ANY(ARRAY({}))"
 
     def __init__(
         self, db: Connection, namespace: str, recorder: Recorder, *, writing: bool = False

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
-from stilltrue.adapters.storage.tables import RARE, Tables, chunks
+from stilltrue.adapters.storage.tables import Tables, chunks
 from stilltrue.application.ports.storage import Hit, Kind, Probe, Query
 from stilltrue.domain.errors import ModelError
 
@@ -133,9 +133,9 @@ class SearchTables(Tables):
         assert query.kind is not None
         vectors, bonus = _unit(probe.vectors), self._word_bonus(query.kind, probe.words)
         shared = sorted(bonus, key=bonus.__getitem__, reverse=True)[: 2 * limit + 16]
-        count, seen, rows = 2 * limit + 16, set[int](), []
+        count, seen, rows = (2 * limit + 16) * (3 if query.keys else 1), set[int](), []
         # Look ever wider for neighbours that match, until it is less work to score all that match.
-        while self._many(query, max(count, FEW)):
+        while (rare := self.rare(query, 4 * count)) is None and self._many(query, count):
             near = set(self.nearest(query.kind, vectors, count))
             fresh = near.union(shared) - seen
             seen |= fresh
@@ -143,21 +143,17 @@ class SearchTables(Tables):
             if len(near) < count or len({row[1:3] for row in rows if row[0] in near}) >= limit:
                 return self._best(rows, vectors, bonus)[:limit]
             count *= 4
-        where, parameters = self.where(query)
-        rows = self._select(self.records(query), where, parameters)
+        rows = self._select(self.records(query, rare), *self.where(query, rare))
         return self._best(rows, vectors, bonus)[:limit]
 
-    def _many(self, query: Query, most: int) -> bool:
-        """Whether more than so many records may match. Keys are far quicker to count than rows."""
-        if self.rare(query) is not None:
-            return False
-        if query.keys and not query.ended_by:
-            return most < RARE or all(self.holders(keys, most + 1) > most for keys in query.keys)
-        return self.count(query, most + 1) > most
+    def _many(self, query: Query, count: int) -> bool:
+        """Whether more than so many may match. Of keys that many hold, most are on live records."""
+        most = max(count, FEW)
+        return bool(query.keys and not query.ended_by) or self.count(query, most + 1) > most
 
     def _among(self, seqs: Collection[int], query: Query) -> list[Any]:
         """Every vector of the matching passages that one of these vectors belongs to."""
-        where, parameters = self.where(query, driven=False)
+        where, parameters = self.where(query, rare=())
         tables = "vectors n CROSS JOIN records r"
         joined = f"r.namespace = n.namespace AND r.id = n.id AND v.part = n.part AND {where}"
         return [

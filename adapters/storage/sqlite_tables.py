@@ -46,13 +46,13 @@ class SQLiteTables(search.SearchTables):
     def insert_events(self, events: Sequence[StoredEvent]) -> None:
         self._recorder.append(self._db, events)
 
-    def records(self, query: Query) -> str:
+    def records(self, query: Query, rare: tuple[str, ...] | None = None) -> str:
         """With no statistics, SQLite would rather walk every row in time order than sort a few."""
         narrow = ("fingerprint", "document", "exhaustive", "pending", "review")
         index = next((f"records_{name}" for name in narrow if getattr(query, name)), None)
         if query.due_by:
             index = "records_due"
-        if query.prefix or (not index and self.rare(query) is not None):
+        if query.prefix or (not index and (rare or self.rare(query)) is not None):
             index = "sqlite_autoindex_records_1"
         return f"records r INDEXED BY {index}" if index else "records r"
 

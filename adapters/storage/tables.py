@@ -80,6 +80,8 @@ class Tables(ABC):
 
     POSITION: str
     """The column of `stored_events` that numbers the log."""
+    AMONG = "IN ({})"
+    """Tests an id against a subquery's, in a way that has the planner start from those."""
 
     def __init__(self, namespace: str) -> None:
         self.namespace = namespace
@@ -103,7 +105,7 @@ class Tables(ABC):
     def insert_events(self, events: Sequence[StoredEvent]) -> None:
         """Hand events to the recorder, within this transaction."""
 
-    def records(self, query: Query) -> str:
+    def records(self, query: Query, rare: tuple[str, ...] | None = None) -> str:
         """The table, as `r`. A dialect may say which index serves the query."""
         return "records r"
 
@@ -270,13 +272,14 @@ class Tables(ABC):
             self._holders[asked] = self.execute(sql, [self.namespace, *keys])[0][0]
         return self._holders[asked]
 
-    def rare(self, query: Query) -> tuple[str, ...] | None:
+    def rare(self, query: Query, most: int = 0) -> tuple[str, ...] | None:
         """The group of a query's keys that the fewest records have, if those are few."""
-        counts = {keys: self.holders(keys, RARE + 1) for keys in query.keys}
-        return min((x for x in counts if counts[x] <= RARE), key=counts.__getitem__, default=None)
+        most = max(RARE, most)
+        counts = {keys: self.holders(keys, most + 1) for keys in query.keys}
+        return min((x for x in counts if counts[x] <= most), key=counts.__getitem__, default=None)
 
-    def where(self, query: Query, *, driven: bool = True) -> tuple[str, list[Any]]:
-        """The condition on `records r` that a query stands for. A rare key has it `driven`."""
+    def where(self, query: Query, rare: tuple[str, ...] | None = None) -> tuple[str, list[Any]]:
+        """The condition on `records r` that a query stands for. It starts from the `rare` keys."""
         terms: list[tuple[Any, ...]] = [("r.namespace = ?", self.namespace)]
         for name in ("kind", "stance", "source", "document", "fingerprint"):
             if (value := getattr(query, name)) is not None:
@@ -314,10 +317,10 @@ class Tables(ABC):
             terms.append(
                 (f"(r.at, r.id) {beyond} (?, ?)", to_micros(query.after[0]), query.after[1])
             )
-        rare = self.rare(query) if driven else None
+        rare = self.rare(query) if rare is None else rare
         for keys in query.keys:  # Last, since they cost the most.
             holders = f"FROM record_keys k WHERE k.namespace = ? AND k.key IN ({_marks(keys)})"
-            test = f"r.id IN (SELECT k.id {holders})"
+            test = "r.id " + self.AMONG.format(f"SELECT k.id {holders}")
             if keys != rare:  # With a limit, no planner turns it into a join.
                 test = f"(SELECT 1 {holders} AND k.id = r.id LIMIT 1) = 1"
             terms.append((test, self.namespace, *keys))

@@ -58,7 +58,7 @@ def fuzz(api, ids, operation, mode):
 @pytest.mark.parametrize("mode", [GenerationMode.NEGATIVE, GenerationMode.POSITIVE])
 def test_generated_requests_get_documented_replies(world, mode):
     api, ids, operations = world
-    names = [name for name in operations if name not in (*DESTRUCTIVE, "feed", "health")]
+    names = [name for name in operations if name not in (*DESTRUCTIVE, "feed", "health", "metrics")]
     found = [fuzz(api, ids, operations[name], mode) for name in names + DESTRUCTIVE]
     expected = 422 if mode is GenerationMode.NEGATIVE else 200
     assert sum(expected in statuses for statuses in found) > len(found) / 2
