@@ -49,7 +49,7 @@ def build(db: str, size: int) -> None:
 
 
 def measure(db: str) -> None:
-    """Print each filter's median. With no floor, each must find its ten closest."""
+    """Print each filter's median. With no floor, no filter is spared its ten closest."""
     queries = [row["text"] for row in cases("stream-dev")][:TURNS]
     with stilltrue.open(db, judge=ScriptedJudge()) as store:
         store.recall("Warm up.")

@@ -236,6 +236,7 @@ def test_the_command_serves_the_real_judge_on_loopback_until_interrupted(tmp_pat
         "from stilltrue.adapters.entrypoints.cli.main import main; main()",
     ]
     command += ["serve", "--port", "0", "--db", str(tmp_path / "real.db"), "--json"]
+    command += ["--log", str(tmp_path / "requests.log")]
     env = {**os.environ, "STILLTRUE_TOKEN": GUEST}
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -250,3 +251,5 @@ def test_the_command_serves_the_real_judge_on_loopback_until_interrupted(tmp_pat
         finally:
             process.send_signal(signal.SIGINT)
     assert process.returncode == 0
+    logged = map(json.loads, (tmp_path / "requests.log").read_text().splitlines())
+    assert [line["status"] for line in logged] == [401, 200, 200]
