@@ -1,0 +1,191 @@
+"""What a person may decide, and what that does to the memories on the other side."""
+
+import pytest
+
+from stilltrue import InvalidInput, Stance, Status
+from stilltrue.domain import events as e
+from stilltrue.domain.rules import decisions
+from stilltrue.domain.rules.validity import partners, rivals, standing
+from stilltrue.domain.values import Tier
+from tests.domain.records import (
+    decided,
+    judged,
+    linked,
+    memory,
+    moment,
+    repeated,
+    said,
+    status,
+    then,
+)
+from tests.world import day
+
+VERBS = [e.Kept, e.Retired, e.Restored, e.Frozen, e.Unfrozen, e.Forgotten]
+LOST = decided(e.Overruled, 2, rival_id="winner", replaced=False)
+NOW = moment(9, Tier.DECISION)
+
+
+def world(*memories):
+    return {each.id: each for each in memories}
+
+
+def after(memories, decided):
+    memories = dict(memories)
+    for id, event in decided:
+        memories[id] = then(memories[id], event)
+    return memories
+
+
+def disputes(memories):
+    standings = {id: standing(each) for id, each in memories.items()}
+    found = {id: rivals(each, standings[id], standings) for id, each in memories.items()}
+    return {id: sorted(others) for id, others in found.items() if others}
+
+
+def statuses(memories):
+    return {id: status(each) for id, each in memories.items()}
+
+
+@pytest.mark.parametrize(
+    ("history", "possible", "objection"),
+    [
+        ([], {e.Kept, e.Retired, e.Frozen, e.Forgotten}, "is not (retired|frozen)"),
+        ([decided(e.Frozen, 1)], set(VERBS) - {e.Restored}, "is not retired"),
+        ([judged(1)], {e.Restored, e.Forgotten}, "is superseded; restore it first|not frozen"),
+        ([LOST], {e.Kept, e.Restored, e.Forgotten}, "is refuted|not frozen"),
+        ([LOST, repeated(3), judged(4)], {e.Restored, e.Forgotten}, "is superseded|not frozen"),
+        (
+            [LOST, decided(e.Restored, 3), judged(4)],
+            {e.Restored, e.Forgotten},
+            "is superseded|not frozen",
+        ),
+        ([e.Erased()], set(), "was erased"),
+        ([e.Unsaid(number=1)], set(), "was retracted"),
+    ],
+)
+@pytest.mark.parametrize("verb", VERBS)
+def test_a_decision_that_makes_no_sense_is_refused_with_the_reason(
+    history, possible, objection, verb
+):
+    state = memory(*history)
+    if verb in possible:
+        reopens = verb is e.Kept and not status(state).live
+        assert decisions.allowed(verb, state, standing(state)) is (e.Restored if reopens else verb)
+    else:
+        with pytest.raises(InvalidInput, match=objection):
+            decisions.allowed(verb, state, standing(state))
+
+
+@pytest.mark.parametrize(
+    "ahead", [repeated(5), judged(5), decided(e.Frozen, 5), decided(e.Expired, 5)]
+)
+def test_a_decision_counts_from_now_and_after_all_on_record(ahead):
+    both = [memory(), memory(ahead)]
+    assert decisions.moment_of(day(9), both) == NOW
+    assert day(5) < decisions.moment_of(day(1), both).at < day(5.001)
+
+
+@pytest.fixture
+def quarrel():
+    """A memory, and two later guesses against it."""
+    guesses = [judged(n, stance=Stance.HEDGED) for n in (1, 2)]
+    claims = [memory(said(n), linked(n, "m", disputes=True), id=f"c{n}") for n in (1, 2)]
+    return world(memory(*guesses), *claims)
+
+
+def keep(memories, id, both=False):
+    others = [memories[other] for other in disputes(memories)[id]]
+    return after(memories, decisions.keep(memories[id], others, NOW, both=both))
+
+
+@pytest.mark.parametrize(
+    ("id", "both", "expected"),
+    [
+        ("m", False, {"m": "active", "c1": "refuted", "c2": "refuted"}),
+        ("c1", False, {"m": "superseded", "c1": "active", "c2": "active"}),
+        ("m", True, {"m": "active", "c1": "active", "c2": "active"}),
+    ],
+)
+def test_a_keep_ends_the_dispute_and_an_undo_on_any_side_reopens_it(quarrel, id, both, expected):
+    kept = keep(quarrel, id, both)
+    assert (statuses(kept), disputes(kept)) == (expected, {})
+    for side in (each for each in kept.values() if each.decisions):
+        undone = after(kept, decisions.undo(side, day(10)))
+        assert (statuses(undone), disputes(undone)) == (statuses(quarrel), disputes(quarrel))
+        assert not any(each.decisions for each in undone.values())
+
+
+def test_keeping_both_makes_partners_of_that_pair_alone(quarrel):
+    kept = keep(quarrel, "c1", both=True)
+    assert {id: partners(x) for id, x in kept.items()} == {"m": {"c1"}, "c1": {"m"}, "c2": set()}
+    assert disputes(kept) == {"m": ["c2"], "c2": ["m"]}
+
+
+def test_a_rival_of_the_same_moment_is_not_replaced():
+    twins = world(memory(), memory(id="twin"))
+    kept = after(twins, decisions.keep(twins["m"], [twins["twin"]], NOW, both=False))
+    assert status(kept["twin"]) is Status.REFUTED
+
+
+def test_only_keeping_both_needs_a_dispute():
+    assert decisions.keep(memory(), [], NOW, both=False) == [("m", e.Kept(moment=NOW))]
+    with pytest.raises(InvalidInput, match="in no dispute"):
+        decisions.keep(memory(), [], NOW, both=True)
+
+
+def restore(memories, id="m"):
+    enders = decisions.enders(memories[id], memories.get)
+    memories = after(memories, [(id, e.Restored(moment=NOW))])
+    return after(memories, decisions.challenge(id, enders, memories.get, NOW))
+
+
+@pytest.mark.parametrize(
+    ("memories", "expected"),
+    [
+        ([memory(judged(1)), memory(said(1), id="c1")], ["c1"]),
+        ([memory(judged(1, "contradicted")), memory(said(1), id="c1")], ["c1"]),
+        ([memory(judged(0, tier=Tier.MEMORY), decided(e.Retired, 1)), memory(id="c0")], ["c0"]),
+        ([memory(LOST), memory(id="winner")], ["winner"]),
+        ([memory(judged(1)), memory(said(1), judged(2), id="c1"), memory(id="c2")], ["c2"]),
+        ([memory(judged(1), judged(1, id="2")), memory(id="c1"), memory(id="c2")], ["c1", "c2"]),
+        ([memory(judged(1), repeated(2), judged(3)), memory(id="c1"), memory(id="c3")], ["c3"]),
+        ([memory(judged(1)), memory(judged(2, claim_id="m"), id="c1")], []),
+        ([memory(judged(1)), memory(decided(e.Retired, 2), id="c1")], []),
+        ([memory(judged(1, "contradicted"))], []),
+    ],
+)
+def test_a_restored_memory_disputes_what_had_the_last_word_and_ends_nothing(memories, expected):
+    before = world(*memories)
+    restored = restore(before)
+    assert statuses(restored) == statuses(before) | {"m": Status.ACTIVE}
+    assert disputes(restored) == (
+        {"m": expected} | {key: ["m"] for key in expected} if expected else {}
+    )
+    for side in [restored[id] for id in ("m", *expected)]:
+        undone = after(restored, decisions.undo(side, day(10)))
+        assert [x.decisions for x in undone.values()] == [x.decisions for x in before.values()]
+
+
+def test_a_successor_that_the_restore_withdrew_is_no_rival():
+    cut = memory(said(1, derived=True), linked(1, "m"), id="c1")
+    withdrawn = world(then(cut, e.Unlinked(link=linked(1, "m"))))
+    assert decisions.challenge("m", [cut], withdrawn.get, NOW) == []
+
+
+def test_an_undo_takes_back_the_latest_decision_only():
+    state = memory(decided(e.Frozen, 1), decided(e.Kept, 2), decided(e.Retired, 3))
+    undone = after(world(state), decisions.undo(state, day(9)))["m"]
+    assert undone.decisions == state.decisions[:2]
+
+
+@pytest.mark.parametrize(
+    ("history", "objection"), [([], "no decision"), ([decided(e.Kept, 1), e.Erased()], "erased")]
+)
+def test_an_undo_needs_a_decision_and_a_text(history, objection):
+    with pytest.raises(InvalidInput, match=objection):
+        decisions.undo(memory(*history), day(9))
+
+
+def test_evidence_is_unseen_by_each_backing_made_while_it_waited():
+    made = [decided(verb, n) for n, verb in enumerate([e.Kept, e.Kept, e.Retired, e.Restored])]
+    assert decisions.unseen_by(memory(*made), day(0)) == (made[1].moment, made[3].moment)

@@ -1,0 +1,193 @@
+"""Whether a memory is served, and with which marks."""
+
+import pytest
+
+from stilltrue import Rule, Stance, Status
+from stilltrue.domain import events as e
+from stilltrue.domain.rules.validity import absent_since, rivals, stance_of, standing
+from tests.domain.records import (
+    decided,
+    judged,
+    linked,
+    memory,
+    repeated,
+    reviews,
+    said,
+    status,
+    then,
+)
+from tests.world import day
+
+FREEZE, THAW = decided(e.Frozen, 1), decided(e.Unfrozen, 3)
+GUESS = judged(1, stance=Stance.HEDGED)
+_LETTERS = dict(zip("arsxef", Status, strict=True))
+
+
+def overruled(when, replaced):
+    return decided(e.Overruled, when, rival_id="rival", replaced=replaced)
+
+
+COURSES = {
+    # Days 0 to 5: active, in review, superseded, x for refuted, expired, or forgotten.
+    "said late": ([said(2)], "ffaaaa"),
+    "superseded": ([judged(2)], "aassss"),
+    "refuted": ([judged(2, "contradicted")], "aaxxxx"),
+    "disputed": ([GUESS], "aaaaaa"),
+    "said again": ([judged(2), repeated(4)], "aassaa"),
+    "said earlier too": ([said(3), repeated(1), judged(2)], "fasaaa"),
+    "a ttl": ([said(ttl=2)], "aaeeee"),
+    "a repeat lengthens it": ([said(ttl=2), repeated(1, ttl=3)], "aaaaee"),
+    "a repeat never shortens it": ([said(ttl=4), repeated(1, ttl=1)], "aaaaee"),
+    "nor gives it one": ([repeated(1, ttl=1)], "aaaaaa"),
+    "a repeat lifts it": ([said(ttl=2), repeated(1)], "aaaaaa"),
+    "a new life has its own": ([judged(1), repeated(2, ttl=2)], "asaaee"),
+    "retired before its ttl": ([said(ttl=3), judged(1)], "asssss"),
+    "a keep leaves the ttl": ([said(ttl=3), decided(e.Kept, 1)], "aaaeee"),
+    "a restore lifts it": ([said(ttl=1), decided(e.Restored, 3)], "aeeaaa"),
+    "frozen past its ttl": ([said(ttl=2), FREEZE], "aarrrr"),
+    "and thawed": ([said(ttl=2), FREEZE, THAW], "aarrrr"),
+    "and kept": ([said(ttl=2), FREEZE, decided(e.Kept, 3)], "aaraaa"),
+    "and said again": ([said(ttl=2), FREEZE, repeated(3)], "aaraaa"),
+    "thawed in time": ([said(ttl=4), FREEZE, THAW], "aaaaee"),
+    "a doubt": ([judged(1, "uncertain")], "arrrrr"),
+    "a doubt answered": ([judged(1, "uncertain"), judged(3, "confirmed")], "arraaa"),
+    "a doubt quoted at": ([judged(1, "uncertain"), judged(3, "confirmed", quotes=True)], "arrrrr"),
+    "a doubt repeated at": ([judged(1, "uncertain"), repeated(3)], "arrrrr"),
+    "a doubt and its answer at once": (
+        [judged(1, "uncertain", "a"), judged(1, "confirmed", "b")],
+        "arrrrr",
+    ),
+    "a changed part stays changed": ([judged(1, "partial"), judged(3, "confirmed")], "arrrrr"),
+    "a review kept": ([judged(1, "partial"), decided(e.Kept, 3)], "arraaa"),
+    "a change and a denial at once": (
+        [judged(1, id="b"), judged(1, "contradicted", "a")],
+        "asssss",
+    ),
+    "retired": ([decided(e.Retired, 2)], "aaxxxx"),
+    "forgotten": ([decided(e.Forgotten, 2)], "aaffff"),
+    "retired, then forgotten": ([judged(1), decided(e.Forgotten, 3)], "assfff"),
+    "forgotten, then restored": ([decided(e.Forgotten, 1), decided(e.Restored, 3)], "affaaa"),
+    "a newer rival kept": ([overruled(2, True)], "aassss"),
+    "an older rival kept": ([overruled(2, False)], "aaxxxx"),
+    "its sentence gone": ([decided(e.Expired, 2)], "aaeeee"),
+    "flagged": ([decided(e.Flagged, 2, rule=Rule.DOCUMENT)], "aarrrr"),
+    "flagged when retired": ([judged(1), decided(e.Flagged, 2, rule=Rule.DOCUMENT)], "asssss"),
+    "erased": ([e.Erased()], "ffffff"),
+    "retracted": ([e.Unsaid(number=1)], "ffffff"),
+    "its first saying retracted": ([repeated(2), e.Unsaid(number=1)], "ffaaaa"),
+}
+
+
+@pytest.mark.parametrize(("history", "expected"), COURSES.values(), ids=COURSES)
+def test_each_day_has_the_status_that_was_true_then(history, expected):
+    state = memory(*history)
+    assert [status(state, when) for when in range(6)] == [_LETTERS[x] for x in expected]
+
+
+def test_with_no_time_given_a_ttl_is_left_running():
+    now = standing(memory(said(ttl=2)))
+    assert (now.status, now.expires_at, now.aged(day(9)).closed_at) == ("active", day(2), day(2))
+
+
+def test_a_retirement_keeps_its_date_its_cause_and_its_successor():
+    now = standing(state := memory(judged(1, "confirmed"), judged(2)))
+    assert (now.closed_at, now.closed_by, now.successor_id) == (day(2), state.effects[1], "c2")
+    assert now.confirmed_at == day(1)
+    assert standing(then(state, decided(e.Forgotten, 3))).closed_at == day(2)
+    assert standing(memory(overruled(1, True))).successor_id == "rival"
+    assert standing(memory(overruled(1, False))).successor_id is None
+    assert standing(memory(said(3), e.Erased())).closed_at == day(3)
+
+
+@pytest.mark.parametrize(
+    "since",
+    [[repeated(3)], [decided(e.Kept, 3)], [decided(e.Retired, 3), decided(e.Restored, 4)]],
+)
+def test_a_freeze_and_a_confirmation_outlast_all_but_a_thaw(since):
+    state = memory(FREEZE, judged(2, "confirmed"), *since, judged(9))
+    assert (reviews(state), standing(state).confirmed_at) == ([Rule.FROZEN], day(2))
+
+
+def test_after_a_thaw_no_reason_says_frozen_and_each_still_needs_a_person():
+    state = memory(FREEZE, judged(2), judged(2.5, "partial"), THAW, judged(4, "confirmed"))
+    assert reviews(state, 2) == [Rule.FROZEN]
+    assert reviews(state) == [Rule.UNDECIDED, Rule.PARTIAL]
+
+
+def test_a_lapse_is_flagged_once_however_much_follows():
+    state = memory(said(ttl=2), FREEZE, judged(3, "confirmed"), judged(4, "uncertain"))
+    assert reviews(state) == [Rule.LAPSED, Rule.UNCERTAIN]
+
+
+@pytest.mark.parametrize(
+    ("history", "live"),
+    [
+        ([], False),
+        ([linked(0)], True),
+        ([linked(0), e.Unlinked(link=linked(0))], False),
+        *(([decided(verb, 1)], True) for verb in (e.Kept, e.Restored, e.Frozen)),
+        ([decided(e.Reconciled, 1, rival_id="x")], True),
+        ([decided(e.Challenged, 1, rival_ids=("x",))], False),
+    ],
+)
+def test_a_successor_needs_a_link_or_a_backer(history, live):
+    assert status(memory(said(derived=True), *history)).live == live
+
+
+def test_a_memory_is_absent_from_when_its_last_item_went():
+    one_gone = memory(said(item="a"), repeated(1, item="b"), e.Absent(item="b", since=day(2)))
+    assert (absent_since(one_gone), status(one_gone)) == (None, Status.ACTIVE)
+    both = then(one_gone, e.Absent(item="a", since=day(3)))
+    assert (absent_since(both), status(both)) == (day(3), Status.FORGOTTEN)
+
+
+def challenged(when, rival):
+    return decided(e.Challenged, when, rival_ids=(rival,))
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "open"),
+    [
+        ([], [], False),
+        ([GUESS], [], True),
+        ([GUESS, repeated(2), judged(3, "confirmed")], [repeated(2)], True),
+        ([GUESS, judged(2, stance=Stance.HEDGED, claim_id="c1")], [], True),
+        ([GUESS, judged(2)], [], False),
+        ([GUESS], [judged(2)], False),
+        ([GUESS], [e.Erased()], False),
+        ([GUESS], [judged(2), repeated(3)], False),
+        ([GUESS], [decided(e.Kept, 2)], False),
+        ([GUESS], [decided(e.Kept, 0.5)], True),
+        ([GUESS, e.Disregarded(observation_id="o1")], [], False),
+        ([judged(1, stance=Stance.HEDGED, claim_id="third")], [], False),
+        ([challenged(2, "c1")], [challenged(2, "m")], True),
+        ([challenged(2, "c1"), repeated(3)], [challenged(2, "m")], True),
+        ([challenged(2, "c1")], [challenged(2, "m"), judged(3)], False),
+        (
+            [challenged(2, "c1"), decided(e.Reconciled, 3, rival_id="c1")],
+            [challenged(2, "m")],
+            False,
+        ),
+    ],
+)
+def test_a_dispute_is_open_on_both_sides_or_on_neither(ours, theirs, open):
+    one, other = memory(*ours), memory(*theirs, id="c1")
+    third = {"third": standing(memory(e.Erased()))}
+    assert rivals(one, standing(one), {"c1": standing(other), **third}) == ["c1"] * open
+    assert rivals(other, standing(other), {"m": standing(one)}) == ["m"] * open
+
+
+@pytest.mark.parametrize(
+    ("history", "disputed", "expected"),
+    [
+        ([], False, "settled"),
+        ([], True, "disputed"),
+        ([said(stance=Stance.HEDGED), judged(1, "confirmed")], False, "hedged"),
+        ([said(stance=Stance.REFUTED)], True, "refuted"),
+        ([judged(1, "contradicted")], False, "refuted"),
+        ([judged(1)], False, "settled"),
+    ],
+)
+def test_a_memory_never_reads_as_more_settled_than_it_was_said(history, disputed, expected):
+    state = memory(*history)
+    assert stance_of(state, standing(state), disputed=disputed) == expected
