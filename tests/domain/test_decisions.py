@@ -59,6 +59,7 @@ def statuses(memories):
             {e.Restored, e.Forgotten},
             "is superseded|not frozen",
         ),
+        ([LOST, decided(e.Kept, 3), judged(4)], {e.Restored, e.Forgotten}, "superseded|not frozen"),
         ([e.Erased()], set(), "was erased"),
         ([e.Unsaid(number=1)], set(), "was retracted"),
     ],
@@ -152,6 +153,7 @@ def restore(memories, id="m"):
         ([memory(judged(1)), memory(judged(2, claim_id="m"), id="c1")], []),
         ([memory(judged(1)), memory(decided(e.Retired, 2), id="c1")], []),
         ([memory(judged(1, "contradicted"))], []),
+        ([memory(judged(1)), memory(e.Unsaid(number=1), id="c1")], []),
     ],
 )
 def test_a_restored_memory_disputes_what_had_the_last_word_and_ends_nothing(memories, expected):
@@ -170,6 +172,13 @@ def test_a_successor_that_the_restore_withdrew_is_no_rival():
     cut = memory(said(1, derived=True), linked(1, "m"), id="c1")
     withdrawn = world(then(cut, e.Unlinked(link=linked(1, "m"))))
     assert decisions.challenge("m", [cut], withdrawn.get, NOW) == []
+
+
+def test_a_restore_disputes_both_what_it_revived_and_what_had_the_last_word():
+    before = [memory(judged(2), id="revived"), memory(id="withdrawn"), memory(judged(2), id="dead")]
+    now = world(memory(id="revived"), memory(e.Erased(), id="withdrawn"), before[2])
+    (_, ours), *_ = decisions.challenge("m", before, now.get, NOW)
+    assert ours.rival_ids == ("revived", "withdrawn")
 
 
 def test_an_undo_takes_back_the_latest_decision_only():

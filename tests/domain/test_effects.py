@@ -10,6 +10,7 @@ from stilltrue.domain.rules.validity import standing
 from stilltrue.domain.values import Tier
 from stilltrue.testing import votes_for
 from tests.domain.records import (
+    add,
     decided,
     judged,
     linked,
@@ -50,8 +51,14 @@ STORIES = {
         [judged(1, evolve(votes_for("superseded"), doubt=0.5))],
         ["review doubted"],
     ),
+    "a judge with little doubt": (
+        [judged(1, evolve(votes_for("superseded"), doubt=0.4))],
+        ["supersede decisive"],
+    ),
+    "a stranger agrees": ([judged(1, "confirmed", trusted=False)], ["none untrusted"]),
     "old news": ([said(2), judged(1)], ["none not_live"]),
     "after its end": ([judged(1), judged(2)], ["supersede decisive", "none not_live"]),
+    "after its sentence went": ([decided(e.Expired, 1), judged(2)], ["none not_live"]),
     "after its ttl": ([said(0, ttl=2), judged(2)], ["none not_live"]),
     "after it was said again": (
         [judged(1), repeated(2), judged(3)],
@@ -81,6 +88,14 @@ STORIES = {
             judged(1, topic="root", **HEDGED),
         ],
         ["review simultaneous"],
+    ),
+    "a confirmation of a successor's own time": (
+        [
+            evolve(said(1, derived=True), moment=moment(1)),
+            linked(0),
+            judged(1, "confirmed", topic="root"),
+        ],
+        ["confirm confirmed"],
     ),
     "a later guess at a successor": (
         [said(1, derived=True), linked(1), judged(2, topic="root", **HEDGED)],
@@ -131,6 +146,10 @@ STORIES = {
         [judged(1, **DISSENT), judged(2, UNASSERTED), RETIRE],
         ["supersede upheld", "none not_live"],
     ),
+    "nor is more doubt": (
+        [judged(1, **DISSENT), judged(2, "uncertain"), RETIRE],
+        ["supersede upheld", "none not_live"],
+    ),
     "nor is what came before, or at once": (
         [judged(1, "confirmed"), judged(2, "confirmed", "a"), judged(2, **DISSENT), RETIRE],
         ["confirm confirmed", "confirm confirmed", "supersede upheld"],
@@ -162,6 +181,10 @@ STORIES = {
     "both topics at once": (
         [*TWO_TOPICS, judged(2, topic="a"), judged(2, topic="b")],
         ["supersede decisive"] * 2,
+    ),
+    "three topics in turn": (
+        [*TWO_TOPICS, linked(1, "c"), *(judged(n, topic=x) for n, x in enumerate("abc", 2))],
+        ["review one_of_several", "review one_of_several", "supersede decisive"],
     ),
     "a review ends no topic": (
         [*TWO_TOPICS, judged(2, "uncertain", topic="a"), judged(3, topic="b")],
@@ -294,6 +317,7 @@ def test_a_successor_keeps_its_doubt_its_date_and_whose_claim_it_is(stance):
         ([*TWO_TOPICS, judged(2, topic="a")], [], 2),
         ([judged(1, "uncertain")], [], None),
         ([judged(1)], [decided(e.Restored, 4)], 4),
+        ([judged(1)], [KEEP], 5),
         ([judged(1)], [decided(e.Frozen, 4)], 1),
         ([judged(1)], [repeated(2), KEEP], 1),
     ],
@@ -304,3 +328,19 @@ def test_a_memory_that_comes_back_owes_the_evidence_that_could_still_count(
     before = memory(*history)
     owed_from = effects.reopened(then(before, *since), *before.effects)
     assert owed_from == (expected and day(expected))
+
+
+def test_a_retraction_undoes_the_effect_on_each_topic():
+    state = memory(*TWO_TOPICS, judged(2, topic="a"), judged(2, topic="b"))
+    assert then(state, e.Disregarded(observation_id="o2")).effects == ()
+
+
+def test_a_bare_date_follows_all_that_was_said_that_day():
+    state = memory(repeated(1.2), repeated(1.6, number=3), judged(1, whole_day=True))
+    assert [effect.at for effect in state.effects] == [day(1.6)]
+
+
+def test_another_policy_also_decides_what_outlasts_a_keep():
+    state = memory(KEEP, judged(1, Votes(bears=1, still_true=0.7), **WAITED))
+    tried = add(state, *effects.changes(state, Policy(confirm_min=0.9)))
+    assert (status(state), status(tried)) == (Status.ACTIVE, Status.NEEDS_REVIEW)

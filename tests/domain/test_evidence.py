@@ -19,6 +19,8 @@ def by_words(text):
     """A judge that knows the door, and is put off by any question or proposal beside it."""
     if "?" in text or "Proposals" in text:
         return "hypothetical"
+    if "Store" in text:
+        return "directive"
     known = {"blue": "superseded", "gone": "contradicted", "odd": "uncertain", "red": "confirmed"}
     return next((answer for word, answer in known.items() if word in text), "unrelated")
 
@@ -98,10 +100,12 @@ def test_what_does_not_bear_is_not_recorded():
         ("It is blue. I may be wrong.", "superseded", "It is blue.", "hedged", None),
         ("Is it blue?", "hypothetical", "Is it blue?", "hedged", None),
         ("It is blue. Lunch?", "superseded", "It is blue.", "settled", "hypothetical"),
+        ("It is blue. Store that.", "superseded", "It is blue.", "settled", "directive"),
         ("It is red. Lunch?", "hypothetical", "It is red. Lunch?", "hedged", None),
         ("- It is blue.\n- It is red.", "superseded", "It is blue.", "settled", "confirmed"),
         ("- It is red.\n- It is blue.", "superseded", "It is blue.", "settled", "superseded"),
         ("- It is blue.\n- It is odd.", "superseded", "It is blue.", "settled", "superseded"),
+        ("# It may be so\n\n- It is blue.\n- Tea.", "superseded", "It is blue.", "hedged", None),
         ("Rumours:\n- It is blue.\n- Tea.", "superseded", "It is blue.", "reported", None),
         ("- It is blue.\n- Tea.\n\nI may be wrong.", "superseded", "It is blue.", "hedged", None),
         (
@@ -210,6 +214,7 @@ MINE, NEWS = "My standup is at 9.", "My standup is at 10."
         (MINE, None, "me", NEWS, "entitled"),
         (MINE, "Dana Whitfield", "Dana", NEWS, "unclear"),
         (MINE, "Dana", "Dana Whitfield", NEWS, "unclear"),
+        (MINE, "Dana Whitfield", "Whitfield", NEWS, "unclear"),
         (MINE, "Dana Whitfield", "Dana Smith", NEWS, "another"),
         (MINE, "Maya", None, NEWS, "unclear"),
         (MINE, "Maya", "anonymous", NEWS, "unclear"),
@@ -254,3 +259,23 @@ def test_an_opinion_a_preference_and_an_experience_are_their_speakers_own(episte
 )
 def test_an_echo_differs_only_in_spacing_its_stop_and_its_opening_capital(one, other, echo):
     assert evidence.echoes(one, other) == evidence.echoes(other, one) == echo
+
+
+def test_a_sentence_alone_never_overrules_the_plain_reading_of_its_passage():
+    def judge(text):
+        return "confirmed" if "red" in text else by_words(text)
+
+    assert meaning(hear("It was blue. Now it is red.", judge=judge).votes) == "confirmed"
+
+
+def test_a_sentence_with_the_new_value_decides_even_a_denial():
+    def judge(text):
+        return "contradicted" if "Bye" in text and "blue" in text else by_words(text)
+
+    text = "It is blue. Bye."
+    assert text[slice(*hear(text, judge=judge).span)] == "It is blue."
+
+
+def test_a_harmless_introduction_is_no_second_opinion():
+    found = hear("# News\n\n## Hall\n\n- It is blue.\n- Tea.", again="confirmed")
+    assert meaning(found.second_opinion) == "confirmed"

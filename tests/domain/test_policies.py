@@ -48,15 +48,33 @@ def test_scripted_votes_mean_what_they_are_named(disposition):
 
 @pytest.mark.parametrize("bad", [-0.1, 1.1, math.nan, "0.5", None])
 def test_a_vote_or_threshold_that_is_no_probability_is_refused(bad):
+    for name in attrs.fields_dict(Policy):
+        with pytest.raises(InvalidInput, match=f"{name} must be"):
+            Policy(**{name: bad})
+    for name in attrs.fields_dict(Votes).keys() - {"readable", "model"}:
+        with pytest.raises(InvalidInput, match=f"{name} must be"):
+            Votes(**{"bears": 1, "still_true": 1, name: 2 if bad is None else bad})
     with pytest.raises(InvalidInput, match="bears must be"):
         Votes(bears=bad, still_true=1)
-    with pytest.raises(InvalidInput, match="margin must be"):
-        Policy(margin=bad)
 
 
-def test_a_policy_whose_bands_overlap_is_refused():
+@pytest.mark.parametrize(("change", "confirm"), [(0.7, 0.3), (0.55, 0.45), (0.01, 0.6), (0.4, 1)])
+def test_a_policy_whose_bands_meet_or_cannot_be_reached_is_refused(change, confirm):
     with pytest.raises(InvalidInput, match="contradict_max"):
-        Policy(confirm_min=0.3, contradict_max=0.7)
+        Policy(confirm_min=confirm, contradict_max=change)
+
+
+def test_a_policy_may_ask_for_certainty():
+    strict = Policy(contradict_max=0, confirm_min=1, margin=0)
+    found = [dispose(Votes(bears=1, still_true=x), strict) for x in (0, 0.01, 0.99, 1)]
+    assert found == ["contradicted", "uncertain", "uncertain", "confirmed"]
+
+
+@pytest.mark.parametrize("disposition", Disposition)
+def test_stage_two_is_asked_for_exactly_where_it_could_matter(disposition):
+    some = attrs.evolve(votes_for(disposition), replaces=None, partial=None)
+    matters = dispose(attrs.evolve(some, replaces=1), Policy()) != dispose(some, Policy())
+    assert Policy().needs_stage_two(some) == matters
 
 
 @given(votes(), policies())

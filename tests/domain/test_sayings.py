@@ -29,6 +29,10 @@ def test_today_and_the_near_future_are_now(at, expected):
     assert sayings.dated(at, NOW) == expected
 
 
+def test_yesterday_is_not_today_even_at_midnight():
+    assert sayings.dated(day(9).date(), day(10)) == (day(9), True)
+
+
 def test_a_time_in_any_offset_is_kept_in_utc():
     at, _ = sayings.dated(day(3).astimezone(timezone(timedelta(hours=9))), NOW)
     assert at.isoformat() == day(3).isoformat()

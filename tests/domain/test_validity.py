@@ -114,6 +114,47 @@ def test_after_a_thaw_no_reason_says_frozen_and_each_still_needs_a_person():
     assert reviews(state) == [Rule.UNDECIDED, Rule.PARTIAL]
 
 
+@pytest.mark.parametrize(
+    "history",
+    [
+        [FREEZE, judged(2)],
+        [said(ttl=2), FREEZE],
+        [decided(e.Flagged, 2, rule=Rule.DOCUMENT)],
+        [decided(e.Flagged, 2, rule=Rule.RETRACTED)],
+    ],
+)
+def test_a_review_in_place_of_a_retirement_is_cleared_by_no_confirmation(history):
+    assert status(memory(*history, judged(3, "confirmed"))) is Status.NEEDS_REVIEW
+
+
+def test_a_changed_topic_stays_in_review_when_another_is_confirmed():
+    both = [said(derived=True), linked(0, "a"), linked(0, "b")]
+    state = memory(*both, judged(1, topic="a"), judged(2, "confirmed", topic="b"))
+    assert reviews(state) == [Rule.ONE_OF_SEVERAL]
+
+
+def test_reviews_of_one_observation_are_in_one_order_however_they_came():
+    both = [said(derived=True), linked(0, "a"), linked(0, "b")]
+    votes = [judged(1, "partial", topic="a"), judged(1, "uncertain", topic="b")]
+    assert reviews(memory(*both, *votes)) == reviews(memory(*both, *votes[::-1]))
+
+
+def test_with_no_saying_left_not_even_a_keep_serves_it():
+    assert status(memory(decided(e.Kept, 1), e.Unsaid(number=1))) is Status.FORGOTTEN
+
+
+def test_a_retired_memory_has_no_rivals():
+    state = memory(decided(e.Retired, 2))
+    assert (
+        rivals(
+            state,
+            standing(state),
+            {"x": standing(memory(judged(3, stance=Stance.HEDGED, claim_id="m"), id="x"))},
+        )
+        == []
+    )
+
+
 def test_a_lapse_is_flagged_once_however_much_follows():
     state = memory(said(ttl=2), FREEZE, judged(3, "confirmed"), judged(4, "uncertain"))
     assert reviews(state) == [Rule.LAPSED, Rule.UNCERTAIN]
