@@ -80,16 +80,18 @@ class Context:
         return float(floor(question, probe.vectors[0]) if floor else "-inf")
 
     @contextmanager
-    def reading(self, known_at: datetime | None = None) -> Iterator[UnitOfWork]:
+    def reading(
+        self, known_at: datetime | None = None, *, recent: bool = False
+    ) -> Iterator[UnitOfWork]:
         """Open a work whose changes are thrown away."""
         with self.storage.read(self.namespace) as reader:
-            yield UnitOfWork(reader, self.clock(), known_at)
+            yield UnitOfWork(reader, self.clock(), known_at, recent=recent)
 
     @contextmanager
-    def writing(self) -> Iterator[UnitOfWork]:
+    def writing(self, *, recent: bool = False) -> Iterator[UnitOfWork]:
         """Open a work whose changes are stored together. No model is called inside one."""
         with self.storage.write(self.namespace) as writer:
-            work = UnitOfWork(writer, self.clock())
+            work = UnitOfWork(writer, self.clock(), recent=recent)
             receipt = self.receipt if self.receipt and not self.receipt.noted else None
             note = receipt and work.find(receipt.id)
             if note and isinstance(note.origin, Requested):

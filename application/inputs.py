@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, TypeVar
 from unicodedata import normalize
 
@@ -101,6 +102,15 @@ def _text(limit: int = MAX_LABEL) -> _Validator:
     return validate
 
 
+def _document(_: object, __: object, value: object) -> None:
+    if value is not None:
+        (_read_once if isinstance(value, str) else checked_text)("document", value, MAX_DOCUMENT)
+
+
+_read_once = lru_cache(maxsize=4)(checked_text)
+"""The rows of an import share their documents."""
+
+
 def _stripped(value: Any) -> Any:
     return normalize("NFC", value.strip()) if isinstance(value, str) else value
 
@@ -135,7 +145,7 @@ class NewMemory:
     speaker: str | None = field(default=None, converter=_stripped, validator=_text(), kw_only=True)
     epistemic: Epistemic = field(default=None, converter=_epistemic, kw_only=True)
     stance: Stance = field(default=None, converter=_stance, kw_only=True)
-    document: str | None = field(default=None, validator=_text(MAX_DOCUMENT), kw_only=True)
+    document: str | None = field(default=None, validator=_document, kw_only=True)
     document_name: str | None = field(
         default=None, converter=_stripped, validator=_text(), kw_only=True
     )

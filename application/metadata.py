@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from unicodedata import normalize
 
 from attrs import evolve, frozen
@@ -162,6 +163,7 @@ def _plain(value: Value) -> str:
     return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
+@lru_cache(maxsize=1024, typed=True)
 def _tag(name: str, value: Value) -> str:
     return Key.TAG.of(f"{name.casefold()}:{digest(_plain(value))}")
 

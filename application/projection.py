@@ -7,7 +7,7 @@ from datetime import datetime
 import attrs
 
 from stilltrue.application.metadata import tags
-from stilltrue.application.ports.storage import Key, Kind, Reader, Row, Texts
+from stilltrue.application.ports.storage import Key, Kind, Reader, Row, Snapshot, Texts
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import (
     MemoryState,
@@ -17,19 +17,24 @@ from stilltrue.domain.aggregates import (
     TurnState,
     evolve,
 )
+from stilltrue.domain.rules.abridgement import abridged
 from stilltrue.domain.rules.sayings import fingerprint, latest, turn_fingerprint
-from stilltrue.domain.rules.validity import rivals, stance_of, standing
+from stilltrue.domain.rules.validity import rivals, stance_of, standing, untouched
 from stilltrue.domain.rules.withdrawal import erased_from
 from stilltrue.domain.values import Status
 
 PAGE = 5_000
 
+_KEYED = (e.Repeated, e.WrittenBack)
+"""The events, after a record's first, that may give it a key."""
+
 
 def project(state: State, changed: datetime, texts: Texts, states: Mapping[str, State]) -> Row:
     """Make a record's row. `states` holds a memory's rivals."""
-    source = texts.get("source", "")
     if isinstance(state, MemoryState):
-        return _memory_row(state, changed, texts, states)
+        row = _as_said(state, changed, texts)
+        return row if untouched(state) else _as_it_stands(row, state, states)
+    source = texts.get("source", "")
     if isinstance(state, ObservationState):
         return Row(
             *(state.id, Kind.OBSERVATION, state.version, latest(state.origin), source, changed),
@@ -52,21 +57,28 @@ def project(state: State, changed: datetime, texts: Texts, states: Mapping[str, 
     return Row(state.id, Kind.REFUSAL, state.version, state.origin.at, source, changed, False)
 
 
-def keys_of(state: State, texts: Texts, events: Iterable[e.Event]) -> set[tuple[str, str]]:
+def snapshot(state: State, changed: datetime) -> Snapshot | None:
+    """Make a record's snapshot, if it is long enough for one."""
+    short = abridged(state) if isinstance(state, MemoryState) else None
+    return Snapshot(short, changed) if short else None
+
+
+def keys_of(state: State, texts: Texts, events: Iterable[e.Event]) -> list[tuple[str, str]]:
     """Each key that these events give a record, with the record's id."""
-    keys = set[str]()
+    keys: list[str] = []
     for event in events:
         if isinstance(event, e.Saying) and event.item:
-            keys.add(Key.ITEM.of(event.item))
+            keys.append(Key.ITEM.of(event.item))
         if isinstance(event, e.WrittenBack):
-            keys.add(Key.COPY.of(state.id))
+            keys.append(Key.COPY.of(state.id))
         if isinstance(event, e.Remembered):
-            keys |= tags(texts) | ({Key.SLOT.of(event.slot)} if event.slot else set())
+            keys += tags(texts)
+            keys += [Key.SLOT.of(event.slot)] if event.slot else ()
         if isinstance(event, e.Repeated) and (source := texts.get(f"source:{event.number}")):
-            keys |= tags({"source": source})
+            keys += tags({"source": source})
         if isinstance(event, e.Heard) and event.conversation:
-            keys.add(Key.CONVERSATION.of(event.conversation))
-    return {(key, state.id) for key in keys}
+            keys.append(Key.CONVERSATION.of(event.conversation))
+    return [(key, state.id) for key in keys]
 
 
 class Replay:
@@ -84,45 +96,55 @@ class Replay:
             for entry in entries:
                 self.states[entry.id] = evolve(entry.id, self.states.get(entry.id), entry.event)
                 self._changed[entry.id] = entry.recorded_at
-                if isinstance(entry.event, e.Saying | e.Heard | e.WrittenBack):
+                if isinstance(entry.event, _KEYED):
                     self._keyed[entry.id].append(entry.event)
             position = entries[-1].position
 
     def rows(self) -> list[Row]:
-        """The row of every record."""
-        ids, states, rows = list(self.states), self.states, []
+        """The row of every record, in order of id."""
+        ids, states, rows = sorted(self.states), self.states, []
         for start in range(0, len(ids), PAGE):
             page = ids[start : start + PAGE]
-            texts = self._reader.texts(page)
-            rows += [
-                project(states[id], self._changed[id], texts.get(id, {}), states) for id in page
-            ]
-            for id in self._keyed.keys() & page:
-                self.keys |= keys_of(states[id], texts.get(id, {}), self._keyed[id])
+            texts = self._reader.texts_between(page[0], page[-1])
+            for id in page:
+                state, own = states[id], texts.get(id, {})
+                rows.append(project(state, self._changed[id], own, states))
+                self.keys.update(keys_of(state, own, (state.origin, *self._keyed.get(id, ()))))
         return rows
 
+    def snapshots(self) -> dict[str, Snapshot]:
+        """The snapshot of every record that has one."""
+        each = ((id, snapshot(state, self._changed[id])) for id, state in self.states.items())
+        return {id: found for id, found in each if found}
 
-def _memory_row(
-    memory: MemoryState, changed: datetime, texts: Texts, states: Mapping[str, State]
-) -> Row:
-    own, first = standing(memory), memory.first
-    known = (states[id] for id in memory.rivals())
+
+def _as_said(memory: MemoryState, changed: datetime, texts: Texts) -> Row:
+    origin, first, erased = memory.origin, memory.first, memory.erased
+    source = texts.get("source" if first.number == 1 else f"source:{first.number}", "")
+    return Row(
+        *(memory.id, Kind.MEMORY, memory.version, min(first.at, origin.at), source, changed),
+        readable=not erased,
+        status=Status.ACTIVE,
+        stance=memory.own_stance,
+        document=texts.get("document"),
+        fingerprint=None if erased or origin.derived else fingerprint(origin, texts),
+        slotted=origin.slot is not None,
+    )
+
+
+def _as_it_stands(row: Row, memory: MemoryState, states: Mapping[str, State]) -> Row:
+    own, known = standing(memory), (states[id] for id in memory.rivals())
     others = {rival.id: standing(rival) for rival in known if isinstance(rival, MemoryState)}
     disputed = bool(others and rivals(memory, own, others))
     judged = standing(attrs.evolve(memory, absences=())) if memory.absences else own
     last = judged.in_the_end()
-    source = texts.get("source" if first.number == 1 else f"source:{first.number}", "")
-    repeatable = not (memory.erased or memory.origin.derived)
-    return Row(
-        *(memory.id, Kind.MEMORY, memory.version, min(first.at, memory.origin.at), source, changed),
-        readable=not memory.erased,
+    parts = last.closed_by.survivor_ids if last.closed_by else ()
+    return row._replace(
         pending=memory.queued_since is not None,
         until=last.closed_at,
         status=own.status,
         stance=stance_of(memory, own, disputed=disputed),
         review=disputed or Status.NEEDS_REVIEW in (own.status, last.status),
-        document=texts.get("document"),
-        fingerprint=fingerprint(memory.origin, texts) if repeatable else None,
         due=erased_from(memory),
-        slotted=memory.origin.slot is not None,
+        replaced=last.status is Status.FORGOTTEN or last.successor_id not in (None, *parts),
     )

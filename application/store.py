@@ -293,7 +293,7 @@ class Store:
         """One memory: as it was at `as_of`, as believed at `known_at`, or after some events."""
         if version is not None:
             checked_count("version", version)
-        with self._context.reading(checked_time(known_at)) as work:
+        with self._context.reading(checked_time(known_at), recent=True) as work:
             return listing.get(work, id, checked_time(as_of), version)
 
     def memories(
@@ -311,7 +311,7 @@ class Store:
     ) -> list[Memory]:
         """The live memories, or those with these statuses. `after` is the last id of a page."""
         wanted = [status] if isinstance(status, str) else listing.LIVE if status is None else status
-        with self._context.reading(checked_time(known_at)) as work:
+        with self._context.reading(checked_time(known_at), recent=True) as work:
             return listing.memories(
                 work,
                 statuses=tuple(checked_choice(Status, each) for each in wanted),
@@ -325,7 +325,7 @@ class Store:
 
     def review(self, *, limit: int | None = None, after: str | None = None) -> list[Memory]:
         """The memories in review or in a dispute. This is for people: it shows untrusted text."""
-        with self._context.reading() as work:
+        with self._context.reading(recent=True) as work:
             return listing.review(work, listing.page_after(work, after), _limit(limit))
 
     def rejections(self, *, limit: int | None = None, after: str | None = None) -> list[Refusal]:
@@ -351,7 +351,7 @@ class Store:
 
     def report(self, id: str) -> Report:
         """What an observation has done so far."""
-        with self._context.reading() as work:
+        with self._context.reading(recent=True) as work:
             return report(work, work.resolve(id))
 
     def history(self, id: str) -> list[e.Event]:

@@ -1,16 +1,19 @@
 """The unit of work: loads records once, gathers new events, and writes them with their rows."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
 from stilltrue.application.metadata import tags
 from stilltrue.application.ports.storage import Entry, Query, Reader, Texts, Writer
-from stilltrue.application.projection import keys_of, project
+from stilltrue.application.projection import keys_of, project, snapshot
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState, State, TurnState, evolve
 from stilltrue.domain.errors import InvalidInput, NotFound
+from stilltrue.domain.rules import abridgement
+from stilltrue.domain.rules.effects import Ruling, rule_on
 from stilltrue.domain.values import ID_LENGTH
 
 SHORTEST_ID = 4
@@ -26,9 +29,20 @@ def slot_of(name: str, version: int) -> str:
 
 
 class UnitOfWork:
-    """The records that one transaction has read or changed."""
+    """The records that one transaction has read or changed.
 
-    def __init__(self, reader: Reader, now: datetime, known_at: datetime | None = None) -> None:
+    A `recent` one loads a long record abridged. Whoever then looks at an earlier time calls `reach`
+    first, and an event that needs the whole record gets it.
+    """
+
+    def __init__(
+        self,
+        reader: Reader,
+        now: datetime,
+        known_at: datetime | None = None,
+        *,
+        recent: bool = False,
+    ) -> None:
         self.reader = reader
         self.now = now
         self.known_at = known_at
@@ -37,27 +51,50 @@ class UnitOfWork:
         """The memories that the command returns, should its request be sent again."""
         self._states: dict[str, State] = {}
         self._entries: dict[str, list[Entry]] = {}
-        self._texts: dict[str, Texts] = {}
+        self._texts: dict[str, dict[str, str]] = {}
+        self._since = now if recent and known_at is None else None
+        self._abridged: dict[str, datetime] = {}
+        """When each record that was loaded abridged had last changed."""
+        self._rulings: dict[tuple[str, int], dict[str, list[Ruling]]] = {}
         self._new: list[Entry] = []
         self._dropped_keys: set[tuple[str, str]] = set()
         self._new_texts: dict[str, dict[str, str]] = {}
 
     def afresh(self, known_at: datetime | None = None) -> "UnitOfWork":
         """The same transaction, with nothing loaded or changed."""
-        return UnitOfWork(self.reader, self.now, known_at)
+        return UnitOfWork(self.reader, self.now, known_at, recent=self._since is not None)
 
     def load(self, ids: Iterable[str]) -> None:
         """Fetch many records at once."""
         wanted = {id for id in ids if id not in self._entries}
-        if not wanted:
-            return
-        streams, texts = self.reader.streams(wanted), self.reader.texts(wanted)
-        for id in wanted:
-            self._entries[id], self._texts[id] = [], texts.get(id, {})
-            for entry in streams.get(id, ()):
-                if self.known_at is not None and entry.recorded_at > self.known_at:
-                    break
+        if wanted and self._since:
+            for id, (state, changed) in self.reader.snapshots(wanted).items():
+                if state.covers(self._since):
+                    texts = self.reader.texts_of_sayings(id, [x.number for x in state.sayings])
+                    self._states[id], self._entries[id], self._texts[id] = state, [], dict(texts)
+                    self._abridged[id] = changed
+                    wanted.remove(id)
+        if wanted:
+            self._load_whole(wanted)
+
+    def reach(self, at: datetime | None) -> None:
+        """Hold all that was said from this time on, of each record loaded now or later."""
+        if self._since and at and at < self._since:
+            self._since = at
+            for id in [id for id in self._abridged if not self.memory(id).covers(at)]:
+                self.whole(id)
+
+    def whole(self, id: str) -> MemoryState | None:
+        """The memory with this whole id, if there is one, with all of its record."""
+        self.load([id])
+        if self._abridged.pop(id, None):
+            new = self._entries[id]
+            self._rulings.pop((id, self._states.pop(id).version), None)
+            self._load_whole({id})
+            self._texts[id].update(self._new_texts.get(id, {}))
+            for entry in new:
                 self._apply(entry)
+        return self.find_memory(id)
 
     def find(self, id: str) -> State | None:
         """The record with this whole id, if there is one."""
@@ -82,8 +119,24 @@ class UnitOfWork:
 
     def entries(self, id: str) -> list[Entry]:
         """A record's events, oldest first."""
-        self.load([id])
+        self.whole(id)
         return self._entries[id]
+
+    def changed(self, id: str) -> datetime:
+        """When a record's latest event was recorded."""
+        self.load([id])
+        return self._entries[id][-1].recorded_at if self._entries[id] else self._abridged[id]
+
+    def rulings(self, id: str, observation_id: str) -> list[Ruling]:
+        """What an observation's judgments of a memory come to."""
+        self.reach(self.observation(observation_id).origin.at)
+        memory = self.memory(id)
+        if (key := (id, memory.version)) not in self._rulings:
+            found = defaultdict(list)
+            for ruling in rule_on(memory):
+                found[ruling.judged.observation_id].append(ruling)
+            self._rulings[key] = found
+        return self._rulings[key][observation_id]
 
     def texts(self, id: str) -> Texts:
         """All of a record's texts and names, by slot."""
@@ -118,7 +171,10 @@ class UnitOfWork:
 
     def record(self, id: str, event: e.Event, **texts: str | None) -> None:
         """Add an event to a record, and the texts and names that go with it."""
-        entry = Entry(id, len(self.entries(id)) + 1, self.now, event)
+        state = self.find(id)
+        if id in self._abridged and abridgement.reaches_back(self.memory(id), event):
+            self.whole(id)
+        entry = Entry(id, state.version + 1 if state else 1, self.now, event)
         self._apply(entry)
         self._new.append(entry)
         if isinstance(event, _REWORDING):
@@ -134,7 +190,7 @@ class UnitOfWork:
     def rewrite(self, id: str, texts: Mapping[str, str]) -> None:
         """Put these texts in their slots, over any that are there."""
         if texts:
-            self._texts[id] = {**self._texts[id], **texts}
+            self._texts[id].update(texts)
             self._new_texts.setdefault(id, {}).update(texts)
 
     def touched(self) -> list[str]:
@@ -153,17 +209,26 @@ class UnitOfWork:
         writer.drop_texts([entry.id for entry in self._new if isinstance(entry.event, e.Erased)])
         writer.put_rows(
             [
-                project(self._states[id], self._changed(id), self._texts[id], self._states)
+                project(self._states[id], self.changed(id), self._texts[id], self._states)
                 for id in touched
             ]
         )
+        grown = (self._states[id] for id in {entry.id for entry in self._new})
+        long = (x for x in grown if isinstance(x, MemoryState) and x.version > abridgement.LONG)
+        writer.put_snapshots({x.id: snapshot(x, self.now) for x in long})
         each = (keys_of(self._states[x.id], self._texts[x.id], [x.event]) for x in self._new)
-        writer.put_keys(set().union(*each))
+        writer.put_keys({key for keys in each for key in keys})
         writer.drop_keys(self._dropped_keys)
         writer.unindex(self.reworded)
 
-    def _changed(self, id: str) -> datetime:
-        return self._entries[id][-1].recorded_at
+    def _load_whole(self, ids: set[str]) -> None:
+        streams, texts = self.reader.streams(ids), self.reader.texts(ids)
+        for id in ids:
+            self._entries[id], self._texts[id] = [], dict(texts.get(id, {}))
+            for entry in streams.get(id, ()):
+                if self.known_at is not None and entry.recorded_at > self.known_at:
+                    break
+                self._apply(entry)
 
     def _rivals(self, ids: Iterable[str]) -> set[str]:
         memories = (s for id in ids if isinstance(s := self._states[id], MemoryState))

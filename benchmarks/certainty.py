@@ -125,39 +125,6 @@ def show_growth() -> None:
         print(f"  {name:16}" + "".join(f"{ratio:13.1f}" for ratio in ratios), flush=True)
 
 
-def document_seconds(count: int) -> dict[str, float]:
-    """The time to draw so many memories from one document, and then to replace it."""
-    lines = [f"The limit of queue {at} is {at % 97} jobs." for at in range(count)]
-    document = "\n".join(lines)
-    memories = [
-        stilltrue.NewMemory(
-            f"Queue {at} takes {at % 97} jobs.",
-            quote=line,
-            document=document,
-            document_name="limits",
-        )
-        for at, line in enumerate(lines)
-    ]
-    edited = "\n".join(line for at, line in enumerate(lines) if at % 10)
-    with stilltrue.open(":memory:", judge=ScriptedJudge(), screen=WordScreen()) as store:
-        start = time.process_time()
-        store.remember_all(memories, check=False)
-        stored = time.process_time()
-        expired = store.replace_document("limits", edited)
-        end = time.process_time()
-    assert len(expired) == count // 10
-    return {"remember_all": stored - start, "replace_document": end - stored}
-
-
-def show_document_growth() -> None:
-    document_seconds(10)  # Compiles the patterns.
-    few, many = ([document_seconds(count) for _ in range(3)] for count in (400, 4000))
-    print("Time for 4,000 memories of one document, against 400 (linear is 10)")
-    for name in few[0]:
-        small, large = (min(run[name] for run in runs) for runs in (few, many))
-        print(f"  {name:18}{large / small:6.1f}  ({small:.2f} s, {large:.2f} s)")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--held-out", action="store_true", help="score the held-out cases too")
@@ -178,7 +145,6 @@ def main() -> None:
         score_bioscope(arguments.bioscope, arguments.held_out)
     if arguments.time:
         show_growth()
-        show_document_growth()
 
 
 if __name__ == "__main__":

@@ -3,18 +3,16 @@
 Run as `python -m benchmarks.log_scale [EVENTS]`: it measures logs of EVENTS (1,000,000) and of a
 tenth of that. With STILLTRUE_TEST_POSTGRES set, it measures the smaller one on that server too.
 
-A log is one history, told through the API and copied under new ids. Each rebuild runs in a fresh
-process, on a store that already has its rows, and embeds nothing.
+A log is one history, told through the API and copied under new ids. Each log is read and rebuilt
+three times in turns, in a fresh process, and then once more with its rows lost.
+Nothing is embedded.
 """
 
-import multiprocessing
 import os
 import re
-import resource
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from statistics import median
@@ -24,10 +22,11 @@ from typing import Any
 from eventsourcing.persistence import StoredEvent
 
 import stilltrue
+from benchmarks.measuring import apart, cpu, peak_megabytes
 from stilltrue.adapters.storage.codec import encode
 from stilltrue.adapters.wiring import open_storage
 from stilltrue.domain.values import digest
-from tests.adapters.storage.support import day, fresh_database, open_store, store_on
+from tests.adapters.storage.support import day, fresh_database, open_store, run_sql, store_on
 
 _ID = re.compile(rb'(?<=")[0-9a-f]{24}(?=")')
 
@@ -74,34 +73,32 @@ def _renamed(state: bytes, new: dict[bytes, bytes]) -> bytes:
     return _ID.sub(lambda id: new.get(id[0], id[0]), state)
 
 
-def read_and_rebuild(db: str) -> tuple[float, float, float]:
-    """Seconds to read and decode the log, seconds to rebuild, and the megabytes that this added."""
+def read_and_rebuild(db: str) -> tuple[float, float, float, float]:
+    """Seconds to read and decode the log, and to rebuild with the rows there and with them lost.
+
+    Last come the megabytes that a rebuild added. A server's work needs the wall clock.
+    """
+    timed = seconds if "://" in db else cpu
     with closing(open_storage(db)) as storage:
-        before, start, position = peak_megabytes(), perf_counter(), 0
-        with storage.read("default") as reader:
-            while page := reader.log(position, 1_000):
-                position = page[-1].position
-        read = perf_counter() - start
-        return read, seconds(store_on(storage).rebuild), peak_megabytes() - before
+
+        def read() -> None:
+            position = 0
+            with storage.read("default") as reader:
+                while page := reader.log(position, 1_000):
+                    position = page[-1].position
+
+        before, store = peak_megabytes(), store_on(storage)
+        reads, rebuilds = zip(*((timed(read), timed(store.rebuild)) for _ in range(3)), strict=True)
+        added = peak_megabytes() - before
+        run_sql(db, "DELETE FROM records")
+        return median(reads), median(rebuilds), timed(store.rebuild), added
 
 
-def peak_megabytes() -> float:
-    """The most memory that this process has held."""
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
-
-
-def seconds(job: Callable[..., object], *arguments: object, **options: object) -> float:
+def seconds(job: Callable[..., object], *arguments: object) -> float:
     """How long a call takes."""
     start = perf_counter()
-    job(*arguments, **options)
+    job(*arguments)
     return perf_counter() - start
-
-
-def apart(job: Callable[..., Any], *arguments: object) -> Any:
-    """Run a job in a process of its own."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(job, *arguments).result()
 
 
 def rebuilding(
@@ -109,10 +106,11 @@ def rebuilding(
 ) -> tuple[float, float]:
     """Build a store, and report on its rebuild."""
     apart(build, db, history, events)
-    read, rebuild, megabytes = apart(read_and_rebuild, db)
+    read, rebuild, anew, megabytes = apart(read_and_rebuild, db)
     print(
         f"  {history.__name__:8} {events:>9,} events: read and decode {read:.2f} s, "
-        f"rebuild {rebuild:.2f} s ({rebuild / read:.1f}x), {megabytes:.0f} MB",
+        f"rebuild {rebuild:.2f} s ({rebuild / read:.1f}x), "
+        f"with every row lost {anew:.2f} s ({anew / read:.1f}x), {megabytes:.0f} MB",
         flush=True,
     )
     return rebuild, megabytes

@@ -1,105 +1,180 @@
-"""`observe` and `recall` among 100,000 memories against 1,000, and the memory that they need.
+"""`observe` and `recall` among a million memories against 1,000, and the memory that they need.
 
-Run as `python -m benchmarks.store_scale [MEMORIES]`. The stores are SQLite files, built once and
-kept in the temporary folder. The first 1,000 memories are the stream's, with real embeddings. The
-rest are the same under other names, and their vectors are the real ones with noise added, since
-embedding them would take minutes. What is timed uses the real screen and the real judge.
+Run as `python -m benchmarks.store_scale [MEMORIES] [--postgres] [--build]`. The stores are built
+once and kept: SQLite files in the temporary folder, or databases named `stilltrue_scale_*` on the
+server that STILLTRUE_TEST_POSTGRES names. A million memories take about 3 GB, or 5 GB on the
+server, and as much again for the copy that is timed.
+
+The first 1,000 memories are the stream's, with real embeddings. The rest are the same under other
+names, and their vectors are the real ones with noise added, since embedding them would take hours.
+One in twenty has expired, and five are standing instructions. What is timed uses the real screen.
 """
 
+import argparse
+import os
 import shutil
-import sys
 import tempfile
-from collections.abc import Callable, Sequence
-from itertools import product
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from datetime import timedelta
 from pathlib import Path
 from statistics import median
+from time import perf_counter, process_time
+from urllib.parse import urlsplit
 
 import numpy as np
 
 import stilltrue
 from benchmarks.corpus import cases
-from benchmarks.log_scale import apart, peak_megabytes, seconds
+from benchmarks.measuring import apart, peak_megabytes
 from stilltrue.adapters.screens.tuned import TunedScreen
-from stilltrue.domain.values import digest
+from stilltrue.adapters.storage import tables
+from stilltrue.adapters.wiring import open_storage
+from stilltrue.application.pipeline.index import words
+from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain import events as e
+from stilltrue.domain.values import Moment, digest
 from stilltrue.testing import ScriptedJudge
+from tests.adapters.storage.support import day, fresh_postgres, run_sql
 
 SMALL = 1_000
 TURNS = 30
+PAGE = 20_000
 NOISE = 0.04
 """For each component. It leaves a look-alike at a cosine of about 0.8 from its original."""
 
-_SYLLABLES = ("ka", "lo", "mi", "ren", "tos", "vel", "dar", "nu", "shi", "bor", "el", "qua")
+_SYLLABLES = ("ka", "lo", "mi", "ren", "tos", "vel", "dar", "nu", "shi", "bor")
 
 
-class NoisyScreen:
-    """Stands in for the real screen while a store is built."""
+def build(db: str, size: int) -> None:
+    """Store the memories as `remember_all` would, and their vectors and words in bulk."""
+    screen, random = TunedScreen(), np.random.default_rng(0)
+    originals = [row["text"] for row in cases("stream-memories")][:SMALL]
+    real = np.array(screen.embed(originals))
+    with closing(open_storage(db)) as storage:
+        with storage.write("default") as writer:
+            writer.repair_index(screen=screen.name)
+        for start in range(0, size, PAGE):
+            numbers = np.arange(start, min(start + PAGE, size))
+            vectors = real[numbers % SMALL]
+            vectors += random.normal(0, NOISE, vectors.shape) * (numbers >= SMALL)[:, None]
+            vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+            with storage.write("default") as writer:
+                add(writer, {n: named(n) + originals[n % SMALL] for n in numbers.tolist()}, vectors)
+        if "://" in db:
+            with storage.write("default") as writer:
+                writer.execute("SET LOCAL maintenance_work_mem = '2GB'")
+                for shelf in ("memory", "ended"):
+                    writer._grow_graph(shelf)
+            run_sql(db, "VACUUM ANALYZE")
 
-    def __init__(self, size: int) -> None:
-        real = TunedScreen()
-        self.name = real.name
-        originals = [row["text"] for row in cases("stream-memories")][:SMALL]
-        self._vectors = np.array(real.embed(originals))
-        self._random = np.random.default_rng(0)
-        self.texts = {text: number for number, text in enumerate(originals)}
-        names = ["".join(parts).title() for parts in product(_SYLLABLES, repeat=5)]
-        for number in range(SMALL, size):
-            first = f"{names[number * 7 % len(names)]}'s team:"
-            self.texts[f"{first} {originals[number % SMALL]}"] = number
 
-    def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        numbers = np.array([self.texts[text] for text in texts])
-        noise = self._random.normal(0, NOISE, (len(texts), self._vectors.shape[1]))
-        return list(self._vectors[numbers % SMALL] + noise * (numbers >= SMALL)[:, None])
+def named(number: int) -> str:
+    name = "".join(_SYLLABLES[int(digit)] for digit in str(number)).title()
+    return f"{name}'s team: " if number >= SMALL else ""
 
 
-def cached(size: int) -> Path:
-    """A store of so many memories."""
-    path = Path(tempfile.gettempdir()) / f"stilltrue-{size}-{digest(TunedScreen().name)}.db"
-    if not path.exists():
-        screen = NoisyScreen(size)
+def add(writer, texts: dict[int, str], vectors: np.ndarray) -> None:
+    work, shelved = UnitOfWork(writer, day(100)), []
+    for (number, text), vector in zip(texts.items(), vectors, strict=True):
+        at, ended = day(0) + timedelta(seconds=number), (number + number // SMALL) % 20 == 19
+        origin = e.Remembered(moment=Moment(at, 0), expires_at=day(50) if ended else None)
+        kind = "instruction" if number < 5 else "fact"
+        work.start(id := digest(number), origin, text=text, source="user", kind=kind)
+        shelved.append(("default", "ended" if ended else "memory", id, 0, writer.pack(vector)))
+    work.reworded.clear()
+    work.flush(writer)
+    last = writer.execute("SELECT max(seq) FROM vectors")[0][0] or 0
+    writer.insert("vectors", ("namespace", "kind", "id", "part", "vector"), shelved)
+    seqs = dict(writer.execute("SELECT id, seq FROM vectors WHERE seq > ?", [last]))
+    found = ((seqs[digest(n)], writer._keys("memory", words(text))) for n, text in texts.items())
+    writer.insert("words", ("word", "seq"), sorted((x, seq) for seq, keys in found for x in keys))
+
+
+def kept(size: int, server: str | None) -> str:
+    """The path, or the database's name, of a store of so many memories."""
+    name = f"stilltrue_scale_{size}_{digest(TunedScreen().name, tables.SCHEMA)[:8]}"
+    if server is None:
+        path = Path(tempfile.gettempdir(), f"{name}.db")
+        if not path.exists():
+            with tempfile.TemporaryDirectory() as folder:
+                apart(build, f"{folder}/new.db", size)
+                shutil.move(f"{folder}/new.db", path)
+        return str(path)
+    if not run_sql(server, f"SELECT 1 FROM pg_database WHERE datname = '{name}'"):
+        run_sql(server, f"DROP DATABASE IF EXISTS {name}_new")
+        run_sql(server, f"CREATE DATABASE {name}_new")
+        apart(build, urlsplit(server)._replace(path=f"/{name}_new").geturl(), size)
+        run_sql(server, f"ALTER DATABASE {name}_new RENAME TO {name}")
+    return name
+
+
+@contextmanager
+def copy_of(store: str, server: str | None) -> Iterator[str]:
+    if server:
+        with fresh_postgres(f"TEMPLATE {store} STRATEGY FILE_COPY") as url:
+            yield url
+    else:
         with tempfile.TemporaryDirectory() as folder:
-            with stilltrue.open(f"{folder}/new.db", judge=ScriptedJudge(), screen=screen) as store:
-                store.remember_all(map(stilltrue.NewMemory, screen.texts), check=False, defer=True)
-                store.recall(next(iter(screen.texts)), settle=0)
-            shutil.move(f"{folder}/new.db", path)
-    return path
+            yield shutil.copy(store, folder)
 
 
-def measure(paths: Sequence[Path]) -> None:
-    """Time the stores in turns, with both models loaded once."""
+def measure(dbs: Sequence[str]) -> None:
+    """Time the stores in turns. A server's work needs the wall clock."""
+    clock = perf_counter if "://" in dbs[0] else process_time
     texts = [row["text"] for row in cases("stream-dev")]
     screen = TunedScreen()
     screen.embed(["Warm up."])
-    small = stilltrue.open(paths[0], screen=screen)
-    real = [small, stilltrue.open(paths[1], screen=screen, judge=small.judge)]
-    bare = [stilltrue.open(path, screen=screen, judge=ScriptedJudge()) for path in paths]
 
-    def compare(name: str, job: Callable[..., object], targets: Sequence[object]) -> None:
-        turns = [[seconds(job, target, text) for target in targets] for text in texts[:TURNS]]
-        del texts[:TURNS]
-        few, many = (1000 * median(times) for times in zip(*turns, strict=True))
+    def timed(job: Callable[..., object], *arguments: object) -> float:
+        start = clock()
+        job(*arguments)
+        return clock() - start
+
+    def compare(name: str, job: Callable[..., object], targets: Sequence, turns=TURNS) -> None:
+        times = [[timed(job, target, text) for target in targets] for text in texts[:turns]]
+        del texts[:turns]
+        few, many = (1000 * median(each) for each in zip(*times, strict=True))
         print(f"{name}: {few:.1f} ms, then {many:.1f} ms ({many / few:.2f}x)", flush=True)
 
-    def first_recall(path: Path, text: str) -> None:
-        with stilltrue.open(path, screen=screen) as store:
+    def first_recall(db: str, text: str) -> None:
+        with stilltrue.open(db, screen=screen) as store:
             store.recall(text)
 
     def observe(store: stilltrue.Store, text: str) -> None:
         if error := store.observe(text).error:
             raise SystemExit(error)
 
-    compare("recall", stilltrue.Store.recall, real)
-    compare("observe", observe, real)
-    print(f"peak memory, with the judge loaded: {peak_megabytes():.0f} MB")
-    compare("observe, with a judge that takes no time", observe, bare)
-    compare("open and first recall", first_recall, paths)
+    with ExitStack() as stack:
+        bare = [
+            stack.enter_context(stilltrue.open(x, screen=screen, judge=ScriptedJudge()))
+            for x in dbs
+        ]
+        for store in bare:
+            store.recall("Who is on call?")
+            print(f"peak memory after a recall, with no judge: {peak_megabytes():.0f} MB")
+        compare("recall", stilltrue.Store.recall, bare)
+        compare("observe, with a judge that takes no time", observe, bare)
+    with (
+        stilltrue.open(dbs[0], screen=screen) as small,
+        stilltrue.open(dbs[1], screen=screen, judge=small.judge) as large,
+    ):
+        compare("observe, with the local judge", observe, [small, large])
+    compare("open and first recall", first_recall, dbs, 3)
 
 
 def main() -> None:
-    size = int(sys.argv[1]) if sys.argv[1:] else 100_000
-    print(f"Medians of {TURNS}, among {SMALL:,} and then {size:,} memories", flush=True)
-    with tempfile.TemporaryDirectory() as folder:
-        apart(measure, [Path(shutil.copy(apart(cached, n), folder)) for n in (SMALL, size)])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("memories", type=int, nargs="?", default=1_000_000)
+    parser.add_argument("--postgres", action="store_true")
+    parser.add_argument("--build", action="store_true", help="build the stores, and time nothing")
+    options = parser.parse_args()
+    server = os.environ["STILLTRUE_TEST_POSTGRES"] if options.postgres else None
+    stores = [kept(size, server) for size in (SMALL, options.memories)]
+    if not options.build:
+        print(f"Medians of {TURNS}, among {SMALL:,} and then {options.memories:,}", flush=True)
+        with ExitStack() as stack:
+            apart(measure, [stack.enter_context(copy_of(store, server)) for store in stores])
 
 
 if __name__ == "__main__":

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any, TypeVar, assert_never, cast
+from functools import cached_property
+from heapq import nlargest
+from typing import TYPE_CHECKING, Any, TypeVar, assert_never, cast
 
 import attrs
 from attrs import Factory, frozen
@@ -10,13 +12,30 @@ from attrs import Factory, frozen
 from stilltrue.domain import events as e
 from stilltrue.domain.values import Moment, Span, Stance
 
+if TYPE_CHECKING:
+    from stilltrue.domain.rules.validity import Standing
+
+LATEST_LINKS = 3
+
 _CONTESTS = (e.Disputed, e.SentToReview)
 _T = TypeVar("_T")
 
 
 @frozen
+class Checkpoint:
+    """What all that was said before `since` came to, and the memories that had restated it."""
+
+    since: datetime
+    standing: "Standing"
+    restated_by: frozenset[str]
+
+
+@frozen
 class MemoryState:
-    """What is on record about a memory. `standing` says what that amounts to at a given time."""
+    """What is on record about a memory. `standing` says what that amounts to at a given time.
+
+    With a `checkpoint`, it holds only some of the events before that: see `rules/abridgement`.
+    """
 
     id: str
     origin: e.Remembered
@@ -34,6 +53,7 @@ class MemoryState:
     queued_since: datetime | None = None
     queued_version: int = 0
     erasure: e.Erased | None = None
+    checkpoint: Checkpoint | None = None
     version: int = 1
 
     @property
@@ -49,6 +69,8 @@ class MemoryState:
     @property
     def first(self) -> e.Saying:
         """The earliest of the sayings that stand."""
+        if len(self.sayings) == 1:
+            return self.sayings[0]
         return min(self.sayings, key=lambda said: said.moment, default=self.origin)
 
     @property
@@ -62,8 +84,22 @@ class MemoryState:
 
     def topics(self, before: Moment | None = None) -> frozenset[str | None]:
         """The topics that it is judged on."""
-        linked = {link.topic for link in self.links if before is None or link.moment < before}
+        linked = {x for x, since in self._opened.items() if before is None or since < before}
         return frozenset(linked - {self.id}) or frozenset([None])
+
+    def chief_links(self, by: datetime | None) -> list[e.Linked]:
+        """Its links by then. Of plain replacements, only each topic's first and the latest few."""
+        made = [link for link in self.links if by is None or link.at <= by]
+        latest = nlargest(LATEST_LINKS, {link.moment for link in made})
+        return [
+            x
+            for x in made
+            if x.disputes or x.planned or x.moment in (self._opened[x.topic], *latest)
+        ]
+
+    def covers(self, at: datetime) -> bool:
+        """Whether it holds all that was said from then on."""
+        return self.checkpoint is None or at >= self.checkpoint.since
 
     def rivals(self) -> set[str]:
         """The memories that it has been in a dispute with."""
@@ -72,6 +108,10 @@ class MemoryState:
             *(link.predecessor_id for link in self.links if link.disputes),
             *(id for x in self.decisions if isinstance(x, e.Challenged) for id in x.rival_ids),
         }
+
+    @cached_property
+    def _opened(self) -> dict[str, Moment]:
+        return {x.topic: x.moment for x in sorted(self.links, key=lambda x: x.moment, reverse=True)}
 
 
 @frozen
@@ -84,6 +124,8 @@ class ObservationState:
     screened_out: int = 0
     reach: int = 0
     unread: tuple[Span, ...] = ()
+    polled: tuple[e.Polled, ...] = ()
+    left: int = 0
     checked: bool = False
     retracted: bool = False
     redacted: bool = False
@@ -187,11 +229,15 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
                 screened_out=seen.screened_out + check.screened_out,
                 reach=max(seen.reach, check.reach),
                 unread=tuple(dict.fromkeys(seen.unread + check.unread)),
+                polled=() if check.complete else seen.polled + check.polled,
+                left=0 if check.complete else check.left or seen.left,
             )
         case (ObservationState() | TurnState()) as said, e.Retracted():
             return attrs.evolve(said, version=said.version + 1, retracted=True)
-        case (ObservationState() | TurnState()) as said, e.Redacted():
-            return attrs.evolve(said, version=said.version + 1, redacted=True)
+        case ObservationState() as seen, e.Redacted():  # Its passages may now be others.
+            return attrs.evolve(seen, version=seen.version + 1, redacted=True, polled=())
+        case TurnState() as turn, e.Redacted():
+            return attrs.evolve(turn, version=turn.version + 1, redacted=True)
         case (ObservationState() | TurnState() | RefusalState()) as record, e.Erased():
             return attrs.evolve(record, version=record.version + 1, erased=True)
     raise ValueError(f"{type(event).__name__} can't come next in the stream {id}")

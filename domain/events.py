@@ -446,12 +446,23 @@ class Asked:
     votes: Votes | None = None
 
 
+@frozen
+class Polled:
+    """A judge's first votes on one topic of a memory, against the passage with this number."""
+
+    memory_id: str
+    topic: str | None
+    part: int
+    votes: Votes
+
+
 @frozen(kw_only=True)
 class Checked:
     """An observation was judged against some memories; if `complete`, against all that it needs.
 
     `reach` is how far down the ranking that went, and `unread` the passages that the judge
-    couldn't read.
+    couldn't read. One that isn't complete keeps the votes `polled` that its end will need, and
+    says how many pairs it `left` for want of a budget.
     """
 
     pairs: tuple[Asked, ...] = ()
@@ -459,6 +470,8 @@ class Checked:
     screened_out: int = 0
     reach: int = 0
     unread: tuple[Span, ...] = ()
+    polled: tuple[Polled, ...] = ()
+    left: int = 0
 
 
 @frozen(kw_only=True)

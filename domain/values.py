@@ -93,5 +93,5 @@ class Moment(NamedTuple):
 
 def digest(*parts: object) -> str:
     """Make the id that the same parts always give."""
-    joined = "\0".join("\1" if part is None else str(part) for part in parts)
+    joined = "\0".join(["\1" if part is None else str(part) for part in parts])
     return blake2b(joined.encode(errors="surrogatepass"), digest_size=ID_LENGTH // 2).hexdigest()

@@ -4,7 +4,9 @@ import codecs
 import json
 import os
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import Any, BinaryIO
 
@@ -46,22 +48,58 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, st
 
     A caller that has no `--encoding` to offer passes None, and gets UTF-8.
     """
+    with _decoding(name, encoding, lambda: 0) as known:
+        text, used = webencodings.decode(data, known, errors="strict")
+    return _plain(text, name, encoding), used.codec_info.name
+
+
+def read_lines(stream: BinaryIO, name: str, encoding: str | None, limit: int) -> Iterator[str]:
+    """The lines of a file of any size, decoded likewise. It stops in one over `limit`."""
+    done, parts = 0, list[str]()
+    with _decoding(name, encoding, lambda: done) as known:
+        chunks = iter(partial(stream.read, MIB), b"")
+        for text in webencodings.iter_decode(chunks, known, errors="strict")[0]:
+            *ends, rest = _plain(text, name, encoding).split("\n")
+            for end in ends:
+                yield "".join([*parts, end])
+                done, parts = done + 1, []
+            parts.append(rest)
+            if sum(map(len, parts)) > limit:
+                break
+    if any(parts):
+        yield "".join(parts)
+
+
+@contextmanager
+def _decoding(
+    name: str, encoding: str | None, lines_before: Callable[[], int]
+) -> Iterator[webencodings.Encoding]:
     label = encoding or "utf-8"
-    fix = "Name its encoding, as in --encoding {}, or save" if encoding else "Save"
     try:
         known = webencodings.lookup(label) or webencodings.Encoding(label, codecs.lookup(label))
         "".encode(known.codec_info.name)  # Python's codecs include some that aren't for text.
-        text, used = webencodings.decode(data, known, errors="strict")
+        yield known
     except UnicodeDecodeError as error:
-        line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
-        cause = f"{name}, line {line}: This is not {error.encoding.replace('charmap', label)} text."
-        raise InvalidInput(f"{cause} {fix.format('windows-1252')} it as UTF-8.") from error
+        read = error.object[: error.start].decode(error.encoding, "replace")
+        place = f"{name}, line {lines_before() + read.count(chr(10)) + 1}"
+        cause = f"{place}: This is not {error.encoding.replace('charmap', label)} text."
+        raise InvalidInput(f"{cause} {_fix(encoding, 'windows-1252')}") from error
+    except InvalidInput:
+        raise
     except (LookupError, ValueError) as error:
         raise InvalidInput(f"Can't read {name} as {label!r:.40}: try windows-1252.") from error
+
+
+def _plain(text: str, name: str, encoding: str | None) -> str:
     if "\0" in text:
         cause = f"{name} holds NUL characters: it isn't plain text, or is UTF-16 with no mark."
-        raise InvalidInput(f"{cause} {fix.format('utf-16le')} it as UTF-8.")
-    return text, used.codec_info.name
+        raise InvalidInput(f"{cause} {_fix(encoding, 'utf-16le')}")
+    return text
+
+
+def _fix(encoding: str | None, likely: str) -> str:
+    how = f"Name its encoding, as in --encoding {likely}, or save" if encoding else "Save"
+    return f"{how} it as UTF-8."
 
 
 def read_text(path: str, limit: int, encoding: str | None = None) -> str:

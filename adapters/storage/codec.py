@@ -64,7 +64,7 @@ TOPICS: dict[str, type[e.Event]] = {
     "statement.refused/2": e.Refused,
     "record.erased/2": e.Erased,
 }
-_NAMES = {kind: topic for topic, kind in TOPICS.items()}
+NAMES = {kind: topic for topic, kind in TOPICS.items()}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
 
@@ -84,7 +84,7 @@ def _policy(items: tuple[tuple[str, float], ...]) -> Policy:
     return Policy(**dict(items))
 
 
-def _converter() -> Converter:
+def new_converter() -> Converter:
     """Every field is written, so that changing a default never changes what a log means."""
     converter = Converter(detailed_validation=False)
     converter.register_structure_hook(date, lambda text, _: date.fromisoformat(text))
@@ -98,13 +98,13 @@ def _converter() -> Converter:
     return converter
 
 
-_CONVERTER = _converter()
+_CONVERTER = new_converter()
 
 
 def encode(entry: Entry) -> tuple[str, bytes]:
     """An entry's topic and state."""
     fields: dict[str, Any] = _CONVERTER.unstructure(entry.event)
-    return _NAMES[type(entry.event)], orjson.dumps({"recorded_at": entry.recorded_at, **fields})
+    return NAMES[type(entry.event)], orjson.dumps({"recorded_at": entry.recorded_at, **fields})
 
 
 def decode(id: str, version: int, topic: str, state: bytes, position: int) -> Entry:

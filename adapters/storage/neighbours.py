@@ -25,7 +25,7 @@ def unpack(blobs: Sequence[bytes]) -> Matrix:
 
 
 class Neighbours:
-    """A copy of one namespace's vectors that only grows: callers drop the ones since deleted."""
+    """A copy of one shelf of a namespace's vectors. It learns of deletions from its callers."""
 
     def __init__(self) -> None:
         self._lock = Lock()
@@ -33,9 +33,21 @@ class Neighbours:
         self._seqs = np.empty(0, np.int64)
         self._vectors: Halves = np.empty((0, 0), np.int16)
         self._signs = np.empty((0, 0), np.uint64)
+        self._dropped = np.empty((2, 0), np.int64)
+        """The place of each deleted vector, and a position of the log by which it was."""
+
+    def drop(self, seqs: Sequence[int], position: int) -> None:
+        """Leave these out for whoever sees the log this far."""
+        with self._lock:
+            places = np.searchsorted(self._seqs[: self._size], seqs)
+            self._dropped = np.hstack([self._dropped, [places, np.full_like(places, position)]])
 
     def nearest(
-        self, read: Callable[[int, int], Sequence[tuple[int, bytes]]], probes: Matrix, count: int
+        self,
+        read: Callable[[int, int], Sequence[tuple[int, bytes]]],
+        probes: Matrix,
+        count: int,
+        position: int,
     ) -> list[int]:
         """Take in what `read(after, limit)` has that is new, then search."""
         with self._lock:
@@ -45,13 +57,19 @@ class Neighbours:
                 self._add(seqs_read, _halves(blobs))
             size = self._size
             seqs, vectors, signs = self._seqs[:size], self._vectors[:size], self._signs[:, :size]
-        if not size:
-            return []
+            dropped = self._dropped[0, self._dropped[1] <= position]
         keep = max(SIEVE, 8 * count)
         if size > max(EXACT, 4 * keep):
-            sieved = [_sieve(signs, bits, keep) for bits in _signs(probes).T]
-            close = np.flatnonzero(np.logical_or.reduce(sieved))
-            seqs, vectors = seqs[close], vectors[close]
+            close = np.logical_or.reduce(
+                [_sieve(signs, x, keep, dropped) for x in _signs(probes).T]
+            )
+        else:
+            close = np.ones(size, bool)
+        close[dropped] = False
+        places = np.flatnonzero(close)
+        if not len(places):
+            return []
+        seqs, vectors = seqs[places], vectors[places]
         pages = (vectors[start : start + PAGE] for start in range(0, len(vectors), PAGE))
         scores = np.concatenate([_cosines(page, probes) for page in pages])
         top = np.argpartition(-scores, count)[:count] if count < len(scores) else slice(None)
@@ -92,9 +110,12 @@ def _signs(vectors: Matrix | Halves) -> NDArray[np.uint64]:
     return np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8))).view(np.uint64).T
 
 
-def _sieve(signs: NDArray[np.uint64], probe: NDArray[np.uint64], keep: int) -> NDArray[np.bool]:
+def _sieve(
+    signs: NDArray[np.uint64], probe: NDArray[np.uint64], keep: int, dropped: NDArray[np.int64]
+) -> NDArray[np.bool]:
     """Which vectors are among the `keep` that share the most signs with the probe."""
     distance = np.zeros(signs.shape[1], np.uint16)
     for row, word in zip(signs, probe, strict=True):
         distance += np.bitwise_count(row ^ word)
+    distance[dropped] = 64 * len(signs) + 1
     return distance <= int(np.searchsorted(np.bincount(distance).cumsum(), keep))

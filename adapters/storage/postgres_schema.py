@@ -68,11 +68,13 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, {path}, pg_temp 
 END $$
 """
 _GRANTS = """
-SELECT format('GRANT %s ON record_keys TO %s', privilege_type,
+SELECT format('GRANT %s ON record_keys, snapshots, endless TO %s', privilege_type,
     CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
 FROM pg_class, aclexplode(relacl) WHERE oid = 'records'::regclass
 UNION ALL SELECT format('ALTER %s OWNER TO %s', made, relowner::regrole)
-FROM pg_class, unnest(ARRAY['TABLE record_keys', 'FUNCTION grow_graph']) made
+FROM pg_class,
+    unnest(ARRAY['TABLE record_keys', 'TABLE snapshots', 'TABLE endless',
+        'FUNCTION grow_graph']) made
 WHERE oid = 'records'::regclass
 """
 
@@ -134,7 +136,8 @@ def upgrade(db: Connection, name: str) -> bool:
     # With no default, the new columns also fail the writes of an earlier release that still runs.
     db.execute(
         "TRUNCATE records; "
-        "ALTER TABLE records ADD due BIGINT NOT NULL, ADD slotted INTEGER NOT NULL"
+        "ALTER TABLE records ADD due BIGINT NOT NULL, ADD slotted INTEGER NOT NULL, "
+        "ADD replaced INTEGER NOT NULL"
     )
     db.execute(_by_byte(f"{tables.KEYS}; {_PRIVATE}; UPDATE store_format SET format = {FORMAT}"))
     db.execute(_GROW_GRAPH.format(path=path))

@@ -11,7 +11,6 @@ from eventsourcing.persistence import StoredEvent
 
 from stilltrue.adapters.storage.postgres_schema import Connection, Recorder
 from stilltrue.adapters.storage.search import SearchTables, check_width
-from stilltrue.application.ports.storage import Kind, Probe
 from stilltrue.domain.values import digest
 
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ class PostgresTables(SearchTables):
         self._recorder = recorder
         self._writing = writing
         self._inserted: Counter[str] = Counter()
-        self._indexed: set[tuple[str, int]] = set()
+        self._shelved: set[tuple[str, str]] = set()
 
     def within(self, namespace: str) -> Self:
         """A writer locks the namespace's row: a server has room for only so many advisory locks."""
@@ -98,34 +97,31 @@ class PostgresTables(SearchTables):
         halves = np.frombuffer(b"".join(values), ">f2").reshape(len(values), -1)
         return halves[:, 2:].astype(np.float32)
 
-    def index(self, id: str, stamp: int, passages: Sequence[Probe]) -> None:
-        super().index(id, stamp, passages)
-        self._indexed.update((self.namespace, len(p.vectors[0])) for p in passages[:1])
+    def shelved(self, shelf: str) -> None:
+        self._shelved.add((self.namespace, shelf))
 
-    def nearest(self, kind: Kind, vectors: "Matrix", count: int) -> list[int]:
+    def nearest(self, shelf: str, vectors: "Matrix", count: int) -> list[int]:
         width, where = vectors.shape[1], "kind = ? AND namespace = ?"
         sql = f"SELECT vector_dims(vector) FROM vectors WHERE {where} LIMIT 1"
-        for (stored,) in self.execute(sql, [kind.value, self.namespace]):
+        for (stored,) in self.execute(sql, [shelf, self.namespace]):
             check_width(stored, vectors)
         probes = [self.pack(vector) for vector in vectors]
-        if 2 * count < BEAM.stop and self._has_graph(kind, width):
-            found = self._from_graph(kind, width, probes, count)
+        if 2 * count < BEAM.stop and self._has_graph(shelf, width):
+            found = self._from_graph(shelf, width, probes, count)
             if len(found) == count:  # Deleted vectors can crowd out the others.
                 return found
         distance = ", ".join(["vector <#> ?::halfvec"] * len(probes))
         sql = f"SELECT seq FROM vectors WHERE {where} ORDER BY least({distance}) LIMIT ?"
-        return [seq for (seq,) in self.execute(sql, [kind.value, self.namespace, *probes, count])]
+        return [seq for (seq,) in self.execute(sql, [shelf, self.namespace, *probes, count])]
 
     def chores(self) -> Iterator[Callable[[], object]]:
         """What is due once this transaction has committed. Each needs a transaction of its own."""
-        for namespace, width in self._indexed:
-            for kind in (Kind.MEMORY, Kind.OBSERVATION) if width <= WIDEST else ():
-                tables = PostgresTables(self._db, namespace, self._recorder)
-                yield partial(tables._grow_graph, kind, width)
+        for namespace, shelf in self._shelved:
+            yield partial(PostgresTables(self._db, namespace, self._recorder)._grow_graph, shelf)
         if self._inserted["records"] >= BULK:
             yield partial(self.execute, "ANALYZE (SKIP_LOCKED) records, texts, stored_events")
 
-    def _from_graph(self, kind: Kind, width: int, probes: list[str], count: int) -> list[int]:
+    def _from_graph(self, shelf: str, width: int, probes: list[str], count: int) -> list[int]:
         beam = min(max(4 * count, BEAM.start), BEAM.stop - 1)
         self._db.execute(f"SET LOCAL hnsw.ef_search = {beam}; SET LOCAL enable_sort = off")
         found: list[tuple[float, int]] = []
@@ -133,21 +129,23 @@ class PostgresTables(SearchTables):
             found += self.execute(
                 f"SELECT vector::halfvec({width}) <#> ?::halfvec, seq FROM vectors "
                 "WHERE (kind, namespace, vector_dims(vector)) = (?, ?, ?::int) ORDER BY 1 LIMIT ?",
-                [probe, kind.value, self.namespace, width, count],
+                [probe, shelf, self.namespace, width, count],
             )
         self._db.execute("SET LOCAL enable_sort = on")
         return list(dict.fromkeys(seq for _, seq in sorted(found)))[:count]
 
-    def _graph(self, kind: Kind, width: int) -> str:
-        return f"graph_{digest(self.namespace, kind, width)}"
+    def _graph(self, shelf: str, width: int) -> str:
+        return f"graph_{digest(self.namespace, shelf, width)}"
 
-    def _has_graph(self, kind: Kind, width: int) -> bool:
-        return bool(self.execute("SELECT to_regclass(?)::oid", [self._graph(kind, width)])[0][0])
+    def _has_graph(self, shelf: str, width: int) -> bool:
+        return bool(self.execute("SELECT to_regclass(?)::oid", [self._graph(shelf, width)])[0][0])
 
-    def _grow_graph(self, kind: Kind, width: int) -> None:
-        sql = "SELECT 1 FROM vectors WHERE kind = ? AND namespace = ? OFFSET ? LIMIT 1"
-        if self.execute(sql, [kind.value, self.namespace, EXACT]) and not self._has_graph(
-            kind, width
-        ):
-            graph = [self._graph(kind, width), self.namespace, kind.value, width]
-            self.execute("SELECT grow_graph(?, ?, ?, ?::int)", graph)
+    def _grow_graph(self, shelf: str) -> None:
+        sql = "SELECT vector_dims(vector) FROM vectors WHERE kind = ? AND namespace = ? LIMIT 1"
+        for (width,) in self.execute(sql, [shelf, self.namespace]):
+            if width > WIDEST or self._has_graph(shelf, width):
+                return
+            sql = "SELECT 1 FROM vectors WHERE kind = ? AND namespace = ? OFFSET ? LIMIT 1"
+            if self.execute(sql, [shelf, self.namespace, EXACT]):
+                graph = [self._graph(shelf, width), self.namespace, shelf, width]
+                self.execute("SELECT grow_graph(?, ?, ?, ?::int)", graph)

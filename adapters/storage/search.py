@@ -7,8 +7,10 @@ from collections.abc import Collection, Iterable, Sequence
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
+from attrs import evolve
+
 from stilltrue.adapters.storage.tables import Tables, chunks
-from stilltrue.application.ports.storage import Hit, Kind, Probe, Query
+from stilltrue.application.ports.storage import Hit, Kind, Probe, Query, Row
 from stilltrue.domain.errors import ModelError
 
 if TYPE_CHECKING:
@@ -26,8 +28,11 @@ WORD_SHARE = 0.25
 QUERY_WORDS = 100
 CONVERTING = 0
 """The stamp of a record that waits because the screen changed. Any other is a position."""
+ENDED, REPLACED = "ended", "replaced"
+"""A memory that ends has its vectors on one of these shelves, where they crowd out no others."""
 
 # The dialect adds `vectors (seq, namespace, kind, id, part, vector)`, where `seq` is never reused.
+# Its `kind` is the shelf, which for any other record is that record's kind.
 SCHEMA = """
 CREATE INDEX vectors_by_record ON vectors (id, namespace, part);
 CREATE INDEX vectors_in_order ON vectors (kind, namespace, seq);
@@ -40,6 +45,10 @@ CREATE INDEX unindexed_by_kind ON unindexed (kind, namespace, id);
 CREATE TABLE screens (namespace TEXT PRIMARY KEY, name TEXT NOT NULL)
 """
 
+_SHELF = (
+    f"CASE WHEN r.until IS NULL THEN r.kind WHEN r.replaced = 1 THEN '{REPLACED}' "
+    f"ELSE '{ENDED}' END"
+)
 _UNFINDABLE = (
     "FROM records r WHERE r.namespace = ? AND r.readable = 1 AND NOT EXISTS "
     "(SELECT 1 FROM vectors v WHERE v.namespace = r.namespace AND v.id = r.id) AND NOT EXISTS "
@@ -59,8 +68,22 @@ class SearchTables(Tables):
         """The vectors that were read from that column."""
 
     @abstractmethod
-    def nearest(self, kind: Kind, vectors: "Matrix", count: int) -> list[int]:
+    def nearest(self, shelf: str, vectors: "Matrix", count: int) -> list[int]:
         """The `seq` of the vectors closest to any of these: `count`, if there are so many."""
+
+    def shelved(self, shelf: str) -> None:
+        """A dialect is told when a shelf has grown."""
+
+    def put_rows(self, rows: Sequence[Row]) -> None:
+        super().put_rows(rows)
+        for marks, chunk in chunks([row.id for row in rows if row.kind is Kind.MEMORY]):
+            for seq, shelf in self.execute(
+                f"SELECT v.seq, {_SHELF} FROM vectors v CROSS JOIN records r "
+                f"WHERE v.namespace = ? AND v.id IN ({marks}) AND r.namespace = v.namespace "
+                f"AND r.id = v.id AND v.kind <> {_SHELF} ORDER BY v.seq",
+                [self.namespace, *chunk],
+            ):
+                self._move(seq, shelf)
 
     def screen(self) -> str | None:
         found = self.execute("SELECT name FROM screens WHERE namespace = ?", [self.namespace])
@@ -107,8 +130,8 @@ class SearchTables(Tables):
         stamp = self.position()
         if screen is not None:
             stamp = stamp if self.screen() in (None, screen) else CONVERTING
-            kinds = Kind.MEMORY.value, Kind.OBSERVATION.value
-            self._drop_index("kind IN (?, ?) AND namespace = ?", [*kinds, self.namespace])
+            kinds = Kind.MEMORY.value, Kind.OBSERVATION.value, ENDED, REPLACED
+            self._drop_index("kind IN (?, ?, ?, ?) AND namespace = ?", [*kinds, self.namespace])
             self.execute("DELETE FROM screens WHERE namespace = ?", [self.namespace])
             self.execute("INSERT INTO screens VALUES (?, ?)", [self.namespace, screen])
         columns = f"r.namespace, r.kind, r.id, {stamp}"
@@ -117,12 +140,15 @@ class SearchTables(Tables):
     def index(self, id: str, stamp: int, passages: Sequence[Probe]) -> None:
         sql = "DELETE FROM unindexed WHERE namespace = ? AND id = ? AND stamp = ? RETURNING kind"
         for (kind,) in self.execute(sql, [self.namespace, id, stamp]):
+            sql = f"SELECT {_SHELF} FROM records r WHERE r.namespace = ? AND r.id = ?"
+            ((shelf,),) = self.execute(sql, [self.namespace, id])
+            self.shelved(shelf)
             for part, passage in enumerate(passages):
                 seqs = [
                     self.execute(
                         "INSERT INTO vectors (namespace, kind, id, part, vector) "
                         "VALUES (?, ?, ?, ?, ?) RETURNING seq",
-                        [self.namespace, kind, id, part, self.pack(vector)],
+                        [self.namespace, shelf, id, part, self.pack(vector)],
                     )[0][0]
                     for vector in _unit(passage.vectors)
                 ]
@@ -133,18 +159,37 @@ class SearchTables(Tables):
         assert query.kind is not None
         vectors, bonus = _unit(probe.vectors), self._word_bonus(query.kind, probe.words)
         shared = sorted(bonus, key=bonus.__getitem__, reverse=True)[: 2 * limit + 16]
+        rows = [
+            row
+            for shelf, own in _shelves(query)
+            for row in self._candidates(shelf, own, vectors, shared, limit)
+        ]
+        return self._best(rows, vectors, bonus)[:limit]
+
+    def _candidates(
+        self, shelf: str, query: Query, vectors: "Matrix", shared: list[int], limit: int
+    ) -> list[Any]:
+        """Look ever wider for neighbours that match, until it is less work to score all that do."""
         count, seen, rows = (2 * limit + 16) * (3 if query.keys else 1), set[int](), []
-        # Look ever wider for neighbours that match, until it is less work to score all that match.
         while (rare := self.rare(query, 4 * count)) is None and self._many(query, count):
-            near = set(self.nearest(query.kind, vectors, count))
+            near = set(self.nearest(shelf, vectors, count))
             fresh = near.union(shared) - seen
             seen |= fresh
             rows += self._among(fresh, query)
             if len(near) < count or len({row[1:3] for row in rows if row[0] in near}) >= limit:
-                return self._best(rows, vectors, bonus)[:limit]
+                return rows
             count *= 4
-        rows = self._select(self.records(query, rare), *self.where(query, rare))
-        return self._best(rows, vectors, bonus)[:limit]
+        return self._select(self.records(query, rare), *self.where(query, rare))
+
+    def _move(self, seq: int, shelf: str) -> None:
+        ((new,),) = self.execute(
+            "INSERT INTO vectors (namespace, kind, id, part, vector) SELECT namespace, "
+            "CAST(? AS TEXT), id, part, vector FROM vectors WHERE seq = ? RETURNING seq",
+            [shelf, seq],
+        )
+        self.execute("UPDATE words SET seq = ? WHERE seq = ?", [new, seq])
+        self.execute("DELETE FROM vectors WHERE seq = ?", [seq])
+        self.shelved(shelf)
 
     def _many(self, query: Query, count: int) -> bool:
         """Whether more than so many may match. Of keys that many hold, most are on live records."""
@@ -208,6 +253,18 @@ class SearchTables(Tables):
         )
         self.execute(f"DELETE FROM vectors WHERE {where}", parameters)
         self.execute(f"DELETE FROM unindexed WHERE {where}", parameters)
+
+
+def _shelves(query: Query) -> list[tuple[str, Query]]:
+    """The shelves that may hold what matches, each with its share of the query."""
+    if query.kind is not Kind.MEMORY:
+        return [(str(query.kind), query)]
+    shelves = (Kind.MEMORY.value, False, None), (ENDED, True, False), (REPLACED, True, True)
+    return [
+        (shelf, evolve(query, ends=ends, replaced=query.replaced if replaced is None else replaced))
+        for shelf, ends, replaced in shelves
+        if query.ends in (None, ends) and (replaced is None or query.replaced in (None, replaced))
+    ]
 
 
 def _unit(vectors: Sequence[Sequence[float]]) -> "Matrix":

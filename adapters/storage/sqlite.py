@@ -28,7 +28,7 @@ OLDEST = (3, 35)
 LOCK_SECONDS = 600
 """How long a writer waits for another: longer than the rebuild of a very large store."""
 CACHED = 64
-"""How many sets of vectors a handle keeps in memory. A namespace has two."""
+"""How many sets of vectors a handle keeps in memory. A namespace has up to four."""
 
 _CREATING = Lock()
 _SCHEMA = f"""

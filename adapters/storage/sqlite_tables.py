@@ -8,7 +8,8 @@ from eventsourcing.persistence import StoredEvent
 
 from stilltrue.adapters.storage import search
 from stilltrue.adapters.storage.recorders import SQLiteRecorder
-from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.adapters.storage.tables import chunks
+from stilltrue.application.ports.storage import Query
 
 if TYPE_CHECKING:
     from stilltrue.adapters.storage.neighbours import Matrix, Neighbours
@@ -24,7 +25,7 @@ class SQLiteTables(search.SearchTables):
         db: sqlite3.Connection,
         namespace: str,
         recorder: SQLiteRecorder,
-        neighbours: Callable[[str, Kind, str | None, int], "Neighbours"],
+        neighbours: Callable[[str, str, str | None, int], "Neighbours"],
     ) -> None:
         super().__init__(namespace)
         self._db = db
@@ -50,6 +51,10 @@ class SQLiteTables(search.SearchTables):
         """With no statistics, SQLite would rather walk every row in time order than sort a few."""
         narrow = ("fingerprint", "document", "exhaustive", "pending", "review")
         index = next((f"records_{name}" for name in narrow if getattr(query, name)), None)
+        if index == "records_pending" and query.kind:
+            index = "records_waiting"
+        if not (index or query.keys) and query.ends is not None:
+            index = "records_ending" if query.ends else "records_endless"
         if query.due_by:
             index = "records_due"
         if query.prefix or (not index and (rare or self.rare(query)) is not None):
@@ -64,16 +69,34 @@ class SQLiteTables(search.SearchTables):
 
         return unpack(values)
 
-    def nearest(self, kind: Kind, vectors: "Matrix", count: int) -> list[int]:
+    def nearest(self, shelf: str, vectors: "Matrix", count: int) -> list[int]:
         def read(after: int, limit: int) -> list[Any]:
             sql = "SELECT seq, vector FROM vectors WHERE namespace = ? AND kind = ? AND seq > ?"
-            return self.execute(f"{sql} ORDER BY seq LIMIT ?", [self.namespace, kind, after, limit])
+            return self.execute(
+                f"{sql} ORDER BY seq LIMIT ?", [self.namespace, shelf, after, limit]
+            )
 
-        known = self._neighbours(self.namespace, kind, self.screen(), vectors.shape[1])
-        return known.nearest(read, vectors, count)
+        known = self._neighbours(self.namespace, shelf, self.screen(), vectors.shape[1])
+        position, wide = self.position(), count
+        while True:  # Where some were deleted, more may have been, so those are looked for too.
+            near = known.nearest(read, vectors, wide, position)
+            deleted = self._deleted(near)
+            if wide == count and not deleted:
+                return near
+            known.drop(deleted, position)
+            wide = 4 * wide if deleted else count
+
+    def _deleted(self, seqs: list[int]) -> list[int]:
+        """The copy may also be ahead of this transaction, and those it can't see yet are kept."""
+        sql = "SELECT seq FROM vectors WHERE seq IN ({})"
+        found = {
+            x for marks, some in chunks(seqs) for (x,) in self.execute(sql.format(marks), some)
+        }
+        last = self.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'vectors'")[0][0]
+        return [seq for seq in seqs if seq not in found and seq <= (last or 0)]
 
 
-def no_neighbours(namespace: str, kind: Kind, screen: str | None, width: int) -> "Neighbours":
+def no_neighbours(namespace: str, shelf: str, screen: str | None, width: int) -> "Neighbours":
     from stilltrue.adapters.storage.neighbours import Neighbours
 
     return Neighbours()

@@ -1,7 +1,8 @@
 """The log, the texts and the rows in SQL that SQLite and PostgreSQL both speak."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from copy import copy
 from datetime import datetime
 from operator import attrgetter
@@ -10,7 +11,8 @@ from typing import Any, NamedTuple, Self
 from eventsourcing.persistence import StoredEvent
 
 from stilltrue.adapters.storage.codec import decode, encode, from_micros, to_micros
-from stilltrue.application.ports.storage import Entry, Key, Kind, Query, Row, Texts
+from stilltrue.adapters.storage.snapshots import decode_snapshot, encode_snapshot
+from stilltrue.application.ports.storage import Entry, Key, Kind, Query, Row, Snapshot, Texts
 from stilltrue.domain.values import ID_LENGTH, Stance, Status
 
 CHUNK = 500
@@ -18,6 +20,7 @@ RARE = 1_500
 """Up to this many holders of a key are looked up one by one. With more, each row is tested."""
 NAMESPACE = f"substr(originator_id, {ID_LENGTH + 2})"
 """An event's namespace: the recorder knows a stream as `id/namespace`."""
+ENDLESS = "kind = 'memory' AND until IS NULL"
 
 # `stored_events` and `texts` are the data. Every other table can be made again from those two.
 # An index starts with a column that only the queries meant for it name, so that a planner with no
@@ -33,7 +36,8 @@ CREATE TABLE records (
     at BIGINT NOT NULL, source TEXT NOT NULL, changed BIGINT NOT NULL, readable INTEGER NOT NULL,
     pending INTEGER NOT NULL, exhaustive INTEGER NOT NULL, until BIGINT, status TEXT, stance TEXT,
     review INTEGER NOT NULL, document TEXT, fingerprint TEXT, leased BIGINT NOT NULL DEFAULT 0,
-    due BIGINT NOT NULL, slotted INTEGER NOT NULL, PRIMARY KEY (namespace, id));
+    due BIGINT NOT NULL, slotted INTEGER NOT NULL, replaced INTEGER NOT NULL,
+    PRIMARY KEY (namespace, id));
 CREATE INDEX records_by_time ON records (kind, namespace, at, id, until, readable, status);
 CREATE INDEX records_pending ON records (namespace, at, id) WHERE pending = 1;
 CREATE INDEX records_exhaustive ON records (namespace, at, id) WHERE exhaustive = 1;
@@ -41,14 +45,23 @@ CREATE INDEX records_review ON records (namespace, at, id) WHERE review = 1;
 CREATE INDEX records_document ON records (document) WHERE document IS NOT NULL;
 CREATE INDEX records_fingerprint ON records (fingerprint, namespace) WHERE fingerprint IS NOT NULL
 """
-KEYS = """
+KEYS = f"""
 CREATE INDEX records_due ON records (namespace, due) WHERE due > 0;
+CREATE INDEX records_endless ON records (namespace, at, id) WHERE {ENDLESS};
+CREATE INDEX records_ending ON records (replaced, namespace, until) WHERE until IS NOT NULL;
+CREATE INDEX records_waiting ON records (kind, namespace, at, id) WHERE pending = 1;
+CREATE TABLE endless (
+    namespace TEXT NOT NULL, slotted INTEGER NOT NULL, memories BIGINT NOT NULL,
+    PRIMARY KEY (namespace, slotted));
 CREATE TABLE record_keys (
-    namespace TEXT NOT NULL, key TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (namespace, key, id))
+    namespace TEXT NOT NULL, key TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (namespace, key, id));
+CREATE TABLE snapshots (
+    namespace TEXT NOT NULL, id TEXT NOT NULL, state TEXT NOT NULL, PRIMARY KEY (namespace, id))
 """
 SCHEMA = ";".join([TEXTS, RECORDS, KEYS])
 
 _ID = f"substr(originator_id, 1, {ID_LENGTH})"
+_ENDLESS_ROW = "r.kind = 'memory' AND r.until IS NULL"
 _COLUMNS = ", ".join(Row._fields)
 _UPSERT = (
     "ON CONFLICT (namespace, id) DO UPDATE SET "
@@ -165,11 +178,29 @@ class Tables(ABC):
         )
 
     def texts(self, ids: Collection[str]) -> dict[str, Texts]:
-        found: dict[str, dict[str, str]] = {}
+        found: dict[str, Texts] = {}
         for marks, chunk in chunks(ids):
-            sql = f"SELECT id, slot, text FROM texts WHERE namespace = ? AND id IN ({marks})"
-            for id, slot, text in self.execute(sql, [self.namespace, *chunk]):
-                found.setdefault(id, {})[slot] = text
+            found |= self._texts(f"id IN ({marks})", chunk)
+        return found
+
+    def texts_between(self, first: str, last: str) -> dict[str, Texts]:
+        return self._texts("id BETWEEN ? AND ?", [first, last])
+
+    def snapshots(self, ids: Collection[str] | None) -> dict[str, Snapshot]:
+        sql = "SELECT id, state FROM snapshots WHERE namespace = ?"
+        return {
+            id: decode_snapshot(id, state)
+            for marks, chunk in ([("", [])] if ids is None else chunks(ids))
+            for among in [marks and f" AND id IN ({marks})"]
+            for id, state in self.execute(sql + among, [self.namespace, *chunk])
+        }
+
+    def texts_of_sayings(self, id: str, numbers: Collection[int]) -> Texts:
+        sql = "SELECT slot, text FROM texts WHERE namespace = ? AND id = ? AND slot "
+        own = [self.namespace, id]
+        found = self.execute(f"{sql}< 'source:' UNION ALL {sql}>= 'source;'", own * 2)
+        for marks, chunk in chunks([f"source:{number}" for number in numbers if number > 1]):
+            found += self.execute(f"{sql}IN ({marks})", [*own, *chunk])
         return dict(found)
 
     def all_texts(self, after: tuple[str, str], limit: int) -> list[tuple[str, str, str]]:
@@ -214,9 +245,7 @@ class Tables(ABC):
         self.insert("texts", ("namespace", "id", "slot", "text"), rows, replace)
 
     def drop_texts(self, ids: Collection[str]) -> None:
-        for marks, chunk in chunks(ids):
-            sql = f"DELETE FROM texts WHERE namespace = ? AND id IN ({marks})"
-            self.execute(sql, [self.namespace, *chunk])
+        self._delete("texts", ids)
 
     def rows(self, query: Query, limit: int | None = None) -> list[Row]:
         where, parameters = self.where(query)
@@ -236,8 +265,24 @@ class Tables(ABC):
         return None if since is None else from_micros(since)
 
     def put_rows(self, rows: Sequence[Row]) -> None:
-        values = (_columns(self.namespace, row) for row in sorted(rows, key=attrgetter("id")))
+        memories = [row for row in rows if row.kind is Kind.MEMORY]
+        change = Counter(int(row.slotted) for row in memories if row.until is None)
+        for marks, chunk in chunks([row.id for row in memories]):
+            sql = f"SELECT slotted, {ENDLESS} FROM records WHERE namespace = ? AND id IN ({marks})"
+            change.subtract(x for x, was in self.execute(sql, [self.namespace, *chunk]) if was)
+        values = ((self.namespace, *_columns(row)) for row in sorted(rows, key=attrgetter("id")))
         self.insert("records", ("namespace", *Row._fields), values, _UPSERT)
+        self._count_in(change)
+
+    def count_endless(self, *, unslotted: bool = False) -> int:
+        sql = "SELECT memories FROM endless WHERE namespace = ? AND slotted <= ?"
+        return sum(count for (count,) in self.execute(sql, [self.namespace, int(not unslotted)]))
+
+    def put_snapshots(self, snapshots: Mapping[str, Snapshot | None]) -> None:
+        rows = ((self.namespace, id, encode_snapshot(x)) for id, x in snapshots.items() if x)
+        replace = "ON CONFLICT (namespace, id) DO UPDATE SET state = excluded.state"
+        self.insert("snapshots", ("namespace", "id", "state"), rows, replace)
+        self._delete("snapshots", [id for id, each in snapshots.items() if each is None])
 
     def put_keys(self, keys: Collection[tuple[str, str]]) -> None:
         rows = ((self.namespace, *key) for key in sorted(keys))
@@ -248,9 +293,20 @@ class Tables(ABC):
         if keys:
             self.execute_many(sql, ((self.namespace, *key) for key in keys))
 
-    def drop_rows(self) -> None:
-        for table in ("records", "record_keys"):
+    def reset(self, rows: Sequence[Row], keys: Set[tuple[str, str]]) -> None:
+        """Only what differs is written."""
+        sql = f"SELECT {_COLUMNS} FROM records WHERE namespace = ?"
+        stored = {found[0]: found for found in self.execute(sql, [self.namespace])}
+        self.put_rows([row for row in rows if stored.pop(row.id, None) != _columns(row)])
+        self._delete("records", stored)
+        sql = "SELECT key, id FROM record_keys WHERE namespace = ?"
+        held = set(self.execute(sql, [self.namespace]))
+        self.put_keys(keys - held)
+        self.drop_keys(held - keys)
+        for table in ("snapshots", "endless"):
             self.execute(f"DELETE FROM {table} WHERE namespace = ?", [self.namespace])
+        endless = (row for row in rows if row.kind is Kind.MEMORY and row.until is None)
+        self._count_in(Counter(int(row.slotted) for row in endless))
 
     def claim(self, now: datetime, until: datetime) -> Row | None:
         found = self.execute(
@@ -260,9 +316,19 @@ class Tables(ABC):
         )
         if not found:
             return None
-        sql = "UPDATE records SET leased = ? WHERE namespace = ? AND id = ?"
-        self.execute(sql, [to_micros(until), self.namespace, found[0][0]])
+        self.lease([found[0][0]], now, until)
         return _row(found[0])
+
+    def lease(self, ids: Collection[str], now: datetime, until: datetime) -> set[str]:
+        return {
+            id
+            for marks, chunk in chunks(ids)
+            for (id,) in self.execute(
+                f"UPDATE records SET leased = ? WHERE namespace = ? AND id IN ({marks}) "
+                "AND pending > 0 AND leased < ? RETURNING id",
+                [to_micros(until), self.namespace, *chunk, to_micros(now)],
+            )
+        }
 
     def holders(self, keys: tuple[str, ...], limit: int) -> int:
         """How many records have one of these keys, up to `limit`. It is only for planning."""
@@ -296,6 +362,12 @@ class Tables(ABC):
             terms.append(("r.due > 0 AND r.due <= ?", to_micros(query.due_by)))
         if query.ended_by is not None:
             terms.append(("r.until <= ?", to_micros(query.ended_by)))
+        if query.ends is not None:
+            terms.append(("r.until IS NOT NULL" if query.ends else _ENDLESS_ROW,))
+        if query.replaced is not None:
+            terms.append(("r.replaced = ?", int(query.replaced)))
+        if query.not_pending:
+            terms.append(("r.pending = 0",))
         if query.unslotted:
             terms.append(("r.slotted = 0",))
         if query.sources is not None:
@@ -308,7 +380,8 @@ class Tables(ABC):
             terms.append((f"r.status IN ({_marks(query.statuses)})", *map(str, query.statuses)))
         if query.live_at is not None:
             at, by = to_micros(query.live_at), to_micros(query.live_until or query.live_at)
-            term: tuple[Any, ...] = ("r.at <= ? AND (r.until IS NULL OR r.until >= ?)", by, at)
+            lasts = "r.until >= ?" if query.ends else "(r.until IS NULL OR r.until >= ?)"
+            term: tuple[Any, ...] = (f"r.at <= ? AND {lasts}", by, at)
             if query.or_changed_since is not None:
                 term = (f"({term[0]} OR r.changed > ?)", by, at, to_micros(query.or_changed_since))
             terms.append(term)
@@ -325,6 +398,24 @@ class Tables(ABC):
                 test = f"(SELECT 1 {holders} AND k.id = r.id LIMIT 1) = 1"
             terms.append((test, self.namespace, *keys))
         return " AND ".join(t[0] for t in terms), [value for t in terms for value in t[1:]]
+
+    def _texts(self, where: str, parameters: Sequence[Any]) -> dict[str, Texts]:
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        sql = f"SELECT id, slot, text FROM texts WHERE namespace = ? AND {where}"
+        for id, slot, text in self.execute(sql, [self.namespace, *parameters]):
+            found[id][slot] = text
+        return dict(found)
+
+    def _count_in(self, change: Mapping[int, int]) -> None:
+        rows = ((self.namespace, *each) for each in change.items() if each[1])
+        add = "DO UPDATE SET memories = endless.memories + excluded.memories"
+        columns = "namespace", "slotted", "memories"
+        self.insert("endless", columns, rows, f"ON CONFLICT (namespace, slotted) {add}")
+
+    def _delete(self, table: str, ids: Collection[str]) -> None:
+        for marks, chunk in chunks(ids):
+            sql = f"DELETE FROM {table} WHERE namespace = ? AND id IN ({marks})"
+            self.execute(sql, [self.namespace, *chunk])
 
     def _stream(self, id: str) -> str:
         return f"{id}/{self.namespace}"
@@ -349,14 +440,14 @@ def _limit(limit: int | None) -> str:
     return "" if limit is None else f" LIMIT {int(limit)}"
 
 
-def _columns(namespace: str, row: Row) -> tuple[Any, ...]:
+def _columns(row: Row) -> tuple[Any, ...]:
     id, kind, version, at, source, changed, readable, pending, exhaustive = row[:9]
-    until, status, stance, review, document, fingerprint, due, slotted = row[9:]
+    until, status, stance, review, document, fingerprint, due, slotted, replaced = row[9:]
     return (
-        namespace, id, str(kind), version, to_micros(at), source, to_micros(changed),
+        id, str(kind), version, to_micros(at), source, to_micros(changed),
         int(readable), int(pending), int(exhaustive), until and to_micros(until),
         status and str(status), stance and str(stance), int(review), document, fingerprint,
-        to_micros(due) if due else 0, int(slotted),
+        to_micros(due) if due else 0, int(slotted), int(replaced),
     )  # fmt: skip
 
 
@@ -371,5 +462,5 @@ _READERS: tuple[Callable[[Any], object], ...] = (
     *(str, Kind, int, from_micros, str, from_micros, bool, bool, bool),
     *(from_micros, Status, Stance, bool, str, str),
     lambda due: from_micros(due) if due else None,
-    bool,
+    *(bool, bool),
 )

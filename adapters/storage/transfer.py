@@ -13,6 +13,7 @@ from zlib import crc32
 
 import orjson
 
+from stilltrue.adapters.files.text import read_lines
 from stilltrue.adapters.storage.codec import FORMAT, check_format, decode, encode
 from stilltrue.adapters.storage.migration import Migration, migrate
 from stilltrue.adapters.storage.search import SearchTables
@@ -57,14 +58,15 @@ def export_store(storage: Storage, out: BinaryIO, namespaces: Collection[str] | 
 def is_export(source: BinaryIO) -> bool:
     """Whether a file begins as an export does."""
     try:
-        return bool(orjson.loads(source.readline(1024)).get("stilltrue") == "export")
-    except (orjson.JSONDecodeError, AttributeError):
+        first = next(read_lines(source, "The file", "latin-1", 1024), "")
+        return bool(orjson.loads(first).get("stilltrue") == "export")
+    except (orjson.JSONDecodeError, AttributeError, InvalidInput):
         return False
 
 
-def import_store(storage: Storage, source: BinaryIO) -> int:
+def import_store(storage: Storage, source: BinaryIO, encoding: str | None = None) -> int:
     """Add all of an export, or none of it. Return the number of events."""
-    lines = _lines(source)
+    lines = _lines(source, encoding)
     current = _format(next(lines, (1, {}))[1]) == FORMAT
     with storage.write("") as writer:
         arrivals = _Arrivals(_tables(writer), current)
@@ -182,11 +184,11 @@ def _checksum(line: dict[str, Any]) -> str:
     return f"{crc32(orjson.dumps(line, option=orjson.OPT_SORT_KEYS)):08x}"
 
 
-def _lines(source: BinaryIO) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, raw in enumerate(iter(lambda: source.readline(MAX_LINE + 1), b""), 1):
+def _lines(source: BinaryIO, encoding: str | None) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, raw in enumerate(read_lines(source, "The export", encoding, MAX_LINE), 1):
         if len(raw) > MAX_LINE:
-            raise _refusal(number, f"is longer than {MAX_LINE:,} bytes")
-        if raw.isspace():
+            raise _refusal(number, f"is longer than {MAX_LINE:,} characters")
+        if not raw.strip():
             continue
         try:
             line = orjson.loads(raw)

@@ -10,6 +10,7 @@ from stilltrue.application.context import Context, Progress
 from stilltrue.application.inputs import NewObservation, checked_name, checked_said
 from stilltrue.application.messages import Message
 from stilltrue.application.metadata import encoded
+from stilltrue.application.pipeline.run import Run
 from stilltrue.application.ports.storage import Key, Query
 from stilltrue.application.queries.memories import flag_unchecked, seen_at
 from stilltrue.application.queries.ranking import named_by
@@ -49,7 +50,7 @@ def listen(
 ) -> Heard:
     """`like` has the call's options, and its key names the conversation."""
     sent = list(_user_turns(messages))
-    with context.writing() as work:
+    with context.writing(recent=True) as work:
         places = (
             _placed(context, work, sent, like) if like.key else _unplaced(context, work, sent, like)
         )
@@ -63,8 +64,9 @@ def listen(
             )
             ids.append(_store(context, work, turn, like, next_heard, rank))
         work.answer = ids
-    error = None if defer else check_all(context, ids, len(ids), progress)[1]
-    return heard(context, ids, error)
+    run = Run.of(context, len(ids))
+    error = None if defer else check_all(context, ids, len(ids), progress, run)[1]
+    return heard(context, ids, error, run.put_off)
 
 
 def conversation_of(key: str) -> str:
@@ -72,11 +74,13 @@ def conversation_of(key: str) -> str:
     return digest("conversation", key)
 
 
-def heard(context: Context, ids: Sequence[str], error: str | None) -> Heard:
+def heard(
+    context: Context, ids: Sequence[str], error: str | None, put_off: Sequence[str] = ()
+) -> Heard:
     """What these turns have come to so far."""
-    with context.reading() as work:
+    with context.reading(recent=True) as work:
         turns = list(map(work.turn, ids))
-        reports = tuple(report(work, id, error=error) for id in ids)
+        reports = tuple(report(work, id, put_off if id == ids[-1] else (), error) for id in ids)
         said = (work.observation(id).origin.memory_id for x in turns for id in x.observation_ids)
         claims = (verdict.claim_id for each in reports for verdict in each.verdicts)
         found = seen_at(work, list(dict.fromkeys(filter(None, [*said, *claims]))), None)

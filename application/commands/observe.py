@@ -1,20 +1,22 @@
 """Observing: store the evidence, then shortlist, ask the judge, and apply.
 
-A judge's failure leaves the work pending, and is always reported.
+A judge's failure, or the end of a call's budget, leaves the work pending, and is always reported.
 """
 
 import logging
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from attrs import evolve
 
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.inputs import NewObservation
-from stilltrue.application.pipeline.apply import apply
+from stilltrue.application.pipeline.apply import apply, queue_missed
 from stilltrue.application.pipeline.ask_judge import Ballot, Hearing
 from stilltrue.application.pipeline.index import index, probes, stored_probes, wording
 from stilltrue.application.pipeline.record import store_observation
+from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import Debt, Shortlist, debts, own_place, said_since
 from stilltrue.application.pipeline.sort import sort
 from stilltrue.application.ports.storage import Kind, Probe, Texts
@@ -38,60 +40,84 @@ def observe(
     progress: Progress | None = None,
 ) -> list[Report]:
     """Store observations together, then check them in the order they were said."""
-    with context.writing() as work:
+    with context.writing(recent=True) as work:
         ids = [store_observation(context, work, new) for new in items]
         in_order = sorted(dict.fromkeys(ids), key=lambda id: work.observation(id).origin.moment)
-    error = None if defer else check_all(context, in_order, len(in_order), progress)[1]
-    with context.reading() as work:
-        return [report(work, id, error=error) for id in ids]
+    run = Run.of(context, len(in_order), in_turn=len(in_order) > 1)
+    error = None if defer else check_all(context, in_order, len(in_order), progress, run)[1]
+    with context.reading(recent=True) as work:
+        return [report(work, id, run.put_off * (id == in_order[-1]), error) for id in ids]
 
 
 def check_all(
-    context: Context, ids: Iterable[str], total: int = 0, progress: Progress | None = None
+    context: Context,
+    ids: Iterable[str],
+    total: int = 0,
+    progress: Progress | None = None,
+    run: Run | None = None,
 ) -> tuple[int, str | None]:
-    """Check these pending records in order. Return how many were done, and any failure."""
-    done, failures, failure = 0, 0, None
-    for id in ids:
-        try:
-            queued = deque([id])
-            while queued:
-                queued += _check(context, queued.popleft())
-            index(context, Kind.MEMORY)
-            done, failures = done + 1, 0
-        except ModelError as error:
-            _log.warning("%s Its pairs stay pending until catch_up.", error)
-            failures, failure = failures + 1, str(error)
-            if failures == FAILURES:
-                break
-        if progress:
-            progress(done, max(total, done))
+    """Check these pending records in order. Return how many were done, and any failure.
+
+    Those that come from an iterator are leased already.
+    """
+    run, done, failures, failure = run or Run(context), 0, 0, None
+    try:
+        for id in ids if isinstance(ids, Iterator) else run.hold(ids):
+            try:
+                queued = deque([id])
+                while queued:
+                    queued += run.hold(_check(context, queued.popleft(), run))
+                index(context, Kind.MEMORY)
+                done, failures = done + 1, 0
+            except ModelError as error:
+                _log.warning("%s Its pairs stay pending until catch_up.", error)
+                failures, failure = failures + 1, str(error)
+                if failures == FAILURES:
+                    break
+            if progress:
+                progress(done, max(total, done))
+    finally:
+        with suppress(StorageError):  # Its leases run out by themselves.
+            run.release()
     return done, failure
 
 
-def _check(context: Context, id: str) -> list[str]:
+def _check(context: Context, id: str, run: Run) -> list[str]:
     """Check one record. Return those that this leaves pending."""
-    with context.reading() as work:
-        state, texts = work.find(id), work.texts(id)
+    with context.reading(recent=True) as work:
+        state, texts, position = work.find(id), work.texts(id), work.reader.position()
     if isinstance(state, MemoryState):
-        return _check_memory(context, state)
+        return _check_memory(context, state, run)
     if not isinstance(state, ObservationState):
-        return sort(context, id)
-    if not state.pending:
+        spans = sort(context, id)
+        run.finished(id)
+        return spans
+    if not (state.pending and run.left):
         return []
     _index_memories(context)
     index(context, Kind.OBSERVATION, id=id)
-    ballots, checked = _examine(context, state, texts, stored_probes(context, id))
-    with context.writing() as work:
-        return apply(work, id, ballots, checked)
+    ballots, checked = _examine(context, state, texts, stored_probes(context, id), run)
+    with context.writing(recent=True) as work:
+        queued = apply(work, id, ballots, checked)
+        if checked.complete:
+            queued += queue_missed(work, id, position)
+            run.finished(id)
+    return queued
 
 
 def _examine(
-    context: Context, observation: ObservationState, texts: Texts, probes: Sequence[Probe]
+    context: Context, observation: ObservationState, texts: Texts, probes: Sequence[Probe], run: Run
 ) -> tuple[list[Ballot], e.Checked]:
     shortlist = Shortlist(context, observation, probes)
-    hearing = Hearing(context, observation, texts)
+    hearing = Hearing(context, observation, texts, run)
+    if observation.origin.exhaustive:
+        run.left += shortlist.live
     for questions in shortlist:
         shortlist.deepen(questions, hearing.hear(questions))
+        if hearing.left:
+            return hearing.ballots(), e.Checked(
+                complete=False, polled=hearing.to_keep(), left=hearing.left
+            )
     ballots = hearing.ballots()
     seen = {pair.memory_id for pair in (*observation.asked, *(b.asked for b in ballots))}
     unseen = shortlist.live - len(seen) - own_place(observation)
@@ -99,42 +125,50 @@ def _examine(
     return ballots, e.Checked(screened_out=skipped, reach=shortlist.reach, unread=hearing.unread())
 
 
-def _check_memory(context: Context, memory: MemoryState) -> list[str]:
+def _check_memory(context: Context, memory: MemoryState, run: Run) -> list[str]:
     """A memory that came late, or came back, meets the observations that it missed."""
-    if memory.queued_since is None:
-        return []
-    id = memory.id
-    _index_memories(context)
-    index(context, Kind.OBSERVATION)
-    owed = debts(context, id, said_since(memory.queued_since))
-    queued = [other for debt in owed for other in pay(context, debt)]
-    with context.writing() as work:
-        if work.memory(id).queued_since is not None:
-            work.record(id, e.CaughtUp(through=memory.version))
-        return queued + [id] * (work.memory(id).queued_since is not None)
+    id, queued = memory.id, list[str]()
+    while memory.queued_since is not None:
+        _index_memories(context)
+        index(context, Kind.OBSERVATION)
+        missed = evolve(said_since(memory.queued_since), not_pending=run.in_turn)
+        for debt in debts(context, id, missed, run.left):
+            if len(debt.questions) > run.left:
+                run.put_off.append(id)
+                return [other for other in queued if other != id]
+            queued += pay(context, debt, run)
+        with context.writing(recent=True) as work:
+            if work.memory(id).queued_since is not None:
+                work.record(id, e.CaughtUp(through=memory.version))
+            memory = work.memory(id)
+    run.finished(id)
+    return [other for other in queued if other != id]
 
 
-def pay(context: Context, debt: Debt) -> list[str]:
+def pay(context: Context, debt: Debt, run: Run) -> list[str]:
     """Judge one memory against one observation. Return the memories that this queues."""
-    with context.reading() as work:
-        hearing = Hearing(context, debt.observation, work.texts(debt.observation.id))
+    observation = debt.observation
+    with context.reading(recent=True) as work:
+        hearing = Hearing(context, observation, work.texts(observation.id), run)
     hearing.hear(debt.questions)
-    ballots = hearing.ballots()
-    with context.writing() as work:
-        return apply(work, debt.observation.id, ballots, e.Checked(complete=False))
+    ballots, polled = hearing.ballots(), hearing.to_keep() if observation.pending else ()
+    with context.writing(recent=True) as work:
+        return apply(work, observation.id, ballots, e.Checked(complete=False, polled=polled))
 
 
 def rehearse(context: Context, new: NewObservation) -> Report:
     """Judge an observation, and say what it would do. The log is left as it is."""
     _index_memories(context)
-    with context.reading() as work:
+    with context.reading(recent=True) as work:
         id = store_observation(context, work, evolve(new, key=None))
         observation, texts, parts = work.observation(id), work.texts(id), wording(context, work, id)
-    ballots, checked = _examine(context, observation, texts, probes(context, parts))
-    with context.reading() as work:
+    ballots, checked = _examine(
+        context, observation, texts, probes(context, parts), Run.of(context, 1)
+    )
+    with context.reading(recent=True) as work:
         work.start(id, observation.origin, **texts)
         apply(work, id, ballots, checked)
-        return evolve(report(work, id), pending=0, dry_run=True)
+        return evolve(report(work, id), pending=checked.left, dry_run=True)
 
 
 def _index_memories(context: Context) -> None:

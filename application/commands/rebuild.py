@@ -15,8 +15,7 @@ def project_again(writer: Writer, screen: str | None = None) -> int:
     """Return the number of records. With a `screen`, every vector is to be made again."""
     replay = Replay(writer)
     rows = replay.rows()
-    writer.drop_rows()
-    writer.put_rows(rows)
-    writer.put_keys(replay.keys)
+    writer.reset(rows, replay.keys)
+    writer.put_snapshots(replay.snapshots())
     writer.repair_index(screen=screen)
     return len(rows)

@@ -10,6 +10,7 @@ from stilltrue.application.context import Context, Progress
 from stilltrue.application.inputs import NewMemory
 from stilltrue.application.pipeline.index import index
 from stilltrue.application.pipeline.record import Admitted, store_memories
+from stilltrue.application.pipeline.run import Run
 from stilltrue.application.ports.storage import Kind
 from stilltrue.application.queries.memories import flag_unchecked, seen_at
 from stilltrue.application.queries.report import report
@@ -34,17 +35,18 @@ def remember(
     With `check` None their checks are only queued, and just the corrections are judged now.
     """
     admitted = admit(context, items)
-    with context.writing() as work:
+    with context.writing(recent=True) as work:
         stored, queued = store_memories(context, work, admitted, check=check is not False)
         work.answer = ids = [each.memory_id for each in stored]
     pairs = zip(stored, admitted, strict=True)
     now = [x.observation_id for x, item in pairs if x.observation_id and (check or item.contests)]
-    error = None if defer else _finish(context, [*now, *queued], len(items), progress)
-    others, own = list(set(queued).difference(ids)), set(queued)
-    with context.reading() as work:
+    run = Run.of(context, len(items))
+    error = None if defer else _finish(context, [*now, *queued], len(items), progress, run)
+    others, own = list({*queued, *run.put_off}.difference(ids)), set(queued)
+    with context.reading(recent=True) as work:
         work.load(each.observation_id for each in stored if each.observation_id)
         found = seen_at(work, ids, None)
-        found = found if check else flag_unchecked(work, found, None)
+        found = found if check and run.left else flag_unchecked(work, found, None)
         return [
             evolve(m, report=report(work, x.observation_id, [*others, *own & {m.id}], error))
             for m, x in zip(found, stored, strict=True)
@@ -67,14 +69,16 @@ def admit(context: Context, items: Sequence[NewMemory]) -> list[Admitted]:
     return admitted
 
 
-def _finish(context: Context, ids: list[str], total: int, progress: Progress | None) -> str | None:
+def _finish(
+    context: Context, ids: list[str], total: int, progress: Progress | None, run: Run
+) -> str | None:
     try:
         index(
             context, Kind.MEMORY, progress=progress and (lambda n: progress(min(n, total), total))
         )
     except ModelError as failure:
         return str(failure)
-    return check_all(context, dict.fromkeys(ids), len(set(ids)), progress)[1]
+    return check_all(context, dict.fromkeys(ids), len(set(ids)), progress, run)[1]
 
 
 def _refuse(context: Context, new: NewMemory, found: Qualification) -> str:

@@ -7,7 +7,7 @@ from datetime import datetime
 from attrs import evolve
 
 from stilltrue.application.pipeline.ask_judge import Ballot
-from stilltrue.application.pipeline.shortlist import said_since
+from stilltrue.application.pipeline.shortlist import PAGE, owed, said_since
 from stilltrue.application.pipeline.slots import Slots
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
@@ -16,6 +16,7 @@ from stilltrue.domain.rules import effects, plans
 from stilltrue.domain.rules.calendar import within
 from stilltrue.domain.rules.decisions import unseen_by
 from stilltrue.domain.rules.disposition import Policy
+from stilltrue.domain.rules.sayings import latest
 from stilltrue.domain.rules.validity import withdrawn
 
 
@@ -26,15 +27,32 @@ def apply(work: UnitOfWork, id: str, ballots: Sequence[Ballot], checked: e.Check
         return []
     asked = {(pair.memory_id, pair.topic) for pair in observation.asked}
     fresh = [b for b in ballots if (b.asked.memory_id, b.asked.topic) not in asked]
-    if fresh or checked.complete:
+    if fresh or checked.complete or checked.left:
         work.record(id, evolve(checked, pairs=tuple(ballot.asked for ballot in fresh)))
     bearing = [(ballot.asked.memory_id, ballot.judged) for ballot in fresh if ballot.judged]
+    work.reach(observation.origin.at)
     work.load(memory_id for memory_id, _ in bearing)
     stored_at = work.entries(id)[0].recorded_at
     for memory_id, judged in bearing:
         unseen = unseen_by(work.memory(memory_id), stored_at)
         work.record(memory_id, evolve(judged, unseen_by=unseen))
     return refold(work, [memory_id for memory_id, _ in bearing])
+
+
+def queue_missed(work: UnitOfWork, id: str, position: int) -> list[str]:
+    """Queue again the memories that became live while an observation was with the judge.
+
+    Its shortlist, made at this position, lacked them, and their own checks left it to that.
+    """
+    observation, ids = work.observation(id), list[str]()
+    while entries := work.reader.log(position, PAGE):
+        queued = ((x.id, x.event) for x in entries if isinstance(x.event, e.Queued))
+        ids += (each for each, event in queued if event.since <= latest(observation.origin))
+        position = entries[-1].position
+    missed = list(dict.fromkeys(subject.id for subject in owed(work, observation, ids)))
+    for each in missed:
+        work.record(each, e.Queued(since=observation.origin.at))
+    return missed
 
 
 def refold(
@@ -75,7 +93,7 @@ def refold(
                 todo += [id] * (id not in todo)
         if memory.id in since and slots.overtake(work.memory(memory.id), since[memory.id]):
             todo.append(memory.id)
-        for moved in plans.reschedulings(work.memory(memory.id), work.find_memory):
+        for moved in plans.reschedulings(work.memory(memory.id), work.whole):
             work.record(memory.id, moved)
             reopen(memory.id, work.observation(moved.observation_id).origin.at)
             todo.append(memory.id)

@@ -1,5 +1,6 @@
 """Step 2: puts pairs to the judge, with no transaction open. `rules/evidence` reads the answers."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from attrs import evolve
 
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.index import own_words
+from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import Question
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.application.ports.storage import Texts
@@ -21,6 +23,9 @@ from stilltrue.domain.text.passages import Passage, passages
 from stilltrue.domain.text.reading import in_context
 from stilltrue.domain.values import Span
 
+CALL = 256
+"""The most pairs in one call to the judge."""
+
 
 class Ballot(NamedTuple):
     """What came of one pair: always a note for the observation, and a judgment if it bears."""
@@ -30,11 +35,20 @@ class Ballot(NamedTuple):
 
 
 class Hearing:
-    """Gathers votes on one observation passage by passage, then makes a ballot for each subject."""
+    """Gathers votes on one observation passage by passage, then makes a ballot for each subject.
 
-    def __init__(self, context: Context, observation: ObservationState, texts: Texts) -> None:
+    It asks for no more than its run has left, and for nothing that an earlier hearing kept.
+    """
+
+    def __init__(
+        self, context: Context, observation: ObservationState, texts: Texts, run: Run
+    ) -> None:
         text = own_words(context, observation, texts)
         self._context, self._source = context, texts.get("source", "")
+        self._run = run
+        self._votes = {(x.memory_id, x.topic, x.part): x.votes for x in observation.polled}
+        self._polled: list[e.Polled] = []
+        self._unheard = Counter[tuple[str, str | None]]()
         self._witness = Witness(
             id=observation.id,
             origin=observation.origin,
@@ -47,20 +61,38 @@ class Hearing:
         self._passages = passages(text, self._witness.sentences)
         self._heard: dict[tuple[str, str | None], tuple[Subject, list[Reading]]] = {}
 
-    def hear(self, questions: Sequence[Question]) -> list[Disposition]:
-        """Have the judge vote on each subject against its passage."""
+    @property
+    def left(self) -> int:
+        """How many pairs it had no budget for."""
+        return self._unheard.total()
+
+    def hear(self, questions: Sequence[Question]) -> list[Disposition | None]:
+        """Have the judge vote on each subject against its passage. `None` is past the budget."""
         if not self._witness.text.strip():
             return [Disposition.UNRELATED] * len(questions)
-        last = len(self._passages) - 1  # An erasure may have shortened it since it was searched.
-        readings = self._vote([(each, self._passages[min(part, last)]) for each, part in questions])
-        for (subject, _), reading in zip(questions, readings, strict=True):
-            self._heard.setdefault((subject.id, subject.topic), (subject, []))[1].append(reading)
-        return [reading.disposition for reading in readings]
+        new = [question for question in questions if question.key not in self._votes]
+        new = new[: self._run.spend(len(new))]
+        for some in (new[start : start + CALL] for start in range(0, len(new), CALL)):
+            readings = self._vote([(subject, self._passage(part)) for subject, part in some])
+            for question, reading in zip(some, readings, strict=True):
+                self._votes[question.key] = reading.votes
+                self._polled.append(e.Polled(*question.key, reading.votes))
+        return list(map(self._take_in, questions))
+
+    def to_keep(self) -> tuple[e.Polled, ...]:
+        """The votes that a later hearing needs: all if it was cut short, or else the stale ones."""
+        policy = self._context.policy
+        return tuple(x for x in self._polled if self.left or dispose(x.votes, policy).stale)
 
     def ballots(self) -> list[Ballot]:
-        """Conclude on every subject heard. A pair that bears may be read again."""
+        """Conclude on every subject. A pair that bears may be read again.
+
+        If it was cut short, only a memory that was heard out and proved false need not wait.
+        """
         judge, policy, ballots = self._context.judge.name, self._context.policy, []
-        for subject, readings in self._heard.values():
+        for key, (subject, readings) in self._heard.items():
+            if self.left and (self._unheard[key] or not weightiest(readings).disposition.falsifies):
+                continue
             read = partial(self._read, subject)
             parts = partial(self._clauses, subject)
             judged = judgment(self._witness, subject, readings, read, judge, policy, parts)
@@ -73,6 +105,19 @@ class Hearing:
         readings = [reading for _, some in self._heard.values() for reading in some]
         read = {reading.passage.span for reading in readings if reading.votes.readable}
         return tuple(sorted({reading.passage.span for reading in readings} - read))
+
+    def _passage(self, part: int) -> Passage:
+        """An erasure may have shortened the text since it was searched."""
+        return self._passages[min(part, len(self._passages) - 1)]
+
+    def _take_in(self, question: Question) -> Disposition | None:
+        (subject, part), votes = question, self._votes.get(question.key)
+        if votes is None:
+            self._unheard[subject.id, subject.topic] += 1
+            return None
+        reading = Reading(self._passage(part), votes, dispose(votes, self._context.policy))
+        self._heard.setdefault((subject.id, subject.topic), (subject, []))[1].append(reading)
+        return reading.disposition
 
     def _clauses(self, subject: Subject) -> list[Clause]:
         """A span that needs its context is read only whole."""
@@ -96,6 +141,7 @@ class Hearing:
     ) -> list[Reading]:
         if not asks:
             return []
+        self._run.renew()
         judge, policy = self._context.judge, self._context.policy
         pairs = [self._pair(subject, passage, due) for subject, passage in asks]
         try:

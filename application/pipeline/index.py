@@ -84,7 +84,7 @@ def probes(context: Context, parts: Wording) -> list[Probe]:
 
 def stored_probes(context: Context, id: str) -> list[Probe]:
     """A record's probes, from the vectors that were stored for it where there are any."""
-    with context.reading() as work:
+    with context.reading(recent=True) as work:
         parts, vectors = wording(context, work, id), work.reader.vectors(id)
     if len(vectors) != len(parts):
         return probes(context, parts)
@@ -102,7 +102,7 @@ def index(
     """Embed the waiting records of one kind, up to about `most`. Return whether none is left."""
     done = 0
     while True:
-        with context.reading() as work:
+        with context.reading(recent=True) as work:
             screen = work.reader.screen()
             waiting = work.reader.unindexed(kind, BATCH, None if id is None else [id])
             current = screen == context.screen.name or (screen is None and not waiting)
@@ -127,7 +127,7 @@ def searchable(context: Context) -> bool:
 
     Embedding a store again for another screen is left to the backlog.
     """
-    with context.reading() as work:
+    with context.reading(recent=True) as work:
         if work.reader.screen() not in (None, context.screen.name) or work.reader.converting():
             return False
     return index(context, Kind.MEMORY)

@@ -102,6 +102,9 @@ def store_memories(
     context: Context, work: UnitOfWork, admitted: Sequence[Admitted], *, check: bool
 ) -> tuple[list[Stored], list[str]]:
     """Store memories, each as evidence too if it is to be checked. Return the ones queued too."""
+    local = work.now.astimezone()
+    times = (x.place.moment.at if x.place else sayings.dated(x.new.at, local)[0] for x in admitted)
+    work.reach(min(times, default=None))
     batch, slots, rows = _Batch(context, work), Slots(work), [each.new for each in admitted]
     # One slot has no say in another, so rows with only slots around them have nothing to check.
     loose = Query(kind=Kind.MEMORY, readable=True, unslotted=True)

@@ -1,9 +1,10 @@
 """Step 1: which pairs are worth a judge's time. Nothing here asks the judge or writes an event."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache, partial
+from itertools import islice
 from typing import NamedTuple
 
 from attrs import evolve
@@ -14,12 +15,12 @@ from stilltrue.application.ports.storage import Hit, Kind, Probe, Query
 from stilltrue.application.queries.view import ended_text
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import MemoryState, ObservationState
-from stilltrue.domain.rules.disposition import Disposition
+from stilltrue.domain.rules.disposition import Disposition, dispose
 from stilltrue.domain.rules.effects import open_topics
 from stilltrue.domain.rules.evidence import Subject
 from stilltrue.domain.rules.sayings import latest
 from stilltrue.domain.rules.validity import partners
-from stilltrue.domain.values import DAY
+from stilltrue.domain.values import DAY, TICK
 
 SHORTLIST = 12
 """How many of the closest memories each passage is judged against, when none proves stale."""
@@ -40,6 +41,11 @@ class Question(NamedTuple):
     subject: Subject
     part: int
 
+    @property
+    def key(self) -> tuple[str, str | None, int]:
+        """What is asked only once of an observation."""
+        return self.subject.id, self.subject.topic, self.part
+
 
 class Shortlist:
     """The memories for one observation, in rounds: each goes as far as the last gives reason to."""
@@ -52,8 +58,16 @@ class Shortlist:
         self._depths = dict.fromkeys(range(len(probes)), self.reach)
         self._ranks: dict[int, dict[str, int]] = defaultdict(dict)
         self._stale: dict[int, int] = defaultdict(int)
-        with context.reading() as work:
-            self.live = work.reader.count(live_then(observation))
+        self._closeness: dict[str, float] = defaultdict(float)
+        self._subjects: dict[str, list[Subject]] = {}
+        asked = {(pair.memory_id, pair.topic) for pair in observation.asked}
+        self._found_before = Counter(
+            (x.memory_id, x.part)
+            for x in observation.polled
+            if (x.memory_id, x.topic) in asked and dispose(x.votes, context.policy).stale
+        )
+        with context.reading(recent=True) as work:
+            self.live = count_live(work, observation)
 
     def __iter__(self) -> Iterator[list[Question]]:
         if self._observation.origin.exhaustive:
@@ -61,34 +75,44 @@ class Shortlist:
             return
         while depths := self._depths:
             self._depths = {}
-            with self._context.reading() as work:
+            with self._context.reading(recent=True) as work:
                 questions = [q for part, n in depths.items() for q in self._closest(work, part, n)]
-            yield questions
+            yield sorted(questions, key=lambda x: (-self._closeness[x.subject.id], x.subject.id))
 
-    def deepen(self, questions: Sequence[Question], answers: Sequence[Disposition]) -> None:
+    def deepen(self, questions: Sequence[Question], answers: Sequence[Disposition | None]) -> None:
         """Go on down a passage's ranking for as long as stale memories keep turning up."""
-        for (subject, part), answer in zip(questions, answers, strict=True):
-            ranks = self._ranks[part]
-            if ranks and (answer.falsifies or answer is Disposition.PARTIAL):
-                self._stale[part] += 1
-                depth = ranks[subject.id] + PATIENCE + self._stale[part]
-                if depth > max(len(ranks), self._depths.get(part, 0)):
-                    self._depths[part], self.reach = depth, max(self.reach, depth)
+        found = zip(questions, answers, strict=True)
+        stale = [(part, x.id) for (x, part), answer in found if answer and answer.stale]
+        for part, id in sorted(stale, key=lambda each: self._ranks[each[0]].get(each[1], 0)):
+            self._go_past(part, id)
+
+    def _go_past(self, part: int, id: str) -> None:
+        if ranks := self._ranks[part]:
+            self._stale[part] += 1
+            depth = ranks[id] + PATIENCE + self._stale[part]
+            if depth > max(len(ranks), self._depths.get(part, 0)):
+                self._depths[part], self.reach = depth, max(self.reach, depth)
 
     def _closest(self, work: UnitOfWork, part: int, depth: int) -> list[Question]:
-        ranked, seen = (
-            _ranking(work, self._observation, self._probes[part], depth),
-            self._ranks[part],
-        )
-        fresh = [id for id in ranked if id not in seen]
-        seen.update((id, rank) for rank, id in enumerate(ranked, 1))
-        return [Question(subject, part) for subject in owed(work, self._observation, fresh)]
+        """A memory that an earlier call found stale is asked no more, but still leads further."""
+        hits, seen = _ranking(work, self._observation, self._probes[part], depth), self._ranks[part]
+        fresh = [hit.id for hit in hits if hit.id not in seen]
+        for rank, (id, _, score) in enumerate(hits, 1):
+            seen[id], self._closeness[id] = rank, max(score, self._closeness[id])
+        unknown = [id for id in fresh if id not in self._subjects]
+        self._subjects |= {id: [] for id in unknown}
+        for subject in owed(work, self._observation, unknown):
+            self._subjects[subject.id].append(subject)
+        for id in fresh:
+            for _ in range(self._found_before[id, part]):
+                self._go_past(part, id)
+        return [Question(subject, part) for id in fresh for subject in self._subjects[id]]
 
     def _everything(self) -> Iterator[list[Question]]:
-        with self._context.reading() as work:
+        with self._context.reading(recent=True) as work:
             ids = [row.id for row in work.reader.rows(live_then(self._observation))]
         for start in range(0, len(ids), PAGE):
-            with self._context.reading() as work:
+            with self._context.reading(recent=True) as work:
                 subjects = owed(work, self._observation, ids[start : start + PAGE])
             yield [Question(each, part) for each in subjects for part in range(len(self._probes))]
 
@@ -100,26 +124,30 @@ class Debt(NamedTuple):
     questions: list[Question]
 
 
-def debts(context: Context, memory_id: str, later: Query) -> Iterator[Debt]:
+def debts(context: Context, memory_id: str, later: Query, most: int) -> Iterator[Debt]:
     """Of the `later` observations, those whose shortlist has this memory or would have had it.
 
-    They come oldest first, and each is looked at only when the one before has been dealt with.
+    They come oldest first, and each is looked at only when the one before has been dealt with. One
+    with more than `most` questions may lack some.
     """
+    probes_of = lru_cache(maxsize=PATIENCE)(partial(stored_probes, context))
+
+    @cache
+    def cut_off(id: str) -> tuple[ObservationState, int | None]:
+        with context.reading(recent=True) as work:
+            observation = work.observation(id)
+            depth = max(observation.reach, SHORTLIST) + SLACK
+            return observation, depth if count_live(work, observation, depth + 1) > depth else None
 
     @cache
     def shortlisted(id: str, part: int) -> bool:
-        with context.reading() as work:
-            observation = work.observation(id)
-            depth = max(observation.reach, SHORTLIST) + SLACK
-            if work.reader.count(live_then(observation), depth + 1) <= depth:
-                return True
-        probes = stored_probes(context, id)
-        with context.reading() as work:
-            return part < len(probes) and memory_id in _ranking(
-                work, observation, probes[part], depth
-            )
+        observation, depth = cut_off(id)
+        if depth is None or part >= len(probes := probes_of(id)):
+            return depth is None
+        with context.reading(recent=True) as work:
+            return any(x.id == memory_id for x in _ranking(work, observation, probes[part], depth))
 
-    with context.reading() as work:
+    with context.reading(recent=True) as work:
         (row,) = work.reader.rows(Query(prefix=memory_id))
         if row.until:
             later = evolve(later, through=min(row.until + DAY, later.through or row.until + DAY))
@@ -128,7 +156,7 @@ def debts(context: Context, memory_id: str, later: Query) -> Iterator[Debt]:
         insistent = [row.id for row in work.reader.rows(evolve(later, exhaustive=True))]
     probe, depth = stored_probes(context, memory_id)[0], LOOKBACK
     while True:
-        with context.reading() as work:
+        with context.reading(recent=True) as work:
             hits = _above_floor(work.reader.search(probe, later, depth))
         if len(hits) < depth or not any(shortlisted(h.id, h.part) for h in hits[-PATIENCE:]):
             break
@@ -136,19 +164,23 @@ def debts(context: Context, memory_id: str, later: Query) -> Iterator[Debt]:
     parts: dict[str, list[int]] = defaultdict(list)
     for hit in hits:
         parts[hit.id].append(hit.part)
-    with context.reading() as work:
+    with context.reading(recent=True) as work:
         work.load([*parts, *insistent])
         oldest_first = sorted({*parts, *insistent}, key=lambda x: work.observation(x).origin.moment)
     for id in oldest_first:
-        with context.reading() as work:
+        with context.reading(recent=True) as work:
             observation = work.observation(id)
             subjects = owed(work, observation, [memory_id])
         if not subjects:
             continue
         if observation.origin.exhaustive:
-            chosen = list(range(len(stored_probes(context, id))))
+            chosen = list(range(len(probes_of(id))))
         else:
-            chosen = [part for part in parts[id] if shortlisted(id, part)]
+            chosen = list(
+                islice(
+                    (part for part in parts[id] if shortlisted(id, part)), min(most + 1, len(hits))
+                )
+            )
         if chosen:
             yield Debt(observation, [Question(each, part) for each in subjects for part in chosen])
 
@@ -158,6 +190,16 @@ def live_then(observation: ObservationState) -> Query:
     origin = observation.origin
     live = Query(kind=Kind.MEMORY, live_at=origin.at, live_until=latest(origin), readable=True)
     return evolve(live, unslotted=origin.slot is not None)
+
+
+def count_live(work: UnitOfWork, observation: ObservationState, most: int | None = None) -> int:
+    """How many those are, up to `most`. Only what has ended or been said since is ever walked."""
+    live, count = live_then(observation), work.reader.count
+    ending = sum(count(evolve(live, ends=True, replaced=each), most) for each in (False, True))
+    if most is not None:
+        return min(ending + count(evolve(live, ends=False), most), most)
+    newer = evolve(live, ends=False, live_at=None, since=latest(observation.origin) + TICK)
+    return ending + work.reader.count_endless(unslotted=live.unslotted) - count(newer)
 
 
 def own_place(observation: ObservationState) -> int:
@@ -172,8 +214,10 @@ def said_since(since: datetime) -> Query:
 
 def owed(work: UnitOfWork, observation: ObservationState, ids: Sequence[str]) -> list[Subject]:
     """The topics of these memories that were open when the observation was made, and unjudged."""
-    if not observation.usable:
+    if not (observation.usable and ids):
         return []
+    ids = [id for id in ids if id != observation.origin.memory_id]
+    work.reach(observation.origin.at)
     work.load(ids)
     asked = {(pair.memory_id, pair.topic) for pair in observation.asked}
     return [
@@ -203,8 +247,8 @@ def _subject(work: UnitOfWork, memory: MemoryState, topic: str | None) -> Subjec
     )
 
 
-def _ranking(work: UnitOfWork, seen: ObservationState, probe: Probe, depth: int) -> list[str]:
-    return [hit.id for hit in _above_floor(work.reader.search(probe, live_then(seen), depth))]
+def _ranking(work: UnitOfWork, seen: ObservationState, probe: Probe, depth: int) -> list[Hit]:
+    return _above_floor(work.reader.search(probe, live_then(seen), depth))
 
 
 def _above_floor(hits: list[Hit]) -> list[Hit]:

@@ -99,7 +99,8 @@ class Slots:
         work.load(id for ids in held.values() for id in ids)
         for key, slot in keys.items():
             members = self._open[slot] = held.get(key, [])
-            values = (_Value(said, id) for id in members for said in work.memory(id).sayings)
+            whole = filter(None, map(work.whole, members))
+            values = (_Value(said, memory.id) for memory in whole for said in memory.sayings)
             self._values[slot] = sorted(values, key=_at)
 
     def _holding(self, row: NewMemory) -> str | None:

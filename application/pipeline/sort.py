@@ -26,7 +26,7 @@ INSTRUCTION = "instruction"
 
 def sort(context: Context, id: str) -> list[str]:
     """Sort one pending turn. Return the records that then wait for the judge, in order."""
-    with context.reading() as work:
+    with context.reading(recent=True) as work:
         turn, texts = work.turn(id), work.texts(id)
     if not turn.pending:
         return list(turn.observation_ids)
@@ -36,7 +36,7 @@ def sort(context: Context, id: str) -> list[str]:
     own = blanked(own, _our_own(context, listening.served_lines(own)))
     spans = listening.candidates(own, language.sentences(own), opening)
     units = listening.units(own, spans, _votes(context, own, spans), opening)
-    with context.writing() as work:
+    with context.writing(recent=True) as work:
         if not work.turn(id).pending:
             return []
         parts, queued = [], list[str]()

@@ -1,6 +1,6 @@
 """The port to storage: the log, the texts beside it, and the projections written with it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from contextlib import AbstractContextManager
 from datetime import datetime
 from enum import StrEnum
@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from attrs import frozen
 
+from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.events import Event
 from stilltrue.domain.values import Stance, Status
 
@@ -27,6 +28,13 @@ class Entry:
     recorded_at: datetime
     event: Event
     position: int = 0
+
+
+class Snapshot(NamedTuple):
+    """A memory with a long record, as `rules/abridgement` leaves it, and when it last changed."""
+
+    state: MemoryState
+    changed: datetime
 
 
 class Kind(StrEnum):
@@ -59,7 +67,8 @@ class Row(NamedTuple):
     A memory was live at no time outside `at` to `until`. `status` leaves a time to live running:
     a live memory whose `until` has passed is expired, and a frozen one with `review` may have
     lapsed. An observation's `at` is the last time at which it may have been said. `due` is when
-    a memory is to be erased, and when a turn that may be was stored.
+    a memory is to be erased, and when a turn that may be was stored. One that
+    ends is `replaced` if nothing is to be said of it then: it has a successor, or is forgotten.
     """
 
     id: str
@@ -79,6 +88,7 @@ class Row(NamedTuple):
     fingerprint: str | None = None
     due: datetime | None = None
     slotted: bool = False
+    replaced: bool = False
 
 
 @frozen(kw_only=True)
@@ -90,6 +100,7 @@ class Query:
     `after` is the `(at, id)` that the last page ended on.
     `ever_inactive` and `ever_stance` keep the memories that may have been so at some time: one with
     a single event and no time to live has always been active, with the stance that it has now.
+    `ends` keeps the memories that have an `until`, or those that have none.
     A record must have one key of each group in `keys`.
     """
 
@@ -100,6 +111,8 @@ class Query:
     live_at: datetime | None = None
     live_until: datetime | None = None
     ended_by: datetime | None = None
+    ends: bool | None = None
+    replaced: bool | None = None
     keys: tuple[tuple[str, ...], ...] = ()
     sources: tuple[str, ...] | None = None
     unslotted: bool = False
@@ -114,6 +127,7 @@ class Query:
     fingerprint: str | None = None
     readable: bool = False
     pending: bool = False
+    not_pending: bool = False
     exhaustive: bool = False
     review: bool = False
     after: tuple[datetime, str] | None = None
@@ -153,6 +167,15 @@ class Reader(Protocol):
     def texts(self, ids: Collection[str]) -> dict[str, Texts]:
         """The texts of each of these records that has any."""
 
+    def texts_between(self, first: str, last: str) -> dict[str, Texts]:
+        """The same for every record with an id from one to the other."""
+
+    def snapshots(self, ids: Collection[str] | None) -> dict[str, Snapshot]:
+        """The snapshot of each of these records, or of all, that has one."""
+
+    def texts_of_sayings(self, id: str, numbers: Collection[int]) -> Texts:
+        """A memory's texts, less the sources of its other sayings."""
+
     def all_texts(self, after: tuple[str, str], limit: int) -> list[tuple[str, str, str]]:
         """The id, slot and text of the next texts, in order of id and slot."""
 
@@ -170,6 +193,9 @@ class Reader(Protocol):
 
     def count(self, query: Query, limit: int | None = None) -> int:
         """How many rows match, counting no further than `limit`."""
+
+    def count_endless(self, *, unslotted: bool = False) -> int:
+        """How many memories have no `until`. It takes no longer for there being many."""
 
     def pending_since(self) -> datetime | None:
         """The earliest of the times at which each pending record last changed."""
@@ -204,14 +230,17 @@ class Writer(Reader, Protocol):
     def put_rows(self, rows: Sequence[Row]) -> None:
         """Add or replace rows."""
 
+    def put_snapshots(self, snapshots: Mapping[str, Snapshot | None]) -> None:
+        """Add, replace or drop snapshots."""
+
     def put_keys(self, keys: Collection[tuple[str, str]]) -> None:
         """Note that each key has been that record's."""
 
     def drop_keys(self, keys: Collection[tuple[str, str]]) -> None:
         """Take each key from that record."""
 
-    def drop_rows(self) -> None:
-        """Drop every row and key, ahead of a rebuild."""
+    def reset(self, rows: Sequence[Row], keys: Set[tuple[str, str]]) -> None:
+        """Make these the only rows and keys, and drop every snapshot."""
 
     def put_texts(self, texts: Mapping[str, Texts]) -> None:
         """Add or replace texts."""
@@ -230,6 +259,9 @@ class Writer(Reader, Protocol):
 
     def claim(self, now: datetime, until: datetime) -> Row | None:
         """Lease the earliest pending record that nobody holds."""
+
+    def lease(self, ids: Collection[str], now: datetime, until: datetime) -> set[str]:
+        """Lease, and return, those of these records that are pending and that nobody holds."""
 
 
 class Storage(Protocol):

@@ -24,7 +24,7 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 def live_query(work: UnitOfWork, as_of: datetime | None) -> Query:
     """Rows that include every memory that was live then."""
     if as_of is None and work.known_at is None:
-        return Query(kind=Kind.MEMORY, statuses=LIVE)
+        return Query(kind=Kind.MEMORY, statuses=LIVE, live_at=work.now, live_until=_NEVER)
     if as_of is None:
         return Query(kind=Kind.MEMORY, readable=True)
     return Query(kind=Kind.MEMORY, readable=True, live_at=as_of, or_changed_since=work.known_at)
@@ -34,12 +34,14 @@ def seen_at(
     work: UnitOfWork, ids: Sequence[str], as_of: datetime | None, *, reveal: bool = False
 ) -> list[Memory]:
     """Those of these memories that had been said by `as_of`, and that the work knows of."""
+    work.reach(as_of)
     work.load(ids)
-    return [
-        _view(work, state, as_of, reveal)
-        for state in map(work.find, ids)
+    views = {
+        state.id: _view(work, state, as_of, reveal)
+        for state in map(work.find, dict.fromkeys(ids))
         if isinstance(state, MemoryState) and (as_of is None or state.at <= as_of)
-    ]
+    }
+    return [views[id] for id in ids if id in views]
 
 
 def get(work: UnitOfWork, id: str, as_of: datetime | None, version: int | None) -> Memory:

@@ -17,6 +17,7 @@ from stilltrue.application.queries.memories import PAGE, confined, live_query, s
 from stilltrue.application.queries.view import forgotten
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.rules.agreement import restaters
 from stilltrue.domain.values import Status
 
@@ -99,7 +100,8 @@ def standing(work: UnitOfWork, wanted: Wanted) -> list[Memory]:
 def ended(work: UnitOfWork, wanted: Wanted, least: float) -> list[Line]:
     """What answers as well as that, but had ended with nothing served in its place."""
     then = wanted.as_of or work.known_at or work.now
-    query = wanted.where.narrowing(Query(kind=Kind.MEMORY, readable=True, ended_by=then))
+    over = Query(kind=Kind.MEMORY, readable=True, ended_by=then, ends=True, replaced=False)
+    query = wanted.where.narrowing(over)
     scores = _scores(work, evolve(wanted, floor=max(wanted.floor, least)), query, 4 * ENDED)[0]
     today, found = work if work.known_at is None else work.afresh(), []
     for memory in seen_at(work, list(scores), wanted.as_of):
@@ -116,7 +118,7 @@ def named_by(context: Context, requests: Sequence[str]) -> tuple[Memory, ...]:
     found: dict[str, Memory] = {}
     for text, probe in zip(requests, probes(context, [[x] for x in requests]), strict=True):
         least = context.floor(text, probe)
-        with context.reading() as work:
+        with context.reading(recent=True) as work:
             lines = closest(work, Wanted(text=text, probe=probe, limit=NAMED, floor=least))
         found |= {x.memory.id: x.memory for x in lines if x.score >= 0.7 * lines[0].score}
     return tuple(found.values())
@@ -128,11 +130,11 @@ def _scores(
     """Best first, and whether more may answer. One with a query's exact identifier comes first."""
     hits = work.reader.search(wanted.probe, query, depth)
     identifiers = _identifiers([wanted.text])
-    texts = work.reader.texts([hit.id for hit in hits]) if identifiers else {}
+    work.load(hit.id for hit in hits if identifiers)
     scores = {
         hit.id: hit.score + _EXACT * len(identifiers & _identifiers(own))
         for hit in hits
-        for own in [[texts.get(hit.id, {}).get("text", "")]]
+        for own in [[work.text(hit.id)] if identifiers else []]
     }
     above = sorted((id for id in scores if scores[id] >= wanted.floor), key=lambda x: -scores[x])
     return {id: scores[id] for id in above}, len(hits) == depth and hits[-1].score >= wanted.floor
@@ -159,6 +161,8 @@ def _folded(work: UnitOfWork, lines: list[Line]) -> list[Line]:
 
     def spokesman(memory: Memory) -> Memory:
         texts = {id: by_id[id].text for id in by_id if _alike(memory, by_id[id])}
+        if any(_cut_from_its_past(work, work.memory(memory.id), id) for id in texts):
+            work.whole(memory.id)
         later = restaters(work.memory(memory.id), memory.text, texts)
         return spokesman(max((by_id[id] for id in later), key=lambda x: x.at)) if later else memory
 
@@ -170,6 +174,14 @@ def _folded(work: UnitOfWork, lines: list[Line]) -> list[Line]:
         for id, group in groups.items()
         for others in [tuple(line.memory.id for line in group if line.memory.id != id)]
     ]
+
+
+def _cut_from_its_past(work: UnitOfWork, memory: MemoryState, other_id: str) -> bool:
+    """Whether another memory came of evidence that bore on this one before its checkpoint."""
+    origin = work.memory(other_id).origin
+    if memory.covers(origin.at) or not (origin.derived and origin.observation_id):
+        return False
+    return memory.id in work.observation(origin.observation_id).bore_on()
 
 
 def _alike(memory: Memory, later: Memory) -> bool:

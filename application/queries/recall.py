@@ -10,6 +10,7 @@ from stilltrue.application.commands.observe import pay
 from stilltrue.application.context import Context
 from stilltrue.application.metadata import Where, check_spelling
 from stilltrue.application.pipeline.index import BATCH, index, probes, searchable
+from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import Debt, debts, said_since
 from stilltrue.application.pipeline.sort import sort
 from stilltrue.application.ports.storage import Kind, Query
@@ -48,7 +49,7 @@ def recall(
     if where.choices:
         check_spelling([_slips(each, where) for each in contexts])
     screening = bool(budget) and known_at is None
-    checks = _Checks(as_of, budget if screening and not first.storage.read_only else 0)
+    checks = _Checks(as_of, Run(first, budget if screening and not first.storage.read_only else 0))
     embedded = [checks.prepare(context) for context in contexts]
     probe = probes(first, [[query]])[0]
     least = first.floor(query, probe) if floor else float("-inf")
@@ -83,7 +84,7 @@ def recall(
 
 
 def _slips(context: Context, where: Where) -> dict[str, str | None]:
-    with context.reading() as work:
+    with context.reading(recent=True) as work:
         return where.slips(work.reader)
 
 
@@ -99,7 +100,7 @@ class _Found:
         screening: bool,
     ) -> None:
         self.context, self.marks = context, dict[str, _Mark]()
-        with context.reading(known_at) as work:
+        with context.reading(known_at, recent=True) as work:
             self.lines, self.ended = _lines(context, work, wanted, embedded)
             self.standing = ranking.standing(work, wanted)
             unsorted = not known_at and work.reader.count(Query(kind=Kind.TURN, pending=True), 1)
@@ -133,16 +134,16 @@ def _lines(
 class _Checks:
     """Spends one recall's budget on the lines that it serves, best first."""
 
-    def __init__(self, as_of: datetime | None, budget: int) -> None:
-        self._as_of, self._budget = as_of, budget
+    def __init__(self, as_of: datetime | None, run: Run) -> None:
+        self._as_of, self._run = as_of, run
         self.cleared: dict[_Mark, bool] = {}
         """Whether nothing is left pending against a memory."""
         self.error: str | None = None
 
     def prepare(self, context: Context) -> bool:
         """Read the turns that wait, which may hold the answer. Say whether all is then embedded."""
-        with context.reading() as work:
-            turns = work.reader.rows(Query(kind=Kind.TURN, pending=True), self._budget)
+        with context.reading(recent=True) as work:
+            turns = work.reader.rows(Query(kind=Kind.TURN, pending=True), self._run.left)
         try:
             for turn in turns:
                 sort(context, turn.id)
@@ -156,25 +157,24 @@ class _Checks:
         try:
             known = index(context, Kind.OBSERVATION, most=BATCH)
             for debt in self._debts(context, id):
-                if not self._budget:
+                if len(debt.questions) > self._run.left:
                     return True
-                self._budget -= 1
-                pay(context, debt)
+                pay(context, debt, self._run)
                 index(context, Kind.MEMORY)
         except (ModelError, StorageError) as failure:
-            self._budget, self.error = 0, str(failure)
+            self._run.left, self.error = 0, str(failure)
             return True
-        with context.reading() as work:
+        with context.reading(recent=True) as work:
             (memory,) = flag_unchecked(work, seen_at(work, [id], self._as_of), self._as_of)
         self.cleared[mark] = known or not memory.unchecked
         return memory.status.live
 
     def _debts(self, context: Context, id: str) -> Iterator[Debt]:
-        with context.reading() as work:
+        with context.reading(recent=True) as work:
             memory = work.memory(id)
         through = self._as_of and self._as_of + DAY
         later = [evolve(said_since(memory.at), pending=True, through=through)]
         if memory.queued_since:
             later.insert(0, evolve(said_since(memory.queued_since), through=through))
-        owed = chain.from_iterable(debts(context, id, query) for query in later)
+        owed = chain.from_iterable(debts(context, id, query, self._run.left) for query in later)
         return (x for x in owed if self._as_of is None or x.observation.origin.at <= self._as_of)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from stilltrue.application.pipeline.shortlist import SHORTLIST, live_then, own_place, said_since
+from stilltrue.application.pipeline.shortlist import SHORTLIST, count_live, own_place, said_since
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.reasons import REASONS
 from stilltrue.application.queries.view import evidence
@@ -11,7 +11,7 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import ObservationState, TurnState
 from stilltrue.domain.rules.disposition import Disposition
-from stilltrue.domain.rules.effects import Ruling, rule_on
+from stilltrue.domain.rules.effects import Ruling
 from stilltrue.domain.rules.evidence import BY_WEIGHT
 from stilltrue.domain.rules.settlement import Action, Rule
 
@@ -26,7 +26,7 @@ def report(
     if id is None:
         return Report(observation_id="", pending=unjudged(work, queued), error=error)
     if isinstance(turn := work.find(id), TurnState):
-        return _of_turn(work, turn, error)
+        return _of_turn(work, turn, queued, error)
     observation, text = work.observation(id), work.text(id)
     found = _verdicts(work, observation)
     claims = [id for x in found for id in (x.claim_id, *x.survivor_ids) if id]
@@ -41,7 +41,7 @@ def report(
     )
 
 
-def _of_turn(work: UnitOfWork, turn: TurnState, error: str | None) -> Report:
+def _of_turn(work: UnitOfWork, turn: TurnState, queued: Sequence[str], error: str | None) -> Report:
     """What all of a turn's spans did. One that waits to be read counts as one pending pair."""
     own = (work.observation(id).origin.memory_id for id in turn.observation_ids)
     parts = [
@@ -51,7 +51,7 @@ def _of_turn(work: UnitOfWork, turn: TurnState, error: str | None) -> Report:
     return Report(
         observation_id=turn.id,
         verdicts=_weightiest([verdict for part in parts for verdict in part.verdicts]),
-        pending=turn.pending + sum(part.pending for part in parts),
+        pending=turn.pending + unjudged(work, queued) + sum(part.pending for part in parts),
         screened_out=min((part.screened_out for part in parts), default=0),
         unread=tuple(passage for part in parts for passage in part.unread),
         error=error,
@@ -68,7 +68,7 @@ def unjudged(work: UnitOfWork, ids: Iterable[str]) -> int:
         elif (seen := work.observation(id)).pending:
             own = own_place(seen)
             most = None if seen.origin.exhaustive else SHORTLIST + own
-            total += max(work.reader.count(live_then(seen), most) - own, 0)
+            total += max(count_live(work, seen, most) - own, seen.left)
     return total
 
 
@@ -77,8 +77,7 @@ def _verdicts(work: UnitOfWork, observation: ObservationState) -> tuple[Verdict,
     work.load(pair.memory_id for pair in observation.asked)
     found = [_unrelated(work, pair) for pair in observation.asked if pair.votes]
     for id in observation.bore_on():
-        own = (x for x in rule_on(work.memory(id)) if x.judged.observation_id == observation.id)
-        found += (_verdict(work, id, ruling) for ruling in own)
+        found += (_verdict(work, id, ruling) for ruling in work.rulings(id, observation.id))
     return _weightiest(found)
 
 
@@ -106,7 +105,7 @@ def _unrelated(work: UnitOfWork, pair: e.Asked) -> Verdict:
 
 def _verdict(work: UnitOfWork, memory_id: str, ruling: Ruling) -> Verdict:
     reason = REASONS[ruling.settlement.rule]
-    sayings = work.memory(memory_id).sayings
+    sayings = reversed(work.memory(memory_id).sayings)
     if ruling.effect and ruling.effect.due:
         reason = f"it announces a change for {ruling.effect.due:%Y-%m-%d}"
     elif ruling.settlement.action.retires and any(s.moment > ruling.judged.moment for s in sayings):

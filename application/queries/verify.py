@@ -1,7 +1,7 @@
 """Compares the projections, texts and effects with what the log implies. No model is called."""
 
 from stilltrue.application.context import Context
-from stilltrue.application.ports.storage import Key, Query, Row
+from stilltrue.application.ports.storage import Key, Kind, Query, Row
 from stilltrue.application.projection import PAGE, Replay
 from stilltrue.domain.aggregates import MemoryState, NoteState, State
 from stilltrue.domain.rules.effects import changes
@@ -15,6 +15,13 @@ def verify(context: Context) -> list[str]:
         problems = [f"{id}: it can't be found by search" for id in reader.unfindable()]
         keys = {(k, id) for sort in Key for k, ids in reader.keyed(sort).items() for id in ids}
         problems += (f"{id}: its keys aren't as the log gives" for _, id in keys ^ replay.keys)
+        endless = [row for row in rows if row.kind is Kind.MEMORY and row.until is None]
+        counts = len(endless), sum(not row.slotted for row in endless)
+        if counts != (reader.count_endless(), reader.count_endless(unslotted=True)):
+            problems.append("The count of memories isn't as the log gives")
+        short, held = replay.snapshots(), reader.snapshots(None)
+        unlike = (id for id in sorted({*short, *held}) if short.get(id) != held.get(id))
+        problems += (f"{id}: its snapshot isn't as the log gives" for id in unlike)
         for start in range(0, len(rows), PAGE):
             page = rows[start : start + PAGE]
             texts = reader.texts([row.id for row in page])

@@ -47,16 +47,16 @@ def view(
 ) -> Memory:
     """A memory with all that a reader should know. `reveal` shows untrusted text."""
     own, texts = standing_at(work, memory, as_of), work.texts(memory.id)
-    work.load([*memory.rivals(), *(link.predecessor_id for link in memory.links)])
+    made = memory.chief_links(as_of)
+    work.load([*memory.rivals(), *(link.predecessor_id for link in made)])
     then = as_of or work.known_at or work.now
     others = {id: standing_at(work, work.memory(id), as_of) for id in memory.rivals()}
     against = rivals(memory, own, others)
     stance, text = stance_of(memory, own, disputed=bool(against)), texts.get("text", "")
     links = [
         link
-        for link in memory.links
-        if (as_of is None or link.at <= as_of)
-        and not (memory.origin.part_of == link.predecessor_id and link.topic == memory.id)
+        for link in made
+        if not (memory.origin.part_of == link.predecessor_id and link.topic == memory.id)
         and not (link.planned and standing(work.memory(link.predecessor_id), then).live)
         and (not link.disputes or others[link.predecessor_id].successor_id == memory.id)
     ]

@@ -17,6 +17,7 @@
 | `withdrawal`  | What a retraction, a changed document and a host's listing do             |
 | `copies`      | What is written back to a host, and when what it replaces is hidden there |
 | `agreement`   | Which wordings of one fact are served as one                              |
+| `abridgement` | What of a long record the other rules can still need                      |
 
 A memory is retired in these ways, and in no other:
 

@@ -17,6 +17,7 @@ from stilltrue.domain.text.certainty.scope import Reading, read
 from stilltrue.domain.text.outline import Outline
 from stilltrue.domain.text.prose import Prose, tokens_of
 from stilltrue.domain.text.support import Terms, unsupported
+from stilltrue.domain.text.taken_back import struck, takes_back, voiding
 from stilltrue.domain.values import Span, Stance
 
 _Place = tuple[int, int]  # A first and a last sentence.
@@ -74,11 +75,15 @@ def qualify(
 
 
 class Document:
-    """A text with the spans of its sentences, read once for any number of statements."""
+    """A text with the spans of its sentences, read once for any number of statements.
+
+    It doesn't say what is struck through or commented out, and disputes what it takes back.
+    """
 
     def __init__(self, text: str, spans: Sequence[Span]) -> None:
         self._outline, self._prose = Outline(text, spans), Prose(text)
         self._starts = [start for start, _ in spans]
+        self._struck = struck(text)
         self._quoted = cache(self._places_of)
         self._qualify, self._backs = cache(self._verdict), cache(self._still_holds)
         self._terms = lru_cache(maxsize=64)(Terms)
@@ -129,7 +134,7 @@ class Document:
     def _stances(self, first: int, last: int) -> Iterable[Stance]:
         """Read an excerpt whole, and as any one sentence of it with that sentence's neighbours."""
         for core in [(first, last), *((at, at) for at in range(first, last + 1))]:
-            lent, reach = _context(self._outline, *core)
+            lent, reach = self._context(*core)
             if core == (first, last) or reach == (first, last):
                 yield _lowered(self._read(self._outline.sentences(*core)).stance, lent)
 
@@ -138,7 +143,7 @@ class Document:
     ) -> tuple[int, Qualification]:
         """Return the verdict, after 0 if the place is verbatim, 1 if it supports, and 2 if not."""
         outline = self._outline
-        lent, (start, end) = _context(outline, first, last)
+        lent, (start, end) = self._context(first, last)
         sentence, excerpt = outline.sentences(first, last), outline.sentences(start, end)
         source = self._read(sentence)
         stance = stance.at_least(_lowered(source.stance, lent))
@@ -153,6 +158,22 @@ class Document:
         rejection = Rejection.UNSUPPORTED if added else None
         rejection = Rejection.STRIPPED_QUALIFIER if stripped else rejection
         return 1 + bool(added), Qualification(rejection, stance, excerpt, stripped or added)
+
+    def _context(self, first: int, last: int) -> tuple[_Lent, _Place]:
+        outline = self._outline
+        lent, (start, end) = _context(outline, first, last)
+        own, titles = outline.sentences(last, last), self._headings[first]
+        against = voiding((outline.sentences(at, at) for at in titles), own)
+        if end == last and last + 1 < len(outline.spans):
+            following = outline.sentences(last + 1, last + 1)
+            apart = outline.opens_paragraph(last + 1) or outline.item(last + 1) is not None
+            if takes_back(following, own, adjoins=not (apart or following.startswith("#"))):
+                against, end = [*against, following], last + 1
+        return lent + [(Stance.DISPUTED, each) for each in against], (start, end)
+
+    def _stands(self, span: Span) -> bool:
+        before = bisect_right(self._struck, span[0], key=lambda each: each[0])
+        return not before or self._struck[before - 1][1] < span[1]
 
     def _places_of(self, quote: str) -> list[_Place]:
         """Keep one of the places that read alike, so that a repetitive document is read once."""
@@ -169,7 +190,7 @@ class Document:
         return [each for each in places if _wording(self._outline.sentences(*each)) == wording]
 
     def _located(self, found: Iterable[Span]) -> list[_Place]:
-        starts = self._starts
+        starts, found = self._starts, filter(self._stands, found)
         places = ((bisect_right(starts, a) - 1, bisect_left(starts, b) - 1) for a, b in found)
         return list(dict.fromkeys(places))
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 
+from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.rules.disposition import Disposition, dispose
+from stilltrue.domain.rules.effects import answers
 from stilltrue.domain.rules.settlement import Voice
 
 _PARTICULAR = re.compile(r"(?<=[\w,;:] )[A-Z]\w*|\w*\d\w*")
@@ -18,13 +19,16 @@ def restaters(memory: MemoryState, text: str, others: Mapping[str, str]) -> list
     many things.
     """
     particulars = {word.casefold() for word in _PARTICULAR.findall(text)}
+    claims = [judged.claim_id for judged in restatements(memory)]
+    claims += memory.checkpoint.restated_by if memory.checkpoint else ()
     return [
-        judged.claim_id
-        for judged in memory.judgments
-        if (other := others.get(judged.claim_id)) is not None
-        and dispose(judged.votes, judged.policy) is Disposition.CONFIRMED
-        and judged.policy.asserted(judged.votes)
-        and judged.voice is Voice.ENTITLED
-        and particulars <= set(re.findall(r"\w+", other.casefold()))
-        and len(_SEVERAL.findall(other)) >= len(_SEVERAL.findall(text))
+        id
+        for id in sorted(others.keys() & claims)
+        if particulars <= set(re.findall(r"\w+", others[id].casefold()))
+        and len(_SEVERAL.findall(others[id])) >= len(_SEVERAL.findall(text))
     ]
+
+
+def restatements(memory: MemoryState) -> list[e.Judged]:
+    """The judgments in which someone who may speak for the memory asserts it."""
+    return [x for x in memory.judgments if answers(x, x.policy) and x.voice is Voice.ENTITLED]

@@ -103,6 +103,11 @@ class Disposition(StrEnum):
         return self in (Disposition.SUPERSEDED, Disposition.CONTRADICTED)
 
     @property
+    def stale(self) -> bool:
+        """Whether the memory is false then, in whole or in part."""
+        return self in _CHANGES
+
+    @property
     def against(self) -> bool:
         """Whether the memory may be false, in whole or in part."""
         return self is Disposition.UNCERTAIN or self in _CHANGES

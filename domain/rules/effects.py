@@ -8,7 +8,7 @@ with an upgrade.
 from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import groupby, islice, takewhile
+from itertools import groupby, takewhile
 
 from attrs import evolve, frozen
 
@@ -18,12 +18,12 @@ from stilltrue.domain.rules.disposition import Disposition, Policy, dispose
 from stilltrue.domain.rules.sayings import claim_of, latest, unordered
 from stilltrue.domain.rules.settlement import Action, Case, Rule, Settlement, settle
 from stilltrue.domain.rules.validity import (
-    UNSAID,
     Given,
     Standing,
     as_planned,
     given,
     order,
+    outset,
     partners,
     standing_before,
     step,
@@ -57,7 +57,7 @@ def changes(memory: MemoryState, policy: Policy | None = None) -> list[e.Undone 
     undone = [
         e.Undone(moment=old.moment, observation_id=old.observation_id, topic=old.topic)
         for old in memory.effects
-        if old not in keep
+        if old not in keep and memory.covers(old.at)
     ]
     return [*undone, *(effect for effect in wanted if effect not in have)]
 
@@ -67,20 +67,23 @@ def rule_on(memory: MemoryState, policy: Policy | None = None) -> list[Ruling]:
 
     Judgments with one moment all meet the memory as it stood before any of them.
     """
-    facts, gone = given(memory), withdrawn(memory)
+    judgments = [judged for judged in memory.judgments if memory.covers(judged.at)]
+    if not judgments:
+        return []
+    facts, gone, said = given(memory), withdrawn(memory), _times_said(memory)
     moments = [fact.moment for fact in facts]
-    placed = [(_place(memory, each, policy or each.policy), each) for each in memory.judgments]
+    placed = [(_place(facts, said, each, policy or each.policy), each) for each in judgments]
     placed.sort(key=lambda pair: (pair[0], order(pair[1])))
-    now, passed, rulings = UNSAID, 0, list[Ruling]()
+    now, passed, rulings = outset(memory), 0, list[Ruling]()
     for moment, pairs in groupby(placed, lambda pair: pair[0]):
         reached = bisect_right(moments, moment)
         for fact in facts[passed:reached]:
             now = step(now, fact)
         now, passed = now.aged(moment.at), reached
-        later = list(takewhile(lambda x: not isinstance(x, e.Saying), islice(facts, passed, None)))
+        later = _until_said_again(facts, passed)
         topics = _topics(memory, now, moment) if not gone else frozenset()
-        judgments = [judged for _, judged in pairs]
-        together = _rule_together(memory, now, moment, judgments, topics, later, policy)
+        at_once = [judged for _, judged in pairs]
+        together = _rule_together(memory, now, moment, at_once, topics, later, policy)
         planned = (as_planned(memory, ruling.effect) for ruling in together if ruling.effect)
         for effect in sorted(filter(None, planned), key=order):
             now = step(now, effect)
@@ -95,7 +98,7 @@ def open_topics(memory: MemoryState, observation: ObservationState) -> frozenset
         return frozenset()
     if origin.slot and any(x.by_slot and x.key[0] == observation.id for x in memory.judgments):
         return frozenset()
-    moment = _within_its_day(memory, origin)
+    moment = _within_its_day(_times_said(memory), origin)
     return _topics(memory, standing_before(memory, moment), moment)
 
 
@@ -156,28 +159,51 @@ def reopened(memory: MemoryState, undone: e.Outcome) -> datetime | None:
     return max([undone.at, *(x.at for x in memory.decisions if isinstance(x, e.Kept | e.Restored))])
 
 
+def answers(judged: e.Judged, policy: Policy) -> bool:
+    """Whether a judgment says that the memory is so."""
+    return dispose(judged.votes, policy) is Disposition.CONFIRMED and policy.asserted(judged.votes)
+
+
+def upheld(memory: MemoryState) -> list[e.Judged]:
+    """The judgments whose effect may rest on a retirement, and so on no later one that answers."""
+    if not any(isinstance(decision, e.Retired) for decision in memory.decisions):
+        return []
+    keys = {x.key for x in memory.effects if x.rule in (Rule.UPHELD, Rule.ONE_OF_SEVERAL)}
+    return [judged for judged in memory.judgments if judged.key in keys]
+
+
 def _topics(memory: MemoryState, then: Standing, moment: Moment) -> frozenset[str | None]:
     return memory.topics(moment) - then.ended_topics if then.live else frozenset()
 
 
-def _place(memory: MemoryState, judged: e.Judged, policy: Policy) -> Moment:
+def _place(
+    facts: Sequence[Given], said: Sequence[datetime], judged: e.Judged, policy: Policy
+) -> Moment:
     """A decision covers what the person could see, so what was still pending comes after it."""
-    moment = _within_its_day(memory, judged)
+    moment = _within_its_day(said, judged)
     if judged.due or not (
         judged.unseen_by and judged.trusted and dispose(judged.votes, policy).against
     ):
         return moment
-    since = (fact for fact in given(memory) if fact.moment > moment)
-    until_said_again = takewhile(lambda fact: not isinstance(fact, e.Saying), since)
-    return max([moment, *(x.moment for x in until_said_again if x.moment in judged.unseen_by)])
+    later = _until_said_again(facts, bisect_right(facts, moment, key=lambda fact: fact.moment))
+    return max([moment, *(x.moment for x in later if x.moment in judged.unseen_by)])
 
 
-def _within_its_day(memory: MemoryState, evidence: e.Observed | e.Judged) -> Moment:
+def _until_said_again(facts: Sequence[Given], start: int) -> list[Given]:
+    following = (facts[number] for number in range(start, len(facts)))
+    return list(takewhile(lambda fact: not isinstance(fact, e.Saying), following))
+
+
+def _times_said(memory: MemoryState) -> list[datetime]:
+    return sorted(said.at for said in memory.sayings)
+
+
+def _within_its_day(said: Sequence[datetime], evidence: e.Observed | e.Judged) -> Moment:
     """Evidence with only a date may have come after anything that was said on that day."""
     if not evidence.whole_day:
         return evidence.moment
-    that_day = [said.at for said in memory.sayings if evidence.at < said.at <= latest(evidence)]
-    return Moment(max(that_day), Tier.OBSERVATION.value) if that_day else evidence.moment
+    that_day = said[bisect_right(said, evidence.at) : bisect_right(said, latest(evidence))]
+    return Moment(that_day[-1], Tier.OBSERVATION.value) if that_day else evidence.moment
 
 
 def _rule_together(
@@ -292,8 +318,7 @@ def _harms(settlement: Settlement) -> bool:
 
 def _answered(memory: MemoryState, moment: Moment, policy: Policy) -> bool:
     """Whether later evidence backed the memory, so that a retirement can't have meant this one."""
-    later = (other.votes for other in memory.judgments if other.moment > moment)
-    return any(dispose(v, policy) is Disposition.CONFIRMED and policy.asserted(v) for v in later)
+    return any(answers(other, policy) for other in memory.judgments if other.moment > moment)
 
 
 def _effect(

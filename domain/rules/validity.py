@@ -82,6 +82,7 @@ UNSAID = Standing()
 
 def standing(memory: MemoryState, as_of: datetime | None = None) -> Standing:
     """Fold all that was said up to `as_of`. Without one, a time to live is left running."""
+    assert as_of is None or memory.covers(as_of)
     if absent_since(memory):
         return _unserved(memory)
     result = _fold(memory, (x for x in _timeline(memory) if as_of is None or x.at <= as_of))
@@ -90,8 +91,25 @@ def standing(memory: MemoryState, as_of: datetime | None = None) -> Standing:
 
 def standing_before(memory: MemoryState, moment: Moment) -> Standing:
     """The memory as evidence at `moment` meets it. One that is only absent is judged as ever."""
+    assert memory.covers(moment.at)
     before = (x for x in _timeline(memory) if order(x)[:2] <= (moment, -1))
     return _fold(memory, before).aged(moment.at)
+
+
+def folded_before(memory: MemoryState, at: datetime) -> Standing:
+    """Where the fold has got to on reaching this time."""
+    return _fold(memory, (x for x in _timeline(memory) if x.at < at))
+
+
+def outset(memory: MemoryState) -> Standing:
+    """Where the fold starts."""
+    return memory.checkpoint.standing if memory.checkpoint else UNSAID
+
+
+def untouched(memory: MemoryState) -> bool:
+    """Whether it was said once, names no end, and nothing has happened to it: so it is active."""
+    origin = memory.origin
+    return memory.version == 1 and not (origin.derived or origin.expires_at or origin.dates)
 
 
 def withdrawn(memory: MemoryState) -> bool:
@@ -141,7 +159,7 @@ def stance_of(memory: MemoryState, own: Standing, *, disputed: bool) -> Stance:
 def given(memory: MemoryState) -> list[Given]:
     """The memory's sayings, removals and decisions, in order."""
     items: list[Given] = [*memory.sayings, *memory.removals, *memory.decisions]
-    return sorted(items, key=order)
+    return sorted((x for x in items if memory.covers(x.at)), key=order)
 
 
 def as_planned(memory: MemoryState, effect: e.Outcome) -> e.Outcome | None:
@@ -291,13 +309,13 @@ def _stands(dispute: e.Disputed, claim: Standing) -> bool:
 def _timeline(memory: MemoryState) -> list[Given | e.Outcome]:
     items: list[Given | e.Outcome] = [*memory.sayings, *memory.removals, *memory.decisions]
     items += filter(None, (as_planned(memory, effect) for effect in memory.effects))
-    return sorted(items, key=order) if len(items) > 1 else items
+    return sorted((x for x in items if memory.covers(x.at)), key=order)
 
 
 def _fold(memory: MemoryState, events: Iterable[Given | e.Outcome]) -> Standing:
     if memory.erased or withdrawn(memory):
         return _unserved(memory)
-    result = UNSAID
+    result = outset(memory)
     for event in events:
         result = step(result, event)
     return result

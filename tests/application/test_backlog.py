@@ -15,7 +15,7 @@ def test_an_import_queues_its_checks_and_recall_settles_what_it_serves(store):
     stored = store.remember_all(map(NewMemory, [RED, *boxes, BLUE]))
     assert (store.judge.asked, store.pending()) == ([], 402)
     assert all(memory.unchecked for memory in [*stored, *store.memories()])
-    (found,) = store.recall("door", 1).memories
+    (found,) = store.recall("red door", 1).memories
     assert (found.text, found.unchecked) == (BLUE, False)
     assert {pair.memory for pair in store.judge.asked} == {RED}
 

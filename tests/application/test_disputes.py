@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from stilltrue import InvalidInput, Rule, Status
+from stilltrue import InvalidInput, Rejected, Rule, Status
 from tests.world import day, live, open_world
 
 RED, BLUE, GREEN = (f"The door is {colour}." for colour in ("red", "blue", "green"))
@@ -183,6 +183,67 @@ def test_a_sentence_that_its_document_now_takes_back_is_no_plain_fact(store, aft
     store.remember(RED, document=f"{RED} The roof is flat.", document_name="house")
     assert store.replace_document("house", f"The roof is old. {RED}") == []
     assert [m.status for m in store.replace_document("house", f"{RED} {after}")] == ["expired"]
+
+
+QUEUE = "The queue holds 500 jobs."
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "~~{}~~",
+        "- ~~Old: {} It is slow.~~ The roof is flat.",
+        "<!-- {} -->",
+        "Intro.\n\n<!--\nDraft:\n\n{}\n-->",
+        '<del class="old">{}</del>',
+        "{} (No longer true.)",
+        "{} Update: this is outdated.",
+        "{} Correction: it holds 900.",
+        "{}\n\n**Correction:** the queue has no limit.",
+        "{} Actually, it holds 900.",
+        "{} Edit: it now holds 900 jobs.",
+        "{} That was a mistake.",
+        "{} Scratch that.",
+        "# Obsolete\n\n{}",
+        "# Limits (out of date)\n\n## Queue\n\n{}",
+        "No longer true:\n\n- The roof is flat.\n- {}",
+        "[OUTDATED] {}",
+    ],
+)
+def test_a_sentence_that_is_struck_or_corrected_expires_and_is_not_admitted_plain(store, page):
+    page = page.format(QUEUE)
+    store.remember(QUEUE, document=QUEUE, document_name="limits")
+    assert [m.status for m in store.replace_document("limits", page)] == ["expired"]
+    try:
+        again = store.remember(QUEUE, document=page, document_name="limits")
+    except Rejected:
+        return
+    assert again.stance.distorting
+    assert store.replace_document("limits", page) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "page"),
+    [
+        (QUEUE, "~~The queue holds 200 jobs.~~ {} ~~It is slow.~~"),
+        (QUEUE, "<!-- {0} -->\n\n{0}"),
+        (QUEUE, "Write `<!--` to open one. {} Write `-->` to close it."),
+        (QUEUE, "~~~\n{}\n~~~"),
+        (QUEUE, "Limits\n~~~~~~\n\n{}\n\nUsage\n~~~~~"),
+        (QUEUE, "It takes ~~5 s.\n\n{}\n\nOr ~~6 s."),
+        (QUEUE, "{} Correction: the office opens at 9."),
+        (QUEUE, "{} Actually, it is rarely full."),
+        (QUEUE, "{} Update: it now has 3 workers."),
+        (QUEUE, "{}\n\n# Obsolete\n\nThe roof is flat."),
+        (QUEUE, "# Obsolete\n\nThe roof is flat.\n\n# Current\n\n{}"),
+        (QUEUE, "# Removing obsolete jobs\n\n{}"),
+        ("We dropped the cache.", "{} That was a mistake."),
+        ("A superseded job is never run.", "# Superseded\n\n{}"),
+    ],
+)
+def test_a_sentence_beside_what_is_struck_or_corrected_stands(store, said, page):
+    store.remember(said, document=said, document_name="limits")
+    assert store.replace_document("limits", page.format(said)) == []
 
 
 def test_an_empty_list_of_statuses_matches_nothing(store):

@@ -1,13 +1,20 @@
 """What holds for every history, under the world's judge and under one that answers at random."""
 
 from datetime import timedelta
+from itertools import count
+from random import Random
+from unittest.mock import patch
 from zlib import crc32
 
+from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from stilltrue import Disposition, InvalidInput, Stance, Status, read_stance
+from stilltrue.application.store import Store, context_of
+from stilltrue.domain.rules import abridgement
+from stilltrue.domain.values import digest
 from stilltrue.testing import ScriptedJudge
 from tests.world import day, open_world, read
 
@@ -19,6 +26,7 @@ TEXTS = [
     "The door is red and the roof is steep.",
     "The roof is flat. The door is green.",
 ]
+DECISIONS = ["keep", "retire", "restore", "freeze", "unfreeze", "forget", "undo", "retract"]
 _ANSWERS = [*Disposition, *[Disposition.SUPERSEDED] * 4]
 
 _said = {"text": st.sampled_from(TEXTS), "at": st.integers(0, 6).map(day)}
@@ -110,6 +118,51 @@ def test_neither_a_rumour_nor_anything_against_a_frozen_memory_retires(evidence,
             assert store.get(memory.id).status.live
 
 
+def answers_to_a_long_history(seed, **limits):
+    """All that a store says and logs through a history that is mostly, but not all, in order."""
+    chance, now, numbers, said = Random(seed), [day(9)], count(), []
+    dated = ["From 20 January 2020 the door is green.", "The door is blue until 15 January 2020."]
+    texts = chance.sample([*TEXTS, *dated, "Yes, the door is red."], 3) + TEXTS[:2]
+    voter = judge(chance.choice([None, None, seed]))
+    with patch.multiple(abridgement, **limits), open_world(judge=voter, clock=lambda: now[0]) as s:
+        store = Store(evolve(context_of(s), new_id=lambda: digest(next(numbers))))
+        store.remember(texts[0], at=day(0))
+        for _ in range(30):
+            now[0] += timedelta(hours=chance.choice([1, 5, 30]))
+            ago = now[0] - timedelta(hours=chance.choice([0, 0, 0, 0, 4, 24, 24, 100]))
+            text, at = chance.choice(texts), chance.choice([ago, ago, ago.date()])
+            use = chance.choice(["remember", "observe"] * 4 + ["decide"] * 2 + ["catch_up"])
+            options = {"at": at, "defer": chance.random() < 0.1}
+            ids = [memory.id for memory in store.memories(Status)]
+            if use == "remember":
+                ttl = chance.choice([None, None, timedelta(days=2)])
+                said.append(store.remember(text, ttl=ttl, source=chance.choice("ab"), **options))
+                said.append(said[-1].report)
+            elif use == "observe":
+                said.append(store.observe(text, trusted=chance.random() < 0.9, **options))
+            elif use == "catch_up":
+                said.append(store.catch_up())
+            else:
+                verb, seen = chance.choice(DECISIONS), [x.id for x in store.observations()]
+                try:
+                    said.append(
+                        getattr(store, verb)(chance.choice(seen if verb == "retract" else ids))
+                    )
+                except InvalidInput as error:
+                    said.append(str(error))
+            said += store.memories(Status), store.recall("door", as_of=chance.choice([None, ago]))
+        assert store.verify() == []
+        return [*said, store.log(limit=10_000)]
+
+
+@settings(max_examples=settings().max_examples // 12)
+@given(st.integers(0, 10**9), st.integers(1, 3))
+def test_an_abridged_record_gives_what_the_whole_one_does(seed, recent):
+    short = answers_to_a_long_history(seed, LONG=1, RECENT=recent)
+    for found, expected in zip(short, answers_to_a_long_history(seed, LONG=10**9), strict=True):
+        assert found == expected
+
+
 class Projections(RuleBasedStateMachine):
     """Whatever is done to a store, replaying its log gives what it holds."""
 
@@ -126,19 +179,7 @@ class Projections(RuleBasedStateMachine):
 
     @precondition(lambda self: self.store.log(limit=1))
     @rule(
-        use=st.sampled_from(
-            [
-                "keep",
-                "retire",
-                "restore",
-                "freeze",
-                "unfreeze",
-                "forget",
-                "undo",
-                "retract",
-                "erase",
-            ]
-        ),
+        use=st.sampled_from([*DECISIONS, "erase"]),
         index=st.integers(0, 50),
     )
     def act(self, use, index):

@@ -12,7 +12,7 @@ import typer
 
 from stilltrue.adapters import wiring
 from stilltrue.adapters.entrypoints.cli import common as c
-from stilltrue.adapters.entrypoints.cli.inputs import text_option
+from stilltrue.adapters.entrypoints.cli.inputs import Encoding, text_option
 from stilltrue.adapters.files.text import opened
 from stilltrue.adapters.storage.migration import Migration
 from stilltrue.adapters.storage.transfer import import_store, is_export
@@ -52,6 +52,7 @@ def import_(
     ],
     db: c.Db = c.DB,
     namespace: Annotated[str | None, typer.Option(hidden=True)] = None,
+    encoding: Encoding = "utf-8",
     as_json: c.Json = False,
 ) -> None:
     """Load an export into a new store, all of it or none.
@@ -61,7 +62,7 @@ def import_(
     if namespace is not None:
         c.note("--namespace has no effect here: each record keeps the namespace that it had.")
     with opened(file) as source, closing(wiring.open_storage(db)) as storage:
-        events = import_store(storage, source)
+        events = import_store(storage, source, encoding)
     _report("Imported", events, as_json)
 
 

@@ -45,7 +45,7 @@ def die_while_judging(db):
 
 def die_while_writing(db):
     with open_storage(db).write("default") as writer:
-        writer.drop_rows()
+        writer.reset([], set())
         os.kill(os.getpid(), signal.SIGKILL)
 
 

@@ -52,7 +52,7 @@ def test_namespaces_are_walls_whatever_their_names(storage):
             writer.put_texts({ident(1): {"text": name}})
             writer.put_rows([row(1, source=name)])
     with storage.write("a") as writer:
-        writer.drop_rows()
+        writer.reset([], set())
         writer.drop_texts([ident(1)])
     assert storage.namespaces() == sorted(AWKWARD)
     for name in AWKWARD[1:]:
@@ -108,7 +108,7 @@ def test_thousands_of_records_are_written_and_read_at_once(storage):
 
 ROWS = [
     row(1, status=Status.ACTIVE, stance=Stance.SETTLED, document="wiki", fingerprint="f"),
-    row(2, status=Status.SUPERSEDED, until=day(4), changed=day(9), source="chat"),
+    row(2, status=Status.SUPERSEDED, until=day(4), changed=day(9), source="chat", replaced=True),
     row(3, status=Status.NEEDS_REVIEW, stance=Stance.DISPUTED, review=True, pending=True),
     row(4, Kind.OBSERVATION, pending=True, exhaustive=True),
     row(16, Kind.OBSERVATION, readable=False, at=day(4)),
@@ -123,6 +123,9 @@ QUERIES = [
     (Query(kind=Kind.MEMORY, live_at=day(5)), [1, 3]),
     (Query(kind=Kind.MEMORY, live_at=day(5), or_changed_since=day(8)), [1, 2, 3]),
     (Query(statuses=(Status.ACTIVE, Status.NEEDS_REVIEW)), [1, 3]),
+    (Query(ends=False), [1, 3]),
+    (Query(ends=True, replaced=True, live_at=day(3)), [2]),
+    (Query(ends=True, replaced=False), []),
     (Query(statuses=()), []),
     (Query(stance=Stance.DISPUTED), [3]),
     (Query(source="chat"), [2]),
@@ -147,6 +150,15 @@ def test_each_query_finds_its_rows_in_order(storage):
             assert reader.rows(query, 1) == reader.rows(query)[:1], query
             assert reader.count(query) == len(numbers), query
             assert reader.count(query, 2) == min(len(numbers), 2), query
+
+
+def test_the_count_of_memories_with_no_end_follows_their_rows(storage):
+    with storage.write("a") as writer:
+        writer.put_rows([row(1), row(2), row(3, slotted=True), row(4, Kind.OBSERVATION)])
+        writer.put_rows([row(1, until=day(2)), row(3, slotted=True), row(5)])
+        assert (writer.count_endless(), writer.count_endless(unslotted=True)) == (3, 2)
+        writer.reset([row(1), row(2)], set())
+        assert (writer.count_endless(), writer.rows(Query())) == (2, [row(1), row(2)])
 
 
 def test_a_lease_holds_a_record_until_it_runs_out_or_the_work_is_done(storage):

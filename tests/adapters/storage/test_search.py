@@ -77,6 +77,25 @@ def test_dropped_vectors_hide_no_others(storage):
     assert len(found(storage, "a", probe(vectors[0]))) == 10
 
 
+def test_a_memory_is_found_as_it_ends_and_comes_back(storage):
+    vectors = clustered(700, 1)
+    put(storage, "a", [[probe(vector, words=[f"w{n}"])] for n, vector in enumerate(vectors)])
+    ranking, wanted = np.argsort(-vectors @ vectors[0]).tolist(), probe(vectors[0], words=["w0"])
+    live = Query(kind=Kind.MEMORY, live_at=day(900))
+    with storage.read("a") as reader:
+        before = reader.search(wanted, live, 3)
+    with storage.write("a") as writer:
+        writer.put_rows([row(n, until=day(800), replaced=n != ranking[1]) for n in ranking[:400]])
+    assert found(storage, "a", wanted, live, 3) == ranking[400:403]
+    assert found(storage, "a", wanted, Query(kind=Kind.MEMORY, live_at=day(750)), 3) == ranking[:3]
+    ended = Query(kind=Kind.MEMORY, ends=True, replaced=False)
+    assert found(storage, "a", wanted, ended) == [ranking[1]]
+    with storage.write("a") as writer:
+        writer.put_rows([row(n) for n in ranking[:400]])
+    with storage.read("a") as reader:
+        assert reader.search(wanted, live, 3) == before
+
+
 def test_a_rare_word_finds_a_passage_that_vectors_would_miss(storage):
     passages = [[probe([1, 0.01 * (n % 7)], words=["port"])] for n in range(300)]
     put(storage, "a", [*passages, [probe([1, 0.3], words=["port", "kx-4411"])]])

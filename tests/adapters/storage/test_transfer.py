@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from stilltrue import InvalidInput, StorageError
+from stilltrue.adapters.files import text
 from stilltrue.adapters.storage import transfer
 from stilltrue.adapters.storage.transfer import export_store, import_store
 from stilltrue.adapters.wiring import open_storage
@@ -65,13 +66,35 @@ def resealed(line, **changes):
     return json.dumps({**fields, "check": transfer._checksum(fields)}).encode() + b"\n"
 
 
+@pytest.mark.parametrize(
+    ("saved", "named"), [("utf-8-sig", None), ("utf-16", None), ("utf-16-le", "utf-16le")]
+)
+def test_an_export_may_have_been_saved_in_another_encoding(original, monkeypatch, saved, named):
+    monkeypatch.setattr(text, "MIB", 33)  # Chunks end within characters.
+    data = original[1].decode().replace("\n", "\r\n").encode(saved)
+    with closing(open_storage(":memory:")) as storage:
+        import_store(storage, io.BytesIO(data), named)
+        assert exported(storage) == original[1]
+    assert transfer.is_export(io.BytesIO(data)) == (named is None)
+
+
+def test_an_export_that_is_no_utf_8_is_refused_by_line(original, monkeypatch):
+    monkeypatch.setattr(text, "MIB", 900)
+    lines = original[1].splitlines()
+    data = b"\n".join([*lines[:20], b"\xe9" + lines[20], *lines[21:]])
+    with closing(open_storage(":memory:")) as storage:
+        with pytest.raises(InvalidInput, match=r"line 21: This is not utf-8.*--encoding"):
+            import_store(storage, io.BytesIO(data), "utf-8")
+        assert storage.namespaces() == []
+
+
 def test_a_damaged_file_is_refused_by_line_and_nothing_is_imported(storage, original):
     lines = original[1].splitlines(keepends=True)
     head, first, rest, last = lines[0], lines[1], lines[2:], len(lines)
     for damaged, message in [
         ([], "Line 1 isn't the header"),
         (lines[1:], "Line 1 isn't the header"),
-        ([b"SQLite format 3\0\xff"], "Line 1 .* isn't JSON"),
+        ([b"SQLite format 3\0\xff"], "line 1: This is not utf-8"),
         (lines[:40], "Line 40 .* cut short"),
         ([*lines[:40], lines[40][:50]], "Line 41 is cut short"),
         ([*lines[:40], b"[]\n"], "Line 41 isn't a JSON object"),

@@ -1,0 +1,89 @@
+"""The ways in which a document keeps a sentence's words and no longer says it."""
+
+import re
+from collections.abc import Iterable
+
+from stilltrue.domain.text.certainty.correction import announces_correction, asserted_from
+from stilltrue.domain.text.certainty.neighbours import LONGEST
+from stilltrue.domain.text.certainty.words import content
+from stilltrue.domain.text.verbs import form_of
+from stilltrue.domain.values import Span
+
+# Each stops at its next opener or at a blank line, which keeps an unclosed one cheap.
+_STRUCK = re.compile(
+    r"(?<!`)(?P<code>`++)(?:[^`]|(?!(?P=code))`)*+(?P=code)"
+    r"|<!--(?:(?!<!--|-->).)*+-->"
+    r"|(?<!~)~~(?![~\s])(?:(?!~~|\n\s*\n).)++~~(?!~)"
+    r"|<(?P<tag>del|s|strike)(?:\s[^<>]*+)?>(?:(?!</?(?P=tag)\b).)*+</(?P=tag)>",
+    re.DOTALL | re.IGNORECASE,
+)
+_VOID = re.compile(
+    r"(?:(?:this|that|these|it|is|are|now|all) )*"
+    r"(?P<word>obsolete|outdated|out of date|superseded|retracted|incorrect|not true"
+    r"|no longer (?:true|valid|accurate|correct|current|applies|applicable|the case))"
+    r"(?: (?:notes?|information|info|facts|content|sections?|now|any ?more|(?:since|as of) .+))?"
+)
+_LABELS = re.compile(r"[:()\[\]|—–]| - ")
+_AMENDS = re.compile(r"\W*(?:update|edit)(?:d|ed)?\b[^:.]{0,30}:", re.IGNORECASE)
+_ADMITS = re.compile(
+    r"\b(?:correct\w*|erratum|retraction|wrong|incorrect|false|untrue|mistake\w*|typo|misspoke"
+    r"|outdated|out of date|no longer|not (?:\w+ )?(?:true|right|accurate|the case)"
+    r"|scratch|strike|disregard|ignore)\b",
+    re.IGNORECASE,
+)
+_POINTS_BACK = ("it", "they", "that", "this", "these", "those")
+
+
+def struck(text: str) -> list[Span]:
+    """Where a text is struck through or commented out. In code, those marks are only text."""
+    return [found.span() for found in _STRUCK.finditer(text) if not found["code"]]
+
+
+def voiding(labels: Iterable[str], sentence: str) -> list[str]:
+    """Those of its headings, or its own opening label, that call a sentence no longer so.
+
+    A sentence that has the heading's word may be explaining it.
+    """
+    label, *rest = [piece for piece in _LABELS.split(sentence[:LONGEST]) if _words(piece)] or [""]
+    return [label.strip()] * bool(rest and _void(label)) + [
+        each
+        for each in labels
+        if any((word := _void(x)) and word not in sentence.lower() for x in _LABELS.split(each))
+    ]
+
+
+def takes_back(following: str, sentence: str, *, adjoins: bool) -> bool:
+    """Whether the next sentence, which `adjoins` if it is in the paragraph, corrects this one."""
+    if len(following) > LONGEST:
+        return False
+    amends = _AMENDS.match(following)
+    following = following[amends.end() :] if amends else following
+    if _void(following):
+        return adjoins
+    if not (amends or announces_correction(following)):
+        return False
+    start, said = asserted_from(following), _words(sentence)
+    opening, instead = (following[:start], _words(following[start:]))
+    if not start and not amends:  # What was done may be regretted, and is still what was done.
+        regrets = "mistake" in instead and any(form_of(word) == "past" for word in said)
+        return adjoins and bool(_ADMITS.search(following)) and not regrets
+    points_back = any(word in _POINTS_BACK or word.isdigit() for word in instead[:1])
+    same_subject = bool(_subject(instead)) and _subject(instead) == _subject(said)
+    if _ADMITS.search(opening):
+        return points_back or same_subject
+    old, new = ({word for word in words if word.isdigit()} for words in (said, instead))
+    in_common = bool(content(said) & content(instead))
+    return (points_back or same_subject) and in_common and bool(old and new and not old & new)
+
+
+def _void(piece: str) -> str | None:
+    found = _VOID.fullmatch(" ".join(_words(piece))) if len(piece) <= LONGEST else None
+    return found["word"] if found else None
+
+
+def _subject(words: list[str]) -> str | None:
+    return next((word for word in words if content([word])), None)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
