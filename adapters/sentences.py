@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
@@ -27,6 +28,7 @@ _CONTINUES = re.compile(
 )
 _FINISHED = re.compile(r"[.!?…][\"'”’)\]*_`]*$")
 _WRAP_WIDTH = 50  # A shorter line of chat was ended by its writer, and not by wrapping.
+_NOTES = 4  # With fewer lines, wrapped prose too may start each with a name.
 
 # The splitter never breaks inside quotes or brackets, so one stray mark would fuse a paragraph.
 # It is shown a copy of the same length without them.
@@ -71,10 +73,10 @@ def _blocks(text: str) -> Iterator[tuple[int, int]]:
     for lines in _paragraphs(text):
         texts = [text[start:end] for start, end in lines]
         punctuated = any(_FINISHED.search(line[-8:]) for line in texts)
-        width = max(map(len, texts))
+        width, listed = max(map(len, texts)), _listed(texts, punctuated)
         start = lines[0][0]
         for at in range(1, len(lines)):
-            if _starts_block(texts[at - 1], texts[at], punctuated, width):
+            if _starts_block(texts[at - 1], texts[at], punctuated, width, listed):
                 yield start, lines[at - 1][1]
                 start = lines[at][0]
         yield start, lines[-1][1]
@@ -91,7 +93,18 @@ def _paragraphs(text: str) -> Iterator[list[tuple[int, int]]]:
         yield lines
 
 
-def _starts_block(previous: str, line: str, punctuated: bool, width: int) -> bool:
+def _listed(lines: list[str], punctuated: bool) -> bool:
+    """Whether these are notes, one to a line, and not prose that was wrapped."""
+    if len(lines) < _NOTES:
+        return False
+    if sum(line[0].isupper() for line in lines[1:]) >= 0.75 * (len(lines) - 1):
+        return True
+    width = sorted(map(len, lines))[-2]  # The longest may be an address that can't be wrapped.
+    had_room = (len(a) + len(b.split(maxsplit=1)[0]) < width for a, b in pairwise(lines))
+    return not punctuated and sum(had_room) > len(lines) / 2
+
+
+def _starts_block(previous: str, line: str, punctuated: bool, width: int, listed: bool) -> bool:
     if _ALONE.match(previous) or _ALONE.match(line):
         return True
     unfinished = _UNFINISHED.search(previous[-12:])
@@ -100,6 +113,8 @@ def _starts_block(previous: str, line: str, punctuated: bool, width: int) -> boo
     if unfinished or _CONTINUES.match(line):
         return False
     if _TURN.match(line) and (line[0].isupper() or _TURN.match(previous)):
+        return True
+    if listed and not (punctuated and line[0].islower()):
         return True
     if not punctuated:
         return len(previous) < _WRAP_WIDTH or (line[0].isupper() and previous[0].isupper())

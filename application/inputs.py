@@ -102,7 +102,7 @@ def _text(limit: int = MAX_LABEL) -> _Validator:
     return validate
 
 
-def _document(_: object, __: object, value: object) -> None:
+def _document(_: object, __: "Attribute[Any]", value: Any) -> None:
     if value is not None:
         (_read_once if isinstance(value, str) else checked_text)("document", value, MAX_DOCUMENT)
 

@@ -61,6 +61,7 @@ class Verdict:
     claim_id: str | None = None
     due: datetime | None = None
     survivor_ids: tuple[str, ...] = ()
+    stale_part: str | None = None
 
 
 @frozen(kw_only=True)
@@ -79,6 +80,31 @@ class Report:
     error: str | None = None
     dry_run: bool = False
 
+    @property
+    def changes(self) -> dict[str, Action]:
+        """What is done to each memory that is not left as it was, by its id."""
+        idle = (Action.NONE, Action.CONFIRM)
+        return {x.memory_id: x.action for x in self.verdicts if x.action not in idle}
+
+
+@frozen(kw_only=True)
+class Fact:
+    """Something lasting that an observation says, and that applying it would not store."""
+
+    text: str
+    kind: str
+    stance: Stance
+
+
+@frozen(kw_only=True)
+class Preview:
+    """What an observation would do, after `done` steps. Only the last, of `total`, has `facts`."""
+
+    done: int
+    total: int
+    report: Report
+    facts: tuple[Fact, ...] = ()
+
 
 @frozen(kw_only=True)
 class Memory:
@@ -89,7 +115,7 @@ class Memory:
     With `date_passed`, what it speaks of as coming has come.
     If it was retired in part, `stale_part` is what ended and `survivor_ids` hold the rest. In a
     recall, `also_said` are the other wordings that it stands for. `paused_by` are the live
-    memories that say otherwise for a time.
+    memories that say otherwise for a time. `version` counts its events.
     """
 
     id: str
@@ -127,6 +153,7 @@ class Memory:
     authority: float = 0.0
     organisation: str | None = None
     metadata: Metadata = field(factory=dict, hash=False)
+    version: int = field(default=1, eq=False)
     report: Report | None = field(default=None, eq=False)
 
 

@@ -1,6 +1,6 @@
 """The handle that callers hold: every use case, for one namespace."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime, timedelta
 from typing import Self
 
@@ -15,7 +15,9 @@ from stilltrue.application.commands import (
     remember,
     retract,
 )
+from stilltrue.application.commands.decide import Version
 from stilltrue.application.commands.listen import conversation_of, listen
+from stilltrue.application.commands.rehearse import observe_as_expected, rehearse
 from stilltrue.application.commands.replace_document import replace_document
 from stilltrue.application.context import Context, Progress, Receipt
 from stilltrue.application.inputs import (
@@ -32,13 +34,16 @@ from stilltrue.application.inputs import (
 from stilltrue.application.messages import messages_of
 from stilltrue.application.metadata import Filter, Metadata, Where
 from stilltrue.application.ports.judge import Judge
-from stilltrue.application.ports.storage import Entry
+from stilltrue.application.ports.storage import Entry, Kind, Query
 from stilltrue.application.queries import memories as listing
 from stilltrue.application.queries.mentions import mentions
 from stilltrue.application.queries.namespaces import with_mirrors_of
+from stilltrue.application.queries.preview import preview
+from stilltrue.application.queries.queue import review
 from stilltrue.application.queries.recall import recall
 from stilltrue.application.queries.render import Recall
 from stilltrue.application.queries.report import report
+from stilltrue.application.queries.search import search
 from stilltrue.application.queries.verify import verify
 from stilltrue.application.queries.what_if import what_if
 from stilltrue.application.queries.why import Explanation, explain
@@ -51,6 +56,7 @@ from stilltrue.application.results import (
     Memory,
     Mention,
     Observation,
+    Preview,
     Refusal,
     Report,
     Retraction,
@@ -59,6 +65,7 @@ from stilltrue.application.results import (
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.rules.disposition import Policy
+from stilltrue.domain.rules.settlement import Action
 from stilltrue.domain.values import Stance, Status, digest
 
 MAX_NAMESPACES = 100
@@ -180,11 +187,13 @@ class Store:
         defer: bool = False,
         exhaustive: bool = False,
         dry_run: bool = False,
+        expect: Mapping[str, str] | None = None,
     ) -> Report:
         """Store evidence, and check memories against it.
 
         A judge's failure raises nothing: the report has `pending` pairs and an `error`. A
-        `dry_run` stores nothing, so there a failure raises `ModelError`.
+        `dry_run` stores nothing, so there a failure raises `ModelError`. So it does with `expect`,
+        the `changes` of a dry run: if it would now do anything else, it raises `Changed`.
         """
         new = NewObservation(
             text,
@@ -199,8 +208,33 @@ class Store:
             metadata=metadata,
         )
         if dry_run:
-            return observe.rehearse(self._context, new)
+            return rehearse(self._context, new)
+        if expect is not None:
+            return observe_as_expected(self._context, new, _actions(expect), defer=defer)
         return observe.observe(self._context, [new], defer=defer)[0]
+
+    def preview(
+        self,
+        text: str,
+        *,
+        source: str = "user",
+        at: date | None = None,
+        speaker: str | None = None,
+        trusted: bool = True,
+        authority: float = 0,
+        organisation: str | None = None,
+    ) -> Iterator[Preview]:
+        """A dry run of `observe` in steps, with the new facts in its text. Stop, to cancel it."""
+        new = NewObservation(
+            text,
+            source=source,
+            at=at,
+            speaker=speaker,
+            trusted=trusted,
+            authority=authority,
+            organisation=organisation,
+        )
+        return preview(self._context, new)
 
     def observe_all(
         self,
@@ -275,11 +309,17 @@ class Store:
         )
 
     def _among(self, namespaces: Iterable[str]) -> list[Context]:
-        names = [namespaces] if isinstance(namespaces, str) else list(namespaces)
-        if not 0 < len(names) <= MAX_NAMESPACES:
+        found = self._each(namespaces)
+        if not 0 < len(found) <= MAX_NAMESPACES:
             raise InvalidInput(
-                f"A recall takes 1 to {MAX_NAMESPACES} namespaces, not {len(names)}."
+                f"A recall takes 1 to {MAX_NAMESPACES} namespaces, not {len(found)}."
             )
+        return found
+
+    def _each(self, namespaces: Iterable[str] | None) -> list[Context]:
+        if namespaces is None:
+            return [self._context]
+        names = [namespaces] if isinstance(namespaces, str) else namespaces
         return list({name: self.within(name)._context for name in names}.values())
 
     def get(
@@ -302,6 +342,7 @@ class Store:
         *,
         stance: str | None = None,
         source: str | None = None,
+        source_contains: str | None = None,
         where: Filter | None = None,
         as_of: datetime | None = None,
         known_at: datetime | None = None,
@@ -310,23 +351,43 @@ class Store:
         newest_first: bool = False,
     ) -> list[Memory]:
         """The live memories, or those with these statuses. `after` is the last id of a page."""
-        wanted = [status] if isinstance(status, str) else listing.LIVE if status is None else status
+        wanted = listing.LIVE if status is None else status
+        selection = _selection(wanted, stance, source, source_contains, as_of)
         with self._context.reading(checked_time(known_at), recent=True) as work:
-            return listing.memories(
-                work,
-                statuses=tuple(checked_choice(Status, each) for each in wanted),
-                stance=None if stance is None else checked_choice(Stance, stance),
-                source=None if source is None else checked_name("source", source),
-                where=Where.of(where),
-                as_of=checked_time(as_of),
-                paging=listing.page_after(work, after, newest_first),
-                limit=_limit(limit),
-            )
+            paging = listing.page_after(work, after, newest_first)
+            return listing.memories(work, selection, Where.of(where), paging, _limit(limit))
 
-    def review(self, *, limit: int | None = None, after: str | None = None) -> list[Memory]:
+    def search(
+        self,
+        query: str,
+        limit: int = 20,
+        *,
+        status: str | Iterable[str] | None = None,
+        stance: str | None = None,
+        source_contains: str | None = None,
+        as_of: datetime | None = None,
+    ) -> list[Memory]:
+        """The memories that match, for a person: by default, of every status but forgotten."""
+        wanted = [x for x in Status if x is not Status.FORGOTTEN] if status is None else status
+        selection = _selection(wanted, stance, None, source_contains, as_of)
+        query = checked_text("query", query, MAX_OBSERVATION)
+        return search(self._context, query, selection, checked_count("limit", limit))
+
+    def sources(self, contains: str | None = None, *, limit: int = 100) -> list[str]:
+        """The sources of the memories, the commonest first. `contains` ignores letter case."""
+        query = Query(kind=Kind.MEMORY, source_contains=_source(contains))
+        with self._context.reading() as work:
+            return work.reader.sources(query, checked_count("limit", limit))
+
+    def review(
+        self,
+        *,
+        limit: int | None = None,
+        after: str | None = None,
+        namespaces: Iterable[str] | None = None,
+    ) -> list[Memory]:
         """The memories in review or in a dispute. This is for people: it shows untrusted text."""
-        with self._context.reading(recent=True) as work:
-            return listing.review(work, listing.page_after(work, after), _limit(limit))
+        return review(self._each(namespaces), after, _limit(limit))
 
     def rejections(self, *, limit: int | None = None, after: str | None = None) -> list[Refusal]:
         """The statements that admission turned away."""
@@ -372,34 +433,65 @@ class Store:
             )
 
     def keep(
-        self, id: str, *, by: str = "user", why: str | None = None, both: bool = False
+        self,
+        id: str,
+        *,
+        by: str = "user",
+        why: str | None = None,
+        version: Version = None,
+        both: bool = False,
     ) -> Memory:
         """Say that a memory is true, which ends its reviews, and its rivals unless `both` are."""
-        return decide.decide(self._context, id, e.Kept, by, why, both=both)
+        return decide.decide(self._context, id, e.Kept, by, why, version, both=both)
 
-    def retire(self, id: str, *, by: str = "user", why: str | None = None) -> Memory:
+    def retire(
+        self, id: str, *, by: str = "user", why: str | None = None, version: Version = None
+    ) -> Memory:
         """Say that a memory is false. A new value that sent it to review becomes its successor."""
-        return decide.decide(self._context, id, e.Retired, by, why)
+        return decide.decide(self._context, id, e.Retired, by, why, version)
 
-    def restore(self, id: str, *, by: str = "user", why: str | None = None) -> Memory:
+    def restore(
+        self, id: str, *, by: str = "user", why: str | None = None, version: Version = None
+    ) -> Memory:
         """Bring a retired memory back. Its successor is withdrawn or, if remembered, disputed."""
-        return decide.decide(self._context, id, e.Restored, by, why)
+        return decide.decide(self._context, id, e.Restored, by, why, version)
 
-    def freeze(self, id: str, *, by: str = "user", why: str | None = None) -> Memory:
+    def freeze(
+        self, id: str, *, by: str = "user", why: str | None = None, version: Version = None
+    ) -> Memory:
         """Let no judge retire a memory."""
-        return decide.decide(self._context, id, e.Frozen, by, why)
+        return decide.decide(self._context, id, e.Frozen, by, why, version)
 
-    def unfreeze(self, id: str, *, by: str = "user", why: str | None = None) -> Memory:
+    def unfreeze(
+        self, id: str, *, by: str = "user", why: str | None = None, version: Version = None
+    ) -> Memory:
         """Let later evidence retire a memory again."""
-        return decide.decide(self._context, id, e.Unfrozen, by, why)
+        return decide.decide(self._context, id, e.Unfrozen, by, why, version)
 
-    def forget(self, id: str, *, by: str = "user", why: str | None = None) -> Memory:
+    def forget(
+        self, id: str, *, by: str = "user", why: str | None = None, version: Version = None
+    ) -> Memory:
         """Stop serving a memory, true or not. Its text stays; `erase` destroys that."""
-        return decide.decide(self._context, id, e.Forgotten, by, why)
+        return decide.decide(self._context, id, e.Forgotten, by, why, version)
 
-    def undo(self, id: str, *, by: str = "user", why: str | None = None) -> Memory:
+    def undo(
+        self, id: str, *, by: str = "user", why: str | None = None, version: Version = None
+    ) -> Memory:
         """Take back the latest decision on a memory, with what it did to any rival."""
-        return decide.undo(self._context, id, by, why)
+        return decide.undo(self._context, id, by, why, version)
+
+    def dismiss(
+        self,
+        source: str,
+        *,
+        trusted: bool = False,
+        by: str = "user",
+        why: str | None = None,
+        namespaces: Iterable[str] | None = None,
+    ) -> list[Memory]:
+        """End the reviews that a source's untrusted evidence caused, or else its `trusted`."""
+        source = checked_name("source", source)
+        return decide.dismiss(self._each(namespaces), source, bool(trusted), by, why)
 
     def replace_document(self, name: str, text: str) -> list[Memory]:
         """Expire, and return, the memories whose sentence a named document no longer holds."""
@@ -465,6 +557,38 @@ def once(store: Store, key: str, route: str) -> Store:
     """A handle for one request, whose write raises `AlreadyDone` if the key has been used."""
     receipt = Receipt(digest("request", key), digest(route))
     return Store(evolve(context_of(store), receipt=receipt))
+
+
+def judged_by(store: Store, judge: Judge) -> Store:
+    """A handle whose votes come from this judge."""
+    return Store(evolve(context_of(store), judge=judge))
+
+
+def _selection(
+    status: str | Iterable[str],
+    stance: str | None,
+    source: str | None,
+    source_contains: str | None,
+    as_of: datetime | None,
+) -> listing.Selection:
+    statuses = [status] if isinstance(status, str) else status
+    return listing.Selection(
+        statuses=tuple(checked_choice(Status, each) for each in statuses),
+        stance=None if stance is None else checked_choice(Stance, stance),
+        source=_source(source),
+        source_contains=_source(source_contains),
+        as_of=checked_time(as_of),
+    )
+
+
+def _source(name: str | None) -> str | None:
+    return None if name is None else checked_name("source", name)
+
+
+def _actions(expect: Mapping[str, str]) -> dict[str, Action]:
+    if not isinstance(expect, Mapping):
+        raise InvalidInput("expect must be a report's changes: an action for each memory's id.")
+    return {checked_text("id", id): checked_choice(Action, expect[id]) for id in expect}
 
 
 def _limit(limit: int | None) -> int | None:

@@ -2,15 +2,12 @@
 
 Reads are timed while the judge is idle and while it works, in alternating rounds. Then every
 client writes as fast as it can, the server is killed, and each acknowledged write is looked up.
-
-With --page, it times the page in Chromium instead, at 1,000 and at 100,000 memories.
 """
 
 import argparse
 import json
 import os
 import random
-import shutil
 import statistics
 import subprocess
 import sys
@@ -20,17 +17,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
-from datetime import UTC, datetime, timedelta
 from http.client import HTTPConnection, HTTPException
 from itertools import count
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event
 from typing import Any
 
 import stilltrue
 from benchmarks.corpus import cases
-from stilltrue.adapters.entrypoints.http.server import Server
-from stilltrue.testing import ScriptedJudge, WordScreen
 
 CLIENTS = 32
 WRITERS = 4
@@ -156,69 +150,12 @@ def report(seconds: dict[str, dict[str, list[float]]]) -> float:
     return worst
 
 
-def time_page(size: int) -> dict[str, float]:
-    """The median seconds from an action to its result on screen. No model is needed."""
-    from playwright.sync_api import sync_playwright
-
-    now, seconds = datetime.now(UTC), defaultdict(list)
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        store = stilltrue.open(f"{folder}/page.db", judge=ScriptedJudge(), screen=WordScreen())
-        store.remember_all(
-            (
-                stilltrue.NewMemory(
-                    f"Parcel {n} is on shelf {n % 97}.", at=now - timedelta(hours=n)
-                )
-                for n in range(size)
-            ),
-            check=False,
-        )
-        server = Server(store)
-        thread = Thread(target=server.serve_until_stopped)
-        thread.start()
-        try:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            field = page.get_by_label
-            steps: list[tuple[str, Callable[[], object], str]] = [
-                ("open Memories", lambda: page.goto(f"{server.url}/#/memories"), ".row"),
-                ("show more", lambda: page.click(".more"), ".rows li:nth-child(100)"),
-                ("move the slider", page.get_by_role("slider").click, ".summary:has-text('as of')"),
-                ("filter, no match", lambda: field("Stance").select_option("hedged"), ".state"),
-                ("clear the filter", lambda: field("Stance").select_option(""), ".row"),
-                ("search", lambda: field("Search").fill("shelf 7"), ".summary:has-text('closest')"),
-                ("open Why", lambda: page.click(".row"), ".timeline"),
-                ("open Review", lambda: page.click("[data-view=review]"), ".review .state"),
-            ]
-            for _ in range(5):
-                page.goto("about:blank")
-                for name, act, result in steps:
-                    began = time.perf_counter()
-                    act()
-                    page.wait_for_selector(result)
-                    seconds[name].append(time.perf_counter() - began)
-        finally:
-            server.should_exit = True
-            thread.join()
-            store.close()
-    return {name: statistics.median(each) for name, each in seconds.items()}
-
-
-def compare_pages() -> None:
-    small, large = time_page(1_000), time_page(100_000)
-    print(f"{'ms':<18}{'1,000':>8}{'100,000':>8}")
-    for name in small:
-        ratio = large[name] / small[name]
-        print(f"{name:<18}{small[name] * 1000:8.0f}{large[name] * 1000:8.0f}{ratio:7.2f}x")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memories", type=int, default=1000)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=8, help="of each phase")
-    parser.add_argument("--page", action="store_true")
     options = parser.parse_args()
-    if options.page:
-        return compare_pages()
     with tempfile.TemporaryDirectory() as folder:
         db = Path(folder) / "load.db"
         with server(db) as (address, process), closing(Client(address)) as client:

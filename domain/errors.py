@@ -1,5 +1,9 @@
 """The errors that callers can act on."""
 
+from collections.abc import Sequence
+
+_TOLD = 5
+
 
 class Error(Exception):
     """The base of every error that stilltrue raises."""
@@ -11,6 +15,15 @@ class InvalidInput(Error, ValueError):
 
 class NotFound(InvalidInput):
     """No record in this namespace has the id."""
+
+
+class Changed(InvalidInput):
+    """What the caller saw has changed since, so nothing was done. `changes` says how, in words."""
+
+    def __init__(self, what: str, changes: Sequence[str] = ()) -> None:
+        more = f"; and {len(changes) - _TOLD:,} more" if len(changes) > _TOLD else ""
+        super().__init__(f"{what}: {'; '.join(changes[:_TOLD])}{more}." if changes else what)
+        self.changes = tuple(changes)
 
 
 class KeyReused(InvalidInput):

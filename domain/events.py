@@ -351,6 +351,13 @@ class Forgotten(Decision):
 
 
 @frozen(kw_only=True)
+class Dismissed(Decision):
+    """The reviews that these observations caused are ended. That doesn't back the memory."""
+
+    evidence_ids: tuple[str, ...]
+
+
+@frozen(kw_only=True)
 class DecisionUndone(Decision):
     """The decision that was made at `decided` was taken back."""
 
@@ -530,7 +537,16 @@ class Mirrored:
 
 Outcome = Confirmed | Disputed | SentToReview | Paused | Superseded | Refuted
 Choice = (
-    Kept | Overruled | Reconciled | Challenged | Retired | Restored | Frozen | Unfrozen | Forgotten
+    Kept
+    | Overruled
+    | Reconciled
+    | Challenged
+    | Retired
+    | Restored
+    | Frozen
+    | Unfrozen
+    | Forgotten
+    | Dismissed
 )
 MemoryEvent = (
     Remembered

@@ -1,6 +1,6 @@
 """A store for asyncio: each method of `Store`, with its own signature, run on a thread."""
 
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -29,6 +29,20 @@ def _awaited(
         return await self._run(lambda store: method(store, *arguments, **options), slow=slow)
 
     return call
+
+
+def _stepped(
+    method: Callable[Concatenate[Store, _P], Iterator[_R]],
+) -> Callable[Concatenate["AsyncStore", _P], AsyncIterator[_R]]:
+    @wraps(method)
+    async def steps(
+        self: "AsyncStore", /, *arguments: _P.args, **options: _P.kwargs
+    ) -> AsyncIterator[_R]:
+        each = method(self._store, *arguments, **options)
+        while (step := await self._run(lambda _: next(each, None), slow=True)) is not None:
+            yield step
+
+    return steps
 
 
 class AsyncStore:
@@ -93,11 +107,14 @@ class AsyncStore:
     catch_up = _awaited(Store.catch_up, judges=True)
     retract = _awaited(Store.retract, judges=True)
     retract_source = _awaited(Store.retract_source, judges=True)
+    preview = _stepped(Store.preview)
 
     namespaces = _awaited(Store.namespaces)
     recall = _awaited(Store.recall)
     get = _awaited(Store.get)
     memories = _awaited(Store.memories)
+    search = _awaited(Store.search)
+    sources = _awaited(Store.sources)
     review = _awaited(Store.review)
     rejections = _awaited(Store.rejections)
     observation = _awaited(Store.observation)
@@ -119,6 +136,7 @@ class AsyncStore:
     unfreeze = _awaited(Store.unfreeze)
     forget = _awaited(Store.forget)
     undo = _awaited(Store.undo)
+    dismiss = _awaited(Store.dismiss)
     replace_document = _awaited(Store.replace_document)
     erase = _awaited(Store.erase)
     erase_conversation = _awaited(Store.erase_conversation)

@@ -46,6 +46,7 @@ TOPICS: dict[str, type[e.Event]] = {
     "memory.frozen/2": e.Frozen,
     "memory.unfrozen/2": e.Unfrozen,
     "memory.forgotten/2": e.Forgotten,
+    "memory.dismissed/2": e.Dismissed,
     "memory.decision_undone/2": e.DecisionUndone,
     "memory.expired/2": e.Expired,
     "memory.flagged/2": e.Flagged,

@@ -1,5 +1,6 @@
 """One PostgreSQL transaction, and the search of vectors with pgvector."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -86,6 +87,9 @@ class PostgresTables(SearchTables):
     def insert_events(self, events: Sequence[StoredEvent]) -> None:
         for start in range(0, len(events), PAGE):
             self._recorder.append(self._db, events[start : start + PAGE])
+
+    def contains(self, column: str, letters: Sequence[str]) -> tuple[str, str]:
+        return f"{column} ~ ?", "".join(f"[{re.escape(x)}]" for x in letters)
 
     def pack(self, vector: "Matrix") -> str:
         return orjson.dumps(vector.astype("f2").tolist()).decode()

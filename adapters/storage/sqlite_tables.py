@@ -47,6 +47,10 @@ class SQLiteTables(search.SearchTables):
     def insert_events(self, events: Sequence[StoredEvent]) -> None:
         self._recorder.append(self._db, events)
 
+    def contains(self, column: str, letters: Sequence[str]) -> tuple[str, str]:
+        pattern = "".join(x if x in "]^" else f"[{x}]" for x in letters)
+        return f"{column} GLOB ?", f"*{pattern}*"
+
     def records(self, query: Query, rare: tuple[str, ...] | None = None) -> str:
         """With no statistics, SQLite would rather walk every row in time order than sort a few."""
         narrow = ("fingerprint", "document", "exhaustive", "pending", "review")

@@ -118,6 +118,10 @@ class Tables(ABC):
     def insert_events(self, events: Sequence[StoredEvent]) -> None:
         """Hand events to the recorder, within this transaction."""
 
+    @abstractmethod
+    def contains(self, column: str, letters: Sequence[str]) -> tuple[str, str]:
+        """A condition and its parameter: the column has a run of characters, one from each."""
+
     def records(self, query: Query, rare: tuple[str, ...] | None = None) -> str:
         """The table, as `r`. A dialect may say which index serves the query."""
         return "records r"
@@ -264,6 +268,14 @@ class Tables(ABC):
         ((since,),) = self.execute(sql, parameters)
         return None if since is None else from_micros(since)
 
+    def sources(self, query: Query, limit: int) -> list[str]:
+        where, parameters = self.where(query)
+        sql = (
+            f"SELECT source FROM {self.records(query)} WHERE {where} AND source <> '' "
+            f"GROUP BY source ORDER BY count(*) DESC, source{_limit(limit)}"
+        )
+        return [source for (source,) in self.execute(sql, parameters)]
+
     def put_rows(self, rows: Sequence[Row]) -> None:
         memories = [row for row in rows if row.kind is Kind.MEMORY]
         change = Counter(int(row.slotted) for row in memories if row.until is None)
@@ -372,6 +384,8 @@ class Tables(ABC):
             terms.append(("r.slotted = 0",))
         if query.sources is not None:
             terms.append((f"r.source IN ({_marks(query.sources)})", *query.sources))
+        if query.source_contains is not None:
+            terms.append(self.contains("r.source", list(map(_cases, query.source_contains))))
         if query.ever_inactive:
             terms.append(("(r.version > 1 OR r.until IS NOT NULL)",))
         if query.ever_stance is not None:
@@ -430,6 +444,12 @@ class Tables(ABC):
     def _stored(self, where: str, parameters: Sequence[Any]) -> list[Any]:
         columns = f"{_ID}, originator_version, topic, state, {self.POSITION}"
         return self.execute(f"SELECT {columns} FROM stored_events WHERE {where}", parameters)
+
+
+def _cases(letter: str) -> str:
+    """Neither database can be relied on to fold the case of more than ASCII."""
+    cases = {letter, letter.lower(), letter.upper(), letter.upper().lower()}
+    return "".join(sorted(each for each in cases if len(each) == 1))
 
 
 def _marks(values: Collection[Any]) -> str:

@@ -1,33 +1,48 @@
 """A person's decisions. `rules/decisions` says what each records, and on which memories."""
 
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from attrs import evolve
 
 from stilltrue.application.commands.retract import disregard
 from stilltrue.application.context import Context
-from stilltrue.application.inputs import MAX_MEMORY, checked_name, checked_text
+from stilltrue.application.inputs import MAX_MEMORY, checked_count, checked_name, checked_text
 from stilltrue.application.pipeline.apply import refold
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.memories import LIVE, flag_unchecked
+from stilltrue.application.queries.queue import review
 from stilltrue.application.queries.view import standing_at, view
+from stilltrue.application.queries.why import explain
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.errors import Changed, InvalidInput
 from stilltrue.domain.rules import decisions
 from stilltrue.domain.rules.decisions import Decided, Verb
+
+Version = int | Mapping[str, int] | None
+"""The version of a memory that a person saw, or that of each memory that they saw, by its id."""
 
 _AS_EVIDENCE = ("text", "source", "speaker", "organisation", "metadata", "context")
 
 
 def decide(
-    context: Context, id: str, verb: Verb, by: str, why: str | None, *, both: bool = False
+    context: Context,
+    id: str,
+    verb: Verb,
+    by: str,
+    why: str | None,
+    version: Version,
+    *,
+    both: bool = False,
 ) -> Memory:
     """Record a decision, and carry it through to successors and disputes."""
     signed = _signed(by, why)
     with context.writing() as work:
         memory = work.memory(work.resolve(id))
+        _refuse_if_changed(work, memory, version)
         now, find = standing_at(work, memory, None), work.find_memory
         verb = decisions.allowed(verb, memory, now)
         rivals = [work.memory(rival.id) for rival in view(work, memory).rivals]
@@ -50,11 +65,12 @@ def decide(
         return _answer(work, memory.id)
 
 
-def undo(context: Context, id: str, by: str, why: str | None) -> Memory:
+def undo(context: Context, id: str, by: str, why: str | None, version: Version) -> Memory:
     """Take back a memory's latest decision. What that brings back has evidence to catch up on."""
     signed = _signed(by, why)
     with context.writing() as work:
         memory = work.memory(work.resolve(id))
+        _refuse_if_changed(work, memory, version, undoing=next(reversed(memory.decisions), None))
         undone = decisions.undo(memory, work.now)
         judged = []
         for each, event in undone:
@@ -66,6 +82,51 @@ def undo(context: Context, id: str, by: str, why: str | None) -> Memory:
             work.record(each, event, **signed)
         refold(work, judged, {each: work.memory(each).at for each, _ in undone})
         return _answer(work, memory.id)
+
+
+def dismiss(
+    contexts: Sequence[Context], source: str, trusted: bool, by: str, why: str | None
+) -> list[Memory]:
+    """End the reviews that one source caused, with a decision on each memory."""
+    signed, dismissed = _signed(by, why), list[Memory]()
+
+    def caused(memory: Memory) -> tuple[str, ...]:
+        causes = filter(None, (concern.evidence for concern in memory.concerns))
+        return tuple(x.observation_id for x in causes if (x.source, x.trusted) == (source, trusted))
+
+    for context in contexts:
+        if not (ids := [x.id for x in review([context], None, None) if caused(x)]):
+            continue
+        with context.writing() as work:
+            work.load(ids)
+            decided: Decided = [
+                (x.id, e.Dismissed(moment=decisions.moment_of(work.now, [x]), evidence_ids=causes))
+                for x in map(work.memory, ids)
+                if (causes := caused(view(work, x, reveal=True)))
+            ]
+            _record(work, decided, signed)
+            dismissed += flag_unchecked(
+                work, [view(work, work.memory(x)) for x, _ in decided], None
+            )
+    return dismissed
+
+
+def _refuse_if_changed(
+    work: UnitOfWork, own: MemoryState, version: Version, undoing: e.Choice | None = None
+) -> None:
+    if version is None:
+        return
+    for id, seen in version.items() if isinstance(version, Mapping) else [(own.id, version)]:
+        memory = work.memory(work.resolve(id))
+        if checked_count("version", seen) > memory.version:
+            raise InvalidInput(f"The memory {memory.id[:8]} is only at version {memory.version}.")
+        since = work.entries(memory.id)[seen:]
+        if news := [x.version for x in since if decisions.outdates(x.event, undoing)]:
+            steps = explain(work, memory.id, reveal=False).steps
+            raise Changed(
+                f"The memory {memory.id[:8]} has changed since version {seen}",
+                [steps[each - 1].summary for each in news],
+            )
 
 
 def _signed(by: str, why: str | None) -> dict[str, str]:

@@ -13,13 +13,18 @@ from attrs import evolve
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.inputs import NewObservation
 from stilltrue.application.pipeline.apply import apply, queue_missed
-from stilltrue.application.pipeline.ask_judge import Ballot, Hearing
-from stilltrue.application.pipeline.index import index, probes, stored_probes, wording
+from stilltrue.application.pipeline.ask_judge import Hearing
+from stilltrue.application.pipeline.examine import Examination
+from stilltrue.application.pipeline.index import (
+    index,
+    index_memories,
+    stored_probes,
+)
 from stilltrue.application.pipeline.record import store_observation
 from stilltrue.application.pipeline.run import Run
-from stilltrue.application.pipeline.shortlist import Debt, Shortlist, debts, own_place, said_since
+from stilltrue.application.pipeline.shortlist import Debt, debts, said_since
 from stilltrue.application.pipeline.sort import sort
-from stilltrue.application.ports.storage import Kind, Probe, Texts
+from stilltrue.application.ports.storage import Kind
 from stilltrue.application.queries.report import report
 from stilltrue.application.results import Report
 from stilltrue.domain import events as e
@@ -94,9 +99,11 @@ def _check(context: Context, id: str, run: Run) -> list[str]:
         return spans
     if not (state.pending and run.left):
         return []
-    _index_memories(context)
+    index_memories(context)
     index(context, Kind.OBSERVATION, id=id)
-    ballots, checked = _examine(context, state, texts, stored_probes(context, id), run)
+    examination = Examination(context, state, texts, stored_probes(context, id), run)
+    ballots = examination.finish()
+    checked = examination.checked(ballots)
     with context.writing(recent=True) as work:
         queued = apply(work, id, ballots, checked)
         if checked.complete:
@@ -105,31 +112,11 @@ def _check(context: Context, id: str, run: Run) -> list[str]:
     return queued
 
 
-def _examine(
-    context: Context, observation: ObservationState, texts: Texts, probes: Sequence[Probe], run: Run
-) -> tuple[list[Ballot], e.Checked]:
-    shortlist = Shortlist(context, observation, probes)
-    hearing = Hearing(context, observation, texts, run)
-    if observation.origin.exhaustive:
-        run.left += shortlist.live
-    for questions in shortlist:
-        shortlist.deepen(questions, hearing.hear(questions))
-        if hearing.left:
-            return hearing.ballots(), e.Checked(
-                complete=False, polled=hearing.to_keep(), left=hearing.left
-            )
-    ballots = hearing.ballots()
-    seen = {pair.memory_id for pair in (*observation.asked, *(b.asked for b in ballots))}
-    unseen = shortlist.live - len(seen) - own_place(observation)
-    skipped = 0 if observation.origin.exhaustive else max(unseen, 0)
-    return ballots, e.Checked(screened_out=skipped, reach=shortlist.reach, unread=hearing.unread())
-
-
 def _check_memory(context: Context, memory: MemoryState, run: Run) -> list[str]:
     """A memory that came late, or came back, meets the observations that it missed."""
     id, queued = memory.id, list[str]()
     while memory.queued_since is not None:
-        _index_memories(context)
+        index_memories(context)
         index(context, Kind.OBSERVATION)
         missed = evolve(said_since(memory.queued_since), not_pending=run.in_turn)
         for debt in debts(context, id, missed, run.left):
@@ -154,23 +141,3 @@ def pay(context: Context, debt: Debt, run: Run) -> list[str]:
     ballots, polled = hearing.ballots(), hearing.to_keep() if observation.pending else ()
     with context.writing(recent=True) as work:
         return apply(work, observation.id, ballots, e.Checked(complete=False, polled=polled))
-
-
-def rehearse(context: Context, new: NewObservation) -> Report:
-    """Judge an observation, and say what it would do. The log is left as it is."""
-    _index_memories(context)
-    with context.reading(recent=True) as work:
-        id = store_observation(context, work, evolve(new, key=None))
-        observation, texts, parts = work.observation(id), work.texts(id), wording(context, work, id)
-    ballots, checked = _examine(
-        context, observation, texts, probes(context, parts), Run.of(context, 1)
-    )
-    with context.reading(recent=True) as work:
-        work.start(id, observation.origin, **texts)
-        apply(work, id, ballots, checked)
-        return evolve(report(work, id), pending=checked.left, dry_run=True)
-
-
-def _index_memories(context: Context) -> None:
-    if not index(context, Kind.MEMORY):
-        raise StorageError("Some memories aren't indexed yet, and the store is read-only.")

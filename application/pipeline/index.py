@@ -10,7 +10,7 @@ from stilltrue.application.ports.storage import Kind, Probe, Texts
 from stilltrue.application.queries.view import ended_text
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import MemoryState, ObservationState
-from stilltrue.domain.errors import Error, ModelError
+from stilltrue.domain.errors import Error, ModelError, StorageError
 from stilltrue.domain.rules.evidence import USER, person
 from stilltrue.domain.text.certainty import first_person
 from stilltrue.domain.text.passages import passages
@@ -154,3 +154,9 @@ def _embed(context: Context, stamps: dict[str, int], wordings: dict[str, Wording
     with context.storage.write(context.namespace) as writer:
         for id, parts in wordings.items():
             writer.index(id, stamps[id], list(islice(each, len(parts))))
+
+
+def index_memories(context: Context) -> None:
+    """Index every memory, so that a check misses none."""
+    if not index(context, Kind.MEMORY):
+        raise StorageError("Some memories aren't indexed yet, and the store is read-only.")

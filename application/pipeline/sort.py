@@ -31,11 +31,9 @@ def sort(context: Context, id: str) -> list[str]:
     if not turn.pending:
         return list(turn.observation_ids)
     text, opening = texts["text"], texts.get("context", "")
-    language = context.language
-    own = blanked(text, [*not_own(text), *language.not_new(text, texts.get("speaker"))])
+    own = blanked(text, [*not_own(text), *context.language.not_new(text, texts.get("speaker"))])
     own = blanked(own, _our_own(context, listening.served_lines(own)))
-    spans = listening.candidates(own, language.sentences(own), opening)
-    units = listening.units(own, spans, _votes(context, own, spans), opening)
+    units = read(context, own, opening)
     with context.writing(recent=True) as work:
         if not work.turn(id).pending:
             return []
@@ -48,6 +46,12 @@ def sort(context: Context, id: str) -> list[str]:
         work.record(id, e.Sorted(parts=tuple(parts), forget=wishes))
         work.rewrite(id, {"context": ""} if opening else {})  # Each span has kept what it needs.
     return [*(part.observation_id for part in parts), *queued]
+
+
+def read(context: Context, text: str, opening: str) -> list[Unit]:
+    """The spans of a speaker's own words that count. `opening` is what was said just before."""
+    spans = listening.candidates(text, context.language.sentences(text), opening)
+    return listening.units(text, spans, _votes(context, text, spans), opening)
 
 
 def _our_own(context: Context, lines: Mapping[Span, str]) -> list[Span]:

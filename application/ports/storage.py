@@ -101,7 +101,7 @@ class Query:
     `ever_inactive` and `ever_stance` keep the memories that may have been so at some time: one with
     a single event and no time to live has always been active, with the stance that it has now.
     `ends` keeps the memories that have an `until`, or those that have none.
-    A record must have one key of each group in `keys`.
+    A record must have one key of each group in `keys`. `source_contains` ignores letter case.
     """
 
     kind: Kind | None = None
@@ -123,6 +123,7 @@ class Query:
     ever_inactive: bool = False
     ever_stance: Stance | None = None
     source: str | None = None
+    source_contains: str | None = None
     document: str | None = None
     fingerprint: str | None = None
     readable: bool = False
@@ -199,6 +200,9 @@ class Reader(Protocol):
 
     def pending_since(self) -> datetime | None:
         """The earliest of the times at which each pending record last changed."""
+
+    def sources(self, query: Query, limit: int) -> list[str]:
+        """The sources of the matching rows, the commonest first."""
 
     def screen(self) -> str | None:
         """The screen that made the stored vectors."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import islice
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from stilltrue.application.metadata import Where, check_spelling, decoded
 from stilltrue.application.ports.storage import Kind, Query, Row
@@ -57,38 +57,50 @@ def get(work: UnitOfWork, id: str, as_of: datetime | None, version: int | None) 
     return flag_unchecked(work, found, as_of)[0]
 
 
-def memories(
-    work: UnitOfWork,
-    *,
-    statuses: tuple[Status, ...],
-    stance: Stance | None,
-    source: str | None,
-    where: Where,
-    as_of: datetime | None,
-    paging: Query,
-    limit: int | None,
-) -> list[Memory]:
-    """The memories with one of these statuses."""
-    check_spelling([where.slips(work.reader)])
-    query = Query(kind=Kind.MEMORY)
-    if as_of is None and work.known_at is None:
-        lapsing = {Status.EXPIRED, Status.SUPERSEDED, Status.NEEDS_REVIEW}.intersection(statuses)
-        stored = (*statuses, *LIVE) if lapsing else statuses
-        query = evolve(query, statuses=stored)
-        if statuses == (Status.NEEDS_REVIEW,):
-            query = evolve(query, review=True)
-        if stance in (Stance.DISPUTED, Stance.REFUTED):
-            query = evolve(query, stance=stance)
-    elif all(status.live for status in statuses):
-        query = live_query(work, as_of)
-    query = where.narrowing(query)
-    query = evolve(query, source=source, after=paging.after, newest_first=paging.newest_first)
-    query = evolve(
-        query, through=as_of, ever_inactive=Status.ACTIVE not in statuses, ever_stance=stance
-    )
+@frozen(kw_only=True)
+class Selection:
+    """Which memories are wanted: those that had one of these statuses `as_of` a time."""
 
-    def wanted(memory: Memory) -> bool:
-        return memory.status in statuses and stance in (None, memory.stance)
+    statuses: tuple[Status, ...]
+    stance: Stance | None
+    source: str | None
+    source_contains: str | None
+    as_of: datetime | None
+
+    def rows(self, work: UnitOfWork) -> Query:
+        """Rows that include them all."""
+        statuses, stance, query = self.statuses, self.stance, Query(kind=Kind.MEMORY)
+        if self.as_of is None and work.known_at is None:
+            lapsing = {Status.EXPIRED, Status.SUPERSEDED, Status.NEEDS_REVIEW} & {*statuses}
+            query = evolve(query, statuses=(*statuses, *LIVE) if lapsing else statuses)
+            if statuses == (Status.NEEDS_REVIEW,):
+                query = evolve(query, review=True)
+            if stance in (Stance.DISPUTED, Stance.REFUTED):
+                query = evolve(query, stance=stance)
+        elif all(status.live for status in statuses):
+            query = live_query(work, self.as_of)
+        return evolve(
+            query,
+            source=self.source,
+            source_contains=self.source_contains,
+            through=self.as_of,
+            ever_inactive=Status.ACTIVE not in statuses,
+            ever_stance=stance,
+        )
+
+    def has(self, memory: Memory) -> bool:
+        """Whether the memory of one of those rows is wanted."""
+        return memory.status in self.statuses and self.stance in (None, memory.stance)
+
+
+def memories(
+    work: UnitOfWork, selection: Selection, where: Where, paging: Query, limit: int | None
+) -> list[Memory]:
+    """A page of the selected memories."""
+    check_spelling([where.slips(work.reader)])
+    statuses, stance, as_of = selection.statuses, selection.stance, selection.as_of
+    query = where.narrowing(selection.rows(work))
+    query = evolve(query, after=paging.after, newest_first=paging.newest_first)
 
     def possible(row: Row) -> bool:
         """Spares loading the many rows whose own columns already rule them out."""
@@ -97,7 +109,7 @@ def memories(
         aged = row.status in LIVE and (row.until or _NEVER) <= work.now
         return aged or row.review or (row.status in statuses and stance in (None, row.stance))
 
-    found = filter(wanted, _walk(work, query, as_of, limit, possible))
+    found = filter(selection.has, _walk(work, query, as_of, limit, possible))
     return flag_unchecked(work, [confined(work, x, where) for x in islice(found, limit)], as_of)
 
 
@@ -124,13 +136,6 @@ def confined(work: UnitOfWork, memory: Memory, where: Where) -> Memory:
         closed_by=cause(memory.closed_by),
         concerns=tuple(evolve(each, evidence=cause(each.evidence)) for each in memory.concerns),
     )
-
-
-def review(work: UnitOfWork, paging: Query, limit: int | None) -> list[Memory]:
-    """The memories in review or in a dispute, with untrusted text shown."""
-    query = evolve(paging, kind=Kind.MEMORY, review=True)
-    found = _walk(work, query, None, limit, lambda _: True, reveal=True)
-    return list(islice((m for m in found if m.concerns or m.rivals), limit))
 
 
 def page_after(work: UnitOfWork, id: str | None, newest_first: bool = False) -> Query:
@@ -230,11 +235,9 @@ def _walk(
     as_of: datetime | None,
     limit: int | None,
     possible: Callable[[Row], bool],
-    *,
-    reveal: bool = False,
 ) -> Iterator[Memory]:
     size = min(limit or PAGE, PAGE)
     while rows := work.reader.rows(query, size):
         page = work.afresh(work.known_at)
-        yield from seen_at(page, [row.id for row in rows if possible(row)], as_of, reveal=reveal)
+        yield from seen_at(page, [row.id for row in rows if possible(row)], as_of)
         query, size = evolve(query, after=(rows[-1].at, rows[-1].id)), min(size * 2, PAGE)

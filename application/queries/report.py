@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from stilltrue.application.pipeline.shortlist import SHORTLIST, count_live, own_place, said_since
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.reasons import REASONS
-from stilltrue.application.queries.view import evidence
+from stilltrue.application.queries.view import evidence, stale_part
 from stilltrue.application.results import Report, Verdict
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
@@ -123,4 +123,5 @@ def _verdict(work: UnitOfWork, memory_id: str, ruling: Ruling) -> Verdict:
         claim_id=ruling.effect.claim_id if ruling.effect else None,
         due=ruling.effect.due if ruling.effect else None,
         survivor_ids=ruling.effect.survivor_ids if ruling.effect else (),
+        stale_part=stale_part(work.text(memory_id), ruling.judged),
     )

@@ -38,8 +38,13 @@ def ended_text(work: UnitOfWork, id: str) -> str:
     """A memory's text, or only its stale clauses if the others are served in its place."""
     memory, text = work.memory(id), work.text(id)
     split = {effect.key for effect in memory.effects if effect.survivor_ids}
-    stale = sorted({span for each in memory.judgments if each.key in split for span in each.stale})
-    return " ... ".join(text[slice(*span)] for span in stale) if stale and text else text
+    return stale_part(text, *(each for each in memory.judgments if each.key in split)) or text
+
+
+def stale_part(text: str, *judgments: e.Judged) -> str | None:
+    """The clauses of a memory's text that these judgments are about, unless that is them all."""
+    stale = sorted({span for each in judgments for span in each.stale})
+    return " ... ".join(text[slice(*span)] for span in stale) if stale and text else None
 
 
 def view(
@@ -106,6 +111,7 @@ def view(
         authority=memory.origin.authority,
         organisation=texts.get("organisation"),
         metadata=decoded(texts.get("metadata")),
+        version=memory.version,
     )
 
 

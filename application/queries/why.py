@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.reasons import REASONS
-from stilltrue.application.queries.view import forgotten, quotable, view
+from stilltrue.application.queries.view import forgotten, quotable, stale_part, view
 from stilltrue.application.results import Claim, Evidence, Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
@@ -36,6 +36,7 @@ class Step:
     judge: str | None = None
     policy: Policy | None = None
     rule: Rule | None = None
+    stale_part: str | None = None
     other: Claim | None = None
     by: str | None = None
     why: str | None = None
@@ -68,6 +69,7 @@ _SUMMARIES: dict[type[e.Event], str] = {
     e.Frozen: "Frozen",
     e.Unfrozen: "Unfrozen",
     e.Forgotten: "Forgotten",
+    e.Dismissed: "Evidence against it was dismissed",
     e.DecisionUndone: "The last decision was undone",
     e.Expired: "Expired: its sentence is gone from its document",
     e.Overruled: "Ended when its rival was kept",
@@ -131,6 +133,7 @@ def _step(
         case e.Unlinked():
             return evolve(step, other=claim(event.link.predecessor_id))
         case e.Judged():
+            step = evolve(step, stale_part=stale_part(work.text(memory.id), event))
             return _judged(step, event, quotable(work, event, reveal=reveal), idle.get(event))
         case e.Effect():
             summary = f"{step.summary}: {REASONS[event.rule]}"

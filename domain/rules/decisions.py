@@ -38,6 +38,18 @@ def allowed(verb: Verb, memory: MemoryState, now: Standing) -> Verb:
     return verb
 
 
+def outdates(event: e.Event, undoing: e.Choice | None = None) -> bool:
+    """Whether a person who hadn't seen this event must look again before they decide.
+
+    Votes alone change nothing. Nor is it news, to someone `undoing` a decision, what came of it.
+    """
+    if isinstance(event, e.Queued | e.CaughtUp | e.Judged):
+        return False
+    return not (
+        undoing and isinstance(event, e.Linked) and event.observation_id == undoing.observation_id
+    )
+
+
 def moment_of(now: datetime, memories: Iterable[MemoryState]) -> Moment:
     """A decision counts from when it is made, even beside a record from a clock that runs ahead."""
     known = (

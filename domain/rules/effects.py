@@ -306,7 +306,8 @@ def _settle(
     leaves = case.disposition is Disposition.SUPERSEDED or bool(judged.survivors)
     replaced = leaves and case.disposition.falsifies and case.trusted
     agreed = words and replaced and settlement.action is Action.REVIEW
-    if agreed and not _answered(memory, moment, policy):
+    dismissed = (id for fact in later if isinstance(fact, e.Dismissed) for id in fact.evidence_ids)
+    if agreed and judged.observation_id not in dismissed and not _answered(memory, moment, policy):
         gives_value = case.disposition is Disposition.SUPERSEDED
         return Settlement(Action.SUPERSEDE if gives_value else Action.REFUTE, Rule.UPHELD)
     return settlement

@@ -205,6 +205,8 @@ def step(before: Standing, event: Given | e.Outcome) -> Standing:
             return evolve(now, frozen=False, reviews=tuple(thawed))
         case e.Forgotten():
             return _close(now, Status.FORGOTTEN, event.moment)
+        case e.Dismissed():
+            return _dismissed(now, event) if now.live else now
         case e.Reconciled():
             return evolve(now, challenged=now.challenged - {event.rival_id})
         case _:
@@ -266,6 +268,14 @@ def _affect(
             return _close(now, Status.EXPIRED, event.moment)
         case _:
             assert_never(event)
+
+
+def _dismissed(now: Standing, event: e.Dismissed) -> Standing:
+    caused = (x for x in now.reviews if isinstance(x, e.SentToReview))
+    gone = [x for x in caused if x.observation_id in event.evidence_ids]
+    reopened = {x.topic for x in gone if x.rule is Rule.ONE_OF_SEVERAL}
+    left = (x for x in now.reviews if x not in gone)
+    return _reviewed(evolve(now, ended_topics=now.ended_topics - reopened), left)
 
 
 def _reviewed(now: Standing, reviews: Iterable[Review]) -> Standing:

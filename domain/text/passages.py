@@ -3,20 +3,30 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 from attrs import evolve, frozen
 
+from stilltrue.domain.text.certainty.neighbours import trailing
 from stilltrue.domain.values import Span
 
 PASSAGE_LENGTH = 420
 SENTENCE_LENGTH = 600
 PASSAGE_SENTENCES = 6
 HEADING_LENGTH = 100
+PLAIN_LIST = 3
+"""From this many lines that each stand alone, a paragraph is a list with no bullets."""
 
 _LABEL = 99  # The depth of a line such as "Proposals:", which heads only the list after it.
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
 _RULE = re.compile(r"\s*[-=~^*_#]{3,}\s*")
 _UNDERLINED = re.compile(r"[^\n]*\n[-=~^]{3,}\s*")
+_LEANING = re.compile(
+    r"(?:[\w .-]{1,30}: )?(?:it|its|they|their|he|his|she|her|that|this(?= is| was)|which|but|and"
+    r"|or|so|though|however|because|actually|sorry|yes|no(?=[,.!])|nope|scratch|correction)\b",
+    re.I,
+)
+_ANNOUNCING = re.compile(r"\b(?:these|following|below)\b", re.I)
 _WORDS = re.compile(
     rf"\S(?:.{{0,{SENTENCE_LENGTH - 2}}}\S)?(?=\s|$)|\S{{1,{SENTENCE_LENGTH}}}", re.S
 )
@@ -59,14 +69,15 @@ class Passage:
 def passages(text: str, sentences: Sequence[Span]) -> list[Passage]:
     """Cover the text. A short message stays whole; list items and paragraphs stand alone."""
     spans = [piece for span in sentences for piece in _pieces(text, span)]
-    items = sum(bool(_BULLET.match(text, start)) for start, _ in spans)
+    parts = [part for block in _blocks(text, spans) for part in _items(text, block)]
+    bullets = sum(bool(_BULLET.match(text, start)) for start, _ in spans)
+    items = max(bullets, sum(listed for listed, _ in parts))
     if len(text) <= PASSAGE_LENGTH and len(spans) <= PASSAGE_SENTENCES and items < 2:
         return [Passage(tuple(spans) or ((0, len(text)),))]
     found: list[Passage] = []
     titles: dict[int, str] = {}
     lead_in = ""
-    groups = groupby(_blocks(text, spans), lambda block: bool(_BULLET.match(text, block[0][0])))
-    runs = [(listed, list(blocks)) for listed, blocks in groups]
+    runs = [(listed, [x for _, x in same]) for listed, same in groupby(parts, itemgetter(0))]
     for (listed, blocks), (_, following) in pairwise([*runs, (False, [[(0, 0)]])]):
         closing = text[slice(*following[0][0])] if listed else ""
         for block in blocks:
@@ -121,6 +132,33 @@ def _blocks(text: str, spans: Sequence[Span]) -> Iterator[list[Span]]:
         block.append((start, end))
     if block:
         yield block
+
+
+def _items(text: str, block: list[Span]) -> list[tuple[bool, list[Span]]]:
+    """A block, or its lines if it is a list with no bullets, each with whether it is an item."""
+    if _BULLET.match(text, block[0][0]):
+        return [(True, block)]
+    lines = [block[:1]]
+    for before, span in pairwise(block):
+        leans = text[before[1] - 1] == "?" or (
+            text[before[1] - 1] != ":" and _LEANING.match(text, span[0])
+        )
+        if "\n" in text[before[1] : span[0]] and not leans:
+            lines.append([])
+        lines[-1].append(span)
+    wrapped = sum(text.count("\n", *span) for span in block)
+    if len(lines) < PLAIN_LIST or len(lines) <= 2 * wrapped:
+        return [(False, block)]
+    found, labelled = [], False
+    for line in lines:
+        said = text[line[0][0] : line[-1][1]]
+        titled = len(said.split()) <= (8 if line is lines[0] else 0 if labelled else 2)
+        opens = (titled and said[-1] not in ".!") or (line is lines[0] and _ANNOUNCING.search(said))
+        labelled = labelled or said.endswith(":")
+        found.append((not (opens or said.endswith(":")), line))
+    if not trailing(text[slice(*block[-1])]).decisive:  # As "None of this is confirmed" does.
+        found[-1:] = [(found[-1][0], lines[-1][:-1]), (False, block[-1:])]
+    return [(listed, line) for listed, line in found if line]
 
 
 def _packed(block: Sequence[Span]) -> Iterator[tuple[Span, ...]]:

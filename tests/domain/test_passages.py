@@ -1,5 +1,7 @@
+import textwrap
 from itertools import pairwise
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -32,6 +34,57 @@ def test_a_lists_lead_in_ends_with_the_list():
         "Proposals: Drop the retro",
         "Deploys moved to 18:00.",
     ]
+
+
+NOTE = [
+    "The billing service deploys at 18:00 UTC from now on, not at 14:00",
+    "Priya is out on Friday",
+    "The orders database was upgraded to PostgreSQL 16 over the weekend",
+    "Marcus took over the payments team",
+    "Refunds over $500 still need approval from a manager in finance",
+    "We hired two engineers",
+    "Standup stays where it was",
+]
+
+
+@pytest.mark.parametrize("title", ["", "Weekly sync\n", "Decisions:\n", "# Sync\n\n"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        NOTE,
+        NOTE[:4],
+        [f"{line}." for line in NOTE],
+        [f"{line}." for line in NOTE[:3]],
+        [line + "." * (number % 2) for number, line in enumerate(NOTE)],
+        [line.lower() for line in NOTE],
+    ],
+)
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_plain_lines_are_read_as_bullets_are(title, lines, end):
+    def read(bullet):
+        text = (title + "\n".join(bullet + line for line in lines)).replace("\n", end)
+        return [(x.read(text), x.frame) for x in passages(text, split_sentences(text))]
+
+    assert read("") == read("- ")
+
+
+def test_a_line_stays_with_the_one_that_it_answers_or_leans_on():
+    pairs = ["Bo: Still at two?\nAl: Six now.", "The retro ran long.\nIt is cancelled."]
+    lines = [*pairs, "Priya is out on Friday."]
+    assert shown("\n".join(lines)) == lines
+
+
+def test_what_opens_and_closes_plain_lines_bears_on_them_all():
+    lines = ["These are only ideas.", *(f"{x}." for x in NOTE[:3]), "This is all unconfirmed."]
+    text = "\n".join(lines)
+    items = passages(text, split_sentences(text))[1:-1]
+    assert [(x.frame, x.closing) for x in items] == [((lines[0],), lines[-1])] * 3
+
+
+@pytest.mark.parametrize("width", range(30, 100, 10))
+def test_wrapped_prose_is_no_list(width):
+    text = " ".join(f"{line}." for line in NOTE)
+    assert [" ".join(x.split()) for x in shown(textwrap.fill(text, width))] == shown(text)
 
 
 def test_neighbouring_passages_share_a_sentence():

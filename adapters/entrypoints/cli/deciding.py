@@ -18,6 +18,9 @@ OptionalId = Annotated[
 
 
 Why = Annotated[str | None, inputs.text_option("TEXT", "The reason, for the record.")]
+IfVersion = Annotated[
+    int | None, inputs.text_option("N", "Refuse if it has changed since this version, from `why`.")
+]
 
 
 def keep(
@@ -27,6 +30,7 @@ def keep(
     ] = False,
     by: inputs.By = "user",
     why: Why = None,
+    if_version: IfVersion = None,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
     as_json: c.Json = False,
@@ -36,7 +40,8 @@ def keep(
     Example: stilltrue keep 3f9a61c2 --by maya --why "I checked"
     """
     with c.open_store(db, namespace) as store:
-        _decide(store, id, "Kept", partial(store.keep, by=by, why=why, both=both), as_json)
+        act = partial(store.keep, by=by, why=why, version=if_version, both=both)
+        _decide(store, id, "Kept", act, as_json)
 
 
 def _decision(name: str, done: str, help: str, reason: str) -> Callable[..., None]:
@@ -46,12 +51,14 @@ def _decision(name: str, done: str, help: str, reason: str) -> Callable[..., Non
         id: inputs.Id,
         by: inputs.By = "user",
         why: Why = None,
+        if_version: IfVersion = None,
         db: c.Db = c.DB,
         namespace: c.Namespace = c.NAMESPACE,
         as_json: c.Json = False,
     ) -> None:
         with c.open_store(db, namespace) as store:
-            _decide(store, id, done, partial(getattr(store, name), by=by, why=why), as_json)
+            act = partial(getattr(store, name), by=by, why=why, version=if_version)
+            _decide(store, id, done, act, as_json)
 
     command.__name__ = name
     command.__doc__ = f'{help}\n\nExample: stilltrue {name} 3f9a61c2 --by maya --why "{reason}"'
@@ -72,6 +79,34 @@ def _decide(store: Store, id: str, done: str, act: Callable[[str], Memory], as_j
     c.say(*showing.memory_lines([store.get(each) for each in others], indent="  and now "))
 
 
+def dismiss(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="As `review` names it.")],
+    trusted: Annotated[
+        bool, inputs.flag("--trusted", "Dismiss its trusted evidence, and not its untrusted.")
+    ] = False,
+    all_namespaces: inputs.AllNamespaces = False,
+    by: inputs.By = "user",
+    why: Why = None,
+    db: c.Db = c.DB,
+    namespace: c.Namespace = c.NAMESPACE,
+    as_json: c.Json = False,
+) -> None:
+    """End every review that an untrusted source caused.
+
+    Example: stilltrue dismiss "web form" --by maya
+    """
+    with c.open_store(db, namespace, waits=all_namespaces) as store:
+        names = store.namespaces() if all_namespaces else None
+        found = store.dismiss(source, trusted=trusted, by=by, why=why, namespaces=names)
+    if as_json:
+        c.say_json(found)
+    elif found:
+        c.say(f"Dismissed it for {c.count(len(found), 'memory')}.")
+        c.say(*showing.memory_lines(found, indent="  "))
+    else:
+        c.say(f"No {'' if trusted else 'un'}trusted evidence from it holds a memory in review.")
+
+
 DECISIONS: list[Callable[..., None]] = [
     keep,
     _decision("retire", "Retired", "Say that a memory is false.", "The office has closed"),
@@ -82,6 +117,7 @@ DECISIONS: list[Callable[..., None]] = [
     _decision(
         "undo", "Undid the last decision on", "Take back the last decision on a memory.", "Wrong id"
     ),
+    dismiss,
 ]
 
 

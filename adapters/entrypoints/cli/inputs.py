@@ -40,6 +40,7 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="An id, or its first four 
 AsOf = Annotated[str | None, text_option("TIME", "What was true then.")]
 KnownAt = Annotated[str | None, text_option("TIME", "What the store believed then.")]
 By = Annotated[str, text_option("NAME", "Who decided.")]
+AllNamespaces = Annotated[bool, flag("--all-namespaces", "In every namespace of the store.")]
 Defer = Annotated[bool, flag("--defer", "Call no model now; leave the judging pending.")]
 Encoding = Annotated[
     str, text_option("NAME", "The encoding of a file that has no byte-order mark.", "--encoding")

@@ -31,7 +31,7 @@ from stilltrue.domain.errors import Error, InvalidInput
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Every day": [demo, listen, writing.remember, writing.observe, reading.recall, reading.ls, why],
-    "A person decides": [reading.review, *deciding.DECISIONS],
+    "A person decides": [reading.review, reading.search, *deciding.DECISIONS],
     "Take back": [deciding.retract, writing.replace_document, erasing.mentions, erasing.erase],
     "Pending work": [backlog.status, backlog.catch_up, backlog.worker],
     "The log": [

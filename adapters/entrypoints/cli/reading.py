@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -19,12 +20,21 @@ from stilltrue.application.queries.namespaces import unknown_namespace
 from stilltrue.application.queries.render import one_line
 from stilltrue.application.results import Memory, Observation, Refusal
 from stilltrue.application.store import Store
+from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import Stance, Status
 
 POLL_SECONDS = 0.5
 
 Limit = Annotated[int | None, text_option("N", "Show no more than this many.")]
 After = Annotated[str | None, text_option("ID", "Start after this one: the last of a page.")]
+Statuses = Annotated[
+    list[str] | None,
+    text_option("WORD", f"Only this status; may be repeated: {', '.join(Status)}."),
+]
+OneStance = Annotated[str | None, text_option("WORD", f"Only this stance: {', '.join(Stance)}.")]
+SourceContains = Annotated[
+    str | None, text_option("TEXT", "Only from sources with this in their name, in any case.")
+]
 
 
 def recall(
@@ -75,15 +85,11 @@ def recall(
 
 
 def ls(
-    status: Annotated[
-        list[str] | None,
-        text_option("WORD", f"Only this status; may be repeated: {', '.join(Status)}."),
-    ] = None,
+    status: Statuses = None,
     everything: Annotated[bool, flag("--all", "Retired memories too.")] = False,
-    stance: Annotated[
-        str | None, text_option("WORD", f"Only this stance: {', '.join(Stance)}.")
-    ] = None,
+    stance: OneStance = None,
     source: Annotated[str | None, text_option("NAME", "Only from this source.")] = None,
+    source_contains: SourceContains = None,
     where: inputs.Where = None,
     as_of: inputs.AsOf = None,
     known_at: inputs.KnownAt = None,
@@ -104,6 +110,7 @@ def ls(
             status or (list(Status) if everything else None),
             stance=stance,
             source=source,
+            source_contains=source_contains,
             where=parse_fields(where or ()),
             as_of=when(as_of, day_first),
             known_at=when(known_at, day_first),
@@ -118,6 +125,33 @@ def ls(
         _offer_more(found, limit)
     else:
         c.say("No memories.")
+
+
+def search(
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="A question, or a few words.")],
+    limit: Annotated[int, text_option("N", "Show no more than this many.")] = 20,
+    status: Statuses = None,
+    stance: OneStance = None,
+    source_contains: SourceContains = None,
+    as_of: inputs.AsOf = None,
+    day_first: inputs.DayFirst = None,
+    db: c.Db = c.DB,
+    namespace: c.Namespace = c.NAMESPACE,
+    as_json: c.Json = False,
+) -> None:
+    """List the memories that match some words, retired ones too.
+
+    Example: stilltrue search deploys --status superseded
+    """
+    then = when(as_of, day_first)
+    with c.open_store(db, namespace) as store:
+        found = store.search(
+            query, limit, status=status, stance=stance, source_contains=source_contains, as_of=then
+        )
+    if as_json:
+        c.say_json(found)
+    else:
+        c.say(*listing(found, then) if found else ["No memory matches."])
 
 
 def listing(memories: Sequence[Memory], now: datetime | None = None) -> list[str]:
@@ -136,6 +170,7 @@ def review(
     rejected: Annotated[
         bool, flag("--rejected", "List the statements that admission turned away instead.")
     ] = False,
+    all_namespaces: inputs.AllNamespaces = False,
     limit: Limit = None,
     after: After = None,
     db: c.Db = c.DB,
@@ -148,14 +183,18 @@ def review(
 
     Example: stilltrue review
     """
-    with c.open_store(db, namespace) as store:
-        found = (store.rejections if rejected else store.review)(limit=limit, after=after)
-        waiting = 0 if rejected else store.pending()
+    if rejected and all_namespaces:
+        raise InvalidInput("--rejected lists one namespace at a time.")
+    with c.open_store(db, namespace, waits=all_namespaces) as store:
+        names = store.namespaces() if all_namespaces else [store.namespace]
+        queue = partial(store.review, namespaces=names)
+        found = (store.rejections if rejected else queue)(limit=limit, after=after)
+        waiting = 0 if rejected else sum(store.within(name).pending() for name in names)
     if as_json:
         c.say_json(found)
         return
     for each in found:
-        c.say(*(_refusal(each) if isinstance(each, Refusal) else _doubts(each)), "")
+        c.say(*(_refusal(each) if isinstance(each, Refusal) else _doubts(each, all_namespaces)), "")
     if rejected:
         c.say(f"{c.count(len(found), 'statement')} rejected.")
     elif found:
@@ -236,12 +275,13 @@ def _entry(entry: Entry) -> str:
     return f"{entry.position:<5}  {recorded}  {c.short(entry.id)}  {type(entry.event).__name__}"
 
 
-def _doubts(memory: Memory) -> list[str]:
+def _doubts(memory: Memory, placed: bool) -> list[str]:
     details = [f"disputed by {c.short(x.id)}: {showing.quoted(x.text)}" for x in memory.rivals]
     for concern in memory.concerns:
         if concern.evidence:
             details.append(f"evidence {showing.evidence_line(concern.evidence)}")
         details.append(c.paint(f"in review because {concern.reason}", dim=True))
+    details += [c.paint(f"in the namespace {memory.namespace}", dim=True)] * placed
     return showing.memory_lines([memory]) + [showing.UNDER_ID + line for line in details]
 
 

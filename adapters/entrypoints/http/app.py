@@ -11,7 +11,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from stilltrue.adapters.entrypoints.http import feed, operating, reading, writing
+from stilltrue.adapters.entrypoints.http import feed, operating, reading, reviewing, writing
 from stilltrue.adapters.entrypoints.http.access import Tokens
 from stilltrue.adapters.entrypoints.http.calls import Service
 from stilltrue.adapters.entrypoints.http.guard import Guard, needs_token
@@ -68,7 +68,7 @@ def create_app(
     )
     app.add_middleware(Guard, tokens=tokens, hosts=hosts)
     app.add_middleware(Journal, metrics=metrics)
-    for routes in (operating, reading, writing, feed):
+    for routes in (operating, reading, writing, reviewing, feed):
         app.include_router(routes.router, responses=_PROBLEMS)
     app.get("/healthz", responses=_PROBLEMS)(health)
     _add_page(app)

@@ -125,6 +125,21 @@ class Observe(ObservationItem):
 
     defer: bool = False
     dry_run: bool = False
+    expect: dict[str, str] | None = Field(
+        default=None, description="A preview's action for each memory that it changed, by id."
+    )
+
+
+class Draft(Body):
+    """Evidence to try out."""
+
+    text: str = Field(examples=["Deploys moved to 18:00 UTC."])
+    source: str = "user"
+    at: Said | None = None
+    speaker: str | None = None
+    trusted: bool = True
+    authority: float = 0
+    organisation: str | None = None
 
 
 class ObserveAll(Body):
@@ -163,11 +178,37 @@ class Search(Body):
     dates: bool = Field(default=False, description="Render when each was said and confirmed.")
 
 
-class Decide(Body):
+class Find(Body):
+    """A person's search. It is in the body so that no log of addresses has it."""
+
+    query: str = Field(examples=["deploys"])
+    limit: int = Field(default=20, ge=1, le=MAX_PAGE)
+    status: list[str] | None = Field(default=None, description="By default, all but forgotten.")
+    stance: Stance | None = Field(default=None, strict=False)
+    source_contains: str | None = None
+    as_of: Time | None = None
+
+
+class Signed(Body):
     """Who decided, and why."""
 
     by: str = "user"
     why: str | None = None
+
+
+class Dismiss(Signed):
+    """The source whose reviews end: those of its untrusted evidence, or else of its `trusted`."""
+
+    source: str
+    trusted: bool = False
+
+
+class Decide(Signed):
+    """Who decided, why, and on what. If that has changed since, the answer is a 409."""
+
+    version: int | dict[str, int] | None = Field(
+        default=None, description="The version that they saw, or that of each memory by its id."
+    )
 
 
 class Keep(Decide):

@@ -19,6 +19,7 @@ from stilltrue.adapters.entrypoints.http.work import Lane, Work
 from stilltrue.adapters.entrypoints.json_shape import to_json
 from stilltrue.application.context import AlreadyDone
 from stilltrue.application.inputs import MAX_LABEL
+from stilltrue.application.pipeline.recent_votes import RecentVotes
 from stilltrue.application.results import Backlog, Erasure, Heard, Memory, Report, Retraction
 from stilltrue.application.store import Store, once
 from stilltrue.domain.values import digest
@@ -42,6 +43,8 @@ class Service:
     replays: Replays = Factory(Replays)
     feeds: set[object] = Factory(set)
     promised: Counter[str] = Factory(Counter)
+    previewed: RecentVotes = Factory(lambda self: RecentVotes(self.store.judge), takes_self=True)
+    """The votes of previews, so that to apply one asks the judge nothing again."""
 
 
 @frozen
@@ -53,6 +56,10 @@ class Call:
     grant: Grant
     store: Store
     key: str | None = None
+
+    def reach(self, store: Store) -> list[str]:
+        """The namespaces that hold records, and that the token reaches."""
+        return list(filter(self.grant.reaches, store.namespaces()))
 
     async def read(self, job: Job, lane: Lane | None = None) -> Response:
         """Answer with a job's result."""

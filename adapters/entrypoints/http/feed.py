@@ -20,12 +20,13 @@ POLL_SECONDS = 0.25
 QUIET_SECONDS = 15
 """After this long with no entry, a comment keeps proxies from closing the stream."""
 _BATCH = 500
-_EVENTS = "text/event-stream"
+EVENTS = "text/event-stream"
+UNBUFFERED = {"X-Accel-Buffering": "no"}
 
 router = APIRouter(prefix="/v1")
 
 
-@router.get("/feed", response_class=Response, responses={200: {"content": {_EVENTS: {}}}})
+@router.get("/feed", response_class=Response, responses={200: {"content": {EVENTS: {}}}})
 async def feed(
     call: Reading,
     after: Annotated[int, Query(ge=0)] = 0,
@@ -35,9 +36,7 @@ async def feed(
     if len(call.service.feeds) >= MAX_FEEDS:
         raise Refused(429, "busy", f"{MAX_FEEDS} feeds are open already.")
     first, position = await _next(call, after if last is None else last)
-    return StreamingResponse(
-        _follow(call, first, position), media_type=_EVENTS, headers={"X-Accel-Buffering": "no"}
-    )
+    return StreamingResponse(_follow(call, first, position), media_type=EVENTS, headers=UNBUFFERED)
 
 
 async def _follow(call: Call, events: bytes, position: int) -> AsyncIterator[bytes]:

@@ -63,7 +63,7 @@ class Guard:
         try:
             self._check_host(request.headers.get("host", ""))
             if needs_token(scope["path"]):
-                _check_origin(request)
+                self._check_origin(request)
                 request.state.grant = self._tokens.grant(request.headers.get("authorization", ""))
                 unread.append({"type": "http.request", "body": await _body(request)})
         except Refused as error:
@@ -76,13 +76,16 @@ class Guard:
 
         return await self._app(scope, receive_again, send_with_headers)
 
-    def _check_host(self, header: str) -> None:
-        """A page can point a name of its own at this address, so only known names are served."""
+    def _answers_to(self, header: str) -> bool:
         try:
             name = urlsplit(f"//{header}").hostname or ""
         except ValueError:
             name = ""
-        if not (is_loopback(name) or name in self._hosts or (self._tokens and _is_address(name))):
+        return is_loopback(name) or name in self._hosts or bool(self._tokens and _is_address(name))
+
+    def _check_host(self, header: str) -> None:
+        """A page can point a name of its own at this address, so only known names are served."""
+        if not self._answers_to(header):
             raise Refused(
                 403,
                 "forbidden",
@@ -90,13 +93,17 @@ class Guard:
                 "To add a name, start it with a token and --allow-host NAME.",
             )
 
+    def _check_origin(self, request: Request) -> None:
+        """A browser sends no Origin for an image or a link, but says there where it came from.
 
-def _check_origin(request: Request) -> None:
-    """A browser sends no Origin for an image or a link, but says there where it came from."""
-    origin, host = request.headers.get("origin"), request.headers["host"]
-    foreign = origin not in (None, f"http://{host}", f"https://{host}")
-    if foreign or request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
-        raise Refused(403, "forbidden", "Requests from other web pages are refused.")
+        A proxy may rewrite Host. Then the browser must vouch for the page, under a known name.
+        """
+        origin, host = request.headers.get("origin"), request.headers["host"]
+        site = request.headers.get("sec-fetch-site")
+        proxied = site == "same-origin" and self._answers_to((origin or "").partition("://")[2])
+        foreign = origin not in (None, f"http://{host}", f"https://{host}") and not proxied
+        if foreign or site in ("cross-site", "same-site"):
+            raise Refused(403, "forbidden", "Requests from other web pages are refused.")
 
 
 async def _body(request: Request) -> bytes:

@@ -10,11 +10,19 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from stilltrue.adapters.entrypoints.json_shape import to_json
-from stilltrue.domain.errors import InvalidInput, ModelError, NotFound, Rejected, StorageError
+from stilltrue.domain.errors import (
+    Changed,
+    InvalidInput,
+    ModelError,
+    NotFound,
+    Rejected,
+    StorageError,
+)
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
 _ERRORS: tuple[tuple[type[Exception], int, str], ...] = (
     (NotFound, 404, "not_found"),
+    (Changed, 409, "changed"),
     (InvalidInput, 422, "invalid_input"),
     (ModelError, 503, "model_error"),
     (StorageError, 503, "storage_error"),

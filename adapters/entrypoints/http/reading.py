@@ -16,7 +16,7 @@ from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.render import Recall
 from stilltrue.application.queries.why import Explanation
 from stilltrue.application.results import Difference, Memory, Mention, Observation, Refusal, Report
-from stilltrue.application.store import Store
+from stilltrue.application.store import Store, context_of
 from stilltrue.domain.events import Event
 from stilltrue.domain.rules.admission import Qualification
 from stilltrue.domain.rules.disposition import Policy
@@ -29,6 +29,7 @@ Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 After = Annotated[str | None, Query(description="The last id of the page before.")]
 AsOf = Annotated[Time | None, Query(description="What was true then.")]
 KnownAt = Annotated[Time | None, Query(description="What the store believed then.")]
+AllNamespaces = Annotated[bool, Query(description="Every namespace that the token reaches.")]
 
 router = APIRouter(prefix="/v1")
 _ID = attrgetter("id")
@@ -36,10 +37,14 @@ _ID = attrgetter("id")
 
 @frozen(kw_only=True)
 class Overview:
-    """What the caller may do, and the backlog. `error` says why that isn't draining."""
+    """What the caller may do, and the backlog. `error` says why that isn't draining.
+
+    `position` is the end of the namespace's log, so it grows with every change.
+    """
 
     namespace: str
     read_only: bool
+    position: int
     pending: int
     error: str | None
 
@@ -60,16 +65,21 @@ class NamedEvent:
 
 
 @router.get("/status", response_model=shape(Overview))
-async def status(call: Reading) -> Response:
+async def status(call: Reading, all_namespaces: AllNamespaces = False) -> Response:
     """The namespace, whether the token may write, and how many records wait for a judge."""
 
     def overview(store: Store) -> Overview:
-        pending = store.pending()
+        names = call.reach(store) if all_namespaces else [store.namespace]
+        pending = {name: store.within(name).pending() for name in names}
+        failures = (call.service.work.failures.get(name) for name in names if pending[name])
+        with context_of(store).reading() as work:
+            position = work.reader.position()
         return Overview(
             namespace=store.namespace,
             read_only=call.grant.read_only,
-            pending=pending,
-            error=call.service.work.failures.get(store.namespace) if pending else None,
+            position=position,
+            pending=sum(pending.values()),
+            error=next(filter(None, failures), None),
         )
 
     return await call.read(overview)
@@ -78,7 +88,7 @@ async def status(call: Reading) -> Response:
 @router.get("/namespaces", response_model=list[str])
 async def namespaces(call: Reading) -> Response:
     """The namespaces that hold records, and that the token reaches."""
-    return await call.read(lambda store: list(filter(call.grant.reaches, store.namespaces())))
+    return await call.read(call.reach)
 
 
 @router.get("/memories", response_model=shape(list[Memory]))
@@ -87,6 +97,7 @@ async def memories(
     status: Annotated[list[Status] | None, Query(description="By default, the live ones.")] = None,
     stance: Stance | None = None,
     source: str | None = None,
+    source_contains: Annotated[str | None, Query(description="In any letter case.")] = None,
     where: Annotated[list[str] | None, Query(description="Such as audience=customer.")] = None,
     as_of: AsOf = None,
     known_at: KnownAt = None,
@@ -101,6 +112,7 @@ async def memories(
             status,
             stance=stance,
             source=source,
+            source_contains=source_contains,
             where=parse_fields(where or ()),
             as_of=as_of,
             known_at=known_at,
@@ -143,9 +155,16 @@ async def recall(call: Reading, body: bodies.Search) -> Response:
 
 
 @router.get("/review", response_model=shape(list[Memory]))
-async def review(call: Reading, limit: Limit = PAGE, after: After = None) -> Response:
+async def review(
+    call: Reading, limit: Limit = PAGE, after: After = None, all_namespaces: AllNamespaces = False
+) -> Response:
     """A page of the memories in review or in a dispute. For people: it shows untrusted text."""
-    return await call.page(limit, lambda store, n: store.review(limit=n, after=after), _ID)
+
+    def fetch(store: Store, limit: int) -> list[Memory]:
+        names = call.reach(store) if all_namespaces else None
+        return store.review(limit=limit, after=after, namespaces=names)
+
+    return await call.page(limit, fetch, _ID)
 
 
 @router.get("/rejections", response_model=shape(list[Refusal]))

@@ -111,3 +111,14 @@ def test_a_call_keeps_its_callers_context():
 
     asyncio.run(main())
     assert seen == ["r-1"]
+
+
+def test_a_preview_comes_in_steps_and_stores_nothing():
+    async def run():
+        async with AsyncStore(open_world()) as store:
+            red = await store.remember(RED)
+            steps = [step async for step in store.preview(BLUE)]
+            assert len(steps) > 1 and steps[-1].report.changes == {red.id: "supersede"}
+            assert await store.memories() == [await store.get(red.id)]
+
+    asyncio.run(run())

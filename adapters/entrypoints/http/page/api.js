@@ -1,16 +1,11 @@
 // Calls to the server, in the namespace that the address names.
 
-export const session = { namespace: null, readOnly: false };
+import { ApiError } from "./errors.js";
 
-export class ApiError extends Error {
-  constructor(status, message) {
-    super(message);
-    this.status = status;
-  }
-}
+/** `scope` is the namespace that the reader chose. With none, Review covers them all. */
+export const session = { namespace: null, scope: null, readOnly: false };
 
-/** Returns the JSON, and whether another page follows. A `body` makes it a POST. */
-export async function request(path, { query = {}, body, key, signal } = {}) {
+async function send(path, { query = {}, body, key, signal }) {
   const parameters = new URLSearchParams();
   for (const [name, value] of Object.entries({ namespace: session.namespace, ...query })) {
     for (const each of [value].flat()) if (each != null && each !== "") parameters.append(name, each);
@@ -22,32 +17,57 @@ export async function request(path, { query = {}, body, key, signal } = {}) {
     ...(key && { "Idempotency-Key": key }),
   };
   const options = { method: body ? "POST" : "GET", headers, signal, body: JSON.stringify(body) };
-  let response, data;
-  try {
-    response = await fetch(`v1/${path}?${parameters}`, options);
-    data = await response.json();
-  } catch {
+  const response = await answer(fetch(`v1/${path}?${parameters}`, options), signal);
+  if (response.ok) return response;
+  const problem = await response.json().catch(() => null); // A proxy answers with a page of its own.
+  throw new ApiError(problem?.error ?? { code: response.status === 413 ? "too_large" : "unreachable" });
+}
+
+const answer = (promise, signal) =>
+  promise.catch(() => {
     signal?.throwIfAborted();
-    throw new ApiError(0, "The server doesn’t answer. Is stilltrue serve still running?");
-  }
-  if (!response.ok) throw new ApiError(response.status, data.error.message);
-  return { data, more: response.headers.has("Link") };
+    throw new ApiError({ code: "unreachable" });
+  });
+
+/** Returns the JSON, and whether another page follows. A `body` makes it a POST. */
+export async function request(path, options = {}) {
+  const response = await send(path, options);
+  return { data: await answer(response.json(), options.signal), more: response.headers.has("Link") };
 }
 
 export const get = async (path, query, signal) => (await request(path, { query, signal })).data;
 export const post = async (path, body, more) => (await request(path, { body, ...more })).data;
 
-export const why = (id, signal) => get(`memories/${encodeURIComponent(id)}/why`, { reveal: true }, signal);
-
-/** Records a person's decision, under the name that they gave. */
-export function decide(id, decision) {
-  return post(`memories/${id}/${decision}`, { by: localStorage.getItem("name")?.trim() || "user" });
+/** Yields the JSON of each server-sent event, and throws the one that is an error. */
+export async function* events(path, options) {
+  const reader = (await send(path, options)).body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let rest = ""; ; ) {
+    const { value, done } = await answer(reader.read(), options.signal);
+    if (done) return;
+    const whole = (rest + value).split("\n\n");
+    rest = whole.pop();
+    for (const event of whole.map((text) => JSON.parse(text.slice("data:".length)))) {
+      if (event.error) throw new ApiError(event.error);
+      yield event;
+    }
+  }
 }
+
+const inNamespaceOf = ({ namespace = session.namespace }) => ({ namespace });
+
+export const fetchMemory = (memory, signal) => get(`memories/${memory.id}`, inNamespaceOf(memory), signal);
+export const why = (memory, signal) =>
+  get(`memories/${encodeURIComponent(memory.id)}/why`, { reveal: true, ...inNamespaceOf(memory) }, signal);
+
+/** The query for the namespaces that Review covers. */
+export const scoped = () => (session.scope ? { namespace: session.scope } : { all_namespaces: true });
 
 export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-/** The address of a view, in the current namespace. */
+/** The address of a view, in the chosen namespace. */
 export function address(path, query = {}) {
-  const given = Object.entries({ namespace: session.namespace, ...query }).filter(([, value]) => value);
+  const given = Object.entries({ namespace: session.scope, ...query }).filter(([, value]) => value);
   return `#/${path}?${new URLSearchParams(given)}`;
 }
+
+export const whyAddress = (memory) => address(`why/${memory.id}`, inNamespaceOf(memory));

@@ -20,23 +20,59 @@ export function h(selector, properties, ...children) {
 export const fill = (element, ...children) => element.replaceChildren(...present(children));
 
 const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const WHOLE_DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export const day = (at) => DAY.format(new Date(at));
+/** A date with no time is stored as midnight UTC, and is that same day in every zone. */
+export const day = (at) => (new Date(at) % 86_400_000 ? DAY : WHOLE_DAY).format(new Date(at));
 export const moment = (at) => MOMENT.format(new Date(at));
 export const date = (at) => h("time", { datetime: at, title: moment(at) }, day(at));
 export const words = (name) => name.replaceAll("_", " ");
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const count = (n, one, many = `${one}s`) => `${n.toLocaleString()} ${n === 1 ? one : many}`;
 
+export const announce = (name, detail) => document.dispatchEvent(new CustomEvent(name, { detail }));
+export const listen = (name, act, signal, options) =>
+  document.addEventListener(name, (event) => act(event.detail), { signal, ...options });
+
+const SETTLE_MS = 350;
+let clicked = -Infinity;
+
+/**
+ * The properties of a button that acts once on a double click or tap, or on a held key, even if
+ * another such button has taken its place in between.
+ */
+export const onePress = (act) => ({
+  "data-once": true,
+  "aria-disabled": performance.now() - clicked < SETTLE_MS && "true",
+  onkeydown: (event) => event.repeat && event.key === "Enter" && event.preventDefault(),
+  onclick: (event) => {
+    if (event.detail > 1 || (event.detail && performance.now() - clicked < SETTLE_MS)) return;
+    if (event.detail) settle();
+    act();
+  },
+});
+
+function settle() {
+  const mark = (value) => document.querySelectorAll("[data-once]").forEach((button) => (button.ariaDisabled = value));
+  clicked = performance.now();
+  mark("true");
+  setTimeout(() => mark(null), SETTLE_MS + 10);
+}
+
+export const keyButton = (label, letter, act, style = "button") =>
+  h(style, { type: "button", "aria-keyshortcuts": letter, ...onePress(act) }, label, letter && h("kbd", { "aria-hidden": "true" }, letter));
+
+const toaster = document.getElementById("toast");
 let toastTimer;
 
-/** A passing message, with an optional button. It stays while it has one. */
-export function toast(message, button) {
-  const holder = document.getElementById("toast");
+/** A passing message. It stays if it has a button. */
+export function toast(message, button, { stays = Boolean(button) } = {}) {
   clearTimeout(toastTimer);
-  fill(holder, message && h(".toast", null, h("span", null, message), button));
-  if (!button) toastTimer = setTimeout(() => fill(holder), 6000);
+  const close = h("button.close", { type: "button", "aria-label": "Close", onclick: () => toast() }, "×");
+  fill(toaster, message && h(".toast", null, h("span", null, message), button, close));
+  document.body.style.setProperty("--toast", `${toaster.offsetHeight}px`);
+  if (message && !stays) toastTimer = setTimeout(toast, 6000);
 }
 
 /** Calls the action for a key, unless it is held down, modified, or typed into a field. */
@@ -44,7 +80,7 @@ export function onKeys(actions, signal) {
   const listener = (event) => {
     const action = actions[event.key.toLowerCase()];
     const modified = event.ctrlKey || event.metaKey || event.altKey || event.repeat;
-    if (!action || modified || event.target.closest("input, textarea, select")) return;
+    if (!action || document.querySelector("main").inert || modified || event.target.closest("input, textarea, select")) return;
     event.preventDefault();
     action();
   };

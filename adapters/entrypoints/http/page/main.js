@@ -1,123 +1,148 @@
-// The frame around the views: the address, the namespace, the token, and the server's state.
+// The frame around the views: the address, the namespace, and the server's state.
 
-import { address, get, request, session } from "./api.js";
-import { count, fill, h, toast } from "./dom.js";
+import { outOfReach, signIn, signOut, signedIn } from "./access.js";
+import { add } from "./add.js";
+import { address, get, request, scoped, session } from "./api.js";
+import { answered, offerUndo } from "./decisions.js";
+import { announce, count, fill, h, toast } from "./dom.js";
 import { memories } from "./memories.js";
-import { empty, failure, field } from "./parts.js";
+import { failure, notice } from "./parts.js";
 import { oncePerDispute, review } from "./review.js";
 import { tryIt } from "./try.js";
 import { explain } from "./why.js";
 
 const VIEWS = new Map([
-  ["review", { title: "Review", show: review }],
+  ["review", { title: "Review", show: review, decides: true }],
   ["memories", { title: "Memories", show: memories }],
-  ["why", { title: "Why", show: explain, tab: "memories" }],
+  ["why", { title: "Why", show: explain, tab: "memories", decides: true }],
   ["try", { title: "Try", show: tryIt }],
+  ["add", { title: "Add", show: add }],
 ]);
-const POLL_MS = 5000;
-const QUEUE = 50;
+const POLL_MS = 3000;
+const QUEUE = 100;
 
 const main = document.querySelector("main");
-const [banner, counter, picker, theme] = ["banner", "count", "namespace", "theme"].map((id) => document.getElementById(id));
-let visit = new AbortController();
-let polls = 0;
+const [banner, counter, picker, theme, leave] = ["banner", "count", "namespace", "theme", "leave"].map((id) => document.getElementById(id));
+const scrolls = new Map();
+let visit = null;
+let current; // The name of the view.
+let latest = { began: 0 };
+let polling = false;
+
+function parse(url) {
+  const [path, search] = new URL(url).hash.slice(2).split("?");
+  const [asked, id] = path.split("/");
+  const name = VIEWS.has(asked) ? asked : "review";
+  const query = new URLSearchParams(search);
+  return { name, id, query, place: `${name}/${id}?${query}` };
+}
 
 /** Shows the view that the address names. Its `signal` aborts when the reader moves on. */
 async function route() {
-  visit.abort();
+  const { name, id, query, place } = parse(location);
+  const { title, show, tab = name, decides } = VIEWS.get(name);
+  session.namespace = query.get("namespace");
+  // Opening one memory of a queue over many namespaces doesn't narrow that queue.
+  if (name !== "why" || !visit) session.scope = session.namespace;
+  visit?.abort();
   visit = new AbortController();
   const { signal } = visit;
-  const [path, search] = location.hash.slice(2).split("?");
-  const [asked, id] = path.split("/");
-  const name = VIEWS.has(asked) ? asked : "review";
-  const { title, show, tab = name } = VIEWS.get(name);
-  const query = new URLSearchParams(search);
-  session.namespace = query.get("namespace");
+  current = name;
   document.title = `${title} · stilltrue`;
-  toast();
   main.inert = true;
+  let root = h(`.${name}`);
   try {
-    const queue = await poll();
-    const root = h(`.${name}`);
-    await show(root, { id, query, queue, signal, poll });
+    await answered();
     signal.throwIfAborted();
-    fill(main, root);
+    await show(root, { id, query, place, signal, poll, state: await poll() });
+    signal.throwIfAborted();
+    if (decides) offerUndo();
+    else toast();
   } catch (error) {
     if (signal.aborted) return;
-    fill(banner);
-    fill(main, [401, 403].includes(error.status) ? signIn(error) : failure(error, route));
+    root = await obstacle(error, tab);
+    if (signal.aborted) return;
+    visit.abort();
+    showBanner();
+    toast();
   }
-  for (const link of document.querySelectorAll("nav a")) {
+  fill(main, root);
+  for (const link of document.querySelectorAll("nav a[data-view]")) {
     link.href = address(link.dataset.view);
     link.ariaCurrent = link.dataset.view === tab ? "page" : null;
   }
   picker.onchange = () => (location.hash = address(tab, { namespace: picker.value }));
+  leave.hidden = !signedIn();
   main.inert = false;
-  scrollTo(0, 0);
+  announce("shown");
+  scrollTo(0, scrolls.get(place) ?? 0);
   (main.querySelector("[data-focus]") ?? main).focus({ preventScroll: true });
 }
 
-/** Reads the server's state into the frame, and announces the review queue as a "queue" event. */
+function obstacle(error, tab) {
+  if (error.code === "unauthorized") {
+    fill(picker);
+    counter.hidden = true;
+    return signIn(route);
+  }
+  if (error.code !== "forbidden" || !signedIn() || !session.namespace) return failure(error, route);
+  session.scope = null;
+  return outOfReach(session.namespace, tab);
+}
+
+/** Reads the server's state into the frame, and announces it as "state". */
 async function poll() {
   const { signal } = visit;
-  const turn = ++polls;
+  const began = performance.now();
   const [status, names, queue] = await Promise.all([
-    get("status", {}, signal),
+    get("status", { all_namespaces: current === "review" && !session.scope }, signal),
     get("namespaces", {}, signal),
-    request("review", { query: { limit: QUEUE }, signal }),
+    request("review", { query: { ...scoped(), limit: QUEUE }, signal }),
   ]);
   signal.throwIfAborted();
+  if (began < latest.began) return latest;
+  latest = { began, status, names, queue };
   Object.assign(session, { namespace: status.namespace, readOnly: status.read_only });
-  if (turn !== polls) return queue;
-  showNamespaces([...new Set([...names, status.namespace])].sort());
+  showNamespaces(names);
   showBacklog(status);
   counter.hidden = !queue.data.length;
   counter.textContent = `${oncePerDispute(queue.data).length}${queue.more ? "+" : ""}`;
-  document.dispatchEvent(new CustomEvent("queue", { detail: queue }));
-  return queue;
+  announce("state", latest);
+  return latest;
 }
 
-function showNamespaces(names) {
-  const shown = [...picker.options].map((option) => option.value);
-  if (JSON.stringify(shown) !== JSON.stringify(names)) {
-    fill(picker, names.map((name) => h("option", { value: name }, name)));
+function showNamespaces(known) {
+  const names = [...new Set([...known, session.namespace])].sort();
+  const together = current === "review" && names.length > 1;
+  const values = together ? ["", ...names] : names;
+  if (JSON.stringify([...picker.options].map((option) => option.value)) !== JSON.stringify(values)) {
+    fill(picker, values.map((value) => h("option", { value }, value || "All")));
   }
-  picker.value = session.namespace;
+  const value = together && !session.scope ? "" : session.namespace;
+  if (picker.value !== value) picker.value = value;
 }
 
 function showBacklog({ pending, error }) {
   const waiting = `${count(pending, "record waits", "records wait")} for the judge, so what you see may change.`;
-  if (error) showBanner("bad", `${waiting} ${error}`);
+  if (error) showBanner("bad", `${waiting} The judge isn’t answering. The server tries again within a minute.`, error);
   else showBanner("warn", pending ? waiting : "");
 }
 
-function showBanner(tone, text) {
-  if (banner.textContent !== text) fill(banner, text && h(`p.notice.${tone}`, null, text));
-}
-
-function signIn(error) {
-  const input = h("input", { type: "password", required: true, "data-focus": true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" });
-  const submit = (event) => {
-    event.preventDefault();
-    sessionStorage.setItem("token", input.value.trim());
-    route();
-  };
-  const refused = error.status === 403 ? error.message : sessionStorage.getItem("token") && "That token was not accepted.";
-  return empty("This server needs a token",
-    h("p", null, "Ask whoever runs it for one. It is kept in this tab only."),
-    refused && h("p.notice.bad", { role: "alert" }, refused),
-    h("form.sign-in", { onsubmit: submit }, field("Token", input), h("button.primary", null, "Continue")),
-  );
+function showBanner(tone, text = "", detail) {
+  if (banner.dataset.text !== text) fill(banner, text && notice(tone, text, detail));
+  banner.dataset.text = text;
 }
 
 async function refresh() {
-  if (document.hidden || main.inert || main.querySelector(".sign-in")) return;
+  if (document.hidden || main.inert || visit.signal.aborted) return;
+  polling = true;
   try {
     await poll();
   } catch (error) {
-    if (error.status === 401) route();
-    else if (error.name !== "AbortError" && !main.querySelector(":scope > .failed")) showBanner("bad", error.message);
+    if (["unauthorized", "forbidden"].includes(error.code)) route();
+    else if (error.name !== "AbortError") showBanner("bad", error.message, error.detail);
   }
+  polling = false;
 }
 
 theme.addEventListener("click", () => {
@@ -133,7 +158,12 @@ function applyTheme() {
 }
 
 applyTheme();
-addEventListener("hashchange", route);
-document.addEventListener("visibilitychange", refresh);
-setInterval(refresh, POLL_MS);
+history.scrollRestoration = "manual";
+leave.addEventListener("click", () => answered().then(signOut));
+addEventListener("hashchange", ({ oldURL }) => {
+  if (!main.inert) scrolls.set(parse(oldURL).place, scrollY);
+  route();
+});
+for (const event of ["visibilitychange", "undone"]) document.addEventListener(event, refresh);
+setInterval(() => polling || refresh(), POLL_MS);
 route();

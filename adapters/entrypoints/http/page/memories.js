@@ -1,156 +1,165 @@
 // Memories: search, filters, and a slider that shows the store as of any date.
 
-import { address, get, post, request } from "./api.js";
-import { capital, count, date, day, fill, h, moment, onKeys, words } from "./dom.js";
-import { LIVE, RETIRED, badges, empty, failure, field, heading, stored } from "./parts.js";
+import { addForms } from "./add.js";
+import { address, get, post, request, session } from "./api.js";
+import { capital, count, fill, h, listen, moment, onKeys, words } from "./dom.js";
+import { LIVE, RETIRED, empty, failure, field, heading } from "./parts.js";
+import { row } from "./row.js";
+import { timeSlider } from "./slider.js";
 
 const PAGE = 50;
-const STEPS = 200;
+const MOST = 1000; // The server's limit for one request.
 const PAUSE_MS = 120;
 const STANCES = ["settled", "reported", "hedged", "disputed", "refuted"];
-const GROUPS = { "": LIVE, all: [...LIVE, ...RETIRED], retired: RETIRED };
+const GROUPS = { live: LIVE, retired: RETIRED, all: [...LIVE, ...RETIRED] };
 
-export async function memories(root, { query, signal }) {
-  const [oldest] = await get("memories", { status: GROUPS.all, limit: 1 }, signal);
+const lengths = new Map(); // How far the reader had gone down the list at each address.
+
+export async function memories(root, { query, state, signal, poll }) {
   const title = heading("Memories", "What the agent is told, now or on any day before.");
-  if (!oldest) return fill(root, title, noMemories());
+  let { position } = state.status;
+  let reload = start;
 
+  async function start() {
+    const [oldest] = await get("memories", { status: GROUPS.all, limit: 1 }, signal);
+    if (reload !== start) return;
+    if (!oldest) return root.firstChild || fill(root, title, noMemories(poll));
+    const { content, load } = browser(oldest.at, query, signal);
+    reload = load;
+    fill(root, title, content);
+    await load();
+  }
+
+  listen("state", ({ status }) => {
+    if (status.position === position) return;
+    position = status.position;
+    reload().catch(() => (position = null));
+  }, signal);
+  await start();
+}
+
+function browser(first, query, signal) {
   const filters = Object.fromEntries(["q", "status", "stance", "source", "as_of"].map((name) => [name, query.get(name) ?? ""]));
-  const results = h("section.results", { "aria-label": "Memories" });
+  const here = () => address("memories", filters);
+  const status = () => filters.status || (filters.q ? "all" : "live"); // A search finds the retired too.
+  const list = h("ol.rows");
+  const aside = h("div");
+  const more = h("button.more", { type: "button", hidden: true, onclick: showMore }, "Show more");
+  const results = h("section.results", { "aria-label": "Memories" }, list, aside, more);
   const summary = h("p.summary", { role: "status" });
-  const sources = h("datalist", { id: "sources" });
-  const seenSources = new Set();
+  let found = [];
+  let drawn = new Map();
   let loading = new AbortController();
   let timer;
 
   function change(name, value) {
     filters[name] = value;
+    statuses.value = status();
     loading.abort();
     clearTimeout(timer);
     timer = setTimeout(() => {
       if (signal.aborted) return;
-      history.replaceState(null, "", address("memories", filters));
-      load();
+      history.replaceState(null, "", here());
+      lengths.delete(here());
+      load({ dim: true });
     }, PAUSE_MS);
   }
 
-  /** Shows the first page, or with `list` adds the one after `after` to it. */
-  async function load(list, after) {
+  async function showMore() {
+    const { length } = found;
+    lengths.set(here(), length + PAGE);
+    await load({ known: found });
+    list.children[length]?.firstChild.focus({ preventScroll: true });
+  }
+
+  /** Shows the list as far as the reader has gone, fetching what follows those that are `known`. */
+  async function load({ known = [], dim } = {}) {
     loading.abort();
     loading = new AbortController();
     const mine = AbortSignal.any([signal, loading.signal]);
-    results.ariaBusy = "true";
+    if (dim) results.ariaBusy = "true";
     try {
-      const { data, more, error } = await find(filters, after, mine);
+      const page = await find({ ...filters, status: status() }, known, lengths.get(here()) ?? PAGE, mine);
       mine.throwIfAborted();
-      const rows = data.map(row);
-      list ??= h("ol.rows");
-      list.append(...rows);
-      const onclick = () => load(list, data.at(-1).id);
-      fill(results,
-        error && h("p.notice.bad", null, error),
-        list.children.length ? list : noMatch(filters),
-        more && h("button.more", { type: "button", onclick }, "Show more"),
-      );
-      if (after) rows[0]?.firstChild.focus({ preventScroll: true });
-      summary.textContent = describe(list.children.length, more, filters);
-      for (const { source } of data) seenSources.add(source);
-      fill(sources, [...seenSources].sort().map((value) => h("option", { value })));
+      draw(page.data, !page.data.length && noMatch());
+      more.hidden = !page.more;
+      summary.textContent = describe(found.length, page.more, filters);
     } catch (error) {
       if (mine.aborted) return;
+      draw(dim ? [] : found, failure(error, () => load()));
+      more.hidden = true;
       fill(summary);
-      fill(results, failure(error, () => load()));
     }
     results.ariaBusy = "false";
   }
 
-  const bound = (name, control) => {
-    control.value = filters[name];
+  /** Rows that haven't changed stay where they are, and with them the scroll and the focus. */
+  function draw(memories, note) {
+    const keyed = memories.map((memory) => [JSON.stringify(memory), memory]);
+    const rows = new Map(keyed.map(([key, memory]) => [key, drawn.get(key) ?? row(memory)]));
+    for (const [key, element] of drawn) if (!rows.has(key)) element.remove();
+    let next = list.firstChild;
+    for (const element of rows.values()) {
+      if (element === next) next = next.nextSibling;
+      else list.insertBefore(element, next);
+    }
+    [found, drawn] = [memories, rows];
+    fill(aside, note);
+  }
+
+  const bound = (name, control, value = filters[name]) => {
+    control.value = value;
     control.addEventListener("input", () => change(name, control.value.trim()));
     return control;
   };
-  const select = (name, options) =>
-    bound(name, h("select", null, options.map(([value, label]) => h("option", { value }, label))));
-  const named = (values) => values.map((value) => [value, capital(words(value))]);
+  const select = (options) => h("select", null, options.map((value) => h("option", { value }, capital(words(value || "any")))));
   const search = bound("q", h("input", { type: "search", placeholder: "Ask, or type a few words" }));
+  const statuses = bound("status", select([...Object.keys(GROUPS), ...GROUPS.all]), status());
+  const source = bound("source", h("input", { list: "sources", placeholder: "Any part of a name", autocomplete: "off" }));
 
   onKeys({ "/": () => search.focus() }, signal);
-  fill(root, title,
-    h(".panel", null,
-      h(".filters", null,
-        field("Search", search),
-        field("Status", select("status", [["", "Live"], ["retired", "Retired"], ["all", "All"], ...named(GROUPS.all)])),
-        field("Stance", select("stance", [["", "Any"], ...named(STANCES)])),
-        field("Source", bound("source", h("input", { list: "sources", placeholder: "Any" }))),
-        sources,
-      ),
-      timeSlider(oldest.at, filters.as_of, (value) => change("as_of", value)),
+  const panel = h(".panel", null,
+    h(".filters", null,
+      field("Search", search),
+      field("Status", statuses),
+      field("Stance", bound("stance", select(["", ...STANCES]))),
+      field("Source", source),
+      sourcesFor(source, signal),
     ),
-    summary,
-    results,
+    timeSlider(first, filters.as_of, (value) => change("as_of", value)),
   );
-  await load();
+  return { content: [panel, summary, results], load };
 }
 
-async function find({ q, status, stance, source, as_of }, after, signal) {
-  const statuses = GROUPS[status] ?? [status];
-  if (!q) {
-    const query = { status: statuses, stance, source, as_of, after, newest_first: true, limit: PAGE };
-    return request("memories", { query, signal });
+async function find({ q, status, stance, source, as_of }, known, length, signal) {
+  const filters = { status: GROUPS[status] ?? [status], stance: stance || null, source_contains: source || null, as_of: as_of || null };
+  if (q) {
+    const data = await post("search", { query: q, limit: Math.min(length + 1, MOST), ...filters }, { signal });
+    return { data: data.slice(0, length), more: data.length > length };
   }
-  const limit = status || stance || source ? 4 * PAGE : PAGE;
-  const { memories, error } = await post("recall", { query: q, limit, as_of: as_of || null, settle: 0 }, { signal });
-  const wanted = (m) => statuses.includes(m.status) && (!stance || m.stance === stance) && (!source || m.source === source);
-  return { data: memories.filter(wanted), error };
+  const query = { ...filters, after: known.at(-1)?.id, newest_first: true, limit: Math.min(length - known.length, MOST) };
+  const { data, more } = await request("memories", { query, signal });
+  const all = [...known, ...data];
+  return more && all.length < length ? find({ status, stance, source, as_of }, all, length, signal) : { data: all, more };
 }
 
-/** A slider from the first memory to now, and a field for an exact time. Now is the empty string. */
-function timeSlider(first, initial, onchange) {
-  const end = Date.now();
-  const start = Math.min(Date.parse(first) + 1, end - 1); // The log's times are finer than a millisecond.
-  const slider = h("input", { type: "range", min: 0, max: STEPS, "aria-label": "Time" });
-  const exact = h("input", { type: "datetime-local", min: "1000-01-02T00:00", max: "7999-12-30T00:00" });
-  const reset = h("button", { type: "button", onclick: () => set(null) }, "Now");
-
-  function show(time, from) {
-    const local = new Date(time ?? Date.now());
-    local.setMinutes(local.getMinutes() - local.getTimezoneOffset());
-    if (from !== exact) exact.value = local.toISOString().slice(0, 16);
-    if (from !== slider) slider.value = time === null ? STEPS : (STEPS * (time - start)) / (end - start);
-    slider.ariaValueText = time === null ? "Now" : moment(time);
-    reset.disabled = time === null;
+/** Offers the store's sources, and once there are too many to list, those that match what is typed. */
+function sourcesFor(input, signal) {
+  const offered = h("datalist", { id: "sources" });
+  let whole = false;
+  let timer;
+  async function offer(contains) {
+    const names = await get("sources", { contains, limit: 2 * PAGE }, signal).catch(() => null);
+    if (!names || (contains && contains !== input.value.trim())) return;
+    whole = !contains && names.length < 2 * PAGE;
+    fill(offered, names.map((value) => h("option", { value })));
   }
-
-  function set(time, from) {
-    show(time, from);
-    onchange(time === null ? "" : new Date(time).toISOString());
-  }
-
-  slider.addEventListener("input", () => {
-    const share = slider.valueAsNumber / STEPS;
-    set(share === 1 ? null : start + share * (end - start), slider);
+  input.addEventListener("focus", () => offer());
+  input.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => whole || offer(input.value.trim()), 2 * PAUSE_MS);
   });
-  exact.addEventListener("input", () => exact.value && exact.validity.valid && set(Date.parse(exact.value), exact));
-  show(Number.isNaN(Date.parse(initial)) ? null : Date.parse(initial));
-  return h(".time", null,
-    h(".slider", null, slider, h("p.ends", null, h("span", null, day(start)), h("span", null, "Now"))),
-    field("As of", exact),
-    reset,
-  );
-}
-
-function row(memory) {
-  const retired = !LIVE.includes(memory.status);
-  return h("li", null,
-    h(retired ? "a.row.retired" : "a.row", { href: address(`why/${memory.id}`) },
-      h("span.text", null,
-        h("span.words", null, stored(memory.text)),
-        memory.replaces.length > 0 && h("span.replaced", null, "Replaced: ", stored(memory.replaces[0].text)),
-      ),
-      badges(memory),
-      h("span.meta", null, memory.speaker && h("bdi", null, memory.speaker), h("bdi", null, memory.source), date(memory.at)),
-    ),
-  );
+  return offered;
 }
 
 function describe(shown, more, { q, as_of }) {
@@ -159,17 +168,9 @@ function describe(shown, more, { q, as_of }) {
   return as_of ? `${what}, as of ${moment(as_of)}` : what;
 }
 
-function noMatch({ q }) {
-  return empty("No memory matches",
-    h("p", null, q
-      ? "Search covers the memories that were live at the chosen time. To find a retired one, move the slider back."
-      : "Loosen a filter, or move the slider."),
-  );
-}
+const noMatch = () => empty("No memory matches", h("p", null, "Try other words, loosen a filter, or move the slider."));
 
-function noMemories() {
-  return empty("No memories here yet",
-    h("p", null, "Store one from a terminal, or choose another namespace."),
-    h("code", null, 'stilltrue remember "Deploys run at 14:00 UTC."'),
-  );
+function noMemories(poll) {
+  if (session.readOnly) return empty("No memories here yet", h("p", null, "Choose another namespace, or ask someone who may write."));
+  return [h("h2.lead", null, "No memories here yet"), addForms(poll)];
 }

@@ -1,7 +1,7 @@
 // The pieces that several views show.
 
-import { address } from "./api.js";
-import { capital, date, h, words } from "./dom.js";
+import { address, whyAddress } from "./api.js";
+import { capital, date, day, h, moment, words } from "./dom.js";
 
 export const LIVE = ["active", "needs_review"];
 export const RETIRED = ["superseded", "refuted", "expired", "forgotten"];
@@ -14,9 +14,12 @@ export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, null, tex
 export function badges(memory) {
   const { status, stance } = memory;
   return h("span.badges", null,
-    badge(words(status), TONES[status]),
+    badge(memory.stale_part ? "superseded in part" : words(status), TONES[status]),
     stance !== "settled" && stance !== status && badge(stance, TONES[stance]),
     memory.epistemic !== "world" && badge(words(memory.epistemic)),
+    memory.planned_for && badge("planned", "doubt"),
+    memory.paused_by.length > 0 && badge("paused", "warn"),
+    memory.date_passed && badge("date passed", "warn"),
     memory.frozen && badge("frozen"),
     memory.unchecked && badge("unchecked", "warn"),
   );
@@ -25,7 +28,46 @@ export function badges(memory) {
 /** Stored text, whose writing direction can't leak into what is around it. */
 export const stored = (text) => (text ? h("bdi", null, text) : h("em.muted", null, "Erased"));
 
-export const whyLink = (id, ...content) => h("a", { href: address(`why/${id}`) }, content);
+/** A memory's text, with its stale clauses struck out. The server joins those with " ... ". */
+export function claim(text, stalePart) {
+  if (!text || !stalePart) return stored(text);
+  const parts = [];
+  for (const clause of stalePart.split(" ... ")) {
+    const start = text.indexOf(clause);
+    if (start < 0) continue;
+    parts.push(text.slice(0, start), h("del", { title: "The stale part" }, clause));
+    text = text.slice(start + clause.length);
+  }
+  return h("bdi", null, parts, text);
+}
+
+/** The question that a reply answered, or the words that a clause follows. */
+export const asked = (context, tag = "p") =>
+  context && h(`${tag}.asked`, null, context.trimEnd().endsWith("?") ? ["In reply to: ", stored(context)] : [stored(context), " …"]);
+
+export const whyLink = (memory, ...content) => h("a", { href: whyAddress(memory) }, content);
+
+/** What a memory's dates mean for it, in a few words. */
+export function timing({ status, on, planned_for, expires_at, retired_at, date_passed }) {
+  if (status === "expired") return retired_at && `Ended ${moment(retired_at)}`;
+  if (planned_for) return `Planned for ${day(on ?? planned_for)}`;
+  if (expires_at) return `${Date.parse(expires_at) < Date.now() ? "Lapsed" : "Ends"} ${moment(expires_at)}`;
+  return on && `${date_passed ? "Was due" : "Means"} ${day(on)}`;
+}
+
+/** Whatever else is on record about a memory. */
+export function notes(memory) {
+  const { namespace } = memory;
+  const rows = [
+    ["Date", timing(memory)],
+    ...memory.paused_by.map((other) => ["Paused by", whyLink({ ...other, namespace }, stored(other.text))]),
+    ["Organisation", memory.organisation],
+    ["Slot", memory.slot],
+    ["Authority", memory.authority],
+    ...Object.entries(memory.metadata).map(([name, value]) => [name, String(value)]),
+  ].filter(([, value]) => value);
+  return rows.length > 0 && h("dl.notes", null, rows.map(([name, value]) => [h("dt", null, name), h("dd", null, h("bdi", null, value))]));
+}
 
 /** Who said it, where and when. */
 export function origin({ source, speaker, at, trusted }) {
@@ -45,15 +87,35 @@ export function highlighted({ text, span: [start, end] }) {
   return h("bdi", null, part(0, start), h("mark", null, part(start, end)), part(end));
 }
 
+/** `stilltrue check` names a commit as the source, or in what it says of the repository. */
+const commitOf = ({ source, text }) =>
+  (source === "repository" ? /\(commit ([0-9a-f]+),/.exec(text) : /^commit ([0-9a-f]+)$/.exec(source))?.[1];
+
+export function evidenceCard(selector, evidence, label, ...more) {
+  const commit = commitOf(evidence);
+  return h(selector, null,
+    (label || commit) && h("h2.label", null, label, commit && h("code.commit", null, `commit ${commit}`)),
+    asked(evidence.context),
+    h("p.claim", null, highlighted(evidence)),
+    origin(evidence),
+    more,
+  );
+}
+
+const details = (detail) => detail && h("details", null, h("summary", null, "Details"), h("code", null, detail));
+
+export const notice = (tone, text, detail, properties) => h(`.notice.${tone}`, properties, text, details(detail));
+
 export function empty(title, ...content) {
   return h(".state", null, h("h2", null, title), content);
 }
 
 export function failure(error, retry) {
   return h(".state.failed", { role: "alert" },
-    h("h2", null, error.status === 404 ? "Not found" : "That didn’t work"),
+    h("h2", null, error.code === "not_found" ? "Not found" : "That didn’t work"),
     h("p", null, error.message),
-    error.status === 404
+    details(error.detail),
+    error.code === "not_found"
       ? h("a.button", { href: address("memories") }, "Browse memories")
       : retry && h("button", { type: "button", onclick: retry }, "Try again"),
   );
@@ -64,39 +126,6 @@ export const heading = (title, lead, ...tools) =>
 
 export const field = (label, control) => h("label.field", null, h("span", null, label), control);
 
+export const readOnly = (what) => empty("Your token may only read", h("p", null, `${what} needs one that may write.`));
+
 export const sentence = (reason) => `${capital(reason)}.`;
-
-const VOTES = [
-  ["bears", "Bears on it", (p) => [p.bears_min]],
-  ["still_true", "Still true", (p) => [p.contradict_max - p.margin, p.confirm_min + p.margin]],
-  ["directive", "Is an order", (p) => [p.directive_min]],
-  ["hypothetical", "Asks or plans", (p) => [p.hypothetical_min]],
-  ["replaces", "A new value", (p) => [p.replace_min]],
-  ["partial", "Only a detail", (p) => [p.partial_min]],
-];
-
-/** Each vote as a bar, with a tick at each threshold, and the second opinion beneath it. */
-export function votes(first, second, policy) {
-  const row = ([name, label, thresholds]) => {
-    const values = [first[name], second?.[name]].filter((value) => value != null);
-    const ticks = thresholds(policy);
-    const shown = (list, between) => list.map((value) => value.toFixed(2)).join(between);
-    const told = `${label}: ${shown(values, ", second opinion ")}; threshold ${shown(ticks, " and ")}`;
-    return h(".vote", { role: "img", "aria-label": told, title: told },
-      h("span", null, label),
-      h("span.track", null,
-        values.map((value, index) => h(index ? "span.bar.second" : "span.bar", { vars: { "--at": value } })),
-        ticks.map((tick) => h("span.tick", { vars: { "--at": tick } })),
-      ),
-      h("span.number", null, values[0].toFixed(2), values.length > 1 && h("span.muted", null, ` / ${values[1].toFixed(2)}`)),
-    );
-  };
-  return h(".votes", null,
-    VOTES.filter(([name]) => first[name] != null).map(row),
-    h("p.legend", { "aria-hidden": "true" },
-      h("span.first", null, "Vote"),
-      second && h("span.second", null, "Second opinion"),
-      h("span.threshold", null, "Threshold"),
-    ),
-  );
-}

@@ -1,129 +1,162 @@
-// Review: one memory at a time, beside what was said against it.
+// Review: the queue, and which of its memories is on screen.
 
-import { address, decide, session, why } from "./api.js";
-import { fill, h, onKeys, toast } from "./dom.js";
-import { badge, badges, empty, failure, field, heading, highlighted, origin, sentence, stored, votes, whyLink } from "./parts.js";
+import { addForms } from "./add.js";
+import { address, session } from "./api.js";
+import { decide, dismiss, tellLater, unanswered, undo } from "./decisions.js";
+import { count, fill, h, listen, onKeys, onePress, toast } from "./dom.js";
+import { hearing } from "./hearing.js";
+import { kept } from "./kept.js";
+import { badge, empty, field, heading, notice, stored, whyLink } from "./parts.js";
 
-const DONE = { keep: "Kept", retire: "Retired" };
+// From how many memories a source is offered for dismissal. A trusted one is usually right.
+const FLOOD = { untrusted: 2, trusted: 10 };
+const REFILL = 30;
 
-export async function review(root, { queue, signal, poll }) {
-  const body = h("div");
+const START = { chosen: null, index: 0, top: 0, left: 0 };
+const place = kept("review", START);
+
+export async function review(root, { state, signal, poll }) {
+  if (place.get().scope !== session.scope) place.set({ ...START, scope: session.scope });
+  const floods = h(".floods");
+  const list = h("nav.queue", { "aria-label": "Review queue", onscroll: () => remember({ top: list.scrollTop, left: list.scrollLeft }) });
   const detail = h("section.detail", { "aria-label": "The memory under review" });
-  const undoable = [];
+  const split = h(".split", null, list, detail);
+  const nothing = state.names.length || session.readOnly ? allClear() : h("div", null, h("h2.lead", null, "This store is empty"), addForms(poll));
+  const sent = new Map(); // When each decision was answered. Until a later poll, its memories are hidden.
+  const refused = new Map(); // The decisions that were not saved, until the reader has seen why.
   let items = [];
-  let chosen = null; // The id that the reader asked for.
-  let shown = null; // The memory on screen, which is the only one that a key may decide.
-  let busy = false;
+  let chosen = null; // The memory that the reader is at.
+  let shown = null; // Its hearing, which is all that a key may decide. A notice in its place has none.
+  let wanted = null; // Where to go once the queue is as of a time.
   let drawn = "";
 
-  async function update(next, { force = false } = {}) {
-    const index = Math.max(0, items.findIndex((item) => item.id === chosen));
-    const gone = chosen && !next.data.some((item) => item.id === chosen);
-    queue = next;
-    items = oncePerDispute(next.data, chosen);
-    if (!force && JSON.stringify(next) === drawn) return;
-    drawn = JSON.stringify(next);
-    // Another memory must not slip under a finger that is about to press a key.
-    if (gone && !force && items.length) return settledElsewhere();
-    await choose(items.find((item) => item.id === chosen) ?? items[Math.min(index, items.length - 1)]);
+  const remember = (change) => place.set({ ...place.get(), ...change });
+  const indexOf = (id) => items.findIndex((item) => item.id === id);
+  const near = (id) => items[indexOf(id)] ?? items[Math.min(place.get().index, items.length - 1)];
+
+  function update(next = state) {
+    state = next;
+    for (const [id, at] of sent) if (at <= state.began) sent.delete(id);
+    items = oncePerDispute(state.queue.data.filter(({ id }) => !sent.has(id)), chosen?.id);
+    const now = items[indexOf(chosen?.id)];
+    if (wanted && wanted.after <= state.began) choose(near(wanted.id));
+    else if (!chosen || (shown && !items.length)) choose(near());
+    // Neither another memory nor other evidence may slip under a finger that is about to press a key.
+    else if (shown && !wanted && grounds(now) !== grounds(chosen)) interrupt();
+    else drawQueue();
   }
 
-  async function choose(item) {
-    [chosen, shown] = [item?.id, null];
-    if (!item) return fill(body, allClear());
+  function choose(item) {
+    [chosen, shown, wanted] = [item, null, null];
+    if (item) remember({ chosen: item.id, index: Math.max(0, indexOf(item.id)) });
+    if (refused.has(item?.id)) return interrupt();
+    if (item) fill(detail, (shown = hearing(item, { queue: state.queue.data, signal, act })).content);
     drawQueue();
-    try {
-      const [own, ...rivals] = await Promise.all([item, ...item.rivals].map(({ id }) => why(id, signal)));
-      if (chosen !== item.id) return;
-      fill(detail, comparison(item, own, rivals), actions(item));
-      shown = item;
-    } catch (error) {
-      if (chosen === item.id) fill(detail, failure(error, () => choose(item)));
-    }
+    reveal(list);
+  }
+
+  function interrupt() {
+    shown = null;
+    const { id } = chosen;
+    const error = refused.get(id)?.error;
+    const waits = indexOf(id) >= 0;
+    const onclick = () => {
+      refused.delete(id);
+      choose(items[indexOf(id)] ?? [...refused.values()][0]?.item ?? near());
+    };
+    fill(detail, empty(error ? "Your decision was not saved" : waits ? "This one has just changed" : "This one was just settled",
+      h("p.claim", null, whyLink(chosen, stored(chosen.text))),
+      error ? notice("bad", error.message, error.detail, { role: "alert" })
+        : h("p", null, waits ? "What stands against it is no longer the same." : "Another person, or new evidence, got there first."),
+      h("button", { type: "button", onclick }, waits ? "Look again" : "Next"),
+    ));
+    drawQueue();
   }
 
   function drawQueue() {
-    const focused = document.activeElement.closest(".queue");
-    const list = h("nav.queue", { "aria-label": "Review queue" },
-      items.map((item) => entry(item, item.id === chosen, () => choose(item))),
-      queue.more && h("p.muted", null, "More follow as you clear these."),
+    const { more } = state.queue;
+    split.hidden = !chosen;
+    nothing.hidden = Boolean(chosen) || more || sent.size > 0;
+    const now = JSON.stringify([items, more, chosen?.id, [...refused.keys()]]);
+    if (now === drawn) return;
+    drawn = now;
+    const focused = list.contains(document.activeElement);
+    const named = !session.scope && state.names.length > 1;
+    const { scrollLeft, scrollTop } = list;
+    fill(list,
+      items.map((item) => entry(item, { current: item.id === chosen?.id, named, unsaved: refused.has(item.id), onclick: () => choose(item) })),
+      more && h("p.muted", null, "More follow as you clear these."),
     );
-    fill(body, h(".split", null, list, detail));
-    const current = list.querySelector("[aria-current]");
-    if (!current) return;
-    list.scrollTo(current.offsetLeft - 16, current.offsetTop - list.clientHeight / 2);
-    if (focused) current.focus({ preventScroll: true });
-  }
-
-  function settledElsewhere() {
-    shown = null;
-    drawQueue();
-    fill(detail, empty("This one was just settled",
-      h("p", null, "Another person, or new evidence, got there first. ", whyLink(chosen, "See why")),
-      h("button", { type: "button", onclick: () => move(1) }, "Next"),
-    ));
+    list.scrollTo(scrollLeft, scrollTop);
+    if (focused) list.querySelector("[aria-current]")?.focus({ preventScroll: true });
+    fill(floods, !session.readOnly && busiest(state.queue.data.filter(({ id }) => !sent.has(id))).map((each) => flood(each, more, clear)));
   }
 
   function move(step) {
-    const next = items[Math.max(0, items.findIndex((item) => item.id === chosen) + step)];
-    if (next && next.id !== chosen && !busy) choose(next);
+    const at = indexOf(chosen?.id);
+    const next = items[at < 0 ? place.get().index + Math.min(step, 0) : at + step];
+    if (next) choose(next);
   }
 
-  /** Sends one decision at a time, then shows the queue as the server now has it. */
-  async function send(id, decision, done) {
-    if (busy) return;
-    busy = true;
+  /** Moves on at once, so that no key waits for the server. A refusal brings the reader back. */
+  async function act(decision, options) {
+    if (!shown || session.readOnly) return;
+    const [item, { seen }] = [chosen, shown];
+    const ids = [item, ...item.rivals].map(({ id }) => id);
+    const pressed = detail.contains(document.activeElement) && document.activeElement.ariaKeyShortcuts;
+    remember({ index: Math.max(0, indexOf(item.id)) });
+    for (const id of ids) sent.set(id, Infinity);
+    chosen = null;
+    update();
+    if (pressed) detail.querySelector(`[aria-keyshortcuts=${pressed}]`)?.focus({ preventScroll: true });
+    const error = await decide(seen, decision, options).catch((error) => error);
+    if (signal.aborted) return error && tellLater(item, error);
+    for (const id of ids) sent.set(id, error ? 0 : performance.now());
+    if (error) {
+      refused.set(item.id, { item, error });
+      [chosen, shown] = [item, null];
+    }
+    if (error || !unanswered() || (state.queue.more && items.length < REFILL)) await poll().catch(() => update());
+    if (error && !signal.aborted) choose(item);
+  }
+
+  async function clear(cause) {
     try {
-      await decide(id, decision);
-      signal.throwIfAborted();
-      shown = null;
-      done();
-      await update(await poll(), { force: true });
+      await dismiss(cause);
+      goTo(chosen?.id);
+      await poll();
     } catch (error) {
-      if (!signal.aborted) toast(error.message, undoButton());
-    } finally {
-      busy = false;
+      if (!signal.aborted) toast(error.message, null, { stays: true });
     }
   }
 
-  function act(decision) {
-    const item = shown;
-    if (!item || session.readOnly) return;
-    send(item.id, decision, () => {
-      undoable.push(item);
-      toast([`${DONE[decision]}: `, stored(item.text)], undoButton());
-    });
-  }
+  const goTo = (id) => (wanted = { id, after: performance.now() });
+  const press = (letter) => () => shown?.keys[letter]?.();
 
-  function undo() {
-    const item = undoable.at(-1);
-    if (!item) return;
-    send(item.id, "undo", () => {
-      undoable.pop();
-      chosen = item.id;
-      toast(["Back in review: ", stored(item.text)], undoButton());
-    });
-  }
+  onKeys({ k: press("k"), o: press("o"), b: press("b"), r: press("r"), u: undo, arrowright: () => move(1), arrowleft: () => move(-1) }, signal);
+  listen("state", update, signal);
+  listen("undone", (id) => id && goTo(id), signal, { capture: true }); // Ahead of the frame's poll.
+  const { chosen: last, left, top } = place.get();
+  listen("shown", () => {
+    list.scrollTo(left, top);
+    reveal(list);
+  }, signal);
+  fill(root, heading("Review", "These memories are still served, with a mark, until someone decides.", signature()), floods, split, nothing);
+  wanted = { id: last, after: 0 };
+  update();
+}
 
-  const key = (label, letter, onclick, style = "button") =>
-    h(style, { type: "button", onclick, "aria-keyshortcuts": letter }, label, h("kbd", { "aria-hidden": "true" }, letter));
-  const undoButton = () => undoable.length > 0 && key("Undo", "U", undo);
+const grounds = (memory) => JSON.stringify([memory?.concerns, memory?.rivals]);
 
-  function actions(item) {
-    return h(".actions", null,
-      session.readOnly
-        ? h("p.muted", null, "Your token may only read, so you can’t decide.")
-        : [key("Keep the memory", "K", () => act("keep"), "button.primary"), key("Retire it", "R", () => act("retire"), "button.danger")],
-      h("span.spacer"),
-      items.length > 1 && h("span.hint", null, h("kbd", null, "←"), h("kbd", null, "→"), " to move"),
-      whyLink(item.id, "See why"),
-    );
-  }
-
-  onKeys({ k: () => act("keep"), r: () => act("retire"), u: undo, arrowright: () => move(1), arrowleft: () => move(-1) }, signal);
-  document.addEventListener("queue", (event) => busy || update(event.detail), { signal });
-  fill(root, heading("Review", "These memories are still served, with a mark, until someone decides.", signature()), body);
-  await update(queue);
+/** Scrolls the list, and not the page, as far as it takes to show the current entry. */
+function reveal(list) {
+  const entry = list.querySelector("[aria-current]");
+  if (!entry) return;
+  const within = (at, start, size, room) => Math.min(start, Math.max(at, start + size - room));
+  list.scrollTo(
+    within(list.scrollLeft, entry.offsetLeft, entry.offsetWidth, list.clientWidth),
+    within(list.scrollTop, entry.offsetTop, entry.offsetHeight, list.clientHeight),
+  );
 }
 
 /** Both sides of a dispute are in the queue. The older one stands for the pair. */
@@ -136,69 +169,42 @@ export function oncePerDispute(memories, chosen) {
   });
 }
 
+/** The sources that sent most of these memories to review. */
+function busiest(memories) {
+  const causes = memories.flatMap(({ id, concerns }) => concerns.filter(({ evidence }) => evidence?.source).map(({ evidence }) => ({ ...evidence, id })));
+  return [...Map.groupBy(causes, ({ source, trusted }) => `${trusted} ${source}`).values()]
+    .map((same) => ({ source: same[0].source, trusted: same[0].trusted, size: new Set(same.map(({ id }) => id)).size }))
+    .filter(({ trusted, size }) => size >= (trusted ? FLOOD.trusted : FLOOD.untrusted))
+    .sort((a, b) => b.size - a.size)
+    .slice(0, 3);
+}
+
+function flood(cause, more, clear) {
+  const size = `${more ? "at least " : ""}${count(cause.size, "memory", "memories")}`;
+  return h(".notice.warn.foot", null,
+    h("span", null, cause.trusted ? "The source " : "The untrusted source ", h("strong", null, h("bdi", null, cause.source)), ` sent ${size} here.`),
+    h("button", { type: "button", title: "Ends the reviews that it caused, and no others", ...onePress(() => clear(cause)) }, "Dismiss them all"),
+  );
+}
+
 function signature() {
   const oninput = (event) => localStorage.setItem("name", event.target.value);
   const input = h("input", { value: localStorage.getItem("name"), placeholder: "Your name", maxlength: 100, oninput });
   return !session.readOnly && field("Deciding as", input);
 }
 
-function entry(item, current, onclick) {
-  const rule = item.concerns.at(-1)?.rule;
+/** It names the source of the doubt, which is not the memory's own. */
+function entry(item, { current, named, unsaved, onclick }) {
+  const { rule, evidence } = item.concerns.at(-1) ?? {};
+  const label = evidence?.trusted === false ? "untrusted source" : rule === "lapsed" ? "date passed" : "needs review";
   return h("button", { type: "button", onclick, "aria-current": current && "true" },
     h("span.text", null, stored(item.text)),
     h("span.meta", null,
-      rule ? badge(rule === "untrusted" ? "untrusted source" : "needs review", "warn") : badge("disputed", "doubt"),
-      h("bdi", null, item.source),
+      unsaved && badge("not saved", "bad"),
+      rule ? badge(label, "warn") : badge("disputed", "doubt"),
+      evidence && h("bdi", null, evidence.source),
+      named && h("span", null, "in ", h("bdi", null, item.namespace)),
     ),
-  );
-}
-
-function comparison(item, own, rivals) {
-  const reasons = new Set(item.concerns.map((concern) => sentence(concern.reason)));
-  if (rivals.length) reasons.add("These claims disagree, and neither is certain enough to win. Your decision settles both.");
-  const latest = item.concerns.at(-1)?.evidence?.observation_id;
-  const judged = own.steps.findLast(({ evidence }) =>
-    latest ? evidence?.observation_id === latest : rivals.some(({ memory }) => sameSaying(evidence, memory)));
-  return [
-    h(".reason", null, h("h2.label", null, "Why it’s here"), [...reasons].map((reason) => h("p", null, reason))),
-    h(".sides", null,
-      h("article.side", null,
-        h("h2.label", null, "The memory", badges(item)),
-        h("p.claim", null, stored(item.text)),
-        item.replaces.map((claim) => h("p.muted", null, "It replaced: ", whyLink(claim.id, stored(claim.text)))),
-        origin(item),
-      ),
-      h(".against", null,
-        item.concerns.toReversed().map(({ evidence }) => concern(item, evidence)),
-        rivals.map((rival) => otherClaim(rival, own)),
-      ),
-    ),
-    judged && h(".ballot", null,
-      h("h2.label", null, "How the judge voted"),
-      votes(judged.votes, judged.second_opinion, judged.policy),
-    ),
-  ];
-}
-
-const sameSaying = (evidence, memory) => evidence?.at === memory.at && evidence.text?.includes(memory.text);
-
-function concern(item, evidence) {
-  if (!evidence) {
-    return h("article.side", null,
-      h("h2.label", null, "The document"),
-      h("p.claim", null, stored(item.document_name), " no longer says: ", h("mark", null, stored(item.excerpt))),
-    );
-  }
-  return h("article.side", null, h("h2.label", null, "The evidence"), h("p.claim", null, highlighted(evidence)), origin(evidence));
-}
-
-/** The rival's words, within the message that they came from if that says more. */
-function otherClaim({ memory }, own) {
-  const said = own.steps.findLast(({ evidence }) => sameSaying(evidence, memory));
-  return h("article.side", null,
-    h("h2.label", null, "The other claim", badges(memory)),
-    h("p.claim", null, said ? highlighted(said.evidence) : stored(memory.text)),
-    h(".foot", null, origin(memory), whyLink(memory.id, "Open")),
   );
 }
 

@@ -1,59 +1,102 @@
 // Why: one memory's chain of successors, and its timeline with every vote and decision.
 
-import { decide, get, session, why } from "./api.js";
-import { date, day, fill, h, toast, words } from "./dom.js";
-import { LIVE, badge, badges, highlighted, origin, stored, votes, whyLink } from "./parts.js";
+import { fetchMemory, session, why } from "./api.js";
+import { decide, tellLater, undo } from "./decisions.js";
+import { date, day, fill, h, listen, onKeys, onePress, words } from "./dom.js";
+import { LIVE, asked, badge, badges, claim, evidenceCard, notes, notice, origin, stored, whyLink } from "./parts.js";
+import { votes } from "./votes.js";
 
 const TONES = {
-  Remembered: "good", Confirmed: "good", Kept: "good", Restored: "good",
-  SentToReview: "warn", Flagged: "warn", Disputed: "doubt",
-  Superseded: "bad", Refuted: "bad", Retired: "bad", Forgotten: "bad", Expired: "bad", Erased: "bad",
+  Remembered: "good", Confirmed: "good", Kept: "good", Restored: "good", Reconciled: "good",
+  SentToReview: "warn", Flagged: "warn", Paused: "warn", Disputed: "doubt", Challenged: "doubt",
+  Superseded: "bad", Refuted: "bad", Retired: "bad", Overruled: "bad", Forgotten: "bad", Expired: "bad", Erased: "bad",
 };
-const DONE = { keep: "Kept.", retire: "Retired.", restore: "Restored.", freeze: "Frozen.", unfreeze: "Unfrozen." };
 
-export async function explain(root, { id, signal, poll }) {
+export async function explain(root, { id, state, signal, poll }) {
+  const news = h(".stack", { "aria-live": "polite" });
+  let { position } = state.status;
+  let last = null; // What is on screen, and the memories around it by id.
+  let drawing = Promise.resolve();
+
   async function draw() {
-    const { memory, steps, successors } = await why(id, signal);
-    const earlier = await Promise.all(memory.replaces.map((claim) => get(`memories/${claim.id}`, {}, signal)));
-    earlier.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
-    const chain = [...earlier, memory, ...successors];
+    const told = await why({ id }, signal);
+    const { memory, steps, successors } = told;
+    const linked = [...memory.replaces, ...memory.rivals].map((other) => other.id);
+    const ids = new Set([...linked, ...memory.survivor_ids, ...(last?.around.keys() ?? [])]);
+    const others = await Promise.all([...ids].map((id) => fetchMemory({ id }, signal)));
+    const around = new Map([...others, ...successors].map((other) => [other.id, other]));
+    const shown = JSON.stringify([told, others]);
+    if (shown === last?.shown) return;
+    const also = last && last.version !== memory.version && alsoChanged(last.around, around);
+    if (also) fill(news, also);
+    last = { shown, around, version: memory.version };
+
+    const of = (claims) => claims.map((other) => around.get(other.id ?? other));
+    const earlier = of(memory.replaces).sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+    const chain = [...earlier, memory, ...successors.filter((other) => !memory.survivor_ids.includes(other.id))];
+    const section = (title, style, memories) => h("section", null, h("h2", null, title), h(style, null, memories.map((each) => link(each, each === memory))));
     fill(root,
       h("header.subject", null,
         h("p.label", null, "Memory ", h("code", { title: memory.id }, memory.id.slice(0, 8)), badges(memory)),
-        h("h1", null, stored(memory.text)),
+        asked(memory.context),
+        h("h1", null, claim(memory.text, memory.stale_part)),
         memory.excerpt && memory.excerpt !== memory.text && h("blockquote", null, stored(memory.excerpt)),
-        h(".foot", null, origin(memory), decisions(memory, act)),
+        notes(memory),
+        h(".foot", null, origin(memory), decisions(memory, (...how) => act([memory, ...of(memory.rivals)], ...how))),
+        news,
       ),
-      chain.length > 1 && h("section", null,
-        h("h2", null, "What replaced what"),
-        h("ol.chain", null, chain.map((each) => link(each, each === memory))),
-      ),
+      memory.closed_by && evidenceCard("section.panel.said", memory.closed_by, "What ended it"),
+      memory.survivor_ids.length > 0 && section("What stayed true", "ol.chain.loose", of(memory.survivor_ids)),
+      memory.rivals.length > 0 && section("In dispute with", "ol.chain.loose", of(memory.rivals)),
+      chain.length > 1 && section("What replaced what", "ol.chain", chain),
       h("section", null, h("h2", null, "Timeline"), h("ol.timeline", null, steps.map(step))),
     );
   }
 
-  async function act(decision) {
+  const redraw = () => (drawing = drawing.then(draw).catch(() => (position = null)));
+
+  async function act(seen, decision, options) {
     root.inert = true;
-    try {
-      await decide(id, decision);
-      await Promise.all([draw(), poll()]);
-      const undo = decision in DONE && h("button", { type: "button", onclick: () => root.inert || act("undo") }, "Undo");
-      toast(DONE[decision] ?? "Undone.", undo);
-    } catch (error) {
-      if (!signal.aborted) toast(error.message);
-    }
+    fill(news);
+    const error = await decide(seen, decision, options).catch((error) => error);
+    if (signal.aborted) return error && tellLater(seen[0], error);
+    await redraw();
+    if (error) fill(news, notice("bad", `Your decision was not saved. ${error.message}`, error.detail, { role: "alert" }));
     root.inert = false;
+    poll().catch(() => {}); // The frame's next poll reports a failure.
   }
 
   await draw();
+  onKeys({ u: undo }, signal);
+  listen("state", ({ status }) => {
+    if (status.position === position) return;
+    position = status.position;
+    redraw();
+  }, signal);
+}
+
+function standing({ status, rivals }) {
+  if (status === "forgotten") return "was withdrawn, and is no longer served";
+  if (!LIVE.includes(status)) return `is ${status}, and no longer served`;
+  return rivals.length ? "is served, as disputed" : "is served";
+}
+
+function alsoChanged(before, after) {
+  const changed = [...after.values()].filter((now) => !before.has(now.id) || standing(before.get(now.id)) !== standing(now));
+  return changed.length > 0 && h(".notice.warn.difference", null,
+    h("strong", null, "That also changed:"),
+    h("ul", null, changed.map((memory) => h("li", null, whyLink(memory, stored(memory.text)), ` ${standing(memory)}.`))),
+  );
 }
 
 function decisions(memory, act) {
   if (session.readOnly || memory.erased) return null;
-  const button = (decision, label, title) => h("button", { type: "button", title, onclick: () => act(decision) }, label);
+  const button = (decision, label, title, options) => h("button", { type: "button", title, ...onePress(() => act(decision, options)) }, label);
   if (!LIVE.includes(memory.status)) return button("restore", "Restore", "It should not have been retired");
+  const disputed = memory.rivals.length > 0;
   return h(".buttons", null,
-    (memory.concerns.length > 0 || memory.rivals.length > 0) && button("keep", "Keep", "It is true"),
+    (memory.concerns.length > 0 || disputed) && button("keep", "Keep", disputed ? "It is true, so its rivals end" : "It is true"),
+    disputed && button("keep", "Both are true", "They don’t conflict", { both: true }),
     memory.frozen ? button("unfreeze", "Unfreeze", "Let a judge retire it") : button("freeze", "Freeze", "Let no judge retire it"),
     button("retire", "Retire", "It is false"),
   );
@@ -61,8 +104,9 @@ function decisions(memory, act) {
 
 function link(memory, current) {
   const span = `${day(memory.at)} – ${memory.retired_at ? day(memory.retired_at) : "now"}`;
-  const content = [h("span.text", null, stored(memory.text)), h("span.foot", null, h("span.meta", null, span), badges(memory))];
-  return h("li", null, current ? h("div", { "aria-current": "true" }, content) : whyLink(memory.id, content));
+  const text = h("span.text", null, asked(memory.context, "span"), claim(memory.text, memory.stale_part));
+  const content = [text, h("span.foot", null, h("span.meta", null, span), badges(memory))];
+  return h("li", null, current ? h("div", { "aria-current": "true" }, content) : whyLink(memory, content));
 }
 
 function step(each) {
@@ -72,18 +116,19 @@ function step(each) {
     h(".what", null,
       h("h3", null, each.summary),
       each.why && h("blockquote", null, stored(each.why)),
-      other && h("p", null, whyLink(other.id, stored(other.text))),
+      other && h("p", null, whyLink(other, stored(other.text))),
       each.votes && h(".judgment", null,
-        h(".said", null, h("p.claim", null, highlighted(evidence)), origin(evidence), opinions(each)),
+        evidenceCard(".said", evidence, null, opinions(each)),
         votes(each.votes, each.second_opinion, each.policy),
       ),
     ),
   );
 }
 
-function opinions({ judge, disposition, second_disposition: second, stance, votes }) {
+function opinions({ judge, disposition, second_disposition: second, stance, votes, stale_part }) {
   const fact = (name, ...value) => [h("dt", null, name), h("dd", null, value)];
-  return h("dl", null,
+  return h("dl.notes", null,
+    stale_part && fact("Only about", stored(stale_part)),
     fact("Judge", h("code", null, judge)),
     fact("Reading", words(disposition), !votes.readable && [" ", badge("unreadable", "warn")]),
     second && fact("Second opinion", words(second)),

@@ -28,6 +28,9 @@ BODIES = {
     "mentions": {"name": "gate"},
     "erase_all": {"ids": ["abcdef"]},
     "recall": {"query": "door"},
+    "search": {"query": "gate"},
+    "preview": {"text": "The gate is open."},
+    "dismiss": {"source": "chat"},
     "qualify": {"statement": "a", "quote": "a", "document": "a"},
     "replace_document": {"name": "a", "text": "a"},
     "retract_source": {"source": "wiki"},
@@ -117,6 +120,7 @@ def test_a_token_for_reading_changes_nothing(guarded, store, story):
         "qualify",
         "what_if",
         "mentions",
+        "search",
     }
     assert replies["/v1/review", "review"].json()
     assert store.log() == before
@@ -138,6 +142,8 @@ def test_a_token_for_reading_never_sets_the_judge_to_work(guarded, store, judge,
         {"Origin": "http://other.test"},
         {"Origin": "http://127.0.0.1:1"},
         {"Origin": "null"},
+        {"Origin": "http://other.test", "Sec-Fetch-Site": "same-origin"},
+        {"Origin": "http://127.0.0.1:1", "Sec-Fetch-Site": "same-site"},
         {"Sec-Fetch-Site": "cross-site"},
         {"Sec-Fetch-Site": "same-site"},
     ],

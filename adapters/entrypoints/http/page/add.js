@@ -1,0 +1,98 @@
+// Add: one memory, or a pasted chat.
+
+import { newKey, post, session } from "./api.js";
+import { readChat } from "./chat.js";
+import { count, fill, h, toast } from "./dom.js";
+import { keepDraft, kept } from "./kept.js";
+import { card, changesOf, unfinished } from "./outcome.js";
+import { failure, field, heading, notice, readOnly, stored, whyLink } from "./parts.js";
+import { row } from "./row.js";
+
+const drafts = { memory: kept("memory", {}), chat: kept("chat", {}) };
+
+export async function add(root, { poll }) {
+  const title = heading("Add", "Older memories are checked against what you add.");
+  fill(root, title, session.readOnly ? readOnly("Adding") : addForms(poll));
+}
+
+export function addForms(poll) {
+  const outcome = h("section.outcome", { "aria-live": "polite" });
+
+  /** `store` gives what was heard. A retry of the same words has the same key, so it is done once. */
+  function form(name, store, text, label, ...rest) {
+    const inputs = h("fieldset", null, field(label, text), rest);
+    const element = h("form.panel", { onsubmit: (event) => (event.preventDefault(), send()), oninput: () => (key = newKey()) }, inputs);
+    const save = keepDraft(element, drafts[name]);
+    let key = newKey();
+
+    async function send() {
+      const values = Object.fromEntries(new FormData(element));
+      inputs.disabled = true;
+      fill(outcome, h(".state", null, h(".spinner"), h("p", null, "Reading it…")));
+      try {
+        const heard = await store(values, { key });
+        text.value = "";
+        text.dispatchEvent(new Event("input", { bubbles: true }));
+        save();
+        fill(outcome, result(heard));
+        await poll().catch(() => {}); // The frame's next poll reports a failure.
+        toast(headline(heard));
+      } catch (error) {
+        fill(outcome, failure(error, error.code && error.code !== "invalid_input" && send));
+      }
+      inputs.disabled = false;
+      outcome.scrollIntoView({ block: "nearest" });
+    }
+    return element;
+  }
+
+  const source = (value) => field("Source", h("input", { name: "source", value, required: true }));
+  const memory = h("textarea", { name: "text", rows: 6, required: true, placeholder: "Deploys run at 14:00 UTC." });
+  const chat = h("textarea", { name: "text", rows: 6, required: true, placeholder: "Assistant: Are you still in Leeds?\nUser: No, Bristol since May." });
+  const turns = h("p.muted", { role: "status" });
+  const forms = h(".pair.forms", null,
+    form("memory", remember, memory, "A memory", h(".foot", null, source("user"), h("button.primary", null, "Remember"))),
+    form("chat", listen, chat, "A chat", turns, h(".foot", null, source("chat"), h("button.primary", null, "Listen"))),
+  );
+  const describe = () => fill(turns, speakers(chat.value));
+  chat.addEventListener("input", describe);
+  describe();
+  return h(".adding", null, forms, outcome);
+}
+
+async function remember({ text, source }, options) {
+  const memory = await post("memories", { text: text.trim(), source }, options);
+  const { pending = 0, error } = memory.report ?? {};
+  return { memories: [memory], reports: memory.report ? [memory.report] : [], forget: [], pending, error };
+}
+
+const listen = ({ text, source }, options) => post("listen", { messages: readChat(text), source }, options);
+
+/** How a paste was understood, so that a misread one is seen before it is stored. */
+function speakers(text) {
+  try {
+    const names = readChat(text).map((message) => message.name ?? message.role ?? "unknown");
+    const each = [...Map.groupBy(names, String)].map(([name, turns]) => `${name} (${turns.length})`);
+    return names.length > 0 && `${count(names.length, "turn")}: ${each.slice(0, 6).join(", ")}${each.length > 6 ? ", …" : ""}`;
+  } catch (error) {
+    return error.message;
+  }
+}
+
+function headline({ memories, reports, pending, error }) {
+  const stored = `${count(memories.length, "memory", "memories")} stored`;
+  if (pending || error) return `${stored}, but not yet judged`;
+  if (!reports.length && !memories.length) return "Nothing new: the user’s turns were heard before, or there are none";
+  const changed = reports.flatMap(changesOf).length;
+  return changed ? `${stored}, and ${changed.toLocaleString()} changed` : stored;
+}
+
+function result(heard) {
+  return [
+    h("h2", null, headline(heard)),
+    unfinished(heard),
+    h("ol.rows", null, heard.memories.map(row)),
+    heard.reports.flatMap(changesOf).map((verdict) => card(verdict, false)),
+    heard.forget.map((memory) => notice("warn", ["The user asked to have this forgotten, and it wasn’t yet: ", whyLink(memory, stored(memory.text))])),
+  ];
+}

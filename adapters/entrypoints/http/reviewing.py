@@ -1,0 +1,66 @@
+"""The routes for a person at work: searching, previewing, and clearing what one source caused."""
+
+from collections.abc import AsyncIterator, Iterator
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import StreamingResponse
+
+from stilltrue.adapters.entrypoints.http import bodies
+from stilltrue.adapters.entrypoints.http.calls import Call, Reading, Writing, encode
+from stilltrue.adapters.entrypoints.http.feed import EVENTS, UNBUFFERED
+from stilltrue.adapters.entrypoints.http.problems import Refused, problem
+from stilltrue.adapters.entrypoints.http.reading import PAGE, AllNamespaces, Limit
+from stilltrue.adapters.entrypoints.http.schemas import shape
+from stilltrue.application.results import Memory, Preview
+from stilltrue.application.store import judged_by
+from stilltrue.domain.errors import Error
+
+router = APIRouter(prefix="/v1")
+
+
+@router.post("/search", response_model=shape(list[Memory]))
+async def search(call: Reading, body: bodies.Find) -> Response:
+    """The memories that match some words, retired ones too. The filters come before the limit."""
+    return await call.read(lambda store: store.search(**body.given()), call.service.work.searches)
+
+
+@router.get("/sources", response_model=list[str])
+async def sources(
+    call: Reading,
+    contains: Annotated[str | None, Query(description="In any letter case.")] = None,
+    limit: Limit = PAGE,
+) -> Response:
+    """The sources of the memories, the commonest first."""
+    return await call.read(lambda s: s.sources(contains, limit=limit), call.service.work.searches)
+
+
+@router.post("/dismiss", response_model=shape(list[Memory]))
+async def dismiss(
+    call: Writing, body: bodies.Dismiss, all_namespaces: AllNamespaces = False
+) -> Response:
+    """End the reviews that one source caused. `undo` on a memory brings its own back."""
+    return await call.write(
+        lambda s: s.dismiss(**body.given(), namespaces=call.reach(s) if all_namespaces else None)
+    )
+
+
+@router.post("/preview", response_class=Response, responses={200: {"content": {EVENTS: {}}}})
+async def preview(call: Writing, body: bodies.Draft) -> Response:
+    """What an observation would do, as a server-sent event for each step. To hang up is to cancel.
+
+    A failure on the way is the last event, and has the shape of any other error.
+    """
+    steps = judged_by(call.store, call.service.previewed).preview(**body.given())
+    return StreamingResponse(_events(call, steps), media_type=EVENTS, headers=UNBUFFERED)
+
+
+async def _events(call: Call, steps: Iterator[Preview]) -> AsyncIterator[bytes]:
+    """Each step waits its turn, so a long note holds up nobody else's judging."""
+    try:
+        while step := await call.service.work.judgments.run(
+            call.store, lambda _: next(steps, None)
+        ):
+            yield b"data: %s\n\n" % encode(step)
+    except (Error, Refused) as error:
+        yield b"data: %s\n\n" % problem(error).body
