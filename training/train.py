@@ -1,0 +1,129 @@
+"""Make the shipped weights from nothing: `python -m training.train CLONES`."""
+
+import argparse
+import pickle
+import random
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import torch
+
+from stilltrue.adapters.judges.local import encoders
+from stilltrue.adapters.judges.local.files import LARGE, SMALL, Encoder
+from stilltrue.adapters.judges.local.wording import LABELS, OUTPUTS, STALE, reading
+from stilltrue.adapters.models import open_tokenizer
+from stilltrue.adapters.screens import tuned as tuned_screen
+from training import real_pairs, screen, written_pairs
+from training.examples import Pair, Span
+from training.export import export
+from training.network import MATRICES, Network
+from training.spans import spans
+from training.states import padded
+from training.tuning import Round, encoded, tune
+
+T = TypeVar("T")
+
+SMALL_ROUNDS = (Round(1e-3, 7e-4, 1), Round(7e-4, 3e-4, 0.3), Round(3e-4, 0, 0.25))
+LARGE_ROUNDS = (Round(7e-4, 4e-4, 1), Round(4e-4, 2e-4, 0.2), Round(2e-4, 0, 0.15))
+HARD = 1300
+"""How many of the harmless pairs that the small model is least sure of teach the large one."""
+
+
+class Data(NamedTuple):
+    """`core` teaches both models. `harmless` is plentiful and mostly easy."""
+
+    core: list[Pair]
+    harmless: list[Pair]
+    doubted: list[Pair]
+    spans: list[Span]
+
+
+def gather(clones: Path) -> Data:
+    """Put every source's examples together."""
+    rng = random.Random(0)
+    chat = [*written_pairs.people(), *real_pairs.personas(clones, "monthly", rng)]
+    changes = [pair for pair in chat if pair.label != "harmless"]
+    core = [
+        *written_pairs.written(),
+        *written_pairs.in_passing(350, rng),
+        *real_pairs.labelled(clones),
+        *real_pairs.removed(clones, 150, rng),
+        *rng.sample(changes, min(300, len(changes))),
+    ]
+    harmless = [
+        *(pair for pair in chat if pair.label == "harmless"),
+        *real_pairs.kept_true(clones, rng),
+        *real_pairs.small_talk(clones, 700, rng),
+    ]
+    return Data(core, harmless, list(written_pairs.doubted(1800, rng)), spans(clones, rng))
+
+
+def train_small(data: Data, work: Path) -> None:
+    """Every head, on everything but a part of the harmless pairs, which stays new to it."""
+    torch.manual_seed(0)
+    network = Network(SMALL, frozen=2, rank=32, tuned=MATRICES, outputs=len(OUTPUTS))
+    harmless = random.Random(0).sample(data.harmless, len(data.harmless) * 3 // 4)
+    items = [*data.core, *harmless, *data.doubted, *data.spans]
+    _train(SMALL, network, items, SMALL_ROUNDS, 32, work)
+
+
+def hardest(pairs: Sequence[Pair]) -> list[Pair]:
+    """The harmless pairs that the small model would pass on, which are all that the large meets."""
+    found = encoders.run(SMALL, [encoders.tokens(*reading(p.memory, p.evidence)) for p in pairs])
+    stale = [sum(encoders.shares(each, LABELS)[label] for label in STALE) for each in found]
+    return [pairs[i] for i in sorted(range(len(pairs)), key=stale.__getitem__)[-HARD:]]
+
+
+def train_large(pairs: Sequence[Pair], work: Path) -> None:
+    """The top half of the layers, on pairs alone."""
+    torch.manual_seed(0)
+    tuned = ("value", "mix", "widen", "narrow")
+    network = Network(LARGE, frozen=12, rank=16, tuned=tuned, outputs=len(LABELS))
+    _train(LARGE, network, pairs, LARGE_ROUNDS, 16, work)
+
+
+def _train(
+    encoder: Encoder,
+    network: Network,
+    items: Sequence[Pair | Span],
+    rounds: Sequence[Round],
+    size: int,
+    work: Path,
+) -> None:
+    tokenize = open_tokenizer(SMALL.base.folder())
+    examples = [encoded(item, tokenize) for item in items]
+    (work / encoder.name).mkdir(exist_ok=True)
+    tune(network, examples, rounds, size, work / encoder.name)
+    samples = random.Random(0).sample(examples, 64)
+    export(network, (padded([torch.tensor(each.tokens)]) for each in samples), encoder.adapter)
+
+
+def _kept(path: Path, make: Callable[[], T]) -> T:
+    if not path.exists():
+        path.with_suffix(".new").write_bytes(pickle.dumps(make()))
+        path.with_suffix(".new").replace(path)
+    return pickle.loads(path.read_bytes())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clones", type=Path, help="the folder of clones")
+    parser.add_argument(
+        "--work",
+        type=Path,
+        default=Path("build/training"),
+        help="the folder for checkpoints, from which an interrupted run goes on",
+    )
+    arguments = parser.parse_args()
+    work = arguments.work
+    work.mkdir(parents=True, exist_ok=True)
+    data = Data(*_kept(work / "data.pickle", lambda: tuple(gather(arguments.clones))))
+    print({name: len(part) for name, part in data._asdict().items()}, flush=True)
+    tuned_screen.WEIGHTS.write_bytes(_kept(work / "screen.pickle", lambda: screen.tuned(data.core)))
+    train_small(data, work)
+    train_large([*data.core, *_kept(work / "hard.pickle", lambda: hardest(data.harmless))], work)
+
+
+if __name__ == "__main__":
+    main()
