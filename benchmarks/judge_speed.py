@@ -1,4 +1,4 @@
-"""The local judge against `transformers` in float32, on the same weights, pairs and cores.
+"""Each of the judge's models against `transformers` in float32, on the same weights and pairs.
 
 Run `python -m benchmarks.judge_speed`, with the packages in training/requirements.txt.
 """
@@ -12,68 +12,58 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import load_file
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel
 
 from benchmarks.corpus import cases
-from stilltrue.adapters.judges.local import LocalJudge
-from stilltrue.adapters.judges.local.files import ADAPTER, BASE
-from stilltrue.adapters.judges.local.judge import votes_from
-from stilltrue.adapters.judges.local.wording import LABELS, reading, texts
-from stilltrue.adapters.models import cores
+from stilltrue.adapters.judges.local import encoders
+from stilltrue.adapters.judges.local.files import LARGE, SMALL, Encoder
+from stilltrue.adapters.judges.local.judge import POLICY, votes_from
+from stilltrue.adapters.judges.local.wording import LABELS, OUTPUTS, reading
 from stilltrue.adapters.screens import embedding as screen
-from stilltrue.application.ports.judge import Ask, Pair
-from stilltrue.domain.rules.disposition import Votes, dispose
+from stilltrue.domain.rules.disposition import dispose
 
-BATCH = 16
 START = """
 import time
-began = time.perf_counter()
+from stilltrue import Ask, Pair
 from stilltrue.adapters.judges.local import LocalJudge
-from stilltrue.adapters.screens.embedding import EmbeddingScreen
-from stilltrue.application.ports.judge import Ask, Pair
-judge, screen = LocalJudge(), EmbeddingScreen()
-ask = Ask(policy=judge.policy)
-screen.embed(["Deploys moved to 18:00."])
-judge.vote([Pair(memory="Deploys run at 14:00.", evidence="Deploys moved to 18:00.")], ask)
-seconds = time.perf_counter() - began
-longest = "The figures were discussed. " * 99
-screen.embed([longest] * 32)
-judge.vote([Pair(memory=longest, evidence="Hello.")] * 2, ask)
+from stilltrue.adapters.screens.tuned import TunedScreen
+judge, screen = LocalJudge(), TunedScreen()
+def vote(evidence, memory="Deploys run at 14:00.", times=1):
+    screen.embed([memory] * times)
+    pairs = [Pair(memory=memory, evidence=evidence)] * times
+    votes = judge.vote(pairs, Ask(policy=judge.policy))[0]
+    return f"{time.process_time():.1f} CPU s to the first vote of the {votes.model} model"
+print(vote("Thanks, see you tomorrow."), vote("Deploys moved to 18:00."), sep=", ", end="; ")
+vote("The figures were never discussed.", "The figures were discussed. " * 98, times=4)
 peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]
-print(f"{seconds:.1f} s to the first vote; peak {int(peak) / 1000:.0f} MB with the longest input")
+print(f"peak {int(peak) * 1024 / 1e6:.0f} MB with the longest input")
 """
 
 
 class Reference:
-    """The base model as `transformers` runs it, with the adapter merged in and the same head."""
+    """A base model as `transformers` runs it, with the adapter merged in and the same head."""
 
-    def __init__(self) -> None:
-        source = {"pretrained_model_name_or_path": BASE.repository, "revision": BASE.revision}
-        self.tokenizer = AutoTokenizer.from_pretrained(**source)
-        self.model = AutoModel.from_pretrained(**source, dtype=torch.float32).eval()
-        self.adapter = {name: value.float() for name, value in load_file(ADAPTER).items()}
+    def __init__(self, encoder: Encoder) -> None:
+        self.model = AutoModel.from_pretrained(
+            encoder.base.repository, revision=encoder.base.revision, dtype=torch.float32
+        ).eval()
+        self.adapter = {name: value.float() for name, value in load_file(encoder.adapter).items()}
         for name, module in self.model.named_modules():
             if f"{name}.up" in self.adapter:
                 module.weight.data += self.adapter[f"{name}.up"] @ self.adapter[f"{name}.down"]
 
     @torch.inference_mode()
-    def vote(self, pairs: list[Pair]) -> list[Votes]:
-        premises, hypotheses = zip(*(reading(*texts(pair)) for pair in pairs), strict=True)
-        inputs = self.tokenizer(list(premises), list(hypotheses), padding=True, return_tensors="pt")
-        *_, before, last = self.model(**inputs, output_hidden_states=True).hidden_states
-        mask = inputs["attention_mask"][..., None]
-        features = torch.cat([last[:, 0], (before * mask).sum(1) / mask.sum(1)], -1)
+    def run(self, sequences: list[list[int]]) -> list[encoders.Logits]:
+        """The outputs for sequences of one length."""
+        states = self.model(torch.tensor(sequences), output_hidden_states=True).hidden_states
+        features = torch.cat([states[-1][:, 0], states[-2].mean(1)], -1)
         logits = features @ self.adapter["head.weight"].T + self.adapter["head.bias"]
-        rows = logits.softmax(-1).tolist()
-        return [votes_from(dict(zip(LABELS, row, strict=True))) for row in rows]
-
-    def length(self, pair: Pair) -> int:
-        return len(self.tokenizer(*reading(*texts(pair)))["input_ids"])
+        return [dict(zip(OUTPUTS, row, strict=False)) for row in logits.tolist()]
 
 
 def starts() -> None:
     """Time new processes: the first has the downloads but no graph, and the second has both."""
-    models = (BASE, screen.MODEL)
+    models = (SMALL.base, LARGE.base, screen.MODEL)
     size = sum((model.folder() / name).stat().st_size for model in models for name in model.files)
     print(f"Download: {size / 1e6:.0f} MB")
     with tempfile.TemporaryDirectory() as cache:
@@ -83,42 +73,39 @@ def starts() -> None:
             result = subprocess.check_output([sys.executable, "-c", START], env=env, text=True)
             print(f"{name}: {result.strip()}")
         built = sum(path.stat().st_size for path in Path(cache).rglob("*"))
-        print(f"Graph on disk: {built / 1e6:.0f} MB")
+        print(f"Graphs on disk: {built / 1e6:.0f} MB")
 
 
-def main() -> None:
-    starts()
-    torch.set_num_threads(cores())
-    reference, judge = Reference(), LocalJudge()
-    rows = cases("judge-dev")
-    labels = {Pair(memory=row["memory"], evidence=row["event"]): row["label"] for row in rows}
-    pairs = sorted(labels, key=reference.length)  # So that the reference pads as little as it can.
-    runners = (reference.vote, lambda batch: judge.vote(batch, Ask(policy=judge.policy)))
+def compare(encoder: Encoder) -> None:
+    """Run the development pairs both ways, in turns, so that other load slows both alike."""
+    by_length: dict[int, list[list[int]]] = {}
+    for row in cases("judge-dev"):
+        tokens = encoders.tokens(*reading(row["memory"], row["event"]))
+        by_length.setdefault(len(tokens), []).append(tokens)
+    runners = (Reference(encoder).run, lambda batch: encoders.run(encoder, batch))
     seconds, votes = [0.0, 0.0], ([], [])
     for run in runners:
-        run(pairs[:2])
-    for start in range(0, len(pairs), BATCH):  # In turns, so that other load slows both alike.
+        run([tokens])
+    for batch in by_length.values():
         for side, run in enumerate(runners):
-            began = time.perf_counter()
-            votes[side].extend(run(pairs[start : start + BATCH]))
-            seconds[side] += time.perf_counter() - began
-    exact, ours = ([dispose(each, judge.policy) for each in side] for side in votes)
-    same = sum(a == b for a, b in zip(exact, ours, strict=True))
-    added = sum(
-        b.falsifies and not a.falsifies and labels[pair] not in ("superseded", "contradicted")
-        for pair, a, b in zip(pairs, exact, ours, strict=True)
-    )
-    errors = [abs(a.still_true - b.still_true) for a, b in zip(*votes, strict=True)]
-    count = len(pairs)
+            began = time.process_time()
+            votes[side].extend(votes_from(encoders.shares(each, LABELS)) for each in run(batch))
+            seconds[side] += time.process_time() - began
+    both = list(zip(*votes, strict=True))
+    same = sum(dispose(exact, POLICY) == dispose(ours, POLICY) for exact, ours in both)
+    errors = [abs(exact.still_true - ours.still_true) for exact, ours in both]
+    exact, ours = (each / len(both) * 1000 for each in seconds)
     print(
-        f"{count} pairs of {sum(map(reference.length, pairs)) / count:.0f} tokens, {cores()} cores",
-        f"transformers: {seconds[0] / count * 1000:.0f} ms a pair",
-        f"Local judge: {seconds[1] / count * 1000:.0f} ms, {seconds[0] / seconds[1]:.1f}x as fast",
-        f"Same disposition: {same} ({same / count:.1%}); added wrong retirements: {added}",
-        f"Error in still_true: mean {sum(errors) / count:.4f}, largest {max(errors):.3f}",
+        f"The {encoder.name} model: {ours:.0f} CPU ms a pair, against {exact:.0f}: "
+        f"{exact / ours:.1f} times as fast",
+        f"  Same disposition: {same} of {len(both)}",
+        f"  Error in still_true: mean {sum(errors) / len(both):.4f}, largest {max(errors):.3f}",
         sep="\n",
     )
 
 
 if __name__ == "__main__":
-    main()
+    starts()
+    torch.set_num_threads(1)
+    for each in (SMALL, LARGE):
+        compare(each)

@@ -14,17 +14,19 @@ from pathlib import Path
 
 import stilltrue
 from benchmarks.outside.episodes import SETS, Episode, Forget, Observation
-from stilltrue import Action, Report
+from stilltrue import Action, Judge, Report, Rule, Verdict
 
 
-def replay(episodes: Iterable[Episode]) -> Iterator[tuple[Observation, Report, float]]:
+def replay(
+    episodes: Iterable[Episode], judge: str | Judge = "local"
+) -> Iterator[tuple[Observation, Report, float]]:
     """Each observation, its report, and the CPU seconds that it took."""
-    with stilltrue.open(":memory:") as root:
+    with stilltrue.open(":memory:", judge=judge) as root:
         for number, episode in enumerate(episodes):
             store, ids = root.within(f"episode-{number}"), {}
             for kind, steps in groupby(episode, type):
                 if kind is str:
-                    stored = store.remember_all(map(stilltrue.NewMemory, steps))
+                    stored = store.remember_all(map(stilltrue.NewMemory, steps), check=False)
                     ids |= {memory.text: memory.id for memory in stored}
                     continue
                 for step in steps:
@@ -54,11 +56,21 @@ def outcomes(observation: Observation, report: Report) -> Iterator[tuple[str, st
             yield f"true, {fate}", text
 
 
+def notes(observation: Observation, verdict: Verdict) -> Iterator[str]:
+    """What the parts of the judge did with one pair. The first release's votes name no model."""
+    stale, known = verdict.text in observation.stale, verdict.text not in observation.either
+    if model := getattr(verdict.votes, "model", None):
+        yield f"{'stale ' * stale}pairs decided by the {model} model"
+    if verdict.rule is Rule.SECOND_OPINION and (stale or (known and observation.rest_true)):
+        yield f"second opinion held back a {'right' if stale else 'wrong'} retirement"
+
+
 def measure(episodes: Iterable[Episode], show: Callable[[str], None]) -> Counter[str]:
     """The counts of one set. `show` is given each mistake."""
     counts: Counter[str] = Counter()
     for observation, report, _ in replay(episodes):
         counts.update({"observations": 1, "pairs": len(report.verdicts)})
+        counts.update(note for each in report.verdicts for note in notes(observation, each))
         for outcome, text in outcomes(observation, report):
             counts[outcome] += 1
             if not outcome.startswith(("changed", "stale, retired")):

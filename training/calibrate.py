@@ -1,64 +1,98 @@
-"""Score the shipped judge on the development pairs: `python -m training.calibrate`.
+"""Show what each of the judge's thresholds does on the development sets.
 
-It prints what each retirement threshold would do, and then the mistakes at the shipped one.
+Run as `python -m training.calibrate CLONES`. The pairs are those that the screen shortlists, each
+read once: `benchmarks.real_text --dev` shows what the whole pipeline makes of them.
 """
 
 import argparse
-import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from attrs import evolve
 
-from stilltrue.adapters.judges.local import LocalJudge
-from stilltrue.application.ports.judge import Ask, Pair
-from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispose
-
-DEVELOPMENT = Path(__file__).parents[1] / "benchmarks/data/judge-dev.jsonl"
-STALE = ("superseded", "contradicted")
-
-
-def outcome(first: Votes, second: Votes, policy: Policy) -> str:
-    """What becomes of the memory if the evidence is settled: retired, review or kept."""
-    disposition = dispose(first, policy)
-    if disposition.falsifies:
-        return "retired" if dispose(second, policy).falsifies else "review"
-    return "review" if disposition in (Disposition.PARTIAL, Disposition.UNCERTAIN) else "kept"
+from benchmarks.corpus import cases
+from benchmarks.outside.episodes import SETS, Episode, Observation
+from benchmarks.real_text import replay
+from stilltrue import Votes
+from stilltrue.adapters.judges.local import encoders
+from stilltrue.adapters.judges.local.files import LARGE, SMALL
+from stilltrue.adapters.judges.local.judge import POLICY, clears, second_opinion, votes_from
+from stilltrue.adapters.judges.local.wording import LABELS, STALE, reading
+from stilltrue.domain.rules.disposition import dispose
+from stilltrue.testing import ScriptedJudge
 
 
-def summary(labels: Sequence[str], votes: Sequence[tuple[Votes, Votes]], policy: Policy) -> str:
-    """One line of counts."""
-    stale, true, right = [], [], 0
-    for label, (first, second) in zip(labels, votes, strict=True):
-        right += dispose(first, policy) == label.replace("holds", "confirmed")
-        if label != "partial":
-            (stale if label in STALE else true).append(outcome(first, second, policy))
-    return (
-        f"right {right / len(labels):.1%}; "
-        f"of {len(true)} true: {true.count('retired')} retired, {true.count('review')} in review; "
-        f"of {len(stale)} stale: {stale.count('retired')} retired, {stale.count('kept')} missed"
+class Case(NamedTuple):
+    source: str
+    memory: str
+    evidence: str
+    stale: bool
+
+
+def development(clones: Path) -> Iterator[Case]:
+    """Every pair whose answer is known, and that the models can read whole."""
+    for row in cases("judge-dev"):
+        if row["label"] != "partial":
+            yield Case("written", row["memory"], row["event"], row["label"] in STALE)
+    sets = {name: make(clones, "dev") for name, make in SETS.items()} | {"stream": [_stream()]}
+    for name, episodes in sets.items():
+        for seen, report, _ in replay(episodes, ScriptedJudge()):
+            true = {each.text for each in report.verdicts if seen.rest_true} - seen.either
+            for text in sorted(true | seen.stale):
+                if encoders.tokens(*reading(text, seen.text)):
+                    yield Case(name, text, seen.text, text in seen.stale)
+
+
+def _stream() -> Episode:
+    """The stream's changes are never applied here, so what one made stale isn't counted again."""
+    texts = {row["id"]: row["text"] for row in cases("stream-memories")}
+    episode: Episode = list(texts.values())
+    touched: frozenset[str] = frozenset()
+    for row in cases("stream-dev"):
+        stale = frozenset(texts[id] for id in row["stale"])
+        touched |= stale | {texts[id] for id in row["unsettled"]}
+        episode.append(Observation(row["text"], stale, touched, rest_true=True))
+    return episode
+
+
+def read(encoder: encoders.Encoder, found: Sequence[Case]) -> list[encoders.Logits]:
+    """One model's outputs."""
+    return encoders.run(encoder, [encoders.tokens(*reading(c.memory, c.evidence)) for c in found])
+
+
+def votes(logits: encoders.Logits) -> Votes:
+    """The votes of those outputs."""
+    return votes_from(encoders.shares(logits, LABELS))
+
+
+def show(title: str, found: Sequence[Case], chosen: Sequence[Case]) -> None:
+    """How many were chosen of the stale pairs, and of each source's true ones."""
+    total, some = (
+        Counter("stale" if case.stale else case.source for case in each) for each in (found, chosen)
     )
+    print(f"{title}:", ", ".join(f"{name} {some[name]}/{total[name]}" for name in sorted(total)))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pairs", nargs="?", type=Path, default=DEVELOPMENT)
-    lines = parser.parse_args().pairs.read_text(encoding="utf-8").splitlines()
-    rows, judge = [json.loads(line) for line in lines], LocalJudge()
-    pairs = [Pair(memory=row["memory"], evidence=row["event"]) for row in rows]
-    asks = (Ask(policy=judge.policy, second_opinion=second) for second in (False, True))
-    votes = list(zip(*(judge.vote(pairs, ask) for ask in asks), strict=True))
-    for limit in (0.3, 0.2, 0.15, 0.1, 0.07, 0.05, 0.03):
-        policy = evolve(judge.policy, contradict_max=limit + judge.policy.margin)
-        print(f"still_true <= {limit:.2f}:", summary([r["label"] for r in rows], votes, policy))
-    for row, (first, second) in zip(rows, votes, strict=True):
-        wanted = "retired" if row["label"] in STALE else "kept"
-        found = outcome(first, second, judge.policy)
-        if found != ("review" if row["label"] == "partial" else wanted):
-            print(
-                f"{row['label']}, but {found} ({first.still_true:.2f}, {second.still_true:.2f}): "
-                f"{row['memory']} | {row['event']}"
-            )
+    parser.add_argument("clones", type=Path)
+    found = list(dict.fromkeys(development(parser.parse_args().clones)))
+    small = dict(zip(found, read(SMALL, found), strict=True))
+    for least in (0.9, 0.95, 0.97, 0.98, 0.99, 0.995):
+        passed = [case for case in found if votes(small[case]).still_true < least]
+        show(f"Passed on, if the small model clears from {least}", found, passed)
+    passed = [case for case in found if not clears(votes(small[case]), POLICY)]
+    large = dict(zip(passed, map(votes, read(LARGE, passed)), strict=True))
+    for most in (0.3, 0.2, 0.1, 0.05, 0.03):
+        policy = evolve(POLICY, contradict_max=most + POLICY.margin)
+        retired = [case for case in passed if dispose(large[case], policy).falsifies]
+        show(f"Retired, with still_true at most {most}", found, retired)
+    retired = [case for case in passed if dispose(large[case], POLICY).falsifies]
+    for lean in (0, 2, 3, 4, 5, 6):
+        held = [c for c in retired if not dispose(second_opinion(small[c], lean), POLICY).falsifies]
+        show(f"Held back by a second opinion that leans by {lean}", retired, held)
 
 
 if __name__ == "__main__":

@@ -35,6 +35,8 @@ def _lacks_a_vote(memory: MemoryState, policy: Policy) -> bool:
         votes, rule = ruling.judged.votes, ruling.settlement.rule
         if rule is Rule.SECOND_OPINION and ruling.judged.second_opinion is None:
             return True
+        if ruling.effect and votes.provisional and ruling.disposition.against:
+            return True
         unasked = policy.needs_stage_two(votes) and not ruling.judged.policy.needs_stage_two(votes)
         if ruling.effect and unasked and votes.replaces is None:
             return True

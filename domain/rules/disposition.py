@@ -25,7 +25,8 @@ class Votes:
     language, say) sets `readable=False`, and such votes never retire or confirm a memory.
 
     `doubt` is that the evidence is unsure or second-hand, and can only hold a retirement back.
-    `model` says which model voted, where a judge is made of several.
+    `model` says which model voted, where a judge is made of several. A vote is `provisional` if
+    that model only clears harmless pairs: any that was against the memory would have gone further.
     """
 
     bears: float = field(validator=_probability)
@@ -38,6 +39,7 @@ class Votes:
     doubt: float | None = field(default=None, validator=optional(_probability))
     readable: bool = True
     model: str | None = None
+    provisional: bool = False
 
 
 @frozen(kw_only=True)

@@ -176,6 +176,16 @@ def test_what_if_replays_stored_votes_with_no_judge_and_no_write():
         assert (store.log(), len(judge.asked)) == (log, asked)
 
 
+@pytest.mark.parametrize(("provisional", "would_be"), [(False, "needs_review"), (True, None)])
+def test_what_if_does_not_guess_at_a_pair_that_a_front_model_cleared(provisional, would_be):
+    votes = Votes(bears=1, still_true=0.97, provisional=provisional)
+    with open_world(judge=ScriptedJudge(lambda _: votes)) as store:
+        store.remember(RED)
+        store.observe("Builders came.")
+        assert store.what_if(Policy(confirm_min=0.9)) == []
+        assert [each.would_be for each in store.what_if(Policy(confirm_min=0.94))] == [would_be]
+
+
 def test_erasing_an_observation_erases_its_successor_and_keeps_the_verdict(store):
     red = store.remember(RED)
     report = store.observe(BLUE)

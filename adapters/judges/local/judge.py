@@ -1,17 +1,23 @@
-"""The local judge: from pairs to the model's classes, and from those to votes."""
+"""The local judge: a small model clears plainly harmless pairs, and a large one reads the rest."""
 
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
+
+from attrs import evolve
 
 from stilltrue.adapters.judges.local import encoders
-from stilltrue.adapters.judges.local.files import LARGE
-from stilltrue.adapters.judges.local.wording import LABELS, reading, texts
+from stilltrue.adapters.judges.local.files import LARGE, SMALL
+from stilltrue.adapters.judges.local.wording import LABELS, STALE, reading, texts
 from stilltrue.adapters.models import Lazy
 from stilltrue.application.ports.judge import Ask, Pair
-from stilltrue.domain.rules.disposition import Policy, Votes
+from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispose
+
+if TYPE_CHECKING:
+    from stilltrue.adapters.judges.local.english import English
 
 POLICY = Policy(
     bears_min=0.6,
@@ -23,18 +29,23 @@ POLICY = Policy(
     partial_min=0.3,
     replace_min=0.5,
 )
+CLEARS_FROM = 0.97
+"""The lowest `still_true` with which the small model's vote stands."""
+SECOND_OPINION_LEAN = 4.0
+"""Added to the log odds of a change when the small model is the second opinion.
+
+It is the weaker judge, so it may only hold a retirement back when it is far from agreeing.
+"""
 
 
 class LocalJudge:
-    """Votes with a model on this CPU, which is fetched and loaded on first use."""
-
-    def __init__(self) -> None:
-        self._reader = Lazy(LARGE.base, _Reader)
+    """Votes with two models on this CPU, each fetched and loaded when a pair first needs it."""
 
     @cached_property
     def name(self) -> str:
         """The judge, and a digest of its weights."""
-        return f"local@{hashlib.sha256(LARGE.adapter.read_bytes()).hexdigest()[:8]}"
+        weights = SMALL.adapter.read_bytes() + LARGE.adapter.read_bytes()
+        return f"local@{hashlib.sha256(weights).hexdigest()[:8]}"
 
     @property
     def policy(self) -> Policy:
@@ -45,8 +56,22 @@ class LocalJudge:
         """Return one `Votes` for each pair. Stage two costs nothing, so it is always there."""
         if not pairs:
             return []
-        with self._reader.use() as reader:
-            return reader.vote([texts(pair) for pair in pairs], ask.second_opinion)
+        worded = [texts(pair) for pair in pairs]
+        with _ENGLISH.use() as english:
+            covered = {text: english.covers(text) for text in {t for p in worded for t in p}}
+        readable = [covered[memory] and covered[evidence] for memory, evidence in worded]
+        windows = [_windows(*pair) for pair in worded]
+        sequences = [each for some in windows for each in some]
+        if ask.second_opinion:
+            found = [second_opinion(each) for each in encoders.run(SMALL, sequences)]
+        else:
+            plain = [ok for ok, some in zip(readable, windows, strict=True) for _ in some]
+            found = _cascade(sequences, plain, ask.policy)
+        answers = iter(found)
+        return [
+            _together(pair, list(islice(answers, len(some))), in_english)
+            for pair, some, in_english in zip(worded, windows, readable, strict=True)
+        ]
 
 
 def votes_from(classes: Mapping[str, float]) -> Votes:
@@ -68,44 +93,59 @@ def votes_from(classes: Mapping[str, float]) -> Votes:
     )
 
 
+def clears(votes: Votes, policy: Policy) -> bool:
+    """Whether the small model's votes may stand: they must change nothing, not even a review."""
+    disposition = dispose(votes, policy)
+    backs = disposition is Disposition.CONFIRMED and policy.asserted(votes)
+    return votes.still_true >= CLEARS_FROM and not disposition.against and not backs
+
+
+def second_opinion(logits: encoders.Logits, lean: float = SECOND_OPINION_LEAN) -> Votes:
+    """The small model's votes on a pair that the large one would retire."""
+    leaning = {label: logits[label] + lean * (label in STALE[1:]) for label in LABELS}
+    return _votes(leaning, SMALL.name)
+
+
+def _cascade(
+    sequences: Sequence[list[int]], in_english: Sequence[bool], policy: Policy
+) -> list[Votes]:
+    front = encoders.run(SMALL, sequences)
+    votes = [evolve(_votes(each, SMALL.name), provisional=True) for each in front]
+    passed = [i for i, each in enumerate(votes) if not (in_english[i] and clears(each, policy))]
+    for i, logits in zip(passed, encoders.run(LARGE, [sequences[i] for i in passed]), strict=True):
+        doubt = round(encoders.chance(front[i]["doubt"]), 4)
+        votes[i] = evolve(_votes(logits, LARGE.name), doubt=doubt)
+    return votes
+
+
+def _votes(logits: encoders.Logits, model: str) -> Votes:
+    return evolve(votes_from(encoders.shares(logits, LABELS)), model=model)
+
+
+def _together(pair: tuple[str, str], windows: Sequence[Votes], in_english: bool) -> Votes:
+    """A pair that was read in pieces, or is in another language, is only related or not."""
+    if in_english and len(windows) == 1:
+        return windows[0]
+    closest = max(windows, key=lambda each: each.bears)
+    related = not in_english and _stems(pair[0]) & _stems(pair[1])
+    bears = 1.0 if related else closest.bears
+    return Votes(bears=bears, still_true=0.5, readable=False, model=closest.model)
+
+
+def _windows(memory: str, evidence: str) -> list[list[int]]:
+    """The pair's tokens. If they don't fit, its longer text is halved until they do."""
+    tokens = encoders.tokens(*reading(memory, evidence))
+    if tokens is not None:
+        return [tokens]
+    if len(memory) >= len(evidence):
+        pairs = [(half, evidence) for half in _halves(memory)]
+    else:
+        pairs = [(memory, half) for half in _halves(evidence)]
+    return [window for pair in pairs for window in _windows(*pair)]
+
+
 def _share(part: float, whole: float) -> float:
     return round(min(1.0, max(0.0, part / whole)), 4) if whole > 0 else 0.0
-
-
-class _Reader:
-    def __init__(self) -> None:
-        from stilltrue.adapters.judges.local.english import English
-
-        self._english = English(encoders.rank)
-
-    def vote(self, pairs: Sequence[tuple[str, str]], second: bool) -> list[Votes]:
-        english = {text: self._english.covers(text) for text in {t for p in pairs for t in p}}
-        readings = [self._windows(*pair, second) for pair in pairs]
-        answers = iter(encoders.run(LARGE, [each for some in readings for each in some]))
-        votes = []
-        for pair, windows in zip(pairs, readings, strict=True):
-            found = [
-                votes_from(encoders.shares(each, LABELS)) for each in islice(answers, len(windows))
-            ]
-            in_english = all(english[text] for text in pair)
-            if in_english and len(found) == 1:
-                votes.append(found[0])
-            else:
-                related = not in_english and _stems(pair[0]) & _stems(pair[1])
-                bears = 1.0 if related else max(each.bears for each in found)
-                votes.append(Votes(bears=bears, still_true=0.5, readable=False))
-        return votes
-
-    def _windows(self, memory: str, evidence: str, second: bool) -> list[list[int]]:
-        """The pair's tokens. If they don't fit, its longer text is halved until they do."""
-        tokens = encoders.tokens(*reading(memory, evidence, second=second))
-        if tokens is not None:
-            return [tokens]
-        if len(memory) >= len(evidence):
-            pairs = [(half, evidence) for half in _halves(memory)]
-        else:
-            pairs = [(memory, half) for half in _halves(evidence)]
-        return [window for pair in pairs for window in self._windows(*pair, second)]
 
 
 def _halves(text: str) -> tuple[str, str]:
@@ -119,3 +159,12 @@ def _stems(text: str) -> set[str]:
     text = text.casefold()
     words = re.findall(r"\b\w{4}", text)
     return {*words, *re.findall(r"(?=([\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]{2}))", text)}
+
+
+def _english() -> "English":
+    from stilltrue.adapters.judges.local.english import English
+
+    return English(encoders.rank)
+
+
+_ENGLISH = Lazy(SMALL.base, _english)

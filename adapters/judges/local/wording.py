@@ -35,10 +35,8 @@ def texts(pair: Pair) -> tuple[str, str]:
     return _signed(memory, earlier, evidence), _signed(evidence, later, memory)
 
 
-def reading(memory: str, evidence: str, *, second: bool = False) -> tuple[str, str]:
+def reading(memory: str, evidence: str) -> tuple[str, str]:
     """A pair as the model's premise and hypothesis."""
-    if second:
-        return f"Earlier: {memory} Later: {evidence}", f"It is still the case that {memory}"
     return evidence, f"Still true: {memory}"
 
 
