@@ -14,7 +14,7 @@ from pathlib import Path
 
 import stilltrue
 from benchmarks.outside.episodes import SETS, Episode, Forget, Observation
-from stilltrue import Action, Judge, Report, Rule, Verdict
+from stilltrue import Action, Disposition, Judge, Report, Rule, Verdict
 
 
 def replay(
@@ -42,12 +42,14 @@ def replay(
 
 def outcomes(observation: Observation, report: Report) -> Iterator[tuple[str, str]]:
     """What became of each stale memory, and of each other one that was touched."""
-    actions = {verdict.text: verdict.action for verdict in report.verdicts}
-    for text in observation.stale - set(actions):
+    verdicts = {verdict.text: verdict for verdict in report.verdicts}
+    for text in observation.stale - set(verdicts):
         yield "stale, screened out", text
-    for text, action in actions.items():
-        spared = action in (Action.NONE, Action.CONFIRM)
-        fate = "missed" if spared else "retired" if action.retires else "flagged"
+    for text, verdict in verdicts.items():
+        spared = verdict.action in (Action.NONE, Action.CONFIRM)
+        fate = "missed" if spared else "retired" if verdict.action.retires else "flagged"
+        if verdict.action.retires and verdict.disposition is Disposition.PARTIAL:
+            fate = "retired in part"
         if text in observation.stale:
             yield f"stale, {fate}", text
         elif not spared and text in observation.either:

@@ -61,7 +61,7 @@ class Case:
 class Outcome:
     """What became of a case's memory. A pair that was screened out has no votes, and is unrelated.
 
-    `flagged` is disputed or in review.
+    `flagged` is disputed or in review. `split` is retired in part, with its other clauses served.
     """
 
     case: Case
@@ -70,13 +70,21 @@ class Outcome:
     rule: Rule | None
     retired: bool
     flagged: bool
+    split: bool = False
+
+    @property
+    def wrong(self) -> bool:
+        """Whether something was retired that should have stayed."""
+        partial = self.case.label is Disposition.PARTIAL and self.case.kind != "hedged"
+        return not self.case.should_retire and (self.retired or (self.split and not partial))
 
 
 @frozen(kw_only=True)
 class Measures:
     """The rates of a set of cases.
 
-    `wrongly_retired` is of all that should not retire, partial and hedged changes among them.
+    `wrongly_retired` is of all that should not retire, partial and hedged changes among them;
+    a partial change may retire its part.
     `stale_retired` leaves hedged changes out; `stale_noticed` (retired or flagged) counts them.
     """
 
@@ -182,7 +190,7 @@ def evaluate(
         screened_out=sum(o.votes is None for o in outcomes),
         second_opinion=second,
         trade_off=tuple(map(trade, sorted(tried))),
-        wrong_retirements=tuple(o for o in outcomes if o.retired and not o.case.should_retire),
+        wrong_retirements=tuple(o for o in outcomes if o.wrong),
         outcomes=tuple(outcomes),
     )
 
@@ -191,10 +199,10 @@ def measure(outcomes: Sequence[Outcome]) -> Measures:
     """The rates of these outcomes."""
 
     def noticed(outcome: Outcome) -> bool:
-        return outcome.retired or outcome.flagged
+        return outcome.retired or outcome.split or outcome.flagged
 
     return Measures(
-        wrongly_retired=_rate(outcomes, lambda o: o.retired, of=lambda c: not c.should_retire),
+        wrongly_retired=_rate(outcomes, lambda o: o.wrong, of=lambda c: not c.should_retire),
         right_disposition=_rate(outcomes, lambda o: o.disposition is o.case.label, of=bool),
         stale_retired=_rate(outcomes, lambda o: o.retired, of=lambda c: c.should_retire),
         stale_noticed=_rate(outcomes, noticed, of=lambda c: c.label.falsifies),
@@ -234,7 +242,8 @@ def _play(store: Store, case: Case) -> Outcome:
         disposition=verdict.disposition if verdict else Disposition.UNRELATED,
         votes=verdict.votes if verdict else None,
         rule=verdict.rule if verdict else None,
-        retired=not memory.status.live,
+        retired=not (memory.status.live or memory.survivor_ids),
+        split=bool(memory.survivor_ids),
         flagged=memory.status.live and bool(memory.concerns or memory.rivals),
     )
 

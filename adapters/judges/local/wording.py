@@ -29,6 +29,8 @@ def texts(pair: Pair) -> tuple[str, str]:
     memory, evidence = pair.memory, pair.evidence
     if pair.updates:
         memory = f"{memory} [updates: {pair.updates}]"
+    if pair.due:
+        evidence = f"{evidence} [that date has now passed]"
     earlier, later = _name(pair.memory_speaker), _name(pair.evidence_speaker)
     if earlier.casefold() == later.casefold() and not _names(earlier, f"{memory} {evidence}"):
         return memory, evidence  # "I" and "the user" are one person in both.
