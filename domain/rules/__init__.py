@@ -23,10 +23,12 @@ A memory is retired in these ways, and in no other:
 
 1. By evidence. `settlement.settle` says so, and `effects` finds no reason to hold it back. Its
    clauses that stay true are served in its place, and an announced change waits for its day.
+   Evidence that went to review counts too, once a person has retired the memory over it.
 2. By a person, who retires it, forgets it or keeps its rival: `decisions`.
 3. By time. Its time to live passes, or the end that it names: `validity.Standing.aged`.
 4. By losing what it rested on: its document's sentence, its last saying, or the evidence that it
    was cut from: `withdrawal`, and `validity.withdrawn`.
+5. By erasure, or by its item's absence from a host: `withdrawal`. It then reads `forgotten`.
 
-A frozen memory is retired only in the second way. In the others it goes to review.
+A frozen memory is retired only in the second way and the fifth. In the others it goes to review.
 """

@@ -65,7 +65,7 @@ def contests(text: str, stance: Stance) -> bool:
 
 def filed_stance(text: str, stance: Stance) -> Stance | None:
     """The stance that a memory brings as evidence, where its words alone don't show it."""
-    return None if stance in (Stance.SETTLED, read_stance(text)) else stance
+    return None if stance is Stance.SETTLED or stance is read_stance(text) else stance
 
 
 def fingerprint(origin: e.Remembered, texts: Mapping[str, str]) -> str:

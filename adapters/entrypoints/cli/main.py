@@ -29,25 +29,6 @@ from stilltrue.adapters.entrypoints.cli.serve import serve
 from stilltrue.adapters.entrypoints.cli.why import why
 from stilltrue.domain.errors import Error, InvalidInput
 
-COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Every day": [demo, listen, writing.remember, writing.observe, reading.recall, reading.ls, why],
-    "A person decides": [reading.review, reading.search, *deciding.DECISIONS],
-    "Take back": [deciding.retract, writing.replace_document, erasing.mentions, erasing.erase],
-    "Pending work": [backlog.status, backlog.catch_up, backlog.worker],
-    "The log": [
-        reading.log,
-        reading.observations,
-        replaying.verify,
-        replaying.rebuild,
-        transfer.export,
-        transfer.import_,
-        transfer.migrate,
-    ],
-    "Connect": [mcp, serve, check],
-    "Tune": [replaying.what_if],
-}
-"""Each heading of the help, with its commands."""
-
 
 class _Reporting(TyperGroup):
     """Turns what a command raises into one message and an exit status."""
@@ -72,9 +53,23 @@ app = typer.Typer(
     rich_markup_mode="rich",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for heading, commands in COMMANDS.items():
+
+
+def _under(heading: str, *commands: Callable[..., None]) -> None:
     for command in commands:
         app.command(command.__name__.strip("_").replace("_", "-"), rich_help_panel=heading)(command)
+
+
+_under(
+    "Every day", demo, listen, writing.remember, writing.observe, reading.recall, reading.ls, why
+)
+_under("A person decides", reading.review, reading.search, *deciding.DECISIONS)
+_under("Take back", deciding.retract, writing.replace_document, erasing.mentions, erasing.erase)
+_under("Pending work", backlog.status, backlog.catch_up, backlog.worker)
+_under("The log", reading.log, reading.observations, replaying.verify, replaying.rebuild)
+_under("The log", transfer.export, transfer.import_, transfer.migrate)
+_under("Connect", mcp, serve, check)
+_under("Tune", replaying.what_if)
 app.add_typer(evaluating.app, name="eval", rich_help_panel="Tune")
 
 
