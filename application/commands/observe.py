@@ -8,26 +8,22 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from attrs import evolve
-
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.inputs import NewObservation
 from stilltrue.application.pipeline.apply import apply, queue_missed
-from stilltrue.application.pipeline.ask_judge import Hearing
 from stilltrue.application.pipeline.examine import Examination
 from stilltrue.application.pipeline.index import (
     index,
     index_memories,
     stored_probes,
 )
+from stilltrue.application.pipeline.late import check_late
 from stilltrue.application.pipeline.record import store_observation
 from stilltrue.application.pipeline.run import Run
-from stilltrue.application.pipeline.shortlist import Debt, debts, said_since
 from stilltrue.application.pipeline.sort import sort
 from stilltrue.application.ports.storage import Kind
 from stilltrue.application.queries.report import report
 from stilltrue.application.results import Report
-from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.errors import ModelError, StorageError
 
@@ -92,7 +88,7 @@ def _check(context: Context, id: str, run: Run) -> list[str]:
     with context.reading(recent=True) as work:
         state, texts, position = work.find(id), work.texts(id), work.reader.position()
     if isinstance(state, MemoryState):
-        return _check_memory(context, state, run)
+        return check_late(context, state, run)
     if not isinstance(state, ObservationState):
         spans = sort(context, id)
         run.finished(id)
@@ -110,34 +106,3 @@ def _check(context: Context, id: str, run: Run) -> list[str]:
             queued += queue_missed(work, id, position)
             run.finished(id)
     return queued
-
-
-def _check_memory(context: Context, memory: MemoryState, run: Run) -> list[str]:
-    """A memory that came late, or came back, meets the observations that it missed."""
-    id, queued = memory.id, list[str]()
-    while memory.queued_since is not None:
-        index_memories(context)
-        index(context, Kind.OBSERVATION)
-        missed = evolve(said_since(memory.queued_since), not_pending=run.in_turn)
-        for debt in debts(context, id, missed, run.left):
-            if len(debt.questions) > run.left:
-                run.put_off.append(id)
-                return [other for other in queued if other != id]
-            queued += pay(context, debt, run)
-        with context.writing(recent=True) as work:
-            if work.memory(id).queued_since is not None:
-                work.record(id, e.CaughtUp(through=memory.version))
-            memory = work.memory(id)
-    run.finished(id)
-    return [other for other in queued if other != id]
-
-
-def pay(context: Context, debt: Debt, run: Run) -> list[str]:
-    """Judge one memory against one observation. Return the memories that this queues."""
-    observation = debt.observation
-    with context.reading(recent=True) as work:
-        hearing = Hearing(context, observation, work.texts(observation.id), run)
-    hearing.hear(debt.questions)
-    ballots, polled = hearing.ballots(), hearing.to_keep() if observation.pending else ()
-    with context.writing(recent=True) as work:
-        return apply(work, observation.id, ballots, e.Checked(complete=False, polled=polled))

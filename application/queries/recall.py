@@ -6,10 +6,10 @@ from itertools import chain
 
 from attrs import evolve
 
-from stilltrue.application.commands.observe import pay
 from stilltrue.application.context import Context
 from stilltrue.application.metadata import Where, check_spelling
 from stilltrue.application.pipeline.index import BATCH, index, probes, searchable
+from stilltrue.application.pipeline.late import pay
 from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import Debt, debts, said_since
 from stilltrue.application.pipeline.sort import sort
