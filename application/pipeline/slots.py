@@ -1,7 +1,7 @@
 """Keeps each slot in order as it is written to. `rules/slots` stands in for the judge."""
 
 from bisect import bisect_left, bisect_right, insort
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -38,17 +38,21 @@ class Slots:
         self._work = work
         self._values: dict[str, list[_Value]] = {}
         self._open: dict[str, list[str]] = {}
+        self._since: dict[str, datetime] = {}
+        """From when each slot's values are all there. Before that, each memory has its last."""
 
     def in_order(self, rows: Sequence[NewMemory]) -> Iterator[tuple[int, str | None]]:
         """Each row's number, a slot's oldest first, with any memory that stands for it already.
 
         The caller stores each of the others before it takes the next.
         """
-        self._load({slot_id(row.slot) for row in rows if row.slot})
+        times = [self._span(row)[0] if row.slot else self._work.now for row in rows]
+        self._load(
+            {slot_id(row.slot) for row in rows if row.slot}, min(times, default=self._work.now)
+        )
         undated = [(number, row) for number, row in enumerate(rows) if row.slot and not row.at]
         # Undated rows that lead up to the value which a slot has are its history again.
         told = {row.slot: (number, id) for number, row in undated if (id := self._holding(row))}
-        times = [self._span(row)[0] if row.slot else self._work.now for row in rows]
         for number in sorted(range(len(rows)), key=times.__getitem__):
             row = rows[number]
             last, current = told.get(row.slot, (-1, ""))
@@ -83,7 +87,7 @@ class Slots:
         """Have a memory that came late, or came back, meet the next value that it has missed."""
         if not (slot := memory.origin.slot):
             return False
-        self._load([slot])
+        self._load([slot], since)
         values, end = self._values[slot], _end(memory)
         midnight = since.replace(hour=0, minute=0, second=0, microsecond=0)
         for first, last in ((midnight, midnight), (since, end)):
@@ -93,15 +97,17 @@ class Slots:
                     return True
         return False
 
-    def _load(self, ids: Iterable[str]) -> None:
-        work, keys = self._work, {Key.SLOT.of(id): id for id in ids if id not in self._values}
+    def _load(self, slots: Collection[str], since: datetime) -> None:
+        work, keys = self._work, {Key.SLOT.of(id): id for id in slots if id not in self._values}
         held = work.reader.keyed(keys)
+        work.reach(since)
         work.load(id for ids in held.values() for id in ids)
-        for key, slot in keys.items():
-            members = self._open[slot] = held.get(key, [])
-            whole = filter(None, map(work.whole, members))
-            values = (_Value(said, memory.id) for memory in whole for said in memory.sayings)
-            self._values[slot] = sorted(values, key=_at)
+        self._open |= {slot: held.get(key, []) for key, slot in keys.items()}
+        for slot in (x for x in slots if x not in self._since or since < self._since[x]):
+            known = (value.memory_id for value in self._values.get(slot, ()))
+            members = dict.fromkeys([*known, *self._open[slot]])
+            values = (_Value(said, id) for id in members for said in work.memory(id).sayings)
+            self._values[slot], self._since[slot] = sorted(values, key=_at), since
 
     def _holding(self, row: NewMemory) -> str | None:
         work, slot, (start, end) = self._work, slot_id(row.slot or ""), self._span(row)

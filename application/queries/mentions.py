@@ -58,7 +58,7 @@ def _matching(work: UnitOfWork, pattern: re.Pattern[str]) -> list[Mention]:
             at=row.at,
             found_in=tuple(places[row.id]),
         )
-        for row in sorted(rows, key=lambda row: (row.at, row.id))
+        for row in sorted(rows, key=lambda row: (row.at, row.kind, row.id))
     ]
 
 

@@ -136,6 +136,7 @@ def answers_to_a_long_history(seed, **limits):
             ids = [memory.id for memory in store.memories(Status)]
             if use == "remember":
                 ttl = chance.choice([None, None, timedelta(days=2)])
+                options |= {"slot": "door"} if seed % 2 and chance.random() < 0.8 else {}
                 said.append(store.remember(text, ttl=ttl, source=chance.choice("ab"), **options))
                 said.append(said[-1].report)
             elif use == "observe":

@@ -73,6 +73,7 @@ def test_a_dispute_ends_as_chosen_and_one_undo_opens_it_again(page, visit, store
     expect(button(page, "Undo")).to_be_visible()
     assert (live(store), store.review()) == (served, [])
     button(page, "Undo").click()
+    expect(page.get_by_text("Undone:")).to_be_visible()
     expect(page.locator(".side .claim")).to_have_text([LAWN, LONG])
     assert len(store.review()) == 2
 
