@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, zip_longest
 
 from attrs import frozen
@@ -13,6 +13,7 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 from stilltrue.adapters.files.text import MIB
 from stilltrue.adapters.sentences import split_sentences
 from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.text.references import Form
 from stilltrue.domain.values import Span
 
 SUFFIXES = (".md", ".mdc", ".markdown")
@@ -26,7 +27,7 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 # A web page or a word processor leaves other spaces and bullets, which CommonMark doesn't know.
 _MARKER = re.compile(r"(?<![^\r\n\ufeff])(?:[^\S\r\n]|>)*+(?:[-*+•◦‣]|\d{1,9}[.)]|#{1,6})[^\S\r\n]")
 _PLAIN_MARKS = str.maketrans("•◦‣\xa0\u2002\u2003\u2009\u202f\u3000", "---      ")
-_KEEP = re.compile(r"<!--\s*stilltrue:\s*keep\s*-->", re.IGNORECASE)
+_KEEP = re.compile(r"(?:<!--|#|//)\s*stilltrue:\s*keep\b", re.IGNORECASE)
 _COMMENT = r"<!--(?:(?!<!--).)*?-->"  # Stopping at the next opener keeps unclosed ones cheap.
 _RAW = r"<(script|style|pre)\b(?:(?!<\1\b).)*?</\1>"
 _HTML = re.compile(rf"{_COMMENT}|{_RAW}|</?[A-Za-z][^<>]*>", re.DOTALL | re.IGNORECASE)
@@ -36,16 +37,31 @@ _UNREAD = re.compile(rf"{_CODE}|{_COMMENT}|~~.+?~~|\*\*", re.DOTALL)
 _UNSPLIT = re.compile(rf"{_CODE}|\*\*.+?\*\*|\[[^\[\]]*\]\([^()]*\)", re.DOTALL)
 _STOP = re.compile(r"[.:!?][^\w\n]{0,4}$", re.MULTILINE)
 _LEANS_BACK = re.compile(r"(?:It|Its|They|Their|This|That|These|Those|Otherwise|Then)\b")
+# What would open another kind of block if it came to start a line. It ends where a backslash goes.
+_OPENER = re.compile(
+    r"\d{1,9}(?=[.)]\s)|(?=(?:#{1,6}|[-+*])\s|>|<[A-Za-z/!?]|```|~~~|[-=_*]{3}|\[[^\]\n]+\]:)"
+)
 _NO_CLAIM = re.compile(rf"@\S+|[\W_]*|{re.escape(PLACEHOLDER)}")
+_VERBATIM = {
+    "fence": Form.CODE,
+    "code_block": Form.CODE,
+    "front_matter": Form.FRONT_MATTER,
+    "definition": Form.HEADING,
+}
 
 
 @frozen(cache_hash=True)
 class Block:
-    """A paragraph or a table row. `lines` may go with its text, unless `holds_more`."""
+    """A paragraph, a table row or the like. `lines` may go with its text, unless `holds_more`.
+
+    The `sentences` of code are its lines.
+    """
 
     lines: Span
     sentences: tuple[Span, ...]
     holds_more: bool = False
+    form: Form = Form.PARAGRAPH
+    language: str = ""
 
 
 @frozen
@@ -57,6 +73,8 @@ class Statement:
     context: tuple[str, ...]
     span: Span
     block: Block
+    asserts: bool = True
+    """False for what no judge should read: code, a heading, a label, an import."""
 
     @property
     def reading(self) -> str:
@@ -66,6 +84,11 @@ class Statement:
 
 def statements(source: str, name: str = "The file") -> list[Statement]:
     """All that a file states. Front matter, code, comments and struck text state nothing."""
+    return [each for each in everything(source, name) if each.asserts]
+
+
+def everything(source: str, name: str = "The file") -> list[Statement]:
+    """The statements, and all else that can refer to something: lines of code, headings, labels."""
     return list(_Reader(source, name, keeps=True).read())
 
 
@@ -79,6 +102,8 @@ def notes(source: str, name: str) -> list[tuple[int, str]]:
     found: list[tuple[int, str]] = []
     block = None
     for each in _Reader(source, name, keeps=False).read():
+        if not each.asserts:
+            continue
         if each.block is block and source[each.span[0] - 1] not in "\r\n":
             found[-1] = found[-1][0], f"{found[-1][1]} {each.text}"
         else:
@@ -94,35 +119,56 @@ def marks(text: str) -> dict[int, str]:
     return {node.map[0]: kinds[node.type] for node in nodes if node.map and node.type in kinds}
 
 
-def without(source: str, stale: Collection[Statement]) -> str:
-    """The source less these statements. A placeholder stays where others need the structure."""
-    kept = [each.text for each in statements(source) if each not in stale]
-    shorter = _cut(source, stale, whole_lines=True)
-    if [each.text for each in statements(shorter)] == kept:
-        return shorter
-    return _cut(source, stale, whole_lines=False)
+def without(
+    source: str, stale: Collection[Statement], rewrites: Mapping[Span, str] | None = None
+) -> str:
+    """The source less these statements. A placeholder stays where others need the structure.
 
+    `rewrites` are new words for places in the statements that stay.
+    """
 
-def _cut(source: str, stale: Collection[Statement], *, whole_lines: bool) -> str:
+    def texts(found: Iterable[Statement]) -> list[str]:
+        return [each.text.replace("\\", "") for each in found]
+
     spans = {each.span for each in stale}
+    blocks = {each.block for each in stale}
+    cuts = [cut for block in blocks for cut in _cuts(source, block, spans, whole_lines=True)]
+    kept = (each for each in statements(source) if each.span not in spans)
+    if texts(statements(_spliced(source, cuts))) != texts(kept):
+        cuts = [cut for block in blocks for cut in _cuts(source, block, spans, whole_lines=False)]
+    return _spliced(source, [*cuts, *((*span, new) for span, new in (rewrites or {}).items())])
+
+
+def _spliced(source: str, edits: Iterable[tuple[int, int, str]]) -> str:
     pieces: list[str] = []
     done = 0
-    for block in sorted({each.block for each in stale}, key=lambda block: block.lines):
-        for start, end, filler in _cuts(block, spans, whole_lines):
-            pieces += source[done:start], filler
-            done = end
+    for start, end, filler in sorted(edits):
+        pieces += source[done:start], filler
+        done = end
     return "".join([*pieces, source[done:]])
 
 
-def _cuts(block: Block, stale: set[Span], whole_lines: bool) -> Iterator[tuple[int, int, str]]:
+def _cuts(
+    source: str, block: Block, stale: set[Span], whole_lines: bool
+) -> Iterator[tuple[int, int, str]]:
     spans = block.sentences
+    if block.form is Form.CODE:
+        for start, end in sorted(stale.intersection(spans)):
+            line_end = _LINE_END.search(source, end)
+            first = max(source.rfind("\n", 0, start), source.rfind("\r", 0, start)) + 1
+            yield first, line_end.end() if line_end else end, ""
+        return
     for is_stale, run in groupby(range(len(spans)), lambda index: spans[index] in stale):
         places = list(run)
         first, last = places[0], places[-1]
         if not is_stale:
             continue
         if last + 1 < len(spans):
-            yield spans[first][0], spans[last + 1][0], ""
+            opener = _OPENER.match(source, spans[last + 1][0])
+            yield (
+                spans[first][0],
+                *((opener.end(), f"{opener[0]}\\") if opener else (spans[last + 1][0], "")),
+            )
         elif first:
             yield spans[first - 1][1], spans[last][1], ""
         elif whole_lines and not block.holds_more:
@@ -176,7 +222,11 @@ class _Reader:
         for node, after in zip_longest(parent.children, parent.children[1:]):
             if node.type == "heading":
                 above = {tag: text for tag, text in self._headings.items() if tag < node.tag}
+                self._headings = above
+                yield from self._verbatim(node, Form.HEADING, ())
                 self._headings = {**above, node.tag: _plain(node.children[0].content)}
+            elif node.type in _VERBATIM:
+                yield from self._verbatim(node, _VERBATIM[node.type], (*labels, *lead_in))
             elif node.type == "paragraph":
                 found, lead_in = self._paragraph(node, after, labels)
                 yield from found
@@ -186,6 +236,27 @@ class _Reader:
             else:
                 yield from self._children(node, (*labels, *lead_in))
             lead_in = ()
+
+    def _verbatim(
+        self, node: SyntaxTreeNode, form: Form, labels: Sequence[str]
+    ) -> Iterator[Statement]:
+        """Each line of a block that holds no sentences, less any fence."""
+        assert node.map is not None
+        first, last = node.map
+        if node.type == "fence":
+            first, last = first + 1, min(first + 1 + len(node.content.split("\n")), last)
+        places = {}
+        for number in range(first, last):
+            start, end = self._starts[number : number + 2]
+            line = self._source[start:end].rstrip()
+            if line.strip("> \t`~-=") and not self._kept((start, end)):
+                places[number + 1] = start, start + len(line)
+        language = "".join(node.info.lower().split()[:1]) if node.type == "fence" else ""
+        block = Block(self._lines(node), tuple(places.values()), form=form, language=language)
+        context = self._context(labels)
+        for number, span in places.items():
+            text = self._source[slice(*span)].strip()
+            yield Statement(number, text, context, span, block, asserts=False)
 
     def _context(self, labels: Sequence[str]) -> tuple[str, ...]:
         """A file's one title says nothing that its sections don't."""
@@ -211,9 +282,9 @@ class _Reader:
             return [], lead_in
         context = self._context(labels)
         found = [
-            Statement(bisect(self._starts, span[0]), text, context, span, block)
-            for text, span in zip(texts[:-1] if introduces else texts, spans, strict=False)
-            if not _NO_CLAIM.fullmatch(text)
+            Statement(bisect(self._starts, span[0]), text, context, span, block, asserts)
+            for text, span in zip(texts, spans, strict=True)
+            for asserts in [not (_NO_CLAIM.fullmatch(text) or (introduces and span is spans[-1]))]
         ]
         return found, lead_in
 
@@ -227,7 +298,7 @@ class _Reader:
             if not (self._kept(lines) or _NO_CLAIM.fullmatch("".join(_cells(row)))):
                 line = self._text[start:end].rstrip()
                 span = start + len(line) - len(line.lstrip("> \t")), start + len(line)
-                block = Block(lines, (span,))
+                block = Block(lines, (span,), form=Form.ROW)
                 yield Statement(row.map[0] + 1, text, self._context(labels), span, block)
 
     def _flatten(self, content: str, end: int) -> tuple[str, list[int]]:
@@ -249,7 +320,7 @@ class _Reader:
 
 
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 4})
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 4, "inline_definitions": True})
     return parser.enable("table").use(front_matter_plugin).disable("inline")
 
 

@@ -1,74 +1,240 @@
-"""Checks memory files against exactly the evidence given, with a store as the cache of votes."""
+"""One check of some instruction files: against the repository, then through a store."""
 
-import sys
+import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, date, datetime
-from itertools import count
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
 
 from attrs import evolve, frozen
 
-from stilltrue.adapters.hosts.files import MemoryFiles
-from stilltrue.adapters.hosts.git import Commit
-from stilltrue.application.commands import follow
+from stilltrue.adapters.files import markdown
+from stilltrue.adapters.hosts.dating import dated
+from stilltrue.adapters.hosts.files import MemoryFile, read_files
+from stilltrue.adapters.hosts.findings import Finding, described
+from stilltrue.adapters.repository.git import Git
+from stilltrue.adapters.repository.log import Log
+from stilltrue.adapters.repository.timeline import Timeline
+from stilltrue.adapters.repository.work_tree import WorkTree
+from stilltrue.adapters.text.secrets import mask
+from stilltrue.application.commands import check
 from stilltrue.application.context import Progress
-from stilltrue.application.inputs import MAX_OBSERVATION, NewObservation
-from stilltrue.application.mirror import Mirror, Synced
+from stilltrue.application.inputs import MAX_MEMORY, MAX_OBSERVATION, NewObservation, checked_text
+from stilltrue.application.pipeline.gate import REPOSITORY, Gate, Line, source_of
+from stilltrue.application.ports.host import Item
+from stilltrue.application.queries.references import Broken, Site, Survey, survey
 from stilltrue.application.results import Evidence, Memory
 from stilltrue.application.store import Store, context_of
 from stilltrue.domain import events as e
-from stilltrue.domain.rules.sayings import dated, unless_future
-from stilltrue.domain.values import DAY, Status, digest
+from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.rules.commits import Commit, standing
+from stilltrue.domain.rules.sayings import unless_future
+
+StrPath = str | os.PathLike[str]
 
 
-@frozen
-class Outcome:
-    """Of the `observations` that count, `new` were not cached. `older` ones predate every line."""
+class Place(NamedTuple):
+    """A statement in its file."""
 
-    synced: Synced
-    observations: int
-    new: int
-    older: int
-    store: Store
+    file: MemoryFile
+    statement: markdown.Statement
 
 
-def evidence_from(commits: Iterable[Commit]) -> Iterator[NewObservation]:
-    """Each message as an observation; a longer one than the limit, as several."""
-    for commit in commits:
-        at = unless_future(commit.at, datetime.now(UTC))
-        for start in range(0, len(commit.message), MAX_OBSERVATION):
-            if (text := commit.message[start : start + MAX_OBSERVATION]).strip():
-                yield NewObservation(text, source=f"commit {commit.id[:8]}", at=at)
+class Found(NamedTuple):
+    """A finding, with what it takes to fix it."""
+
+    finding: Finding
+    place: Place
+    broken: Sequence[Broken]
+    partly_true: bool = False
+
+    @property
+    def stale(self) -> bool:
+        """Otherwise it is in doubt."""
+        return not (self.finding.memory and self.finding.memory.status.live)
+
+    @property
+    def needs_consent(self) -> bool:
+        """Whether only the judge calls it stale, and all of it."""
+        return not (self.broken or self.partly_true)
 
 
-def check_files(
-    store: Store, files: MemoryFiles, evidence: Sequence[NewObservation], progress: Progress
-) -> Outcome:
-    """Judge what is new. Evidence from earlier runs that isn't given again counts for nothing."""
-    mirror = Mirror(store, files)
-    cache = mirror.store
-    earlier = _standing_observations(cache)
-    context, items = context_of(cache), list(files.read())
-    follow.follow(context, files.name, items, sys.maxsize, check=False)
-    oldest = min(
-        (x.at for x in follow.memories_of(context, files.name, items).values()), default=None
+@frozen(kw_only=True)
+class Statement:
+    """A sentence or a table row. `reading` has its headings too, and `at` is its date."""
+
+    path: str
+    line: int
+    text: str
+    reading: str
+    at: datetime | None
+
+
+def findings(
+    folder: StrPath = ".", extra: Iterable[StrPath] = (), *, store: Store | None = None
+) -> list[Finding]:
+    """The stale lines of the instruction files of the repository that holds `folder`.
+
+    `extra` names more files or folders, such as an agent's memories. No model is used. With a
+    `store` the findings are recorded there, and those that a person has overruled are left out.
+    """
+    checked = _check_of(folder, extra)
+    if checked.git is None:
+        raise InvalidInput(f"{os.fspath(folder)} is not in a git repository.")
+    found = checked.recorded(store, whole=True) if store else checked.found()
+    return [each.finding for each in found]
+
+
+def statements(folder: StrPath = ".", extra: Iterable[StrPath] = ()) -> list[Statement]:
+    """All that those same files state."""
+    checked = _check_of(folder, extra)
+    return [
+        Statement(path=file.name, line=each.line, text=each.text, reading=item.text, at=item.at)
+        for file in checked.files
+        for said in [[each for each in file.statements.values() if each.asserts]]
+        for each, item in zip(said, dated(file, said, checked.log), strict=True)
+    ]
+
+
+def _check_of(folder: StrPath, extra: Iterable[StrPath]) -> "Check":
+    if not os.path.isdir(folder):
+        raise InvalidInput(f"{os.fspath(folder)} is not a folder.")
+    git = Git.around(Path(os.path.realpath(folder)))
+    names = [*([str(git.root)] if git else []), *(os.fspath(each) for each in extra)]
+    return Check(read_files(names, git, None), git)
+
+
+class Check:
+    """Some files, and the repository that they speak of."""
+
+    def __init__(self, files: Sequence[MemoryFile], git: Git | None) -> None:
+        self.files, self.git, self.log = files, git, Log(git) if git else None
+        self._pages = {file.page: file for file in files}
+        self.judgment: check.Judgment | None = None
+        """What the judge did, once it has been asked."""
+
+    @cached_property
+    def survey(self) -> Survey:
+        """What the repository says of every reference."""
+        if self.git is None or not self.files:
+            return Survey((), ())
+        tree = WorkTree(Timeline(self.git), [file.label for file in self.files])
+        return survey(tree, list(self._pages))
+
+    def found(self) -> list[Found]:
+        """What the repository shows, with no store."""
+        return [Found(_finding(place, some), place, some) for place, some in self._broken.items()]
+
+    def recorded(
+        self,
+        store: Store,
+        *,
+        whole: bool,
+        revisions: str | None = None,
+        rows: Sequence[NewObservation] | None = None,
+        progress: Progress | None = None,
+    ) -> list[Found]:
+        """What follows in a store. Unless it is to be `whole`, it gets only the lines found.
+
+        The judge is asked only if there is a range of commits or some rows.
+        """
+        cache = store.within(namespace_of(store))
+        context, judging = context_of(cache), revisions is not None or rows is not None
+        commits = self._commits(revisions) if revisions is not None else []
+        items = dict(self._items(whole=whole, judging=judging))
+        memories = dict(zip(items, check.take_in(context, list(items.values())), strict=True))
+        told: dict[str, list[check.Testimony]] = defaultdict(list)
+        for place, some in self._broken.items():
+            told[memories[place].id] += map(_testimony, some)
+        upheld = check.testify(context, told)
+        if judging:
+            gate = Gate(context.judge, self._lines(memories), commits)
+            evidence = [*(rows or ()), *_observations(commits)]
+            self.judgment = check.judge(context, list(memories.values()), evidence, gate, progress)
+        found = []
+        for place, memory in zip(items, check.afresh(context, memories.values()), strict=True):
+            broken = [
+                x for x in self._broken.get(place, ()) if (memory.id, _testimony(x)) in upheld
+            ]
+            judged = judging and place.statement.asserts
+            against = [
+                x for x in _against(cache, memory) if (broken if x.source == REPOSITORY else judged)
+            ]
+            if against or (broken and not memory.status.live):
+                finding = evolve(_finding(place, broken), memory=memory, evidence=against)
+                found.append(Found(finding, place, broken, _partly_true(cache, memory)))
+        return found
+
+    def _items(self, *, whole: bool, judging: bool) -> Iterator[tuple[Place, Item]]:
+        for file in self.files:
+            places = (Place(file, each) for each in file.statements.values())
+            said = [
+                x.statement for x in places if (whole and x.statement.asserts) or x in self._broken
+            ]
+            for each, item in zip(
+                said, dated(file, said, self.log if whole else None), strict=True
+            ):
+                if judging and each.asserts:
+                    checked_text(f"statement at {file.name}:{each.line}", each.reading, MAX_MEMORY)
+                yield Place(file, each), item
+
+    def _lines(self, memories: Mapping[Place, Memory]) -> list[Line]:
+        held = defaultdict(set)
+        for site in self.survey.held:
+            held[self._place(site)].add(site.words)
+        return [Line(each.text, each.at, held[place]) for place, each in memories.items()]
+
+    @cached_property
+    def _broken(self) -> dict[Place, list[Broken]]:
+        found = defaultdict(list)
+        for each in self.survey.broken:
+            found[self._place(each.site)].append(each)
+        return dict(found)
+
+    def _place(self, site: Site) -> Place:
+        file = self._pages[site.page]
+        return Place(file, file.statements[site.excerpt.parts[site.part]])
+
+    def _commits(self, revisions: str) -> list[Commit]:
+        if self.log is None:
+            raise InvalidInput("--git-log needs a git repository, and there is none here.")
+        return standing(self.log.range(revisions))
+
+
+def namespace_of(store: Store) -> str:
+    """Where a check keeps its records, apart from a store's other memories."""
+    return f"{store.namespace}/{check.HOST}"
+
+
+def _finding(place: Place, broken: Sequence[Broken]) -> Finding:
+    """A wrapped sentence is reported at the line of its first stale reference."""
+    file, statement = place
+    before = file.source[statement.span[0] : broken[0].site.reference.span[0]] if broken else ""
+    return Finding(
+        path=file.name,
+        line=statement.line + (before.count("\n") or before.count("\r")),
+        text=statement.text,
+        references=list(dict.fromkeys(map(described, broken))),
     )
-    now = context.clock()
-    newer = [x for x in evidence if oldest and (x.at is None or _may_follow(x.at, oldest, now))]
-    given = _store(cache, newer)
-    others = earlier - given
-    unwanted = {id for id in others if cache.observation(id).pending}
-    while True:
-        for id in unwanted:
-            cache.retract(id, by="check", defer=True)
-        others -= unwanted
-        synced = mirror.sync(check=False, progress=progress)
-        unwanted = others.intersection(_influences(cache, synced.memories) if others else ())
-        if not unwanted:
-            older = len(evidence) - len(newer)
-            return Outcome(synced, len(given), len(given - earlier), older, cache)
 
 
-def against(store: Store, memory: Memory) -> list[Evidence]:
+def _testimony(broken: Broken) -> check.Testimony:
+    return check.Testimony(str(described(broken)), broken.commit.at if broken.commit else None)
+
+
+def _observations(commits: Iterable[Commit]) -> Iterator[NewObservation]:
+    """Each message, less its secrets; a longer one than the limit, as several."""
+    for commit in commits:
+        at, message = unless_future(commit.at, datetime.now(UTC)), mask(commit.message)
+        for start in range(0, len(message), MAX_OBSERVATION):
+            if (text := message[start : start + MAX_OBSERVATION]).strip():
+                key = f"{commit.id}/{start}"
+                yield NewObservation(text, source=source_of(commit), at=at, key=key)
+
+
+def _against(store: Store, memory: Memory) -> list[Evidence]:
     """The evidence that keeps a memory in doubt, or that retired it and then each successor."""
     if memory.closed_by:
         chain = memory, *store.why(memory.id).successors
@@ -82,46 +248,5 @@ def against(store: Store, memory: Memory) -> list[Evidence]:
     return list(dict.fromkeys(found))
 
 
-def in_doubt(memory: Memory) -> bool:
-    """Whether evidence has questioned a memory that is still live."""
-    return memory.status is Status.NEEDS_REVIEW or bool(memory.rivals)
-
-
-def _store(cache: Store, evidence: Sequence[NewObservation]) -> set[str]:
-    """Store each once. One that an earlier run retracted is stored again, under the next key."""
-    given, left = set(), list(evidence)
-    for attempt in count():
-        if not left:
-            break
-        keyed = [
-            evolve(x, key=digest(x.text, x.source, x.at, x.speaker, x.trusted, attempt))
-            for x in left
-        ]
-        ids = [report.observation_id for report in cache.observe_all(keyed, defer=True)]
-        retracted = {id for id in ids if cache.observation(id).retracted}
-        given |= set(ids) - retracted
-        left = [each for each, id in zip(left, ids, strict=True) if id in retracted]
-    return given
-
-
-def _standing_observations(cache: Store) -> set[str]:
-    found = set()
-    for entry in cache.log(limit=2**61):
-        if isinstance(entry.event, e.Observed) and entry.event.memory_id is None:
-            found.add(entry.id)
-        elif isinstance(entry.event, e.Retracted):
-            found.discard(entry.id)
-    return found
-
-
-def _may_follow(at: date, oldest: datetime, now: datetime) -> bool:
-    start, whole_day = dated(at, now)
-    return start + DAY * whole_day >= oldest
-
-
-def _influences(cache: Store, memories: Mapping[str, Memory]) -> Iterator[str]:
-    """The observations that have marked one of these memories, or cleared its marks."""
-    for id in {memory.id for memory in memories.values()}:
-        effects = [event for event in cache.history(id) if isinstance(event, e.Effect)]
-        if not all(isinstance(effect, e.Confirmed) for effect in effects):
-            yield from (effect.observation_id for effect in effects)
+def _partly_true(store: Store, memory: Memory) -> bool:
+    return any(isinstance(x, e.Effect) and x.survivor_ids for x in store.history(memory.id))

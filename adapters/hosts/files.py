@@ -1,134 +1,133 @@
-"""Markdown memory files as a host: dated by git, and changed only when asked."""
+"""Finds and reads a repository's instruction files, with all that they import."""
 
 import codecs
 import os
-import shutil
-import tempfile
+import posixpath
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime
+from itertools import groupby
 from pathlib import Path
 
 from attrs import frozen
 
 from stilltrue.adapters.files import markdown
 from stilltrue.adapters.files.text import MIB, decode, read_bytes
-from stilltrue.adapters.hosts.git import TICK, Repository
-from stilltrue.application.inputs import MAX_MEMORY, checked_text
-from stilltrue.application.ports.host import HostError, Item
-from stilltrue.application.queries.render import one_line
-from stilltrue.application.results import Memory
+from stilltrue.adapters.repository.git import Git
+from stilltrue.application.queries.references import Page
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.values import digest
+from stilltrue.domain.text.instruction_files import SETTINGS, home_of, is_instruction_file
+from stilltrue.domain.text.references import Excerpt, Form, imports
+from stilltrue.domain.values import Span
 
 MAX_BYTES = MIB
-ARCHIVE_SUFFIX = ".stale"
+MAX_FILES = 2_000
+IMPORT_DEPTH = 4
 
 
 @frozen(eq=False)
 class MemoryFile:
-    """A file as it was read. `name` is the path as given, and `path` is where its links lead."""
+    """A file as it was read.
+
+    `name` is what the user would call it, `path` is where its links lead, and `label` is what git
+    calls that, if it is in the repository.
+    """
 
     name: str
     path: Path
+    label: str | None
     source: str
     codec: str
-    items: Mapping[markdown.Statement, Item]
+    statements: Mapping[Span, markdown.Statement]
+    page: Page
 
 
-class MemoryFiles:
-    """The files of one check. A file that two names lead to is read once."""
-
-    name = "check"
-
-    def __init__(self, names: Sequence[str], encoding: str | None = None) -> None:
-        paths = {Path(os.path.realpath(name)): name for name in reversed(names)}
-        sources = {path: _read(name, encoding) for path, name in reversed(paths.items())}
-        homes = {path: Repository.around(path.parent) for path in sources}
-        roots = {home.root: home for home in homes.values() if home}
-        if len(roots) > 1:
-            raise InvalidInput("These files are in different repositories: check each apart.")
-        self.repository = next(iter(roots.values()), None) or Repository.around(Path.cwd())
-        self.files = [
-            _dated(paths[path], path, *source, homes[path] and self.repository)
-            for path, source in sources.items()
-        ]
-
-    def read(self) -> Iterator[Item]:
-        """Every statement of every file."""
-        for file in self.files:
-            yield from file.items.values()
-
-    def mark(self, item: Item, memory: Memory) -> None:
-        """Nothing is written in a sync. `move_out` does that, a whole file at a time."""
+def repository_of(names: Sequence[str]) -> Git | None:
+    """The one repository that these are in. If they are in none, that of the current folder."""
+    homes = filter(None, (Git.around(Path(os.path.realpath(name))) for name in names))
+    roots = {home.root: home for home in homes}
+    if len(roots) > 1:
+        raise InvalidInput("These files are in different repositories: check each apart.")
+    return next(iter(roots.values()), None) or Git.around(Path.cwd())
 
 
-def move_out(file: MemoryFile, stale: Mapping[markdown.Statement, Memory]) -> str:
-    """Move statements to an archive beside the file, and return the file's new text.
-
-    The archive is on disk first, and the file is replaced in one step, so no failure loses text.
-    """
-    fixed = markdown.without(file.source, stale)
-    entries = "".join(_entry(file, statement, memory) for statement, memory in stale.items())
-    try:
-        with tempfile.TemporaryDirectory(dir=file.path.parent, prefix=".stilltrue-") as folder:
-            draft = Path(folder, file.path.name)
-            _write(draft, "wb", fixed.encode(file.codec))
-            shutil.copymode(file.path, draft)
-            if file.path.read_bytes() != file.source.encode(file.codec):
-                raise HostError(f"{file.name} changed during the check, so it was left alone.")
-            archive = file.path.with_name(file.path.name + ARCHIVE_SUFFIX)
-            archive.touch(mode=draft.stat().st_mode & 0o666)
-            _write(archive, "ab", entries.encode())
-            draft.replace(file.path)
-    except OSError as error:
-        raise HostError(f"Can't fix {file.name}, which is as it was: {error}.") from error
-    return fixed
+def read_files(names: Sequence[str], git: Git | None, encoding: str | None) -> list[MemoryFile]:
+    """These files, and the instruction files of these folders. Each is read once."""
+    todo = [(each, None, 0) for name in names for each in _files_in(name, git)]
+    return list(_with_imports(todo, git, encoding))
 
 
-def _entry(file: MemoryFile, statement: markdown.Statement, memory: Memory) -> str:
-    block = statement.block
-    span = block.lines if len(block.sentences) == 1 else statement.span
-    place = ", under ".join(filter(None, [f"Line {statement.line}", ": ".join(statement.context)]))
-    why = memory.status.value
-    if seen := memory.closed_by:
-        why = one_line(f"{why} by {seen.source} of {seen.at:%Y-%m-%d}: {seen.text}")
-    text = file.source[slice(*span)]
-    return f"{place}, {why}\n{text}" + ("\n" if text.endswith("\n") else "\n\n")
+def _with_imports(
+    given: Sequence[tuple[str, str | None, int]], git: Git | None, encoding: str | None
+) -> Iterator[MemoryFile]:
+    """An imported file speaks for the folder of the one that imports it, unless it has its own."""
+    todo, seen = list(given), set[Path]()
+    for name, home, depth in todo:
+        if (path := Path(os.path.realpath(name))) in seen:
+            continue
+        seen.add(path)
+        if len(seen) > MAX_FILES:
+            raise InvalidInput(f"There are over {MAX_FILES:,} files to check: name fewer.")
+        yield (file := _read(name, path, git, home, encoding))
+        prose = (x for x in file.statements.values() if x.block.form is Form.PARAGRAPH)
+        for target in (each for x in prose for each in imports(x.text) if depth < IMPORT_DEPTH):
+            found = Path(os.path.realpath(path.parent / target))
+            within = git.root if git and file.label else path.parent
+            if (
+                found.suffix in markdown.SUFFIXES
+                and found.is_relative_to(within)
+                and found.is_file()
+            ):
+                todo.append((_shown(found), file.page.home, depth + 1))
 
 
-def _write(path: Path, mode: str, data: bytes) -> None:
-    with open(path, mode) as stream:
-        stream.write(data)
-        stream.flush()
-        os.fsync(stream.fileno())
+def _files_in(name: str, git: Git | None) -> list[str]:
+    """A folder with no instruction file, or one of an agent's memories, gives all its Markdown."""
+    folder = Path(os.path.realpath(name))
+    if not folder.is_dir():
+        return [name]
+    label = git.name_of(folder) if git else None
+    if git and label is not None:
+        listed = [x for x in _listed(git) if f"/{x}".startswith(f"/{label}/".replace("//", "/"))]
+        found, within = [git.root / x for x in listed if is_instruction_file(x)], git.root
+        if not found and label:
+            found = [git.root / x for x in listed if x.endswith(markdown.SUFFIXES)]
+    else:
+        found, within = sorted(x for x in folder.iterdir() if x.suffix in markdown.SUFFIXES), folder
+    real = dict.fromkeys(Path(os.path.realpath(each)) for each in found)
+    return [_shown(each) for each in real if each.is_relative_to(within) and each.is_file()]
 
 
-def _read(name: str, encoding: str | None) -> tuple[str, str]:
-    """The text and its codec. The byte-order mark stays, so that a fix writes it back."""
+def _listed(git: Git) -> list[str]:
+    """Ignored files count, as a person's own instructions are. Of ignored folders, only agents'."""
+    found = {*git.fields("ls-files", "-z"), *git.status}
+    for folder in [x for x in found if x.endswith("/") and set(SETTINGS) & set(x.split("/"))]:
+        for pattern in ("*.md", "rules/**/*.md*", *["**/*.md*"] * ("/rules/" in folder)):
+            found.update(str(git.name_of(x)) for x in (git.root / folder).glob(pattern))
+    return sorted(found, key=lambda path: (path.count("/"), path))
+
+
+def _shown(path: Path) -> str:
+    """From the current folder, unless that means climbing out of what the two have in common."""
+    near = Git.around(Path.cwd())
+    inside = path.is_relative_to(near.root if near else Path.cwd())
+    return Path(os.path.relpath(path)).as_posix() if inside else str(path)
+
+
+def _read(
+    name: str, path: Path, git: Git | None, home: str | None, encoding: str | None
+) -> MemoryFile:
+    """The byte-order mark stays in the source, so that a fix writes it back."""
     data = read_bytes("./-" if name == "-" else name, MAX_BYTES)
     text, codec = decode(data, name, encoding)
-    marked = data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return "\ufeff" * marked + text, codec
-
-
-def _dated(
-    name: str, path: Path, source: str, codec: str, repository: Repository | None
-) -> MemoryFile:
-    """A statement is as new as the newest of its lines, and newer than the commit that wrote it."""
-    found = markdown.statements(source, name)
-    blamed = repository.blame(path) if repository else []
-    saved = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-    label = path.relative_to(repository.root).as_posix() if repository else str(path)
-    items, line, offset = {}, 0, 0
-    for statement in found:
-        checked_text(f"statement at {name}:{statement.line}", statement.reading, MAX_MEMORY)
-        start, end = statement.span
-        # Git counts lines in bytes, and in UTF-16 some letters hold the byte that ends one.
-        line, offset = line + source[offset:start].encode(codec).count(b"\n"), start
-        commits = blamed[line : line + source[start:end].encode(codec).count(b"\n") + 1]
-        at, commit = saved, "uncommitted"
-        if repository and commits and all(commits):
-            at, commit = max((repository.date(id) + TICK, id[:8]) for id in filter(None, commits))
-        key = f"{label}@{commit}:{digest(statement.reading)[:12]}"
-        items[statement] = Item(key, statement.reading, at)
-    return MemoryFile(name, path, source, codec, items)
+    source = "\ufeff" * data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    source += text
+    found = markdown.everything(source, name)
+    excerpts = [
+        Excerpt(source, block.form, tuple(x.span for x in some), some[0].context, block.language)
+        for block, run in groupby(found, lambda each: each.block)
+        for some in [list(run)]
+    ]
+    label = git.name_of(path) if git else None
+    if home is None or is_instruction_file(label or ""):
+        home = home_of(label or "")
+    page = Page(home, posixpath.dirname(label or ""), excerpts)
+    return MemoryFile(name, path, label, source, codec, {x.span: x for x in found}, page)

@@ -1,52 +1,57 @@
-"""`stilltrue check`: finds the lines of Markdown memory files that have gone stale."""
+"""`stilltrue check`: finds the lines of an agent's instruction files that have gone stale."""
 
-import difflib
 import io
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from attrs import frozen
 
 from stilltrue.adapters.entrypoints.cli import common
 from stilltrue.adapters.entrypoints.cli.common import count, paint
 from stilltrue.adapters.entrypoints.cli.inputs import DayFirst, Encoding, observation_rows
 from stilltrue.adapters.storage.sqlite import MEMORY
-from stilltrue.application.inputs import NewObservation
-from stilltrue.application.results import Evidence, Memory
+from stilltrue.application.queries.render import one_line
 from stilltrue.domain.errors import Error, InvalidInput
 
 if TYPE_CHECKING:
-    from stilltrue.adapters.hosts.files import MemoryFile
+    from stilltrue.adapters.hosts.checking import Check, Found
 
 CACHE = "stilltrue-check.db"
 
 
-@frozen(kw_only=True)
-class Finding:
-    """A statement that is stale or in doubt. `text` is as the file has it, less its markup."""
+class Format(StrEnum):
+    """How findings are printed."""
 
-    path: str
-    line: int
-    text: str
-    memory: Memory
-    evidence: Sequence[Evidence]
+    TEXT = "text"
+    GITHUB = "github"
 
 
 def check(
-    paths: Annotated[list[str], typer.Argument(metavar="FILE...", help="Markdown memory files.")],
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[PATH]...", help="Files and folders. By default, the whole repository."
+        ),
+    ] = None,
     git_log: Annotated[
         str | None,
-        typer.Option(metavar="RANGE", help="Commits whose messages are the evidence."),
+        typer.Option(metavar="RANGE", help="Have the judge read these commits' messages too."),
     ] = None,
     file: Annotated[
         str | None,
         typer.Option(metavar="PATH", help="Observations, as `observe --file` takes them."),
     ] = None,
     fix: Annotated[
-        bool, typer.Option("--fix", help="Move stale text to FILE.stale, and show the edit.")
+        bool,
+        typer.Option("--fix", help="Rewrite renamed paths, and move what is gone to FILE.stale."),
     ] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="With --fix, also move what only the judge calls stale.")
+    ] = False,
+    format: Annotated[Format, typer.Option(help="github annotates the lines.")] = Format.TEXT,
     encoding: Encoding = "utf-8",
     day_first: DayFirst = None,
     db: Annotated[
@@ -55,7 +60,7 @@ def check(
             "--db",
             envvar="STILLTRUE_DB",
             metavar="PATH",
-            help="Where votes are kept between runs. By default, in the git directory.",
+            help="A store to record findings in. A judge's votes are otherwise kept in .git.",
             rich_help_panel="Common options",
         ),
     ] = None,
@@ -63,98 +68,131 @@ def check(
     judge: common.JudgeName = common.JUDGE,
     json: common.Json = False,
 ) -> None:
-    """Report the lines of memory files that have gone stale, and exit 1 if there are any.
+    """Report the stale lines of AGENTS.md, CLAUDE.md and the like, and exit 1 if there are any.
 
-    Example: stilltrue check AGENTS.md --git-log main..HEAD
+    Example: stilltrue check --fix
     """
     from stilltrue.adapters.hosts import checking, files  # The parser would slow every command.
 
-    if git_log is None and file is None:
-        raise InvalidInput("There is nothing to check against: give --git-log RANGE or --file.")
-    host = files.MemoryFiles(paths, encoding)
-    evidence: list[NewObservation] = []
+    if yes and not fix:
+        raise InvalidInput("--yes agrees to the edits of --fix: give both, or neither.")
+    if json and format is not Format.TEXT:
+        raise InvalidInput("Give --json or --format, not both.")
+    git, judging = files.repository_of(paths or []), git_log is not None or file is not None
+    if git is None and not judging:
+        raise InvalidInput(
+            "There is nothing to check against: run it in a git repository, or give --file."
+        )
+    names = paths or [str(git.root) if git else "."]
+    checked = checking.Check(files.read_files(names, git, encoding), git)
+    if not checked.files:
+        raise InvalidInput(
+            f"There is no instruction file, such as AGENTS.md, in {', '.join(names)}."
+        )
+    rows = None
     if file is not None:
-        source = "standard input" if file == "-" else Path(file).name
-        flags = {"source": source, "trusted": True}
-        evidence += observation_rows(file, flags, encoding, day_first)[1]
-    if git_log is not None:
-        if host.repository is None:
-            raise InvalidInput("--git-log needs a git repository, and there is none here.")
-        evidence += checking.evidence_from(host.repository.log(git_log))
-    db = db or (str(host.repository.private(CACHE)) if host.repository else MEMORY)
-    with common.open_store(db, namespace, judge, create=True) as store:
-        with common.progress("Checking") as progress:
-            outcome = checking.check_files(store, host, evidence, progress)
-        synced = outcome.synced
-        found = [
-            Finding(
-                path=each.name,
-                line=statement.line,
-                text=statement.text,
-                memory=memory,
-                evidence=checking.against(outcome.store, memory),
+        flags = {"source": "standard input" if file == "-" else Path(file).name, "trusted": True}
+        rows = observation_rows(file, flags, encoding, day_first)[1]
+    whole = judging or db is not None
+    db = db or (str(git.private(CACHE)) if git and judging else MEMORY)
+    try:
+        with (
+            common.open_store(db, namespace, judge, create=True) as store,
+            common.progress("Checking") as progress,
+        ):
+            found = checked.recorded(
+                store, whole=whole, revisions=git_log, rows=rows, progress=progress
             )
-            for each in host.files
-            for statement, item in each.items.items()
-            if not (memory := synced.memories[item.key]).status.live or checking.in_doubt(memory)
-        ]
-    stale = [finding for finding in found if not finding.memory.status.live]
-    unfinished = bool(synced.error or synced.pending)
-    total = sum(len(each.items) for each in host.files)
+            namespace = checking.namespace_of(store)
+    except Error as error:
+        raise InvalidInput(str(error)) from error  # Exit 1 would say that a line is stale.
+    counts = _counts(checked)
+    unfinished = bool(counts["error"] or counts["pending"])
+    stale = [each for each in found if each.stale]
     if not json:
-        common.say(*(line for finding in found for line in _lines(finding)))
-    edits = {}
-    for each in host.files if fix and not unfinished else ():
-        if diff := _fix(each, synced.memories):
-            edits[each.name] = diff
-            if not json:
-                common.say(*map(_diff_line, io.StringIO(diff, newline="")))
-                common.say(paint(f"Moved to {each.path.name}{files.ARCHIVE_SUFFIX}."))
+        show = _annotation if format is Format.GITHUB else _lines
+        common.say(*(line for each in found for line in show(each)))
+    edits = _fix(checked, stale, yes=yes, quiet=json) if fix and not unfinished else {}
     if json:
+        doubts = [each.finding for each in found if not each.stale]
+        findings = {"stale": [each.finding for each in stale], "in_doubt": doubts}
+        names = [each.name for each in checked.files]
         common.say_json(
-            {
-                "stale": stale,
-                "in_doubt": [finding for finding in found if finding.memory.status.live],
-                "statements": total,
-                "observations": outcome.observations,
-                "new_observations": outcome.new,
-                "older_observations": outcome.older,
-                "pending": synced.pending,
-                "error": synced.error,
-                "namespace": outcome.store.namespace,
-                "edits": edits,
-            }
+            {**findings, "files": names, **counts, "namespace": namespace, "edits": edits}
         )
     else:
-        common.say(
-            f"{'Unfinished, so far ' if unfinished else ''}{len(stale):,} stale and "
-            f"{len(found) - len(stale):,} in doubt of {count(total, 'statement')}, against "
-            f"{count(outcome.observations, 'observation')} ({outcome.new:,} new)."
-            + (f" {outcome.older:,} more came before every line." if outcome.older else "")
-        )
-    for each in host.files:
-        if not each.items:
-            common.note(f"{each.name} has no statement to check. Imports are not followed.")
+        common.say("Unfinished, so far " * unfinished + _summary(checked, found, counts))
     if unfinished:
-        raise Error(
-            f"{synced.error or 'Judgments are pending.'}\n"
+        raise InvalidInput(
+            f"{counts['error'] or 'Judgments are pending.'}\n"
             "Other lines may be stale, and no file was changed. Run the check again to finish."
         )
     if stale:
         raise typer.Exit(1)
 
 
-def _fix(file: "MemoryFile", memories: Mapping[str, Memory]) -> str:
-    """Move a file's stale statements out, and return the edit as a unified diff."""
-    from stilltrue.adapters.hosts.files import move_out
+def _counts(checked: "Check") -> dict[str, Any]:
+    judged = checked.judgment
+    return {
+        "statements": sum(x.asserts for file in checked.files for x in file.statements.values()),
+        "observations": judged.observations if judged else 0,
+        "new_observations": judged.new if judged else 0,
+        "older_observations": judged.older if judged else 0,
+        "pending": judged.backlog.pending if judged else 0,
+        "error": judged.backlog.error if judged else None,
+    }
 
-    held = ((statement, memories[item.key]) for statement, item in file.items.items())
-    stale = {statement: memory for statement, memory in held if not memory.status.live}
-    if not stale:
-        return ""
-    old, new = (list(io.StringIO(x, newline="")) for x in (file.source, move_out(file, stale)))
-    lines = difflib.unified_diff(old, new, file.name, file.name, n=0)
-    return "".join(line if line.endswith(("\n", "\r")) else f"{line}\n" for line in lines)
+
+def _summary(checked: "Check", found: Sequence["Found"], counts: dict[str, Any]) -> str:
+    stale, judged = sum(each.stale for each in found), checked.judgment
+    if judged is None:
+        doubts = f" and {len(found) - stale:,} in doubt" * (stale < len(found))
+        return (
+            f"{stale:,} stale{doubts} in {count(len(checked.files), 'file')}; "
+            f"{count(len(checked.survey.held), 'reference')} still true."
+        )
+    return (
+        f"{stale:,} stale and {len(found) - stale:,} in doubt of "
+        f"{count(counts['statements'], 'statement')}, against "
+        f"{count(judged.observations, 'observation')} ({judged.new:,} new)."
+        + (f" {judged.older:,} more came before every line." if judged.older else "")
+    )
+
+
+def _fix(checked: "Check", stale: Sequence["Found"], *, yes: bool, quiet: bool) -> dict[str, str]:
+    """Edit each file, and return the edits as unified diffs."""
+    from stilltrue.adapters.hosts import fixing
+
+    edits, left = {}, len(stale)
+    for file in checked.files:
+        own = [each for each in stale if each.place.file is file]
+        agreed = [
+            each for each in own if each.needs_consent and (yes or (not quiet and _agrees(each)))
+        ]
+        edit = fixing.fix(file, own, agreed, checked.git)
+        left -= len(edit.settled)
+        if edit.diff:
+            edits[file.name] = edit.diff
+        if not quiet:
+            common.say(*map(_diff_line, io.StringIO(edit.diff, newline="")))
+            common.say(
+                *[paint(f"Moved to {file.path.name}{fixing.ARCHIVE_SUFFIX}.")] * edit.archived
+            )
+    if left:
+        hint = " --yes moves what only the judge calls stale." * (
+            not yes and any(x.needs_consent for x in stale)
+        )
+        common.note(f"Left for you to edit: {count(left, 'line')}.{hint}")
+    return edits
+
+
+def _agrees(found: "Found") -> bool:
+    place = one_line(f"{found.finding.path}:{found.finding.line}")
+    return _is_terminal() and typer.confirm(f"Only the judge calls {place} stale. Move it out?")
+
+
+def _is_terminal() -> bool:
+    return sys.stdin.isatty()
 
 
 def _diff_line(line: str) -> str:
@@ -164,10 +202,29 @@ def _diff_line(line: str) -> str:
     return paint(line[0], colour) + indent + paint(line[1:], colour)
 
 
-def _lines(finding: Finding) -> Iterator[str]:
-    live = finding.memory.status.live
-    label = paint("in doubt:", "yellow") if live else paint("stale:", "red")
+def _reasons(found: "Found") -> Iterator[str]:
+    from stilltrue.application.pipeline.gate import REPOSITORY
+
+    yield from map(str, found.finding.references)
+    for seen in found.finding.evidence:
+        if seen.source != REPOSITORY:
+            said = "(untrusted text)" if seen.text is None else seen.text[slice(*seen.span)]
+            yield f"{seen.source}, {seen.at:%Y-%m-%d}: {said}"
+
+
+def _lines(found: "Found") -> Iterator[str]:
+    finding = found.finding
+    label = paint("stale:", "red") if found.stale else paint("in doubt:", "yellow")
     yield f"{paint(f'{finding.path}:{finding.line}:', bold=True)} {label} {paint(finding.text)}"
-    for seen in finding.evidence:
-        said = "(untrusted text)" if seen.text is None else seen.text[slice(*seen.span)]
-        yield f"  {paint(f'{seen.source}, {seen.at:%Y-%m-%d}:', dim=True)} {paint(said)}"
+    yield from (f"  {paint(reason)}" for reason in _reasons(found))
+
+
+def _annotation(found: "Found") -> Iterator[str]:
+    """A workflow command. GitHub wants the path from the repository's root."""
+    escapes = {ord(each): f"%{ord(each):02X}" for each in "%\r\n"}
+    path = (found.place.file.label or found.finding.path).translate(
+        escapes | {58: "%3A", 44: "%2C"}
+    )
+    level, title = ("error", "Stale") if found.stale else ("warning", "In doubt")
+    message = "\n".join(map(one_line, _reasons(found))).translate(escapes)
+    yield f"::{level} file={path},line={found.finding.line},title={title}::{message}"

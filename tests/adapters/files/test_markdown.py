@@ -110,6 +110,21 @@ def test_a_cut_leaves_the_structure_around_it(source, fixed):
     assert cut(source, "Old") == fixed
 
 
+@pytest.mark.parametrize("before", ["", "- ", "Fine here.\n"])
+@pytest.mark.parametrize(
+    ("rest", "escaped"),
+    [
+        ("# Of workers is 4.", "\\# Of workers is 4."),
+        ("# of workers is 4.", "\\# of workers is 4."),
+        ("+ Means more.", "\\+ Means more."),
+        ("<Div> wraps it.", "\\<Div> wraps it."),
+        ("[Key]: value", "\\[Key]: value"),
+    ],
+)
+def test_what_a_cut_brings_to_the_start_of_a_line_opens_no_block(before, rest, escaped):
+    assert cut(f"{before}Old one. {rest}\n", "Old") == f"{before}{escaped}\n"
+
+
 def test_a_heading_after_a_bom_is_a_heading():
     assert statements("\ufeff# Deploys\n- At noon.")[0].reading == "Deploys: At noon."
 

@@ -1,0 +1,72 @@
+"""What a check reports, and how the repository's part of it is put into words."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from attrs import frozen
+
+from stilltrue.adapters.text.secrets import mask
+from stilltrue.application.queries.references import Broken
+from stilltrue.application.results import Evidence, Memory
+from stilltrue.domain.rules.staleness import is_glob
+from stilltrue.domain.text.references.terms import Kind
+
+LONGEST_SUBJECT = 200
+
+
+@frozen(kw_only=True)
+class StaleReference:
+    """Something that a line names, and the repository had and has no longer.
+
+    `now` is what it is called or has become, if the history shows that. `commit` is `None` for a
+    change that is not committed yet.
+    """
+
+    kind: Kind
+    name: str
+    now: str | None
+    commit: str | None
+    at: datetime | None
+    subject: str | None
+
+    def __str__(self) -> str:
+        kind = f"{self.kind} " * (self.kind in (Kind.TARGET, Kind.DEPENDENCY))
+        what = f"{kind}{self.name} is " + (f"now {self.now}" if self.now else "gone")
+        if self.commit is None:
+            return f"{what} (not committed yet)"
+        return f"{what} (commit {self.commit[:8]}, {self.at:%Y-%m-%d}: {self.subject})"
+
+
+@frozen(kw_only=True)
+class Finding:
+    """A statement that is stale or in doubt. `text` is as the file has it, less its markup.
+
+    `references` is what the repository shows. With a store, `memory` is the statement's record
+    there, and `evidence` is all that stands against it.
+    """
+
+    path: str
+    line: int
+    text: str
+    references: Sequence[StaleReference] = ()
+    memory: Memory | None = None
+    evidence: Sequence[Evidence] = ()
+
+
+def described(broken: Broken) -> StaleReference:
+    """A path is given whole, so that what it is now can be told from it."""
+    (thing, life), commit = broken.lost, broken.commit
+    name = life.place if thing.kind is Kind.PATH and not is_glob(thing.name) else thing.name
+    return StaleReference(
+        kind=thing.kind,
+        name=_printable(f"{name} {thing.detail}" if thing.kind is Kind.VERSION else name),
+        now=broken.now and _printable(broken.now[:LONGEST_SUBJECT]),
+        commit=commit.id if commit else None,
+        at=commit.at if commit else None,
+        subject=mask(commit.subject)[:LONGEST_SUBJECT] if commit else None,
+    )
+
+
+def _printable(name: str) -> str:
+    """A file's name need not be Unicode."""
+    return name.encode(errors="replace").decode()

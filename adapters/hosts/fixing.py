@@ -1,0 +1,127 @@
+"""Edits an instruction file: rewrites renamed paths, and moves stale text to an archive."""
+
+import difflib
+import io
+import os
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from attrs import frozen
+
+from stilltrue.adapters.files import markdown
+from stilltrue.adapters.hosts.checking import Found
+from stilltrue.adapters.hosts.files import MemoryFile
+from stilltrue.adapters.repository.git import Git
+from stilltrue.application.ports.host import HostError
+from stilltrue.application.queries.render import one_line
+from stilltrue.domain.rules import mending
+
+ARCHIVE_SUFFIX = ".stale"
+
+
+@frozen
+class Edit:
+    """What was done to a file. `settled` are the findings that it leaves nothing of."""
+
+    diff: str
+    archived: bool
+    settled: Sequence[Found]
+
+
+def is_certain(found: Found) -> bool:
+    """Whether the tree proves the whole of a statement false."""
+    if not found.broken or not all(each.gone_for_good for each in found.broken):
+        return False
+    site, gone = (
+        found.broken[0].site,
+        {x.site.reference.span: x.lost.thing.kind for x in found.broken},
+    )
+    alone = not found.place.statement.block.holds_more
+    return alone and mending.says_only(site.excerpt, site.part, gone)
+
+
+def fix(file: MemoryFile, stale: Sequence[Found], agreed: Sequence[Found], git: Git | None) -> Edit:
+    """Make the certain changes, and move out what the user has `agreed` to.
+
+    The archive is on disk first, and the file is replaced in one step, so no failure loses text.
+    """
+    moved = [each for each in stale if each in agreed or is_certain(each)]
+    kept = [each for each in stale if each not in moved]
+    renames = {
+        broken.site.reference.span: new
+        for each in kept
+        for broken in each.broken
+        if (new := mending.rewritten(broken.mention, broken.site.words, broken.lost, broken.now))
+    }
+    if not moved and not renames:
+        return Edit("", False, ())
+    fixed = markdown.without(file.source, [each.place.statement for each in moved], renames)
+    try:
+        _replace(file, fixed, "".join(_entry(each) for each in moved), git)
+    except (OSError, UnicodeError) as error:
+        raise HostError(f"Can't fix {file.name}, which is as it was: {error}.") from error
+    mended = [
+        x for x in kept if x.broken and all(b.site.reference.span in renames for b in x.broken)
+    ]
+    return Edit(_diff(file, fixed), bool(moved), [*moved, *mended])
+
+
+def _replace(file: MemoryFile, fixed: str, entries: str, git: Git | None) -> None:
+    with tempfile.TemporaryDirectory(dir=file.path.parent, prefix=".stilltrue-") as folder:
+        draft = Path(folder, file.path.name)
+        _write(draft, "wb", fixed.encode(file.codec))
+        shutil.copymode(file.path, draft)
+        if file.path.read_bytes() != file.source.encode(file.codec):
+            raise HostError(f"{file.name} changed during the check, so it was left alone.")
+        if entries:
+            archive = file.path.with_name(file.path.name + ARCHIVE_SUFFIX)
+            if archive.is_symlink() or (archive.is_file() and archive.stat().st_nlink > 1):
+                raise OSError(f"{archive.name} is a link, and may lead anywhere")
+            if git and file.label:
+                _ignore_alike(git, file.label)
+            archive.touch(mode=draft.stat().st_mode & 0o666)
+            _write(archive, "ab", entries.encode())
+        draft.replace(file.path)
+
+
+def _ignore_alike(git: Git, label: str) -> None:
+    """What was cut from a private file must not be committed either."""
+    archive = label + ARCHIVE_SUFFIX
+    if git.ignored([label, archive]) == [label] and not git.text("ls-files", "--", label):
+        rules = git.private("info/exclude")
+        rules.parent.mkdir(exist_ok=True)
+        pattern = "".join(f"\\{x}" if x in "\\*?[" else x for x in archive)
+        _write(rules, "ab", os.fsencode(f"\n/{pattern}\n"))
+        if not git.ignored([archive]):
+            raise OSError(f"git ignores it, but a rule keeps it from ignoring {archive}")
+
+
+def _entry(found: Found) -> str:
+    (file, statement), memory = found.place, found.finding.memory
+    block = statement.block
+    span = (
+        block.lines
+        if block.sentences == (statement.span,) and statement.asserts
+        else statement.span
+    )
+    place = ", under ".join(filter(None, [f"Line {statement.line}", ": ".join(statement.context)]))
+    why = "; ".join(map(str, found.finding.references))
+    if not why and memory and (seen := memory.closed_by):
+        why = f"{memory.status} by {seen.source} of {seen.at:%Y-%m-%d}: {seen.text}"
+    text = file.source[slice(*span)]
+    return f"{place}, {one_line(why)}\n{text}" + ("\n" if text.endswith("\n") else "\n\n")
+
+
+def _diff(file: MemoryFile, fixed: str) -> str:
+    old, new = (list(io.StringIO(each, newline="")) for each in (file.source, fixed))
+    lines = difflib.unified_diff(old, new, file.name, file.name, n=0)
+    return "".join(line if line.endswith(("\n", "\r")) else f"{line}\n" for line in lines)
+
+
+def _write(path: Path, mode: str, data: bytes) -> None:
+    with open(path, mode) as stream:
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())

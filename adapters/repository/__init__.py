@@ -1,0 +1,1 @@
+"""A git repository: its commits, and what its tree has and had."""

@@ -1,0 +1,98 @@
+"""Runs git in one work tree, and only to read. Plumbing is preferred: no setting bends it."""
+
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from stilltrue.domain.errors import InvalidInput
+
+BATCH = 400
+
+
+class Git:
+    """A work tree."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    @classmethod
+    def around(cls, folder: Path) -> "Git | None":
+        """The work tree that holds a folder, if one does."""
+        root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+        return None if root is None else cls(root)
+
+    def name_of(self, path: Path) -> str | None:
+        """What git calls a path, if it is in this work tree."""
+        if not path.is_relative_to(self.root):
+            return None
+        return "/".join(path.relative_to(self.root).parts)
+
+    def private(self, name: str) -> Path:
+        """A path inside the git directory, which no commit or status ever shows."""
+        return self.root / self.text("rev-parse", "--git-path", name).rstrip("\n")
+
+    @cached_property
+    def edge(self) -> frozenset[str]:
+        """The commits whose parents a shallow clone lacks."""
+        listed = self.private("shallow")
+        ids = listed.read_text().split() if listed.exists() else []
+        found = zip(ids, self.objects(ids), strict=True)
+        return frozenset(id for id, body in found if b"\nparent " in body.partition(b"\n\n")[0])
+
+    @cached_property
+    def status(self) -> dict[str, str]:
+        """Each path that differs from the last commit or is ignored, with git's two letters."""
+        options = "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all"
+        entries = self.fields("status", "--porcelain", "-z", "--no-renames", *options)
+        return {entry[3:]: entry[:2] for entry in entries}
+
+    def ignored(self, paths: Sequence[str]) -> list[str]:
+        """Those that an ignore rule matches, whether or not they exist or are tracked."""
+        given = "".join(f"./{path}\0" for path in paths)
+        found = self.fields("check-ignore", "--no-index", "-z", "--stdin", given=given, fine=1)
+        return [path.removeprefix("./") for path in found]
+
+    def objects(self, ids: Sequence[str]) -> Iterator[bytes]:
+        """The content of each."""
+        for first in range(0, len(ids), BATCH):
+            batch, at = ids[first : first + BATCH], 0
+            data = self._run(["cat-file", "--batch"], "".join(f"{id}\n" for id in batch))
+            for id in batch:
+                start = data.index(b"\n", at) + 1
+                size = data[at:start].split()[-1]
+                if not size.isdigit():
+                    raise InvalidInput(f"This clone lacks the object {id}: fetch all its history.")
+                at = start + int(size) + 1
+                yield data[start : at - 1]
+
+    def fields(self, *arguments: str, given: str = "", fine: int = 0) -> list[str]:
+        """What a command prints with `-z`. The exit status `fine` is no failure."""
+        return os.fsdecode(self._run(arguments, given, fine)).split("\0")[:-1]
+
+    def text(self, *arguments: str, fine: int = 0) -> str:
+        """What a command prints."""
+        return self._run(arguments, "", fine).decode(errors="replace")
+
+    def _run(self, arguments: Sequence[str], given: str, fine: int = 0) -> bytes:
+        literal = ["--literal-pathspecs"] * ("--" in arguments)
+        command = ["git", "--no-optional-locks", *literal, "-C", str(self.root), *arguments]
+        try:
+            done = subprocess.run(command, input=os.fsencode(given), capture_output=True)
+        except FileNotFoundError as error:
+            raise InvalidInput(
+                "git is needed to read the history, and isn't on the PATH."
+            ) from error
+        if done.returncode not in (0, fine):
+            reason = done.stderr.decode(errors="replace").strip()
+            raise InvalidInput(f"git {arguments[0]} failed: {reason}")
+        return done.stdout
+
+
+def too_shallow(reason: str) -> InvalidInput:
+    """The error for a clone with too little history."""
+    return InvalidInput(
+        f"This clone is shallow and {reason}, so it can't be checked. Run `git fetch --unshallow` "
+        "first, or on GitHub Actions check out with `fetch-depth: 0`."
+    )

@@ -1,0 +1,179 @@
+"""What a manifest declares: its targets, its dependencies with their versions, and its own name."""
+
+import json
+import posixpath
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from typing import Any
+
+from stilltrue.domain.text.references.terms import Kind, Thing, package
+
+LOCK_FILES = {
+    "npm": ("package-lock.json", "npm-shrinkwrap.json"),
+    "pnpm": ("pnpm-lock.yaml",),
+    "yarn": ("yarn.lock",),
+    "bun": ("bun.lock", "bun.lockb"),
+    "uv": ("uv.lock",),
+    "poetry": ("poetry.lock",),
+    "pdm": ("pdm.lock",),
+    "pipenv": ("Pipfile.lock",),
+}
+
+Declared = Iterator[tuple[Thing, str]]
+Reader = Callable[[str, str], Declared]
+
+_REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*([<>=~!(][^;#]*)?(?:$|[;#@])")
+_RULE = re.compile(r"^([^\s:=#][^:=#\n]*?)::?(?![:=]).*((?:\r?\n\t.*)*)", re.MULTILINE)
+_RECIPE = re.compile(r"^(?:alias +([\w-]+)|@?([\w-]+)[^:\n]*:(?!=).*((?:\r?\n[ \t].*)*))", re.M)
+_TASK = re.compile(r"""^ {2,4}["']?([\w:.-]+?)["']?:(?:\s|$)""", re.MULTILINE)
+_RAKE = re.compile(r"""(?:task|Task\.new)[ (]+[:"']?([\w:-]*\w)""")
+
+
+def declared(path: str, data: bytes) -> dict[Thing, str] | None:
+    """Each thing with its version or its command. `None` if the file is malformed."""
+    reader, name = reader_of(path), posixpath.basename(path)
+    assert reader
+    found: dict[Thing, str] = {}
+    try:
+        for thing, value in reader(data.decode("utf-8-sig", "replace"), name) if data else ():
+            found[thing] = " ".join(dict.fromkeys(filter(None, [found.get(thing), value])))
+    except (ValueError, AttributeError, TypeError, RecursionError):
+        return None
+    return found
+
+
+def reader_of(path: str) -> Reader | None:
+    """What reads this file, if it is a manifest."""
+    return _reader(posixpath.basename(path))
+
+
+@cache
+def _reader(name: str) -> Reader | None:
+    return next((reader for pattern, reader in _READERS if pattern.fullmatch(name)), None)
+
+
+def _needs(name: str, version: object = "") -> tuple[Thing, str]:
+    version = version.get("version", "") if isinstance(version, dict) else version
+    return Thing(Kind.DEPENDENCY, package(name)), version.strip() if isinstance(
+        version, str
+    ) else ""
+
+
+def _runs(runner: str, name: str, command: object = "") -> tuple[Thing, str]:
+    return Thing(Kind.TARGET, name, runner), str(command or "").strip()
+
+
+def _json(text: str, name: str) -> Declared:
+    data = json.loads(text)
+    runner = {"package.json": "npm", "composer.json": "composer"}.get(name, "deno")
+    for key, value in data.items():
+        if key in ("scripts", "tasks"):
+            yield from (_runs(runner, *each) for each in value.items())
+        elif re.search(r"ependencies$|^engines$|^require|^catalog$", key) and isinstance(
+            value, dict
+        ):
+            yield from (_needs(*each) for each in value.items())
+        elif key == "packageManager":
+            yield _needs(*value.partition("+")[0].split("@", 1))
+        elif key == "name":
+            yield _needs(value)
+
+
+def _toml(text: str, name: str) -> Declared:
+    data = tomllib.loads(text)
+    runner = "python" if name in ("pyproject.toml", "Pipfile") else "mise"
+    if name == "tasks.toml":
+        data = {"tasks": data}
+    for keys, value in _tables(data, ()):
+        key, above = keys[-1], "".join(keys[-2:-1])
+        if above in ("scripts", "tasks"):
+            yield _runs(runner, key, value)
+            aliases = value.get("alias", []) if isinstance(value, dict) else []
+            yield from (
+                _runs(runner, x) for x in ([aliases] if isinstance(aliases, str) else aliases)
+            )
+        elif re.search("dependenc|^requires$", f"{key} {above}") and isinstance(value, list):
+            yield from _requirements("\n".join(x for x in value if isinstance(x, str)), name)
+        elif above.endswith(("dependencies", "packages")) or above in ("tools", "versions"):
+            yield _needs(key, value)
+        elif key in ("requires-python", "rust-version", "channel"):
+            yield _needs("python" if "python" in key else "rust", value)
+        elif key == "name" and above in ("project", "package", "poetry"):
+            yield _needs(value)
+
+
+def _tables(
+    table: Mapping[str, Any], above: tuple[str, ...]
+) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for key, value in table.items():
+        yield (*above, key), value
+        if isinstance(value, dict):
+            yield from _tables(value, (*above, key))
+
+
+def _requirements(text: str, name: str) -> Declared:
+    found = filter(None, map(_REQUIREMENT.match, text.splitlines()))
+    return (_needs(each[1], each[2]) for each in found)
+
+
+def _make(text: str, name: str) -> Declared:
+    return (_runs("make", x, body) for names, body in _RULE.findall(text) for x in names.split())
+
+
+def _just(text: str, name: str) -> Declared:
+    return (_runs("just", alias or recipe, body) for alias, recipe, body in _RECIPE.findall(text))
+
+
+def _task(text: str, name: str) -> Declared:
+    aliases = re.findall(r"[\w:-]+", " ".join(re.findall(r"aliases:(.*(?:\s+- .*)*)", text)))
+    return (_runs("task", x) for x in (*_TASK.findall(text.partition("tasks:")[2]), *aliases))
+
+
+def _rake(text: str, name: str) -> Declared:
+    return (_runs("rake", x) for x in _RAKE.findall(text))
+
+
+def _pinned(text: str, name: str) -> Declared:
+    yield _needs(name.removeprefix(".").removesuffix("-version").replace("nvmrc", "node"), text)
+
+
+def _listed(pattern: str) -> Reader:
+    """A reader for a file with a name and a version to a line."""
+    return lambda text, _: (_needs(*each) for each in re.findall(pattern, text, re.MULTILINE))
+
+
+def _go(text: str, name: str) -> Declared:
+    listed = re.findall(r"^(?:require|\t)? ?(go|\S+/\S+) v?(\d\S*)(?!.*// indirect)", text, re.M)
+    for module, version in listed:
+        yield _needs(module, version)
+        yield _needs(posixpath.basename(re.sub(r"/v\d+$", "", module)), version)
+
+
+_READERS: list[tuple[re.Pattern[str], Reader]] = [
+    (re.compile(pattern), reader)
+    for pattern, reader in (
+        (r"(?:package|composer|deno)\.json", _json),
+        (r"(?:pyproject|Cargo|\.?mise|tasks|rust-toolchain|libs\.versions)\.toml|Pipfile", _toml),
+        (r"[\w-]*requirements[\w-]*\.(?:txt|in)", _requirements),
+        (r"(?:GNU)?[Mm]akefile(?:\.\w+)?|.*\.(?:mk|make?)", _make),
+        (r"\.?[Jj]ustfile|.*\.just", _just),
+        (r"[Tt]askfile[\w.]*\.ya?ml", _task),
+        (r"Rakefile|.*\.rake", _rake),
+        (r"\.(?:python|node|ruby|go|java)-version|\.nvmrc", _pinned),
+        (r"go\.mod", _go),
+        (r"\.tool-versions", _listed(r"^([\w-]+) +(\S+)")),
+        (r"pnpm-workspace\.yaml", _listed(r"""^ +["']?([\w@/.-]+)["']?: ["']?([\^~]?\d[\w.]*)""")),
+        (
+            r"Gemfile[\w.]*(?<!\.lock)|.*\.gemspec",
+            _listed(r"""^\s*(?:gem|\S+_dependency)[ (]+["']([\w-]+)["'](?:, *["']([^"']*))?"""),
+        ),
+        (r"pom\.xml", _listed(r"<artifactId>([\w.-]+)</artifactId>(?:\s*<version>([^<]*))?")),
+        (r"build\.gradle(?:\.kts)?", _listed(r"""["'][\w.-]+\.[\w-]+:([\w.-]+):(\d[\w.]*)""")),
+        (
+            r".*\.(?:csproj|props)",
+            _listed(r'<Package\w+ Include="([\w.-]+)"(?: Version="([^"]*))?'),
+        ),
+    )
+]

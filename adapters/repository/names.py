@@ -1,0 +1,130 @@
+"""Looks for identifiers, flags and variables in code, as it is and as it was."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import islice
+
+from ahocorasick_rs import BytesAhoCorasick
+
+from stilltrue.adapters.repository.timeline import Timeline, Version
+from stilltrue.domain.rules.staleness import Life
+from stilltrue.domain.text import code
+from stilltrue.domain.text.instruction_files import is_instruction_file
+
+RECENT = 2_000
+"""How many of the last replaced files are searched for a name whose line has no commit."""
+REACH = 200
+"""How much of a line is read on each side of a name."""
+HOMES = 4
+"""In how many files a name's definition is followed."""
+
+Test = Callable[[str, str, str, str], bool]
+
+
+class Names:
+    """Prose is never searched: a changelog goes on naming what it says was removed."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+
+    def present(self, names: Collection[str]) -> set[str]:
+        """Those that the work tree has outside comments, or in the name of a file."""
+        left, files = set(names), self._timeline.present
+        if not left:
+            return left
+        paths = "\n".join(each.path for each in files).encode(errors="replace")
+        left -= {name for name, _ in _Search(left, code.uses).hits(paths)}
+        search = _Search(left, code.uses)
+        for _, data in self._timeline.read([each for each in files if _is_code(each)]):
+            left -= {name for name, _ in search.hits(data, left)}
+            if not left:
+                break
+            if len(left) < 0.9 * search.size:
+                search = _Search(left, code.uses)
+        return set(names) - left
+
+    def last_lives(self, names: Mapping[str, Collection[int | None]]) -> dict[str, Life]:
+        """A life's value is the line that last defined the name."""
+        homes: dict[str, dict[str, Version]] = defaultdict(dict)
+        search = _Search(names, code.defines)
+        versions = self._replaced({step for steps in names.values() for step in steps})
+        for version, data in self._timeline.read(versions):
+            for name, _ in search.hits(data):
+                homes[name][version.path] = version
+        return {
+            name: max((self._follow(name, x) for x in islice(found.values(), HOMES)), key=_end)
+            for name, found in homes.items()
+        }
+
+    def renamed(self, name: str, life: Life) -> str | None:
+        """The name that took this one's place in the very line that defined it."""
+        versions = self._timeline.since(life.place, life.end - 1)[:2]
+        old, new = (data.decode(errors="replace") for _, data in self._timeline.read(versions))
+        before, _, after = life.value.partition(name.lstrip("-"))
+        found = re.findall(rf"{re.escape(before)}([\w-]+){re.escape(after)}", new)
+        fresh: set[str] = {word for word in found if word not in old}
+        if len(fresh) != 1 or len(before + after) < 6 or not self.present(fresh):
+            return None
+        return "--" * name.startswith("--") + fresh.pop()
+
+    def _replaced(self, steps: Collection[int | None]) -> list[Version]:
+        """The files as they were at these steps, where that is not how they are now."""
+        timeline, found = self._timeline, set[Version]()
+        dated = sorted(step for step in steps if step is not None)
+        for versions in timeline.versions.values() if dated else ():
+            if versions[-1].step > dated[0] and _is_code(versions[0]):
+                then = (timeline.since(versions[0].path, step)[0] for step in dated)
+                found.update(x for x in then if x.step <= dated[-1] and x is not versions[-1])
+        if None in steps:
+            changed = (x for some in reversed(timeline.changes) for x in some if _is_code(x))
+            before = (timeline.since(x.path, x.step - 1)[0] for x in changed)
+            found.update(
+                islice((x for x in before if x is not timeline.versions[x.path][-1]), RECENT)
+            )
+        return sorted(each for each in found if each.blob)
+
+    def _follow(self, name: str, version: Version) -> Life:
+        """Go on from a file that defined a name, and into any that the definition moved to."""
+        timeline, search = self._timeline, _Search([name], code.defines)
+        life = Life(version.path, version.step)
+        for later, data in timeline.read(timeline.since(version.path, version.step)):
+            if hit := next(search.hits(data), None):
+                life = life._replace(value=hit[1])
+                continue
+            others = [x for x in timeline.changes[later.step] if x is not later and _is_code(x)]
+            moved = next((x for x, data in timeline.read(others) if any(search.hits(data))), None)
+            return self._follow(name, moved) if moved else life._replace(end=later.step)
+        return life
+
+
+class _Search:
+    def __init__(self, names: Collection[str], test: Test) -> None:
+        self.size, self._test = len(names), test
+        self._spellings = [(name, each) for name in names for each in code.spellings(name)]
+        self._finder = BytesAhoCorasick([each.encode() for _, each in self._spellings])
+
+    def hits(self, data: bytes, wanted: Collection[str] | None = None) -> Iterator[tuple[str, str]]:
+        """Each name that passes the test, once, with its line."""
+        if b"\0" in data[:1024]:
+            return
+        seen = set()
+        for index, start, end in self._finder.find_matches_as_indexes(data, overlapping=True):
+            name, spelling = self._spellings[index]
+            if name in seen or (wanted is not None and name not in wanted):
+                continue
+            before = (
+                data[max(start - REACH, 0) : start].rpartition(b"\n")[2].decode(errors="replace")
+            )
+            after = data[end : end + REACH].partition(b"\n")[0].decode(errors="replace").rstrip()
+            if self._test(name, before, spelling, after):
+                seen.add(name)
+                yield name, (before + spelling + after).strip()
+
+
+def _is_code(version: Version) -> bool:
+    return code.is_code(version.path) and not is_instruction_file(version.path)
+
+
+def _end(life: Life) -> int:
+    return life.end

@@ -1,0 +1,126 @@
+"""Every version of every file along a branch's first parents, ending with the work tree."""
+
+import os
+import posixpath
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from stilltrue.adapters.files.text import MIB, opened
+from stilltrue.adapters.repository.git import Git
+from stilltrue.domain.rules.staleness import NOW, Life
+
+LARGEST = 8 * MIB
+"""A larger file is data, and is not read."""
+
+_UNCOMMITTED = "work tree"
+_SUBMODULE, _SYMLINK = "160000", "120000"
+
+
+class Version(NamedTuple):
+    """What a file held from one step on. With no `blob`, it was gone."""
+
+    path: str
+    step: int
+    blob: str | None
+
+
+class Timeline:
+    """Step `n` is `commits[n]`, and the step after the last is what is not committed yet."""
+
+    def __init__(self, git: Git) -> None:
+        self.git = git
+        options = "--first-parent", "--reverse", "--ignore-missing"
+        self.commits = git.text("rev-list", *options, "HEAD", "--").split()
+        self.versions: dict[str, list[Version]] = defaultdict(list)
+        self.changes: list[list[Version]] = [[] for _ in range(len(self.commits) + 1)]
+        self._modes: dict[str, str] = {}
+        for version in (*self._committed(), *self._uncommitted()):
+            self.versions[version.path].append(version)
+            self.changes[version.step].append(version)
+
+    @cached_property
+    def present(self) -> list[Version]:
+        """The files of the work tree, less the ignored ones."""
+        return [versions[-1] for versions in self.versions.values() if versions[-1].blob]
+
+    @cached_property
+    def links(self) -> tuple[str, ...]:
+        """The submodules and symbolic links, each with a slash: git sees nothing beneath them."""
+        modes = ((x.path, self._modes.get(x.path)) for x in self.present)
+        return tuple(f"{path}/" for path, mode in modes if mode in (_SUBMODULE, _SYMLINK))
+
+    @cached_property
+    def lives(self) -> dict[str, list[Life]]:
+        """Those of every file and folder, by its last name. A folder lives by its files."""
+        found: dict[str, list[Life]] = defaultdict(list)
+        born: dict[str, int] = {}
+        held: Counter[str] = Counter()
+
+        def count(place: str, change: int, step: int) -> None:
+            held[place] += change
+            if held[place] == (change > 0) and place:
+                folder, name = posixpath.split(place.rstrip("/"))
+                if change > 0:
+                    born[place] = step
+                else:
+                    found[name].append(Life(place, born.pop(place), step))
+                count(folder and f"{folder}/", change, step)
+
+        for step, changes in enumerate(self.changes):
+            for version in sorted(changes, key=lambda each: not each.blob):
+                if bool(version.blob) != (version.path in born):
+                    count(version.path, 1 if version.blob else -1, step)
+        for place, step in born.items():
+            found[posixpath.basename(place.rstrip("/"))].append(Life(place, step, NOW))
+        return dict(found)
+
+    def since(self, path: str, step: int) -> list[Version]:
+        """The version that a file had at a step, if any, and all the later ones."""
+        versions = self.versions[path]
+        return versions[max(bisect_right(versions, step, key=lambda x: x.step) - 1, 0) :]
+
+    def read(self, versions: Sequence[Version]) -> Iterator[tuple[Version, bytes]]:
+        """The content of each, in order. A file that is gone has none."""
+        stored = [self._is_stored(each) for each in versions]
+        blobs = self.git.objects(
+            [str(x.blob) for x, kept in zip(versions, stored, strict=True) if kept]
+        )
+        for version, kept in zip(versions, stored, strict=True):
+            yield version, next(blobs) if kept else self._on_disk(version)
+
+    def _is_stored(self, version: Version) -> bool:
+        """The disk is quicker for a file's last version, but a sparse checkout may not have it."""
+        if version.blob in (None, _UNCOMMITTED) or self._modes[version.path] == _SUBMODULE:
+            return False
+        is_last = version is self.versions[version.path][-1]
+        return not (is_last and os.path.lexists(f"{self.git.root}/{version.path}"))
+
+    def _on_disk(self, version: Version) -> bytes:
+        path = f"{self.git.root}/{version.path}"
+        if not version.blob or os.path.islink(path) or not os.path.isfile(path):
+            return b""
+        with opened(path) as stream:
+            return stream.read() if os.fstat(stream.fileno()).st_size <= LARGEST else b""
+
+    def _committed(self) -> Iterator[Version]:
+        pairs = zip(self.commits, ["", *self.commits], strict=False)
+        given = "".join(f"{id} {parent}".strip() + "\n" for id, parent in pairs)
+        options = "--stdin", "--root", "--always", "-r", "-z", "--no-renames", "--no-abbrev"
+        fields, step = iter(self.git.fields("diff-tree", *options, given=given)), -1
+        for field in fields:
+            if not field.startswith(":"):
+                step += 1
+                continue
+            (_, mode, _, blob, letter), path = field.split(), next(fields)
+            if letter != "D":
+                self._modes[path] = mode
+            yield Version(path, step, None if letter == "D" else blob)
+
+    def _uncommitted(self) -> Iterator[Version]:
+        for path, letters in self.git.status.items():
+            if letters != "!!":
+                there = os.path.lexists(self.git.root / path)
+                yield Version(path.rstrip("/"), len(self.commits), _UNCOMMITTED if there else None)

@@ -1,0 +1,151 @@
+"""The `Repository` port on git."""
+
+import os
+import posixpath
+import re
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, cached_property
+
+from stilltrue.adapters.repository.declarations import Declarations
+from stilltrue.adapters.repository.git import too_shallow
+from stilltrue.adapters.repository.log import commits
+from stilltrue.adapters.repository.names import Names
+from stilltrue.adapters.repository.timeline import Timeline
+from stilltrue.domain.rules.commits import Commit
+from stilltrue.domain.rules.mending import moved_folder
+from stilltrue.domain.rules.staleness import NOW, Life, is_glob, matcher, tail, witnesses
+from stilltrue.domain.text.instruction_files import is_instruction_file
+from stilltrue.domain.text.references.terms import Kind, Thing
+
+RECENT = 1_000
+"""Manifests are read over this many commits, or back to the first instruction file if more."""
+
+
+class WorkTree:
+    """`checked` are the instruction files: their paths, or `None` for one that is elsewhere."""
+
+    def __init__(self, timeline: Timeline, checked: Collection[str | None]) -> None:
+        self._timeline, self._git, self._names = timeline, timeline.git, Names(timeline)
+        self._files = [x for x in timeline.versions if x in checked or is_instruction_file(x)]
+        self._declarations: Declarations | None = None
+        self._renames = cache(self._read_renames)
+        self._first = min((timeline.versions[x][0].step for x in self._files), default=0)
+        if self._git.edge.intersection(timeline.commits[:1]):
+            born = [timeline.versions[x][0].step if x in self._files else 0 for x in checked if x]
+            if None in checked or self._first == 0 or {0, len(timeline.commits)} & set(born):
+                raise too_shallow("its history doesn't reach back to before these instructions")
+
+    def lives(self, things: Collection[Thing]) -> Mapping[Thing, Sequence[Life]]:
+        """When each was there, and where."""
+        present = self._names.present({x.name for x in things if x.kind is Kind.NAME})
+        declared = [x for x in things if x.kind not in (Kind.PATH, Kind.NAME)]
+        if self._declarations is None:
+            first = max(min(self._first, len(self._timeline.commits) - RECENT), 0)
+            self._declarations = Declarations(self._timeline, first, declared)
+        return {
+            **{x: self._paths(x.name) for x in things if x.kind is Kind.PATH},
+            **{x: [Life("", 0)] * (x.name in present) for x in things if x.kind is Kind.NAME},
+            **{x: self._declarations.lives(x) for x in declared},
+        }
+
+    def last_life(self, names: Mapping[str, Collection[int | None]]) -> Mapping[str, Life]:
+        """Of these names, those that the code defined at one of their steps."""
+        return self._names.last_lives(names) if names else {}
+
+    def instructions(self) -> Sequence[tuple[int, str]]:
+        """Each committed version of each instruction file."""
+        timeline = self._timeline
+        versions = [x for path in self._files for x in timeline.versions[path]]
+        read = timeline.read([x for x in versions if x.step < len(timeline.commits)])
+        return sorted((x.step, " ".join(data.decode(errors="replace").split())) for x, data in read)
+
+    def outside(self, paths: Collection[str]) -> Collection[str]:
+        """Those that are ignored, beneath a link, or on disk though git doesn't have them."""
+        inside = [x for x in paths if x and not x.startswith(("..", "/"))]
+        beyond = {x for x in inside if f"{x.rstrip('/')}/".startswith(self._timeline.links)}
+        rest = [x for x in inside if x not in beyond and not self._beneath_link(x)]
+        return {*(set(inside) - set(rest)), *self._git.ignored(rest)}
+
+    def successor(self, thing: Thing, life: Life) -> str | None:
+        """What something that has gone is now, if the history shows it."""
+        assert self._declarations
+        match thing.kind:
+            case Kind.PATH:
+                return None if is_glob(thing.name) else self._moved(life)
+            case Kind.NAME:
+                return self._names.renamed(thing.name, life)
+            case Kind.TARGET:
+                return self._declarations.renamed(thing, life)
+            case Kind.VERSION:
+                now = [x for x in self._declarations.lives(thing) if x.end == NOW and x.value]
+                return min(now, key=lambda x: x.place != life.place).value if now else None
+            case Kind.TOOL:
+                rivals = self.lives(witnesses(thing)).items()
+                now_used = [
+                    (y.place.count("/"), x.name) for x, ys in rivals for y in ys if y.end == NOW
+                ]
+                return min(now_used)[1] if now_used else None
+        return None
+
+    def ended_by(self, thing: Thing, life: Life) -> Commit | None:
+        """Where a merge brought the change, the commit on its branch that made it."""
+        if life.end == len(self._timeline.commits):
+            return None
+        id = self._timeline.commits[life.end]
+        (commit,) = commits(self._git, "--max-count=1", id)
+        if len(commit.parents) == 1:
+            return commit
+        words = life.value if thing.kind is Kind.VERSION else thing.name
+        picks = "--diff-filter=D" if thing.kind in (Kind.PATH, Kind.TOOL) else f"-S{words}"
+        options = "-1", "--format=%H", "--no-show-signature", "--no-renames", "--no-textconv", picks
+        made = self._git.text("log", *options, f"{id}^..{id}", "--", life.place).strip()
+        return commits(self._git, "--max-count=1", made)[0] if made else commit
+
+    @cached_property
+    def _all(self) -> list[Life]:
+        return [life for lives in self._timeline.lives.values() for life in lives]
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[Life]]:
+        found: dict[str, list[Life]] = {}
+        for name, lives in self._timeline.lives.items():
+            found.setdefault(name.partition(".")[0], []).extend(lives)
+        return found
+
+    def _paths(self, path: str) -> Sequence[Life]:
+        end = tail(path)
+        if not is_glob(end):
+            return self._timeline.lives.get(posixpath.basename(end), ())
+        if end.endswith(".*") and not is_glob(stem := posixpath.basename(end[:-2])):
+            return self._by_stem.get(stem.partition(".")[0], ())
+        fits, literal = matcher(end, anywhere=True), max(re.split(r"\{.*\}|[*?]+/?", end), key=len)
+        return [life for life in self._all if literal in life.place and fits(life.place)]
+
+    def _beneath_link(self, path: str) -> bool:
+        folder = self._git.root / posixpath.dirname(path)
+        return os.path.realpath(folder) != str(folder)
+
+    def _moved(self, life: Life) -> str | None:
+        """Follow a file or a folder through each rename, to where it is now."""
+        while life.end != NOW:
+            renames, place = self._renames(life.end), life.place
+            if place.endswith("/"):
+                gone = [
+                    x.path for x in self._timeline.changes[life.end] if x.path.startswith(place)
+                ]
+                new = moved_folder(place, {path: renames.get(path) for path in gone})
+            else:
+                new = renames.get(place)
+            lives = self._paths(new) if new else ()
+            if not (later := [x for x in lives if x.place == new and x.end > life.end]):
+                return None
+            life = later[0]
+        return life.place
+
+    def _read_renames(self, step: int) -> dict[str, str]:
+        ids, options = self._timeline.commits, ("-M", "-z", "--name-status", "--diff-filter=R")
+        if step < len(ids):
+            fields = self._git.fields("diff-tree", "-r", *options, ids[step - 1], ids[step])
+        else:
+            fields = self._git.fields("diff-index", *options, ids[-1])
+        return dict(zip(fields[1::3], fields[2::3], strict=True))

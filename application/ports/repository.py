@@ -1,0 +1,36 @@
+"""The port to a repository: what its work tree has, and what its history had."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Protocol
+
+from stilltrue.domain.rules.commits import Commit
+from stilltrue.domain.rules.staleness import Life
+from stilltrue.domain.text.references.terms import Thing
+
+
+class Repository(Protocol):
+    """One work tree with the history of its branch. Paths are from its root, with slashes."""
+
+    def lives(self, things: Collection[Thing]) -> Mapping[Thing, Sequence[Life]]:
+        """When each was there, and where. For a path, at least all that end with it.
+
+        A name is looked for only in the work tree, since finding its past takes `last_life`.
+        """
+
+    def last_life(self, names: Mapping[str, Collection[int | None]]) -> Mapping[str, Life]:
+        """Of these names, which the work tree lacks, those that it defined at one of their steps.
+
+        `None` stands for any recent step.
+        """
+
+    def instructions(self) -> Sequence[tuple[int, str]]:
+        """Each committed version of each instruction file, oldest first, with single spaces."""
+
+    def outside(self, paths: Collection[str]) -> Collection[str]:
+        """Those that git doesn't speak for: ignored, in a submodule, or there but not tracked."""
+
+    def successor(self, thing: Thing, life: Life) -> str | None:
+        """What something that has gone is now, if the history shows it."""
+
+    def ended_by(self, thing: Thing, life: Life) -> Commit | None:
+        """The commit that took something away. `None` if that is not committed yet."""

@@ -1,0 +1,141 @@
+"""Finds the references of instruction files that their repository no longer resolves."""
+
+import posixpath
+import re
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from attrs import evolve, frozen
+
+from stilltrue.application.ports.repository import Repository
+from stilltrue.domain.rules import mending, staleness
+from stilltrue.domain.rules.commits import Commit
+from stilltrue.domain.rules.staleness import NOW, Break, Mention
+from stilltrue.domain.text.references import Excerpt, references
+from stilltrue.domain.text.references.absence import claim
+from stilltrue.domain.text.references.terms import Kind, Reference, Thing
+
+
+@frozen(eq=False)
+class Page:
+    """An instruction file. `home` is the folder that it speaks for, and `beside` its own."""
+
+    home: str
+    beside: str
+    excerpts: Sequence[Excerpt]
+
+
+class Site(NamedTuple):
+    """A reference, and the sentence or line of a block that it stands in."""
+
+    page: Page
+    excerpt: Excerpt
+    part: int
+    reference: Reference
+
+    @property
+    def words(self) -> str:
+        """The reference as it is written."""
+        return self.excerpt.source[slice(*self.reference.span)]
+
+
+@frozen(eq=False)
+class Broken:
+    """A stale reference, with the commit that broke it and what its thing is now."""
+
+    site: Site
+    mention: Mention
+    lost: Break
+    commit: Commit | None
+    now: str | None
+    gone_for_good: bool
+
+
+class Survey(NamedTuple):
+    """The references that are stale, and those that the tree bears out."""
+
+    broken: Sequence[Broken]
+    held: Sequence[Site]
+
+
+_FOLDER = re.compile(r"[\w.@-]*(?:/[\w.@-]+)+/?|[\w.@-]+/|(?<=`)[\w.-]+(?=`)|^[\w-]+$")
+
+
+def survey(repository: Repository, pages: Sequence[Page]) -> Survey:
+    """The cheap questions come first, and the dear ones are asked only of what is left."""
+    sites = [site for page in pages for site in _sites(page)]
+    lives = dict(repository.lives({x for site in sites for x in site.reference.things}))
+
+    def suspect(thing: Thing) -> bool:
+        ends = [life.end for life in lives[thing]]
+        return min(ends) < NOW if ends else thing.kind is Kind.NAME
+
+    mentions = {x: _mention(x) for x in sites if any(map(suspect, x.reference.things))}
+    versions = repository.instructions() if mentions else ()
+    unknown, steps = dict[Site, Mention](), defaultdict[str, set[int | None]](set)
+    for site, mention in mentions.items():
+        if staleness.resolves(mention, lives):
+            continue
+        unknown[site] = mention = _dated(site, mention, versions)
+        for thing in site.reference.things:
+            if thing.kind is Kind.NAME:
+                steps[thing.name] |= {mention.since, mention.written}
+    lives |= {Thing(Kind.NAME, x): [life] for x, life in repository.last_life(steps).items()}
+    asked = {
+        y
+        for site in unknown
+        for x in site.reference.things
+        if lives[x]
+        for y in staleness.witnesses(x)
+    }
+    lives |= repository.lives(asked - lives.keys())
+    lost = {x: found for x, each in unknown.items() if (found := staleness.broken(each, lives))}
+    paths = {
+        site: staleness.expected_at(unknown[site], found)
+        for site, found in lost.items()
+        if found.thing.kind is Kind.PATH
+    }
+    outside = set(repository.outside({path for some in paths.values() for path in some}))
+    broken = []
+    for site, found in lost.items():
+        if outside.isdisjoint(paths.get(site, ())):
+            commit, now = repository.ended_by(*found), repository.successor(*found)
+            certain = bool(commit) and mending.proved_gone(unknown[site], found, now, lives)
+            broken.append(Broken(site, unknown[site], found, commit, now, certain))
+    had = (x for x in sites if any(y.end == NOW for z in x.reference.things for y in lives[z]))
+    return Survey(broken, [site for site in had if site not in lost])
+
+
+def _sites(page: Page) -> Iterator[Site]:
+    for excerpt in page.excerpts:
+        starts = [start for start, _ in excerpt.parts]
+        for reference in references(excerpt):
+            yield Site(page, excerpt, bisect(starts, reference.span[0]) - 1, reference)
+
+
+def _mention(site: Site) -> Mention:
+    excerpt, (start, end) = site.excerpt, site.reference.span
+    first, last = excerpt.parts[site.part]
+    beside = (
+        excerpt.source[max(first, start - 200) : start],
+        excerpt.source[end : min(last, end + 200)],
+    )
+    named = (x for text in (*excerpt.context, *beside) for x in _FOLDER.findall(text))
+    folders = [x for x in named if "." not in posixpath.basename(x)[1:]]
+    return Mention(
+        reference=site.reference,
+        home=site.page.home,
+        beside=site.page.beside,
+        folders=tuple(dict.fromkeys(folders)),
+        claim=claim(excerpt, site.part, site.reference),
+    )
+
+
+def _dated(site: Site, mention: Mention, versions: Sequence[tuple[int, str]]) -> Mention:
+    line = site.excerpt.source[slice(*site.excerpt.parts[site.part])]
+    since, written = (
+        staleness.first_step(" ".join(x.split()), versions) for x in (site.words, line)
+    )
+    return evolve(mention, since=since, written=written)

@@ -1,0 +1,106 @@
+"""Which commit messages are evidence: not a merge's, not a revert's, and none that was taken back.
+
+A squash holds several changes, and each counts or not by itself.
+"""
+
+import re
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from attrs import evolve, frozen
+
+
+@frozen
+class Commit:
+    """A commit, with its parents' ids."""
+
+    id: str
+    at: datetime
+    message: str
+    parents: tuple[str, ...] = ()
+
+    @property
+    def subject(self) -> str:
+        """The first line of its message."""
+        return self.message.strip().partition("\n")[0]
+
+
+class _Change(NamedTuple):
+    """`id` is that of the commit that it was before any squash, where the message says."""
+
+    id: str
+    text: str
+
+    @property
+    def subject(self) -> str:
+        return _plain(self.text.partition("\n")[0])
+
+
+_TRAILER = re.compile(r"^(?:[\w-]+-by|Change-Id|Cc): .*$", re.MULTILINE | re.IGNORECASE)
+_SQUASHED = re.compile(r"^commit ([0-9a-f]{40,64}).*\n(?:\w+: .*\n)+", re.MULTILINE)
+_BULLET = re.compile(r"\n\n+(?=\* )")
+_REVERTS = re.compile(r"^\s*This reverts commit ([0-9a-f]{4,64})\b", re.MULTILINE)
+_REVERT_OF = re.compile(r'Revert "(.+)"')
+_MAINLINE = re.compile(r"reversing\s+changes made to ([0-9a-f]{4,64})")
+
+
+def standing(commits: Sequence[Commit]) -> list[Commit]:
+    """From commits that come newest first: those that still say something, oldest first."""
+    by_id = {commit.id: commit for commit in commits}
+    changes = [(commit, change) for commit in commits for change in reversed(_changes(commit))]
+    undone: set[int] = set()
+    kept: dict[str, list[str]] = {}
+    for place, (commit, change) in enumerate(changes):
+        if place in undone:
+            continue
+        if _REVERTS.search(change.text) or _REVERT_OF.fullmatch(change.subject):
+            undone.update(_taken_back(place, changes, by_id))
+        elif len(commit.parents) < 2 and change.text:
+            kept.setdefault(commit.id, []).insert(0, change.text)
+    return [evolve(by_id[id], message="\n\n".join(texts)) for id, texts in reversed(kept.items())]
+
+
+def _changes(commit: Commit) -> list[_Change]:
+    head, *squashed = _SQUASHED.split(commit.message.replace("\r\n", "\n"))
+    head = head.replace("Squashed commit of the following:", "")
+    found = [_Change("", text) for text in _BULLET.split(head)]
+    pairs = list(zip(squashed[::2], squashed[1::2], strict=True))
+    found += (_Change(id, textwrap.dedent(text)) for id, text in reversed(pairs))
+    return [_Change(id, _TRAILER.sub("", text).strip()) for id, text in found]
+
+
+def _taken_back(
+    place: int, changes: Sequence[tuple[Commit, _Change]], by_id: Mapping[str, Commit]
+) -> Iterator[int]:
+    """A revert names a commit. Where a squash or a rebase has lost that id, its subject will do."""
+    revert, earlier = changes[place][1], list(enumerate(changes))[place + 1 :]
+    named = tuple(_REVERTS.findall(revert.text))
+    ids = {commit.id for _, (commit, _) in earlier if commit.id.startswith(named)}
+    within = [at for at, (_, change) in earlier if change.id.startswith(named)]
+    if not ids and not within and (title := _REVERT_OF.fullmatch(revert.subject)):
+        same = [(at, x) for at, (x, change) in earlier if change.subject == _plain(title[1])]
+        within = [at for at, commit in same if commit is same[0][1]]
+        if same and same[0][1] is not changes[place][0]:
+            ids = {x.id for _, x in same[:1] if _plain(x.subject) == _plain(title[1])}
+    for merge in [by_id[id] for id in ids if len(by_id[id].parents) > 1]:
+        kept = tuple(_MAINLINE.findall(revert.text)) or merge.parents[0]
+        mainline = [parent for parent in merge.parents if parent.startswith(kept)]
+        ids |= _ancestors(merge.parents, by_id) - _ancestors(mainline, by_id)
+    yield from within
+    yield from (at for at, (commit, _) in earlier if commit.id in ids)
+
+
+def _ancestors(tips: Sequence[str], by_id: Mapping[str, Commit]) -> set[str]:
+    found, todo = set[str](), list(tips)
+    while todo:
+        if (id := todo.pop()) in by_id and id not in found:
+            found.add(id)
+            todo += by_id[id].parents
+    return found
+
+
+def _plain(subject: str) -> str:
+    """Less the bullet and the number that a squash adds."""
+    return re.sub(r"^\* |(?: \(#\d+\))+$", "", subject.strip())

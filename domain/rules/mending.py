@@ -1,0 +1,114 @@
+"""What is certain enough to change in a user's file: a path that git saw renamed, and a line that
+says nothing but that something is there, when the tree proves it gone.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from stilltrue.domain.rules.staleness import NOW, Break, Lives, Mention, bases, tail
+from stilltrue.domain.text.references import TICKS, Excerpt, Form
+from stilltrue.domain.text.references.drawings import depth_of
+from stilltrue.domain.text.references.terms import Kind, Setting
+from stilltrue.domain.values import Span
+
+_LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
+_HOLE = "\ufffc"
+_WORDS = r"[\w'’ /-]"
+_ONLY_THAT = re.compile(
+    rf"(?:The )?{_HOLE} ?[:—–-] {_WORDS}+"  # `x`: what it is
+    rf"|(?:The )?@?{_HOLE}{_WORDS}*"  # `x` does this
+    rf"|(?:To {_WORDS}+, )?(?:[Rr]un|[Ss]ee|[Rr]ead) {_HOLE}(?: (?:to|for|before|after) {_WORDS}+)?"
+    rf"|(?:\w+ ){{0,3}}\w+ ?[:—–-] {_HOLE}"  # Label: `x`
+    rf"|(?:\w+ ){{1,5}}(?:is|are|lives?)(?: defined| kept| located)? (?:in|at|under) {_HOLE}"
+)
+_MORE = re.compile(
+    r"\b(?:and|but|or|so|then|because|while|since|unless|although|never|always|must|should|not"
+    r"|only)\b|n['’]t\b",
+    re.IGNORECASE,
+)
+_PLAIN_PATH = re.compile(r"[\w@+./\[\]-]+")
+
+
+def moved_folder(folder: str, renames: Mapping[str, str | None]) -> str | None:
+    """Where a folder went: most of its files are there, and none that git followed is elsewhere."""
+    went: Counter[str] = Counter()
+    for old, new in renames.items():
+        rest = old.removeprefix(folder)
+        if new:
+            went["/".join(new.split("/")[: -len(rest.split("/"))])] += 1
+    if len(went) != 1 or went.total() * 2 <= len(renames):
+        return None
+    return next((f"{new}/" for new in went if new), None)
+
+
+def rewritten(mention: Mention, words: str, lost: Break, now: str | None) -> str | None:
+    """A renamed path, written from the same folder and in the same way as the old one."""
+    setting, path = mention.reference.setting, lost.thing.name
+    if lost.thing.kind is not Kind.PATH or not now:
+        return None
+    if not (path == words or path.endswith(f"/{words}")) or not _PLAIN_PATH.fullmatch(now):
+        return None
+    old, new = lost.life.place.rstrip("/"), now.rstrip("/")
+    start = re.match(r"(?:\.?/|[@~]/)?", words)
+    base = old.removesuffix(tail(words)).rstrip("/")
+    if words.startswith("../") or (
+        setting is Setting.LINK and base == mention.beside and words[0] != "/"
+    ):
+        froms = (x for x in bases(mention) if posixpath.normpath(posixpath.join(x, words)) == old)
+        if (origin := next(froms, None)) is None:
+            return None
+        spelt = posixpath.relpath(f"/{new}", f"/{origin}")
+    elif f"/{new}".startswith(f"/{base}/") or not base:
+        spelt = new[len(base) :].lstrip("/")
+    else:
+        return (
+            new + "/" * words.endswith("/")
+            if setting in (Setting.TICKS, Setting.PROSE) and words[0].isalnum()
+            else None
+        )
+    lead = start[0] if start and not spelt.startswith("../") else ""
+    return lead + spelt + "/" * words.endswith("/")
+
+
+def proved_gone(mention: Mention, lost: Break, now: str | None, lives: Lives) -> bool:
+    """Whether the line was true once, and nothing is left that it could be pointed at instead."""
+    stood = mention.since is None or mention.since < lost.life.end
+    namesake = any(life.end == NOW for life in lives[lost.thing])
+    return stood and not (now or namesake) and lost.thing.kind not in (Kind.VERSION, Kind.TOOL)
+
+
+def says_only(excerpt: Excerpt, part: int, gone: Mapping[Span, Kind]) -> bool:
+    """Whether a sentence or a line has nothing true left once these references are gone."""
+    start, end = excerpt.parts[part]
+    text, of_name = excerpt.source[start:end], Kind.NAME in gone.values()
+    for first, last in gone:
+        text = text[: first - start] + _HOLE * (last - first) + text[last - start :]
+    if excerpt.form is Form.CODE:
+        lines = [excerpt.source[slice(*each)] for each in excerpt.parts]
+        if excerpt.drawn:
+            return depth_of("".join(lines[part + 1 : part + 2])) <= depth_of(lines[part])
+        continued = part and lines[part - 1].endswith(("\\", "&&", "|"))
+        return (
+            excerpt.is_shell and not (continued or of_name) and _runs_only(text.partition(" #")[0])
+        )
+
+    def emptied(code: re.Match[str]) -> str:
+        whole = code[2].removesuffix("()").strip(_HOLE) == ""
+        return _HOLE if whole or (not of_name and _runs_only(code[2])) else code[0]
+
+    text = _LINK.sub(lambda link: _HOLE if _HOLE in link[0] else link[0], TICKS.sub(emptied, text))
+    plain = " ".join(re.sub(f"{_HOLE}+", _HOLE, text).replace("*", "").split())
+    if excerpt.form is Form.ROW:
+        plain = ": ".join(cell.strip() for cell in plain.strip("|").split("|"))
+    elif excerpt.form is not Form.PARAGRAPH:
+        return False
+    return bool(_ONLY_THAT.fullmatch(plain.removesuffix("."))) and not _MORE.search(plain)
+
+
+def _runs_only(command: str) -> bool:
+    """Whether a command is one program with flags, and all that it runs is gone."""
+    return bool(
+        re.fullmatch(rf"\s*(?:\$ )?(?:(?!cd )\w+ (?:run )?)?{_HOLE}+(?: -[\w-]+)*\s*", command)
+    )

@@ -1,0 +1,129 @@
+"""Which commit messages a judge may hold against which lines."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+_WORD = re.compile(r"\w+(?:[-./:]\w+)*")
+_COMMON = frozenset(
+    """a about add after all also an and any are as at be been before but by can change chore ci
+    code do doe feat file fix for from has have how if in instead into is it its make may more must
+    new no not now of on only or our out over refactor remove run set should so than that the their
+    them then there these they this to up update us use used using via was we were what when where
+    which will with you your""".split()  # noqa: SIM905
+)
+_REMOVES = re.compile(
+    r"\b(?:(?:remov|delet|replac|renam|retir|deprecat|mov|migrat)(?:e[sd]?|ing)|drop(?:s|ped|ping)?"
+    r"|(?:switch\w*|away) from|instead of|rid of|stop(?:ped)? using|no longer \w+|swap(?:s|ped)?)"
+    r"(?: from)?\b((?:(?!\b(?:to|with|for|by|in|from|and|that|when)\b|\. )[^\n;(]){1,60})",
+    re.IGNORECASE,
+)
+_SWITCHES = re.compile(
+    r"\A(?:\S+: )?(?:we (?:have )?)?(?:(?:switch|migrat|mov)\w* (?:over )?to|adopt\w*|now use"
+    r"|use \S+ (?:now|from now on))\b",
+    re.IGNORECASE,
+)
+_STATES = re.compile(r"\b(?:is|are|now|no longer)\b")
+_UPKEEP = re.compile(
+    r"\W*(?:\S+: )?(?:updat|fix|add|test|doc|address|improv|clean|tidy|format|lint|merg|releas)",
+    re.IGNORECASE,
+)
+_SENTENCES = re.compile(r"(?<=[.!?;]) |, (?:and|but) |\n\s*(?=[-*\n])|\n\n")
+_ARRIVES = re.compile(
+    r"\b(?:(?:chang|updat|switch|mov|migrat|revert|bump|downgrad|upgrad|return|reset|set|go|back)\w*\b"
+    r"[^\n;]{0,80}?\bto|replac\w+\b[^\n;]{0,80}?\bwith|restor\w+|reinstat\w+|re-?add\w*"
+    r"|br(?:ing|ought) back) (?:(?:the|using|port|version) )?[`\"']?(\w+(?:[-./:]\w+)*)"
+    r"|(\w+)`? again\b",
+    re.IGNORECASE,
+)
+_ALTERS = re.compile(
+    r"\b(?:chang|switch|bump|upgrad|downgrad|rais|lower|increas|reduc)\w* (?:\S+ ){0,5}?(\S+)"
+    r" (?:from \S+ )?(?:back )?to\b",
+    re.IGNORECASE,
+)
+
+
+@lru_cache(maxsize=16384)
+def terms(text: str) -> frozenset[str]:
+    """The words that say what a text is about."""
+    words = (word.casefold() for word in _WORD.findall(text))
+    return frozenset(w.removesuffix("s") if len(w) > 3 else w for w in words) - _COMMON
+
+
+class _Sentence(NamedTuple):
+    """What one sentence is about, what it takes away, gives a new value, and arrives at.
+
+    It `tells` if it is the subject line or says how things are, and is no report of upkeep.
+    """
+
+    about: frozenset[str]
+    removed: frozenset[str]
+    altered: frozenset[str]
+    arrived: frozenset[str]
+    tells: bool
+
+
+class Message:
+    """A commit message, or a passage of one."""
+
+    def __init__(self, text: str) -> None:
+        self._sentences = [
+            _Sentence(
+                terms(each),
+                terms(" ".join(_REMOVES.findall(each))),
+                terms(" ".join(_ALTERS.findall(each))),
+                terms(" ".join(word for found in _ARRIVES.findall(each) for word in found)),
+                tells=(not place or bool(_STATES.search(each))) and not _UPKEEP.match(each),
+            )
+            for place, each in enumerate(_SENTENCES.split(text))
+        ]
+        self.about = frozenset[str]().union(*(each.about for each in self._sentences))
+        self.removed = frozenset[str]().union(*(each.removed for each in self._sentences))
+        self.arrived = frozenset[str]().union(*(each.arrived for each in self._sentences))
+        self._switches = bool(_SWITCHES.search(text))
+
+    def could_matter(self, line: str) -> bool:
+        """It removes or changes something that the line names, or is mostly about the same.
+
+        One that only names what it switches to may be about any line.
+        """
+        said = terms(line)
+        return self._switches or (not said.isdisjoint(self.about) and self._touches(said))
+
+    def vetoed(self, line: str, held: Collection[str]) -> bool:
+        """Whether it could only be taken to remove something of the line's that the tree has."""
+        if held and not self._touches(terms(line)):
+            return True
+        return any(terms(name) and terms(name) <= self.removed for name in held)
+
+    def _touches(self, said: frozenset[str]) -> bool:
+        return any(
+            2 * len(shared & each.removed) >= max(len(each.removed), 1)
+            or shared & each.altered
+            or (each.arrived and each.arrived <= shared)
+            or (each.arrived and len(shared) > 1 and 3 * len(shared) >= len(each.about))
+            or (each.tells and 2 * len(shared) >= len(each.about))
+            for each in self._sentences
+            if (shared := said & each.about)
+        )
+
+
+def spared(line: str, held: Collection[str], messages: Sequence[Message]) -> list[bool]:
+    """For each message since a line was written, oldest first: whether it may not count against it.
+
+    The tree vetoes it, or it arrives at what the line says, or a later one changes things back.
+    """
+    said = terms(line)
+    returns = [(place, each) for place, each in enumerate(messages) if each.arrived & said]
+    return [
+        message.vetoed(line, held)
+        or bool(message.arrived and message.arrived <= said)
+        or any(_undoes(later, message, said) for after, later in returns if after > place)
+        for place, message in enumerate(messages)
+    ]
+
+
+def _undoes(later: Message, message: Message, said: frozenset[str]) -> bool:
+    same_thing = message.about & later.about & (said | message.arrived)
+    return bool(same_thing and (later.arrived & said) - message.arrived)

@@ -1,0 +1,276 @@
+"""When a reference is stale: it once resolved, and no longer does.
+
+Time is counted in *steps*: the commits of the checked branch's own line, then the work tree.
+"""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from attrs import frozen
+
+from stilltrue.domain.text.instruction_files import is_borrowed
+from stilltrue.domain.text.references.absence import Claim
+from stilltrue.domain.text.references.commands import RIVALS
+from stilltrue.domain.text.references.terms import (
+    ANYWHERE,
+    Kind,
+    Reference,
+    Setting,
+    Thing,
+    coined,
+    plainly_path,
+)
+
+NOW = 2**31
+"""The end of what is still there."""
+
+_SAMPLE = re.compile(r"(?:example|sample|foo|(?<![a-z])my)[^/]*$", re.IGNORECASE)
+_TEST = re.compile(r"(?:^|[/._])(?:test|spec)s?[/._]")
+_OWN_MANIFEST = re.compile(r"(?:^|/)(?:package\.json|Makefile)$")
+
+
+class Life(NamedTuple):
+    """Something was there from step `start` until step `end` took it away.
+
+    `place` is the file or folder itself, which ends in a slash, or the file that held the thing.
+    `value` is a dependency's version, or what a target runs.
+    """
+
+    place: str
+    start: int
+    end: int = NOW
+    value: str = ""
+
+
+@frozen(kw_only=True)
+class Mention:
+    """A reference in its file.
+
+    `home` is the folder that the file speaks for, `beside` the one that it is in, and `folders`
+    those that its headings and its sentence name. `since` is the step that first wrote these
+    words, and `written` the one that wrote this line; `None` if no commit did.
+    """
+
+    reference: Reference
+    home: str
+    beside: str
+    folders: tuple[str, ...] = ()
+    claim: Claim = Claim.PRESENT
+    since: int | None = None
+    written: int | None = None
+
+
+class Break(NamedTuple):
+    """The thing that a reference meant, and its last life."""
+
+    thing: Thing
+    life: Life
+
+
+Lives = Mapping[Thing, Sequence[Life]]
+
+
+def broken(mention: Mention, lives: Lives) -> Break | None:
+    """What a reference has lost. If any reading of it still resolves, it has lost nothing."""
+    if mention.claim is Claim.ABSENT:
+        return None
+    found = []
+    for thing in mention.reference.things:
+        meant = _meant(mention, thing, lives.get(thing, ()))
+        if any(life.end == NOW for life in meant):
+            return None
+        if meant and not _comes_and_goes(thing, meant):
+            found.append(Break(thing, max(meant, key=lambda life: (life.end, -len(life.place)))))
+    found = [each for each in found if _relied_on(mention, each, lives)]
+    return max(found, key=lambda each: each.life.end, default=None)
+
+
+def resolves(mention: Mention, lives: Lives) -> bool:
+    """Whether a reference holds, whenever it was written. An undated one is read most narrowly."""
+    meant = (_meant(mention, x, lives.get(x, ())) for x in mention.reference.things)
+    return any(life.end == NOW for some in meant for life in some)
+
+
+def settled(thing: Thing, lives: Iterable[Life]) -> bool:
+    """Whether what is declared now makes a thing's past needless. A script may have been moved."""
+    now = [life.value for life in lives if life.end == NOW]
+    if thing.kind is Kind.VERSION:
+        return any(has_version(value, thing.detail) for value in now)
+    return bool(now) and thing.detail not in ("npm", "make")
+
+
+def witnesses(thing: Thing) -> list[Thing]:
+    """What else must be looked up before a thing that has gone is believed to be missed."""
+    if thing.kind is Kind.TOOL:
+        return [Thing(Kind.TOOL, x) for group in RIVALS if thing.name in group for x in group]
+    if thing.kind is Kind.DEPENDENCY:
+        return [Thing(Kind.NAME, thing.name)]
+    if thing.kind is Kind.VERSION:
+        return [Thing(Kind.DEPENDENCY, thing.name), Thing(Kind.NAME, thing.name)]
+    name = thing.name.strip("/").removesuffix(".*")
+    if thing.kind is Kind.PATH and "/" not in name and not is_glob(name):
+        return [Thing(Kind.NAME, name)]
+    return []
+
+
+def expected_at(mention: Mention, lost: Break) -> list[str]:
+    """Where a path that has gone may yet be, unknown to git. If one is ignored, it isn't missed."""
+    path = lost.thing.name
+    if "/" not in path.strip("/"):
+        named = [posixpath.join(mention.home, tail(folder), path) for folder in mention.folders]
+        return [lost.life.place, *named]
+    return [lost.life.place, *(posixpath.join(base, tail(path)) for base in ("", mention.home))]
+
+
+def places(mention: Mention, path: str) -> list[str]:
+    """Where a path leads, from each folder that it may be written from."""
+    if path.startswith("/"):
+        return [posixpath.normpath(path).lstrip("/")]
+    return [posixpath.normpath(posixpath.join(base, path)) for base in bases(mention)]
+
+
+def bases(mention: Mention) -> list[str]:
+    """The folders that a reference may be written from."""
+    above = [mention.home]
+    while above[-1]:
+        above.append(posixpath.dirname(above[-1]))
+    within = [x for x in (mention.reference.folder, *mention.folders) if x and x != ANYWHERE]
+    named = [posixpath.normpath(posixpath.join(a, x.lstrip("/"))) for x in within for a in above]
+    return list(dict.fromkeys([mention.beside, *above, *("" if x == "." else x for x in named)]))
+
+
+def is_glob(path: str) -> bool:
+    """Brackets don't make one: they are common in the names of routes."""
+    return bool(re.search(r"[*?]|\{.*,.*\}", path))
+
+
+@lru_cache(maxsize=4096)
+def matcher(path: str, anywhere: bool = False) -> Callable[[str], object]:
+    """A test of whether a place is this path or glob or, with `anywhere`, ends with it."""
+    if not is_glob(path):
+        endings = tuple(f"/{path}{end}" for end in ("", "/"))
+        if anywhere:
+            return lambda place: f"/{place}".endswith(endings)
+        return lambda place: f"/{place}" in endings
+    wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")"}
+    parts = re.split(r"(\{[^{}]*\})", re.sub(r"\*{3,}", "**", path))
+    pattern = "".join(
+        "|"
+        if x == "," and n % 2
+        else wild[x]
+        if x in wild and (n % 2 or x not in "{}")
+        else re.escape(x)
+        for n, part in enumerate(parts)
+        for x in re.findall(r"\*\*/?|.", part)
+    )
+    return re.compile(f"{'(?:.*/)?' * anywhere}{pattern}/?").fullmatch
+
+
+def tail(path: str) -> str:
+    """A path less what only says where it starts from."""
+    return re.sub(r"^(?:\.{0,2}/|[@~]/)+", "", posixpath.normpath(path))
+
+
+def has_version(declared: str, version: str) -> bool:
+    """Whether a requirement such as `^18.2.0` starts with a version such as 18 or 18.2."""
+    asked = version.split(".")
+    found = (x.split(".") for x in re.findall(r"(?<![<\d.])(?<!<=)(?<!< )\d+(?:\.\d+)*", declared))
+    return any([*each, "0", "0"][: len(asked)] == asked for each in found)
+
+
+def _meant(mention: Mention, thing: Thing, lives: Sequence[Life]) -> Sequence[Life]:
+    """The lives of the narrowest reading that resolved while the line stood, or else of any."""
+    if thing.kind is Kind.VERSION:
+        return [life for life in lives if has_version(life.value, thing.detail)]
+    if thing.kind is Kind.PATH:
+        lives = [x for x in lives if x.place.endswith("/") or not thing.name.endswith("/")]
+        exact = [matcher(place) for place in places(mention, thing.name)]
+        near = [life for life in lives if any(test(life.place) for test in exact)]
+        setting = mention.reference.setting
+        anchored = thing.name.startswith(("/", "../", *["./"] * (setting is Setting.DRAWING)))
+        if anchored or (near and setting is Setting.LINK):
+            return near
+        ends = matcher(tail(thing.name), anywhere=True)
+        named = tuple(tail(folder) for folder in mention.folders)
+        lives = list(dict.fromkeys([*near, *(life for life in lives if ends(life.place))]))
+        literal = "/" in thing.name or setting is Setting.COMMAND
+        literal = literal or any(posixpath.dirname(x.place).endswith(named) for x in near)
+    elif thing.kind is Kind.TOOL:
+        return _near(mention, lives)
+    elif thing.kind is Kind.TARGET:
+        included = [life for life in lives if not _OWN_MANIFEST.search(life.place)]
+        near = [*_near(mention, lives), *included]
+        literal = bool(thing.detail) and mention.reference.folder != ANYWHERE
+    else:
+        return lives
+    own = [*near, *(life for life in lives if life.place.startswith(f"{mention.home}/"))]
+    for reading in (near if literal else [], own if mention.home else []):
+        if any(life.end > (mention.written or 0) for life in reading):
+            return reading
+    return lives
+
+
+def _near(mention: Mention, lives: Iterable[Life]) -> list[Life]:
+    folders = bases(mention)
+    return [life for life in lives if posixpath.dirname(life.place) in folders]
+
+
+def _comes_and_goes(thing: Thing, lives: Iterable[Life]) -> bool:
+    """A folder of pending change notes is empty after each release, and no less real for it."""
+    reached, returns = None, 0
+    for life in sorted(lives, key=lambda life: life.start):
+        returns += reached is not None and life.start > reached
+        reached = max(life.end, reached or 0)
+    return thing.kind is Kind.PATH and returns > 1
+
+
+def _passed_through(mention: Mention, lives: Sequence[Life]) -> bool:
+    """A line that stood longer without a path than with it speaks of a place for passing things."""
+    start, end = min(life.start for life in lives), max(life.end for life in lives)
+    return mention.written is not None and start - mention.written > end - start
+
+
+def _relied_on(mention: Mention, found: Break, lives: Lives) -> bool:
+    """Whether the line meant this thing, and needs it to be there."""
+    thing, end, setting = found.thing, found.life.end, mention.reference.setting
+    others = [life for each in witnesses(thing) for life in lives.get(each, ())]
+    lingers = any(life.end == NOW for life in others)
+    stood = mention.since is not None and mention.since < end
+    if is_borrowed(found.life.place) and not is_borrowed(thing.name):
+        return False
+    if thing.kind is Kind.PATH and _passed_through(mention, lives[thing]):
+        return False
+    if thing.kind is Kind.NAME and setting is Setting.EXAMPLE and _TEST.search(found.life.place):
+        return False
+    if mention.claim is Claim.UNSURE and not (
+        mention.written is not None and mention.written < end
+    ):
+        return False
+    if thing.kind is Kind.VERSION:
+        now = [life.value for life in lives[thing] if life.end == NOW]
+        differs = any(value[-1:].isdigit() for value in now) or not lingers
+        return differs and (stood or mention.since is None)
+    if thing.kind is Kind.TOOL:
+        rivals = [life.start for life in _near(mention, others) if life.end == NOW]
+        return any(start > found.life.start for start in rivals) and (
+            stood or mention.since is None
+        )
+    if thing.kind is Kind.DEPENDENCY:
+        is_run = any(each.detail for each in mention.reference.things if each.kind is Kind.TARGET)
+        named = stood or mention.since is None or setting is not Setting.PROSE
+        return named and (is_run or not lingers)
+    if thing.kind is Kind.PATH and "/" not in thing.name.strip("/") and setting is not Setting.LINK:
+        if not plainly_path(thing.name) and setting is Setting.TICKS:
+            return (stood and not lingers) or (mention.since is None and coined(thing.name))
+        return stood or (mention.since is None and not lingers)
+    vague = setting is Setting.EXAMPLE or is_glob(thing.name) or _SAMPLE.search(thing.name)
+    return stood or not vague or (mention.since is None and is_glob(thing.name))
+
+
+def first_step(words: str, versions: Iterable[tuple[int, str]]) -> int | None:
+    """The step at which any instruction file first had these words. A move keeps their age."""
+    whole = re.compile(rf"{re.escape(words)}(?<!\w.{{{len(words)}}})(?!\w)")
+    return next((step for step, text in versions if words in text and whole.search(text)), None)

@@ -1,0 +1,67 @@
+"""What counts as code using a name, and as code defining it, in any language.
+
+Each test is given the name, and a line in three parts: before a spelling of it, that, and after.
+"""
+
+import re
+
+_NOT_CODE = re.compile(
+    r"\.(?:mdx?|mdc|markdown|rst|adoc|stale|lockb?|sum|map|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf"
+    r"|mp[34]|zip|gz|jar|wasm|log|patch|diff)$|-lock\.(?:json|yaml)$"
+    r"|(?:^|/)(?:CHANGE(?:S|LOG)|NEWS|HISTORY|LICENSE|NOTICE|README|llms)[\w-]*(?:\.txt)?$"
+)
+_COMMENT = re.compile(r"\s*(?:#\s|//|/\*|\*\s|--\s|<!--)")
+_DECLARES = re.compile(
+    r"(?:\b(?:def|class|fn|func|function\*?|struct|enum|trait|interface|type|const|let|var|val|fun"
+    r"|module|mod|record|object|protocol|actor|static|define|macro_rules!)|\bfunc \([^()]*\))"
+    r" +(?:self\.)?$"
+)
+_LOCAL = re.compile(r"\s+(?:const|let|var) +")
+_IMPORTS = re.compile(r"\s*(?:import|from|use|using)\b")
+_MEMBER = re.compile(
+    r"\s*(?:(?:pub(?:\(\w+\))?|public|private|protected|readonly|async|export) +)*"
+)
+_TYPED = re.compile(r"\s*(?:(?:public|private|protected|static)\b[\w<>\[\]?,.@ ]*|int|void) \*?")
+_OPTION = re.compile(r"option|argument|flag|\barg\b|\blong\b|\bargv\b", re.IGNORECASE)
+_VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
+
+
+def is_code(path: str) -> bool:
+    """Whether a file is source or settings, and not prose, media or a lock file."""
+    return not _NOT_CODE.search(path)
+
+
+def spellings(name: str) -> set[str]:
+    """A flag may come from a field, and a variable from a setting: `--dry-run` from `dryRun`."""
+    bare = name.lstrip("-")
+    if _VARIABLE.fullmatch(name):
+        return {name, name.lower()}
+    camel = re.sub(r"-(\w)", lambda letter: letter[1].upper(), bare)
+    return {bare, bare.replace("-", "_"), camel}
+
+
+def uses(name: str, before: str, spelling: str, after: str) -> bool:
+    """A comment may be a leftover, unless it is a setting that is there to be uncommented."""
+    return _whole(before, after) and (not _COMMENT.match(before) or after.startswith("="))
+
+
+def defines(name: str, before: str, spelling: str, after: str) -> bool:
+    """A name that the code only called may be a library's, and is still there to be called."""
+    if not _whole(before, after) or _COMMENT.match(before) or spelling != name.lstrip("-"):
+        return False
+    if name.startswith("--"):
+        alone = re.fullmatch(r"""\s*(?:["']?-\w["']?[,|] ?)?--""", before) and after[:1] == ")"
+        return bool(alone or (before[-1:] in "-\"'" and _OPTION.search(before)))
+    if _VARIABLE.fullmatch(name):
+        return True
+    if _DECLARES.search(before):
+        return not (_IMPORTS.match(before) or _LOCAL.fullmatch(before))
+    if _MEMBER.fullmatch(before) and re.match(r" ?:?= |\??: |\(.*\{$", after):
+        return True
+    if _TYPED.fullmatch(before) and after[:1] == "(":
+        return True
+    return bool(re.search(r"""(?:\bname\W{1,4}|^\s*)["']$""", before)) and after[:1] == before[-1]
+
+
+def _whole(before: str, after: str) -> bool:
+    return not re.search(r"\w", before[-1:] + after[:1])

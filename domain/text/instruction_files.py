@@ -1,0 +1,30 @@
+"""Which files coding agents load as instructions, and which folder each speaks for."""
+
+import posixpath
+import re
+
+_NAMES = re.compile(
+    r"(?:^|/)(?:(?:AGENTS?|CLAUDE|GEMINI|MEMORY)(?:\.local|\.override)?\.md"
+    r"|\.(?:cursor|windsurf|cline)rules|\.github/copilot-instructions\.md|\.junie/guidelines\.md"
+    r"|(?:\.(?:claude|windsurf)/rules|\.clinerules|\.github/instructions)/.+\.md"
+    r"|\.cursor/rules/.+\.mdc)$"
+)
+_BORROWED = re.compile(r"(?:^|/)(?:node_modules|vendor|third[_-]party)/")
+SETTINGS = (".claude", ".cursor", ".github", ".windsurf", ".clinerules", ".junie")
+"""The folders in which agents keep instructions for the folder above."""
+
+
+def is_borrowed(path: str) -> bool:
+    """Whether it is part of another project, which this one keeps a copy of."""
+    return bool(_BORROWED.search(path))
+
+
+def is_instruction_file(path: str) -> bool:
+    """Whether an agent loads it by its name. Those of vendored code are another project's."""
+    return bool(_NAMES.search(path)) and not is_borrowed(path)
+
+
+def home_of(path: str) -> str:
+    """The folder that a file's instructions are about."""
+    parts = posixpath.dirname(path).split("/")
+    return "/".join(parts[: min([parts.index(x) for x in SETTINGS if x in parts], default=None)])

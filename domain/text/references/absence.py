@@ -1,0 +1,95 @@
+"""Whether a line says that a thing is there, or would be just as true without it."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from stilltrue.domain.text.references import TICKS, Excerpt, Form
+from stilltrue.domain.text.references.terms import Reference, Setting
+
+
+class Claim(Enum):
+    """`UNSURE` words, such as "legacy", speak of absence only if written after the loss."""
+
+    PRESENT = auto()
+    UNSURE = auto()
+    ABSENT = auto()
+
+
+_GONE = (
+    r"(?:removed|deleted|dropped|retired|replaced|renamed|superseded|eliminated|gone|moved|migrated"
+    r"|switched)"
+)
+_NOT = r"(?:do not|don['’]t|never|must not|should not|shouldn['’]t|no need to)"
+_HISTORY = re.compile(
+    rf"\b(?:(?:was|were|been|we|we['’]ve|got|now) (?:\w+ )?{_GONE}|(?:is|are) gone|no longer"
+    r"|any ?more|formerly|previously|used to (?:be|live|have|use)|(?:does|do)(?: not|n['’]t)"
+    r" exist)\b"
+    rf"|[(—–:;,-] ?{_GONE}\b|^\W*{_GONE}\b",
+    re.IGNORECASE,
+)
+_SUCCEEDS = re.compile(
+    r"\b(?:now|to|by|with|into|use|see|of)\W+(?:(?:in|at|under|lives?|the)\W+)*$"
+)
+_REFUSED = re.compile(
+    rf"(?:\b{_NOT} (?:\w+ )?(?:use|add|create|recreate|re-?introduce|introduce|import|install|run"
+    r"|call|restore|bring|commit|reference|rely|depend|look)|\bavoid|\binstead of|\brather than"
+    r"|\bthere (?:is|are) no|\breplac(?:es|ing)|\bin place of|\bprefer\b.*\bover|❌)"
+    r"(?:(?!\b(?:use|but|instead|see|in|from|to|under|without|when|unless)\b)[^;:(—–]){0,120}$"
+    r"|\b(?:not|no|never|without|was)\W+(?:(?:the|an?)\W+)?$",
+    re.IGNORECASE,
+)
+_OPTIONAL = re.compile(
+    r"\b(?:if|when|unless)\b[^,;]{0,80}\b(?:exists?|present|missing|absent)\b", re.IGNORECASE
+)
+_EXAMPLE = re.compile(
+    r"\b(?:e\.g|for example|for instance|such as|examples?(?: \w+)?\W*:)[^()]*$"
+    r"|\bnam(?:ing|es?|ed)\b.*(?:\blike|\()\W*$",
+    re.IGNORECASE,
+)
+_UNSURE = re.compile(
+    rf"\b(?:{_GONE}|legacy|deprecated|obsolete|old|former|historical\w*|history|changelog|migrat\w+|remov\w+"
+    r"|delet\w+|e\.g|examples?|such as|like|creat\w+|generat\w+|writ(?:e|es|ten)|outputs?|saved?"
+    r"|new|planned|todo|future|upstream|not|never|don['’]t|avoid|wrong|bad|before|would|instead)\b",
+    re.IGNORECASE,
+)
+_PAST_HEADING = re.compile(
+    rf"^\W*(?:recently )?{_GONE}\b|\b(?:no longer|{_NOT} use)\b|^\W*(?:avoid|don['’]ts?)\W*$",
+    re.IGNORECASE,
+)
+_WRONG = re.compile(r"❌|\b(?:bad|wrong|incorrect|don['’]t|avoid|before|old)\b", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*(?:#|//)")
+_REACH = 300
+
+
+def claim(excerpt: Excerpt, part: int, reference: Reference) -> Claim:
+    """What the sentence or line with this number makes of a reference in it."""
+    (start, end), span = excerpt.parts[part], reference.span
+    start, end = max(start, span[0] - _REACH), min(end, span[1] + _REACH)
+    text = TICKS.sub(lambda match: "`" * len(match[0]), excerpt.source[start:end])
+    before, after = (
+        " ".join(x.split()) for x in (text[: span[0] - start], text[span[1] - start :])
+    )
+    sentence = f"{before} `` {after}"
+    near = excerpt.parts[max(part - 20, 0) : part + 2]
+    around = [excerpt.source[slice(*each)] for each in near]
+    if excerpt.form is Form.CODE and _warned(around[: min(part, 20) + 1]):
+        return Claim.ABSENT
+    if _REFUSED.search(f"{before} ") or _OPTIONAL.search(sentence):
+        return Claim.ABSENT
+    if _HISTORY.search(sentence) and not _SUCCEEDS.search(f"{before} "):
+        return Claim.ABSENT
+    is_name = "/" not in excerpt.source[slice(*span)].strip("/")
+    if is_name and reference.setting is not Setting.COMMAND and _EXAMPLE.search(before):
+        return Claim.ABSENT
+    if any(map(_PAST_HEADING.search, excerpt.context[-2:])):
+        return Claim.ABSENT
+    nearby = [sentence, *around[-1:] * (part + 1 < len(excerpt.parts)), *excerpt.context[-2:]]
+    return Claim.UNSURE if any(map(_UNSURE.search, nearby)) else Claim.PRESENT
+
+
+def _warned(lines: Sequence[str]) -> bool:
+    """Whether the nearest comment marks the last of these lines as what not to write."""
+    own = re.search(r"(?:#|//) ?\W*(?:❌|bad|wrong|don['’]t).*", lines[-1], re.IGNORECASE)
+    above = next((line for line in reversed(lines[:-1]) if _COMMENT.match(line)), "")
+    return bool(own or _WRONG.search(above[:16]))

@@ -1,0 +1,107 @@
+"""What a reference is, and what one word of an instruction file can stand for."""
+
+import re
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+from stilltrue.domain.values import Span
+
+
+class Kind(StrEnum):
+    """What a repository can have. A `TOOL` is a package manager, known by its lock file."""
+
+    PATH = "path"
+    TARGET = "target"
+    DEPENDENCY = "dependency"
+    VERSION = "version"
+    TOOL = "tool"
+    NAME = "name"
+
+
+class Thing(NamedTuple):
+    """`detail` is a target's runner, or the version of a dependency."""
+
+    kind: Kind
+    name: str
+    detail: str = ""
+
+
+class Setting(Enum):
+    """Where a reference stands, which says how literally to take it."""
+
+    PROSE = auto()
+    TICKS = auto()
+    LINK = auto()
+    COMMAND = auto()
+    DRAWING = auto()
+    EXAMPLE = auto()
+
+
+class Reference(NamedTuple):
+    """Some words, and each thing that they may mean. `folder` is where a command is run."""
+
+    span: Span
+    things: tuple[Thing, ...]
+    setting: Setting
+    folder: str = ""
+
+
+ANYWHERE = "*"
+"""The folder of a command that picks its own packages."""
+LONGEST = 200
+WILDCARDS = 4
+
+_PATH = re.compile(r"[\w.@*?\[(+$/-][\w.@*?\[\](){},+$/ -]*")
+_FILE = re.compile(
+    r"\.[A-Za-z]\w{0,11}$|\.\{[\w,]+\}$"
+    r"|(?i:make|just|rake|task|docker|container|gem|pip|pod|brew|proc|fast|caddy|tilt|jenkins)file$"
+)
+_PLACE = re.compile(r"(?::\d+(?:[-:,]\d+)*|#[\w.-]*|::?[A-Za-z_][\w:.]*(?:\(\))?)$")
+_PACKAGE = re.compile(r"@?[A-Za-z][\w.-]*(?:/[\w.-]+)*")
+_PINNED = re.compile(
+    rf"({_PACKAGE.pattern})(?:\[[\w,-]+\])? ?(?:@|==|>=|~=| )[v^~]?(\d+(?:\.\d+)*)"
+)
+_NAME = re.compile(r"(?<![\w-])(?:--)?[A-Za-z_][\w]*(?:-[A-Za-z0-9]\w*)*")
+_COINED = re.compile(r"[A-Za-z0-9][_-][A-Za-z0-9]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|^--\w{3}")
+_SPELLINGS = {"tailwind": "tailwindcss", "golang": "go", "postgresql": "postgres"}
+
+
+def path_in(word: str) -> str | None:
+    """The path that a word would be, less any line number, anchor or member after it."""
+    word = _PLACE.sub("", word).replace("\\", "/").removesuffix("/...")
+    if len(word) > LONGEST or len(re.findall(r"\*+", word)) > WILDCARDS:
+        return None
+    fits = _PATH.fullmatch(word) and re.search(r"[^\W\d]", word)
+    return word if fits and "//" not in word and "..." not in word else None
+
+
+def plainly_path(path: str) -> bool:
+    """Whether nothing but a file or a folder is written this way."""
+    return "/" in path or bool(_FILE.search(path))
+
+
+def package(name: str) -> str:
+    """One spelling for a package: "Next.js" is `next`, and "Foo_Bar" is `foo-bar`."""
+    plain = re.sub(r"(?<=\w{3})\.?js$", "", name.lower().replace("_", "-"))
+    return _SPELLINGS.get(plain, plain)
+
+
+def as_package(word: str) -> tuple[Thing, ...]:
+    """The dependency that a word would be, with its version if it has one."""
+    if pinned := _PINNED.fullmatch(word):
+        return (Thing(Kind.VERSION, package(pinned[1]), pinned[2]),)
+    return (Thing(Kind.DEPENDENCY, package(word)),) if _PACKAGE.fullmatch(word) else ()
+
+
+def coined(word: str) -> bool:
+    """Whether a word is shaped like an identifier, a flag or a variable, and unlike English."""
+    return 4 < len(word) <= LONGEST and bool(_COINED.search(word))
+
+
+def names(code: str, start: int, setting: Setting) -> list[Reference]:
+    """The identifiers, flags and variables in some code."""
+    return [
+        Reference((start + at.start(), start + at.end()), (Thing(Kind.NAME, at[0]),), setting)
+        for at in _NAME.finditer(code)
+        if coined(at[0])
+    ]
