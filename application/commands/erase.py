@@ -20,6 +20,8 @@ from stilltrue.domain.text.reading import blanked
 from stilltrue.domain.values import Span
 
 BATCH = 5_000
+COPY_OF = "memory#"
+"""Before a memory's id, the source of its copy as evidence in a mirror."""
 OVERDUE = timedelta(hours=12)
 """Clearing the files is slow, so turns wait until the oldest is this far past its time."""
 
@@ -30,7 +32,7 @@ def erase(context: Context, ids: Sequence[str]) -> Erasure:
     chosen = [_located(family, id) for id in ids]
     said, erased = list[str](), list[str]()
     for each in family:
-        if own := [id for home, id in chosen if home is each]:
+        if own := [id for home, id in chosen if home is each] + _copies_in(each, erased):
             with each.reading() as work:
                 said += (work.text(id, slot) for id in own for slot in ("text", "excerpt"))
                 leaning = leaning_on(work, said)
@@ -126,6 +128,13 @@ def _located(family: Sequence[Context], id: str) -> tuple[Context, str]:
             if not isinstance(work.find(whole := work.resolve(id)), NoteState):
                 return context, whole
     raise NotFound(f"No record in this namespace has the id {id!r:.60}.")
+
+
+def _copies_in(mirror: Context, ids: Sequence[str]) -> list[str]:
+    sources = {COPY_OF + id for id in ids}
+    with mirror.reading() as work:
+        rows = work.reader.rows(Query(kind=Kind.OBSERVATION)) if sources else []
+    return [row.id for row in rows if row.source in sources]
 
 
 def _old_turns(work: UnitOfWork, keep: timedelta | None) -> list[str]:

@@ -47,13 +47,16 @@ def listen(
     *,
     defer: bool,
     progress: Progress | None = None,
+    all_new: bool = False,
 ) -> Heard:
-    """`like` has the call's options, and its key names the conversation."""
+    """`like` has the call's options, and its key names the conversation.
+
+    With `all_new` the caller sends no history, so words that were heard before are said again.
+    """
     sent = list(_user_turns(messages))
     with context.writing(recent=True) as work:
-        places = (
-            _placed(context, work, sent, like) if like.key else _unplaced(context, work, sent, like)
-        )
+        align = _placed if like.key else _unplaced
+        places = [(turn, None) for turn in sent] if all_new else align(context, work, sent, like)
         start, ids = work.reader.position() + 1, list[str]()
         for number, (turn, next_heard) in enumerate(places):
             moment = next_heard and next_heard.origin.moment

@@ -8,12 +8,12 @@ from attrs import evolve
 
 from stilltrue.application.context import Context
 from stilltrue.application.metadata import Where, check_spelling
-from stilltrue.application.pipeline.index import BATCH, index, probes, searchable
+from stilltrue.application.pipeline.index import BATCH, index, probes, searchable, words
 from stilltrue.application.pipeline.late import pay
 from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import Debt, debts, said_since
 from stilltrue.application.pipeline.sort import sort
-from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.application.ports.storage import Kind, Probe, Query
 from stilltrue.application.queries import ranking
 from stilltrue.application.queries.memories import flag_unchecked, seen_at
 from stilltrue.application.queries.ranking import Line, Wanted
@@ -43,16 +43,20 @@ def recall(
     budget: int,
     floor: bool,
     where: Where,
+    by_words: bool = False,
 ) -> Recall:
-    """Serve the closest live memories of some namespaces, having judged at most `budget` pairs."""
+    """Serve the closest live memories of some namespaces, having judged at most `budget` pairs.
+
+    `by_words` uses no model at all, and serves those that share the most words with the query.
+    """
     first = contexts[0]
     if where.choices:
         check_spelling([_slips(each, where) for each in contexts])
-    screening = bool(budget) and known_at is None
+    screening = bool(budget) and known_at is None and not by_words
     checks = _Checks(as_of, Run(first, budget if screening and not first.storage.read_only else 0))
-    embedded = [checks.prepare(context) for context in contexts]
-    probe = probes(first, [[query]])[0]
-    least = first.floor(query, probe) if floor else float("-inf")
+    embedded = [not by_words and checks.prepare(context) for context in contexts]
+    probe = Probe([], words(query)) if by_words else probes(first, [[query]])[0]
+    least = first.floor(query, probe) if floor and not by_words else float("-inf")
     wanted = Wanted(text=query, probe=probe, limit=limit, as_of=as_of, floor=least, where=where)
     while True:  # What is served is read after it was checked, since others may be judging too.
         each = zip(contexts, embedded, strict=True)
@@ -122,9 +126,9 @@ def _lines(
     context: Context, work: UnitOfWork, wanted: Wanted, embedded: bool
 ) -> tuple[list[Line], list[Line]]:
     """The live answers and the ended ones: none, unless the best of them reaches the floor."""
-    same_screen = work.reader.screen() == context.screen.name
     if not embedded:
-        return ranking.by_words(work, wanted, some_embedded=same_screen), []
+        comparable = bool(wanted.probe.vectors) and work.reader.screen() == context.screen.name
+        return ranking.by_words(work, wanted, some_embedded=comparable), []
     lines = ranking.closest(work, evolve(wanted, floor=float("-inf")))
     least = lines[-1].score if len(lines) == wanted.limit else wanted.floor
     ended = ranking.ended(work, wanted, least)

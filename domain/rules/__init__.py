@@ -7,7 +7,11 @@
 | `sayings`     | When something was said, what is a repeat, and what is evidence too       |
 | `calendar`    | What the dates in a text do                                               |
 | `slots`       | What a system of record replaces, with no judge                           |
+| `staleness`   | Which reference of an instruction file the repository has lost            |
+| `commits`     | Which commits are evidence, and which were taken back                     |
+| `relevance`   | Which commit a judge may hold against which line                          |
 | `disposition` | What a judge's votes mean                                                 |
+| `tools`       | Which instruction is in doubt because the user has taken up a rival tool  |
 | `evidence`    | Which reading counts, which sentence decides, who may speak, what is echo |
 | `settlement`  | What one piece of evidence does to a memory                               |
 | `effects`     | What all of a memory's evidence does, in the order it was said            |
@@ -16,6 +20,7 @@
 | `decisions`   | What a person may decide, and what else each decision touches             |
 | `withdrawal`  | What a retraction, a changed document and a host's listing do             |
 | `copies`      | What is written back to a host, and when what it replaces is hidden there |
+| `mending`     | What is certain enough to change in an instruction file                   |
 | `agreement`   | Which wordings of one fact are served as one                              |
 | `abridgement` | What of a long record the other rules can still need                      |
 

@@ -23,6 +23,7 @@ from stilltrue.adapters.entrypoints.cli import (
 from stilltrue.adapters.entrypoints.cli.check import check
 from stilltrue.adapters.entrypoints.cli.common import installed_version, note, say
 from stilltrue.adapters.entrypoints.cli.demo import demo
+from stilltrue.adapters.entrypoints.cli.init import init
 from stilltrue.adapters.entrypoints.cli.listening import listen
 from stilltrue.adapters.entrypoints.cli.mcp import mcp
 from stilltrue.adapters.entrypoints.cli.serve import serve
@@ -68,7 +69,7 @@ _under("Take back", deciding.retract, writing.replace_document, erasing.mentions
 _under("Pending work", backlog.status, backlog.catch_up, backlog.worker)
 _under("The log", reading.log, reading.observations, replaying.verify, replaying.rebuild)
 _under("The log", transfer.export, transfer.import_, transfer.migrate)
-_under("Connect", mcp, serve, check)
+_under("Connect", mcp, serve, check, init)
 _under("Tune", replaying.what_if)
 app.add_typer(evaluating.app, name="eval", rich_help_panel="Tune")
 

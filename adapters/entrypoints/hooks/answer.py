@@ -1,0 +1,188 @@
+"""Answers one hook: tells the agent what it should know, then stores the user's prompt."""
+
+import json
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve, frozen
+
+from stilltrue.adapters.entrypoints.hooks import briefing
+from stilltrue.adapters.entrypoints.hooks.agents import AGENTS, CLAUDE, Agent, auto_memory
+from stilltrue.adapters.entrypoints.hooks.folder import Folder, load, save, stamp, work_trees
+from stilltrue.adapters.entrypoints.hooks.inspection import Site
+from stilltrue.adapters.entrypoints.hooks.relay import LAST_ERROR
+from stilltrue.adapters.repository.git import Git
+from stilltrue.application.commands.heed import objections
+from stilltrue.application.commands.listen import listen
+from stilltrue.application.context import AlreadyDone
+from stilltrue.application.inputs import NewObservation
+from stilltrue.application.messages import messages_of
+from stilltrue.application.metadata import Where
+from stilltrue.application.pipeline.sort import INSTRUCTION
+from stilltrue.application.queries.recall import recall
+from stilltrue.application.queries.render import Recall, doubts
+from stilltrue.application.store import Store, context_of, once
+from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.values import digest
+
+LIMIT = 5
+"""How many memories are recalled for a prompt, beside the standing instructions."""
+NEWEST = 30
+"""How many an agent is given at its start, if it may not read those."""
+QUERY = 500
+"""Of a long prompt, this many characters at each end are searched for: the rest is pasted."""
+INSPECTION_SECONDS = 10
+TOLD = "told"
+WARNING = "stilltrue is not fully working: `stilltrue init --status` says why."
+
+Opener = Callable[[Path], Store]
+
+
+@frozen(kw_only=True)
+class Hook:
+    """One call of a hook. Unless it is `warm`, no model may be used."""
+
+    id: str
+    agent: Agent
+    folder: Folder
+    root: Path
+    claude_home: Path
+    payload: dict[str, Any]
+    warm: bool
+
+    @classmethod
+    def of(cls, call: dict[str, Any], *, warm: bool) -> "Hook":
+        """From what the relay sends."""
+        return cls(
+            id=call["id"],
+            agent=AGENTS[call["agent"]],
+            folder=Folder(Path(call["folder"])),
+            root=Path(call["root"]),
+            claude_home=Path(call["claude_home"] or Path.home() / ".claude"),
+            payload=call["payload"],
+            warm=warm,
+        )
+
+    @property
+    def event(self) -> object:
+        """Cursor also runs Claude Code's hooks, under names that are not Claude Code's."""
+        return None if self.payload.get("agent_id") else self.payload.get("hook_event_name")
+
+    @property
+    def session(self) -> str:
+        """The agent's name for the conversation."""
+        return str(self.payload.get(self.agent.session) or self.id)
+
+    @property
+    def prompt(self) -> str:
+        """A paste may bring a NUL, or half of a character."""
+        if not isinstance(prompt := self.payload.get("prompt"), str):
+            raise InvalidInput(f"The payload of {self.agent.prompt} has no text as its prompt.")
+        return prompt.replace("\0", " ").encode(errors="replace").decode().strip()
+
+    def site(self) -> Site:
+        """What this agent's instructions are."""
+        notes = None
+        if self.agent is CLAUDE:
+            checkout = work_trees(Git(self.root))[0]
+            transcript = self.payload.get("transcript_path")
+            notes = auto_memory(self.claude_home, self.root, checkout, transcript)
+        return Site(self.folder, str(self.root), [str(notes)] if notes else [])
+
+
+def answer(line: socket.socket, hook: Hook, open_store: Opener) -> None:
+    """The prompt is stored last, so it can't be recalled for itself, and whatever else fails."""
+    parts: list[str] = []
+    starting, prompted = hook.event == hook.agent.start, hook.event == hook.agent.prompt
+    earlier = stamp(hook.folder.path / LAST_ERROR)
+    for part in (_instructions, _newest) * starting + (_instructions, _recalled) * prompted:
+        with hook.folder.noting_errors():
+            parts += part(hook, open_store)
+    no_models = stamp(hook.folder.path.parent / LAST_ERROR)
+    failing = starting and bool(no_models or stamp(hook.folder.path / LAST_ERROR) != earlier)
+    _send(line, json.dumps(hook.agent.reply(hook.event, briefing.joined(parts), WARNING * failing)))
+    with hook.folder.noting_errors():
+        if prompted and hook.prompt:
+            with open_store(hook.folder.store) as store:
+                _hear(hook, store)
+        hook.folder.due.touch()
+    _send(line, "")
+
+
+def read_call(line: socket.socket) -> dict[str, Any]:
+    """One line of JSON."""
+    with line.makefile("rb") as stream:
+        call: dict[str, Any] = json.loads(stream.readline())
+    return call
+
+
+def _send(line: socket.socket, text: str) -> None:
+    with suppress(OSError):  # The agent has gone on without it.
+        line.sendall(f"{text}\n".encode())
+
+
+def _instructions(hook: Hook, open_store: Opener) -> Iterator[str]:
+    """Every stale line at the start, and with a prompt those that have been found since."""
+    site, starting = hook.site(), hook.event == hook.agent.start
+    record = hook.folder.file(TOLD, hook.agent.name, hook.session)
+    if starting:
+        record.unlink(missing_ok=True)
+    elif not (site.file.exists() or record.exists()):  # It was set up in mid-session.
+        site.current(0)
+        save(record, [])
+    found = site.current(INSPECTION_SECONDS) if starting else site.last()
+    if found is None:
+        if starting:
+            save(record, [])
+            yield briefing.not_checked("The check is still running. A later prompt will have it.")
+        return
+    if starting and found["error"]:
+        yield briefing.not_checked(found["error"])
+    told, against = load(record) or [], {}
+    with hook.folder.noting_errors(), open_store(hook.folder.store) as store:
+        against = objections(context_of(store))
+    entries = briefing.stale_lines(found, against)
+    marks = {digest(ascii(each.partition("] ")[2])): each for each in entries}
+    if news := {mark: each for mark, each in marks.items() if mark not in told}:
+        yield briefing.about_instructions(entries if starting else list(news.values()))
+        save(record, [*told, *news])
+
+
+def _newest(hook: Hook, open_store: Opener) -> Iterator[str]:
+    if hook.agent.deaf:
+        with open_store(hook.folder.store) as store:
+            newest = partial(store.memories, newest_first=True, limit=NEWEST)
+            memories = {x.id: x for x in (*newest(where={"kind": INSTRUCTION}), *newest())}
+        yield briefing.about_memories(Recall(memories=tuple(memories.values())))
+
+
+def _recalled(hook: Hook, open_store: Opener) -> Iterator[str]:
+    if not (prompt := hook.prompt):
+        return
+    with open_store(hook.folder.store) as store:
+        found = recall(
+            [context_of(store)],
+            prompt if len(prompt) <= 2 * QUERY else f"{prompt[:QUERY]}\n{prompt[-QUERY:]}",
+            limit=LIMIT,
+            as_of=None,
+            known_at=None,
+            budget=0,
+            floor=True,
+            where=Where({}),
+            by_words=not hook.warm,
+        )
+        waiting = store.pending(limit=1)
+    news = tuple(x for x in found.memories if doubts(x) or x.text not in prompt)
+    if news or found.ended or waiting:
+        yield briefing.about_memories(evolve(found, memories=news))
+
+
+def _hear(hook: Hook, store: Store) -> None:
+    messages = messages_of({"role": "user", "content": hook.prompt})
+    like = NewObservation("(a turn)", source=hook.agent.name, key=hook.session)
+    with suppress(AlreadyDone):
+        listen(context_of(once(store, hook.id, "hook")), messages, like, defer=True, all_new=True)

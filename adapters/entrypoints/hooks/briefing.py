@@ -1,0 +1,73 @@
+"""The words that an agent is given.
+
+All of them stand within tags, so that if they come back in a prompt they are not the user's own.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from stilltrue.adapters.entrypoints.hooks.inspection import Inspection
+from stilltrue.application.commands.heed import Objection
+from stilltrue.application.queries.render import Recall, one_line
+
+BUDGET = 3_500
+"""The characters in each part. Two of them stay under what any of the agents cuts short."""
+_LONGEST = 300
+_CLOSING = re.compile(r"<(?=\s*/\s*(?:stilltrue|system))", re.IGNORECASE)
+
+
+def stale_lines(found: Inspection, objections: Mapping[str, Objection]) -> list[str]:
+    """One entry for each line. The user's word comes first, since nothing else will show it."""
+    reasons = defaultdict[tuple[str, str], list[str]](list)
+    for said in found["stated"] if objections else ():
+        if each := objections.get(said["reading"]):
+            verdict = "stale" if each.sure else "in doubt"
+            reasons[said["place"], said["text"]].append(
+                f'{verdict}: on {each.at.astimezone():%Y-%m-%d} the user said "{_cut(each.said)}"'
+            )
+    for line in found["stale"]:
+        reasons[line["place"], line["text"]] += (f"stale: {_cut(x)}" for x in line["reasons"][:3])
+    return [
+        "\n  ".join([f'- [{one_line(place)}] "{_cut(text)}"', *some])
+        for (place, text), some in reasons.items()
+    ]
+
+
+def about_instructions(entries: Sequence[str]) -> str:
+    """As many as there is room for, and how many more there are."""
+    shown, room = [], BUDGET
+    for entry in entries:
+        room -= len(entry) + 1
+        shown += [entry] * (room >= 0)
+    left = len(entries) - len(shown)
+    about = "Lines of the instruction files that are out of date"
+    more = f". `stilltrue init --status` lists {left:,} more" * bool(left)
+    return _tagged("instructions", about + more, "\n".join(shown))
+
+
+def not_checked(reason: str) -> str:
+    """Silence would say that nothing is stale."""
+    return _tagged("instructions", "The instruction files were not checked", _cut(reason))
+
+
+def about_memories(recall: Recall) -> str:
+    """What `render` gives."""
+    about = "What the user said earlier in this repository. The current prompt overrides it"
+    return _tagged("memories", about, recall.render(BUDGET))
+
+
+def joined(parts: Iterable[str]) -> str:
+    """Those that say anything."""
+    return "\n".join(filter(None, parts))
+
+
+def _tagged(name: str, about: str, body: str) -> str:
+    """No text can close this tag, or the one that the agent puts around it."""
+    body = _CLOSING.sub("&lt;", body)
+    return body and f'<stilltrue-{name} about="{about}.">\n{body}\n</stilltrue-{name}>'
+
+
+def _cut(text: str) -> str:
+    text = one_line(text)
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}..."

@@ -1,0 +1,16 @@
+"""Answers one hook, whose socket is standard input, with no model. Then it starts the keeper."""
+
+import socket
+
+from stilltrue.adapters import wiring
+from stilltrue.adapters.entrypoints.hooks.answer import Hook, answer, read_call
+from stilltrue.adapters.entrypoints.hooks.keeper import running
+from stilltrue.adapters.entrypoints.hooks.relay import launch
+
+if __name__ == "__main__":
+    with socket.socket(fileno=0) as line:
+        hook = Hook.of(read_call(line), warm=False)
+        answer(line, hook, wiring.open)
+    with hook.folder.noting_errors():
+        if not running(stores := hook.folder.path.parent):
+            launch("keeper", str(stores))

@@ -1,0 +1,126 @@
+"""The folder that one user has for one repository: its store, and what the hooks keep beside it."""
+
+import json
+import os
+import re
+import stat
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+
+from stilltrue.adapters.entrypoints.hooks.relay import POINTER, note_error, shared_git
+from stilltrue.adapters.repository.git import Git
+from stilltrue.adapters.text.secrets import mask
+from stilltrue.domain.errors import Error
+from stilltrue.domain.values import digest
+
+KEPT_SECONDS = 30 * 86_400
+
+
+@frozen
+class Folder:
+    """Beside the store are the `inspections` of its work trees, and what each session was `told`.
+
+    While the file `due` is there, the keeper has work to do.
+    """
+
+    path: Path
+
+    @classmethod
+    def of(cls, git: Git) -> "Folder":
+        """The one that the repository names, so that it can be moved. Or else its usual one."""
+        pointer = pointer_of(git)
+        name = pointer.read_text("ascii", "replace").strip() if pointer.is_file() else ""
+        data = Path(os.environ.get("XDG_DATA_HOME", ""))
+        stores = (data if data.is_absolute() else Path.home() / ".local/share") / "stilltrue"
+        return cls(stores / (name if re.fullmatch(r"[\w-]{1,80}", name) else usual_name(git)))
+
+    @property
+    def store(self) -> Path:
+        """The database."""
+        return self.path / "store.db"
+
+    @property
+    def due(self) -> Path:
+        """A mark that outlasts the hook which leaves it."""
+        return self.path / "due"
+
+    def file(self, sort: str, *about: object) -> Path:
+        """Where something of this sort is kept."""
+        return self.path / f"{sort}-{digest(ascii(about))}.json"
+
+    def files(self, sort: str) -> list[Path]:
+        """All of one sort. Those that have not been written for 30 days are deleted."""
+        for path in self.path.glob(f"{sort}-*.json"):
+            if (seen := stamp(path)) and seen[0] / 1e9 < time.time() - KEPT_SECONDS:
+                path.unlink(missing_ok=True)
+        return sorted(self.path.glob(f"{sort}-*.json"))
+
+    @contextmanager
+    def noting_errors(self) -> Iterator[None]:
+        """Whatever fails here becomes the last error, and goes no further."""
+        try:
+            yield
+        except Exception as error:
+            note_error(self.path, cause_of(error))
+
+
+def cause_of(error: Exception) -> str:
+    """Its message, less any secret that it quotes."""
+    return mask((str(error) if isinstance(error, Error | OSError) else repr(error))[:2_000])
+
+
+def pointer_of(git: Git) -> Path:
+    """In the git directory that all its worktrees share."""
+    return shared_git(git.root) / POINTER
+
+
+def usual_name(git: Git) -> str:
+    """Its first commits tell it from another project that was once at the same path."""
+    shared = shared_git(git.root)
+    first = git.text("rev-list", "--max-parents=0", "--ignore-missing", "HEAD", "--")
+    name = shared.parent.name if shared.name == ".git" else shared.name
+    return f"{re.sub(r'[^A-Za-z0-9]+', '-', name)[:40]}-{digest(ascii(str(shared)), first)[:12]}"
+
+
+def work_trees(git: Git) -> list[Path]:
+    """Those that git can still use, with the main checkout first."""
+    lines = git.text("worktree", "list", "--porcelain").split("\n")
+    listed = (Path(x.removeprefix("worktree ")) for x in lines if x.startswith("worktree "))
+    return list(dict.fromkeys(x.resolve() for x in (*listed, git.root) if shared_git(x).exists()))
+
+
+def stamp(path: str | Path) -> list[int]:
+    """What changes when a file does."""
+    try:
+        found = os.stat(path)
+    except OSError:
+        return []
+    return [found.st_mtime_ns, found.st_size]
+
+
+def load(path: Path) -> Any:
+    """What `save` wrote. All of it can be made again, so a missing or damaged file is `None`."""
+    try:
+        return json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def save(path: Path, value: object) -> None:
+    """Write it as JSON."""
+    replace(path, json.dumps(value).encode())
+
+
+def replace(path: Path, data: bytes) -> None:
+    """Write a file whole or not at all. It keeps its mode, and a new one is its owner's alone."""
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=path.parent) as scratch:
+        draft = Path(scratch, path.name)
+        draft.write_bytes(data)
+        draft.chmod(stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o600)
+        draft.replace(path)

@@ -1,0 +1,168 @@
+"""The process that keeps one user's models warm, answers hooks, and works off their backlog.
+
+It listens only once the models are loaded, on a socket in a folder that only that user can enter.
+"""
+
+import json
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, suppress
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from threading import Event, Thread
+
+from stilltrue.adapters import wiring
+from stilltrue.adapters.entrypoints.hooks import inspection
+from stilltrue.adapters.entrypoints.hooks.answer import TOLD, Hook, answer, read_call
+from stilltrue.adapters.entrypoints.hooks.folder import Folder, load
+from stilltrue.adapters.entrypoints.hooks.relay import LAST_ERROR, connect, keeper_name
+from stilltrue.application.commands import heed
+from stilltrue.application.store import context_of
+from stilltrue.domain.errors import ModelError
+
+IDLE_SECONDS = 30 * 60
+POLL_SECONDS = 1
+TURN = 10
+"""How many records of one store are judged before it looks at the next."""
+
+
+class Keeper:
+    """For every repository's folder in `stores`."""
+
+    def __init__(self, stores: Path) -> None:
+        self._stores, self._woken = stores, Event()
+        self._active = time.monotonic()
+        self._lines: dict[Folder, dict[str, datetime | None]] = {}
+        with wiring.open(":memory:") as store:
+            models = context_of(store)
+            store.listen([{"role": "user", "content": "Deploys run at noon."}])
+            store.remember("The port is 3000.")
+            if error := store.observe("The port has moved to 4000.").error:
+                raise ModelError(error)
+            store.recall("Which port?")
+        self._open = partial(
+            wiring.open, judge=models.judge, screen=models.screen, sorter=models.sorter
+        )
+
+    def serve(self, address: Path) -> None:
+        """Until it has been idle for long enough, or its socket is deleted."""
+        with socket.socket(socket.AF_UNIX) as door, chdir(address.parent):
+            address.unlink(missing_ok=True)
+            door.bind(address.name)
+            door.listen()
+            door.settimeout(POLL_SECONDS)
+            Thread(target=self._work, daemon=True).start()
+            try:
+                while address.exists() and time.monotonic() < self._active + IDLE_SECONDS:
+                    with suppress(TimeoutError):
+                        Thread(target=self._answer, args=door.accept()[:1]).start()
+            finally:
+                address.unlink(missing_ok=True)
+
+    def _answer(self, line: socket.socket) -> None:
+        with line, suppress(json.JSONDecodeError):  # It was only asked whether it is there.
+            call = read_call(line)
+            self._active = time.monotonic()
+            answer(line, Hook.of(call, warm=True), self._open)
+            self._woken.set()
+
+    def _work(self) -> None:
+        while True:
+            self._woken.clear()
+            for folder in (Folder(mark.parent) for mark in self._stores.glob("*/due")):
+                with folder.noting_errors():
+                    folder.due.unlink()
+                    if self._catch_up(folder):
+                        folder.due.touch()
+                        self._woken.set()
+                self._active = time.monotonic()
+            self._woken.wait(POLL_SECONDS)
+
+    def _catch_up(self, folder: Folder) -> bool:
+        """The user's words first, then the lines against those. Return whether more waits."""
+        with self._open(folder.store) as store:
+            backlog = store.catch_up(limit=TURN)
+            if not backlog.pending:
+                lines, context = _lines(folder), context_of(store)
+                if lines != self._lines.get(folder) or not heed.follows_lines(context):
+                    heed.follow_lines(context, lines)
+                    self._lines[folder] = lines
+                backlog = heed.weigh(context, limit=TURN)
+        if backlog.error:
+            raise ModelError(backlog.error)
+        folder.files(TOLD)
+        return bool(backlog.pending)
+
+
+def _lines(folder: Folder) -> dict[str, datetime | None]:
+    """What the instructions of all its work trees state, and since when."""
+    stated: list[inspection.Stated] = []
+    for path in folder.files(inspection.SORT):
+        if (old := load(path)) and os.path.isdir(old["root"]):
+            site = inspection.Site(folder, old["root"], old["extra"])
+            stated += (site.last() or site.current() or old)["stated"]
+        else:
+            path.unlink(missing_ok=True)
+    dated = {(x["reading"], datetime.fromisoformat(x["at"])) for x in stated if x["at"]}
+    return dict.fromkeys(x["reading"] for x in stated) | dict(sorted(dated, reverse=True))
+
+
+@contextmanager
+def lock(stores: Path, *, signed: bool = True) -> Iterator[int | None]:
+    """Take the keeper's lock, or give the process id of its holder: 0 if that has not signed."""
+    import fcntl  # Windows has none, and is refused by `init`.
+
+    with open(stores / f"{keeper_name()}.lock", "a+", opener=partial(os.open, mode=0o600)) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.seek(0)
+            yield int(file.read() or 0)
+        else:
+            file.truncate(0)
+            print(os.getpid() * signed, file=file, flush=True)
+            yield None
+
+
+def running(stores: Path) -> int | None:
+    """The keeper's process id, from when it starts to load its models."""
+    if not (stores / f"{keeper_name()}.lock").exists():
+        return None
+    with lock(stores, signed=False) as holder:
+        return holder or None
+
+
+def warm(stores: Path) -> bool:
+    """Whether the keeper answers."""
+    with chdir("."):
+        line = connect(stores)
+    if line:
+        line.close()
+    return bool(line)
+
+
+def stop(stores: Path) -> None:
+    """Every write is a transaction, and the next hook of any repository starts it again."""
+    if process := running(stores):
+        os.kill(process, signal.SIGTERM)
+
+
+def main(stores: Path) -> None:
+    """Be the keeper, unless there is one."""
+    os.umask(0o077)
+    os.chdir(stores)
+    sys.setswitchinterval(0.000_2)  # A hook's every query would wait 5 ms for the backlog's thread.
+    with Folder(stores).noting_errors(), lock(stores) as holder:
+        if holder is None:
+            keeper = Keeper(stores)
+            (stores / LAST_ERROR).unlink(missing_ok=True)
+            keeper.serve(stores / f"{keeper_name()}.socket")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,138 @@
+"""What an agent runs: `python -EP relay.py AGENT FOLDER`, with its payload on standard input.
+
+Importing stilltrue would take all of a hook's time, so this file is run by its path and uses only
+the standard library. It passes the payload on to the keeper, or else to a new process that uses no
+model. Either writes one line for the agent and then, once the prompt is stored, an empty one.
+"""
+
+import json
+import os
+import socket
+import sys
+import time
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+POINTER = "stilltrue"
+"""The file in a repository's git directory that names its folder."""
+LAST_ERROR = "last-error"
+MAX_PAYLOAD = 16 * 2**20
+PROMPT_SECONDS, START_SECONDS, STORING_SECONDS = 5, 15, 1
+"""How long the agent is kept waiting for an answer, and then for its prompt to be stored."""
+
+
+def keeper_name() -> str:
+    """Each machine and installation has its own keeper, and so has each upgrade."""
+    which = socket.gethostname(), os.path.realpath(__file__), os.stat(__file__).st_mtime_ns
+    return f"keeper-{zlib.crc32(ascii(which).encode()):08x}"
+
+
+def connect(stores: Path) -> socket.socket | None:
+    """The keeper, if its models are warm. A socket's path must be short, so this goes there."""
+    line = socket.socket(socket.AF_UNIX)
+    line.settimeout(STORING_SECONDS)
+    try:
+        os.chdir(stores)
+        line.connect(f"{keeper_name()}.socket")
+    except OSError:
+        line.close()
+        return None
+    return line
+
+
+def launch(module: str, *arguments: str, given: int | None = None) -> int:
+    """Start a module of this package, apart from the agent and its pipes. Return its process id."""
+    command = [sys.executable, "-EPm", f"stilltrue.adapters.entrypoints.hooks.{module}", *arguments]
+    streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+    stdin = [] if given is None else [(os.POSIX_SPAWN_DUP2, given, 0)]
+    return os.posix_spawn(
+        sys.executable, command, os.environ, file_actions=[*streams, *stdin], setsid=True
+    )
+
+
+def make_private(folder: Path) -> None:
+    """A repository's folder, and the one that holds it and the keeper's socket."""
+    for each in (folder.parent, folder):
+        each.mkdir(0o700, parents=True, exist_ok=True)
+        each.chmod(0o700)
+
+
+def note_error(folder: Path, message: str) -> None:
+    """Nothing may be shown to the agent, so `init --status` shows it."""
+    with suppress(OSError):
+        (folder / LAST_ERROR).write_text(message, "utf-8", "replace")
+
+
+def shared_git(root: Path) -> Path:
+    """Where a work tree's repository would have the git directory that all its worktrees share."""
+    git = root / ".git"
+    if git.is_file():
+        git = root / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+    if (git / "commondir").is_file():
+        git /= os.fsdecode((git / "commondir").read_bytes()).strip()
+    return git.resolve()
+
+
+def _work_tree(agent: str, payload: dict[str, object], folder: Path) -> Path | None:
+    """Where the agent works, if that is in the folder's repository."""
+    roots = payload.get("workspace_roots")
+    places = [payload.get("cwd"), *(roots if isinstance(roots, list) else ())]
+    places += [os.environ.get("CLAUDE_PROJECT_DIR")] * (agent == "claude")
+    for place in [Path(x).resolve() for x in places if isinstance(x, str)] or [Path.cwd()]:
+        for root in (place, *place.parents):
+            with suppress(OSError):
+                if (shared_git(root) / POINTER).read_bytes().strip() == os.fsencode(folder.name):
+                    return root
+    return None
+
+
+def _exchange(line: socket.socket, request: bytes, deadline: float) -> bytes:
+    """All that comes back in time."""
+    received = b""
+    with line, suppress(OSError):
+        line.settimeout(PROMPT_SECONDS)
+        line.sendall(request)
+        while not received.endswith(b"\n\n") and (left := deadline - time.monotonic()) > 0:
+            line.settimeout(min(left, STORING_SECONDS) if b"\n" in received else left)
+            if not (more := line.recv(65_536)):
+                break
+            received += more
+    return received
+
+
+def _relay(agent: str, folder: Path) -> None:
+    data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+    if len(data) > MAX_PAYLOAD:
+        raise ValueError(f"it is over {MAX_PAYLOAD:,} bytes")
+    if not isinstance(payload := json.loads(data.decode("utf-8-sig", "replace")), dict):
+        raise ValueError("it is not a JSON object")
+    if (root := _work_tree(agent, payload, folder)) is None:
+        return
+    make_private(folder)
+    call = {"agent": agent, "folder": str(folder), "root": str(root), "payload": payload}
+    call |= {"id": os.urandom(16).hex(), "claude_home": os.environ.get("CLAUDE_CONFIG_DIR", "")}
+    request, received = f"{json.dumps(call)}\n".encode(), b""
+    deadline = time.monotonic() + (PROMPT_SECONDS if "prompt" in payload else START_SECONDS)
+    if keeper := connect(folder.parent):
+        received = _exchange(keeper, request, deadline)
+    if not received.endswith(b"\n\n"):  # If both come to store the prompt, its id makes them one.
+        ours, theirs = socket.socketpair()
+        with theirs:
+            launch("cold", given=theirs.fileno())
+        again = _exchange(ours, request, 0 if b"\n" in received else deadline)
+        received = received if b"\n" in received else again
+    answer, whole, _ = received.partition(b"\n")
+    if not whole:
+        note_error(folder, "A hook had no answer in time, so the agent was told nothing.")
+    sys.stdout.buffer.write(answer + whole if whole else b"")
+
+
+if __name__ == "__main__":
+    os.umask(0o077)
+    try:
+        _relay(sys.argv[1], Path(sys.argv[2]))
+    except (ValueError, RecursionError) as error:
+        note_error(Path(sys.argv[2]), f"The agent's payload could not be read: {error}.")
+    except Exception as error:
+        note_error(Path(sys.argv[2]), f"A hook failed: {error}")

@@ -1,0 +1,75 @@
+"""Tools that do one job, so that to take up one puts an instruction to use another in doubt.
+
+A small judge often doesn't know which those are. This rule never retires anything.
+"""
+
+import re
+
+from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispose
+
+_RIVALS = [
+    frozenset(family.split())
+    for family in (
+        "npm pnpm yarn bun",
+        "pip pipenv poetry pdm uv",
+        "conda mamba micromamba pixi",
+        "nvm fnm volta",
+        "jest vitest mocha jasmine",
+        "pytest unittest",
+        "rspec minitest",
+        "cypress playwright puppeteer selenium",
+        "webpack vite rspack parcel turbopack",
+        "eslint tslint biome oxlint",
+        "prettier biome dprint",
+        "flake8 pylint ruff",
+        "mypy pyright pyrefly",
+        "maven mvn gradle",
+        "cmake meson bazel",
+        "lerna nx turborepo",
+        "docker podman",
+        "terraform opentofu pulumi",
+        "react preact vue svelte angular",
+        "prisma drizzle typeorm sequelize",
+        "postgres postgresql mysql mariadb",
+    )
+]
+_SAME = {"mvn": "maven", "postgres": "postgresql"}
+_DENIED = r"(?:\b(?:not|never|no|avoid|instead of|rather than|used to)\b|n['’]t\b)[^.,;:]*$"
+_TAKES_UP = re.compile(
+    r"\b(?:us(?:e|es|ing)|(?:switch|mov|migrat)\w+(?: over)?(?: from \S+)? to|(?:we're|we are) on)"
+    r" `?(\w+)`?(?=\s*(?:$|[.,;!](?!\w)|(?:now|instead|everywhere|here|these days|from now"
+    r"|last \w+|yesterday|today)\b(?! for| in| on the)))"
+)
+_NAMES = re.compile(r"(?<![\w./@-])\w+(?![\w/-]|\.\w| (?:registry|packages?|tokens?)\b)")
+
+
+def takes_one_up(said: str) -> bool:
+    """Whether the words may displace a line that is nothing like them."""
+    return any(family & _affirmed(_TAKES_UP, said) for family in _RIVALS)
+
+
+def akin(said: str, line: str) -> bool:
+    """Whether both name a tool for the same job."""
+    ours, theirs = _affirmed(_NAMES, said), _affirmed(_NAMES, line)
+    return any(family & ours and family & theirs for family in _RIVALS)
+
+
+def displaces(said: str, line: str) -> bool:
+    """Whether the words take up a tool with no reservation, and the line names only its rival."""
+    taken, named = _affirmed(_TAKES_UP, said), _affirmed(_NAMES, line)
+    return any(family & taken and family & named and not taken & named for family in _RIVALS)
+
+
+def doubted(votes: Votes, policy: Policy, said: str, line: str) -> Votes:
+    """The judge's votes, unless they would let such a line stand."""
+    stands = dispose(votes, policy) in (Disposition.UNRELATED, Disposition.CONFIRMED)
+    if not (stands and displaces(said, line)):
+        return votes
+    unsure = (policy.confirms_from + policy.contradicts_to) / 2
+    return Votes(bears=1, still_true=unsure, model="rival tools")
+
+
+def _affirmed(pattern: re.Pattern[str], text: str) -> set[str]:
+    text = text.casefold()
+    found = (x for x in pattern.finditer(text) if not re.search(_DENIED, text[: x.start()][-80:]))
+    return {_SAME.get(name, name) for each in found for name in [each[each.lastindex or 0]]}

@@ -1,0 +1,93 @@
+import pytest
+
+from stilltrue.application.commands import heed
+from stilltrue.application.store import context_of
+from tests.world import day
+
+LINES = {"The door is red.": day(1), "The roof is flat.": day(1)}
+
+
+def flagged(store, lines=LINES):
+    heed.follow_lines(context_of(store), lines)
+    assert heed.weigh(context_of(store)).pending == 0
+    return told(store)
+
+
+def told(store):
+    return {line: (x.said, x.sure) for line, x in heed.objections(context_of(store)).items()}
+
+
+def say(store, text, **options):
+    return store.listen([{"role": "user", "content": text}], **options).memories[0]
+
+
+def test_what_the_user_says_flags_a_line_which_is_never_recalled(store):
+    assert flagged(store) == {}
+    say(store, "The door is blue.")
+    assert flagged(store) == {"The door is red.": ("The door is blue.", True)}
+    assert store.recall("door roof").render() == "- The door is blue."
+
+
+def test_a_hedge_only_puts_a_line_in_doubt(store):
+    say(store, "The door may be blue.")
+    assert flagged(store) == {"The door is red.": ("The door may be blue.", False)}
+
+
+def test_a_rival_tool_puts_a_line_in_doubt_though_the_judge_sees_nothing(store):
+    say(store, "We use pnpm now.")
+    closer = {f"We use pnpm now, in package {n}.": day(1) for n in range(30)}
+    found = flagged(store, {"Install with npm.": day(1), **closer})
+    assert found == {"Install with npm.": ("We use pnpm now.", False)}
+
+
+def test_words_with_nothing_in_common_with_a_line_are_not_held_against_it(store):
+    store.judge.script = lambda pair: "contradicted"
+    say(store, "The login test is failing again.")
+    assert flagged(store) == {}
+
+
+def test_a_line_follows_the_users_latest_word(store):
+    for key, colour in enumerate(["blue", "green", "red", "blue"]):
+        say(store, said := f"The door is {colour}.", key=str(key))
+        assert list(flagged(store).values()) == [(said, True)] * (colour != "red")
+
+
+def test_a_line_written_later_stands_until_the_user_says_it_again(store):
+    say(store, "The door is blue.", at=day(0), key="one")
+    assert flagged(store) == {}
+    say(store, "The door is blue.", key="two")
+    assert list(flagged(store)) == ["The door is red."]
+
+
+@pytest.mark.parametrize("action", ["forget", "retire", "retract", "erase"])
+def test_a_flag_goes_at_once_with_its_memory(store, action):
+    memory = say(store, "The door is blue.")
+    assert flagged(store)
+    getattr(store, action)(memory.id)
+    assert told(store) == flagged(store) == {}
+
+
+def test_erasing_a_conversation_leaves_no_copy_beside_the_lines(store):
+    say(store, "The door is turquoise.", key="chat")
+    assert flagged(store)
+    assert store.erase_conversation("chat").still_in == ()
+    assert store.mentions("turquoise") == []
+
+
+def test_a_person_can_restore_a_line_and_nothing_is_judged_twice(store):
+    say(store, "The door is blue.")
+    flagged(store)
+    mirror = store.within("default/instructions")
+    mirror.restore(mirror.memories("superseded")[0].id)
+    mirror.catch_up()
+    asked = len(store.judge.asked)
+    assert flagged(store) == {}
+    assert len(store.judge.asked) == asked
+
+
+def test_many_lines_are_taken_in_batches(store, monkeypatch):
+    monkeypatch.setattr(heed, "BATCH", 2)
+    lines = {f"The thing{n} is fine.": day(1) for n in range(5)}
+    for some in (lines, {**lines, **LINES}, LINES):
+        flagged(store, some)
+        assert {x.text for x in store.within("default/instructions").memories()} == set(some)
