@@ -1,0 +1,184 @@
+"""`stilltrue check` on other people's repositories, beside ctxlint.
+
+    python -m benchmarks.instructions findings|mends|time|log CLONES [--use dev] [--ctxlint PATH]
+
+What has no label yet is printed, to be read and added to the measure's `.txt` file.
+"""
+
+import argparse
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from benchmarks.instructions.mends import candidates
+from benchmarks.instructions.projects import SOURCES, Project, git, labels
+from benchmarks.outside.clones import mark
+from stilltrue import instructions
+
+SNAPSHOTS = 4
+COMMITS = 35
+CHECK = sys.executable, "-c", "from stilltrue.adapters.entrypoints.cli.main import main; main()"
+
+
+def findings(projects: Sequence[Project], _: Path | None) -> None:
+    """Each distinct finding at a few commits of each project is labelled `right` or `wrong`."""
+    known, tally = labels("findings"), Counter[str]()
+    for project in projects:
+        seen = set()
+        with project.work_tree() as tree:
+            for commit in project.snapshots(SNAPSHOTS):
+                git(tree, "checkout", "--force", "--detach", commit)
+                for each in instructions.findings(tree):
+                    key = f"{project.name} {mark(each.text + each.references[0].name)}"
+                    if key not in seen:
+                        seen.add(key)
+                        tally[known.get(key, "unread")] += 1
+                        if known.get(key) != "right":
+                            place = f"{commit} {os.path.relpath(each.path, tree)}:{each.line}"
+                            print(known.get(key, "?"), key, place, each.text, sep=" ")
+                            print(*(f"    {x}" for x in each.references), sep="\n")
+    print(dict(tally))
+
+
+def unread_mends(projects: Sequence[Project], _: Path | None) -> None:
+    """A candidate is `late` if it was stale at the parent, and `prompt` if this commit made it so.
+
+    It is `untracked` if it names what no commit ever held, such as a build's output, and `other` if
+    it is no mend.
+    """
+    known = labels("mends")
+    for project in projects:
+        for each in candidates(project):
+            if (key := f"{project.name} {each.commit} {each.line} {each.path}") not in known:
+                print(f"? {key} {each.lost}\n  - {each.old}\n  + {each.new}")
+
+
+def mends(projects: Sequence[Project], ctxlint: Path | None) -> None:
+    """A `late` mend is checked at its parent; any other with its commit's code, less its edits."""
+    tally = Counter[tuple[str, str]]()
+    for project in projects:
+        cases: dict[tuple[str, str], list[tuple[str, int]]] = {}
+        for key, label in labels("mends").items():
+            name, commit, line, path = key.split(" ", 3)
+            if name == project.name and label != "other":
+                cases.setdefault((commit, label), []).append((path, int(line)))
+        edited = dict(project.edits())
+        with project.work_tree() as tree:
+            for (commit, label), lines in cases.items():
+                git(tree, "checkout", "--force", "--detach", commit + "^" * (label == "late"))
+                for path in edited[commit] if label != "late" else ():
+                    if (tree / path).exists():
+                        git(tree, "checkout", f"{commit}^", "--", path, check=False)
+                found = {"stilltrue": set(_flagged(tree))}
+                if ctxlint:
+                    found["ctxlint"] = set(_linted(ctxlint, tree))
+                for line in lines:
+                    tally.update(
+                        [(label, "lines"), *((label, x) for x in found if line in found[x])]
+                    )
+                    if line not in found["stilltrue"]:
+                        print("missed", label, project.name, commit, *line, flush=True)
+    print(*(f"{label} {who}: {n}" for (label, who), n in sorted(tally.items())), sep="\n")
+
+
+def timing(projects: Sequence[Project], ctxlint: Path | None) -> None:
+    """The whole command, with its defaults: the better of two runs."""
+    ratios = []
+    for project in projects:
+        with project.work_tree() as tree:
+            git(tree, "checkout", "--force", "--detach", project.head)
+            commands = [*CHECK, "check"], ["node", str(ctxlint), "--format", "json"]
+            ours, theirs = (min(_timed(command, tree) for _ in range(2)) for command in commands)
+        ratios.append(ours[0] / theirs[0])
+        for name, (cpu, wall) in (("stilltrue", ours), ("ctxlint", theirs)):
+            print(f"{project.name}: {name} {cpu:.1f} CPU seconds, {wall:.1f} wall", flush=True)
+    print(f"CPU ratio: median {median(ratios):.2f}, worst {max(ratios):.2f}, ", end="")
+    print(f"at most half in {sum(each <= 0.5 for each in ratios)} of {len(ratios)}")
+
+
+def log(projects: Sequence[Project], _: Path | None) -> None:
+    """What the judge adds from each project's last commits. A line is `true` or `stale`."""
+    known, tally = labels("log"), Counter[str]()
+    for project in projects:
+        with project.work_tree() as tree:
+            git(tree, "checkout", "--force", "--detach", project.head)
+            revisions, before = _recent(tree), _spent()
+            command = [*CHECK, "check", "--git-log", revisions, "--db", ":memory:", "--json"]
+            result = json.loads(subprocess.run(command, cwd=tree, capture_output=True).stdout)
+            tally["CPU seconds"] += round(_spent() - before)
+            tally["commits"] += int(git(tree, "rev-list", "--no-merges", "--count", revisions))
+        assert not result["error"], result["error"]
+        tally["observations"] += result["observations"]
+        for verdict in ("stale", "in_doubt"):
+            for each in (each for each in result[verdict] if not each["references"]):
+                label = known.get(key := f"{project.name} {mark(each['text'])}", "?")
+                tally[f"{verdict} {label}"] += 1
+                print(label, key, verdict, f"{each['path']}:{each['line']}", each["text"])
+                print(*(f"    {x['source']}: {x['text']!r}" for x in each["evidence"]), sep="\n")
+    print(dict(tally))
+
+
+def _recent(tree: Path) -> str:
+    """The longest range back from the last commit that has at most `COMMITS`, merges aside."""
+    ids = git(tree, "rev-list", "--first-parent", f"-{COMMITS + 1}", "HEAD").split()
+    ranges = (f"{id}..HEAD" for id in reversed(ids))
+    return next(
+        x for x in ranges if int(git(tree, "rev-list", "--no-merges", "--count", x)) <= COMMITS
+    )
+
+
+def _flagged(tree: Path) -> Iterator[tuple[str, int]]:
+    return ((os.path.relpath(x.path, tree), x.line) for x in instructions.findings(tree))
+
+
+def _linted(ctxlint: Path, tree: Path) -> Iterator[tuple[str, int]]:
+    """Any complaint about a path or a command counts, even a warning, and at any depth."""
+    options = "--format", "json", "--checks", "paths,commands", "--depth", "10"
+    for file in json.loads(_run(["node", str(ctxlint), *options], tree))["files"]:
+        path = os.path.relpath(os.path.realpath(tree / file["path"]), tree)
+        yield from ((path, issue["line"]) for issue in file["issues"])
+
+
+def _run(command: Sequence[str], tree: Path) -> Any:
+    """The output goes to a file, as Node cuts a pipe short when it exits."""
+    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile() as out:
+        subprocess.run(command, cwd=tree, stdout=out, env=os.environ | {"HOME": home})
+        out.seek(0)
+        return out.read()
+
+
+def _timed(command: Sequence[str], tree: Path) -> tuple[float, float]:
+    cpu, wall = _spent(), time.perf_counter()
+    assert _run(command, tree)
+    return _spent() - cpu, time.perf_counter() - wall
+
+
+def _spent() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+if __name__ == "__main__":
+    MEASURES = {
+        "findings": findings,
+        "candidates": unread_mends,
+        "mends": mends,
+        "time": timing,
+        "log": log,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=MEASURES)
+    parser.add_argument("clones", type=Path, help="a folder with a clone of each source")
+    parser.add_argument("--use", default="test", help="dev, test, or names with commas between")
+    parser.add_argument("--ctxlint", type=Path, help="its dist/index.js")
+    given = parser.parse_args()
+    names = [x for x, each in SOURCES.items() if {x, each["use"]} & set(given.use.split(","))]
+    MEASURES[given.measure]([Project(given.clones, name) for name in names], given.ctxlint)
