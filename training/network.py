@@ -15,6 +15,8 @@ from stilltrue.adapters.judges.local import base
 from stilltrue.adapters.judges.local.files import Encoder
 
 SCALE = 2.0
+HALVED = torch.cpu.get_capabilities().get("avx512_bf16", False)
+"""Whether to multiply in bfloat16: twice as fast on such a CPU, and far slower on others."""
 ROWS = torch.from_numpy(base.position_rows())
 MATRICES = {
     "query": "attention.self.query_proj",
@@ -34,18 +36,21 @@ class Linear(nn.Module):
     def __init__(self, weights: Weights, name: str, rank: int) -> None:
         super().__init__()
         self.name, self.rank = name, rank
-        self.weight = weights[f"{name}.weight"].float()
-        self.bias = weights[f"{name}.bias"].float()
+        self.weight, self.bias = (
+            weights[f"{name}.{part}"].to(torch.bfloat16 if HALVED else torch.float32)
+            for part in ("weight", "bias")
+        )
         if rank:
             outputs, inputs = self.weight.shape
             self.down = nn.Parameter(torch.empty(rank, inputs).uniform_(-1, 1) * inputs**-0.5)
             self.up = nn.Parameter(torch.zeros(outputs, rank))
 
     def forward(self, x: Tensor) -> Tensor:
-        rows = x.flatten(0, -2)
+        rows = x.flatten(0, -2).to(self.weight.dtype)
         y = F.linear(rows, self.weight, self.bias)
         if self.rank:
-            y.addmm_(F.linear(rows, self.down), self.up.T, alpha=SCALE)
+            down, up = self.down.to(y.dtype), self.up.to(y.dtype)
+            y.addmm_(F.linear(rows, down), up.T, alpha=SCALE)
         return y.unflatten(0, x.shape[:-1])
 
 
@@ -115,6 +120,7 @@ class Network(nn.Module):
         nn.init.zeros_(self.head.weight)
 
     @torch.no_grad()
+    @torch.autocast("cpu", enabled=HALVED)
     def lower(self, tokens: Tensor, mask: Tensor) -> Tensor:
         """The states after the frozen layers, which training never changes."""
         x = self.word_norm(self.words[tokens])
@@ -122,10 +128,11 @@ class Network(nn.Module):
             x = layer(x, mask, self.positions)
         return x
 
+    @torch.autocast("cpu", enabled=HALVED)
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         """Logits from the last layer's first token and the mean state of the layer before it."""
         for layer in self.layers[self.frozen : -1]:
             x = layer(x, mask, self.positions)
         mean = (x * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
         first = self.layers[-1](x, mask, self.positions, last=True)[:, 0]
-        return self.head(F.dropout(torch.cat([first, mean], -1), 0.1, self.training))
+        return self.head(F.dropout(torch.cat([first, mean], -1), 0.1, self.training)).float()

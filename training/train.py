@@ -24,7 +24,7 @@ from training.tuning import Round, encoded, tune
 
 T = TypeVar("T")
 
-SMALL_ROUNDS = (Round(1e-3, 7e-4, 1), Round(7e-4, 3e-4, 0.3), Round(3e-4, 0, 0.25))
+SMALL_ROUNDS = (Round(1e-3, 7e-4, 1), Round(7e-4, 3e-4, 0.4), Round(3e-4, 0, 0.3))
 LARGE_ROUNDS = (Round(7e-4, 4e-4, 1), Round(4e-4, 2e-4, 0.2), Round(2e-4, 0, 0.15))
 HARD = 1300
 """How many of the harmless pairs that the small model is least sure of teach the large one."""
@@ -45,7 +45,7 @@ def gather(clones: Path) -> Data:
     chat = [*written_pairs.people(), *real_pairs.personas(clones, "monthly", rng)]
     changes = [pair for pair in chat if pair.label != "harmless"]
     core = [
-        *written_pairs.written(),
+        *written_pairs.typed(written_pairs.written(), rng),
         *written_pairs.in_passing(350, rng),
         *real_pairs.labelled(clones),
         *real_pairs.removed(clones, 150, rng),

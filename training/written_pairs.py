@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from training.examples import FRAMES, Pair, classes, rows
 
@@ -61,6 +61,13 @@ def in_passing(count: int, rng: random.Random) -> Iterator[Pair]:
         aside = _framed(rng.choice(FRAMES["asides"]), pair.evidence, rng)
         parts.insert(rng.randint(0, len(parts)), aside)
         yield pair._replace(evidence=" ".join(parts))
+
+
+def typed(pairs: Iterable[Pair], rng: random.Random) -> Iterator[Pair]:
+    """The pairs, with one text of some in lower case, so that a name is known however typed."""
+    for pair in pairs:
+        field = rng.choices(("evidence", "memory", None), (10, 3, 87))[0]
+        yield pair._replace(**{field: getattr(pair, field).lower()}) if field else pair
 
 
 def _doubt(row: dict[str, str]) -> bool | None:
