@@ -18,7 +18,7 @@ REASONS = {
     Rule.SECOND_OPINION: "it seems to say otherwise, but the second opinion disagreed",
     Rule.UNCLEAR_SPEAKER: "it says otherwise, but may come from another speaker",
     Rule.SIMULTANEOUS: "it says otherwise, but has the same date, so neither is newer",
-    Rule.DECISIVE: "it plainly says otherwise, and the second opinion agreed",
+    Rule.DECISIVE: "it plainly says otherwise",
     Rule.ONE_OF_SEVERAL: "it changes one of the several things that this memory says",
     Rule.OUTRANKED: "a person has since backed the memory",
     Rule.UPHELD: "it gives a new value, and a person agreed",
