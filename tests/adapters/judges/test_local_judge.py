@@ -39,10 +39,35 @@ def test_plain_cases_get_their_dispositions(judge):
     assert [dispose(v, judge.policy) for v in judge.vote(PAIRS, FIRST)] == list(CASES.values())
 
 
-def test_the_second_opinion_is_another_reading_that_agrees_on_plain_changes(judge):
-    first, second = judge.vote(PAIRS, FIRST), judge.vote(PAIRS, SECOND)
-    assert all(one != other for one, other in zip(first, second, strict=True))
-    assert [dispose(votes, POLICY).falsifies for votes in second] == [False] * 5 + [True] * 2
+def test_each_vote_names_its_model_and_only_the_large_one_changes_anything(judge):
+    harmless, *_, superseded, contradicted = judge.vote(PAIRS, FIRST)
+    assert (harmless.model, harmless.provisional) == ("small", True)
+    assert {(x.model, x.provisional) for x in (superseded, contradicted)} == {("large", False)}
+
+
+def test_the_large_model_is_not_needed_until_a_pair_needs_it(monkeypatch, tmp_path):
+    monkeypatch.setenv("STILLTRUE_JUDGE_MODEL", str(tmp_path))
+    (votes,) = LocalJudge().vote(PAIRS[:1], FIRST)
+    assert dispose(votes, POLICY) == "unrelated"
+
+
+def test_the_second_opinion_has_other_weights_and_agrees_on_plain_changes(judge):
+    unrelated, confirmed, *_, superseded, contradicted = second = judge.vote(PAIRS, SECOND)
+    assert {votes.model for votes in second} == {"small"}
+    chosen = unrelated, confirmed, superseded, contradicted
+    assert [dispose(x, POLICY).falsifies for x in chosen] == [False, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("evidence", "doubted"),
+    [
+        ("The pottery class has been discontinued.", False),
+        ("The pottery class has been discontinued, or so Bram's sister was told.", True),
+    ],
+)
+def test_the_small_model_votes_on_doubt(judge, evidence, doubted):
+    (votes,) = judge.vote([Pair(memory=MEMORY, evidence=evidence)], FIRST)
+    assert (votes.doubt >= 0.5) is doubted
 
 
 def test_votes_depend_on_neither_the_batch_nor_other_threads(judge):
