@@ -11,7 +11,7 @@ RED, BLUE = "The door is red.", "The door is blue."
 
 
 def test_an_import_queues_its_checks_and_recall_settles_what_it_serves(store):
-    boxes = [f"The box{n} is full." for n in range(400)]
+    boxes = [f"Box{n} holds tea." for n in range(400)]
     stored = store.remember_all(map(NewMemory, [RED, *boxes, BLUE]))
     assert (store.judge.asked, store.pending()) == ([], 402)
     assert all(memory.unchecked for memory in [*stored, *store.memories()])
