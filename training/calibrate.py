@@ -89,8 +89,12 @@ def main() -> None:
         policy = evolve(POLICY, contradict_max=most + POLICY.margin)
         retired = [case for case in passed if dispose(large[case], policy).falsifies]
         show(f"Retired, with still_true at most {most}", found, retired)
+    unsure = [case for case in passed if dispose(large[case], POLICY) == "uncertain"]
+    for least in (0.7, 0.8, 0.9, 0.95):
+        cleared = [case for case in unsure if clears(votes(small[case]), POLICY, least)]
+        show(f"Cleared where the large model can't tell, from {least}", unsure, cleared)
     retired = [case for case in passed if dispose(large[case], POLICY).falsifies]
-    for lean in (0, 2, 3, 4, 5, 6):
+    for lean in (0, 1, 2, 2.5, 3, 4):
         held = [c for c in retired if not dispose(second_opinion(small[c], lean), POLICY).falsifies]
         show(f"Held back by a second opinion that leans by {lean}", retired, held)
 

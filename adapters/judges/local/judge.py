@@ -23,18 +23,20 @@ POLICY = Policy(
     bears_min=0.6,
     directive_min=0.5,
     hypothetical_min=0.5,
-    confirm_min=0.6,
-    contradict_max=0.15,
+    confirm_min=0.45,
+    contradict_max=0.1,
     margin=0.05,
     partial_min=0.3,
     replace_min=0.5,
 )
 CLEARS_FROM = 0.97
 """The lowest `still_true` with which the small model's vote stands."""
-SECOND_OPINION_LEAN = 4.0
+BREAKS_A_TIE_FROM = 0.9
+"""The same, where the large model can't tell."""
+SECOND_OPINION_LEAN = 2.5
 """Added to the log odds of a change when the small model is the second opinion.
 
-It is the weaker judge, so it may only hold a retirement back when it is far from agreeing.
+It is the weaker judge, so it need not be as sure as the large one: it must only favour the change.
 """
 
 
@@ -93,11 +95,17 @@ def votes_from(classes: Mapping[str, float]) -> Votes:
     )
 
 
-def clears(votes: Votes, policy: Policy) -> bool:
+def clears(votes: Votes, policy: Policy, least: float = CLEARS_FROM) -> bool:
     """Whether the small model's votes may stand: they must change nothing, not even a review."""
     disposition = dispose(votes, policy)
     backs = disposition is Disposition.CONFIRMED and policy.asserted(votes)
-    return votes.still_true >= CLEARS_FROM and not disposition.against and not backs
+    return votes.still_true >= least and not disposition.against and not backs
+
+
+def standing(small: Votes, large: Votes, policy: Policy) -> Votes:
+    """The large model's votes, unless it can't tell and the small one was nearly sure."""
+    tied = dispose(large, policy) is Disposition.UNCERTAIN
+    return small if tied and clears(small, policy, BREAKS_A_TIE_FROM) else large
 
 
 def second_opinion(logits: encoders.Logits, lean: float = SECOND_OPINION_LEAN) -> Votes:
@@ -114,7 +122,8 @@ def _cascade(
     passed = [i for i, each in enumerate(votes) if not (in_english[i] and clears(each, policy))]
     for i, logits in zip(passed, encoders.run(LARGE, [sequences[i] for i in passed]), strict=True):
         doubt = round(encoders.chance(front[i]["doubt"]), 4)
-        votes[i] = evolve(_votes(logits, LARGE.name), doubt=doubt)
+        large = evolve(_votes(logits, LARGE.name), doubt=doubt)
+        votes[i] = standing(votes[i], large, policy) if in_english[i] else large
     return votes
 
 

@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from stilltrue.adapters.judges.local import LocalJudge
-from stilltrue.adapters.judges.local.judge import POLICY, votes_from
+from stilltrue.adapters.judges.local.judge import POLICY, standing, votes_from
 from stilltrue.adapters.judges.local.wording import LABELS
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.errors import ModelError
-from stilltrue.domain.rules.disposition import dispose
+from stilltrue.domain.rules.disposition import Votes, dispose
 
 FIRST, SECOND = Ask(policy=POLICY), Ask(policy=POLICY, second_opinion=True)
 MEMORY = "The pottery class meets on Mondays in the annexe."
@@ -142,6 +142,16 @@ def test_the_models_own_markers_in_a_text_do_not_steer_it(judge):
 )
 def test_a_retirement_needs_its_own_classes_to_be_high(classes, expected):
     assert dispose(votes_from(dict.fromkeys(LABELS, 0.0) | classes), POLICY) == expected
+
+
+@pytest.mark.parametrize(
+    ("small", "large", "expected"),
+    [(0.93, 0.3, "small"), (0.8, 0.3, "large"), (0.93, 0.01, "large"), (0.93, 0.8, "large")],
+)
+def test_the_small_model_breaks_only_a_tie_and_only_if_nearly_sure(small, large, expected):
+    first = Votes(bears=1, still_true=small, asserts=0, model="small")
+    second = Votes(bears=1, still_true=large, asserts=0, model="large")
+    assert standing(first, second, POLICY).model == expected
 
 
 def test_a_missing_model_is_an_error_and_not_a_vote(monkeypatch, tmp_path):
