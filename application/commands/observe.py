@@ -96,7 +96,7 @@ def _check(context: Context, id: str, run: Run) -> list[str]:
     if not (state.pending and run.left):
         return []
     index_memories(context)
-    index(context, Kind.OBSERVATION, id=id)
+    index(context, Kind.OBSERVATION, ids=[id])
     examination = Examination(context, state, texts, stored_probes(context, id), run)
     ballots = examination.finish()
     checked = examination.checked(ballots)

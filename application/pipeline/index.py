@@ -95,7 +95,7 @@ def index(
     context: Context,
     kind: Kind,
     *,
-    id: str | None = None,
+    ids: Sequence[str] | None = None,
     most: int | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> bool:
@@ -104,7 +104,7 @@ def index(
     while True:
         with context.reading(recent=True) as work:
             screen = work.reader.screen()
-            waiting = work.reader.unindexed(kind, BATCH, None if id is None else [id])
+            waiting = work.reader.unindexed(kind, BATCH, ids)
             current = screen == context.screen.name or (screen is None and not waiting)
             if current and not waiting:
                 return True

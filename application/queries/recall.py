@@ -135,6 +135,18 @@ def _lines(
     return (lines, ended) if ended or (lines and lines[0].score >= wanted.floor) else ([], [])
 
 
+def _embed_news(context: Context) -> bool:
+    """Embed some of the observations that wait, and always the latest. Say whether none is left."""
+    if index(context, Kind.OBSERVATION, most=BATCH):
+        return True
+    with context.reading(recent=True) as work:
+        rows = work.reader.rows(
+            Query(kind=Kind.OBSERVATION, pending=True, newest_first=True), BATCH
+        )
+    index(context, Kind.OBSERVATION, ids=[row.id for row in rows])
+    return index(context, Kind.OBSERVATION, most=0)
+
+
 class _Checks:
     """Spends one recall's budget on the lines that it serves, best first."""
 
@@ -159,7 +171,7 @@ class _Checks:
         """Judge what one memory owes. If it ends, its successor comes before the lines below."""
         self.cleared[mark], id = False, mark[1]
         try:
-            known = index(context, Kind.OBSERVATION, most=BATCH)
+            known = _embed_news(context)
             for debt in self._debts(context, id):
                 if len(debt.questions) > self._run.left:
                     return True

@@ -188,13 +188,13 @@ def test_a_stale_memory_that_a_recall_found_still_leads_the_check_further():
         assert live(store) == [BLUE]
 
 
-@pytest.mark.parametrize("backlog", [40, 400])
+@pytest.mark.parametrize("backlog", [40, 400, 2_000])
 def test_a_recall_spends_its_budget_on_the_lines_that_it_serves(backlog):
     with stocked([RED, *BOXES]) as store:
         noise = (NewObservation(f"The box{n % 30} is full, says {n}.") for n in range(backlog))
         store.observe_all([*noise, NewObservation(BLUE)], defer=True)
         (found,) = store.recall("door", 1).memories
-        assert (found.text, found.unchecked) == (BLUE, False)
+        assert (found.text, found.unchecked) == (BLUE, backlog > 400)
         assert {memory for memory, _ in store.judge.first} <= {RED, BLUE}
         assert store.judge.first.total() <= 50
 
