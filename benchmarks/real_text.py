@@ -64,7 +64,10 @@ def notes(observation: Observation, verdict: Verdict) -> Iterator[str]:
     if model := getattr(verdict.votes, "model", None):
         yield f"{'stale ' * stale}pairs decided by the {model} model"
     if verdict.rule is Rule.SECOND_OPINION and (stale or (known and observation.rest_true)):
-        yield f"second opinion held back a {'right' if stale else 'wrong'} retirement"
+        dissent = verdict.second_opinion
+        own = not model or (dissent.model == "small" and not dissent.provisional)
+        who = "second opinion" if own else "a reading of a part"
+        yield f"{who} held back a {'right' if stale else 'wrong'} retirement"
 
 
 def measure(episodes: Iterable[Episode], show: Callable[[str], None]) -> Counter[str]:
