@@ -15,7 +15,7 @@ from benchmarks.outside.episodes import SETS, Episode, Observation
 from benchmarks.real_text import replay
 
 NAMES = ("chats", "changelogs")
-EVERY = 8
+EVERY = 24
 WARM_UP: Episode = ["Lunch is at noon.", Observation("Lunch has moved to one o'clock.")]
 
 

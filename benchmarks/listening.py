@@ -1,7 +1,8 @@
 """Raw turns go into `listen`, and the top 5 of `recall` come out, beside a plain vector memory.
 
 Run as `python -m benchmarks.listening CLONES [PART...]`. With `--dev` it plays the development
-conversations and lists the mistakes. Those of the test conversations are never shown.
+conversations and lists the mistakes. Those of the test conversations are never shown. `--every N`
+plays only each Nth conversation.
 """
 
 import argparse
@@ -56,20 +57,22 @@ def plain(memory: Memory) -> bool:
     return memory.status.live and len(marks(memory)) == bool(memory.speaker)
 
 
-def hear(store: Store, messages: Sequence[dict]) -> stilltrue.Heard:
-    heard = store.listen(messages, key="chat")
+def hear(store: Store, messages: Sequence[dict], *, defer: bool = False) -> stilltrue.Heard:
+    heard = store.listen(messages, key="chat", defer=defer)
     if heard.error:
         raise SystemExit(heard.error)
     return heard
 
 
-def changed(clones: Path, split: str, show: Show) -> Outcomes:
-    """BEAM: a value is told, and changes."""
-    for change in changes(clones, split):
+def changed(clones: Path, split: str, every: int, show: Show) -> Outcomes:
+    """BEAM: a value is told, and changes. Only the pairs that bear on what is served are judged."""
+    for change in list(changes(clones, split))[::every]:
         now = change.messages[-1]["at"]
         with stilltrue.open(":memory:", clock=lambda now=now: now) as store:
-            hear(store, change.messages)
-            found = store.recall(change.question, TOP)
+            hear(store, change.messages, defer=True)
+            found = store.recall(change.question, TOP, settle=10_000)
+        if found.error or any(memory.unchecked for memory in found.memories):
+            raise SystemExit(found.error or "A line was left unchecked.")
         top = Recall(memories=found.memories[:TOP], ended=found.ended)
         ours = [memory.text for memory in top.memories if plain(memory)], top.render()
         theirs = VectorMemory(change.messages).top(change.question)
@@ -82,11 +85,12 @@ def changed(clones: Path, split: str, show: Show) -> Outcomes:
                 show(f"{change.question} {change.old} -> {change.new}\n{block}\n")
 
 
-def kept(clones: Path, split: str, show: Show) -> Outcomes:
+def kept(clones: Path, split: str, every: int, show: Show) -> Outcomes:
     """Multi-Session Chat: each person in turn is the user, and the other the assistant."""
     telling = {row["conversation"]: row["turns"] for row in cases("chats-telling")}
     changing = {(row["conversation"], row["turn"]) for row in cases("chats-changed")}
-    for number, turns in list(enumerate(msc.conversations(Clone(clones, "Rsum"))))[CHATS[split]]:
+    chats = list(enumerate(msc.conversations(Clone(clones, "Rsum"))))
+    for number, turns in chats[CHATS[split]][::every]:
         for user in ("bot_0", "bot_1"):
             with stilltrue.open(":memory:") as store:
                 facts, messages = dict[str, None](), []
@@ -112,10 +116,10 @@ def kept(clones: Path, split: str, show: Show) -> Outcomes:
                         show(Recall(memories=(memory,)).render().splitlines()[-2:])
 
 
-def floor(clones: Path, split: str, show: Show) -> Outcomes:
+def floor(clones: Path, split: str, every: int, show: Show) -> Outcomes:
     """LoCoMo: its questions, and CLINC150's that are out of scope. No judge is needed."""
     unrelated = json.loads(Clone(clones, "oos-eval").read("data/data_full.json"))
-    for talk in questioned(clones, split):
+    for talk in list(questioned(clones, split))[::every]:
         vectors = VectorMemory(talk.messages)
         with stilltrue.open(":memory:", judge=ScriptedJudge()) as store:
             hear(store, talk.messages)
@@ -143,10 +147,11 @@ def main() -> None:
     parser.add_argument("clones", type=Path)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--dev", action="store_true")
+    parser.add_argument("--every", type=int, default=1)
     arguments = parser.parse_args()
     split, show = ("dev", print) if arguments.dev else ("test", lambda _: None)
     for part in arguments.parts or PARTS:
-        counts = Counter(PARTS[part](arguments.clones, split, show))
+        counts = Counter(PARTS[part](arguments.clones, split, arguments.every, show))
         for measure in dict.fromkeys(measure for measure, _ in counts):
             yes, total = counts[measure, True], counts[measure, True] + counts[measure, False]
             print(f"{yes / total:6.1%}  {measure} ({yes} of {total})", flush=True)
