@@ -1,10 +1,12 @@
 """How often a shuffled history ends differently from the same one in date order.
 
-Run as `python -m benchmarks.order`. The screen is the real one, and nothing is `exhaustive`. The
-judge answers from the stream's labels, so a difference can only come from which pairs were judged.
+Run as `python -m benchmarks.order [HISTORIES]`. The screen is the real one, and nothing is
+`exhaustive`. The judge answers from the stream's labels, so a difference can only come from which
+pairs were judged.
 """
 
 import random
+import sys
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
@@ -13,7 +15,7 @@ from benchmarks.corpus import cases
 from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.testing import ScriptedJudge
 
-HISTORIES, OBSERVATIONS, OTHERS = 40, 30, 150
+OBSERVATIONS, OTHERS = 30, 150
 START = datetime(2025, 1, 1, tzinfo=UTC)
 
 Step = tuple[str, str, datetime]
@@ -46,7 +48,8 @@ def main() -> None:
     stale = [(texts[id], row["text"]) for row in stream for id in row["stale"]]
     changes = dict.fromkeys(stale, "superseded")
     screen, different, lines, missed, total = KeptScreen(), 0, 0, 0, 0
-    for seed in range(HISTORIES):
+    histories = int(sys.argv[1]) if sys.argv[1:] else 40
+    for seed in range(histories):
         chance = random.Random(seed)
         rows = chance.sample(stream, OBSERVATIONS)
         ids = {*(id for row in rows for id in row["stale"]), *chance.sample(sorted(texts), OTHERS)}
@@ -65,7 +68,7 @@ def main() -> None:
         )
         total += sum(len(row["stale"]) for row in rows)
         missed += len({text for text, _ in shuffled - dated} & {text for text, _ in stale})
-    print(f"{different} of {HISTORIES} shuffled histories ended differently,")
+    print(f"{different} of {histories} shuffled histories ended differently,")
     print(f"in {lines} live memories, over {total} changes.")
     print(f"Stale memories that only the shuffled order served: {missed}")
 
