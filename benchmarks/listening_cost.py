@@ -18,7 +18,7 @@ from benchmarks.outside import msc
 from benchmarks.outside.clones import Clone
 from benchmarks.outside.episodes import CHATS
 
-MEMORIES, TURNS, EVERY = 10_000, 30, 37
+MEMORIES, TURNS, EVERY = 10_000, 60, 37
 
 
 def seconds(call: Callable[[], object]) -> float:

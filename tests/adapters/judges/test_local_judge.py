@@ -52,10 +52,9 @@ def test_the_large_model_is_not_needed_until_a_pair_needs_it(monkeypatch, tmp_pa
 
 
 def test_the_second_opinion_has_other_weights_and_agrees_on_plain_changes(judge):
-    unrelated, confirmed, *_, superseded, contradicted = second = judge.vote(PAIRS, SECOND)
+    second = judge.vote(PAIRS, SECOND)
     assert {votes.model for votes in second} == {"small"}
-    chosen = unrelated, confirmed, superseded, contradicted
-    assert [dispose(x, POLICY).falsifies for x in chosen] == [False, False, True, True]
+    assert [dispose(votes, POLICY).falsifies for votes in second] == [False] * 5 + [True] * 2
 
 
 @pytest.mark.parametrize(
