@@ -7,15 +7,15 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, BinaryIO
 
-from stilltrue.adapters.judges.local import LocalSorter
+from stilltrue.adapters.readers.english.dates import timing
+from stilltrue.adapters.readers.english.replies import not_new
+from stilltrue.adapters.readers.english.sentences import split_sentences
+from stilltrue.adapters.readers.local.models import LocalSorter
+from stilltrue.adapters.readers.secrets import mask
 from stilltrue.adapters.screens.tuned import TunedScreen
-from stilltrue.adapters.sentences import split_sentences
 from stilltrue.adapters.storage import transfer
 from stilltrue.adapters.storage.migration import Migration
 from stilltrue.adapters.storage.sqlite import SQLiteStorage
-from stilltrue.adapters.text.dates import timing
-from stilltrue.adapters.text.replies import not_new
-from stilltrue.adapters.text.secrets import mask
 from stilltrue.application.context import Clock, Context, ticking
 from stilltrue.application.inputs import MAX_TTL, checked_all, checked_text
 from stilltrue.application.ports.judge import Judge
@@ -151,19 +151,19 @@ def import_store(db: str | os.PathLike[str], source: BinaryIO) -> int:
 def choose_judge(judge: str | Judge) -> Judge:
     """The judge with this name. A remote one is used only when named, never for being set up."""
     if judge == "local":
-        from stilltrue.adapters.judges.local import LocalJudge
+        from stilltrue.adapters.readers.local.models import LocalJudge
 
         return LocalJudge()
     if judge == "jev":
-        from stilltrue.adapters.judges.jev import JevJudge
+        from stilltrue.adapters.readers.jev import JevJudge
 
         return JevJudge()
     if judge == "chat":
-        from stilltrue.adapters.judges.chat import ChatJudge
+        from stilltrue.adapters.readers.chat import ChatJudge
 
         return ChatJudge()
     if judge == "local+chat":
-        from stilltrue.adapters.judges.local_and_chat import LocalAndChat
+        from stilltrue.adapters.readers.local_and_chat import LocalAndChat
 
         return LocalAndChat()
     if isinstance(judge, str) or not all(hasattr(judge, x) for x in ("name", "policy", "vote")):

@@ -10,13 +10,13 @@ from heapq import nlargest
 
 from attrs import evolve
 
+from stilltrue.adapters.readers.english.agreement import restatements
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import Checkpoint, MemoryState
-from stilltrue.domain.rules.agreement import restatements
-from stilltrue.domain.rules.calendar import due_in
+from stilltrue.domain.dates import due_in
 from stilltrue.domain.rules.effects import answers, upheld
-from stilltrue.domain.rules.sayings import claim_of, latest
 from stilltrue.domain.rules.validity import Standing, folded_before, withdrawn
+from stilltrue.domain.sayings import claim_of, latest
 from stilltrue.domain.values import TICK
 
 LONG = 16

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import attrs
 
+from stilltrue.application.abridgement import abridged
 from stilltrue.application.metadata import tags
 from stilltrue.application.ports.storage import Key, Kind, Reader, Row, Snapshot, Texts
 from stilltrue.domain import events as e
@@ -17,10 +18,9 @@ from stilltrue.domain.aggregates import (
     TurnState,
     evolve,
 )
-from stilltrue.domain.rules.abridgement import abridged
-from stilltrue.domain.rules.sayings import fingerprint, latest, turn_fingerprint
 from stilltrue.domain.rules.validity import rivals, stance_of, standing, untouched
 from stilltrue.domain.rules.withdrawal import erased_from
+from stilltrue.domain.sayings import fingerprint, latest, turn_fingerprint
 from stilltrue.domain.values import Status
 
 PAGE = 5_000

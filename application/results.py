@@ -6,8 +6,8 @@ from attrs import field, frozen
 
 from stilltrue.application.metadata import Metadata
 from stilltrue.domain.rules.disposition import Disposition, Votes
-from stilltrue.domain.rules.hearing import Skip
 from stilltrue.domain.rules.settlement import Action, Rule
+from stilltrue.domain.turns.hearing import Skip
 from stilltrue.domain.values import Epistemic, Span, Stance, Status
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
+from stilltrue.application import abridgement
 from stilltrue.application.metadata import tags
 from stilltrue.application.ports.storage import Entry, Query, Reader, Texts, Writer
 from stilltrue.application.projection import keys_of, project, snapshot
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState, State, TurnState, evolve
 from stilltrue.domain.errors import InvalidInput, NotFound
-from stilltrue.domain.rules import abridgement
 from stilltrue.domain.rules.effects import Ruling, rule_on
 from stilltrue.domain.values import ID_LENGTH
 

@@ -16,9 +16,9 @@ import attrs
 import stilltrue
 from benchmarks.corpus import DATA, cases, rows
 from stilltrue.adapters.entrypoints.cli.evaluating import CORPUS
-from stilltrue.adapters.evaluation.certainty import Case, Expect, Rate, score
-from stilltrue.adapters.sentences import qualify, split_sentences
-from stilltrue.domain.text.certainty import read_stance
+from stilltrue.adapters.entrypoints.evaluation.certainty import Case, Expect, Rate, score
+from stilltrue.adapters.readers.english.certainty import read_stance
+from stilltrue.adapters.readers.english.sentences import qualify, split_sentences
 from stilltrue.domain.values import Stance
 from stilltrue.testing import ScriptedJudge, WordScreen
 

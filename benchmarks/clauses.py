@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from benchmarks.outside.texts import Texts
-from stilltrue.domain.text.clauses import clauses
+from stilltrue.adapters.readers.english.clauses import clauses
 
 
 class Token(NamedTuple):

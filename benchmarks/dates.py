@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 from benchmarks.corpus import cases
 from benchmarks.outside.clones import mark
 from benchmarks.outside.texts import Texts
-from stilltrue.adapters.sentences import split_sentences
-from stilltrue.adapters.text.dates import timing
+from stilltrue.adapters.readers.english.dates import timing
+from stilltrue.adapters.readers.english.sentences import split_sentences
 
 AT = datetime(2025, 6, 10, 12, tzinfo=UTC)
 

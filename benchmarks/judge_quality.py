@@ -14,8 +14,8 @@ from benchmarks.corpus import cases
 from stilltrue.adapters import wiring
 from stilltrue.adapters.entrypoints.cli.common import say
 from stilltrue.adapters.entrypoints.cli.evaluating import judge_report
-from stilltrue.adapters.evaluation.judge import Case, Scores, evaluate
-from stilltrue.adapters.judges.local import LocalJudge
+from stilltrue.adapters.entrypoints.evaluation.judge import Case, Scores, evaluate
+from stilltrue.adapters.readers.local.models import LocalJudge
 from stilltrue.adapters.screens.tuned import TunedScreen
 
 PLOT = Path(__file__).parent.parent / "docs" / "images" / "trade-off.png"

@@ -15,17 +15,17 @@ from safetensors.torch import load_file
 from transformers import AutoModel
 
 from benchmarks.corpus import cases
-from stilltrue.adapters.judges.local import encoders
-from stilltrue.adapters.judges.local.files import LARGE, SMALL, Encoder
-from stilltrue.adapters.judges.local.judge import POLICY, votes_from
-from stilltrue.adapters.judges.local.wording import LABELS, OUTPUTS, reading
+from stilltrue.adapters.readers.local.models import encoders
+from stilltrue.adapters.readers.local.models.files import LARGE, SMALL, Encoder
+from stilltrue.adapters.readers.local.models.judge import POLICY, votes_from
+from stilltrue.adapters.readers.local.models.wording import LABELS, OUTPUTS, reading
 from stilltrue.adapters.screens import embedding as screen
 from stilltrue.domain.rules.disposition import dispose
 
 START = """
 import time
 from stilltrue import Ask, Pair
-from stilltrue.adapters.judges.local import LocalJudge
+from stilltrue.adapters.readers.local.models import LocalJudge
 from stilltrue.adapters.screens.tuned import TunedScreen
 judge, screen = LocalJudge(), TunedScreen()
 def vote(evidence, memory="Deploys run at 14:00.", times=1):

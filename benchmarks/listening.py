@@ -20,8 +20,8 @@ from benchmarks.outside.clones import Clone
 from benchmarks.outside.conversations import changes, numbers, questioned
 from benchmarks.outside.episodes import CHATS
 from stilltrue import Memory, Recall, Store
+from stilltrue.adapters.readers.english.sentences import split_sentences
 from stilltrue.adapters.screens.tuned import TunedScreen
-from stilltrue.adapters.sentences import split_sentences
 from stilltrue.application.queries.render import marks
 from stilltrue.testing import ScriptedJudge
 

@@ -5,7 +5,7 @@ is sent as its instruction, a blank line and its input, which is often only a wo
 """
 
 from benchmarks.outside.texts import Texts
-from stilltrue.domain.text.quoted import not_own
+from stilltrue.adapters.readers.english.quoted import not_own
 
 
 def main() -> None:

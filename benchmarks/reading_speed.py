@@ -10,13 +10,13 @@ from typing import Any
 
 from benchmarks.dates import AT
 from benchmarks.outside.texts import Texts
-from stilltrue.adapters.sentences import split_sentences
-from stilltrue.adapters.text.dates import timing
-from stilltrue.adapters.text.replies import not_new
-from stilltrue.adapters.text.secrets import mask
+from stilltrue.adapters.readers.english.clauses import clauses
+from stilltrue.adapters.readers.english.dates import timing
+from stilltrue.adapters.readers.english.quoted import not_own
+from stilltrue.adapters.readers.english.replies import not_new
+from stilltrue.adapters.readers.english.sentences import split_sentences
+from stilltrue.adapters.readers.secrets import mask
 from stilltrue.application.messages import messages_of
-from stilltrue.domain.text.clauses import clauses
-from stilltrue.domain.text.quoted import not_own
 
 READERS: dict[str, Callable[[str], object]] = {
     "clauses": lambda text: clauses(text, (0, len(text))),

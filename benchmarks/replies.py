@@ -10,7 +10,7 @@ from collections import Counter
 from typing import Any
 
 from benchmarks.outside.texts import Texts
-from stilltrue.adapters.text.replies import not_new
+from stilltrue.adapters.readers.english.replies import not_new
 
 
 def zone(email: dict[str, Any], line: re.Match[str]) -> str:

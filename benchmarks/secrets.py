@@ -12,7 +12,7 @@ from collections import Counter
 
 from benchmarks.corpus import cases
 from benchmarks.outside.texts import Texts
-from stilltrue.adapters.text.secrets import mask
+from stilltrue.adapters.readers.secrets import mask
 
 ALPHABETS = {
     "hex": "0123456789abcdef",

@@ -15,7 +15,7 @@ from benchmarks.corpus import cases
 from benchmarks.outside import msc
 from benchmarks.outside.clones import Clone
 from benchmarks.outside.episodes import CHATS
-from stilltrue.adapters.judges.local import LocalSorter
+from stilltrue.adapters.readers.local.models import LocalSorter
 
 
 def worth(before: str, turn: str) -> float:

@@ -9,8 +9,8 @@ from datetime import date, datetime
 
 from attrs import evolve
 
+from stilltrue.adapters.readers.english.clauses import clauses
 from stilltrue.domain import events as e
-from stilltrue.domain.text.clauses import clauses
 from stilltrue.domain.text.timing import Timing
 from stilltrue.domain.values import DAY, Span
 

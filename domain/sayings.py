@@ -3,9 +3,13 @@
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time
 
+from stilltrue.adapters.readers.english.certainty import (
+    announces_correction,
+    asserted_stance,
+    read_stance,
+)
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.text.certainty import announces_correction, asserted_stance, read_stance
 from stilltrue.domain.values import DAY, TICK, Span, Stance, digest
 
 CONTESTING = (Stance.DISPUTED, Stance.REFUTED)

@@ -1,7 +1,9 @@
 """Keeps an AI agent's memory honest. These names, and `stilltrue.testing`, are the public API."""
 
 from stilltrue.adapters.entrypoints.asynchronous import AsyncStore
-from stilltrue.adapters.sentences import qualify
+from stilltrue.adapters.readers.english.admission import Qualification, Rejection
+from stilltrue.adapters.readers.english.certainty import read_stance
+from stilltrue.adapters.readers.english.sentences import qualify
 from stilltrue.adapters.wiring import export_store, import_store, open
 from stilltrue.application.inputs import NewMemory, NewObservation
 from stilltrue.application.ports.judge import Ask, Judge, Pair
@@ -41,10 +43,8 @@ from stilltrue.domain.errors import (
     Rejected,
     StorageError,
 )
-from stilltrue.domain.rules.admission import Qualification, Rejection
 from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispose
 from stilltrue.domain.rules.settlement import Action, Case, Rule, Settlement, Voice, settle
-from stilltrue.domain.text.certainty import read_stance
 from stilltrue.domain.values import Epistemic, Stance, Status
 
 __all__ = [

@@ -1,6 +1,6 @@
 """The hosted judge, for callers who set its options or read its token usage."""
 
-from stilltrue.adapters.judges.endpoint import Usage
-from stilltrue.adapters.judges.jev import JevJudge
+from stilltrue.adapters.readers.endpoint import Usage
+from stilltrue.adapters.readers.jev import JevJudge
 
 __all__ = ["JevJudge", "Usage"]

@@ -16,10 +16,10 @@ from benchmarks.corpus import cases
 from benchmarks.outside.episodes import SETS, Episode, Observation
 from benchmarks.real_text import replay
 from stilltrue import Votes
-from stilltrue.adapters.judges.local import encoders
-from stilltrue.adapters.judges.local.files import LARGE, SMALL
-from stilltrue.adapters.judges.local.judge import POLICY, clears, second_opinion, votes_from
-from stilltrue.adapters.judges.local.wording import LABELS, STALE, reading
+from stilltrue.adapters.readers.local.models import encoders
+from stilltrue.adapters.readers.local.models.files import LARGE, SMALL
+from stilltrue.adapters.readers.local.models.judge import POLICY, clears, second_opinion, votes_from
+from stilltrue.adapters.readers.local.models.wording import LABELS, STALE, reading
 from stilltrue.domain.rules.disposition import dispose
 from stilltrue.testing import ScriptedJudge
 

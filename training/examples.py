@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from stilltrue.adapters.judges.local.wording import LABELS, STALE
+from stilltrue.adapters.readers.local.models.wording import LABELS, STALE
 
 HERE = Path(__file__).parent
 FRAMES: dict[str, list[str]] = json.loads((HERE / "written/frames.json").read_text("utf-8"))

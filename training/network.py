@@ -11,8 +11,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from stilltrue.adapters.judges.local import base
-from stilltrue.adapters.judges.local.files import Encoder
+from stilltrue.adapters.readers.local.models import base
+from stilltrue.adapters.readers.local.models.files import Encoder
 
 SCALE = 2.0
 HALVED = torch.cpu.get_capabilities().get("avx512_bf16", False)

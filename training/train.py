@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeVar
 
 import torch
 
-from stilltrue.adapters.judges.local import encoders
-from stilltrue.adapters.judges.local.files import LARGE, SMALL, Encoder
-from stilltrue.adapters.judges.local.wording import LABELS, OUTPUTS, STALE, reading
 from stilltrue.adapters.models import open_tokenizer
+from stilltrue.adapters.readers.local.models import encoders
+from stilltrue.adapters.readers.local.models.files import LARGE, SMALL, Encoder
+from stilltrue.adapters.readers.local.models.wording import LABELS, OUTPUTS, STALE, reading
 from stilltrue.adapters.screens import tuned as tuned_screen
 from training import real_pairs, screen, written_pairs
 from training.examples import Pair, Span

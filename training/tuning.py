@@ -10,8 +10,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from stilltrue.adapters.judges.local.base import joined
-from stilltrue.adapters.judges.local.wording import KINDS, LABELS, OUTPUTS, STALE, reading, sorting
+from stilltrue.adapters.readers.local.models.base import joined
+from stilltrue.adapters.readers.local.models.wording import (
+    KINDS,
+    LABELS,
+    OUTPUTS,
+    STALE,
+    reading,
+    sorting,
+)
 from training.examples import Pair, Span, classes
 from training.network import Network
 from training.states import States, Tokens, batches

@@ -9,7 +9,7 @@ from functools import wraps
 from threading import Event
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from stilltrue.adapters.watching import watched
+from stilltrue.adapters.entrypoints.watching import watched
 from stilltrue.application.inputs import checked_all, checked_count
 from stilltrue.application.ports.judge import Judge
 from stilltrue.application.store import Store

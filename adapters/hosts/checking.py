@@ -14,11 +14,11 @@ from stilltrue.adapters.files import markdown
 from stilltrue.adapters.hosts.dating import dated
 from stilltrue.adapters.hosts.files import MemoryFile, read_files
 from stilltrue.adapters.hosts.findings import Finding, described
+from stilltrue.adapters.readers.secrets import mask
 from stilltrue.adapters.repository.git import Git
 from stilltrue.adapters.repository.log import Log
 from stilltrue.adapters.repository.timeline import Timeline
 from stilltrue.adapters.repository.work_tree import WorkTree
-from stilltrue.adapters.text.secrets import mask
 from stilltrue.application.commands import check
 from stilltrue.application.context import Progress
 from stilltrue.application.inputs import MAX_MEMORY, MAX_OBSERVATION, NewObservation, checked_text
@@ -30,7 +30,7 @@ from stilltrue.application.store import Store, context_of
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.rules.commits import Commit, standing
-from stilltrue.domain.rules.sayings import unless_future
+from stilltrue.domain.sayings import unless_future
 
 StrPath = str | os.PathLike[str]
 

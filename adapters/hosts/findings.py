@@ -5,7 +5,7 @@ from datetime import datetime
 
 from attrs import frozen
 
-from stilltrue.adapters.text.secrets import mask
+from stilltrue.adapters.readers.secrets import mask
 from stilltrue.application.queries.references import Broken
 from stilltrue.application.results import Evidence, Memory
 from stilltrue.domain.rules.staleness import is_glob

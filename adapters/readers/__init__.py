@@ -1,1 +1,1 @@
-"""The judges: models that vote on whether a memory still holds."""
+"""The readers, the judges that the local one can use, and all that interprets English."""

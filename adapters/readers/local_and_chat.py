@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from stilltrue.adapters.judges.chat import ChatJudge
-from stilltrue.adapters.judges.endpoint import Usage
-from stilltrue.adapters.judges.local import LocalJudge
+from stilltrue.adapters.readers.chat import ChatJudge
+from stilltrue.adapters.readers.endpoint import Usage
+from stilltrue.adapters.readers.local.models import LocalJudge
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.rules.disposition import Policy, Votes
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from stilltrue.adapters.text.credentials.answers import answered
-from stilltrue.adapters.text.credentials.cards import cards
-from stilltrue.adapters.text.credentials.pairs import unlabelled
-from stilltrue.adapters.text.credentials.places import placed
-from stilltrue.adapters.text.credentials.stated import stated
-from stilltrue.adapters.text.credentials.tokens import tokens
-from stilltrue.adapters.text.credentials.values import MASK
-from stilltrue.domain.text.quoted import merged
+from stilltrue.adapters.readers.credentials.answers import answered
+from stilltrue.adapters.readers.credentials.cards import cards
+from stilltrue.adapters.readers.credentials.pairs import unlabelled
+from stilltrue.adapters.readers.credentials.places import placed
+from stilltrue.adapters.readers.credentials.stated import stated
+from stilltrue.adapters.readers.credentials.tokens import tokens
+from stilltrue.adapters.readers.credentials.values import MASK
+from stilltrue.adapters.readers.english.quoted import merged
 from stilltrue.domain.values import Span
 
 _FINDERS = tokens, stated, placed, unlabelled, cards

@@ -13,7 +13,9 @@ from typing import Any
 import attrs
 import orjson
 
-from stilltrue.adapters.sentences import split_sentences
+from stilltrue.adapters.readers.english.passages import passages
+from stilltrue.adapters.readers.english.sentences import split_sentences
+from stilltrue.adapters.readers.local import findings as evidence
 from stilltrue.adapters.storage.codec import TOPICS, decode
 from stilltrue.adapters.storage.tables import RawEntry
 from stilltrue.application.commands.follow import item_of, source_of
@@ -23,9 +25,8 @@ from stilltrue.application.unit_of_work import slot_of
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, State, evolve
 from stilltrue.domain.errors import StorageError
-from stilltrue.domain.rules import decisions, evidence, validity
+from stilltrue.domain.rules import decisions, validity
 from stilltrue.domain.rules.settlement import Rule, Voice
-from stilltrue.domain.text.passages import passages
 from stilltrue.domain.values import Tier
 
 AHEAD = timedelta(hours=1)

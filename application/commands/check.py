@@ -11,13 +11,13 @@ from itertools import count
 
 from attrs import evolve, frozen
 
+from stilltrue.adapters.readers.local.first_pass import Ballot
 from stilltrue.application.commands import follow
 from stilltrue.application.commands.catch_up import catch_up
 from stilltrue.application.commands.retract import retract
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.inputs import NewObservation
 from stilltrue.application.pipeline.apply import apply
-from stilltrue.application.pipeline.ask_judge import Ballot
 from stilltrue.application.pipeline.gate import REPOSITORY, SPARED, Gate
 from stilltrue.application.pipeline.record import store_observation
 from stilltrue.application.ports.host import Item
@@ -30,7 +30,7 @@ from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import ObservationState
 from stilltrue.domain.errors import KeyReused
 from stilltrue.domain.rules.disposition import Policy, Votes
-from stilltrue.domain.rules.sayings import dated, unless_future
+from stilltrue.domain.sayings import dated, unless_future
 from stilltrue.domain.values import DAY, TICK
 
 HOST = "check"

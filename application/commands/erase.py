@@ -10,13 +10,13 @@ from stilltrue.application.queries.mentions import holding, leaning_on
 from stilltrue.application.queries.namespaces import with_mirrors_of
 from stilltrue.application.results import Erasure
 from stilltrue.application.unit_of_work import UnitOfWork, slot_of
+from stilltrue.application.wording import blanked
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, NoteState, ObservationState, TurnState
 from stilltrue.domain.errors import NotFound
-from stilltrue.domain.rules.copies import in_host
+from stilltrue.domain.hosting import in_host
 from stilltrue.domain.rules.validity import absent_since
 from stilltrue.domain.rules.withdrawal import changed_nothing, erased_from
-from stilltrue.domain.text.reading import blanked
 from stilltrue.domain.values import Span
 
 BATCH = 5_000

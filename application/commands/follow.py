@@ -25,9 +25,9 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.rules.sayings import unless_future
 from stilltrue.domain.rules.validity import absent_since
 from stilltrue.domain.rules.withdrawal import Listed, Sight, edited_at, erased_from, listed
+from stilltrue.domain.sayings import unless_future
 from stilltrue.domain.values import digest
 
 ERASED = "Its text was erased from the store, so it stays hidden until it is edited."

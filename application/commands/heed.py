@@ -24,12 +24,12 @@ from stilltrue.application.queries.memories import LIVE, seen_at
 from stilltrue.application.queries.namespaces import MIRRORED
 from stilltrue.application.results import Backlog
 from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.application.wording import in_context
 from stilltrue.domain import events as e
 from stilltrue.domain.rules import tools
 from stilltrue.domain.rules.disposition import Policy, Votes
 from stilltrue.domain.rules.relevance import terms
-from stilltrue.domain.rules.sayings import filed_stance
-from stilltrue.domain.text.reading import in_context
+from stilltrue.domain.sayings import filed_stance
 from stilltrue.domain.values import Status, digest
 
 HOST = "instructions"

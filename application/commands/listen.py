@@ -22,9 +22,9 @@ from stilltrue.application.results import Heard, Memory, Skipped
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import ModelError
-from stilltrue.domain.rules.hearing import Hear, Skip
-from stilltrue.domain.rules.sayings import dated, latest
-from stilltrue.domain.rules.turns import Sent
+from stilltrue.domain.sayings import dated, latest
+from stilltrue.domain.turns.fit import Sent
+from stilltrue.domain.turns.hearing import Hear, Skip
 from stilltrue.domain.values import Moment, Tier, digest
 
 _TURN, _EDIT = 2**20, 2**10

@@ -11,16 +11,16 @@ from contextlib import suppress
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.inputs import NewObservation
 from stilltrue.application.pipeline.apply import apply, queue_missed
-from stilltrue.application.pipeline.examine import Examination
 from stilltrue.application.pipeline.index import (
     index,
     index_memories,
     stored_probes,
 )
 from stilltrue.application.pipeline.late import check_late
+from stilltrue.application.pipeline.read import Examination
+from stilltrue.application.pipeline.read_turn import sort
 from stilltrue.application.pipeline.record import store_observation
 from stilltrue.application.pipeline.run import Run
-from stilltrue.application.pipeline.sort import sort
 from stilltrue.application.ports.storage import Kind
 from stilltrue.application.queries.report import report
 from stilltrue.application.results import Report

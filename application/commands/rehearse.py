@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 
+from stilltrue.adapters.readers.local.first_pass import Ballot
 from stilltrue.application.commands.observe import check_all
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import NewObservation
 from stilltrue.application.pipeline.apply import apply
-from stilltrue.application.pipeline.ask_judge import Ballot
-from stilltrue.application.pipeline.examine import Examination
 from stilltrue.application.pipeline.index import index_memories, probes, wording
+from stilltrue.application.pipeline.read import Examination
 from stilltrue.application.pipeline.record import store_observation
 from stilltrue.application.pipeline.run import Run
 from stilltrue.application.queries.report import report

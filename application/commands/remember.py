@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from attrs import evolve
 
+from stilltrue.adapters.readers.english.admission import Document, Qualification, Rejection
 from stilltrue.application.commands.observe import check_all
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.inputs import NewMemory
@@ -16,9 +17,8 @@ from stilltrue.application.queries.memories import flag_unchecked, seen_at
 from stilltrue.application.queries.report import report
 from stilltrue.application.results import Memory
 from stilltrue.domain import events as e
+from stilltrue.domain import sayings
 from stilltrue.domain.errors import ModelError, Rejected
-from stilltrue.domain.rules import sayings
-from stilltrue.domain.rules.admission import Document, Qualification, Rejection
 from stilltrue.domain.values import Moment, Tier
 
 

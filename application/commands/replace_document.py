@@ -1,5 +1,6 @@
 """Replacing a document, which ends the memories that it no longer backs."""
 
+from stilltrue.adapters.readers.english.admission import Document
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import MAX_DOCUMENT, checked_name, checked_text
 from stilltrue.application.pipeline.apply import refold
@@ -8,7 +9,6 @@ from stilltrue.application.queries.memories import LIVE
 from stilltrue.application.queries.view import view
 from stilltrue.application.results import Memory
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.rules.admission import Document
 from stilltrue.domain.rules.withdrawal import unsourced
 
 

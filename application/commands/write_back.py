@@ -22,7 +22,7 @@ from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.rules.copies import dropped, in_host, needs_copy, only_disputes
+from stilltrue.domain.hosting import dropped, in_host, needs_copy, only_disputes
 from stilltrue.domain.rules.withdrawal import erased_from
 
 FOREIGN = "It was written back for a memory that this store doesn't have, so it is left as it is."

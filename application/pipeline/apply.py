@@ -6,18 +6,18 @@ from datetime import datetime
 
 from attrs import evolve
 
-from stilltrue.application.pipeline.ask_judge import Ballot
+from stilltrue.adapters.readers.local.first_pass import Ballot
 from stilltrue.application.pipeline.shortlist import PAGE, owed, said_since
 from stilltrue.application.pipeline.slots import Slots
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.dates import within
 from stilltrue.domain.rules import effects, plans
-from stilltrue.domain.rules.calendar import within
 from stilltrue.domain.rules.decisions import unseen_by
 from stilltrue.domain.rules.disposition import Policy
-from stilltrue.domain.rules.sayings import latest
 from stilltrue.domain.rules.validity import withdrawn
+from stilltrue.domain.sayings import latest
 
 
 def apply(work: UnitOfWork, id: str, ballots: Sequence[Ballot], checked: e.Checked) -> list[str]:

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 
+from stilltrue.adapters.readers.english.certainty import first_person
+from stilltrue.adapters.readers.english.passages import passages
+from stilltrue.adapters.readers.local.findings import USER, person
 from stilltrue.application.context import Context
 from stilltrue.application.ports.storage import Kind, Probe, Texts
 from stilltrue.application.queries.view import ended_text
 from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.application.wording import blanked, in_context
 from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.errors import Error, ModelError, StorageError
-from stilltrue.domain.rules.evidence import USER, person
-from stilltrue.domain.text.certainty import first_person
-from stilltrue.domain.text.passages import passages
-from stilltrue.domain.text.reading import blanked, in_context
 
 BATCH = 256
 

@@ -2,9 +2,9 @@
 
 from attrs import evolve
 
+from stilltrue.adapters.readers.local.first_pass import Hearing
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.apply import apply
-from stilltrue.application.pipeline.ask_judge import Hearing
 from stilltrue.application.pipeline.index import index, index_memories
 from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import Debt, debts, said_since

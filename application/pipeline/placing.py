@@ -7,20 +7,20 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from stilltrue.adapters.readers.english.envelope import envelope
+from stilltrue.adapters.readers.english.quoted import not_own
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import NewObservation
 from stilltrue.application.messages import Message
 from stilltrue.application.metadata import encoded
 from stilltrue.application.ports.storage import Key, Query
 from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.application.wording import blanked
 from stilltrue.domain import events as e
-from stilltrue.domain.rules.alignment import Match, align
-from stilltrue.domain.rules.hearing import Hear, Skip, hearings
-from stilltrue.domain.rules.sayings import turn_fingerprint
-from stilltrue.domain.rules.turns import Fit, Known, Sent, Terms, conversations
-from stilltrue.domain.text.envelope import envelope
-from stilltrue.domain.text.quoted import not_own
-from stilltrue.domain.text.reading import blanked
+from stilltrue.domain.sayings import turn_fingerprint
+from stilltrue.domain.turns.alignment import Match, align
+from stilltrue.domain.turns.fit import Fit, Known, Sent, Terms, conversations
+from stilltrue.domain.turns.hearing import Hear, Skip, hearings
 from stilltrue.domain.values import digest
 
 OPENING = 300

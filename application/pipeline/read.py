@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 
+from stilltrue.adapters.readers.local.first_pass import Ballot, Hearing
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.ask_judge import Ballot, Hearing
 from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import Question, Shortlist, own_place
 from stilltrue.application.ports.storage import Probe, Texts

@@ -4,6 +4,10 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta, timezone
 from typing import Any
 
+from stilltrue.adapters.readers.english.envelope import envelope
+from stilltrue.adapters.readers.english.quoted import not_own
+from stilltrue.adapters.readers.local import statements as listening
+from stilltrue.adapters.readers.local.statements import Candidate, Unit, Use
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import NewMemory, NewObservation
 from stilltrue.application.metadata import decoded
@@ -17,14 +21,11 @@ from stilltrue.application.pipeline.record import (
 )
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.application.wording import blanked, in_context
 from stilltrue.domain import events as e
+from stilltrue.domain import sayings
 from stilltrue.domain.aggregates import TurnState
 from stilltrue.domain.errors import Error, ModelError
-from stilltrue.domain.rules import listening, sayings
-from stilltrue.domain.rules.listening import Candidate, Unit, Use
-from stilltrue.domain.text.envelope import envelope
-from stilltrue.domain.text.quoted import not_own
-from stilltrue.domain.text.reading import blanked, in_context
 from stilltrue.domain.values import INSTRUCTION, Span
 
 

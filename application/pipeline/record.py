@@ -15,9 +15,9 @@ from stilltrue.application.pipeline.slots import Slots, slot_id
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
+from stilltrue.domain import sayings
+from stilltrue.domain.dates import datings
 from stilltrue.domain.errors import KeyReused
-from stilltrue.domain.rules import sayings
-from stilltrue.domain.rules.calendar import datings
 from stilltrue.domain.values import INSTRUCTION, Moment, Stance, Tier, digest
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from stilltrue.adapters.readers.local.findings import Subject
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.index import stored_probes
 from stilltrue.application.ports.storage import Hit, Kind, Probe, Query
@@ -17,9 +18,8 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.rules.disposition import Disposition, dispose
 from stilltrue.domain.rules.effects import open_topics
-from stilltrue.domain.rules.evidence import Subject
-from stilltrue.domain.rules.sayings import latest
 from stilltrue.domain.rules.validity import partners
+from stilltrue.domain.sayings import latest
 from stilltrue.domain.values import DAY, TICK
 
 SHORTLIST = 12

@@ -10,11 +10,11 @@ from stilltrue.application.metadata import decoded, same_fields
 from stilltrue.application.ports.storage import Key
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
+from stilltrue.domain import slots
 from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.rules import slots
 from stilltrue.domain.rules.effects import open_topics
-from stilltrue.domain.rules.sayings import dated, latest
 from stilltrue.domain.rules.validity import standing
+from stilltrue.domain.sayings import dated, latest
 from stilltrue.domain.values import DAY, TICK, digest
 
 LISTED = "listed"

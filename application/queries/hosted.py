@@ -2,14 +2,14 @@
 
 from attrs import evolve
 
+from stilltrue.adapters.readers.english.certainty import first_person
+from stilltrue.adapters.readers.local.findings import USER, person
 from stilltrue.application.context import Context
 from stilltrue.application.queries.render import doubts, one_line
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.domain.rules.copies import waits_for_parts
-from stilltrue.domain.rules.evidence import USER, person
-from stilltrue.domain.text.certainty import first_person
-from stilltrue.domain.text.reading import in_context, says_we
+from stilltrue.application.wording import in_context, says_we
+from stilltrue.domain.hosting import waits_for_parts
 from stilltrue.domain.values import Status
 
 IN_PART = "stale in part"

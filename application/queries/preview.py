@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
+from stilltrue.adapters.readers.english.passages import passages
+from stilltrue.adapters.readers.local.first_pass import Ballot
+from stilltrue.adapters.readers.local.statements import Use
 from stilltrue.application.commands.rehearse import Rehearsal
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import MAX_MEMORY, NewObservation
-from stilltrue.application.pipeline.ask_judge import Ballot
 from stilltrue.application.pipeline.index import own_words, words
+from stilltrue.application.pipeline.read_turn import read
 from stilltrue.application.pipeline.recent_votes import RecentVotes
-from stilltrue.application.pipeline.sort import read
 from stilltrue.application.results import Fact, Preview, Report
-from stilltrue.domain.rules import sayings
+from stilltrue.domain import sayings
 from stilltrue.domain.rules.disposition import Disposition
-from stilltrue.domain.rules.listening import Use
 from stilltrue.domain.rules.settlement import Action
-from stilltrue.domain.text.passages import passages
 from stilltrue.domain.values import INSTRUCTION, Span
 
 _NEW_WORDS = 1 / 3

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from attrs import Factory, evolve, frozen
 
+from stilltrue.adapters.readers.english.agreement import restaters
 from stilltrue.application.context import Context
 from stilltrue.application.metadata import Where
 from stilltrue.application.pipeline.index import probes, searchable, words
@@ -17,7 +18,6 @@ from stilltrue.application.queries.view import forgotten
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.rules.agreement import restaters
 from stilltrue.domain.values import INSTRUCTION, Status
 
 STANDING = 10

@@ -10,9 +10,9 @@ from stilltrue.application.context import Context
 from stilltrue.application.metadata import Where, check_spelling
 from stilltrue.application.pipeline.index import BATCH, index, probes, searchable, words
 from stilltrue.application.pipeline.late import pay
+from stilltrue.application.pipeline.read_turn import sort
 from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import Debt, debts, said_since
-from stilltrue.application.pipeline.sort import sort
 from stilltrue.application.ports.storage import Kind, Probe, Query
 from stilltrue.application.queries import ranking
 from stilltrue.application.queries.memories import flag_unchecked, seen_at

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from stilltrue.application.inputs import checked_count
 from stilltrue.application.results import Concern, Memory
-from stilltrue.domain.text.reading import in_context, says_we
+from stilltrue.application.wording import in_context, says_we
 from stilltrue.domain.values import TICK, Epistemic, Stance, Status
 
 INSTRUCTION = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from stilltrue.adapters.readers.local.findings import BY_WEIGHT
 from stilltrue.application.pipeline.shortlist import SHORTLIST, count_live, own_place, said_since
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.reasons import REASONS
@@ -12,7 +13,6 @@ from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import ObservationState, TurnState
 from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.rules.effects import Ruling
-from stilltrue.domain.rules.evidence import BY_WEIGHT
 from stilltrue.domain.rules.settlement import Action, Rule
 
 

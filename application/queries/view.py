@@ -11,7 +11,7 @@ from stilltrue.application.results import Claim, Concern, Evidence, Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.rules.calendar import day_of, due_in, has_come
+from stilltrue.domain.dates import day_of, due_in, has_come
 from stilltrue.domain.rules.validity import Review, Standing, rivals, stance_of, standing
 from stilltrue.domain.values import Stance, Status
 

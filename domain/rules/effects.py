@@ -15,7 +15,6 @@ from attrs import evolve, frozen
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.rules.disposition import Disposition, Policy, dispose
-from stilltrue.domain.rules.sayings import claim_of, latest, unordered
 from stilltrue.domain.rules.settlement import Action, Case, Rule, Settlement, settle
 from stilltrue.domain.rules.validity import (
     Given,
@@ -29,6 +28,7 @@ from stilltrue.domain.rules.validity import (
     step,
     withdrawn,
 )
+from stilltrue.domain.sayings import claim_of, latest, unordered
 from stilltrue.domain.values import Moment, Stance, Tier
 
 _EFFECTS: dict[Action, type[e.Outcome]] = {

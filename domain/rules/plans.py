@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.rules.calendar import due_in
+from stilltrue.domain.dates import due_in
 from stilltrue.domain.rules.validity import standing
 from stilltrue.domain.values import TICK, Status
 

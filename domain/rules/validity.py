@@ -8,7 +8,7 @@ from attrs import asdict, evolve, frozen
 
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.rules.calendar import end_of
+from stilltrue.domain.dates import end_of
 from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.values import Moment, Stance, Status, Tier
 

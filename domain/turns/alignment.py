@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from stilltrue.domain.rules.turns import Fit, Place, Sent
+from stilltrue.domain.turns.fit import Fit, Place, Sent
 
 MOST_ALIKE = 50
 """Of the places with the same words, only this many of the latest may start a run."""

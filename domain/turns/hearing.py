@@ -6,8 +6,8 @@ from enum import StrEnum
 
 from attrs import evolve, frozen
 
-from stilltrue.domain.rules.alignment import Match
-from stilltrue.domain.rules.turns import Fit, Known, Place, Sent, Terms
+from stilltrue.domain.turns.alignment import Match
+from stilltrue.domain.turns.fit import Fit, Known, Place, Sent, Terms
 
 
 class Skip(StrEnum):

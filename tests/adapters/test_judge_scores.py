@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 import stilltrue
-from stilltrue.adapters.evaluation.judge import Case, evaluate
+from stilltrue.adapters.entrypoints.evaluation.judge import Case, evaluate
 from stilltrue.testing import ScriptedJudge, WordScreen
 from tests.world import read
 

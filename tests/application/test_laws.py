@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from stilltrue import Disposition, InvalidInput, Stance, Status, read_stance
+from stilltrue.application import abridgement
 from stilltrue.application.store import Store, context_of
-from stilltrue.domain.rules import abridgement
 from stilltrue.domain.values import digest
 from stilltrue.testing import ScriptedJudge
 from tests.world import day, open_world, read

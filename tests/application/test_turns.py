@@ -8,11 +8,11 @@ import pytest
 from langchain_core.messages import HumanMessage
 
 from stilltrue import Skipped
+from stilltrue.adapters.readers.local import statements as listening
 from stilltrue.application.commands.listen import listen, vouch
 from stilltrue.application.inputs import NewObservation
 from stilltrue.application.messages import messages_of
 from stilltrue.application.store import context_of
-from stilltrue.domain.rules import listening
 from stilltrue.testing import ScriptedSorter
 from tests.adapters.storage.support import SHARED, fresh_database, stored_bytes
 from tests.world import Clock, day, live, open_world

@@ -5,7 +5,7 @@ from datetime import date, timedelta, timezone
 import pytest
 
 from stilltrue import Epistemic, InvalidInput, Stance
-from stilltrue.domain.rules import sayings
+from stilltrue.domain import sayings
 from stilltrue.domain.values import TICK, Tier
 from tests.domain.records import judged, said
 from tests.world import day

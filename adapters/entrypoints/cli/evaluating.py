@@ -10,12 +10,12 @@ from stilltrue.adapters import wiring
 from stilltrue.adapters.entrypoints.cli import common as c
 from stilltrue.adapters.entrypoints.cli.inputs import Encoding, from_row
 from stilltrue.adapters.entrypoints.cli.showing import headings, quoted, table
-from stilltrue.adapters.evaluation import certainty as certainty_eval
-from stilltrue.adapters.evaluation import judge as judge_eval
-from stilltrue.adapters.evaluation.certainty import Expect, Rate
+from stilltrue.adapters.entrypoints.evaluation import certainty as certainty_eval
+from stilltrue.adapters.entrypoints.evaluation import judge as judge_eval
+from stilltrue.adapters.entrypoints.evaluation.certainty import Expect, Rate
 from stilltrue.adapters.files.rows import read_rows
+from stilltrue.adapters.readers.english.sentences import qualify
 from stilltrue.adapters.screens.tuned import TunedScreen
-from stilltrue.adapters.sentences import qualify
 from stilltrue.adapters.storage.sqlite import MEMORY
 from stilltrue.adapters.testing.scripted import ScriptedJudge, WordScreen
 from stilltrue.application.inputs import MAX_DOCUMENT, MAX_MEMORY, checked_choice, checked_text

@@ -11,8 +11,8 @@ from stilltrue.adapters.entrypoints.cli import inputs, showing
 from stilltrue.adapters.files.conversations import read_conversations
 from stilltrue.application.results import Heard
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.rules.hearing import Skip
 from stilltrue.domain.rules.settlement import Action
+from stilltrue.domain.turns.hearing import Skip
 
 SHOWN = 50
 """The most memories that are listed under one heading."""

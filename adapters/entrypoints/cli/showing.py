@@ -8,9 +8,9 @@ from stilltrue.adapters.entrypoints.cli.common import SHORT_ID, count, paint, sh
 from stilltrue.application.queries.render import one_line
 from stilltrue.application.queries.view import UNTRUSTED
 from stilltrue.application.results import Evidence, Memory, Report, Verdict
+from stilltrue.application.wording import in_context
 from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.rules.settlement import Action, Rule
-from stilltrue.domain.text.reading import in_context
 from stilltrue.domain.values import Epistemic, Stance, Status
 
 UNDER_ID = " " * (SHORT_ID + 2)

@@ -6,9 +6,9 @@ from typing import Protocol
 
 from attrs import frozen
 
+from stilltrue.adapters.readers.english.admission import Qualification, Rejection
+from stilltrue.adapters.readers.english.certainty import read_stance
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.rules.admission import Qualification, Rejection
-from stilltrue.domain.text.certainty import read_stance
 from stilltrue.domain.values import Stance
 
 

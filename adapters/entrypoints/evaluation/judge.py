@@ -5,7 +5,7 @@ from typing import Protocol
 
 from attrs import evolve, field, frozen
 
-from stilltrue.adapters.evaluation.certainty import Rate
+from stilltrue.adapters.entrypoints.evaluation.certainty import Rate
 from stilltrue.application.context import Progress
 from stilltrue.application.inputs import MAX_MEMORY, MAX_OBSERVATION, checked_text
 from stilltrue.application.ports.judge import Ask, Judge, Pair

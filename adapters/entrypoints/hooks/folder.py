@@ -13,8 +13,8 @@ from typing import Any
 from attrs import frozen
 
 from stilltrue.adapters.entrypoints.hooks.relay import note_error, shared_git
+from stilltrue.adapters.readers.secrets import mask
 from stilltrue.adapters.repository.git import Git
-from stilltrue.adapters.text.secrets import mask
 from stilltrue.application.store import Store
 from stilltrue.domain.errors import Error
 from stilltrue.domain.values import digest

@@ -12,8 +12,8 @@ from typing import NamedTuple, TypedDict
 
 from stilltrue.adapters.entrypoints.hooks.folder import Folder, cause_of, load, save, stamp
 from stilltrue.adapters.entrypoints.hooks.relay import launch, note_error
+from stilltrue.adapters.readers.secrets import mask
 from stilltrue.adapters.repository.git import Git
-from stilltrue.adapters.text.secrets import mask
 from stilltrue.application.inputs import MAX_MEMORY
 from stilltrue.domain.values import digest
 

@@ -20,7 +20,7 @@ from stilltrue.adapters.entrypoints.http.metrics import Metrics
 from stilltrue.adapters.entrypoints.http.problems import Problem, Refused, handle
 from stilltrue.adapters.entrypoints.http.schemas import shape
 from stilltrue.adapters.entrypoints.http.work import Work
-from stilltrue.adapters.watching import watched
+from stilltrue.adapters.entrypoints.watching import watched
 from stilltrue.application.store import Store
 from stilltrue.domain.errors import Error
 

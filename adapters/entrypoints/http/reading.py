@@ -6,20 +6,20 @@ from typing import Annotated
 from attrs import asdict, evolve, frozen
 from fastapi import APIRouter, Path, Query, Response
 
-from stilltrue.adapters import sentences
 from stilltrue.adapters.entrypoints.http import bodies
 from stilltrue.adapters.entrypoints.http.bodies import MAX_PAGE, Time
 from stilltrue.adapters.entrypoints.http.calls import Reading
 from stilltrue.adapters.entrypoints.http.erasures import erased_after, position_of
 from stilltrue.adapters.entrypoints.http.schemas import shape
 from stilltrue.adapters.files.parsing import parse_fields
+from stilltrue.adapters.readers.english import sentences
+from stilltrue.adapters.readers.english.admission import Qualification
 from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.render import Recall
 from stilltrue.application.queries.why import Explanation
 from stilltrue.application.results import Difference, Memory, Mention, Observation, Refusal, Report
 from stilltrue.application.store import Store
 from stilltrue.domain.events import Event
-from stilltrue.domain.rules.admission import Qualification
 from stilltrue.domain.rules.disposition import Policy
 from stilltrue.domain.values import Stance, Status
 

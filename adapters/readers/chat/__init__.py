@@ -1,5 +1,5 @@
 """The judge that asks any chat model behind an OpenAI-compatible endpoint."""
 
-from stilltrue.adapters.judges.chat.judge import ChatJudge
+from stilltrue.adapters.readers.chat.judge import ChatJudge
 
 __all__ = ["ChatJudge"]

@@ -9,9 +9,9 @@ from typing import Any
 
 from attrs import evolve
 
-from stilltrue.adapters.judges.chat import wording
-from stilltrue.adapters.judges.endpoint import Endpoint, Service, Usage
-from stilltrue.adapters.judges.local.judge import votes_from
+from stilltrue.adapters.readers.chat import wording
+from stilltrue.adapters.readers.endpoint import Endpoint, Service, Usage
+from stilltrue.adapters.readers.local.models.judge import votes_from
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.errors import InvalidInput, ModelError
 from stilltrue.domain.rules.disposition import Policy, Votes

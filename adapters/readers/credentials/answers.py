@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from stilltrue.adapters.text.credentials.labels import Label, labels
-from stilltrue.adapters.text.credentials.names import Kind
-from stilltrue.adapters.text.credentials.values import MASK, is_mixed, stands_in
-from stilltrue.adapters.text.credentials.words import is_talk, is_verb
+from stilltrue.adapters.readers.credentials.labels import Label, labels
+from stilltrue.adapters.readers.credentials.names import Kind
+from stilltrue.adapters.readers.credentials.values import MASK, is_mixed, stands_in
+from stilltrue.adapters.readers.credentials.words import is_talk, is_verb
 from stilltrue.domain.values import Span
 
 _ASKS = (

@@ -2,9 +2,9 @@
 
 import re
 
-from stilltrue.adapters.text.credentials.labels import Label
-from stilltrue.adapters.text.credentials.links import How, Link
-from stilltrue.adapters.text.credentials.values import stands_in
+from stilltrue.adapters.readers.credentials.labels import Label
+from stilltrue.adapters.readers.credentials.links import How, Link
+from stilltrue.adapters.readers.credentials.values import stands_in
 from stilltrue.domain.values import Span
 
 _DIGIT_NAME = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from stilltrue.adapters.text.credentials.values import looks_like_password, value_at
-from stilltrue.adapters.text.credentials.words import FUNCTION_WORDS, is_verb
+from stilltrue.adapters.readers.credentials.values import looks_like_password, value_at
+from stilltrue.adapters.readers.credentials.words import FUNCTION_WORDS, is_verb
 
 _TOOLS = {
     "-p": r"login(?= (?:\S+ )?(?:-|$))|sshpass|mongo\w*|mosquitto_\w+|twine"

@@ -2,11 +2,11 @@
 
 import re
 
-from stilltrue.adapters.text.credentials import passwords
-from stilltrue.adapters.text.credentials.labels import Label
-from stilltrue.adapters.text.credentials.links import How, Link
-from stilltrue.adapters.text.credentials.names import Kind
-from stilltrue.adapters.text.credentials.values import (
+from stilltrue.adapters.readers.credentials import passwords
+from stilltrue.adapters.readers.credentials.labels import Label
+from stilltrue.adapters.readers.credentials.links import How, Link
+from stilltrue.adapters.readers.credentials.names import Kind
+from stilltrue.adapters.readers.credentials.values import (
     UUID,
     Value,
     is_mixed,

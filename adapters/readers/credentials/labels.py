@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from stilltrue.adapters.text.credentials.meanings import Around, ends_name, meaning_of
-from stilltrue.adapters.text.credentials.names import KINDS, WHOLE_WORDS, Kind
-from stilltrue.adapters.text.credentials.values import MASK, parts
-from stilltrue.adapters.text.credentials.words import PROPERTIES
-from stilltrue.domain.text.certainty.words import vocabulary
+from stilltrue.adapters.readers.credentials.meanings import Around, ends_name, meaning_of
+from stilltrue.adapters.readers.credentials.names import KINDS, WHOLE_WORDS, Kind
+from stilltrue.adapters.readers.credentials.values import MASK, parts
+from stilltrue.adapters.readers.credentials.words import PROPERTIES
+from stilltrue.adapters.readers.english.certainty.words import vocabulary
 
 if TYPE_CHECKING:
     from ahocorasick_rs import AhoCorasick

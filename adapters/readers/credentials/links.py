@@ -5,7 +5,7 @@ from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
-from stilltrue.adapters.text.credentials.labels import Label
+from stilltrue.adapters.readers.credentials.labels import Label
 
 
 class How(Enum):

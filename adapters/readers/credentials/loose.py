@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from stilltrue.adapters.text.credentials.labels import Label
-from stilltrue.adapters.text.credentials.names import Kind
-from stilltrue.adapters.text.credentials.values import (
+from stilltrue.adapters.readers.credentials.labels import Label
+from stilltrue.adapters.readers.credentials.names import Kind
+from stilltrue.adapters.readers.credentials.values import (
     MASK,
     is_mixed,
     looks_generated,
     looks_like_password,
     stands_in,
 )
-from stilltrue.adapters.text.credentials.words import PROPERTIES, is_talk, is_verb
+from stilltrue.adapters.readers.credentials.words import PROPERTIES, is_talk, is_verb
 from stilltrue.domain.values import Span
 
 _NEAR = 80

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from stilltrue.adapters.text.credentials.names import ANY_CODE, KINDS, Kind
-from stilltrue.domain.text.certainty.words import vocabulary
+from stilltrue.adapters.readers.credentials.names import ANY_CODE, KINDS, Kind
+from stilltrue.adapters.readers.english.certainty.words import vocabulary
 
 # What stands before "key", "token" or "secret" when it is surely a credential, and when surely not.
 _SECRET_KEYS = vocabulary(

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from stilltrue.adapters.text.credentials.labels import Label
-from stilltrue.adapters.text.credentials.links import Link
-from stilltrue.adapters.text.credentials.names import Kind
-from stilltrue.adapters.text.credentials.phrases import is_last_word
-from stilltrue.adapters.text.credentials.values import (
+from stilltrue.adapters.readers.credentials.labels import Label
+from stilltrue.adapters.readers.credentials.links import Link
+from stilltrue.adapters.readers.credentials.names import Kind
+from stilltrue.adapters.readers.credentials.phrases import is_last_word
+from stilltrue.adapters.readers.credentials.values import (
     Value,
     is_mixed,
     is_odd,
@@ -16,7 +16,7 @@ from stilltrue.adapters.text.credentials.values import (
     stands_in,
     value_at,
 )
-from stilltrue.adapters.text.credentials.words import is_talk, is_verb
+from stilltrue.adapters.readers.credentials.words import is_talk, is_verb
 from stilltrue.domain.values import Span
 
 _USER = r"[\w.+\\-]{1,60}(?:@[\w.-]{1,60})?"

@@ -2,11 +2,11 @@
 
 import re
 
-from stilltrue.adapters.text.credentials.labels import Label
-from stilltrue.adapters.text.credentials.links import How, Link
-from stilltrue.adapters.text.credentials.names import Kind
-from stilltrue.adapters.text.credentials.phrases import ends_clause, is_last_word, phrase, seed
-from stilltrue.adapters.text.credentials.values import (
+from stilltrue.adapters.readers.credentials.labels import Label
+from stilltrue.adapters.readers.credentials.links import How, Link
+from stilltrue.adapters.readers.credentials.names import Kind
+from stilltrue.adapters.readers.credentials.phrases import ends_clause, is_last_word, phrase, seed
+from stilltrue.adapters.readers.credentials.values import (
     Value,
     is_mixed,
     is_odd,
@@ -16,7 +16,7 @@ from stilltrue.adapters.text.credentials.values import (
     parts,
     whole,
 )
-from stilltrue.adapters.text.credentials.words import (
+from stilltrue.adapters.readers.credentials.words import (
     DESCRIPTIONS,
     FUNCTION_WORDS,
     PROPERTIES,

@@ -2,8 +2,8 @@
 
 import re
 
-from stilltrue.adapters.text.credentials.values import Value
-from stilltrue.adapters.text.credentials.words import (
+from stilltrue.adapters.readers.credentials.values import Value
+from stilltrue.adapters.readers.credentials.words import (
     DESCRIPTIONS,
     FUNCTION_WORDS,
     NUMBERS,
@@ -11,7 +11,7 @@ from stilltrue.adapters.text.credentials.words import (
     is_talk,
     is_verb,
 )
-from stilltrue.domain.text.grammar import OWNERS, SUBJECTS
+from stilltrue.adapters.readers.english.grammar import OWNERS, SUBJECTS
 from stilltrue.domain.values import Span
 
 _CLAUSE_END = (

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from stilltrue.adapters.text.credentials.flags import flagged
-from stilltrue.adapters.text.credentials.values import stands_in, value_at, whole
-from stilltrue.adapters.text.credentials.words import FUNCTION_WORDS, PROPERTIES
+from stilltrue.adapters.readers.credentials.flags import flagged
+from stilltrue.adapters.readers.credentials.values import stands_in, value_at, whole
+from stilltrue.adapters.readers.credentials.words import FUNCTION_WORDS, PROPERTIES
 from stilltrue.domain.values import Span
 
 _ARGUMENT = r"[^\s|;&]{1,100}"

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from stilltrue.adapters.text.credentials import codes, keys, loose, pairs, passwords, tables
-from stilltrue.adapters.text.credentials.labels import Label, labels
-from stilltrue.adapters.text.credentials.links import Link, links
-from stilltrue.adapters.text.credentials.names import Kind
-from stilltrue.adapters.text.credentials.phrases import is_last_word
-from stilltrue.adapters.text.credentials.values import MASK, is_mixed, stands_in, value_at
-from stilltrue.adapters.text.credentials.words import is_verb
+from stilltrue.adapters.readers.credentials import codes, keys, loose, pairs, passwords, tables
+from stilltrue.adapters.readers.credentials.labels import Label, labels
+from stilltrue.adapters.readers.credentials.links import Link, links
+from stilltrue.adapters.readers.credentials.names import Kind
+from stilltrue.adapters.readers.credentials.phrases import is_last_word
+from stilltrue.adapters.readers.credentials.values import MASK, is_mixed, stands_in, value_at
+from stilltrue.adapters.readers.credentials.words import is_verb
 from stilltrue.domain.values import Span
 
 _THEN = (

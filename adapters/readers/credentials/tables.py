@@ -2,10 +2,10 @@
 
 import re
 
-from stilltrue.adapters.text.credentials.labels import Label
-from stilltrue.adapters.text.credentials.names import Kind
-from stilltrue.adapters.text.credentials.values import MASK, is_mixed, stands_in
-from stilltrue.adapters.text.credentials.words import is_talk
+from stilltrue.adapters.readers.credentials.labels import Label
+from stilltrue.adapters.readers.credentials.names import Kind
+from stilltrue.adapters.readers.credentials.values import MASK, is_mixed, stands_in
+from stilltrue.adapters.readers.credentials.words import is_talk
 from stilltrue.domain.values import Span
 
 _WIDEST = 400

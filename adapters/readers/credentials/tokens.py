@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
-from stilltrue.adapters.text.credentials.values import looks_random
+from stilltrue.adapters.readers.credentials.values import looks_random
 from stilltrue.domain.values import Span
 
 # The plugins of detect-secrets that know a token by its form.

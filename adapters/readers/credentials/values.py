@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from stilltrue.adapters.text.credentials.words import PRODUCTS, SCHEMES
-from stilltrue.domain.text.certainty.words import vocabulary
+from stilltrue.adapters.readers.credentials.words import PRODUCTS, SCHEMES
+from stilltrue.adapters.readers.english.certainty.words import vocabulary
 from stilltrue.domain.values import Span
 
 MASK = "[secret]"

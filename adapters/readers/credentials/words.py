@@ -5,9 +5,9 @@ Any other word is taken for the value, so that a password is masked however ordi
 
 import re
 
-from stilltrue.domain.text import grammar
-from stilltrue.domain.text.certainty.words import vocabulary
-from stilltrue.domain.text.verbs import AUXILIARIES, form_of
+from stilltrue.adapters.readers.english import grammar
+from stilltrue.adapters.readers.english.certainty.words import vocabulary
+from stilltrue.adapters.readers.english.verbs import AUXILIARIES, form_of
 
 NUMBERS = vocabulary(
     """zero one two three four five six seven eight nine ten eleven twelve fifteen sixteen twenty

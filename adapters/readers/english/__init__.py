@@ -1,1 +1,1 @@
-"""What libraries find in a text: credentials, dates, and the old parts of an email."""
+"""What can be read from English with no model: sentences, clauses, stance, dates, quotations."""

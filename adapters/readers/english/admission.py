@@ -7,17 +7,17 @@ from functools import cache, cached_property, lru_cache, reduce
 
 from attrs import frozen
 
+from stilltrue.adapters.readers.english.certainty import neighbours
+from stilltrue.adapters.readers.english.certainty.comparison import dropped
+from stilltrue.adapters.readers.english.certainty.correction import asserted_from
+from stilltrue.adapters.readers.english.certainty.negation import dropped_negations
+from stilltrue.adapters.readers.english.certainty.plans import stance_of_report
+from stilltrue.adapters.readers.english.certainty.scope import Reading, read
+from stilltrue.adapters.readers.english.outline import Outline
+from stilltrue.adapters.readers.english.prose import Prose, tokens_of
+from stilltrue.adapters.readers.english.support import Terms, unsupported
+from stilltrue.adapters.readers.english.taken_back import struck, takes_back, voiding
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.text.certainty import neighbours
-from stilltrue.domain.text.certainty.comparison import dropped
-from stilltrue.domain.text.certainty.correction import asserted_from
-from stilltrue.domain.text.certainty.negation import dropped_negations
-from stilltrue.domain.text.certainty.plans import stance_of_report
-from stilltrue.domain.text.certainty.scope import Reading, read
-from stilltrue.domain.text.outline import Outline
-from stilltrue.domain.text.prose import Prose, tokens_of
-from stilltrue.domain.text.support import Terms, unsupported
-from stilltrue.domain.text.taken_back import struck, takes_back, voiding
 from stilltrue.domain.values import Span, Stance
 
 _Place = tuple[int, int]  # A first and a last sentence.

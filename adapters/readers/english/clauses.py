@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from stilltrue.domain.text.certainty.words import vocabulary
-from stilltrue.domain.text.grammar import (
+from stilltrue.adapters.readers.english.certainty.words import vocabulary
+from stilltrue.adapters.readers.english.grammar import (
     CONDITIONS,
     DETERMINERS,
     JOINS,
@@ -21,7 +21,14 @@ from stilltrue.domain.text.grammar import (
     ends_in_s,
     words_in,
 )
-from stilltrue.domain.text.verbs import BE, HAVE, MODALS, SURELY_VERBS, UNCHANGED_PAST, form_of
+from stilltrue.adapters.readers.english.verbs import (
+    BE,
+    HAVE,
+    MODALS,
+    SURELY_VERBS,
+    UNCHANGED_PAST,
+    form_of,
+)
 from stilltrue.domain.values import Span
 
 MAX_WORDS = 120

@@ -3,10 +3,10 @@
 import re
 from datetime import date, datetime, time
 
-from stilltrue.adapters.text.calendar import Days, clock_of, days_of, mentions
-from stilltrue.domain.text import tenses
-from stilltrue.domain.text.clauses import clauses
-from stilltrue.domain.text.tenses import Kind, Tense
+from stilltrue.adapters.readers.english import tenses
+from stilltrue.adapters.readers.english.calendar import Days, clock_of, days_of, mentions
+from stilltrue.adapters.readers.english.clauses import clauses
+from stilltrue.adapters.readers.english.tenses import Kind, Tense
 from stilltrue.domain.text.timing import Timing
 from stilltrue.domain.values import DAY
 

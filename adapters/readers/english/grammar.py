@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stilltrue.domain.text.certainty.words import vocabulary
-from stilltrue.domain.text.verbs import AUXILIARIES, SURELY_VERBS, form_of
+from stilltrue.adapters.readers.english.certainty.words import vocabulary
+from stilltrue.adapters.readers.english.verbs import AUXILIARIES, SURELY_VERBS, form_of
 from stilltrue.domain.values import Span
 
 PAUSES = vocabulary(", ; — – - --")

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from attrs import evolve, frozen
 
-from stilltrue.domain.text.certainty.neighbours import trailing
+from stilltrue.adapters.readers.english.certainty.neighbours import trailing
 from stilltrue.domain.values import Span
 
 PASSAGE_LENGTH = 420

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import groupby, takewhile
 from typing import Any
 
-from stilltrue.domain.text.quoted import merged
+from stilltrue.adapters.readers.english.quoted import merged
 from stilltrue.domain.values import Span
 
 _LONGEST = 250  # No longer line is shown to the parser, whose patterns take more than linear time.

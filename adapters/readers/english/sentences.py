@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
+from stilltrue.adapters.readers.english import admission
+from stilltrue.adapters.readers.english.admission import Qualification
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.rules import admission
-from stilltrue.domain.rules.admission import Qualification
 from stilltrue.domain.values import Stance
 
 MAX_CHARACTERS = 2_000_000

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from stilltrue.domain.text.certainty.correction import announces_correction, asserted_from
-from stilltrue.domain.text.certainty.neighbours import LONGEST
-from stilltrue.domain.text.certainty.words import content
-from stilltrue.domain.text.verbs import form_of
+from stilltrue.adapters.readers.english.certainty.correction import (
+    announces_correction,
+    asserted_from,
+)
+from stilltrue.adapters.readers.english.certainty.neighbours import LONGEST
+from stilltrue.adapters.readers.english.certainty.words import content
+from stilltrue.adapters.readers.english.verbs import form_of
 from stilltrue.domain.values import Span
 
 # Each stops at its next opener or at a blank line, which keeps an unclosed one cheap.

@@ -6,7 +6,7 @@ Only what is known to pass may end. Whatever these patterns don't know is kept.
 import re
 from enum import Enum, auto
 
-from stilltrue.domain.text.verbs import IRREGULAR_PAST, UNCHANGED_PAST
+from stilltrue.adapters.readers.english.verbs import IRREGULAR_PAST, UNCHANGED_PAST
 
 _IS = r"(?:\b(?:am|is|are|be|im)|'[smre]+)"
 _PAST = (

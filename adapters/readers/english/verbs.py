@@ -1,6 +1,6 @@
 """The forms of the auxiliaries and commonest verbs, by which a clause is told from a phrase."""
 
-from stilltrue.domain.text.certainty.words import vocabulary
+from stilltrue.adapters.readers.english.certainty.words import vocabulary
 
 BE = vocabulary("am is are was were")
 HAVE = vocabulary("have has had")

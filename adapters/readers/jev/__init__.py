@@ -1,5 +1,5 @@
 """The judge that asks TypeSafe's hosted Jev model."""
 
-from stilltrue.adapters.judges.jev.judge import JevJudge
+from stilltrue.adapters.readers.jev.judge import JevJudge
 
 __all__ = ["JevJudge"]

@@ -10,8 +10,8 @@ from typing import Any
 
 from attrs import evolve
 
-from stilltrue.adapters.judges.endpoint import Endpoint, Refused, Service, Usage
-from stilltrue.adapters.judges.jev import wording
+from stilltrue.adapters.readers.endpoint import Endpoint, Refused, Service, Usage
+from stilltrue.adapters.readers.jev import wording
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.errors import ModelError
 from stilltrue.domain.rules.disposition import Policy, Votes

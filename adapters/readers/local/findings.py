@@ -12,18 +12,18 @@ from unicodedata import normalize
 
 from attrs import evolve, frozen
 
+from stilltrue.adapters.readers.english.admission import stance_in_context
+from stilltrue.adapters.readers.english.certainty import first_person, read_stance
+from stilltrue.adapters.readers.english.certainty.neighbours import leading, trailing
+from stilltrue.adapters.readers.english.certainty.words import content
+from stilltrue.adapters.readers.english.clauses import Clause
+from stilltrue.adapters.readers.english.passages import Passage
+from stilltrue.application.wording import in_context, says_we
 from stilltrue.domain import events as e
-from stilltrue.domain.rules.admission import stance_in_context
-from stilltrue.domain.rules.calendar import due_in, temporary
+from stilltrue.domain.dates import due_in, temporary
 from stilltrue.domain.rules.disposition import Disposition, Policy, Votes
-from stilltrue.domain.rules.sayings import CONTESTING, claim_of
 from stilltrue.domain.rules.settlement import Voice
-from stilltrue.domain.text.certainty import first_person, read_stance
-from stilltrue.domain.text.certainty.neighbours import leading, trailing
-from stilltrue.domain.text.certainty.words import content
-from stilltrue.domain.text.clauses import Clause
-from stilltrue.domain.text.passages import Passage
-from stilltrue.domain.text.reading import in_context, says_we
+from stilltrue.domain.sayings import CONTESTING, claim_of
 from stilltrue.domain.values import Epistemic, Span, Stance, digest
 
 BY_WEIGHT = (

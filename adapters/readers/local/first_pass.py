@@ -7,20 +7,26 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from stilltrue.adapters.readers.english.clauses import Clause, clauses
+from stilltrue.adapters.readers.english.passages import Passage, passages
+from stilltrue.adapters.readers.local.findings import (
+    Reading,
+    Subject,
+    Witness,
+    judgment,
+    weightiest,
+)
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.index import own_words
 from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import Question
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.application.ports.storage import Texts
+from stilltrue.application.wording import in_context
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import ObservationState
 from stilltrue.domain.errors import Error, ModelError
 from stilltrue.domain.rules.disposition import Disposition, Votes, dispose
-from stilltrue.domain.rules.evidence import Reading, Subject, Witness, judgment, weightiest
-from stilltrue.domain.text.clauses import Clause, clauses
-from stilltrue.domain.text.passages import Passage, passages
-from stilltrue.domain.text.reading import in_context
 from stilltrue.domain.values import Span
 
 CALL = 256

@@ -6,8 +6,8 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
-from stilltrue.domain.rules.admission import stance_in_context
-from stilltrue.domain.text.clauses import Clause, clauses
+from stilltrue.adapters.readers.english.admission import stance_in_context
+from stilltrue.adapters.readers.english.clauses import Clause, clauses
 from stilltrue.domain.values import Span, Stance
 
 KEEP = 0.5

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from stilltrue.adapters.judges.chat import wording
+from stilltrue.adapters.readers.chat import wording
 from stilltrue.application.ports.judge import Pair
-from tests.adapters.judges.loopback import serving
+from tests.adapters.readers.loopback import serving
 
 SETTINGS = [f"STILLTRUE_CHAT_{name}" for name in ("URL", "MODEL", "KEY", "PRICE", "OPTIONS")]
 

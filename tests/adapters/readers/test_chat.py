@@ -15,11 +15,11 @@ from typer.testing import CliRunner
 import stilltrue
 from stilltrue import Ask, InvalidInput, ModelError, Pair
 from stilltrue.adapters.entrypoints.cli.main import app
-from stilltrue.adapters.judges.chat import wording
+from stilltrue.adapters.readers.chat import wording
 from stilltrue.chat import ChatJudge, LocalAndChat, Usage
 from stilltrue.domain.rules.disposition import Policy, dispose
 from stilltrue.testing import WordScreen
-from tests.adapters.judges.chatting import believing, chat_server, completion, is_second, pair_in
+from tests.adapters.readers.chatting import believing, chat_server, completion, is_second, pair_in
 
 ASK = Ask(policy=Policy())
 PAIR = Pair(memory="Ana lives in Lisbon.", evidence="Ana has moved to Porto.")

@@ -11,12 +11,12 @@ import tenacity
 
 import stilltrue
 from stilltrue import Ask, ModelError, Pair
-from stilltrue.adapters.judges.chat import wording
+from stilltrue.adapters.readers.chat import wording
 from stilltrue.chat import ChatJudge
 from stilltrue.testing import WordScreen
-from tests.adapters.judges.chatting import named
-from tests.adapters.judges.loopback import without_proxy
-from tests.adapters.judges.tiny_model import write_gguf
+from tests.adapters.readers.chatting import named
+from tests.adapters.readers.loopback import without_proxy
+from tests.adapters.readers.tiny_model import write_gguf
 
 pytestmark = pytest.mark.skipif(
     not shutil.which("llama-server"), reason="needs llama.cpp: put llama-server on the PATH"

@@ -14,12 +14,12 @@ from typer.testing import CliRunner
 from typesafe_sdk import Noul, TypeSafeClient
 
 from stilltrue.adapters.entrypoints.cli.main import app
-from stilltrue.adapters.judges.endpoint import Endpoint
+from stilltrue.adapters.readers.endpoint import Endpoint
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.errors import InvalidInput, ModelError
 from stilltrue.domain.rules.disposition import Policy, Votes
 from stilltrue.jev import JevJudge, Usage
-from tests.adapters.judges.loopback import serving
+from tests.adapters.readers.loopback import serving
 
 KEY = "loopback-secret"
 ASK = Ask(policy=Policy())

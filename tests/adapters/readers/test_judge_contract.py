@@ -12,13 +12,13 @@ import pytest
 
 import stilltrue
 from stilltrue import Ask, Pair
-from stilltrue.adapters.judges.local import LocalJudge
+from stilltrue.adapters.readers.local.models import LocalJudge
 from stilltrue.chat import ChatJudge, LocalAndChat
 from stilltrue.domain.rules.disposition import Policy, dispose
 from stilltrue.jev import JevJudge
 from stilltrue.testing import ScriptedJudge, WordScreen, votes_for
-from tests.adapters.judges.chatting import chat_server
-from tests.adapters.judges.loopback import serving
+from tests.adapters.readers.chatting import chat_server
+from tests.adapters.readers.loopback import serving
 
 MEMORY = "Ana lives in Lisbon."
 CASES = {

@@ -6,9 +6,9 @@ import pytest
 from attrs import evolve
 
 from stilltrue import Epistemic, Policy, Stance, Voice, Votes, dispose
-from stilltrue.adapters.sentences import split_sentences
-from stilltrue.domain.rules import evidence
-from stilltrue.domain.text.passages import Passage, passages
+from stilltrue.adapters.readers.english.passages import Passage, passages
+from stilltrue.adapters.readers.english.sentences import split_sentences
+from stilltrue.adapters.readers.local import findings as evidence
 from stilltrue.testing import votes_for
 from tests.domain.records import observation
 

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from stilltrue.adapters.judges.local import LocalJudge
-from stilltrue.adapters.judges.local.judge import POLICY, standing, votes_from
-from stilltrue.adapters.judges.local.wording import LABELS
+from stilltrue.adapters.readers.local.models import LocalJudge
+from stilltrue.adapters.readers.local.models.judge import POLICY, standing, votes_from
+from stilltrue.adapters.readers.local.models.wording import LABELS
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.errors import ModelError
 from stilltrue.domain.rules.disposition import Votes, dispose
@@ -162,7 +162,7 @@ def test_a_missing_model_is_an_error_and_not_a_vote(monkeypatch, tmp_path):
 def test_making_and_naming_the_models_imports_no_runtime():
     script = """
 import sys
-from stilltrue.adapters.judges.local import LocalJudge
+from stilltrue.adapters.readers.local.models import LocalJudge
 from stilltrue.adapters.screens.embedding import EmbeddingScreen
 LocalJudge().name, LocalJudge().policy, EmbeddingScreen().name
 print({"onnx", "onnxruntime", "tokenizers", "huggingface_hub", "py3langid"} & set(sys.modules))

@@ -1,7 +1,7 @@
 import pytest
 
-from stilltrue.adapters.judges.local import LocalSorter
-from stilltrue.adapters.judges.local.wording import KINDS
+from stilltrue.adapters.readers.local.models import LocalSorter
+from stilltrue.adapters.readers.local.models.wording import KINDS
 
 CASES = {
     "I keep two goats.": "lasting",

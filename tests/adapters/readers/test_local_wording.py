@@ -1,6 +1,6 @@
 import pytest
 
-from stilltrue.adapters.judges.local.wording import texts
+from stilltrue.adapters.readers.local.models.wording import texts
 from stilltrue.application.ports.judge import Pair
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from benchmarks.corpus import cases
 from benchmarks.secrets import right
-from stilltrue.adapters.text.secrets import mask
+from stilltrue.adapters.readers.secrets import mask
 
 
 def made(size, letters=string.ascii_letters + string.digits):
@@ -238,7 +238,9 @@ def test_ordinary_text_loads_no_library():
 import datetime, sys
 from benchmarks.corpus import cases
 from benchmarks.secrets import right
-from stilltrue.adapters.text import dates, replies, secrets
+from stilltrue.adapters.readers.english import dates
+from stilltrue.adapters.readers.english import replies
+from stilltrue.adapters.readers import secrets
 text = "Hello,\\nI live in Leeds."
 secrets.mask(text), replies.not_new(text, None), dates.timing(text, datetime.datetime.now())
 sys.exit(bool({"detect_secrets", "mailparser_reply"} & {*sys.modules}))"""

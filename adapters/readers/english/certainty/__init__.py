@@ -1,8 +1,11 @@
 """A deterministic reading of how settled a text is. It needs no model, and takes linear time."""
 
-from stilltrue.domain.text.certainty.correction import announces_correction, asserted_from
-from stilltrue.domain.text.certainty.scope import read
-from stilltrue.domain.text.certainty.words import vocabulary, words_of
+from stilltrue.adapters.readers.english.certainty.correction import (
+    announces_correction,
+    asserted_from,
+)
+from stilltrue.adapters.readers.english.certainty.scope import read
+from stilltrue.adapters.readers.english.certainty.words import vocabulary, words_of
 from stilltrue.domain.values import Stance
 
 __all__ = ["announces_correction", "asserted_stance", "first_person", "read_stance"]

@@ -1,8 +1,8 @@
 """Clauses that assert nothing: requests, questions, advice and courtesies."""
 
-from stilltrue.domain.text.certainty.clauses import Sentence
-from stilltrue.domain.text.certainty.lexicon.parts import FINITE
-from stilltrue.domain.text.certainty.words import Phrases, gap
+from stilltrue.adapters.readers.english.certainty.clauses import Sentence
+from stilltrue.adapters.readers.english.certainty.lexicon.parts import FINITE
+from stilltrue.adapters.readers.english.certainty.words import Phrases, gap
 
 _LEAD = "(?:(?:and|so|but|also|now|anyway|oh|btw) )?"
 _ASKING = Phrases(

@@ -7,8 +7,8 @@ so. A condition counts as doubt unless its sentence shows itself to be a rule.
 import re
 from collections.abc import Callable
 
-from stilltrue.domain.text.certainty.lexicon.parts import ADVERBS, FINITE, forms
-from stilltrue.domain.text.certainty.words import Phrases
+from stilltrue.adapters.readers.english.certainty.lexicon.parts import ADVERBS, FINITE, forms
+from stilltrue.adapters.readers.english.certainty.words import Phrases
 
 _ACTS = forms(
     """raise return accept throw emit log warn fail skip reject ignore check detect default exit

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from stilltrue.domain.text.certainty.words import Word, content, vocabulary, words_of
+from stilltrue.adapters.readers.english.certainty.words import Word, content, vocabulary, words_of
 
 _LINKS = vocabulary(
     """and but though although albeit however yet because so while whereas which who if unless

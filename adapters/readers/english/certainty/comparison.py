@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from functools import cache
 
-from stilltrue.domain.text.certainty.clauses import Clause
-from stilltrue.domain.text.certainty.lexicon.hedge import HEDGE
-from stilltrue.domain.text.certainty.marker import Form, Marker
-from stilltrue.domain.text.certainty.negation import dropped_negations
-from stilltrue.domain.text.certainty.neighbours import ABOUT_CLAIMS
-from stilltrue.domain.text.certainty.qualifiers import WEAKNESS
-from stilltrue.domain.text.certainty.scope import Reading
-from stilltrue.domain.text.certainty.words import Phrases, content
+from stilltrue.adapters.readers.english.certainty.clauses import Clause
+from stilltrue.adapters.readers.english.certainty.lexicon.hedge import HEDGE
+from stilltrue.adapters.readers.english.certainty.marker import Form, Marker
+from stilltrue.adapters.readers.english.certainty.negation import dropped_negations
+from stilltrue.adapters.readers.english.certainty.neighbours import ABOUT_CLAIMS
+from stilltrue.adapters.readers.english.certainty.qualifiers import WEAKNESS
+from stilltrue.adapters.readers.english.certainty.scope import Reading
+from stilltrue.adapters.readers.english.certainty.words import Phrases, content
 from stilltrue.domain.values import Stance
 
 _FURTHER_POINT = Phrases(

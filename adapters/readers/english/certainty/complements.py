@@ -6,8 +6,8 @@ vouch for one are few, so it is the second that are listed.
 
 from collections.abc import Iterator
 
-from stilltrue.domain.text.certainty.lexicon.parts import ADVERBS, FINITE, forms
-from stilltrue.domain.text.certainty.words import Phrases, gap
+from stilltrue.adapters.readers.english.certainty.lexicon.parts import ADVERBS, FINITE, forms
+from stilltrue.adapters.readers.english.certainty.words import Phrases, gap
 
 _REACH = 80  # Characters before "that" in which its governor is sought.
 

@@ -1,6 +1,6 @@
 """Corrections: texts that open by setting something aside."""
 
-from stilltrue.domain.text.certainty.words import Phrases, content, gap, words_of
+from stilltrue.adapters.readers.english.certainty.words import Phrases, content, gap, words_of
 
 _ENDS = "(?= [,:;.]|$)"
 _INTERJECTION = "(?:(?:no|nope|oh|ah|oops|sorry|wait|hmm|well|ok|okay|um|hey|actually) (?:[,.] )?)"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from stilltrue.domain.text.certainty.clauses import Clause
-from stilltrue.domain.text.certainty.marker import Form
-from stilltrue.domain.text.certainty.scope import Reading
-from stilltrue.domain.text.certainty.words import Phrases, content, vocabulary
+from stilltrue.adapters.readers.english.certainty.clauses import Clause
+from stilltrue.adapters.readers.english.certainty.marker import Form
+from stilltrue.adapters.readers.english.certainty.scope import Reading
+from stilltrue.adapters.readers.english.certainty.words import Phrases, content, vocabulary
 from stilltrue.domain.values import Span
 
 _LOOKALIKES = Phrases(

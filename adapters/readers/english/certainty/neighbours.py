@@ -1,10 +1,10 @@
 """Sentences that only say how sure their neighbour is: "I may be wrong", "Rumour has it:"."""
 
-from stilltrue.domain.text.certainty.asides import TAG
-from stilltrue.domain.text.certainty.lexicon.parts import CLAIM, EVIDENCE
-from stilltrue.domain.text.certainty.marker import Form, Marker
-from stilltrue.domain.text.certainty.scope import Reading, read
-from stilltrue.domain.text.certainty.words import Phrases, content, gap, vocabulary
+from stilltrue.adapters.readers.english.certainty.asides import TAG
+from stilltrue.adapters.readers.english.certainty.lexicon.parts import CLAIM, EVIDENCE
+from stilltrue.adapters.readers.english.certainty.marker import Form, Marker
+from stilltrue.adapters.readers.english.certainty.scope import Reading, read
+from stilltrue.adapters.readers.english.certainty.words import Phrases, content, gap, vocabulary
 from stilltrue.domain.values import Stance
 
 LONGEST = 300  # A longer sentence has business of its own.

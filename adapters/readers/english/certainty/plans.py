@@ -2,10 +2,10 @@
 
 from attrs import evolve
 
-from stilltrue.domain.text.certainty.lexicon.parts import ADVERBS
-from stilltrue.domain.text.certainty.marker import Form, Marker
-from stilltrue.domain.text.certainty.scope import read
-from stilltrue.domain.text.certainty.words import Phrases
+from stilltrue.adapters.readers.english.certainty.lexicon.parts import ADVERBS
+from stilltrue.adapters.readers.english.certainty.marker import Form, Marker
+from stilltrue.adapters.readers.english.certainty.scope import read
+from stilltrue.adapters.readers.english.certainty.words import Phrases
 from stilltrue.domain.values import Stance
 
 _DONE = Phrases(

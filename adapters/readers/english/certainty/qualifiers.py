@@ -7,9 +7,14 @@ plain news, or after "but", the clause must limit the claim or its evidence.
 
 from collections.abc import Iterator, Sequence
 
-from stilltrue.domain.text.certainty.clauses import Clause
-from stilltrue.domain.text.certainty.lexicon.parts import ADVERBS, BE, DETERMINER, EVIDENCE
-from stilltrue.domain.text.certainty.words import Phrases, gap
+from stilltrue.adapters.readers.english.certainty.clauses import Clause
+from stilltrue.adapters.readers.english.certainty.lexicon.parts import (
+    ADVERBS,
+    BE,
+    DETERMINER,
+    EVIDENCE,
+)
+from stilltrue.adapters.readers.english.certainty.words import Phrases, gap
 
 _CONCEDING = Phrases("(?:and )?(?:though|although|albeit|granted|admittedly|mind you)")
 _CONTRASTING = Phrases("but|however|yet|even though|despite|that said|then again|caveat|note that")

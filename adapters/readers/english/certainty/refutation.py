@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from stilltrue.domain.text.certainty.clauses import Clause
-from stilltrue.domain.text.certainty.lexicon.parts import ADVERBS, CLAIM
-from stilltrue.domain.text.certainty.marker import Form, Marker
-from stilltrue.domain.text.certainty.words import Phrases, content, vocabulary
+from stilltrue.adapters.readers.english.certainty.clauses import Clause
+from stilltrue.adapters.readers.english.certainty.lexicon.parts import ADVERBS, CLAIM
+from stilltrue.adapters.readers.english.certainty.marker import Form, Marker
+from stilltrue.adapters.readers.english.certainty.words import Phrases, content, vocabulary
 from stilltrue.domain.values import Stance
 
 _WINDOW = 12

@@ -8,21 +8,25 @@ from itertools import accumulate
 
 from attrs import evolve, frozen
 
-from stilltrue.domain.text.certainty.asides import asides
-from stilltrue.domain.text.certainty.behaviour import describes, states_a_rule, tells_of_a_change
-from stilltrue.domain.text.certainty.clauses import Clause, Sentence, sentences_of
-from stilltrue.domain.text.certainty.complements import unvouched
-from stilltrue.domain.text.certainty.lexicon import (
+from stilltrue.adapters.readers.english.certainty.asides import asides
+from stilltrue.adapters.readers.english.certainty.behaviour import (
+    describes,
+    states_a_rule,
+    tells_of_a_change,
+)
+from stilltrue.adapters.readers.english.certainty.clauses import Clause, Sentence, sentences_of
+from stilltrue.adapters.readers.english.certainty.complements import unvouched
+from stilltrue.adapters.readers.english.certainty.lexicon import (
     disagreement,
     hearsay,
     hedge,
     lookalikes,
     refutation,
 )
-from stilltrue.domain.text.certainty.marker import Form, Marker
-from stilltrue.domain.text.certainty.qualifiers import EXCEPTION, qualifying
-from stilltrue.domain.text.certainty.refutation import weigh_refutations
-from stilltrue.domain.text.certainty.words import Phrases
+from stilltrue.adapters.readers.english.certainty.marker import Form, Marker
+from stilltrue.adapters.readers.english.certainty.qualifiers import EXCEPTION, qualifying
+from stilltrue.adapters.readers.english.certainty.refutation import weigh_refutations
+from stilltrue.adapters.readers.english.certainty.words import Phrases
 from stilltrue.domain.values import Stance
 
 

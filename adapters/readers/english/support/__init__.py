@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import groupby, takewhile
 
-from stilltrue.domain.text.certainty.marker import Form
-from stilltrue.domain.text.certainty.negation import NEGATIVE_SENSE, negations
-from stilltrue.domain.text.certainty.scope import Reading
-from stilltrue.domain.text.certainty.words import vocabulary
-from stilltrue.domain.text.support.quantities import Quantity
-from stilltrue.domain.text.support.senses import FRAMING, OPPOSED
-from stilltrue.domain.text.support.terms import Term, Terms
+from stilltrue.adapters.readers.english.certainty.marker import Form
+from stilltrue.adapters.readers.english.certainty.negation import NEGATIVE_SENSE, negations
+from stilltrue.adapters.readers.english.certainty.scope import Reading
+from stilltrue.adapters.readers.english.certainty.words import vocabulary
+from stilltrue.adapters.readers.english.support.quantities import Quantity
+from stilltrue.adapters.readers.english.support.senses import FRAMING, OPPOSED
+from stilltrue.adapters.readers.english.support.terms import Term, Terms
 from stilltrue.domain.values import Span
 
 __all__ = ["Terms", "unsupported"]

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from stilltrue.domain.text.certainty.words import content
+from stilltrue.adapters.readers.english.certainty.words import content
 
 _ENDING = re.compile(r"(?<=\w{3})(?:er|[ey])$|(?<=(\w))\1$")
 

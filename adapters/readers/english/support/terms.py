@@ -8,10 +8,15 @@ from functools import cached_property
 
 from attrs import frozen
 
-from stilltrue.domain.text.certainty.negation import NEGATION, NEGATIVE_SENSE
-from stilltrue.domain.text.certainty.words import Phrases, content, vocabulary, words_of
-from stilltrue.domain.text.support.quantities import Quantity, quantities
-from stilltrue.domain.text.support.senses import ALIKE, stem
+from stilltrue.adapters.readers.english.certainty.negation import NEGATION, NEGATIVE_SENSE
+from stilltrue.adapters.readers.english.certainty.words import (
+    Phrases,
+    content,
+    vocabulary,
+    words_of,
+)
+from stilltrue.adapters.readers.english.support.quantities import Quantity, quantities
+from stilltrue.adapters.readers.english.support.senses import ALIKE, stem
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _MONTHS = """january february march april may june july august september october november

@@ -6,19 +6,19 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from stilltrue.adapters.judges.local.files import LARGE, SMALL, Encoder
-from stilltrue.adapters.judges.local.wording import OUTPUTS
 from stilltrue.adapters.models import Lazy, open_tokenizer
+from stilltrue.adapters.readers.local.models.files import LARGE, SMALL, Encoder
+from stilltrue.adapters.readers.local.models.wording import OUTPUTS
 
 if TYPE_CHECKING:
-    from stilltrue.adapters.judges.local.runtime import Runtime
+    from stilltrue.adapters.readers.local.models.runtime import Runtime
 
 Logits = Mapping[str, float]
 
 
 def tokens(premise: str, hypothesis: str) -> list[int] | None:
     """The whole of both texts, or None if they are longer than the models read."""
-    from stilltrue.adapters.judges.local import base
+    from stilltrue.adapters.readers.local.models import base
 
     with _VOCABULARY.use() as tokenize:
         joined = base.joined(tokenize(premise), tokenize(hypothesis))
@@ -54,7 +54,7 @@ def chance(logit: float) -> float:
 
 
 def _load(encoder: Encoder) -> "Runtime":
-    from stilltrue.adapters.judges.local.runtime import Runtime
+    from stilltrue.adapters.readers.local.models.runtime import Runtime
 
     return Runtime(encoder)
 

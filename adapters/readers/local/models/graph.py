@@ -15,8 +15,8 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors import safe_open
 from safetensors.numpy import load_file
 
-from stilltrue.adapters.judges.local import base
-from stilltrue.adapters.judges.local.files import Encoder
+from stilltrue.adapters.readers.local.models import base
+from stilltrue.adapters.readers.local.models.files import Encoder
 
 Floats = NDArray[np.float32]
 _CONTRIB = "com.microsoft"

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from stilltrue.adapters.judges.local import encoders
-from stilltrue.adapters.judges.local.files import LARGE, SMALL
-from stilltrue.adapters.judges.local.wording import LABELS, STALE, reading, texts
 from stilltrue.adapters.models import Lazy
+from stilltrue.adapters.readers.local.models import encoders
+from stilltrue.adapters.readers.local.models.files import LARGE, SMALL
+from stilltrue.adapters.readers.local.models.wording import LABELS, STALE, reading, texts
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispose
 
 if TYPE_CHECKING:
-    from stilltrue.adapters.judges.local.english import English
+    from stilltrue.adapters.readers.local.models.english import English
 
 POLICY = Policy(
     bears_min=0.6,
@@ -171,7 +171,7 @@ def _stems(text: str) -> set[str]:
 
 
 def _english() -> "English":
-    from stilltrue.adapters.judges.local.english import English
+    from stilltrue.adapters.readers.local.models.english import English
 
     return English(encoders.rank)
 

@@ -12,9 +12,9 @@ from threading import Semaphore
 import numpy as np
 from numpy.typing import NDArray
 
-from stilltrue.adapters.judges.local import base
-from stilltrue.adapters.judges.local.files import Encoder
 from stilltrue.adapters.models import built_once, cores, open_session
+from stilltrue.adapters.readers.local.models import base
+from stilltrue.adapters.readers.local.models.files import Encoder
 
 _LONG = 192  # Memory grows with the square of the length, so few longer sequences run at once.
 _WORDS = "deberta.embeddings.word_embeddings.weight"
@@ -72,7 +72,7 @@ def _graph(encoder: Encoder) -> Path:
     recipe = hashlib.sha256(made_of.encode() + encoder.adapter.read_bytes())
 
     def build(folder: Path) -> None:
-        from stilltrue.adapters.judges.local import graph
+        from stilltrue.adapters.readers.local.models import graph
 
         print(f"Preparing the {encoder.name} model, once.", file=sys.stderr)
         graph.build(encoder, folder)

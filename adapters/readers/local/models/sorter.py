@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from stilltrue.adapters.judges.local import encoders
-from stilltrue.adapters.judges.local.files import SMALL
-from stilltrue.adapters.judges.local.wording import KINDS, sorting
+from stilltrue.adapters.readers.local.models import encoders
+from stilltrue.adapters.readers.local.models.files import SMALL
+from stilltrue.adapters.readers.local.models.wording import KINDS, sorting
 
 CONTEXT_LENGTH = 200
 """How much of the end of a context is read, in characters."""

@@ -1,7 +1,7 @@
 import pytest
 
-from stilltrue.adapters.evaluation.certainty import Case, Expect, Measures, Rate, score
-from stilltrue.adapters.sentences import qualify
+from stilltrue.adapters.entrypoints.evaluation.certainty import Case, Expect, Measures, Rate, score
+from stilltrue.adapters.readers.english.sentences import qualify
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import Stance
 

@@ -2,9 +2,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stilltrue.adapters.sentences import qualify, split_sentences
-from stilltrue.domain.rules.admission import Document, Qualification, Rejection, stance_in_context
-from stilltrue.domain.text.certainty import asserted_stance
+from stilltrue.adapters.readers.english.admission import (
+    Document,
+    Qualification,
+    Rejection,
+    stance_in_context,
+)
+from stilltrue.adapters.readers.english.certainty import asserted_stance
+from stilltrue.adapters.readers.english.sentences import qualify, split_sentences
 from stilltrue.domain.values import Stance
 
 quick = settings(derandomize=True, deadline=None, max_examples=150)

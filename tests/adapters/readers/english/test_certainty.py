@@ -5,21 +5,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stilltrue.domain.text.certainty import (
+from stilltrue.adapters.readers.english.certainty import (
     announces_correction,
     asserted_stance,
     first_person,
     read_stance,
 )
-from stilltrue.domain.text.certainty.clauses import sentences_of
-from stilltrue.domain.text.certainty.lexicon import (
+from stilltrue.adapters.readers.english.certainty.clauses import sentences_of
+from stilltrue.adapters.readers.english.certainty.lexicon import (
     disagreement,
     hearsay,
     hedge,
     lookalikes,
     refutation,
 )
-from stilltrue.domain.text.certainty.words import Phrases
+from stilltrue.adapters.readers.english.certainty.words import Phrases
 from stilltrue.domain.values import Stance
 
 quick = settings(derandomize=True, deadline=None, max_examples=150)

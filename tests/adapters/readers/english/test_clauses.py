@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stilltrue.domain.text.clauses import Clause, clauses
+from stilltrue.adapters.readers.english.clauses import Clause, clauses
 
 # Each clause as it reads, with its lead in <>. One that doesn't stand starts with "!".
 SPLIT = """

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stilltrue.adapters.text.dates import timing
+from stilltrue.adapters.readers.english.dates import timing
 from stilltrue.domain.text.timing import Timing
 
 ZONE = timezone(timedelta(hours=-7))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from stilltrue.domain.text.envelope import envelope
+from stilltrue.adapters.readers.english.envelope import envelope
 
 FACT = "I keep bees."
 INFO = 'Conversation info (untrusted metadata):\n```json\n{"message_id": "7"}\n```\n\n'

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stilltrue.adapters.sentences import split_sentences
-from stilltrue.domain.text.passages import HEADING_LENGTH, SENTENCE_LENGTH, passages
+from stilltrue.adapters.readers.english.passages import HEADING_LENGTH, SENTENCE_LENGTH, passages
+from stilltrue.adapters.readers.english.sentences import split_sentences
 
 
 def shown(text):

@@ -3,8 +3,8 @@
 import pytest
 
 from stilltrue import InvalidInput, Stance, qualify
-from stilltrue.adapters.sentences import split_sentences
-from stilltrue.domain.rules.admission import Document
+from stilltrue.adapters.readers.english.admission import Document
+from stilltrue.adapters.readers.english.sentences import split_sentences
 
 QUEUE = "The queue holds 500 jobs."
 FILLER = "\n\n" + "Lunch is at noon. " * 6 + "\n\n"

@@ -3,8 +3,8 @@
 import pytest
 
 from stilltrue import Recall, Stance
+from stilltrue.adapters.readers.english.quoted import not_own
 from stilltrue.application.queries.render import INCOMPLETE, INSTRUCTION
-from stilltrue.domain.text.quoted import not_own
 from tests.application.test_rendering import memory
 
 # What is not the user's own stands between « and ».

@@ -2,7 +2,7 @@
 
 import pytest
 
-from stilltrue.adapters.text.replies import not_new
+from stilltrue.adapters.readers.english.replies import not_new
 
 NEWS = "Acme is on the Enterprise plan."
 OLD = "Acme is on the Team plan."

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stilltrue.adapters.sentences import MAX_CHARACTERS, qualify, split_sentences
+from stilltrue.adapters.readers.english.sentences import MAX_CHARACTERS, qualify, split_sentences
 from stilltrue.domain.errors import InvalidInput
 
 

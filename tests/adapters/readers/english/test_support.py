@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stilltrue.adapters.sentences import qualify
-from stilltrue.domain.rules.admission import Rejection
+from stilltrue.adapters.readers.english.admission import Rejection
+from stilltrue.adapters.readers.english.sentences import qualify
 
 QUEUE = "The queue holds 500 jobs."
 

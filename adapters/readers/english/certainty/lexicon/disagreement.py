@@ -1,6 +1,6 @@
 """Markers that say a claim is contested."""
 
-from stilltrue.domain.text.certainty.lexicon.parts import (
+from stilltrue.adapters.readers.english.certainty.lexicon.parts import (
     ADVERBS,
     BE,
     CLAIM,
@@ -8,7 +8,7 @@ from stilltrue.domain.text.certainty.lexicon.parts import (
     EVIDENCE,
     NOT,
 )
-from stilltrue.domain.text.certainty.words import Phrases, gap
+from stilltrue.adapters.readers.english.certainty.words import Phrases, gap
 
 _HOLDS = "(?:says?|said|claims?|claimed|insists?|argues?|maintains?|thinks|believes|blames?)"
 

@@ -4,7 +4,7 @@ Most words of talk have another sense too, so they count only beside a clause: "
 left" and "Ana has left, Bo texted" are hearsay, and "Bo mentioned the party" is not.
 """
 
-from stilltrue.domain.text.certainty.lexicon.parts import (
+from stilltrue.adapters.readers.english.certainty.lexicon.parts import (
     A_CLAUSE,
     ADVERBS,
     BE,
@@ -13,7 +13,7 @@ from stilltrue.domain.text.certainty.lexicon.parts import (
     PEOPLE,
     forms,
 )
-from stilltrue.domain.text.certainty.words import Phrases, gap
+from stilltrue.adapters.readers.english.certainty.words import Phrases, gap
 
 _TALKING = forms(
     """mention mutter whisper grumble moan complain insist argue contend allege claim confide

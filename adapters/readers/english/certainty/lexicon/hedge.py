@@ -1,7 +1,13 @@
 """Markers of doubt: modals, seeming, belief, weak evidence and conditions."""
 
-from stilltrue.domain.text.certainty.lexicon.parts import A_CLAUSE, ADVERBS, BE, EVIDENCE, NOT
-from stilltrue.domain.text.certainty.words import Phrases, gap
+from stilltrue.adapters.readers.english.certainty.lexicon.parts import (
+    A_CLAUSE,
+    ADVERBS,
+    BE,
+    EVIDENCE,
+    NOT,
+)
+from stilltrue.adapters.readers.english.certainty.words import Phrases, gap
 
 _OPENS = "(?:^|(?<=[,:;] ))(?:(?:so|but|well|hmm|just|kinda|still|only) )?"
 _IDEA = "(?:notion|idea|view|model|proposal|theory|hypothesis|conclusion|interpretation|role)"

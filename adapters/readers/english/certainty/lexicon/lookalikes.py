@@ -1,6 +1,6 @@
 """Words that look like markers and are none."""
 
-from stilltrue.domain.text.certainty.lexicon.parts import (
+from stilltrue.adapters.readers.english.certainty.lexicon.parts import (
     ADVERBS,
     DETERMINER,
     DISPROVE,
@@ -8,7 +8,7 @@ from stilltrue.domain.text.certainty.lexicon.parts import (
     PEOPLE,
     forms,
 )
-from stilltrue.domain.text.certainty.words import Phrases, gap
+from stilltrue.adapters.readers.english.certainty.words import Phrases, gap
 
 _OWN_WORD = forms(
     """say tell mention state report confirm note explain write announce indicate add text email

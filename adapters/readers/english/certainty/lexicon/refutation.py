@@ -1,6 +1,6 @@
 """Markers that call a claim false."""
 
-from stilltrue.domain.text.certainty.lexicon.parts import (
+from stilltrue.adapters.readers.english.certainty.lexicon.parts import (
     ADVERBS,
     BE,
     CLAIM,
@@ -10,7 +10,7 @@ from stilltrue.domain.text.certainty.lexicon.parts import (
     THAT,
     UNTRUE,
 )
-from stilltrue.domain.text.certainty.words import Phrases, gap
+from stilltrue.adapters.readers.english.certainty.words import Phrases, gap
 
 _LAPSED = (
     "(?:no longer (?:true|correct|right|accurate|valid|current|applicable|the case)|obsolete"

@@ -1,0 +1,1 @@
+"""The default reader, which is made from a judge and a sorter."""
