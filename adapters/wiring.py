@@ -7,19 +7,17 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, BinaryIO
 
-from stilltrue.adapters.readers.english.dates import timing
-from stilltrue.adapters.readers.english.replies import not_new
-from stilltrue.adapters.readers.english.sentences import split_sentences
+from stilltrue.adapters.readers.english.language import English
 from stilltrue.adapters.readers.local.models import LocalSorter
-from stilltrue.adapters.readers.secrets import mask
+from stilltrue.adapters.readers.local.reader import LocalReader
 from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.adapters.storage import transfer
 from stilltrue.adapters.storage.migration import Migration
 from stilltrue.adapters.storage.sqlite import SQLiteStorage
 from stilltrue.application.context import Clock, Context, ticking
 from stilltrue.application.inputs import MAX_TTL, checked_all, checked_text
-from stilltrue.application.ports.judge import Judge
-from stilltrue.application.ports.language import Language, Sorter
+from stilltrue.application.ports.judge import Judge, Sorter
+from stilltrue.application.ports.reader import Reader
 from stilltrue.application.ports.screen import Screen
 from stilltrue.application.ports.storage import Storage
 from stilltrue.application.queries.namespaces import with_mirrors
@@ -45,6 +43,7 @@ def open(
     db: str | os.PathLike[str] = DEFAULT_DB,
     *,
     namespace: str = "default",
+    reader: Reader | None = None,
     judge: str | Judge = "local",
     policy: Policy | None = None,
     screen: Screen | None = None,
@@ -55,8 +54,8 @@ def open(
 ) -> Store:
     """Open a store, and create it if it is new. No model is loaded until one is needed.
 
-    `db` is a path, `":memory:"` or a `postgresql://` URL. A chat's turns that changed nothing are
-    erased after `keep_turns`.
+    `db` is a path, `":memory:"` or a `postgresql://` URL. With no `reader`, the local one is made
+    from `judge` and `sorter`. A chat's turns that changed nothing are erased after `keep_turns`.
     """
     checked_text("namespace", namespace)
     checked_all(Policy, [] if policy is None else [policy])
@@ -65,24 +64,30 @@ def open(
         and not timedelta() <= checked_all(timedelta, [keep_turns])[0] <= MAX_TTL
     ):
         raise InvalidInput("keep_turns must be from 0 to 1,000 years, or None to keep every turn.")
-    voter = choose_judge(judge)
+    voter = None
+    if reader is None:
+        voter = choose_judge(judge)
+        reader = LocalReader(voter, sorter or LocalSorter())
+    elif judge != "local" or sorter is not None:
+        raise InvalidInput("Give a reader, or else a judge and a sorter for the local one.")
+    elif not (hasattr(reader, "name") and callable(getattr(reader, "read", None))):
+        raise InvalidInput(f"Unknown reader {reader!r:.80}: use an object with name and read.")
     kept = open_storage(db, read_only=read_only)
 
     def close() -> None:
         kept.close()
-        if voter is not judge and hasattr(voter, "close"):
+        if voter and voter is not judge and hasattr(voter, "close"):
             voter.close()
 
     return Store(
         Context(
             storage=kept,
             namespace=namespace,
-            judge=voter,
+            reader=reader,
             chosen_policy=policy,
             screen=screen or TunedScreen(),
             clock=ticking(clock or (lambda: datetime.now(UTC))),
-            sorter=sorter or LocalSorter(),
-            language=Language(sentences=split_sentences, timing=timing, mask=mask, not_new=not_new),
+            language=English(),
             keep_turns=keep_turns,
             new_id=lambda: secrets.token_hex(ID_LENGTH // 2),
             close=close,

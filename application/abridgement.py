@@ -10,13 +10,12 @@ from heapq import nlargest
 
 from attrs import evolve
 
-from stilltrue.adapters.readers.english.agreement import restatements
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import Checkpoint, MemoryState
 from stilltrue.domain.dates import due_in
-from stilltrue.domain.rules.effects import answers, upheld
+from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.rules.validity import Standing, folded_before, withdrawn
-from stilltrue.domain.sayings import claim_of, latest
+from stilltrue.domain.sayings import claim_is_remembered, latest
 from stilltrue.domain.values import TICK
 
 LONG = 16
@@ -35,14 +34,16 @@ def abridged(memory: MemoryState) -> MemoryState | None:
     then = folded_before(memory, since)
     sayings = {said.number for said in _sayings_in_use(memory, then, since)}
     keys = {effect.key for effect in _effects_in_use(memory, then)}
-    restated = {x.claim_id for x in restatements(memory) if x.at < since and _remembered(x)}
+    restated = {
+        x.claim_id for x in memory.restatements() if x.at < since and claim_is_remembered(x)
+    }
     earlier = memory.checkpoint.restated_by if memory.checkpoint else frozenset()
     links = set(memory.links if due_in(memory.origin.dates) else memory.chief_links(since - TICK))
     return evolve(
         memory,
         checkpoint=Checkpoint(since, then, earlier | restated),
         sayings=tuple(x for x in memory.sayings if x.at >= since or x.number in sayings),
-        judgments=tuple(x for x in memory.judgments if x.at >= since or x.key in keys),
+        findings=tuple(x for x in memory.findings if x.at >= since or x.key in keys),
         effects=tuple(x for x in memory.effects if x.at >= since or x.key in keys),
         links=tuple(x for x in memory.links if x.at >= since or x in links),
     )
@@ -53,7 +54,7 @@ def reaches_back(memory: MemoryState, event: e.Event) -> bool:
     match event:
         case e.Queued() | e.CaughtUp():
             return False
-        case e.Judged() if any(answers(event, earlier.policy) for earlier in upheld(memory)):
+        case e.Judged() if event.opinion.affirms and _upheld(memory):
             return True
         case e.Saying() | e.Evidenced():
             return not memory.covers(event.at)
@@ -66,7 +67,7 @@ def reaches_back(memory: MemoryState, event: e.Event) -> bool:
 
 def _horizon(memory: MemoryState) -> datetime:
     """A decision bears on the evidence before it, and a day with no times is never cut in two."""
-    said: list[e.Saying | e.Judged] = [*memory.sayings, *memory.judgments]
+    said: list[e.Saying | e.Judged] = [*memory.sayings, *memory.findings]
     bounds = [nlargest(RECENT, {each.at for each in said})[-1]]
     bounds += (decision.at + TICK for decision in memory.decisions)
     bounds += [memory.checkpoint.since] if memory.checkpoint else []
@@ -86,9 +87,9 @@ def _sayings_in_use(memory: MemoryState, then: Standing, since: datetime) -> Ite
 
 
 def _effects_in_use(memory: MemoryState, then: Standing) -> Iterator[e.Evidenced]:
-    """Those that a reader is shown, and those that tie the memory to another."""
+    """Those that are shown with the memory, and those that tie the memory to another."""
     yield from (review for review in then.reviews if isinstance(review, e.SentToReview))
-    yield from upheld(memory)
+    yield from _upheld(memory)
     for effect in memory.effects:
         closes = isinstance(effect, e.Superseded | e.Refuted)
         last = closes and (then.said is None or effect.moment >= then.said.moment)
@@ -100,6 +101,9 @@ def _contests(effect: e.Outcome) -> bool:
     return isinstance(effect, e.Disputed | e.SentToReview) and effect.claim_id is not None
 
 
-def _remembered(judged: e.Judged) -> bool:
-    """Whether its evidence is a memory. If not, `claim_id` is only what a successor would have."""
-    return judged.claim_id != claim_of(judged.observation_id, judged.span)
+def _upheld(memory: MemoryState) -> list[e.Judged]:
+    """The findings that a person's retirement may have upheld, which a later affirmation undoes."""
+    if not any(isinstance(decision, e.Retired) for decision in memory.decisions):
+        return []
+    keys = {x.key for x in memory.effects if x.rule in (Rule.UPHELD, Rule.ONE_OF_SEVERAL)}
+    return [judged for judged in memory.findings if judged.key in keys]

@@ -7,8 +7,8 @@ from threading import Lock
 
 from attrs import define, frozen
 
-from stilltrue.application.ports.judge import Judge
-from stilltrue.application.ports.language import Language, Sorter
+from stilltrue.application.ports.language import Language
+from stilltrue.application.ports.reader import Reader
 from stilltrue.application.ports.screen import Screen
 from stilltrue.application.ports.storage import Probe, Storage
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -58,10 +58,9 @@ class Context:
 
     storage: Storage
     namespace: str
-    judge: Judge
+    reader: Reader
     screen: Screen
     clock: Clock
-    sorter: Sorter
     language: Language
     new_id: Callable[[], str]
     close: Callable[[], None]
@@ -71,8 +70,8 @@ class Context:
 
     @property
     def policy(self) -> Policy:
-        """The caller's thresholds, or else the judge's."""
-        return self.chosen_policy or self.judge.policy
+        """The caller's thresholds, or else the reader's, if it has any."""
+        return self.chosen_policy or getattr(self.reader, "policy", None) or Policy()
 
     def floor(self, question: str, probe: Probe) -> float:
         """The score under which a memory is no answer to a question, if the screen knows one."""
@@ -84,8 +83,8 @@ class Context:
         self, known_at: datetime | None = None, *, recent: bool = False
     ) -> Iterator[UnitOfWork]:
         """Open a work whose changes are thrown away."""
-        with self.storage.read(self.namespace) as reader:
-            yield UnitOfWork(reader, self.clock(), known_at, recent=recent)
+        with self.storage.read(self.namespace) as stored:
+            yield UnitOfWork(stored, self.clock(), known_at, recent=recent)
 
     @contextmanager
     def writing(self, *, recent: bool = False) -> Iterator[UnitOfWork]:

@@ -182,3 +182,21 @@ class NewObservation:
         default=None, converter=_stripped, validator=_text(), kw_only=True
     )
     metadata: Metadata = field(default=None, converter=checked_metadata, kw_only=True, hash=False)
+
+
+@frozen(kw_only=True)
+class ChatOptions:
+    """What a call says of all the turns that it sends. The fields are those of `Store.listen`."""
+
+    source: str = field(default="chat", converter=_stripped, validator=_text())
+    at: date | None = field(default=None, converter=checked_said)
+    speaker: str | None = field(default=None, converter=_stripped, validator=_text())
+    key: str | None = field(default=None, validator=_text())
+    trusted: bool = field(default=True, validator=_flag)
+    authority: float = field(default=0.0, converter=_authority)
+    organisation: str | None = field(default=None, converter=_stripped, validator=_text())
+    metadata: Metadata = field(default=None, converter=checked_metadata, hash=False)
+    all_new: bool = False
+    """The caller never sends a turn twice, so words that were heard before are said again."""
+    vouched: bool = True
+    """False if a program may have written the turns: see `events.Heard`."""

@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from attrs import evolve, frozen
 
-from stilltrue.application.ports.storage import Key, Kind, Query, Reader, Texts
+from stilltrue.application.ports.storage import Key, Kind, Query, StorageView, Texts
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import digest
 
@@ -93,14 +93,14 @@ class Where:
         fields |= own | {"source": source}
         return all(x in fields and _plain(fields[x]) in self.choices[x] for x in self.choices)
 
-    def slips(self, reader: Reader) -> dict[str, str | None]:
+    def slips(self, stored: StorageView) -> dict[str, str | None]:
         """The fields that no memory here has, each with the one that it must have meant, if any.
 
         A field that is merely unused matches nothing, since a young namespace has few.
         """
         if self.choices.keys() <= set(BUILT_IN):
             return {}
-        known = sorted({*reader.tag_names(), *BUILT_IN})
+        known = sorted({*stored.tag_names(), *BUILT_IN})
 
         def meant(name: str, other: str) -> bool:
             typed, right = (re.sub(r"[\W_]", "", x) for x in (name, other))
@@ -108,7 +108,7 @@ class Where:
             if likeness >= 0.75 and abs(len(typed) - len(right)) < 2:
                 return True
             holders = Query(kind=Kind.MEMORY, keys=(_tags(other, self.choices[name]),))
-            return likeness >= 0.5 and bool(reader.count(holders, 1))
+            return likeness >= 0.5 and bool(stored.count(holders, 1))
 
         unknown = sorted(self.choices.keys() - set(known))
         return {name: next((x for x in known if meant(name, x)), None) for name in unknown}

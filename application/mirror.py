@@ -7,13 +7,19 @@ from attrs import evolve, frozen
 
 from stilltrue.application.commands import follow, write_back
 from stilltrue.application.commands.listen import heard, listen
-from stilltrue.application.commands.observe import check_all
 from stilltrue.application.commands.write_back import Listing
 from stilltrue.application.context import Progress
 from stilltrue.application.host_writes import Writes, read
-from stilltrue.application.inputs import MAX_LABEL, NewObservation, checked_count, checked_text
+from stilltrue.application.inputs import (
+    MAX_LABEL,
+    ChatOptions,
+    NewObservation,
+    checked_count,
+    checked_text,
+)
 from stilltrue.application.messages import messages_of
 from stilltrue.application.metadata import Metadata
+from stilltrue.application.pipeline.backlog import check_all
 from stilltrue.application.ports.host import Host, WritableHost
 from stilltrue.application.results import Heard, Memory, Report
 from stilltrue.application.store import Store, context_of
@@ -113,8 +119,7 @@ class Mirror:
         metadata: Metadata | None = None,
     ) -> Heard:
         """`Store.listen` within a sync. The turns are kept even if the host fails."""
-        like = NewObservation(
-            "(a turn)",
+        options = ChatOptions(
             source=source,
             at=at,
             speaker=speaker,
@@ -129,7 +134,7 @@ class Mirror:
 
         def store() -> Iterable[Report]:
             nonlocal stored
-            stored = listen(context, sent, like, defer=True)
+            stored = listen(context, sent, options, defer=True)
             return stored.reports
 
         ids, error = self._within_a_sync(store)
@@ -151,7 +156,7 @@ class Mirror:
     def _follow(self, check: bool) -> tuple[Listing, follow.Intake]:
         context = self._context
         with context.reading() as work:
-            since, now = work.reader.position(), work.now
+            since, now = work.stored.position(), work.now
         items = read(self._host)
         own, copies = [x for x in items if not x.copy_of], [x for x in items if x.copy_of]
         intake = follow.follow(context, self._name, own, since, check=check, read_at=now)

@@ -8,7 +8,7 @@ import attrs
 
 from stilltrue.application.abridgement import abridged
 from stilltrue.application.metadata import tags
-from stilltrue.application.ports.storage import Key, Kind, Reader, Row, Snapshot, Texts
+from stilltrue.application.ports.storage import Key, Kind, Row, Snapshot, StorageView, Texts
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import (
     MemoryState,
@@ -18,8 +18,8 @@ from stilltrue.domain.aggregates import (
     TurnState,
     evolve,
 )
+from stilltrue.domain.hosting import erased_from
 from stilltrue.domain.rules.validity import rivals, stance_of, standing, untouched
-from stilltrue.domain.rules.withdrawal import erased_from
 from stilltrue.domain.sayings import fingerprint, latest, turn_fingerprint
 from stilltrue.domain.values import Status
 
@@ -98,15 +98,15 @@ def _keys_of_turn(turn: TurnState, event: e.Event) -> list[str]:
 class Replay:
     """A namespace's records, folded from its log."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, stored: StorageView) -> None:
         self.states: dict[str, State] = {}
         self.keys: set[tuple[str, str]] = set()
         """Every record's keys, once `rows` has read their texts."""
         self._keyed: dict[str, list[e.Event]] = defaultdict(list)
         self._changed: dict[str, datetime] = {}
-        self._reader = reader
+        self._stored = stored
         position = 0
-        while entries := reader.log(position, PAGE):
+        while entries := stored.log(position, PAGE):
             for entry in entries:
                 self.states[entry.id] = evolve(entry.id, self.states.get(entry.id), entry.event)
                 self._changed[entry.id] = entry.recorded_at
@@ -119,7 +119,7 @@ class Replay:
         ids, states, rows = sorted(self.states), self.states, []
         for start in range(0, len(ids), PAGE):
             page = ids[start : start + PAGE]
-            texts = self._reader.texts_between(page[0], page[-1])
+            texts = self._stored.texts_between(page[0], page[-1])
             for id in page:
                 state, own = states[id], texts.get(id, {})
                 rows.append(project(state, self._changed[id], own, states))

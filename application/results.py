@@ -13,7 +13,7 @@ from stilltrue.domain.values import Epistemic, Span, Stance, Status
 
 @frozen(kw_only=True)
 class Claim:
-    """Another memory, as far as a reader of this one needs it."""
+    """Another memory, as far as it must be shown with this one."""
 
     id: str
     text: str
@@ -48,12 +48,15 @@ class Concern:
 
 @frozen(kw_only=True)
 class Verdict:
-    """What became of one pair. With `due`, the action waits until then."""
+    """A line of a report: what was found of one memory, and what was done to it.
+
+    With `due`, the action waits until then. It has `votes` only if a judge gave any.
+    """
 
     memory_id: str
     text: str
     disposition: Disposition
-    votes: Votes
+    votes: Votes | None
     action: Action
     rule: Rule
     reason: str

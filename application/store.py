@@ -22,6 +22,7 @@ from stilltrue.application.commands.replace_document import replace_document
 from stilltrue.application.context import Context, Progress, Receipt
 from stilltrue.application.inputs import (
     MAX_OBSERVATION,
+    ChatOptions,
     NewMemory,
     NewObservation,
     checked_all,
@@ -35,6 +36,7 @@ from stilltrue.application.messages import messages_of
 from stilltrue.application.metadata import Filter, Metadata, Where
 from stilltrue.application.pipeline.placing import conversation_of
 from stilltrue.application.ports.judge import Judge
+from stilltrue.application.ports.reader import PreviewingReader, Reader
 from stilltrue.application.ports.storage import Entry, Kind, Query
 from stilltrue.application.queries import memories as listing
 from stilltrue.application.queries.mentions import mentions
@@ -97,9 +99,17 @@ class Store:
         return self._context.namespace
 
     @property
+    def reader(self) -> Reader:
+        """What reads new evidence."""
+        return self._context.reader
+
+    @property
     def judge(self) -> Judge:
-        """The judge that votes on new evidence."""
-        return self._context.judge
+        """The judge that the reader votes with. A reader of your own may have none."""
+        judge: Judge | None = getattr(self.reader, "judge", None)
+        if judge is None:
+            raise InvalidInput(f"The reader {self.reader.name} has no judge.")
+        return judge
 
     @property
     def policy(self) -> Policy:
@@ -269,8 +279,7 @@ class Store:
         The whole history may be sent on each call, and `key` names its conversation. Secrets are
         masked first.
         """
-        like = NewObservation(
-            "(a turn)",
+        options = ChatOptions(
             source=source,
             at=at,
             speaker=speaker,
@@ -280,7 +289,7 @@ class Store:
             organisation=organisation,
             metadata=metadata,
         )
-        return listen(self._context, messages_of(messages), like, defer=defer, progress=progress)
+        return listen(self._context, messages_of(messages), options, defer=defer, progress=progress)
 
     def recall(
         self,
@@ -379,7 +388,7 @@ class Store:
         """The sources of the memories, the commonest first. `contains` ignores letter case."""
         query = Query(kind=Kind.MEMORY, source_contains=_source(contains))
         with self._context.reading() as work:
-            return work.reader.sources(query, checked_count("limit", limit))
+            return work.stored.sources(query, checked_count("limit", limit))
 
     def review(
         self,
@@ -430,7 +439,7 @@ class Store:
     def log(self, after: int = 0, limit: int = 1000) -> list[Entry]:
         """The entries that follow a position, to feed a projection of your own."""
         with self._context.reading() as work:
-            return work.reader.log(
+            return work.stored.log(
                 checked_count("position", after, 0), checked_count("limit", limit)
             )
 
@@ -561,9 +570,15 @@ def once(store: Store, key: str, route: str) -> Store:
     return Store(evolve(context_of(store), receipt=receipt))
 
 
-def judged_by(store: Store, judge: Judge) -> Store:
-    """A handle whose votes come from this judge."""
-    return Store(evolve(context_of(store), judge=judge))
+def caching_reader(store: Store) -> Reader:
+    """The store's reader, which if it can will put no recent question to its model again."""
+    reader = store.reader
+    return reader.caching() if isinstance(reader, PreviewingReader) else reader
+
+
+def read_by(store: Store, reader: Reader) -> Store:
+    """A handle whose evidence this reader reads, under the same policy."""
+    return Store(evolve(context_of(store), reader=reader, chosen_policy=store.policy))
 
 
 def _selection(

@@ -8,12 +8,12 @@ from typing import TypeVar
 
 from stilltrue.application import abridgement
 from stilltrue.application.metadata import tags
-from stilltrue.application.ports.storage import Entry, Query, Reader, Texts, Writer
+from stilltrue.application.ports.storage import Entry, Query, StorageView, Texts, Writer
 from stilltrue.application.projection import keys_of, project, snapshot
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState, State, TurnState, evolve
 from stilltrue.domain.errors import InvalidInput, NotFound
-from stilltrue.domain.rules.effects import Ruling, rule_on
+from stilltrue.domain.rules.effects import Settled, settle_all
 from stilltrue.domain.values import ID_LENGTH
 
 SHORTEST_ID = 4
@@ -37,13 +37,13 @@ class UnitOfWork:
 
     def __init__(
         self,
-        reader: Reader,
+        stored: StorageView,
         now: datetime,
         known_at: datetime | None = None,
         *,
         recent: bool = False,
     ) -> None:
-        self.reader = reader
+        self.stored = stored
         self.now = now
         self.known_at = known_at
         self.reworded: set[str] = set()
@@ -55,7 +55,7 @@ class UnitOfWork:
         self._since = now if recent and known_at is None else None
         self._abridged: dict[str, datetime] = {}
         """When each record that was loaded abridged had last changed."""
-        self._rulings: dict[tuple[str, int], dict[str, list[Ruling]]] = {}
+        self._settled: dict[tuple[str, int], dict[str, list[Settled]]] = {}
         self._new: list[Entry] = []
         self._added_keys: set[tuple[str, str]] = set()
         self._dropped_keys: set[tuple[str, str]] = set()
@@ -63,15 +63,15 @@ class UnitOfWork:
 
     def afresh(self, known_at: datetime | None = None) -> "UnitOfWork":
         """The same transaction, with nothing loaded or changed."""
-        return UnitOfWork(self.reader, self.now, known_at, recent=self._since is not None)
+        return UnitOfWork(self.stored, self.now, known_at, recent=self._since is not None)
 
     def load(self, ids: Iterable[str]) -> None:
         """Fetch many records at once."""
         wanted = {id for id in ids if id not in self._entries}
         if wanted and self._since:
-            for id, (state, changed) in self.reader.snapshots(wanted).items():
+            for id, (state, changed) in self.stored.snapshots(wanted).items():
                 if state.covers(self._since):
-                    texts = self.reader.texts_of_sayings(id, [x.number for x in state.sayings])
+                    texts = self.stored.texts_of_sayings(id, [x.number for x in state.sayings])
                     self._states[id], self._entries[id], self._texts[id] = state, [], dict(texts)
                     self._abridged[id] = changed
                     wanted.remove(id)
@@ -90,7 +90,7 @@ class UnitOfWork:
         self.load([id])
         if self._abridged.pop(id, None):
             new = self._entries[id]
-            self._rulings.pop((id, self._states.pop(id).version), None)
+            self._settled.pop((id, self._states.pop(id).version), None)
             self._load_whole({id})
             self._texts[id].update(self._new_texts.get(id, {}))
             for entry in new:
@@ -128,16 +128,16 @@ class UnitOfWork:
         self.load([id])
         return self._entries[id][-1].recorded_at if self._entries[id] else self._abridged[id]
 
-    def rulings(self, id: str, observation_id: str) -> list[Ruling]:
-        """What an observation's judgments of a memory come to."""
+    def settled(self, id: str, observation_id: str) -> list[Settled]:
+        """How an observation's findings on a memory were settled."""
         self.reach(self.observation(observation_id).origin.at)
         memory = self.memory(id)
-        if (key := (id, memory.version)) not in self._rulings:
+        if (key := (id, memory.version)) not in self._settled:
             found = defaultdict(list)
-            for ruling in rule_on(memory):
-                found[ruling.judged.observation_id].append(ruling)
-            self._rulings[key] = found
-        return self._rulings[key][observation_id]
+            for each in settle_all(memory):
+                found[each.judged.observation_id].append(each)
+            self._settled[key] = found
+        return self._settled[key][observation_id]
 
     def texts(self, id: str) -> Texts:
         """All of a record's texts and names, by slot."""
@@ -158,7 +158,7 @@ class UnitOfWork:
             )
         if len(short) == ID_LENGTH and self.find(short):
             return short
-        ids = [row.id for row in self.reader.rows(Query(prefix=short), 5)]
+        ids = [row.id for row in self.stored.rows(Query(prefix=short), 5)]
         if len(ids) > 1:
             raise InvalidInput(f"The id {short} is ambiguous: it starts {', '.join(ids)}.")
         if not ids:
@@ -231,7 +231,7 @@ class UnitOfWork:
         writer.unindex(self.reworded)
 
     def _load_whole(self, ids: set[str]) -> None:
-        streams, texts = self.reader.streams(ids), self.reader.texts(ids)
+        streams, texts = self.stored.streams(ids), self.stored.texts(ids)
         for id in ids:
             self._entries[id], self._texts[id] = [], dict(texts.get(id, {}))
             for entry in streams.get(id, ()):

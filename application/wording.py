@@ -1,9 +1,6 @@
-"""How a text is put to a model, so that it can be understood alone. What is stored stays as is."""
+"""How a text is written out for a model, so that it can be understood alone."""
 
 import re
-from collections.abc import Iterable
-
-from stilltrue.domain.values import Span
 
 _WE = re.compile(r"\b(?:([Oo]urs?)|([Ww]e)(['’](?:re|ve|ll|d))?|us|ourselves)\b(?![-/.]\w)")
 _VERBS = {"re": " is", "ve": " has", "ll": " will", "d": " would"}
@@ -27,13 +24,3 @@ def in_context(text: str, context: str | None, organisation: str | None = None) 
 def says_we(text: str) -> bool:
     """Whether the speaker speaks for a group."""
     return bool(_WE.search(text))
-
-
-def blanked(text: str, spans: Iterable[Span]) -> str:
-    """The text with spaces for these spans, so that every other word keeps its offset."""
-    pieces, done = [], 0
-    for start, end in sorted(spans):
-        start = max(start, done)
-        pieces += [text[done:start], re.sub(r"[^\n]", " ", text[start:end])]
-        done = max(end, done)
-    return "".join([*pieces, text[done:]])

@@ -10,6 +10,7 @@ import attrs
 from attrs import Factory, frozen
 
 from stilltrue.domain import events as e
+from stilltrue.domain.rules.settlement import Voice
 from stilltrue.domain.values import Moment, Span, Stance
 
 if TYPE_CHECKING:
@@ -34,14 +35,14 @@ class Checkpoint:
 class MemoryState:
     """What is on record about a memory. `standing` says what that amounts to at a given time.
 
-    With a `checkpoint`, it holds only some of the events before that: see `rules/abridgement`.
+    With a `checkpoint`, it holds only some of the earlier events: see `application/abridgement`.
     """
 
     id: str
     origin: e.Remembered
     sayings: tuple[e.Remembered | e.Repeated, ...]
     links: tuple[e.Linked, ...] = ()
-    judgments: tuple[e.Judged, ...] = ()
+    findings: tuple[e.Judged, ...] = ()
     effects: tuple[e.Outcome, ...] = ()
     decisions: tuple[e.Choice, ...] = ()
     removals: tuple[e.Expired | e.Flagged, ...] = ()
@@ -101,6 +102,10 @@ class MemoryState:
         """Whether it holds all that was said from then on."""
         return self.checkpoint is None or at >= self.checkpoint.since
 
+    def restatements(self) -> list[e.Judged]:
+        """The findings in which someone who may speak for it says that it is so."""
+        return [x for x in self.findings if x.opinion.affirms and x.voice is Voice.ENTITLED]
+
     def rivals(self) -> set[str]:
         """The memories that it has been in a dispute with."""
         return {
@@ -120,11 +125,11 @@ class ObservationState:
 
     id: str
     origin: e.Observed
-    asked: tuple[e.Asked, ...] = ()
+    compared: tuple[e.Compared, ...] = ()
     screened_out: int = 0
     reach: int = 0
     unread: tuple[Span, ...] = ()
-    polled: tuple[e.Polled, ...] = ()
+    kept_votes: tuple[e.KeptVotes, ...] = ()
     left: int = 0
     checked: bool = False
     retracted: bool = False
@@ -134,7 +139,7 @@ class ObservationState:
 
     @property
     def usable(self) -> bool:
-        """Whether it can still be put to a judge."""
+        """Whether it can still be read."""
         return not (self.retracted or self.erased)
 
     @property
@@ -143,8 +148,8 @@ class ObservationState:
         return self.usable and not self.checked
 
     def bore_on(self) -> list[str]:
-        """The memories that have a judgment of it."""
-        return list(dict.fromkeys(pair.memory_id for pair in self.asked if not pair.votes))
+        """The memories that have a finding from it."""
+        return list(dict.fromkeys(pair.memory_id for pair in self.compared if pair.bears))
 
 
 @frozen
@@ -157,6 +162,7 @@ class TurnState:
     parts: tuple[e.Part, ...] = ()
     forget: tuple[Span, ...] = ()
     unread: tuple[Span, ...] = ()
+    own: tuple[Span, ...] = ()
     sorted: bool = False
     expired: bool = False
     retained: bool = False
@@ -182,7 +188,7 @@ class TurnState:
 
     @property
     def observation_ids(self) -> list[str]:
-        """The observations that its spans became."""
+        """The observations that its statements are stored as."""
         return [part.observation_id for part in self.parts]
 
 
@@ -220,7 +226,7 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
             return TurnState(id, heard, heard.vouched)
         case TurnState() as turn, e.Vouched():
             return attrs.evolve(turn, version=turn.version + 1, vouched=True)
-        case TurnState() as turn, e.Sorted(parts=parts, forget=forget, unread=unread):
+        case TurnState() as turn, e.Sorted(parts=parts, forget=forget, unread=unread, own=own):
             return attrs.evolve(
                 turn,
                 version=turn.version + 1,
@@ -228,6 +234,7 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
                 parts=parts,
                 forget=forget,
                 unread=unread,
+                own=own,
             )
         case TurnState() as turn, e.Retained():
             return attrs.evolve(turn, version=turn.version + 1, retained=True)
@@ -244,18 +251,18 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
             return attrs.evolve(
                 seen,
                 version=seen.version + 1,
-                asked=seen.asked + check.pairs,
+                compared=seen.compared + check.pairs,
                 checked=seen.checked or check.complete,
                 screened_out=seen.screened_out + check.screened_out,
                 reach=max(seen.reach, check.reach),
                 unread=tuple(dict.fromkeys(seen.unread + check.unread)),
-                polled=() if check.complete else seen.polled + check.polled,
+                kept_votes=() if check.complete else seen.kept_votes + check.kept_votes,
                 left=0 if check.complete else check.left or seen.left,
             )
         case (ObservationState() | TurnState()) as said, e.Retracted():
             return attrs.evolve(said, version=said.version + 1, retracted=True)
         case ObservationState() as seen, e.Redacted():  # Its passages may now be others.
-            return attrs.evolve(seen, version=seen.version + 1, redacted=True, polled=())
+            return attrs.evolve(seen, version=seen.version + 1, redacted=True, kept_votes=())
         case TurnState() as turn, e.Redacted():
             return attrs.evolve(turn, version=turn.version + 1, redacted=True)
         case TurnState() as turn, e.Erased(gone=gone):
@@ -269,7 +276,7 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
 def _memory_changes(memory: MemoryState, event: e.MemoryEvent) -> dict[str, Any]:
     match event:
         case e.Judged():
-            return {"judgments": (*memory.judgments, event)}
+            return {"findings": (*memory.findings, event)}
         case e.Effect():
             return {"effects": (*memory.effects, event)}
         case e.Saying():
@@ -298,8 +305,8 @@ def _memory_changes(memory: MemoryState, event: e.MemoryEvent) -> dict[str, Any]
         case e.Rescheduled():
             return {"reschedulings": {**memory.reschedulings, event.observation_id: event}}
         case e.Disregarded():
-            kept = (j for j in memory.judgments if j.observation_id != event.observation_id)
-            return {"judgments": tuple(kept)}
+            kept = (j for j in memory.findings if j.observation_id != event.observation_id)
+            return {"findings": tuple(kept)}
         case e.Undone():
             return {"effects": tuple(x for x in memory.effects if x.key != event.key)}
         case e.DecisionUndone():

@@ -4,37 +4,13 @@ A date is resolved once, on writing, and kept in an event. One that is unclear d
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime
 
 from attrs import evolve
 
-from stilltrue.adapters.readers.english.clauses import clauses
 from stilltrue.domain import events as e
-from stilltrue.domain.text.timing import Timing
 from stilltrue.domain.values import DAY, Span
-
-_AHEAD = re.compile(
-    r"\b(?:will|shall|going to|from|effective|starting|beginning|as of)\b|['’]ll\b"
-    r"|(?:\b(?:am|is|are)|['’](?:m|s|re)) (?:\w+ )?\w{2,}ing\b",
-    re.IGNORECASE,
-)
-
-
-def datings(
-    text: str, sentences: Sequence[Span], timing: Callable[[str], Timing]
-) -> tuple[e.Dating, ...]:
-    """The dates of a text, each with the clause that it is in."""
-    found = []
-    for sentence in sentences:
-        if (whole := timing(text[slice(*sentence)])) == Timing():
-            continue
-        parts = [] if whole.ends else [clause.span for clause in clauses(text, sentence)]
-        for span in parts if len(parts) > 1 else [sentence]:
-            own = timing(text[slice(*span)]) if len(parts) > 1 else whole
-            ahead = bool(own.due and not own.ends and _AHEAD.search(text, *span))
-            found += [e.Dating(span=span, timing=own, announces=ahead)] * (own != Timing())
-    return within(text, found, (0, len(text)))
 
 
 def within(text: str, dates: Sequence[e.Dating], span: Span) -> tuple[e.Dating, ...]:

@@ -9,12 +9,12 @@ for each of its topics; any other memory has the single topic `None`.
 
 from datetime import datetime
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from stilltrue.domain.rules.disposition import Policy, Votes
+from stilltrue.domain.opinions import Dissent, Opinion
+from stilltrue.domain.rules.disposition import Disposition, Policy, Votes
 from stilltrue.domain.rules.settlement import Rule, Voice
-from stilltrue.domain.text.timing import Timing
-from stilltrue.domain.values import Epistemic, Moment, Span, Stance
+from stilltrue.domain.values import Epistemic, Moment, Span, Stance, Timing
 
 
 @frozen(kw_only=True)
@@ -162,7 +162,7 @@ class Evidenced(Dated):
 
     @property
     def key(self) -> tuple[str, str | None]:
-        """What a memory has at most one judgment and one effect for."""
+        """What a memory has at most one finding and one effect for."""
         return self.observation_id, self.topic
 
 
@@ -177,41 +177,71 @@ class Survivor:
 
 @frozen(kw_only=True)
 class Judged(Evidenced):
-    """A judge voted, and the pair bears.
+    """A finding that bears on the memory, with all that `settle` needs to know of its evidence.
 
-    `span` is the deciding sentence within the observation, `context` is that with its qualifiers,
-    and `stance` is read from `context`. `claim_id` is the memory that holds the new claim, should
-    one be needed. `quotes` means that the evidence contains the memory word for word.
-    `unseen_by` names the decisions that were made while the pair waited for the judge.
-
-    With `due`, the votes are on what will be so from then. With `survivors`, they are on the
-    `stale` clauses alone. It is `temporary` if the evidence names its own end, and the memory none.
-    One `by_slot` had no judge, and is on all of the memory's topics at once. Evidence that is not
-    `vouched` for came from such a turn: see `Heard`.
+    `ports/reader.Finding` explains the fields that come from the reader, and `settlement.Case` the
+    flags. `policy` is what any votes were held against.
     """
 
-    votes: Votes
-    judge: str
-    policy: Policy
+    opinion: Opinion
+    found_by: str
     span: Span
     context: Span
     claim_id: str
-    second_opinion: Votes | None = None
+    """The memory that holds the new claim, should one be needed."""
+    policy: Policy | None = None
+    second_opinion: Opinion | None = None
+    dissent: Dissent | None = None
+    certain: bool = False
+    by_slot: bool = False
+    """A slot's finding is on all of the memory's topics at once."""
     stance: Stance = Stance.SETTLED
-    trusted: bool = True
     voice: Voice = Voice.ENTITLED
-    echo: bool = False
-    quotes: bool = False
-    denies: bool = False
-    whole_day: bool = False
-    unseen_by: tuple[Moment, ...] = ()
-    authority: float = 0.0
+    taken_back: bool = False
     due: datetime | None = None
     temporary: bool = False
-    by_slot: bool = False
     stale: tuple[Span, ...] = ()
     survivors: tuple[Survivor, ...] = ()
+    trusted: bool = True
     vouched: bool = True
+    authority: float = 0.0
+    whole_day: bool = False
+    echo: bool = False
+    quotes: bool = False
+    """The evidence contains the memory word for word."""
+    denies: bool = False
+    unseen_by: tuple[Moment, ...] = ()
+    """The decisions that were made while the evidence waited to be read."""
+
+    @property
+    def disposition(self) -> Disposition:
+        """How the evidence bears on the memory."""
+        return self.opinion.disposition
+
+    @property
+    def votes(self) -> Votes | None:
+        """The judge's votes, if a judge found this."""
+        return self.opinion.votes
+
+    @property
+    def cross_check(self) -> Opinion | None:
+        """What must agree before the memory is retired: any dissent, or else the second opinion."""
+        return self.dissent.opinion if self.dissent else self.second_opinion
+
+    @property
+    def seconded(self) -> bool:
+        """Whether the cross-check too finds the memory false, or none is needed."""
+        return self.certain or bool(self.cross_check and self.cross_check.disposition.falsifies)
+
+    def under(self, policy: Policy) -> "Judged":
+        """The same finding, had its votes met another policy."""
+        second, dissent = self.second_opinion, self.dissent
+        return evolve(
+            self,
+            opinion=self.opinion.under(policy),
+            second_opinion=second.under(policy) if second else None,
+            dissent=Dissent(dissent.reason, dissent.opinion.under(policy)) if dissent else None,
+        )
 
 
 @frozen(kw_only=True)
@@ -239,7 +269,7 @@ class Disregarded:
 
 @frozen(kw_only=True)
 class Effect(Evidenced):
-    """What a judgment did. `claim_id` is the successor, or the other side of a dispute.
+    """What a finding did. `claim_id` is the successor, or the other side of a dispute.
 
     With `due`, it waits until then. `survivor_ids` are the clauses that are served in its place.
     """
@@ -397,7 +427,8 @@ class Observed(Said):
     """Evidence was stored.
 
     `memory_id` is set when the evidence is a memory being remembered, and `stance` when that was
-    filed as less settled than its words are.
+    filed as less settled than its words are. A statement of a turn has its `turn_id`, and is
+    `continued` if the speaker went on after it.
     """
 
     trusted: bool = True
@@ -408,6 +439,7 @@ class Observed(Said):
     authority: float = 0.0
     slot: str | None = None
     turn_id: str | None = None
+    continued: bool = False
     vouched: bool = True
 
 
@@ -445,7 +477,7 @@ class Vouched:
 
 @frozen
 class Part:
-    """A span of a turn that asserts something, and the observation that it became."""
+    """A statement of a turn, and the observation that it is stored as."""
 
     span: Span
     observation_id: str
@@ -455,12 +487,14 @@ class Part:
 class Sorted:
     """A turn was read. In the `forget` spans the user asks for something to be forgotten.
 
-    The `unread` spans lie past the most that is read of one turn.
+    The `unread` spans lie past the most that is read of one turn. The `own` spans are the speaker's
+    own words, as against what the turn quotes.
     """
 
     parts: tuple[Part, ...]
     forget: tuple[Span, ...] = ()
     unread: tuple[Span, ...] = ()
+    own: tuple[Span, ...] = ()
 
 
 @frozen(kw_only=True)
@@ -469,39 +503,50 @@ class Retained:
 
 
 @frozen
-class Asked:
-    """A pair that a judge saw. It has `votes` if it is unrelated, and a `Judged` event if not."""
+class Compared:
+    """One topic of a memory was compared with the observation.
+
+    If the observation `bears` on it, the finding is a `Judged` event of that memory. If not, this
+    keeps any `votes`, and who it was `found_by` if that was not the store's reader.
+    """
 
     memory_id: str
     topic: str | None = None
+    bears: bool = True
     votes: Votes | None = None
+    found_by: str | None = None
+
+    @property
+    def key(self) -> tuple[str, str | None]:
+        """What an observation is compared with only once."""
+        return self.memory_id, self.topic
 
 
 @frozen
-class Polled:
-    """A judge's first votes on one topic of a memory, against the passage with this number."""
+class KeptVotes:
+    """A judge's votes on one topic of a memory and the passage with this number, kept for later."""
 
     memory_id: str
     topic: str | None
-    part: int
+    passage: int
     votes: Votes
 
 
 @frozen(kw_only=True)
 class Checked:
-    """An observation was judged against some memories; if `complete`, against all that it needs.
+    """An observation was read against some memories; if `complete`, against all that it needs.
 
-    `reach` is how far down the ranking that went, and `unread` the passages that the judge
-    couldn't read. One that isn't complete keeps the votes `polled` that its end will need, and
+    `reach` is how far down the ranking that went, and `unread` the passages that the reader
+    couldn't read. A check that isn't complete has the `kept_votes` that its end will need, and
     says how many pairs it `left` for want of a budget.
     """
 
-    pairs: tuple[Asked, ...] = ()
+    pairs: tuple[Compared, ...] = ()
     complete: bool = True
     screened_out: int = 0
     reach: int = 0
     unread: tuple[Span, ...] = ()
-    polled: tuple[Polled, ...] = ()
+    kept_votes: tuple[KeptVotes, ...] = ()
     left: int = 0
 
 

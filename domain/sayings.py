@@ -1,15 +1,11 @@
-"""When something was said, what is an exact repeat, and when a memory is evidence too."""
+"""When something was said, what is an exact repeat, and how a claim gets its id."""
 
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time
 
-from stilltrue.adapters.readers.english.certainty import (
-    announces_correction,
-    asserted_stance,
-    read_stance,
-)
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.values import DAY, TICK, Span, Stance, digest
 
 CONTESTING = (Stance.DISPUTED, Stance.REFUTED)
@@ -57,19 +53,11 @@ def unordered(saying: e.Said, evidence: e.Judged) -> bool:
     return saying.at <= latest(evidence) and evidence.at <= latest(saying)
 
 
-def stored_stance(text: str, proposed: Stance) -> Stance:
-    """A memory is never stored as more settled than its words are."""
-    return proposed.at_least(asserted_stance(text))
-
-
-def contests(text: str, stance: Stance) -> bool:
-    """Whether a memory is a correction, which is checked against older ones even if unasked."""
-    return stance in CONTESTING or announces_correction(text)
-
-
-def filed_stance(text: str, stance: Stance) -> Stance | None:
-    """The stance that a memory brings as evidence, where its words alone don't show it."""
-    return None if stance is Stance.SETTLED or stance is read_stance(text) else stance
+def evidence_stance(words: Stance, filed: Stance | None, disposition: Disposition) -> Stance:
+    """The stance of evidence, from that of its words and the one that it was filed with."""
+    if filed is Stance.REFUTED and disposition is Disposition.SUPERSEDED:
+        filed = Stance.DISPUTED  # A new value that is itself marked false replaces nothing.
+    return words.with_doubt_of(filed or Stance.SETTLED)
 
 
 def fingerprint(origin: e.Remembered, texts: Mapping[str, str]) -> str:
@@ -84,6 +72,11 @@ def fingerprint(origin: e.Remembered, texts: Mapping[str, str]) -> str:
 def claim_of(observation_id: str, span: Span) -> str:
     """The id of a successor that is cut from evidence, whatever the order of delivery."""
     return digest("claim", observation_id, *span)
+
+
+def claim_is_remembered(judged: e.Judged) -> bool:
+    """Whether a finding's claim is a memory in its own right, and is not cut from the evidence."""
+    return judged.claim_id != claim_of(judged.observation_id, judged.span)
 
 
 def turn_fingerprint(text: str, speaker: str, organisation: str) -> str:

@@ -1,4 +1,4 @@
-"""A system of record: the newest memory in a slot supersedes those before, with no judge."""
+"""A system of record: the newest memory in a slot supersedes those before, with no reader."""
 
 from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta
@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState
-from stilltrue.domain.rules.disposition import Policy, Votes
+from stilltrue.domain.opinions import Opinion
+from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.rules.validity import standing
-
-_CERTAIN = Votes(bears=1.0, still_true=0.0, replaces=1.0, partial=0.0)
 
 
 class ErasedValue(NamedTuple):
@@ -21,17 +20,16 @@ class ErasedValue(NamedTuple):
 
 
 def replacement(newer: ObservationState, length: int) -> e.Judged:
-    """The slot's word on a memory before. Settlement still spares a frozen or a higher one."""
+    """The slot's finding on a memory before. `settle` still spares a frozen or a higher one."""
     assert newer.origin.memory_id is not None
     return e.Judged(
         moment=newer.origin.moment,
         whole_day=newer.origin.whole_day,
         observation_id=newer.id,
-        votes=_CERTAIN,
-        second_opinion=_CERTAIN,
-        judge="slot",
+        opinion=Opinion(Disposition.SUPERSEDED),
+        found_by="slot",
+        certain=True,
         by_slot=True,
-        policy=Policy(),
         span=(0, length),
         context=(0, length),
         claim_id=newer.origin.memory_id,
@@ -42,7 +40,7 @@ def replacement(newer: ObservationState, length: int) -> e.Judged:
 def heirs(memory: MemoryState, at: datetime, find: Callable[[str], MemoryState]) -> list[str]:
     """What evidence had put in a memory's place by then, which the slot's next value replaces too.
 
-    One that also stands for another memory is left to the judge.
+    One that also stands for another memory is left to the reader.
     """
     found, todo = list[str](), [memory]
     while todo:

@@ -1,9 +1,13 @@
 """The small values that memories are described with."""
 
-from datetime import datetime, timedelta
+import re
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
 from enum import IntEnum, StrEnum
 from hashlib import blake2b
 from typing import NamedTuple
+
+from attrs import frozen
 
 ID_LENGTH = 24
 TICK = timedelta(microseconds=1)
@@ -42,6 +46,12 @@ class Stance(StrEnum):
     def at_least(self, other: "Stance") -> "Stance":
         """Return the less settled of the two."""
         return max(self, other, key=_LADDER.index)
+
+    def with_doubt_of(self, other: "Stance") -> "Stance":
+        """The stance of evidence that has both. Any doubt outweighs even a refutation."""
+        if self.decisive == other.decisive:
+            return self.at_least(other)
+        return other if self.decisive else self
 
     @property
     def distorting(self) -> bool:
@@ -93,7 +103,29 @@ class Moment(NamedTuple):
     rank: int = 0
 
 
+@frozen
+class Timing:
+    """What a sentence says about time. A field is `None` unless the sentence leaves no doubt."""
+
+    on: date | None = None
+    """The one day that a relative or yearless date means, past or future."""
+    due: datetime | None = None
+    """The future time at which what it announces happens or begins."""
+    ends: datetime | None = None
+    """When it stops being true, or upcoming."""
+
+
 def digest(*parts: object) -> str:
     """Make the id that the same parts always give."""
     joined = "\0".join(["\1" if part is None else str(part) for part in parts])
     return blake2b(joined.encode(errors="surrogatepass"), digest_size=ID_LENGTH // 2).hexdigest()
+
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    """The text with spaces for these spans, so that every other word keeps its offset."""
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        start = max(start, done)
+        pieces += [text[done:start], re.sub(r"[^\n]", " ", text[start:end])]
+        done = max(end, done)
+    return "".join([*pieces, text[done:]])

@@ -1,13 +1,13 @@
 """Keeps an AI agent's memory honest. These names, and `stilltrue.testing`, are the public API."""
 
 from stilltrue.adapters.entrypoints.asynchronous import AsyncStore
-from stilltrue.adapters.readers.english.admission import Qualification, Rejection
 from stilltrue.adapters.readers.english.certainty import read_stance
 from stilltrue.adapters.readers.english.sentences import qualify
 from stilltrue.adapters.wiring import export_store, import_store, open
 from stilltrue.application.inputs import NewMemory, NewObservation
-from stilltrue.application.ports.judge import Ask, Judge, Pair
-from stilltrue.application.ports.language import Sorter
+from stilltrue.application.ports.judge import Ask, Judge, Pair, Sorter
+from stilltrue.application.ports.language import Qualification, Rejection
+from stilltrue.application.ports.reader import Reader
 from stilltrue.application.ports.screen import Screen
 from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.render import Recall
@@ -79,6 +79,7 @@ __all__ = [
     "Policy",
     "Preview",
     "Qualification",
+    "Reader",
     "Recall",
     "Refusal",
     "Rejected",

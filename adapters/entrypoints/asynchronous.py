@@ -12,6 +12,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 from stilltrue.adapters.entrypoints.watching import watched
 from stilltrue.application.inputs import checked_all, checked_count
 from stilltrue.application.ports.judge import Judge
+from stilltrue.application.ports.reader import Reader
 from stilltrue.application.store import Store
 from stilltrue.domain.errors import StorageError
 from stilltrue.domain.rules.disposition import Policy
@@ -82,6 +83,11 @@ class AsyncStore:
     def namespace(self) -> str:
         """The wall that this handle stays inside."""
         return self._store.namespace
+
+    @property
+    def reader(self) -> Reader:
+        """What reads new evidence."""
+        return self._store.reader
 
     @property
     def judge(self) -> Judge:

@@ -6,19 +6,29 @@ from typing import Any
 
 from attrs import evolve
 
+from stilltrue.adapters.readers.local.reader import LocalReader
 from stilltrue.application.store import Store, context_of
 
 Watcher = Callable[[str], AbstractContextManager[object]]
-"""Wraps one call to the `judge`, the `screen` or the `sorter`, and is told which."""
+"""Wraps one call to the `judge`, `screen` or `sorter`, or to a `reader`, and is told which."""
 
-_CALLS = {"judge": "vote", "screen": "embed", "sorter": "sort"}
+_CALLS = {"judge": "vote", "screen": "embed", "sorter": "sort", "reader": "read"}
 
 
 def watched(store: Store, watcher: Watcher) -> Store:
     """The same store, with each batch that goes to a model inside `watcher`."""
     context = context_of(store)
-    models: dict[str, Any] = {x: _Watched(getattr(context, x), x, watcher) for x in _CALLS}
-    return Store(evolve(context, **models))
+
+    def watch(model: object, role: str) -> Any:
+        return _Watched(model, role, watcher)
+
+    reader = context.reader
+    if isinstance(reader, LocalReader):
+        judge, sorter = watch(reader.judge, "judge"), watch(reader.sorter, "sorter")
+        reader = evolve(reader, judge=judge, sorter=sorter)
+    else:
+        reader = watch(reader, "reader")
+    return Store(evolve(context, reader=reader, screen=watch(context.screen, "screen")))
 
 
 class _Watched:

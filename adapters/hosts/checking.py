@@ -150,9 +150,9 @@ class Check:
         told: dict[str, list[check.Testimony]] = defaultdict(list)
         for place, some in self._broken.items():
             told[memories[place].id] += map(_testimony, some)
-        upheld = check.testify(context, told)
+        upheld = check.record_testimony(context, told)
         if judging:
-            gate = Gate(context.judge, self._lines(memories), commits)
+            gate = Gate(context.reader, self._lines(memories), commits)
             evidence = [*(rows or ()), *_observations(commits)]
             self.judgment = check.judge(context, list(memories.values()), evidence, gate, progress)
         found = []

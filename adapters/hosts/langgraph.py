@@ -24,8 +24,8 @@ from stilltrue.adapters.hosts.langgraph_folder import (
     untagged,
 )
 from stilltrue.application.commands import follow, write_back
-from stilltrue.application.commands.observe import check_all
 from stilltrue.application.mirror import Mirror
+from stilltrue.application.pipeline.backlog import check_all
 from stilltrue.application.ports import host
 from stilltrue.application.queries import render as rendering
 from stilltrue.application.queries.hosted import IN_PART, shown_now
@@ -147,7 +147,7 @@ class CheckedStore(BaseStore):
         """A put waits for its own check, and takes on a little of any backlog."""
         context = context_of(store := self._mirror(namespace).store)
         with context.reading() as work:
-            since = work.reader.position()
+            since = work.stored.position()
         written = [host.Item(key, text) for key, text in texts.items() if text is not None]
         deleted = [key for key, text in texts.items() if text is None]
         intake = follow.write(context, name_of(namespace), written, deleted)

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 from cattrs import Converter
 
+from stilltrue.adapters.storage.format_2 import UPCASTS
 from stilltrue.application.ports.storage import Entry
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import StorageError
@@ -26,7 +27,7 @@ TOPICS: dict[str, type[e.Event]] = {
     "memory.withheld/2": e.Withheld,
     "memory.linked/2": e.Linked,
     "memory.unlinked/2": e.Unlinked,
-    "memory.judged/2": e.Judged,
+    "memory.judged/3": e.Judged,
     "memory.held/2": e.Held,
     "memory.rescheduled/2": e.Rescheduled,
     "memory.disregarded/2": e.Disregarded,
@@ -53,7 +54,7 @@ TOPICS: dict[str, type[e.Event]] = {
     "memory.queued/2": e.Queued,
     "memory.caught_up/2": e.CaughtUp,
     "observation.observed/2": e.Observed,
-    "observation.checked/2": e.Checked,
+    "observation.checked/3": e.Checked,
     "observation.retracted/2": e.Retracted,
     "record.redacted/2": e.Redacted,
     "record.context_erased/2": e.ContextErased,
@@ -109,13 +110,19 @@ def encode(entry: Entry) -> tuple[str, bytes]:
     return NAMES[type(entry.event)], orjson.dumps({"recorded_at": entry.recorded_at, **fields})
 
 
+def is_known(topic: str) -> bool:
+    """Whether an event with this name can be read."""
+    return topic in TOPICS or topic in UPCASTS
+
+
 def decode(id: str, version: int, topic: str, state: bytes, position: int) -> Entry:
     """The entry that was stored this way."""
-    if topic not in TOPICS:
+    if not is_known(topic):
         raise StorageError(f"The event {topic!r} is from a newer stilltrue. Upgrade to read it.")
     try:
         fields = orjson.loads(state)
-        event = _CONVERTER.structure(fields, TOPICS[topic])
+        today, upcast = UPCASTS.get(topic, (topic, None))
+        event = _CONVERTER.structure(upcast(fields) if upcast else fields, TOPICS[today])
         return Entry(id, version, datetime.fromisoformat(fields["recorded_at"]), event, position)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise StorageError(f"Event {version} of {id} ({topic}) is damaged: {error!r}") from error

@@ -13,13 +13,15 @@ from typing import Any
 import attrs
 import orjson
 
+from stilltrue.adapters.readers.english.agreement import echoes
 from stilltrue.adapters.readers.english.passages import passages
 from stilltrue.adapters.readers.english.sentences import split_sentences
-from stilltrue.adapters.readers.local import findings as evidence
-from stilltrue.adapters.storage.codec import TOPICS, decode
+from stilltrue.adapters.readers.english.voice import ASSISTANT, person, voice
+from stilltrue.adapters.storage.codec import decode, is_known
 from stilltrue.adapters.storage.tables import RawEntry
 from stilltrue.application.commands.follow import item_of, source_of
 from stilltrue.application.inputs import checked_name
+from stilltrue.application.ports.language import Words
 from stilltrue.application.ports.storage import Entry, Texts
 from stilltrue.application.unit_of_work import slot_of
 from stilltrue.domain import events as e
@@ -89,7 +91,7 @@ class Converted:
         for dated in (fields, fields.get("link", {})):
             if "moment" in dated:
                 dated["moment"] = self._moments[tuple(dated["moment"])]
-        if f"{topic}/2" not in TOPICS:
+        if not is_known(f"{topic}/2"):
             raise ValueError("format 1 has no such event")
         entry = decode(raw.id, raw.version, f"{topic}/2", orjson.dumps(fields), raw.position)
         if memory := self._memory(raw.id):
@@ -167,7 +169,7 @@ class Converted:
         claim, said = (texts.get(id, {}).get("text") for id in ids)
         owner, speaker = (self.names.get(id, {}).get("speaker") for id in ids)
         if claim is None or said is None:
-            assistant = evidence.person(speaker) == evidence.ASSISTANT != evidence.person(owner)
+            assistant = person(speaker) == ASSISTANT != person(owner)
             return attrs.evolve(judged, voice=Voice.ANOTHER) if assistant else judged
         passage = said
         if owner != speaker:
@@ -175,8 +177,8 @@ class Converted:
                 x for x in passages(said, split_sentences(said)) if x.span[1] >= judged.span[1]
             )
             passage = next((each.read(said) for each in around), said)
-        voice = evidence.voice(claim, memory.origin.epistemic, owner, speaker, passage)
-        return attrs.evolve(judged, voice=voice, echo=evidence.echoes(said, claim))
+        whose = voice(Words(claim, owner), memory.origin.epistemic, Words(passage, speaker))
+        return attrs.evolve(judged, voice=whose, echo=echoes(said, claim))
 
     def _memory(self, id: str) -> MemoryState | None:
         return state if isinstance(state := self.states.get(id), MemoryState) else None

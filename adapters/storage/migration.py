@@ -12,7 +12,7 @@ from stilltrue.adapters.storage.search import SearchTables
 from stilltrue.application.commands.erase import redact
 from stilltrue.application.commands.follow import claim
 from stilltrue.application.commands.rebuild import project_again
-from stilltrue.application.pipeline.apply import refold
+from stilltrue.application.pipeline.refold import refold
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
@@ -68,7 +68,7 @@ def migrate(tables: SearchTables, namespaces: Iterable[str], found: int) -> Migr
 
 
 def _from_format_2(tables: SearchTables, namespaces: Iterable[str]) -> Migration:
-    """Its events are read as they stand. Only the rows and keys that find turns are new."""
+    """Its events stay as they are, and are upcast when read. Only the projections are made anew."""
     events = 0
     for own in map(tables.within, namespaces):
         project_again(own)
@@ -119,7 +119,7 @@ def _refolded(before: UnitOfWork, old: Converted, live: set[str]) -> tuple[UnitO
 
     An old one is new too if it now ends a memory that was `live`, because of a date that has moved.
     """
-    judged = [memory.id for memory in _memories(old) if memory.judgments]
+    judged = [memory.id for memory in _memories(old) if memory.findings]
     held: list[tuple[str, str]] = []
     while True:
         work = before.afresh()

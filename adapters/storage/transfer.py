@@ -20,7 +20,7 @@ from stilltrue.adapters.storage.search import SearchTables
 from stilltrue.adapters.storage.tables import RawEntry
 from stilltrue.application.commands.rebuild import project_again
 from stilltrue.application.inputs import checked_text
-from stilltrue.application.ports.storage import Reader, Storage, Texts
+from stilltrue.application.ports.storage import Storage, StorageView, Texts
 from stilltrue.domain.aggregates import NoteState, State, evolve
 from stilltrue.domain.errors import InvalidInput, StorageError
 from stilltrue.domain.values import ID_LENGTH
@@ -163,7 +163,7 @@ class _Arrivals:
         self._waiting.clear()
 
 
-def _tables(reader: Reader) -> SearchTables:
+def _tables(reader: StorageView) -> SearchTables:
     assert isinstance(reader, SearchTables)
     return reader
 

@@ -67,7 +67,7 @@ def policies() -> st.SearchStrategy[Policy]:
 
 
 def cases() -> st.SearchStrategy[Case]:
-    """Anything that settlement could be asked.
+    """Anything that settlement could be asked of one finding, where the memory has no history.
 
     Few cases retire a memory, so each starts as one that does, is steered to some rule, and then
     may have any of its fields changed.

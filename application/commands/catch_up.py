@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import filterfalse
 
 from stilltrue.application.commands.erase import erase_due
-from stilltrue.application.commands.observe import check_all
 from stilltrue.application.context import Context, Progress
+from stilltrue.application.pipeline.backlog import check_all
 from stilltrue.application.pipeline.index import index
 from stilltrue.application.pipeline.run import Run
 from stilltrue.application.ports.storage import Kind, Query
@@ -42,7 +42,7 @@ def catch_up(
 def waiting(context: Context, limit: int | None = None) -> int:
     """How many observations and memories wait for a judge."""
     with context.reading() as work:
-        return work.reader.count(Query(pending=True), limit)
+        return work.stored.count(Query(pending=True), limit)
 
 
 def _claims(context: Context, run: Run, limit: int | None, shared: bool) -> Iterator[str]:
@@ -52,12 +52,12 @@ def _claims(context: Context, run: Run, limit: int | None, shared: bool) -> Iter
         id = run.claim()
         if id is None and not shared:
             with context.reading() as work:
-                held = work.reader.rows(Query(pending=True), len(tried) + 1)
+                held = work.stored.rows(Query(pending=True), len(tried) + 1)
             id = next((row.id for row in held if (row.id, row.version) not in tried), None)
         if id is None:
             return
         taken += 1
         yield id
         with context.reading() as work:
-            left = work.reader.rows(Query(prefix=id))
+            left = work.stored.rows(Query(prefix=id))
             tried |= {(row.id, row.version) for row in left if row.pending}

@@ -1,6 +1,6 @@
 """Checks the lines of instruction files against exactly the evidence given.
 
-The repository is one witness and the judge another. Evidence from an earlier run that is not given
+The repository is one witness and the reader another. Evidence from an earlier run that is not given
 again is retracted, so that nothing found on one branch holds on another.
 """
 
@@ -11,13 +11,12 @@ from itertools import count
 
 from attrs import evolve, frozen
 
-from stilltrue.adapters.readers.local.first_pass import Ballot
 from stilltrue.application.commands import follow
 from stilltrue.application.commands.catch_up import catch_up
 from stilltrue.application.commands.retract import retract
+from stilltrue.application.commands.testify import testify
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.inputs import NewObservation
-from stilltrue.application.pipeline.apply import apply
 from stilltrue.application.pipeline.gate import REPOSITORY, SPARED, Gate
 from stilltrue.application.pipeline.record import store_observation
 from stilltrue.application.ports.host import Item
@@ -29,9 +28,9 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import ObservationState
 from stilltrue.domain.errors import KeyReused
-from stilltrue.domain.rules.disposition import Policy, Votes
+from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.sayings import dated, unless_future
-from stilltrue.domain.values import DAY, TICK
+from stilltrue.domain.values import DAY, TICK, digest
 
 HOST = "check"
 """The host's name, and who retracts what is not given again."""
@@ -73,28 +72,28 @@ def afresh(context: Context, memories: Iterable[Memory]) -> list[Memory]:
         return flag_unchecked(work, [view(work, work.memory(id)) for id in ids], None)
 
 
-def testify(
+def record_testimony(
     context: Context, found: Mapping[str, Collection[Testimony]]
 ) -> set[tuple[str, Testimony]]:
     """Record what the repository says of these memories, and take back all else that it has said.
 
     Returns each memory with what stands against it, which is all that no person has retracted.
     """
-    standing = set()
-    with context.writing() as work:
-        earlier = {x.id for x in _observations(work) if work.text(x.id, "source") == REPOSITORY}
-        for memory_id, testimony in ((id, each) for id, some in found.items() for each in some):
-            if id := _witnessed(context, work, memory_id, testimony):
-                standing.add((memory_id, testimony))
-                earlier.discard(id)
-        outdated = [id for id in earlier if work.observation(id).usable]
+    upheld = set()
+    with context.reading() as work:
+        usable = (each.id for each in _observations(work) if each.usable)
+        outdated = {id for id in usable if work.text(id, "source") == REPOSITORY}
+    for memory_id, testimony in ((id, each) for id, some in found.items() for each in some):
+        if id := _witnessed(context, memory_id, testimony):
+            upheld.add((memory_id, testimony))
+            outdated.discard(id)
     for id in outdated:
         retract(context, id, by=HOST, defer=True)
     with context.writing() as work:
         if not _judged_evidence(work):
-            for row in work.reader.rows(Query(kind=Kind.MEMORY, pending=True)):
+            for row in work.stored.rows(Query(kind=Kind.MEMORY, pending=True)):
                 work.record(row.id, e.CaughtUp(through=work.memory(row.id).version))
-    return standing
+    return upheld
 
 
 def judge(
@@ -118,7 +117,12 @@ def judge(
         for id in unwanted:
             retract(context, id, by=HOST, defer=True)
         others -= unwanted
-        backlog = catch_up(evolve(context, judge=gate), limit=None, shared=False, progress=progress)
+        backlog = catch_up(
+            evolve(context, reader=gate, chosen_policy=context.policy),
+            limit=None,
+            shared=False,
+            progress=progress,
+        )
         with context.reading() as work:
             unwanted = others.intersection(_influences(work, memories) if others else ())
         if not unwanted:
@@ -127,7 +131,7 @@ def judge(
 
 def _keyed(context: Context, lines: Sequence[Item]) -> Iterator[Item]:
     with context.reading() as work:
-        holders = work.reader.keyed(Key.ITEM)
+        holders = work.stored.keyed(Key.ITEM)
         ids = {id for some in holders.values() for id in some}
         work.load(ids)
         sources = [
@@ -149,37 +153,30 @@ def _keyed(context: Context, lines: Sequence[Item]) -> Iterator[Item]:
         yield evolve(line, key=known[place])
 
 
-def _witnessed(context: Context, work: UnitOfWork, memory_id: str, said: Testimony) -> str | None:
+def _witnessed(context: Context, memory_id: str, said: Testimony) -> str | None:
     """The observation that stands for a testimony, unless a person has retracted it."""
-    memory = work.memory(memory_id)
-    if memory.erased:
-        return None
-    last = max(each.at for each in memory.sayings or [memory.origin])
-    heard = (
-        x.event.observation_id for x in work.entries(memory_id) if isinstance(x.event, e.Judged)
-    )
-    for seen in [work.observation(id) for id in heard if work.text(id) == said.text]:
-        if seen.retracted and not _dropped(work, seen):
+    with context.reading() as work:
+        memory = work.memory(memory_id)
+        if memory.erased:
             return None
-        if seen.usable and seen.origin.at > last:
-            return seen.id
-    at = max(unless_future(said.at, work.now) or last, last + TICK)
-    id = store_observation(context, work, NewObservation(said.text, source=REPOSITORY, at=at))
-    votes, whole = Votes(bears=1, still_true=0, replaces=0, partial=0), (0, len(said.text))
-    judged = e.Judged(
-        moment=work.observation(id).origin.moment,
-        observation_id=id,
-        votes=votes,
-        second_opinion=votes,
-        judge=REPOSITORY,
-        policy=Policy(),
-        span=whole,
-        context=whole,
-        claim_id=context.new_id(),
-    )
-    ballots = [Ballot(e.Asked(memory_id, x), evolve(judged, topic=x)) for x in memory.topics()]
-    apply(work, id, ballots, e.Checked())
-    return id
+        last = max(each.at for each in memory.sayings or [memory.origin])
+        earlier = [x for x in _said_of(work, memory_id) if work.text(x.id) == said.text]
+        for seen in earlier:
+            if seen.retracted and not _dropped(work, seen):
+                return None
+            if seen.usable and seen.origin.at > last:
+                return seen.id
+        at = max(unless_future(said.at, work.now) or last, last + TICK)
+    # With a key, two checks that run at once store it only once.
+    key = digest(memory_id, memory.version, said.text)
+    evidence = NewObservation(said.text, source=REPOSITORY, at=at, key=key)
+    return testify(context, evidence, memory_id, Disposition.CONTRADICTED)
+
+
+def _said_of(work: UnitOfWork, memory_id: str) -> list[ObservationState]:
+    """Each observation that has had a finding on a memory, even if it was retracted since."""
+    events = (entry.event for entry in work.entries(memory_id))
+    return [work.observation(x.observation_id) for x in events if isinstance(x, e.Judged)]
 
 
 def _stored(
@@ -209,13 +206,12 @@ def _stored(
 def _vetoes_hold(work: UnitOfWork, seen: ObservationState, gate: Gate) -> bool:
     spared = gate.spared(work.text(seen.id, "source"))
     return all(
-        (work.text(pair.memory_id) in spared) == bool(pair.votes and pair.votes.model == SPARED)
-        for pair in seen.asked
+        (work.text(pair.memory_id) in spared) == (pair.found_by == SPARED) for pair in seen.compared
     )
 
 
 def _observations(work: UnitOfWork) -> list[ObservationState]:
-    ids = [row.id for row in work.reader.rows(Query(kind=Kind.OBSERVATION))]
+    ids = [row.id for row in work.stored.rows(Query(kind=Kind.OBSERVATION))]
     work.load(ids)
     return [each for each in map(work.observation, ids) if each.origin.memory_id is None]
 

@@ -8,7 +8,7 @@ from attrs import evolve
 from stilltrue.application.commands.retract import disregard
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import MAX_MEMORY, checked_count, checked_name, checked_text
-from stilltrue.application.pipeline.apply import refold
+from stilltrue.application.pipeline.refold import refold
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.memories import LIVE, flag_unchecked
 from stilltrue.application.queries.queue import review
@@ -138,7 +138,7 @@ def _newer_memories(work: UnitOfWork, since: datetime | None, known: list[Memory
     """Whether any other live memory was said from then on."""
     ids = {memory.id for memory in known}
     newer = Query(kind=Kind.MEMORY, statuses=LIVE, since=since)
-    return bool(since) and any(row.id not in ids for row in work.reader.rows(newer, len(ids) + 1))
+    return bool(since) and any(row.id not in ids for row in work.stored.rows(newer, len(ids) + 1))
 
 
 def _record(work: UnitOfWork, decided: Decided, signed: dict[str, str]) -> None:

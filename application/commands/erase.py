@@ -10,14 +10,12 @@ from stilltrue.application.queries.mentions import holding, leaning_on
 from stilltrue.application.queries.namespaces import with_mirrors_of
 from stilltrue.application.results import Erasure
 from stilltrue.application.unit_of_work import UnitOfWork, slot_of
-from stilltrue.application.wording import blanked
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, NoteState, ObservationState, TurnState
 from stilltrue.domain.errors import NotFound
-from stilltrue.domain.hosting import in_host
+from stilltrue.domain.hosting import erased_from, in_host
 from stilltrue.domain.rules.validity import absent_since
-from stilltrue.domain.rules.withdrawal import changed_nothing, erased_from
-from stilltrue.domain.values import Span
+from stilltrue.domain.values import Span, blanked
 
 BATCH = 5_000
 COPY_OF = "memory#"
@@ -50,7 +48,7 @@ def erase_conversation(context: Context, conversation: str) -> Erasure:
     """Erase every turn that was heard under a key, and all that was kept of them."""
     key = Key.CONVERSATION.of(conversation)
     with context.reading() as work:
-        ids = work.reader.keyed([key]).get(key)
+        ids = work.stored.keyed([key]).get(key)
     if not ids:
         raise NotFound("No conversation in this namespace has that key.")
     return erase(context, ids)
@@ -61,7 +59,7 @@ def erase_namespace(context: Context) -> Erasure:
     erased: list[str] = []
     for each in with_mirrors_of(context):
         with each.writing() as work:
-            ids = [row.id for row in work.reader.rows(Query()) if row.kind is not Kind.NOTE]
+            ids = [row.id for row in work.stored.rows(Query()) if row.kind is not Kind.NOTE]
             work.load(ids)
             for id in ids:
                 _erase(work, id, gone=False)
@@ -76,7 +74,7 @@ def erase_due(context: Context) -> None:
     A memory that a person decided on waits for a sync to find that it is still missing.
     """
     with context.reading() as work:
-        absent = work.reader.rows(Query(kind=Kind.MEMORY, due_by=work.now))
+        absent = work.stored.rows(Query(kind=Kind.MEMORY, due_by=work.now))
         unlisted = [row.id for row in absent if not work.memory(row.id).decisions]
         turns = _old_turns(work, context.keep_turns)
     if context.storage.read_only or not (unlisted or turns):
@@ -88,7 +86,7 @@ def erase_due(context: Context) -> None:
             spans = list(map(work.observation, turn.observation_ids))
             if turn.erased or any(seen.pending for seen in spans):
                 continue
-            if changed_nothing(spans, work.memory):
+            if _changed_nothing(work, spans):
                 due.append(turn.id)
             else:
                 work.record(turn.id, e.Retained())
@@ -161,7 +159,7 @@ def _wordings(work: UnitOfWork, id: str) -> list[str]:
     if not (isinstance(turn, TurnState) and turn.origin.message_id):
         return [id]
     key = Key.MESSAGE.of(turn.origin.message_id)
-    work.load(ids := work.reader.keyed([key])[key])
+    work.load(ids := work.stored.keyed([key])[key])
     place = turn.conversation, turn.order
     return [id, *(x.id for x in map(work.turn, ids) if (x.conversation, x.order) == place)]
 
@@ -178,17 +176,27 @@ def _located(family: Sequence[Context], id: str) -> tuple[Context, str]:
 def _copies_in(mirror: Context, ids: Sequence[str]) -> list[str]:
     sources = {COPY_OF + id for id in ids}
     with mirror.reading() as work:
-        rows = work.reader.rows(Query(kind=Kind.OBSERVATION)) if sources else []
+        rows = work.stored.rows(Query(kind=Kind.OBSERVATION)) if sources else []
     return [row.id for row in rows if row.source in sources]
 
 
+def _changed_nothing(work: UnitOfWork, statements: Iterable[ObservationState]) -> bool:
+    """Whether none of a turn's statements is a memory, and they at most confirmed others."""
+    for seen in statements:
+        effects = (effect for id in seen.bore_on() for effect in work.memory(id).effects)
+        caused = (effect for effect in effects if effect.observation_id == seen.id)
+        if seen.origin.memory_id or not all(isinstance(x, e.Confirmed) for x in caused):
+            return False
+    return True
+
+
 def _old_turns(work: UnitOfWork, keep: timedelta | None) -> list[str]:
-    if keep is None or not work.reader.count(
+    if keep is None or not work.stored.count(
         Query(kind=Kind.TURN, due_by=work.now - keep - OVERDUE), 1
     ):
         return []
     return [
-        row.id for row in work.reader.rows(Query(kind=Kind.TURN, due_by=work.now - keep), BATCH)
+        row.id for row in work.stored.rows(Query(kind=Kind.TURN, due_by=work.now - keep), BATCH)
     ]
 
 
@@ -221,7 +229,7 @@ def _copies(
         case ObservationState(origin=e.Observed(memory_id=str(memory_id))):
             return _copies(work, memory_id)
         case ObservationState() as seen:
-            claims = (work.find_memory(judged.claim_id) for judged in _judgments(work, seen))
+            claims = (work.find_memory(judged.claim_id) for judged in _findings(work, seen))
             cut = [x.id for x in claims if x and x.origin.observation_id == id]
             return [id, *(copy for each in cut for copy in _copies(work, each))]
         case MemoryState():
@@ -244,7 +252,7 @@ def _sayings(work: UnitOfWork, id: str) -> list[str]:
 def redact(work: UnitOfWork, successor: MemoryState) -> list[str]:
     """Blank a successor's words in its observation. Return that, if nothing else is left of it."""
     observation = work.observation(successor.origin.observation_id or "")
-    spans = (x.span for x in _judgments(work, observation) if x.claim_id == successor.id)
+    spans = (x.span for x in _findings(work, observation) if x.claim_id == successor.id)
     return _blank(work, observation, next(spans))
 
 
@@ -268,8 +276,8 @@ def _blank_in_excerpts(work: UnitOfWork, turn: TurnState, words: str) -> None:
             work.rewrite(id, {"excerpt": excerpt.replace(words, "").strip()})
 
 
-def _judgments(work: UnitOfWork, observation: ObservationState) -> list[e.Judged]:
-    """Every judgment of it that was ever recorded, since a retraction destroys no text."""
+def _findings(work: UnitOfWork, observation: ObservationState) -> list[e.Judged]:
+    """Every finding from it that was ever recorded, since a retraction destroys no text."""
     events = (entry.event for id in observation.bore_on() for entry in work.entries(id))
     return [x for x in events if isinstance(x, e.Judged) and x.observation_id == observation.id]
 

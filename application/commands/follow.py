@@ -25,8 +25,8 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.hosting import Listed, Sight, edited_at, erased_from, listed
 from stilltrue.domain.rules.validity import absent_since
-from stilltrue.domain.rules.withdrawal import Listed, Sight, edited_at, erased_from, listed
 from stilltrue.domain.sayings import unless_future
 from stilltrue.domain.values import digest
 
@@ -120,7 +120,7 @@ def write(context: Context, host: str, written: Sequence[Item], deleted: Iterabl
                 removed += _hide(work, key, last.memory)
         ever = {
             id
-            for ids in work.reader.keyed([Key.ITEM.of(key) for key in gone]).values()
+            for ids in work.stored.keyed([Key.ITEM.of(key) for key in gone]).values()
             for id in ids
         }
         unlisted = [x.id for x in map(work.memory, ever) if absent_since(x) and not x.erased]
@@ -184,11 +184,11 @@ def withhold(context: Context, host: str, items: Iterable[Item], *, marking: boo
 def claim(work: UnitOfWork, host: str) -> None:
     """Note that the namespace is this host's mirror."""
     if work.find(MIRRORED) is None:
-        work.start(MIRRORED, e.Mirrored(parent=len(work.reader.namespace) - len(host) - 1))
+        work.start(MIRRORED, e.Mirrored(parent=len(work.stored.namespace) - len(host) - 1))
 
 
 def _last(work: UnitOfWork, keys: Collection[str] | None) -> dict[str, _Last]:
-    holders = work.reader.keyed(Key.ITEM if keys is None else [Key.ITEM.of(key) for key in keys])
+    holders = work.stored.keyed(Key.ITEM if keys is None else [Key.ITEM.of(key) for key in keys])
     ids = {id for ids in holders.values() for id in ids}
     work.load(ids)
     sayings = [

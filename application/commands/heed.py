@@ -16,9 +16,9 @@ from stilltrue.application.commands.erase import COPY_OF, erase
 from stilltrue.application.commands.retract import retract
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import NewObservation
-from stilltrue.application.pipeline.record import Place, store_observation
+from stilltrue.application.pipeline.record import Place, filed_stance, store_observation
 from stilltrue.application.ports.host import Item
-from stilltrue.application.ports.judge import Ask, Judge, Pair
+from stilltrue.application.ports.reader import Candidate, Finding, Reader, Reading, Request
 from stilltrue.application.ports.storage import Key, Kind, Query, Row
 from stilltrue.application.queries.memories import LIVE, seen_at
 from stilltrue.application.queries.namespaces import MIRRORED
@@ -26,15 +26,18 @@ from stilltrue.application.results import Backlog
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.application.wording import in_context
 from stilltrue.domain import events as e
+from stilltrue.domain.opinions import Opinion
 from stilltrue.domain.rules import tools
-from stilltrue.domain.rules.disposition import Policy, Votes
+from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.rules.relevance import terms
-from stilltrue.domain.sayings import filed_stance
 from stilltrue.domain.values import Status, digest
 
 HOST = "instructions"
 BATCH = 100
 """How many new lines go into one transaction, which a prompt's own write may have to wait for."""
+RIVAL_TOOLS = "rival tools"
+"""Who finds that the user has taken up a tool in place of the one that a line names."""
+_HARMLESS = (Disposition.UNRELATED, Disposition.CONFIRMED)
 
 
 @frozen
@@ -47,28 +50,31 @@ class Objection:
 
 
 @frozen
-class _Guided:
-    """A judge that sees only the pairs with a word or a kind of tool in common."""
+class _LineReader:
+    """Has only the pairs read that share a word or a kind of tool, and adds what `tools` finds."""
 
-    judge: Judge
-    policy: Policy
+    reader: Reader
 
     @property
     def name(self) -> str:
-        return self.judge.name
+        return self.reader.name
 
-    def vote(self, pairs: Sequence[Pair], ask: Ask) -> Sequence[Votes]:
-        near = {
-            place: pair
-            for place, pair in enumerate(pairs)
-            for line in [f"{pair.updates or ''} {pair.memory}"]
-            if terms(line) & terms(pair.evidence) or tools.akin(pair.evidence, line)
-        }
-        votes = [Votes(bears=0, still_true=1, model="words")] * len(pairs)
-        voted = self.judge.vote(list(near.values()), ask) if near else []
-        for (place, pair), own in zip(near.items(), voted, strict=True):
-            votes[place] = tools.doubted(own, self.policy, pair.evidence, pair.memory)
-        return votes
+    def read(self, request: Request) -> Reading:
+        reading = self.reader.read(evolve(request, could_bear=_could_bear))
+        said = in_context(request.text, request.before)
+        findings = {x.candidate.key: x for x in reading.findings if _could_bear(x.candidate, said)}
+        for line in request.candidates.offered:
+            found = findings.get(line.key)
+            lets_it_stand = not found or found.opinion.disposition in _HARMLESS
+            if lets_it_stand and tools.displaces(said, in_context(line.text, line.context)):
+                doubt = Opinion(Disposition.UNCERTAIN)
+                findings[line.key] = Finding(candidate=line, opinion=doubt, found_by=RIVAL_TOOLS)
+        return evolve(reading, findings=list(findings.values()))
+
+
+def _could_bear(line: Candidate, said: str) -> bool:
+    words = f"{line.replaced or ''} {in_context(line.text, line.context)}"
+    return bool(terms(words) & terms(said)) or tools.akin(said, words)
 
 
 def follows_lines(context: Context) -> bool:
@@ -82,7 +88,7 @@ def follow_lines(context: Context, lines: Mapping[str, datetime | None]) -> None
     mirror = _mirror(context)
     items = [Item(digest(text), text, at) for text, at in lines.items()]
     with mirror.reading() as work:
-        held = work.reader.keyed(Key.ITEM)
+        held = work.stored.keyed(Key.ITEM)
     keyed = follow.keyed(HOST, items).items()
     new = [item for key, item in keyed if Key.ITEM.of(key) not in held]
     known = [item for key, item in keyed if Key.ITEM.of(key) in held]
@@ -96,10 +102,10 @@ def weigh(context: Context, *, limit: int | None = None) -> Backlog:
         return Backlog(done=0, pending=0)
     mirror = _mirror(context)
     with mirror.reading() as work:
-        rows = work.reader.rows(Query(kind=Kind.OBSERVATION, readable=True))
+        rows = work.stored.rows(Query(kind=Kind.OBSERVATION, readable=True))
         copies = {x.source.removeprefix(COPY_OF): x for x in rows if x.source.startswith(COPY_OF)}
     with context.reading() as work:
-        rows = work.reader.rows(Query(kind=Kind.MEMORY, statuses=LIVE))
+        rows = work.stored.rows(Query(kind=Kind.MEMORY, statuses=LIVE))
         live = [row for row in rows if not row.until or row.until > work.now]
         current = {row.id for row in live if _is_copy(work, copies.get(row.id), row)}
     for id in copies.keys() - current:
@@ -107,7 +113,7 @@ def weigh(context: Context, *, limit: int | None = None) -> Backlog:
     for row in live:
         if row.id not in current:
             _copy(context, row.id)
-    mirror = evolve(mirror, judge=_Guided(context.judge, context.policy))
+    mirror = evolve(mirror, reader=_LineReader(context.reader), chosen_policy=context.policy)
     return catch_up(mirror, limit=limit, shared=False, progress=None)
 
 
@@ -115,7 +121,7 @@ def objections(context: Context) -> dict[str, Objection]:
     """By the text of each line that a live memory of the user's stands against."""
     with _mirror(context).reading() as work:
         retired = Query(kind=Kind.MEMORY, statuses=(Status.SUPERSEDED, Status.REFUTED))
-        rows = work.reader.rows(retired) + work.reader.rows(Query(kind=Kind.MEMORY, review=True))
+        rows = work.stored.rows(retired) + work.stored.rows(Query(kind=Kind.MEMORY, review=True))
         against = [
             (line, work.text(effect.observation_id, "source").removeprefix(COPY_OF))
             for line in seen_at(work, [row.id for row in rows], None)
@@ -167,7 +173,7 @@ def _copy(context: Context, id: str) -> None:
             work,
             evolve(new, exhaustive=tools.takes_one_up(new.text)),
             Place(last.moment, last.whole_day, UTC),
-            stance=filed_stance(texts["text"], memory.own_stance),
+            stance=filed_stance(context, texts["text"], memory.own_stance),
             follows=texts.get("context", ""),
             vouched=vouched,
         )

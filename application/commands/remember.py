@@ -5,13 +5,13 @@ from functools import lru_cache
 
 from attrs import evolve
 
-from stilltrue.adapters.readers.english.admission import Document, Qualification, Rejection
-from stilltrue.application.commands.observe import check_all
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.inputs import NewMemory
+from stilltrue.application.pipeline.backlog import check_all
 from stilltrue.application.pipeline.index import index
-from stilltrue.application.pipeline.record import Admitted, store_memories
+from stilltrue.application.pipeline.record import Admitted, contests, store_memories
 from stilltrue.application.pipeline.run import Run
+from stilltrue.application.ports.language import Qualification, Rejection
 from stilltrue.application.ports.storage import Kind
 from stilltrue.application.queries.memories import flag_unchecked, seen_at
 from stilltrue.application.queries.report import report
@@ -43,7 +43,11 @@ def remember(
         )
         work.answer = ids = [each.memory_id for each in stored]
     pairs = zip(stored, admitted, strict=True)
-    now = [x.observation_id for x, item in pairs if x.observation_id and (check or item.contests)]
+    now = [
+        x.observation_id
+        for x, item in pairs
+        if x.observation_id and (check or contests(context, item))
+    ]
     run = Run.of(context, len(items))
     error = None if defer else _finish(context, [*now, *queued], len(items), progress, run)
     others, own = list({*queued, *run.put_off}.difference(ids)), set(queued)
@@ -59,11 +63,13 @@ def remember(
 
 def admit(context: Context, items: Sequence[NewMemory]) -> list[Admitted]:
     """Check each against its document, if it has one. The first that says more is recorded."""
-    document = lru_cache(maxsize=4)(lambda text: Document(text, context.language.sentences(text)))
+    document = lru_cache(maxsize=4)(context.language.document)
     admitted = []
     for place, new in enumerate(items):
         if new.document is None:
-            admitted.append(Admitted(new, sayings.stored_stance(new.text, new.stance)))
+            # A memory is never stored as more settled than its words are.
+            stance = new.stance.at_least(context.language.asserted_stance(new.text))
+            admitted.append(Admitted(new, stance))
             continue
         quote = new.quote or new.text
         found = document(new.document).qualify(new.text, quote=quote, stance=new.stance)
@@ -82,7 +88,7 @@ def _finish(
         )
     except ModelError as failure:
         return str(failure)
-    return check_all(context, dict.fromkeys(ids), len(set(ids)), progress, run)[1]
+    return check_all(context, dict.fromkeys(ids), len(set(ids)), progress, run).error
 
 
 def _refuse(context: Context, new: NewMemory, found: Qualification) -> str:

@@ -1,9 +1,8 @@
 """Replacing a document, which ends the memories that it no longer backs."""
 
-from stilltrue.adapters.readers.english.admission import Document
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import MAX_DOCUMENT, checked_name, checked_text
-from stilltrue.application.pipeline.apply import refold
+from stilltrue.application.pipeline.refold import refold
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.memories import LIVE
 from stilltrue.application.queries.view import view
@@ -17,10 +16,10 @@ def replace_document(context: Context, name: str, text: str) -> list[Memory]:
     name = checked_name("document name", name)
     if not isinstance(text, str) or text.strip():
         checked_text("document", text, MAX_DOCUMENT)
-    document = Document(text, context.language.sentences(text))
+    document = context.language.document(text)
     with context.reading() as work:
-        rows = work.reader.rows(Query(kind=Kind.MEMORY, document=name, statuses=LIVE))
-        if not rows and not work.reader.count(Query(kind=Kind.MEMORY, document=name), 1):
+        rows = work.stored.rows(Query(kind=Kind.MEMORY, document=name, statuses=LIVE))
+        if not rows and not work.stored.count(Query(kind=Kind.MEMORY, document=name), 1):
             raise InvalidInput(f"No memory was drawn from a document named {name!r}.")
         work.load(row.id for row in rows)
         drawn = {r.id: (work.text(r.id, "excerpt"), work.memory(r.id).own_stance) for r in rows}

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from stilltrue.application.commands.observe import check_all
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.apply import refold
+from stilltrue.application.pipeline.backlog import check_all
+from stilltrue.application.pipeline.refold import refold
 from stilltrue.application.queries.report import unjudged
 from stilltrue.application.queries.view import view
 from stilltrue.application.results import Memory, Retraction
@@ -37,7 +37,7 @@ def retract_source(context: Context, source: str, *, by: str, defer: bool) -> Re
     """Take back every observation and every saying of a memory that came from one source."""
     seen, said = [], defaultdict[str, set[int]](set)
     with context.reading() as work:
-        found = work.reader.from_source(source)
+        found = work.stored.from_source(source)
         work.load(id for id, _ in found)
         for id, version in found:
             match work.find(id):
@@ -58,7 +58,7 @@ def _retract(
         queued = take_back(work, seen, said, by=by)
         touched = work.touched()
         before = _views(work.afresh(), touched)
-    error = None if defer else check_all(context, queued)[1]
+    error = None if defer else check_all(context, queued).error
     with context.reading() as work:
         changed = [m for id, m in _views(work, touched).items() if m != before.get(id)]
         pending = unjudged(work, queued)
@@ -105,13 +105,13 @@ def _spans(work: UnitOfWork, id: str, by: str) -> list[str]:
 
 
 def disregard(work: UnitOfWork, observation: ObservationState, by: str) -> list[tuple[str, str]]:
-    """Return the memory and the claim of each judgment that no longer counts."""
+    """Return the memory and the claim of each finding that no longer counts."""
     if observation.retracted:
         return []
     work.record(observation.id, e.Retracted(), by=by)
     found = []
     for id in observation.bore_on():
-        own = (x for x in work.memory(id).judgments if x.observation_id == observation.id)
+        own = (x for x in work.memory(id).findings if x.observation_id == observation.id)
         found += [(id, x) for each in own for x in (each.claim_id, *(y.id for y in each.survivors))]
         work.record(id, e.Disregarded(observation_id=observation.id))
     return found

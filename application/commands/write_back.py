@@ -22,8 +22,7 @@ from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.hosting import dropped, in_host, needs_copy, only_disputes
-from stilltrue.domain.rules.withdrawal import erased_from
+from stilltrue.domain.hosting import dropped, erased_from, in_host, needs_copy, only_disputes
 
 FOREIGN = "It was written back for a memory that this store doesn't have, so it is left as it is."
 
@@ -62,13 +61,13 @@ def missing(context: Context, listing: Listing) -> list[Copy]:
     """What the host lacks of the live memories. One of its own items may stand for a copy."""
     with context.writing() as work:
         host, found = _Holdings(work, listing), list[Copy]()
-        hosted = {id for ids in work.reader.keyed(Key.ITEM).values() for id in ids}
-        rows = work.reader.rows(Query(kind=Kind.MEMORY, statuses=LIVE))
+        hosted = {id for ids in work.stored.keyed(Key.ITEM).values() for id in ids}
+        rows = work.stored.rows(Query(kind=Kind.MEMORY, statuses=LIVE))
         work.load(ids := [row.id for row in rows if row.version > 1 or row.id not in hosted])
         for state in map(work.memory, ids):
             if not (needs_copy(state) and _belongs(state, memory := view(work, state))):
                 continue
-            text, copies = wording(work, memory), host.copies(state)
+            text, copies = wording(context, work, memory), host.copies(state)
             if host.has_own(state):
                 _note(work, state)
             elif all(text not in copy.text for copy in copies) and (
@@ -103,7 +102,7 @@ def sort_copies(
                 if in_host(state) and not state.erased:
                     work.record(state.id, e.TakenOut())
             elif state.id not in rewritten and not host.has_own(state):
-                text = wording(work, memory)
+                text = wording(context, work, memory)
                 keep = min(
                     host.copies(state), key=lambda x: (text not in x.text, x.key), default=None
                 )
@@ -123,7 +122,7 @@ def memory_of(context: Context, id: str) -> Memory | None:
 def disturbed(context: Context, since: int, texts: Collection[str]) -> bool:
     """Whether what was recorded after a position, with these texts put, bears on any copy."""
     with context.reading() as work:
-        ids = {entry.id for entry in work.reader.log(since, 2**61)}
+        ids = {entry.id for entry in work.stored.log(since, 2**61)}
         work.load(ids)
         return any(
             memory.copied != standing_at(work, memory, None).live
@@ -156,7 +155,7 @@ class _Holdings:
 
     def memories(self) -> list[MemoryState]:
         """All that have had a copy."""
-        noted = (id for ids in self._work.reader.keyed(Key.COPY).values() for id in ids)
+        noted = (id for ids in self._work.stored.keyed(Key.COPY).values() for id in ids)
         self._work.load(ids := sorted({*self._copies, *noted}))
         return list(filter(None, map(self._work.find_memory, ids)))
 

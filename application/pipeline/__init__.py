@@ -1,1 +1,1 @@
-"""The steps of a check: `shortlist`, `ask_judge`, `apply`. `index` keeps the search current."""
+"""The steps that the commands are made of. `docs/architecture.md` shows their order."""

@@ -1,21 +1,22 @@
-"""Stands before a judge, and answers for the pairs that `rules/relevance` keeps from it."""
+"""The checker's reader: the store's reader, less the pairs that `rules/relevance` rules out."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from attrs import evolve
+
 from stilltrue.application.inputs import NewObservation
-from stilltrue.application.ports.judge import Ask, Judge, Pair
+from stilltrue.application.ports.reader import Candidate, Finding, Reader, Reading, Request
+from stilltrue.domain.opinions import Opinion
 from stilltrue.domain.rules.commits import Commit
-from stilltrue.domain.rules.disposition import Policy, Votes
+from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.rules.relevance import Message, spared
 
 REPOSITORY = "repository"
-"""The source of what the tree shows, and the name that it votes under."""
-WORDS = "words"
-"""The voter for a commit that is about something else."""
+"""The source of what the tree shows, and so who finds it."""
 SPARED = "veto"
-"""The voter for a line that the tree or a later commit shows to be true."""
+"""Who finds a commit unrelated to a line that the tree or a later commit shows to be true."""
 
 
 class Line(NamedTuple):
@@ -32,10 +33,10 @@ def source_of(commit: Commit) -> str:
 
 
 class Gate:
-    """A judge that sees every row of a file, but of `commits` only what could matter."""
+    """A reader that reads every row of a file, but of `commits` only what could matter."""
 
-    def __init__(self, judge: Judge, lines: Sequence[Line], commits: Sequence[Commit]) -> None:
-        self._judge = judge
+    def __init__(self, reader: Reader, lines: Sequence[Line], commits: Sequence[Commit]) -> None:
+        self._reader = reader
         self._spared: dict[str, set[str]] = {source_of(commit): set() for commit in commits}
         self._wanted: dict[str, set[str]] = {}
         self._lines = {line.text for line in lines}
@@ -46,8 +47,8 @@ class Gate:
                 for at, source, message in messages
                 if at > line.at and message.could_matter(line.text)
             }
-            verdicts = spared(line.text, line.held, list(near.values()))
-            for source, is_spared in zip(near, verdicts, strict=True):
+            each_spared = spared(line.text, line.held, list(near.values()))
+            for source, is_spared in zip(near, each_spared, strict=True):
                 if is_spared:
                     self._spared[source].add(line.text)
                 else:
@@ -55,13 +56,8 @@ class Gate:
 
     @property
     def name(self) -> str:
-        """The judge's."""
-        return self._judge.name
-
-    @property
-    def policy(self) -> Policy:
-        """The judge's."""
-        return self._judge.policy
+        """That of the reader behind it."""
+        return self._reader.name
 
     def admits(self, evidence: NewObservation) -> bool:
         """Whether it could matter to any line."""
@@ -71,25 +67,28 @@ class Gate:
         """The lines that this commit may not be held against."""
         return self._spared.get(source, ())
 
-    def vote(self, pairs: Sequence[Pair], ask: Ask) -> Sequence[Votes]:
-        """A pair that is kept from the judge is unrelated, and its vote says who found it so."""
-        voters = [self._voter(pair) for pair in pairs]
-        passed = [pair for pair, voter in zip(pairs, voters, strict=True) if voter is None]
-        votes = list(self._judge.vote(passed, ask)) if passed else []
-        if len(votes) != len(passed):
-            return []
-        return [Votes(bears=0, still_true=1, model=x) if x else votes.pop(0) for x in voters]
+    def read(self, request: Request) -> Reading:
+        """The reader's findings on the lines that the evidence may be held against."""
+        source = request.source
+        if source == REPOSITORY:  # It says all that it has to say when it is stored.
+            request.candidates.closest()
+            return Reading()
+        if source not in self._spared:
+            return self._reader.read(request)
 
-    def _voter(self, pair: Pair) -> str | None:
-        if pair.evidence_source == REPOSITORY:
-            return REPOSITORY
-        if pair.memory in self.spared(pair.evidence_source):
-            return SPARED
-        if pair.evidence_source not in self._spared:
-            return None
-        if pair.memory in self._lines and pair.memory not in self._wanted.get(
-            pair.evidence_source, ()
-        ):
-            return WORDS
-        memory = f"{pair.updates or ''} {pair.memory}".strip()
-        return None if Message(pair.evidence).could_matter(memory) else WORDS
+        def could_bear(line: Candidate, words: str) -> bool:
+            about = f"{line.replaced or ''} {line.text}".strip()
+            return self._may_read(source, line.text) and Message(words).could_matter(about)
+
+        reading = self._reader.read(evolve(request, could_bear=could_bear))
+        findings = [x for x in reading.findings if self._may_read(source, x.candidate.text)]
+        vetoes = [
+            Finding(candidate=line, opinion=Opinion(Disposition.UNRELATED), found_by=SPARED)
+            for line in request.candidates.offered
+            if line.text in self._spared[source]
+        ]
+        return evolve(reading, findings=[*findings, *vetoes])
+
+    def _may_read(self, source: str, text: str) -> bool:
+        """A line must be one that the commit could matter to. Any other text is a part of one."""
+        return text in self._wanted.get(source, ()) or text not in self._lines

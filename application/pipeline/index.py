@@ -5,21 +5,19 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 
-from stilltrue.adapters.readers.english.certainty import first_person
-from stilltrue.adapters.readers.english.passages import passages
-from stilltrue.adapters.readers.local.findings import USER, person
 from stilltrue.application.context import Context
+from stilltrue.application.ports.language import Passage
 from stilltrue.application.ports.storage import Kind, Probe, Texts
 from stilltrue.application.queries.view import ended_text
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.application.wording import blanked, in_context
+from stilltrue.application.wording import in_context
 from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.errors import Error, ModelError, StorageError
 
 BATCH = 256
 
 Wording = list[list[str]]
-"""For each passage of a record: its text, then any other readings of it that get a vector."""
+"""For each passage of a record: its text, then any other wordings of it that get a vector."""
 
 _WORD = re.compile(r"\w+(?:[-.]\w+)*")
 _PART = re.compile(r"[^\W_]+")
@@ -49,13 +47,21 @@ def wording(context: Context, work: UnitOfWork, id: str) -> Wording:
     if isinstance(state, MemoryState):
         text = spelled(texts.get("text", ""))
         roots = sorted(ended_text(work, topic) for topic in state.topics() if topic)
-        speaker = texts.get("speaker", "")
-        signed = [f"{speaker}: {text}"] * (person(speaker) not in ("", USER) and first_person(text))
-        return [[text, *signed, *(f"{root} {text}" for root in roots[:3] if root)]]
+        variants, speaker = [text], texts.get("speaker")
+        if context.language.needs_speaker(text, speaker):
+            variants.append(f"{speaker}: {text}")
+        return [[*variants, *(f"{root} {text}" for root in roots[:3] if root)]]
     text = own_words(context, work.observation(id), texts)
+    return passage_wording(context.language.passages(text), text, spelled)
+
+
+def passage_wording(
+    passages: Sequence[Passage], text: str, spelled: Callable[[str], str]
+) -> Wording:
+    """Each passage whole and by sentence, as `spelled` writes them out."""
     return [
         list(dict.fromkeys(spelled(run.read(text)) for run in [passage, *passage.runs(1)]))
-        for passage in passages(text, context.language.sentences(text))
+        for passage in passages
     ]
 
 
@@ -64,7 +70,7 @@ def own_words(context: Context, observation: ObservationState, texts: Texts) -> 
     text, origin = texts.get("text", ""), observation.origin
     if origin.memory_id or origin.turn_id:
         return text
-    return blanked(text, context.language.not_new(text, texts.get("speaker")))
+    return context.language.new_words(text, texts.get("speaker"))
 
 
 def probes(context: Context, parts: Wording) -> list[Probe]:
@@ -85,7 +91,7 @@ def probes(context: Context, parts: Wording) -> list[Probe]:
 def stored_probes(context: Context, id: str) -> list[Probe]:
     """A record's probes, from the vectors that were stored for it where there are any."""
     with context.reading(recent=True) as work:
-        parts, vectors = wording(context, work, id), work.reader.vectors(id)
+        parts, vectors = wording(context, work, id), work.stored.vectors(id)
     if len(vectors) != len(parts):
         return probes(context, parts)
     return [Probe(v, words(" ".join(part))) for v, part in zip(vectors, parts, strict=True)]
@@ -103,8 +109,8 @@ def index(
     done = 0
     while True:
         with context.reading(recent=True) as work:
-            screen = work.reader.screen()
-            waiting = work.reader.unindexed(kind, BATCH, ids)
+            screen = work.stored.screen()
+            waiting = work.stored.unindexed(kind, BATCH, ids)
             current = screen == context.screen.name or (screen is None and not waiting)
             if current and not waiting:
                 return True
@@ -128,7 +134,7 @@ def searchable(context: Context) -> bool:
     Embedding a store again for another screen is left to the backlog.
     """
     with context.reading(recent=True) as work:
-        if work.reader.screen() not in (None, context.screen.name) or work.reader.converting():
+        if work.stored.screen() not in (None, context.screen.name) or work.stored.converting():
             return False
     return index(context, Kind.MEMORY)
 
@@ -137,7 +143,7 @@ def _twins(work: UnitOfWork, ids: Iterable[str]) -> dict[str, int]:
     """A memory's sayings as evidence have its words, so they are embedded with it for nothing."""
     memories = filter(None, map(work.find_memory, ids))
     own = [said.observation_id for x in memories if not x.origin.derived for said in x.sayings]
-    waiting = work.reader.unindexed(Kind.OBSERVATION, len(own), [id for id in own if id])
+    waiting = work.stored.unindexed(Kind.OBSERVATION, len(own), [id for id in own if id])
     work.load(waiting)
     return waiting
 

@@ -2,12 +2,13 @@
 
 from attrs import evolve
 
-from stilltrue.adapters.readers.local.first_pass import Hearing
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.apply import apply
+from stilltrue.application.pipeline.apply import Check, apply
+from stilltrue.application.pipeline.check import all_findings, require_candidates_taken
 from stilltrue.application.pipeline.index import index, index_memories
+from stilltrue.application.pipeline.read import read, request_for
 from stilltrue.application.pipeline.run import Run
-from stilltrue.application.pipeline.shortlist import Debt, debts, said_since
+from stilltrue.application.pipeline.shortlist import Debt, Only, debts, said_since
 from stilltrue.application.ports.storage import Kind
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
@@ -21,7 +22,7 @@ def check_late(context: Context, memory: MemoryState, run: Run) -> list[str]:
         index(context, Kind.OBSERVATION)
         missed = evolve(said_since(memory.queued_since), not_pending=run.in_turn)
         for debt in debts(context, id, missed, run.left):
-            if len(debt.questions) > run.left:
+            if debt.pairs > run.left:
                 run.put_off.append(id)
                 return [other for other in queued if other != id]
             queued += pay(context, debt, run)
@@ -34,11 +35,18 @@ def check_late(context: Context, memory: MemoryState, run: Run) -> list[str]:
 
 
 def pay(context: Context, debt: Debt, run: Run) -> list[str]:
-    """Judge one memory against one observation. Return the memories that this queues."""
-    observation = debt.observation
+    """Read one observation against one memory. Return the memories that this queues."""
+    id = debt.observation.id
     with context.reading(recent=True) as work:
-        hearing = Hearing(context, observation, work.texts(observation.id), run)
-    hearing.hear(debt.questions)
-    ballots, polled = hearing.ballots(), hearing.to_keep() if observation.pending else ()
+        request = request_for(context, work, work.observation(id), Only(), run)
+    passages = context.language.passages(request.text)
+    # An erasure may have shortened the text since it was searched.
+    chosen = tuple(passages[min(number, len(passages) - 1)] for number in debt.passage_numbers)
+    candidates = [evolve(topic, passages=chosen) for topic in debt.topics]
+    request = evolve(request, candidates=Only(candidates))
+    reading = read(context, request)
+    require_candidates_taken(context, request, bool(request.candidates.offered))
+    kept = reading.kept_votes if debt.observation.pending else ()
+    note = e.Checked(complete=False, kept_votes=kept)
     with context.writing(recent=True) as work:
-        return apply(work, observation.id, ballots, e.Checked(complete=False, polled=polled))
+        return apply(context, work, id, Check(request.text, all_findings(reading, request), note))

@@ -1,4 +1,4 @@
-"""Reads a call's turns, and the turns heard before that they may be, for `rules/hearing`."""
+"""Reads a call's turns, and the turns heard before that they may be, for `domain/turns`."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,15 +7,12 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from stilltrue.adapters.readers.english.envelope import envelope
-from stilltrue.adapters.readers.english.quoted import not_own
 from stilltrue.application.context import Context
-from stilltrue.application.inputs import NewObservation
+from stilltrue.application.inputs import ChatOptions
 from stilltrue.application.messages import Message
 from stilltrue.application.metadata import encoded
 from stilltrue.application.ports.storage import Key, Query
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.application.wording import blanked
 from stilltrue.domain import events as e
 from stilltrue.domain.sayings import turn_fingerprint
 from stilltrue.domain.turns.alignment import Match, align
@@ -51,6 +48,11 @@ class Placing(NamedTuple):
     outcomes: dict[int, Hear | Skip]
     conversation: str | None
 
+    @property
+    def replaced(self) -> list[str]:
+        """The turns whose messages now have other words."""
+        return [id for x in self.outcomes.values() if isinstance(x, Hear) for id in x.replaces]
+
 
 def conversation_of(key: str) -> str:
     """What stands for a conversation's key in events."""
@@ -70,18 +72,20 @@ def user_turns(messages: Sequence[Message]) -> list[UserTurn]:
 
 
 def place_turns(
-    context: Context, work: UnitOfWork, turns: Sequence[UserTurn], like: NewObservation
+    context: Context, work: UnitOfWork, turns: Sequence[UserTurn], options: ChatOptions
 ) -> Placing:
-    """Tell a call's new turns from those that were heard. `like` has the call's options."""
-    search, keyed = _Search(context, work), like.key is not None
-    named = conversation_of(like.key) if like.key else None
+    """Tell a call's new turns from those that were heard."""
+    if options.all_new:
+        return _all_new(context, turns, options)
+    search, keyed = _Search(context, work), options.key is not None
+    named = conversation_of(options.key) if options.key else None
     search.load([named] if named else [])
     ids = Counter((turn.message.id, turn.message.name) for turn in turns)
     sent: list[Sent] = []
     for turn in reversed(turns):  # The latest words lead to the conversation soonest.
         if ids[turn.message.id, turn.message.name] > 1:  # An id that is used twice names nothing.
             turn = turn._replace(message=evolve(turn.message, id=None))
-        sent.append(_sent(turn, search.stored_text(turn), like, last=not sent))
+        sent.append(_sent(turn, search.stored_text(turn), options, last=not sent))
         if not keyed:
             search.load_alike(sent[-1], alone=len(turns) == 1)
     sent.reverse()
@@ -99,35 +103,26 @@ def place_turns(
         if not matches and len(sent) > 1 and search.load_expired(sent[0]):
             matches = search.align(sent, keyed)
     terms = Terms(
-        trusted=like.trusted, authority=like.authority, metadata=encoded(like.metadata) or ""
+        trusted=options.trusted,
+        authority=options.authority,
+        metadata=encoded(options.metadata) or "",
     )
     outcomes = hearings(sent, terms, conversations(search.heard), matches, keyed=keyed)
     continued = matches[max(matches)].place.conversation if matches else None
     return Placing(sent, outcomes, named or continued)
 
 
-def all_new(context: Context, turns: Sequence[UserTurn], like: NewObservation) -> Placing:
+def _all_new(context: Context, turns: Sequence[UserTurn], options: ChatOptions) -> Placing:
     """For a caller that never sends a turn twice."""
-    sent = [_sent(turn, _masked(context, turn), like, last=turn is turns[-1]) for turn in turns]
+    sent = [_sent(turn, _masked(context, turn), options, last=turn is turns[-1]) for turn in turns]
     outcomes: dict[int, Hear | Skip] = {number: Hear() for number in range(len(turns))}
-    return Placing(sent, outcomes, conversation_of(like.key) if like.key else None)
+    return Placing(sent, outcomes, conversation_of(options.key) if options.key else None)
 
 
 def question_digest(context: Context, turn: UserTurn) -> str:
     """What stands for the question that a turn answers. Empty if none was asked."""
-    asked = last_sentence(context, turn.reply_to, question=True)
+    asked = context.language.last_sentence(turn.reply_to, OPENING, question=True)
     return asked and digest(asked)
-
-
-def last_sentence(context: Context, message: str, *, question: bool = False) -> str:
-    """Of a message's own words, masked. With `question`, the last that it asks near its end."""
-    if not message or (question and "?" not in message):
-        return ""
-    text = context.language.mask(envelope(message).removed(message)[-20 * OPENING :])
-    own = blanked(text, not_own(text))
-    last = [own[slice(*span)] for span in context.language.sentences(own)[-3:]]
-    chosen = [sentence for sentence in last if not question or sentence.endswith("?")]
-    return chosen[-1][-OPENING:] if chosen else ""
 
 
 class _Search:
@@ -143,7 +138,7 @@ class _Search:
         """Add these conversations, and return whether any was new."""
         work, new = self._work, set(names) - self._loaded
         self._loaded |= new
-        found = work.reader.keyed([Key.CONVERSATION.of(name) for name in new])
+        found = work.stored.keyed([Key.CONVERSATION.of(name) for name in new])
         ids = [id for own in found.values() for id in own]
         work.load(ids)
         known = [self._known(id) for id in ids]
@@ -155,25 +150,25 @@ class _Search:
         """Add the conversations that have a turn's id or, unless one here has them, its words."""
         if turn.text in self.texts:
             return
-        reader, mark = self._work.reader, turn_fingerprint(turn.text, *turn.speaker)
-        ids = [row.id for row in reader.rows(Query(fingerprint=mark, newest_first=True), NEWEST)]
+        stored, mark = self._work.stored, turn_fingerprint(turn.text, *turn.speaker)
+        ids = [row.id for row in stored.rows(Query(fingerprint=mark, newest_first=True), NEWEST)]
         ids = self._possible(ids, turn, alone)
         if turn.message_id and turn.unique:
             key = Key.MESSAGE.of(turn.message_id)
-            ids += reader.keyed([key]).get(key, [])
+            ids += stored.keyed([key]).get(key, [])
         self.load(self._work.turn(id).conversation for id in ids)
 
     def load_erased(self, turns: Iterable[Sent], *, alone: bool) -> bool:
         """Add the conversations with an erased turn as long as one of these. Say if any was new."""
         by_key = {Key.ERASED_TURN.of(str(len(turn.text))): turn for turn in turns}
-        found = self._work.reader.keyed(by_key)
+        found = self._work.stored.keyed(by_key)
         ids = [id for key, own in found.items() for id in self._possible(own, by_key[key], alone)]
         return self.load(self._work.turn(id).conversation for id in ids)
 
     def load_expired(self, first: Sent) -> bool:
         """The same for those that opened with a turn of this length, which has since expired."""
         key = Key.EXPIRED_OPENING.of(str(len(first.text)))
-        self._work.load(ids := self._work.reader.keyed([key]).get(key, []))
+        self._work.load(ids := self._work.stored.keyed([key]).get(key, []))
         return self.load(self._work.turn(id).conversation for id in ids)
 
     def stored_text(self, turn: UserTurn) -> str:
@@ -205,7 +200,7 @@ class _Search:
         if not ids:
             return None
         position, newest = max((self._work.entries(id)[0].position, id) for id in ids)
-        while entries := self._work.reader.log(position, _LOG_PAGE):
+        while entries := self._work.stored.log(position, _LOG_PAGE):
             if any(isinstance(entry.event, e.Heard) for entry in entries):
                 return None
             position = entries[-1].position
@@ -227,17 +222,17 @@ class _Search:
         )
 
 
-def _sent(turn: UserTurn, text: str, like: NewObservation, *, last: bool) -> Sent:
+def _sent(turn: UserTurn, text: str, options: ChatOptions, *, last: bool) -> Sent:
     """The call's `at` dates only its last turn for certain: the others may be history."""
     message = turn.message
     return Sent(
         text=text,
-        speaker=(message.name or like.speaker or "", like.organisation or ""),
+        speaker=(message.name or options.speaker or "", options.organisation or ""),
         message_id=message.id and digest("message", message.id),
-        unique=like.key is not None or len(message.id or "") >= UNIQUE_ID,
+        unique=options.key is not None or len(message.id or "") >= UNIQUE_ID,
         made_up=(message.id or "").startswith(_LANGCHAIN_ID),
         own_time=_spelled(message.at),
-        call_time=_spelled(like.at) if last and not message.at else None,
+        call_time=_spelled(options.at) if last and not message.at else None,
     )
 
 

@@ -1,72 +1,136 @@
-"""Steps 1 and 2 for one observation: shortlist and ask, ever deeper while answers call for it."""
+"""Gives the reader its request, with no transaction open, and checks what comes back."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import attrgetter
+from contextlib import contextmanager
+from datetime import datetime
 
-from stilltrue.adapters.readers.local.first_pass import Ballot, Hearing
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.run import Run
-from stilltrue.application.pipeline.shortlist import Question, Shortlist, own_place
-from stilltrue.application.ports.storage import Probe, Texts
-from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import ObservationState
-from stilltrue.domain.rules.disposition import Disposition
+from stilltrue.application.inputs import MAX_MEMORY
+from stilltrue.application.pipeline.index import own_words
+from stilltrue.application.ports.reader import (
+    Budget,
+    Candidates,
+    Finding,
+    Reading,
+    Request,
+    Statement,
+)
+from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain.aggregates import ObservationState, TurnState
+from stilltrue.domain.errors import Error, ModelError, StorageError
+from stilltrue.domain.opinions import Opinion
+from stilltrue.domain.values import Span, blanked
 
-_PART = attrgetter("part")
+
+def request_for(
+    context: Context,
+    work: UnitOfWork,
+    observation: ObservationState,
+    candidates: Candidates,
+    budget: Budget,
+) -> Request:
+    """The request to read a stored observation. A statement comes with its whole turn."""
+    origin, texts = observation.origin, work.texts(observation.id)
+    text = own_words(context, observation, texts)
+    turn, start = text, 0
+    if origin.turn_id:
+        turn, start = _in_its_turn(work, work.turn(origin.turn_id), observation.id, text)
+    return Request(
+        text=text,
+        turn=turn,
+        start=start,
+        before=texts.get("context", ""),
+        at=origin.at,
+        source=texts.get("source", ""),
+        speaker=texts.get("speaker"),
+        organisation=texts.get("organisation"),
+        trusted=origin.trusted,
+        stance=origin.stance,
+        dates=origin.dates,
+        candidates=candidates,
+        budget=budget,
+        policy=context.policy,
+        kept_votes=observation.kept_votes,
+    )
 
 
-class Examination:
-    """Judges an observation as far as its run allows. Nothing is written."""
+def read(context: Context, request: Request) -> Reading:
+    """The reader's reading. Any failure, or a reading that can't be used, is a `ModelError`."""
+    if not request.text.strip():
+        return Reading()
+    with failures_reported(context):
+        return usable(context.reader.read(request), request)
 
-    def __init__(
-        self,
-        context: Context,
-        observation: ObservationState,
-        texts: Texts,
-        probes: Sequence[Probe],
-        run: Run,
-    ) -> None:
-        self._observation, self._run = observation, run
-        self._shortlist = Shortlist(context, observation, probes)
-        self._hearing = Hearing(context, observation, texts, run)
-        if observation.origin.exhaustive:
-            run.left += self._shortlist.live
 
-    def finish(self) -> list[Ballot]:
-        """Ask all that there is to ask, in as few calls as may be."""
-        for questions in self._rounds():
-            self.hear(questions)
-        return self.ballots()
+@contextmanager
+def failures_reported(context: Context) -> Iterator[None]:
+    """Whatever goes wrong in a reader becomes the error that leaves its record pending."""
+    try:
+        yield
+    except (ModelError, StorageError):
+        raise
+    except Exception as error:
+        cause = error if isinstance(error, Error | _Unusable) else repr(error)
+        raise ModelError(f"The reader {context.reader.name} failed: {cause}") from error
 
-    def by_passage(self) -> Iterator[list[list[Question]]]:
-        """Each round's questions, passage by passage, for the caller to `hear` in turn."""
-        for questions in self._rounds():
-            within, beyond = questions[: self._run.left], questions[self._run.left :]
-            parts = [list(same) for _, same in groupby(sorted(within, key=_PART), _PART)]
-            yield [*parts, list(beyond)] if beyond else parts
 
-    def hear(self, questions: Sequence[Question]) -> list[Disposition | None]:
-        """Put these questions to the judge."""
-        self._shortlist.deepen(questions, answers := self._hearing.hear(questions))
-        return answers
+def usable(reading: Reading, request: Request) -> Reading:
+    """Return the reading, or raise if it speaks of words or memories that it wasn't given."""
+    _require(isinstance(reading, Reading), "it gave no Reading")
+    _require(isinstance(reading.left, int) and reading.left >= 0, "`left` is not a count")
+    _require(all(_lies_in(x, request.text) for x in reading.unread), "`unread` is not in the text")
+    _check_statements(reading.statements, request)
+    offered = {candidate.key for candidate in request.candidates.offered}
+    for finding in reading.findings:
+        _require(finding.candidate.key in offered, "a finding is on a memory that wasn't offered")
+        _check_finding(finding, request)
+    return reading
 
-    def ballots(self) -> list[Ballot]:
-        """What has come of each memory so far."""
-        return self._hearing.ballots()
 
-    def checked(self, ballots: Sequence[Ballot]) -> e.Checked:
-        """The note of its check."""
-        observation, shortlist, hearing = self._observation, self._shortlist, self._hearing
-        if hearing.left:
-            return e.Checked(complete=False, polled=hearing.to_keep(), left=hearing.left)
-        seen = {pair.memory_id for pair in (*observation.asked, *(b.asked for b in ballots))}
-        unseen = shortlist.live - len(seen) - own_place(observation)
-        skipped = 0 if observation.origin.exhaustive else max(unseen, 0)
-        return e.Checked(screened_out=skipped, reach=shortlist.reach, unread=hearing.unread())
+class _Unusable(Exception):
+    """What is wrong with a reading."""
 
-    def _rounds(self) -> Iterator[Sequence[Question]]:
-        for questions in self._shortlist:
-            yield questions
-            if self._hearing.left:
-                return
+
+def _require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise _Unusable(f"{fault}.")
+
+
+def _check_statements(statements: Sequence[Statement], request: Request) -> None:
+    text, last_end = request.text, 0
+    for statement in statements:
+        span, needs = statement.span, statement.context
+        _require(_lies_in(span, text) and span[0] >= last_end, "a statement is out of its place")
+        _require(bool(text[slice(*span)].strip()), "a statement is blank")
+        _require(span[1] - span[0] <= MAX_MEMORY, "a statement is too long for a memory")
+        _require(_lies_in(statement.excerpt or span, text), "an excerpt is not in the text")
+        _require(needs in request.before or needs in text, "a context is not verbatim")
+        last_end = span[1]
+
+
+def _check_finding(finding: Finding, request: Request) -> None:
+    dissent = finding.dissent.opinion if finding.dissent else None
+    for opinion in [finding.opinion, *filter(None, [finding.second_opinion, dissent])]:
+        _require(isinstance(opinion, Opinion), "a finding has something else for an Opinion")
+        _require(opinion.under(request.policy) == opinion, "an opinion doesn't follow its votes")
+    spans = filter(None, [finding.span, finding.context])
+    _require(all(_lies_in(span, request.text) for span in spans), "a finding is not in the text")
+    clauses = [*finding.stale, *(span for each in finding.survivors for span in each if span)]
+    memory, due = finding.candidate.text, finding.due
+    _require(all(_lies_in(span, memory) for span in clauses), "a clause is not in its memory")
+    _require(due is None or (isinstance(due, datetime) and bool(due.tzinfo)), "`due` has no zone")
+
+
+def _lies_in(span: Span, text: str) -> bool:
+    start, end = span
+    return isinstance(start, int) and isinstance(end, int) and 0 <= start < end <= len(text)
+
+
+def _in_its_turn(work: UnitOfWork, turn: TurnState, id: str, statement: str) -> tuple[str, int]:
+    """The speaker's own words of a turn, as far as they are left, and where a statement starts."""
+    if not (text := work.text(turn.id)):
+        return statement, 0
+    start, end = next(part.span for part in turn.parts if part.observation_id == id)
+    edges = [0, *(edge for span in turn.own for edge in span), len(text)]
+    own = blanked(text, zip(edges[::2], edges[1::2], strict=True))
+    return own[:start] + statement + own[end:], start

@@ -1,144 +1,240 @@
-"""Cuts a stored turn into memories and observations. `rules/listening` reads the votes."""
+"""Has the reader read a new turn, and stores its statements as observations and memories."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from datetime import timedelta, timezone
+from functools import partial
 from typing import Any
 
-from stilltrue.adapters.readers.english.envelope import envelope
-from stilltrue.adapters.readers.english.quoted import not_own
-from stilltrue.adapters.readers.local import statements as listening
-from stilltrue.adapters.readers.local.statements import Candidate, Unit, Use
+from attrs import evolve
+
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import NewMemory, NewObservation
 from stilltrue.application.metadata import decoded
-from stilltrue.application.pipeline.index import probes, searchable
+from stilltrue.application.pipeline import index
+from stilltrue.application.pipeline.apply import Check, apply, queue_missed
+from stilltrue.application.pipeline.check import log_since, weightiest_of_each
+from stilltrue.application.pipeline.read import read
 from stilltrue.application.pipeline.record import (
     Admitted,
+    InTurn,
     Place,
     already_stored,
+    filed_stance,
     store_memories,
     store_observation,
 )
-from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.application.pipeline.run import Run
+from stilltrue.application.pipeline.shortlist import Shortlist, count_live
+from stilltrue.application.ports.language import Passage
+from stilltrue.application.ports.reader import Finding, Reading, Request, Statement, StatementKind
+from stilltrue.application.ports.storage import Kind, Probe, Query, Texts
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.application.wording import blanked, in_context
+from stilltrue.application.wording import in_context
 from stilltrue.domain import events as e
-from stilltrue.domain import sayings
-from stilltrue.domain.aggregates import TurnState
-from stilltrue.domain.errors import Error, ModelError
-from stilltrue.domain.values import INSTRUCTION, Span
+from stilltrue.domain.aggregates import ObservationState, TurnState
+from stilltrue.domain.errors import ModelError
+from stilltrue.domain.values import INSTRUCTION, Span, blanked
+
+MOST_RENDERED_LINES = 5_000
+"""How many of a turn's lines are looked up, to see whether `render` made them."""
+
+_RENDERED_LINE = re.compile(r"^- (?:\[[^\]\n]*\] )?(.+(?:\n  .*)*)", re.MULTILINE)
+_LETTER = re.compile(r"\w")
+_STRETCH_OF_WORDS = re.compile(r"\S+(?:\s\S+)*")
 
 
-def sort(context: Context, id: str) -> list[str]:
-    """Sort one pending turn. Return the records that then wait for the judge, in order."""
+def read_turn(context: Context, id: str, run: Run) -> list[str]:
+    """Read one pending turn. Return the records that then wait for their checks, in order."""
     with context.reading(recent=True) as work:
-        turn, texts = work.turn(id), work.texts(id)
+        turn, texts, position = work.turn(id), work.texts(id), work.stored.position()
     if not turn.pending:
-        return list(turn.observation_ids)
-    text, opening = texts["text"], texts.get("context", "")
-    wrapping = envelope(text)
-    own = wrapping.removed(text)
-    own = blanked(own, [*not_own(own), *context.language.not_new(own, texts.get("speaker"))])
-    own = blanked(own, _our_own(context, listening.served_lines(own)))
-    units, unread = read(context, own, opening)
+        return turn.observation_ids
+    request, shortlist = _request(context, turn, texts, run)
+    reading = read(context, request)
     with context.writing(recent=True) as work:
-        turn = work.turn(id)
-        if not turn.pending:
+        if not work.turn(id).pending:
             return []
-        if work.text(id) != text or work.text(id, "context") != opening:
+        if (work.text(id), work.text(id, "context")) != (texts["text"], request.before):
             return [id]  # Some of what was read has been erased since, so it is read again.
-        parts, queued = [], list[str]()
-        for number, unit in enumerate(unit for unit in units if unit.use is not Use.FORGET):
-            part, more = _store(context, work, turn, own, unit, number, wrapping.sender)
-            parts.append(part)
-            queued += more
-        wishes = tuple(unit.span for unit in units if unit.use is Use.FORGET and turn.vouched)
-        work.record(id, e.Sorted(parts=tuple(parts), forget=wishes, unread=unread))
-        work.rewrite(id, {"context": ""} if opening else {})  # Each span has kept what it needs.
+        parts, queued = _store_statements(context, work, work.turn(id), request, reading)
+        if shortlist.reach:
+            queued += _store_findings(context, work, parts, reading, shortlist, position)
+    run.finished(id)
     return [*(part.observation_id for part in parts), *queued]
 
 
-def read(context: Context, text: str, opening: str) -> tuple[list[Unit], tuple[Span, ...]]:
-    """The spans of a speaker's own words that count, and those past the most that are read.
+def _request(
+    context: Context, turn: TurnState, texts: Texts, run: Run
+) -> tuple[Request, Shortlist]:
+    heard, before, organisation = turn.origin, texts.get("context", ""), texts.get("organisation")
+    own = context.language.own_words(texts["text"], texts.get("speaker"))
+    text = blanked(own.text, _rendered_lines(context, own.text))
 
-    `opening` is what was said just before.
-    """
-    spans = listening.candidates(text, context.language.sentences(text), opening)
-    chosen, unread = listening.within_limit(spans)
-    return listening.units(text, chosen, _votes(context, text, chosen), opening), unread
+    def search() -> tuple[Sequence[Passage], Sequence[Probe]]:
+        index.index_memories(context)
+        passages = context.language.passages(text)
+        spelled = partial(in_context, context=before, organisation=organisation)
+        return passages, index.probes(context, index.passage_wording(passages, text, spelled))
 
-
-def _our_own(context: Context, lines: Mapping[Span, str]) -> list[Span]:
-    """Those of these lines that are a memory's, live or not."""
-    texts = list(dict.fromkeys(lines.values()))[: listening.MOST_SPANS]
-    if not (texts and searchable(context)):
-        return []
-    asked, stored = (
-        probes(context, [[text] for text in texts]),
-        Query(kind=Kind.MEMORY, readable=True),
+    # The turn's candidates are those that one observation would have at its place in time.
+    at_its_time = e.Observed(moment=heard.moment, whole_day=heard.whole_day)
+    shortlist = Shortlist(context, ObservationState(turn.id, at_its_time), search)
+    request = Request(
+        text=text,
+        turn=text,
+        before=before,
+        at=heard.at.astimezone(_zone(heard)),
+        source=texts.get("source", ""),
+        speaker=own.speaker,
+        organisation=organisation,
+        trusted=heard.trusted,
+        wants_statements=True,
+        candidates=shortlist,
+        budget=run,
+        policy=context.policy,
     )
+    return request, shortlist
+
+
+def _rendered_lines(context: Context, text: str) -> list[Span]:
+    """The lines that `render` made, which are ours and not the user's.
+
+    A plain line has no sign of that, so it counts only if a memory, live or not, says just that.
+    """
+    lines = {x.span(): x[1].splitlines()[0].strip() for x in _RENDERED_LINE.finditer(text)}
+    wanted = list(dict.fromkeys(lines.values()))[:MOST_RENDERED_LINES]
+    if not (wanted and index.searchable(context)):
+        return []
+    probes = index.probes(context, [[line] for line in wanted])
+    memories = Query(kind=Kind.MEMORY, readable=True)
     with context.reading() as work:
-        ids = {hit.id for probe in asked for hit in work.reader.search(probe, stored, 5)}
-        found = (each.get("text", "") for each in work.reader.texts(ids).values())
-        known = {text.strip().partition("\n")[0].strip() for text in found}
-    return [span for span, text in lines.items() if text in known]
+        ids = {hit.id for probe in probes for hit in work.stored.search(probe, memories, 5)}
+        found = (each.get("text", "") for each in work.stored.texts(ids).values())
+        first_lines = {each.strip().partition("\n")[0].strip() for each in found}
+    return [span for span, line in lines.items() if line in first_lines]
 
 
-def _votes(
-    context: Context, text: str, spans: Sequence[Candidate]
-) -> Sequence[Mapping[str, float]]:
-    asks = [(each.before, in_context(text[slice(*each.span)], each.lead)) for each in spans]
-    try:
-        votes = context.sorter.sort(asks) if asks else []
-    except Exception as error:
-        cause = error if isinstance(error, Error) else repr(error)
-        raise ModelError(f"The sorter failed: {cause}") from error
-    if len(votes) != len(asks):
-        raise ModelError(f"The sorter gave {len(votes)} answers for {len(asks)} spans.")
-    return votes
+def _store_statements(
+    context: Context, work: UnitOfWork, turn: TurnState, request: Request, reading: Reading
+) -> tuple[list[e.Part], list[str]]:
+    """Return where each statement is stored, and the memories that this queues."""
+    parts, wishes, queued = list[e.Part](), list[Span](), list[str]()
+    for statement in reading.statements:
+        if statement.kind is not StatementKind.FORGET:
+            id, more = _store(context, work, turn, request, statement, len(parts))
+            parts.append(e.Part(statement.span, id))
+            queued += more
+        elif turn.vouched:
+            wishes.append(statement.span)
+    own = tuple(x.span() for x in _STRETCH_OF_WORDS.finditer(request.text)) if parts else ()
+    work.record(
+        turn.id, e.Sorted(parts=tuple(parts), forget=tuple(wishes), unread=reading.unread, own=own)
+    )
+    if request.before:
+        work.rewrite(turn.id, {"context": ""})  # Each statement has kept what it needs of that.
+    return parts, queued
 
 
 def _store(
     context: Context,
     work: UnitOfWork,
     turn: TurnState,
-    own: str,
-    unit: Unit,
+    request: Request,
+    statement: Statement,
     number: int,
-    sender: str | None,
-) -> tuple[e.Part, list[str]]:
-    heard, texts, text = turn.origin, work.texts(turn.id), own[slice(*unit.span)]
+) -> tuple[str, list[str]]:
+    """Store the turn's `number`th statement. Return its observation, and any memories queued."""
+    heard, text = turn.origin, request.text[slice(*statement.span)]
     moment = heard.moment._replace(rank=heard.moment.rank + number)
-    place = Place(moment, heard.whole_day, timezone(timedelta(seconds=heard.offset)))
+    place = Place(moment, heard.whole_day, _zone(heard))
+    continued = _LETTER.search(request.text, statement.span[1]) is not None
+    in_turn = InTurn(turn.id, continued)
     shared: dict[str, Any] = {
-        name: texts.get(name) for name in ("source", "speaker", "organisation")
+        "source": request.source,
+        "speaker": request.speaker,
+        "organisation": request.organisation,
+        "metadata": decoded(work.texts(turn.id).get("metadata")),
+        "authority": heard.authority,
     }
-    shared["speaker"] = shared["speaker"] or sender
-    shared |= {"metadata": decoded(texts.get("metadata")), "authority": heard.authority}
-    if unit.use is not Use.EVIDENCE and heard.trusted:
-        standing = unit.use is Use.INSTRUCTION and turn.vouched
-        kept = Admitted(
-            NewMemory(text, kind=INSTRUCTION if standing else "fact", **shared),
-            sayings.stored_stance(text, unit.stance),
-            unit.excerpt,
+    if statement.kind is not StatementKind.EVIDENCE and heard.trusted:
+        instructs = statement.kind is StatementKind.INSTRUCTION and turn.vouched
+        memory = Admitted(
+            NewMemory(text, kind=INSTRUCTION if instructs else "fact", **shared),
+            statement.stance.at_least(context.language.asserted_stance(text)),
+            request.text[slice(*statement.excerpt)] if statement.excerpt else "",
             place=place,
-            turn_id=turn.id,
-            context=unit.context,
+            in_turn=in_turn,
+            context=statement.context,
             vouched=turn.vouched,
         )
         # To say a memory again brings it back, which only a turn that is vouched for may do.
-        if turn.vouched or not already_stored(context, work, kept):
-            (stored,), queued = store_memories(context, work, [kept], check=True)
+        if turn.vouched or not already_stored(context, work, memory):
+            (stored,), queued = store_memories(context, work, [memory], check=True)
             assert stored.observation_id is not None
-            return e.Part(unit.span, stored.observation_id), queued
+            return stored.observation_id, queued
     id = store_observation(
         context,
         work,
         NewObservation(text, trusted=heard.trusted, **shared),
         place,
-        turn_id=turn.id,
-        stance=sayings.filed_stance(text, unit.stance),
-        follows=unit.context,
+        in_turn=in_turn,
+        stance=filed_stance(context, text, statement.stance),
+        follows=statement.context,
         vouched=turn.vouched,
     )
-    return e.Part(unit.span, id), []
+    return id, []
+
+
+def _store_findings(
+    context: Context,
+    work: UnitOfWork,
+    parts: Sequence[e.Part],
+    reading: Reading,
+    shortlist: Shortlist,
+    position: int,
+) -> list[str]:
+    """The reader read the whole turn against its candidates, which is each statement's check.
+
+    Only the findings that bear are stored, since there may be very many candidates. Return the
+    memories that this queues.
+    """
+    findings: dict[e.Part, list[Finding]] = {part: [] for part in parts}
+    for finding in reading.findings:
+        if finding.bears:
+            part = _part_of(context, finding, parts)
+            findings[part].append(_within(finding, part.span))
+    offered, queued = {each.memory_id for each in shortlist.offered}, list[str]()
+    # A memory that came, or came back, during the reading could not know of the statements.
+    written = dict.fromkeys(entry.id for entry in log_since(work, position))
+    new = [id for id in written if id not in offered and work.find_memory(id)]
+    for part, own in findings.items():
+        id = part.observation_id
+        note = e.Checked(complete=False, left=reading.left)
+        if not reading.left:
+            unmet = count_live(work, work.observation(id)) - len(offered)
+            note = e.Checked(screened_out=max(unmet, 0), reach=shortlist.reach)
+        queued += apply(context, work, id, Check(work.text(id), weightiest_of_each(own), note))
+        queued += queue_missed(work, id, new)
+    return queued
+
+
+def _part_of(context: Context, finding: Finding, parts: Sequence[e.Part]) -> e.Part:
+    for part in parts:
+        if finding.span and part.span[0] <= finding.span[0] and finding.span[1] <= part.span[1]:
+            return part
+    raise ModelError(f"The reader {context.reader.name} failed: a finding is in no statement.")
+
+
+def _within(finding: Finding, statement: Span) -> Finding:
+    """The finding, with its offsets into the turn changed to offsets into its statement."""
+    start, end = statement
+
+    def moved(span: Span | None) -> Span | None:
+        return span and (max(span[0], start) - start, min(span[1], end) - start)
+
+    return evolve(finding, span=moved(finding.span), context=moved(finding.context))
+
+
+def _zone(heard: e.Heard) -> timezone:
+    return timezone(timedelta(seconds=heard.offset))

@@ -10,13 +10,12 @@ from attrs import frozen
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import NewMemory, NewObservation
 from stilltrue.application.metadata import encoded
-from stilltrue.application.pipeline.apply import refold
+from stilltrue.application.pipeline.refold import refold
 from stilltrue.application.pipeline.slots import Slots, slot_id
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain import sayings
-from stilltrue.domain.dates import datings
 from stilltrue.domain.errors import KeyReused
 from stilltrue.domain.values import INSTRUCTION, Moment, Stance, Tier, digest
 
@@ -27,6 +26,13 @@ class Place(NamedTuple):
     moment: Moment
     whole_day: bool
     zone: tzinfo
+
+
+class InTurn(NamedTuple):
+    """The turn that a statement is from, and whether its speaker went on after it."""
+
+    id: str
+    continued: bool
 
 
 @frozen
@@ -41,14 +47,9 @@ class Admitted:
     excerpt: str = ""
     item: str | None = None
     place: Place | None = None
-    turn_id: str | None = None
+    in_turn: InTurn | None = None
     context: str = ""
     vouched: bool = True
-
-    @property
-    def contests(self) -> bool:
-        """Whether it is a correction."""
-        return sayings.contests(self.excerpt or self.new.text, self.stance)
 
 
 @frozen
@@ -58,6 +59,17 @@ class Stored:
     memory_id: str
     observation_id: str | None
     at: datetime | None
+
+
+def contests(context: Context, memory: Admitted) -> bool:
+    """Whether a memory is a correction, which is checked against older ones even if unasked."""
+    words = memory.excerpt or memory.new.text
+    return memory.stance in sayings.CONTESTING or context.language.corrects(words)
+
+
+def filed_stance(context: Context, text: str, stance: Stance) -> Stance | None:
+    """The stance that a memory brings as evidence, where its words alone don't show it."""
+    return None if stance is Stance.SETTLED or stance is context.language.stance(text) else stance
 
 
 def place_of(new: NewMemory | NewObservation, tier: Tier, now: datetime) -> Place:
@@ -73,7 +85,7 @@ def store_observation(
     new: NewObservation,
     place: Place | None = None,
     *,
-    turn_id: str | None = None,
+    in_turn: InTurn | None = None,
     stance: Stance | None = None,
     follows: str = "",
     vouched: bool = True,
@@ -93,7 +105,8 @@ def store_observation(
         authority=new.authority,
         trusted=new.trusted,
         exhaustive=new.exhaustive,
-        turn_id=turn_id,
+        turn_id=in_turn.id if in_turn else None,
+        continued=bool(in_turn and in_turn.continued),
         stance=stance,
         vouched=vouched,
     )
@@ -116,7 +129,7 @@ def store_memories(
     batch, slots, rows = _Batch(context, work), Slots(work), [each.new for each in admitted]
     # One slot has no say in another, so rows with only slots around them have nothing to check.
     loose = Query(kind=Kind.MEMORY, readable=True, unslotted=True)
-    alone = all(row.slot for row in rows) and not work.reader.count(loose, 1)
+    alone = all(row.slot for row in rows) and not work.stored.count(loose, 1)
     stored, said, queued = dict[int, Stored](), list[Stored](), list[str]()
     for number, held in slots.in_order(rows, single=single):
         if held:
@@ -124,7 +137,7 @@ def store_memories(
             continue
         item = admitted[number]
         later = slots.listed_later(item.new) if item.new.slot else None
-        stored[number] = batch.store(item, (check or item.contests) and not alone)
+        stored[number] = batch.store(item, (check or contests(context, item)) and not alone)
         for each in (stored[number], *([batch.repeat(*later)] if later else ())):
             said.append(each)
             if item.new.slot and each.at and each.observation_id:
@@ -137,7 +150,7 @@ def store_memories(
 def already_stored(context: Context, work: UnitOfWork, admitted: Admitted) -> bool:
     """Whether this would be an exact repeat of a memory, live or not."""
     mark = sayings.fingerprint(_origin(context, admitted, None), _memory_texts(admitted))
-    return bool(work.reader.count(Query(fingerprint=mark), 1))
+    return bool(work.stored.count(Query(fingerprint=mark), 1))
 
 
 class _Batch:
@@ -177,9 +190,10 @@ class _Batch:
                 authority=origin.authority,
                 slot=origin.slot,
                 memory_id=id,
-                turn_id=admitted.turn_id,
+                turn_id=admitted.in_turn.id if admitted.in_turn else None,
+                continued=bool(admitted.in_turn and admitted.in_turn.continued),
                 vouched=admitted.vouched,
-                stance=sayings.filed_stance(new.text, admitted.stance),
+                stance=filed_stance(self._context, new.text, admitted.stance),
             )
             work.start(evidence_id, observed, source=new.source, **shared)
             if not check:  # It speaks only for its slot.
@@ -209,7 +223,7 @@ class _Batch:
 
     def _repeated(self, mark: str) -> str | None:
         work = self._work
-        if mark not in self._ids and (rows := work.reader.rows(Query(fingerprint=mark), 1)):
+        if mark not in self._ids and (rows := work.stored.rows(Query(fingerprint=mark), 1)):
             self._ids[mark] = id = rows[0].id
             for each in work.memory(id).sayings:
                 source = work.text(id, "source", each.number)
@@ -243,8 +257,7 @@ def _memory_texts(admitted: Admitted) -> dict[str, str]:
 
 
 def _dates(context: Context, text: str, place: Place) -> tuple[e.Dating, ...]:
-    at, language = place.moment.at.astimezone(place.zone), context.language
-    return datings(text, language.sentences(text), lambda sentence: language.timing(sentence, at))
+    return context.language.dates(text, place.moment.at.astimezone(place.zone))
 
 
 def _texts(new: NewMemory | NewObservation, follows: str) -> dict[str, str]:

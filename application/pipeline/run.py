@@ -1,4 +1,4 @@
-"""One call's judging: the pairs that it may still ask for, and the records that it has leased."""
+"""One call's reading: the pairs that it may still ask for, and the records that it has leased."""
 
 import sys
 from collections.abc import Iterable
@@ -9,11 +9,11 @@ from stilltrue.application.context import Context
 from stilltrue.domain.values import TICK
 
 BUDGET = 1_000
-"""How many pairs a call that stores one text puts to the judge. The rest stay pending."""
+"""How many pairs a call that stores one text has read. The rest stay pending."""
 BUDGET_FOR_ANOTHER = 100
 """What each further text of a batch, or turn of a chat, adds to that."""
 LEASE = timedelta(seconds=60)
-"""How long workers leave a record to whoever took it. Doing it twice only wastes the judge."""
+"""How long workers leave a record to whoever took it. Doing it twice only wastes a model's time."""
 
 _FREE = datetime(1970, 1, 1, tzinfo=UTC)
 

@@ -1,7 +1,7 @@
-"""Step 1: which pairs are worth a judge's time. Nothing here asks the judge or writes an event."""
+"""Which memories are worth reading an observation against. Nothing here calls the reader."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cache, lru_cache, partial
 from itertools import islice
@@ -9,25 +9,23 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from stilltrue.adapters.readers.local.findings import Subject
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.index import stored_probes
+from stilltrue.application.ports.language import Passage
+from stilltrue.application.ports.reader import SHORTLIST, Candidate
 from stilltrue.application.ports.storage import Hit, Kind, Probe, Query
 from stilltrue.application.queries.view import ended_text
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import MemoryState, ObservationState
-from stilltrue.domain.rules.disposition import Disposition, dispose
+from stilltrue.domain.rules.disposition import dispose
 from stilltrue.domain.rules.effects import open_topics
-from stilltrue.domain.rules.validity import partners
 from stilltrue.domain.sayings import latest
 from stilltrue.domain.values import DAY, TICK
 
-SHORTLIST = 12
-"""How many of the closest memories each passage is judged against, when none proves stale."""
 PATIENCE = 8
-"""How far past the last stale memory the judging goes on; each stale one adds another."""
+"""How far past the last stale memory the candidates go on; each stale one adds another."""
 FLOOR = 0.05
-"""The score below which a pair is not worth a judge's time, however few memories there are."""
+"""The score below which a pair is not worth a reader's time, however few memories there are."""
 LOOKBACK = 32
 """How many of a late memory's closest passages are looked at first."""
 SLACK = 4
@@ -35,100 +33,140 @@ SLACK = 4
 PAGE = 256
 
 
-class Question(NamedTuple):
-    """One topic of one memory, against the passage with this number."""
-
-    subject: Subject
-    part: int
-
-    @property
-    def key(self) -> tuple[str, str | None, int]:
-        """What is asked only once of an observation."""
-        return self.subject.id, self.subject.topic, self.part
-
-
 class Shortlist:
-    """The memories for one observation, in rounds: each goes as far as the last gives reason to."""
+    """The candidates for one observation, found in the index as the reader asks for them.
+
+    `search` gives the observation's passages and their probes, and is called only when needed.
+    """
 
     def __init__(
-        self, context: Context, observation: ObservationState, probes: Sequence[Probe]
+        self,
+        context: Context,
+        observation: ObservationState,
+        search: Callable[[], tuple[Sequence[Passage], Sequence[Probe]]],
     ) -> None:
-        self._context, self._observation, self._probes = context, observation, probes
-        self.reach = SHORTLIST + own_place(observation)
-        self._depths = dict.fromkeys(range(len(probes)), self.reach)
+        self._context, self._observation, self._search = context, observation, cache(search)
+        self.offered: list[Candidate] = []
+        self.reach = 0
+        """How far down a ranking it has gone. It is 0 until the reader has asked."""
         self._ranks: dict[int, dict[str, int]] = defaultdict(dict)
-        self._stale: dict[int, int] = defaultdict(int)
+        """For each passage's number, the place of each memory that has been seen in its ranking."""
         self._closeness: dict[str, float] = defaultdict(float)
-        self._subjects: dict[str, list[Subject]] = {}
-        asked = {(pair.memory_id, pair.topic) for pair in observation.asked}
-        self._found_before = Counter(
-            (x.memory_id, x.part)
-            for x in observation.polled
-            if (x.memory_id, x.topic) in asked and dispose(x.votes, context.policy).stale
+        self._stale_count = Counter[int]()
+        self._depths_due: dict[int, int] = {}
+        """How far each passage's ranking has yet to be followed, because of stale memories."""
+        self._topics: dict[str, list[Candidate]] = {}
+        compared = {pair.key for pair in observation.compared}
+        self._stale_before = Counter(
+            (x.memory_id, x.passage)
+            for x in observation.kept_votes
+            if (x.memory_id, x.topic) in compared and dispose(x.votes, context.policy).stale
         )
-        with context.reading(recent=True) as work:
-            self.live = count_live(work, observation)
 
-    def __iter__(self) -> Iterator[list[Question]]:
+    def closest(self, count: int = SHORTLIST) -> list[Candidate]:
+        """The `count` closest to each passage. An exhaustive observation gets them all."""
+        first_time, depth = not self.reach, count + own_place(self._observation)
+        self.reach = max(self.reach, depth)
         if self._observation.origin.exhaustive:
-            yield from self._everything()
-            return
-        while depths := self._depths:
-            self._depths = {}
-            with self._context.reading(recent=True) as work:
-                questions = [q for part, n in depths.items() for q in self._closest(work, part, n)]
-            yield sorted(questions, key=lambda x: (-self._closeness[x.subject.id], x.subject.id))
+            return self._everything() if first_time else []
+        found = self._down_to({passage.number: depth for passage in self._search()[0]})
+        return found or self.beyond(())
 
-    def deepen(self, questions: Sequence[Question], answers: Sequence[Disposition | None]) -> None:
+    def beyond(self, stale: Iterable[tuple[Candidate, Passage]]) -> list[Candidate]:
         """Go on down a passage's ranking for as long as stale memories keep turning up."""
-        found = zip(questions, answers, strict=True)
-        stale = [(part, x.id) for (x, part), answer in found if answer and answer.stale]
-        for part, id in sorted(stale, key=lambda each: self._ranks[each[0]].get(each[1], 0)):
-            self._go_past(part, id)
+        places = [(passage.number, memory.memory_id) for memory, passage in stale]
+        for number, id in sorted(places, key=lambda each: self._ranks[each[0]].get(each[1], 0)):
+            self._go_past(number, id)
+        found: list[Candidate] = []
+        while self._depths_due and not found:
+            depths, self._depths_due = self._depths_due, {}
+            found = self._down_to(depths)
+        return found
 
-    def _go_past(self, part: int, id: str) -> None:
-        if ranks := self._ranks[part]:
-            self._stale[part] += 1
-            depth = ranks[id] + PATIENCE + self._stale[part]
-            if depth > max(len(ranks), self._depths.get(part, 0)):
-                self._depths[part], self.reach = depth, max(self.reach, depth)
+    def _go_past(self, number: int, id: str) -> None:
+        if id in (ranks := self._ranks[number]):
+            self._stale_count[number] += 1
+            depth = ranks[id] + PATIENCE + self._stale_count[number]
+            if depth > max(len(ranks), self._depths_due.get(number, 0)):
+                self._depths_due[number], self.reach = depth, max(self.reach, depth)
 
-    def _closest(self, work: UnitOfWork, part: int, depth: int) -> list[Question]:
-        """A memory that an earlier call found stale is asked no more, but still leads further."""
-        hits, seen = _ranking(work, self._observation, self._probes[part], depth), self._ranks[part]
-        fresh = [hit.id for hit in hits if hit.id not in seen]
-        for rank, (id, _, score) in enumerate(hits, 1):
-            seen[id], self._closeness[id] = rank, max(score, self._closeness[id])
-        unknown = [id for id in fresh if id not in self._subjects]
-        self._subjects |= {id: [] for id in unknown}
-        for subject in owed(work, self._observation, unknown):
-            self._subjects[subject.id].append(subject)
-        for id in fresh:
-            for _ in range(self._found_before[id, part]):
-                self._go_past(part, id)
-        return [Question(subject, part) for id in fresh for subject in self._subjects[id]]
-
-    def _everything(self) -> Iterator[list[Question]]:
+    def _down_to(self, depths: Mapping[int, int]) -> list[Candidate]:
+        """The candidates that are new in each passage's ranking, down to its depth."""
+        (passages, probes), near = self._search(), defaultdict[str, list[Passage]](list)
         with self._context.reading(recent=True) as work:
-            ids = [row.id for row in work.reader.rows(live_then(self._observation))]
+            for number, depth in depths.items():
+                for id in self._new_in_ranking(work, number, probes[number], depth):
+                    near[id].append(passages[number])
+            unknown = [id for id in near if id not in self._topics]
+            self._topics |= {id: [] for id in unknown}
+            for candidate in owed(work, self._observation, unknown):
+                self._topics[candidate.memory_id].append(candidate)
+        closest_first = sorted(near, key=lambda id: (-self._closeness[id], id))
+        found = [
+            evolve(candidate, passages=tuple(near[id]))
+            for id in closest_first
+            for candidate in self._topics[id]
+        ]
+        self.offered += found
+        return found
+
+    def _new_in_ranking(self, work: UnitOfWork, number: int, probe: Probe, depth: int) -> list[str]:
+        hits, ranks = _ranking(work, self._observation, probe, depth), self._ranks[number]
+        new = [hit.id for hit in hits if hit.id not in ranks]
+        for rank, hit in enumerate(hits, 1):
+            ranks[hit.id], self._closeness[hit.id] = rank, max(hit.score, self._closeness[hit.id])
+        for id in new:
+            # A memory that an earlier call found stale is offered no more, but still leads further.
+            for _ in range(self._stale_before[id, number]):
+                self._go_past(number, id)
+        return new
+
+    def _everything(self) -> list[Candidate]:
+        passages = tuple(self._search()[0])
+        with self._context.reading(recent=True) as work:
+            ids = [row.id for row in work.stored.rows(live_then(self._observation))]
         for start in range(0, len(ids), PAGE):
             with self._context.reading(recent=True) as work:
-                subjects = owed(work, self._observation, ids[start : start + PAGE])
-            yield [Question(each, part) for each in subjects for part in range(len(self._probes))]
+                page = owed(work, self._observation, ids[start : start + PAGE])
+            self.offered += (evolve(candidate, passages=passages) for candidate in page)
+        return list(self.offered)
+
+
+class Only:
+    """Candidates that were chosen already, with no ranking behind them."""
+
+    def __init__(self, chosen: Sequence[Candidate] = ()) -> None:
+        self._chosen = chosen
+        self.offered: Sequence[Candidate] = ()
+
+    def closest(self, count: int = SHORTLIST) -> list[Candidate]:
+        """All of them, the first time."""
+        new, self.offered = [] if self.offered else list(self._chosen), self._chosen
+        return new
+
+    def beyond(self, stale: Iterable[tuple[Candidate, Passage]]) -> list[Candidate]:
+        """There are no more."""
+        return []
 
 
 class Debt(NamedTuple):
-    """An observation that a memory has yet to be judged against."""
+    """An observation that a memory has yet to be read against: its topics, and which passages."""
 
     observation: ObservationState
-    questions: list[Question]
+    topics: list[Candidate]
+    passage_numbers: list[int]
+
+    @property
+    def pairs(self) -> int:
+        """What it takes of a budget."""
+        return len(self.topics) * len(self.passage_numbers)
 
 
 def debts(context: Context, memory_id: str, later: Query, most: int) -> Iterator[Debt]:
     """Of the `later` observations, those whose shortlist has this memory or would have had it.
 
     They come oldest first, and each is looked at only when the one before has been dealt with. One
-    with more than `most` questions may lack some.
+    with more than `most` pairs may lack some.
     """
     probes_of = lru_cache(maxsize=PATIENCE)(partial(stored_probes, context))
 
@@ -148,16 +186,16 @@ def debts(context: Context, memory_id: str, later: Query, most: int) -> Iterator
             return any(x.id == memory_id for x in _ranking(work, observation, probes[part], depth))
 
     with context.reading(recent=True) as work:
-        (row,) = work.reader.rows(Query(prefix=memory_id))
+        (row,) = work.stored.rows(Query(prefix=memory_id))
         if row.until:
             later = evolve(later, through=min(row.until + DAY, later.through or row.until + DAY))
-        if not work.reader.count(later, 1):
+        if not work.stored.count(later, 1):
             return
-        insistent = [row.id for row in work.reader.rows(evolve(later, exhaustive=True))]
+        exhaustive = [row.id for row in work.stored.rows(evolve(later, exhaustive=True))]
     probe, depth = stored_probes(context, memory_id)[0], LOOKBACK
     while True:
         with context.reading(recent=True) as work:
-            hits = _above_floor(work.reader.search(probe, later, depth))
+            hits = _above_floor(work.stored.search(probe, later, depth))
         if len(hits) < depth or not any(shortlisted(h.id, h.part) for h in hits[-PATIENCE:]):
             break
         depth *= 4
@@ -165,13 +203,15 @@ def debts(context: Context, memory_id: str, later: Query, most: int) -> Iterator
     for hit in hits:
         parts[hit.id].append(hit.part)
     with context.reading(recent=True) as work:
-        work.load([*parts, *insistent])
-        oldest_first = sorted({*parts, *insistent}, key=lambda x: work.observation(x).origin.moment)
+        work.load([*parts, *exhaustive])
+        oldest_first = sorted(
+            {*parts, *exhaustive}, key=lambda x: work.observation(x).origin.moment
+        )
     for id in oldest_first:
         with context.reading(recent=True) as work:
             observation = work.observation(id)
-            subjects = owed(work, observation, [memory_id])
-        if not subjects:
+            topics = owed(work, observation, [memory_id])
+        if not topics:
             continue
         if observation.origin.exhaustive:
             chosen = list(range(len(probes_of(id))))
@@ -182,7 +222,7 @@ def debts(context: Context, memory_id: str, later: Query, most: int) -> Iterator
                 )
             )
         if chosen:
-            yield Debt(observation, [Question(each, part) for each in subjects for part in chosen])
+            yield Debt(observation, topics, chosen)
 
 
 def live_then(observation: ObservationState) -> Query:
@@ -193,13 +233,16 @@ def live_then(observation: ObservationState) -> Query:
 
 
 def count_live(work: UnitOfWork, observation: ObservationState, most: int | None = None) -> int:
-    """How many those are, up to `most`. Only what has ended or been said since is ever walked."""
-    live, count = live_then(observation), work.reader.count
+    """How many memories were live for an observation, counting no further than `most`.
+
+    The store keeps a count of those that never end, so only the others have to be walked.
+    """
+    live, count = live_then(observation), work.stored.count
     ending = sum(count(evolve(live, ends=True, replaced=each), most) for each in (False, True))
     if most is not None:
         return min(ending + count(evolve(live, ends=False), most), most)
     newer = evolve(live, ends=False, live_at=None, since=latest(observation.origin) + TICK)
-    return ending + work.reader.count_endless(unslotted=live.unslotted) - count(newer)
+    return ending + work.stored.count_endless(unslotted=live.unslotted) - count(newer)
 
 
 def own_place(observation: ObservationState) -> int:
@@ -212,43 +255,45 @@ def said_since(since: datetime) -> Query:
     return Query(kind=Kind.OBSERVATION, since=since, readable=True)
 
 
-def owed(work: UnitOfWork, observation: ObservationState, ids: Sequence[str]) -> list[Subject]:
-    """The topics of these memories that were open when the observation was made, and unjudged."""
+def owed(work: UnitOfWork, observation: ObservationState, ids: Sequence[str]) -> list[Candidate]:
+    """The topics of these memories that were open at the observation, and are not yet compared."""
+    origin = observation.origin
     if not (observation.usable and ids):
         return []
-    ids = [id for id in ids if id != observation.origin.memory_id]
-    work.reach(observation.origin.at)
+    if not origin.continued:  # Its own memory is then no candidate, and need not be loaded.
+        ids = [id for id in ids if id != origin.memory_id]
+    work.reach(origin.at)
     work.load(ids)
-    asked = {(pair.memory_id, pair.topic) for pair in observation.asked}
+    compared = {pair.key for pair in observation.compared}
     return [
-        _subject(work, memory, topic)
+        _candidate(work, memory, topic, own=memory.id == origin.memory_id)
         for memory in map(work.memory, ids)
-        if not (memory.origin.slot and observation.origin.slot)
+        if not (memory.origin.slot and origin.slot)
         for topic in sorted(open_topics(memory, observation), key=str)
-        if (memory.id, topic) not in asked
+        if (memory.id, topic) not in compared
     ]
 
 
-def _subject(work: UnitOfWork, memory: MemoryState, topic: str | None) -> Subject:
-    return Subject(
-        id=memory.id,
+def _candidate(work: UnitOfWork, memory: MemoryState, topic: str | None, own: bool) -> Candidate:
+    return Candidate(
+        memory_id=memory.id,
         topic=topic,
         text=work.text(memory.id),
-        updates=(topic and ended_text(work, topic)) or None,
-        organisation=work.text(memory.id, "organisation") or None,
         context=work.text(memory.id, "context") or None,
-        dated=bool(memory.origin.dates),
-        ends=any(each.timing.ends for each in memory.origin.dates),
-        speaker=work.text(memory.id, "speaker") or None,
-        epistemic=memory.origin.epistemic,
+        replaced=(topic and ended_text(work, topic)) or None,
+        at=memory.at,
+        dates=memory.origin.dates,
         kind=work.text(memory.id, "kind"),
+        epistemic=memory.origin.epistemic,
         source=work.text(memory.id, "source", memory.first.number),
-        partners={id: work.text(id) for id in sorted(partners(memory))},
+        speaker=work.text(memory.id, "speaker") or None,
+        organisation=work.text(memory.id, "organisation") or None,
+        own=own,
     )
 
 
 def _ranking(work: UnitOfWork, seen: ObservationState, probe: Probe, depth: int) -> list[Hit]:
-    return _above_floor(work.reader.search(probe, live_then(seen), depth))
+    return _above_floor(work.stored.search(probe, live_then(seen), depth))
 
 
 def _above_floor(hits: list[Hit]) -> list[Hit]:

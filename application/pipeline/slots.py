@@ -1,4 +1,4 @@
-"""Keeps each slot in order as it is written to. `rules/slots` stands in for the judge."""
+"""Keeps each slot in order as it is written to. `domain/slots` stands in for a reader."""
 
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -105,7 +105,7 @@ class Slots:
 
     def _load(self, slots: Collection[str], since: datetime) -> None:
         work, keys = self._work, {Key.SLOT.of(id): id for id in slots if id not in self._values}
-        held = work.reader.keyed(keys)
+        held = work.stored.keyed(keys)
         work.reach(since)
         work.load(id for ids in held.values() for id in ids)
         self._open |= {slot: held.get(key, []) for key, slot in keys.items()}
@@ -172,7 +172,7 @@ class Slots:
         work, newer = self._work, self._work.observation(observation_id)
         if newer.retracted or not open_topics(work.memory(id), newer):
             return False
-        work.record(observation_id, e.Checked(pairs=(e.Asked(id),), complete=False))
+        work.record(observation_id, e.Checked(pairs=(e.Compared(id),), complete=False))
         work.record(id, slots.replacement(newer, len(work.text(observation_id))))
         return True
 

@@ -1,6 +1,6 @@
-"""The port to the model that votes."""
+"""The ports to the two models that the local reader is made from: a judge and a sorter."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from attrs import frozen
@@ -53,3 +53,14 @@ class Judge(Protocol):
 
     def vote(self, pairs: Sequence[Pair], ask: Ask) -> Sequence[Votes]:
         """Return one `Votes` for each pair, in order, or raise: a failure is never a "no"."""
+
+
+class Sorter(Protocol):
+    """A model that votes on what each span of a user's turn is. It decides nothing."""
+
+    def sort(self, spans: Sequence[tuple[str, str]]) -> Sequence[Mapping[str, float]]:
+        """For each pair of what came before and a span, return probabilities by name.
+
+        `lasting`, `instruction`, `forget`, `passing` and `nothing` add up to 1. `dependent` is
+        that the span can't be understood alone.
+        """

@@ -1,37 +1,136 @@
-"""The port to what reads text with no model, and to the small model that sorts a chat."""
+"""The port to what can be read from a text with no model. Each answer is a pure function of it."""
 
-from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Protocol
+from enum import StrEnum
+from typing import NamedTuple, Protocol
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from stilltrue.domain.text.timing import Timing
-from stilltrue.domain.values import Span
-
-
-class Mask(Protocol):
-    """Hides the credentials in a text, which may answer a question."""
-
-    def __call__(self, text: str, question: str = "") -> str: ...
+from stilltrue.domain.events import Dating
+from stilltrue.domain.rules.settlement import Voice
+from stilltrue.domain.values import Epistemic, Span, Stance
 
 
-@frozen(kw_only=True)
-class Language:
-    """Finds sentences, dates as of a time, secrets, and what an e-mail only quotes or signs."""
+@frozen
+class Passage:
+    """A run of sentences, and the heading that it stands under.
 
-    sentences: Callable[[str], Sequence[Span]]
-    timing: Callable[[str, datetime], Timing]
-    mask: Mask
-    not_new: Callable[[str, str | None], Sequence[Span]]
+    `frame` is what else introduces it: outer headings, and the sentence before its list.
+    `closing` is the sentence after its list. `number` is its place among the text's passages.
+    """
+
+    sentences: tuple[Span, ...]
+    heading: str = ""
+    frame: tuple[str, ...] = ()
+    closing: str = ""
+    number: int = 0
+
+    @property
+    def span(self) -> Span:
+        """Where it lies in the text."""
+        return self.sentences[0][0], self.sentences[-1][1]
+
+    def read(self, text: str) -> str:
+        """What a model is shown."""
+        body = text[slice(*self.span)]
+        return f"{self.heading}: {body}" if self.heading else body
+
+    def runs(self, length: int) -> list["Passage"]:
+        """Every run of this many of its sentences."""
+        starts = range(len(self.sentences) - length + 1)
+        return [evolve(self, sentences=self.sentences[i : i + length]) for i in starts]
 
 
-class Sorter(Protocol):
-    """A model that votes on what each span of a user's turn is. It decides nothing."""
+class Rejection(StrEnum):
+    """Why a statement is not admitted."""
 
-    def sort(self, spans: Sequence[tuple[str, str]]) -> Sequence[Mapping[str, float]]:
-        """For each pair of what came before and a span, return probabilities by name.
+    STRIPPED_QUALIFIER = "stripped_qualifier"
+    UNSUPPORTED = "unsupported"
+    QUOTE_NOT_FOUND = "quote_not_found"
 
-        `lasting`, `instruction`, `forget`, `passing` and `nothing` add up to 1. `dependent` is
-        that the span can't be understood alone.
+
+@frozen
+class Qualification:
+    """Whether a statement is admitted, with the verbatim excerpt.
+
+    `dropped` holds the words at fault: the excerpt's that were stripped, or the statement's that
+    are unsupported.
+    """
+
+    rejection: Rejection | None
+    stance: Stance
+    sentence: str
+    dropped: tuple[str, ...]
+
+
+class Document(Protocol):
+    """A text that statements are drawn from."""
+
+    def qualify(self, statement: str, *, quote: str, stance: Stance) -> Qualification:
+        """Compare a statement with the sentences that hold its quote."""
+
+    def backs(self, sentence: str, stance: Stance) -> bool:
+        """Whether it still holds an excerpt, neither denied nor less settled than `stance`."""
+
+
+class Words(NamedTuple):
+    """Some words, and whose they are."""
+
+    text: str
+    speaker: str | None = None
+    organisation: str | None = None
+
+
+class Language(Protocol):
+    """Finds the parts of a text, how settled it is, and whose words are whose."""
+
+    def passages(self, text: str) -> list[Passage]:
+        """The parts that are searched and read one at a time. There is always one."""
+
+    def dates(self, text: str, at: datetime) -> tuple[Dating, ...]:
+        """What the dates in a text meant at the time, and in the zone, that it was said."""
+
+    def mask(self, text: str, question: str = "") -> str:
+        """Hide the credentials in a text, which may answer a question."""
+
+    def new_words(self, text: str, speaker: str | None) -> str:
+        """The text with blanks for an e-mail's quoted history, headers and signature."""
+
+    def own_words(self, turn: str, speaker: str | None) -> Words:
+        """A turn with blanks for those, for what it quotes or pastes, and for its envelope.
+
+        Its speaker is the one given, or else the sender that the envelope names.
         """
+
+    def last_sentence(self, message: str, most: int, *, question: bool = False) -> str:
+        """At `most` so many characters of a message's last sentence of its own, masked.
+
+        With `question`, it is the last question near its end. It is empty if there is none.
+        """
+
+    def stance(self, text: str) -> Stance:
+        """How settled the words are."""
+
+    def asserted_stance(self, text: str) -> Stance:
+        """The same, but of a correction only what it asserts."""
+
+    def corrects(self, text: str) -> bool:
+        """Whether the text announces a correction."""
+
+    def document(self, text: str) -> Document:
+        """Read a document once, for any number of statements."""
+
+    def voice(self, memory: Words, epistemic: Epistemic, evidence: Words) -> Voice:
+        """Whether the evidence's speaker can speak for the memory."""
+
+    def needs_speaker(self, text: str, speaker: str | None) -> bool:
+        """Whether the text says "I" of someone other than the user, so that it needs their name."""
+
+    def echoes(self, text: str, memory: str) -> bool:
+        """Whether a text is the memory's own, but for spacing, its stop and its opening capital."""
+
+    def quotes(self, text: str, memory: str) -> bool:
+        """Whether a text contains the memory word for word."""
+
+    def has_particulars_of(self, text: str, memory: str) -> bool:
+        """Whether a text has all of a memory's names and numbers, and lists as many things."""

@@ -31,7 +31,7 @@ class Entry:
 
 
 class Snapshot(NamedTuple):
-    """A memory with a long record, as `rules/abridgement` leaves it, and when it last changed."""
+    """A memory with a long record, as `abridgement` leaves it, and when it last changed."""
 
     state: MemoryState
     changed: datetime
@@ -154,7 +154,7 @@ class Hit(NamedTuple):
     score: float
 
 
-class Reader(Protocol):
+class StorageView(Protocol):
     """One consistent view of one namespace."""
 
     namespace: str
@@ -228,7 +228,7 @@ class Reader(Protocol):
         """The closest passages of the matching records of `query.kind`, best first."""
 
 
-class Writer(Reader, Protocol):
+class Writer(StorageView, Protocol):
     """A transaction. A namespace has one at a time, and all of it is durable or none of it."""
 
     def append(self, entries: Sequence[Entry]) -> None:
@@ -278,7 +278,7 @@ class Storage(Protocol):
     def read_only(self) -> bool:
         """Whether `write` would refuse."""
 
-    def read(self, namespace: str) -> AbstractContextManager[Reader]:
+    def read(self, namespace: str) -> AbstractContextManager[StorageView]:
         """Open a view that no writer changes."""
 
     def write(self, namespace: str) -> AbstractContextManager[Writer]:

@@ -1,9 +1,7 @@
-"""A memory as a host is to show it, to readers who see none of our rendering."""
+"""A memory as a host is to show it, to agents that see none of our rendering."""
 
 from attrs import evolve
 
-from stilltrue.adapters.readers.english.certainty import first_person
-from stilltrue.adapters.readers.local.findings import USER, person
 from stilltrue.application.context import Context
 from stilltrue.application.queries.render import doubts, one_line
 from stilltrue.application.results import Memory
@@ -40,11 +38,11 @@ def marks(memory: Memory) -> tuple[str, ...]:
     return (*found, *["unchecked"] * memory.unchecked)
 
 
-def wording(work: UnitOfWork, memory: Memory) -> str:
+def wording(context: Context, work: UnitOfWork, memory: Memory) -> str:
     """Its words, with the doubt, question, speaker and date that they can't be read without."""
     hedged = work.memory(memory.id).origin.stance and memory.excerpt
     text = (hedged or memory.text).strip()
-    speaker = memory.speaker if person(memory.speaker) != USER and first_person(text) else None
+    speaker = memory.speaker if context.language.needs_speaker(text, memory.speaker) else None
     whose = ", of ".join(filter(None, [speaker, memory.organisation if says_we(text) else None]))
     if not (memory.context and hedged and text.startswith(memory.context)):
         text = in_context(text, memory.context)

@@ -97,7 +97,7 @@ def memories(
     work: UnitOfWork, selection: Selection, where: Where, paging: Query, limit: int | None
 ) -> list[Memory]:
     """A page of the selected memories."""
-    check_spelling([where.slips(work.reader)])
+    check_spelling([where.slips(work.stored)])
     statuses, stance, as_of = selection.statuses, selection.stance, selection.as_of
     query = where.narrowing(selection.rows(work))
     query = evolve(query, after=paging.after, newest_first=paging.newest_first)
@@ -142,7 +142,7 @@ def page_after(work: UnitOfWork, id: str | None, newest_first: bool = False) -> 
     """Where the page after the record with this id begins."""
     if id is None:
         return Query(newest_first=newest_first)
-    row = work.reader.rows(Query(prefix=work.afresh().resolve(id)))[0]
+    row = work.stored.rows(Query(prefix=work.afresh().resolve(id)))[0]
     return Query(after=(row.at, row.id), newest_first=newest_first)
 
 
@@ -168,14 +168,14 @@ def observation(work: UnitOfWork, id: str) -> Observation:
 
 def observations(work: UnitOfWork, paging: Query, limit: int | None) -> list[Observation]:
     """A page of observations, each checked memory's saying among them."""
-    ids = [row.id for row in work.reader.rows(evolve(paging, kind=Kind.OBSERVATION), limit)]
+    ids = [row.id for row in work.stored.rows(evolve(paging, kind=Kind.OBSERVATION), limit)]
     work.load(ids)
     return [observation(work, id) for id in ids]
 
 
 def refusals(work: UnitOfWork, paging: Query, limit: int | None) -> list[Refusal]:
     """The statements that were not admitted."""
-    ids = [row.id for row in work.reader.rows(evolve(paging, kind=Kind.REFUSAL), limit)]
+    ids = [row.id for row in work.stored.rows(evolve(paging, kind=Kind.REFUSAL), limit)]
     work.load(ids)
     return [
         Refusal(
@@ -198,7 +198,7 @@ def flag_unchecked(work: UnitOfWork, found: list[Memory], as_of: datetime | None
     latest: list[datetime] = []
     for kind in (Kind.OBSERVATION, Kind.TURN):
         query = Query(kind=kind, pending=True, newest_first=True, after=after)
-        rows = work.reader.rows(query, None if as_of or work.known_at else 1)
+        rows = work.stored.rows(query, None if as_of or work.known_at else 1)
         known = (row for row in rows if work.find(row.id))
         latest += islice(
             (x.at for x in known if not as_of or observation(work, x.id).at <= as_of), 1
@@ -237,7 +237,7 @@ def _walk(
     possible: Callable[[Row], bool],
 ) -> Iterator[Memory]:
     size = min(limit or PAGE, PAGE)
-    while rows := work.reader.rows(query, size):
+    while rows := work.stored.rows(query, size):
         page = work.afresh(work.known_at)
         yield from seen_at(page, [row.id for row in rows if possible(row)], as_of)
         query, size = evolve(query, after=(rows[-1].at, rows[-1].id)), min(size * 2, PAGE)

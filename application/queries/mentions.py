@@ -46,11 +46,11 @@ def _matching(work: UnitOfWork, pattern: re.Pattern[str]) -> list[Mention]:
         if pattern.search(_folded(text)):
             places[id][slot.partition(":")[0]] = None
     work.load(places)
-    rows = [row for id in places for row in work.reader.rows(Query(prefix=id))]
+    rows = [row for id in places for row in work.stored.rows(Query(prefix=id))]
     return [
         Mention(
             id=row.id,
-            namespace=work.reader.namespace,
+            namespace=work.stored.namespace,
             record=row.kind.value,
             text=work.text(row.id),
             speaker=work.text(row.id, "speaker") or None,
@@ -91,7 +91,7 @@ def leaning_on(work: UnitOfWork, texts: Iterable[str]) -> list[str]:
 
 def _texts(work: UnitOfWork) -> Iterator[tuple[str, str, str]]:
     after = "", ""
-    while page := work.reader.all_texts(after, PAGE):
+    while page := work.stored.all_texts(after, PAGE):
         yield from (each for each in page if each[1] not in ("question", LISTED))
         after = page[-1][:2]
 

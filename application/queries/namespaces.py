@@ -21,8 +21,8 @@ def mirrors_of(storage: Storage, namespace: str) -> list[str]:
     found = [namespace]
     for name in storage.namespaces():  # In order, so each comes after its parent.
         if name.startswith(f"{namespace}/"):
-            with storage.read(name) as reader:
-                notes = [entry.event for entry in reader.streams([MIRRORED]).get(MIRRORED, ())]
+            with storage.read(name) as stored:
+                notes = [entry.event for entry in stored.streams([MIRRORED]).get(MIRRORED, ())]
             found += [name for x in notes if isinstance(x, Mirrored) and name[: x.parent] in found]
     return found[1:]
 

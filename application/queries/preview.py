@@ -1,20 +1,25 @@
 """What an observation would do, passage by passage, and what in it is worth remembering."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from attrs import evolve, frozen
+from attrs import evolve
 
-from stilltrue.adapters.readers.english.passages import passages
-from stilltrue.adapters.readers.local.first_pass import Ballot
-from stilltrue.adapters.readers.local.statements import Use
 from stilltrue.application.commands.rehearse import Rehearsal
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import MAX_MEMORY, NewObservation
-from stilltrue.application.pipeline.index import own_words, words
-from stilltrue.application.pipeline.read_turn import read
-from stilltrue.application.pipeline.recent_votes import RecentVotes
+from stilltrue.application.pipeline.apply import Check
+from stilltrue.application.pipeline.index import words
+from stilltrue.application.pipeline.read import failures_reported, read, usable
+from stilltrue.application.pipeline.shortlist import Only
+from stilltrue.application.ports.reader import (
+    PreviewingReader,
+    Reading,
+    ReadingStep,
+    Request,
+    StatementKind,
+)
 from stilltrue.application.results import Fact, Preview, Report
-from stilltrue.domain import sayings
+from stilltrue.domain import events as e
 from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.rules.settlement import Action
 from stilltrue.domain.values import INSTRUCTION, Span
@@ -24,65 +29,70 @@ _NEW_WORDS = 1 / 3
 
 
 def preview(context: Context, new: NewObservation) -> Iterator[Preview]:
-    """Nothing is judged until the next step is asked for, so to stop asking is to cancel."""
-    context = evolve(context, judge=RecentVotes(context.judge))
+    """Nothing is read until the next step is asked for, so to stop asking is to cancel."""
     rehearsal = Rehearsal(context, evolve(new, key=None))
-    examination = rehearsal.examination
-    so_far = Report(observation_id=rehearsal.id, dry_run=True)
-    done, total = 0, 1  # The last step is the sorter's.
-    for parts in examination.by_passage():
-        total += len(parts)
-        for asked in parts:
-            yield Preview(done=done, total=total, report=so_far)
-            answers = examination.hear(asked)
-            done += 1
-            if set(answers) != {Disposition.UNRELATED}:
-                so_far = rehearsal.report([each for each in examination.ballots() if each.judged])
-    yield Preview(done=done, total=total, report=so_far)
-    report = rehearsal.report(ballots := examination.ballots())
-    facts = _facts(context, rehearsal, _Covered(ballots, report)) if new.trusted else ()
-    yield Preview(done=total, total=total, report=report, facts=tuple(dict.fromkeys(facts)))
+    request, reading = rehearsal.examination.request, Reading()
+    so_far, done = Report(observation_id=rehearsal.id, dry_run=True), 0
+    for step in _steps(context, request):
+        if step.reading != reading:
+            bearing = [x for x in step.reading.findings if x.bears]
+            so_far = rehearsal.report(Check(request.text, bearing, e.Checked(complete=False)))
+        reading, done = step.reading, step.done
+        yield Preview(done=done, total=step.total + 1, report=so_far)  # One more finds the facts.
+    report = rehearsal.report(rehearsal.examination.check(reading))
+    facts = _facts(context, request, reading, report) if new.trusted else ()
+    yield Preview(done=done + 1, total=done + 1, report=report, facts=tuple(dict.fromkeys(facts)))
 
 
-@frozen
-class _Covered:
-    """What the store would hold already, once the observation is applied."""
-
-    ballots: Sequence[Ballot]
-    report: Report
-
-    def has(self, span: Span, sentence: str) -> bool:
-        verdicts = {each.memory_id: each for each in self.report.verdicts}
-        for asked, judged in self.ballots:
-            if judged and judged.span[0] < span[1] and span[0] < judged.span[1]:
-                verdict, own = verdicts[asked.memory_id], words(sentence) - {"still"}
-                known = len(own - words(verdict.text)) <= _NEW_WORDS * len(own)
-                known = known and verdict.disposition is Disposition.CONFIRMED
-                # In review, a new value waits for the person who decides on the old one.
-                held = (verdict.action, verdict.disposition) == (
-                    Action.REVIEW,
-                    Disposition.SUPERSEDED,
-                )
-                if verdict.claim_id or known or held:
-                    return True
-        return False
+def _steps(context: Context, request: Request) -> Iterator[ReadingStep]:
+    if isinstance(context.reader, PreviewingReader) and request.text.strip():
+        with failures_reported(context):
+            for step in context.reader.read_in_steps(request):
+                yield step._replace(reading=usable(step.reading, request))
+    else:
+        yield ReadingStep(0, 1, Reading())
+        yield ReadingStep(1, 1, read(context, request))
 
 
-def _facts(context: Context, rehearsal: Rehearsal, covered: _Covered) -> Iterator[Fact]:
+def _facts(context: Context, request: Request, reading: Reading, report: Report) -> Iterator[Fact]:
     """Whole sentences, each under its heading and after any words that it needs."""
-    text = own_words(context, rehearsal.observation, rehearsal.texts)
-    units = [x for x in read(context, text, "")[0] if x.use in (Use.FACT, Use.INSTRUCTION)]
-    parts = passages(text, context.language.sentences(text))
-    titles = {x for passage in parts for x in passage.frame if not x.endswith((".", "!"))}
-    for passage in parts:
-        for run in passage.runs(1):
-            (start, end), sentence = run.span, text[slice(*run.span)]
-            unit = next((x for x in units if x.span[0] < end and start < x.span[1]), None)
-            heads = sentence.startswith("#") or sentence.endswith(":") or sentence in titles
-            if unit is None or heads or covered.has(run.span, sentence):
-                continue
-            needs = "" if unit.context in sentence or unit.context.endswith(":") else unit.context
-            said = " ".join(filter(None, [run.heading and f"{run.heading}:", needs, sentence]))
-            if len(said) <= MAX_MEMORY:
-                kind = INSTRUCTION if unit.use is Use.INSTRUCTION else "fact"
-                yield Fact(text=said, kind=kind, stance=sayings.stored_stance(said, unit.stance))
+    text, language = request.text, context.language
+    statements = read(context, evolve(request, wants_statements=True, candidates=Only())).statements
+    lasting = [x for x in statements if x.kind in (StatementKind.FACT, StatementKind.INSTRUCTION)]
+    passages = language.passages(text)
+    titles = {x for passage in passages for x in passage.frame if not x.endswith((".", "!"))}
+    for run in (run for passage in passages for run in passage.runs(1)):
+        sentence = text[slice(*run.span)]
+        statement = next((x for x in lasting if _overlap(x.span, run.span)), None)
+        heads = sentence.startswith("#") or sentence.endswith(":") or sentence in titles
+        if statement is None or heads or _is_covered(sentence, run.span, reading, report):
+            continue
+        needs = statement.context
+        needs = "" if needs in sentence or needs.endswith(":") else needs
+        said = " ".join(filter(None, [run.heading and f"{run.heading}:", needs, sentence]))
+        if len(said) <= MAX_MEMORY:
+            kind = INSTRUCTION if statement.kind is StatementKind.INSTRUCTION else "fact"
+            stance = statement.stance.at_least(language.asserted_stance(said))
+            yield Fact(text=said, kind=kind, stance=stance)
+
+
+def _is_covered(sentence: str, span: Span, reading: Reading, report: Report) -> bool:
+    """Whether the store would hold a sentence already, once the observation is applied."""
+    verdicts = {verdict.memory_id: verdict for verdict in report.verdicts}
+    own = words(sentence) - {"still"}
+    for finding in reading.findings:
+        if finding.bears and _overlap(finding.span or span, span):
+            verdict = verdicts[finding.candidate.memory_id]
+            little_new = len(own - words(verdict.text)) <= _NEW_WORDS * len(own)
+            repeats = little_new and verdict.disposition is Disposition.CONFIRMED
+            # In review, a new value waits for the person who decides on the old one.
+            waits = (
+                verdict.action is Action.REVIEW and verdict.disposition is Disposition.SUPERSEDED
+            )
+            if verdict.claim_id or repeats or waits:
+                return True
+    return False
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]

@@ -41,7 +41,7 @@ def _waiting(
     """No transaction stays open between pages, since there may be thousands of namespaces."""
     while True:
         with context.reading(recent=True) as work:
-            places = {row.id: (row.at, row.id) for row in work.reader.rows(query, size)}
+            places = {row.id: (row.at, row.id) for row in work.stored.rows(query, size)}
             found = seen_at(work, list(places), None, reveal=True)
         yield from ((places[x.id], x) for x in found if x.concerns or x.rivals)
         if len(places) < size:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from attrs import Factory, evolve, frozen
 
-from stilltrue.adapters.readers.english.agreement import restaters
 from stilltrue.application.context import Context
 from stilltrue.application.metadata import Where
 from stilltrue.application.pipeline.index import probes, searchable, words
@@ -51,46 +50,50 @@ class Wanted:
     where: Where = Factory(lambda: Where({}))
 
 
-def closest(work: UnitOfWork, wanted: Wanted) -> list[Line]:
+def closest(context: Context, work: UnitOfWork, wanted: Wanted) -> list[Line]:
     """The live memories that answer best, with one line for all the wordings of one fact."""
     query = wanted.where.narrowing(live_query(work, wanted.as_of))
     depth = wanted.limit + (32 if _IDENTIFIER.search(wanted.text) else 0)
     while True:
         scores, more = _scores(work, wanted, query, depth)
-        lines = _folded(work, _served(work, wanted, scores))
+        lines = _folded(context, work, _served(work, wanted, scores))
         crowded = len(scores) > _DEEPEST + wanted.limit and lines  # By one fact's wordings.
         if len(lines) >= wanted.limit or not more or crowded:
             return lines[: wanted.limit]
         depth *= 4
 
 
-def by_words(work: UnitOfWork, wanted: Wanted, *, some_embedded: bool) -> list[Line]:
+def by_words(
+    context: Context, work: UnitOfWork, wanted: Wanted, *, some_embedded: bool
+) -> list[Line]:
     """Without vectors: the memories that share most words, in turn with any that have vectors."""
     query = wanted.where.narrowing(live_query(work, wanted.as_of))
-    ids = [row.id for row in work.reader.rows(query)]
+    ids = [row.id for row in work.stored.rows(query)]
     if some_embedded:
-        ids = sorted(work.reader.unindexed(Kind.MEMORY, len(ids), ids))
+        ids = sorted(work.stored.unindexed(Kind.MEMORY, len(ids), ids))
     shared = {
         id: len(wanted.probe.words & words(f"{texts.get('context', '')} {texts.get('text', '')}"))
         for start in range(0, len(ids), PAGE)
-        for id, texts in work.reader.texts(ids[start : start + PAGE]).items()
+        for id, texts in work.stored.texts(ids[start : start + PAGE]).items()
     }
     best = sorted(filter(shared.get, ids), key=shared.__getitem__, reverse=True)
     scores = {id: shared[id] / len(wanted.probe.words) for id in best[: 4 * wanted.limit]}
-    near = closest(work, wanted) if some_embedded else []
-    turns = zip_longest(near, _folded(work, _served(work, wanted, scores)))
+    near = closest(context, work, wanted) if some_embedded else []
+    turns = zip_longest(near, _folded(context, work, _served(work, wanted, scores)))
     return [line for turn in turns for line in turn if line][: wanted.limit]
 
 
-def standing(work: UnitOfWork, wanted: Wanted) -> list[Memory]:
+def instructions(context: Context, work: UnitOfWork, wanted: Wanted) -> list[Memory]:
     """The standing instructions, which are served whatever the question."""
     if INSTRUCTION not in wanted.where.choices.get("kind", [INSTRUCTION]):
         return []
     only = Where({**wanted.where.choices, "kind": frozenset([INSTRUCTION])})
     query = evolve(only.narrowing(live_query(work, wanted.as_of)), newest_first=True)
-    ids = [row.id for row in work.reader.rows(query, 4 * STANDING)]
+    ids = [row.id for row in work.stored.rows(query, 4 * STANDING)]
     found, room = [], STANDING_CHARACTERS
-    for _, memory in _folded(work, _served(work, wanted, dict.fromkeys(ids, 0.0)))[:STANDING]:
+    for _, memory in _folded(context, work, _served(work, wanted, dict.fromkeys(ids, 0.0)))[
+        :STANDING
+    ]:
         if len(memory.text) <= room:
             found.append(memory)
             room -= len(memory.text)
@@ -123,7 +126,7 @@ def named_by(context: Context, requests: Sequence[tuple[str, datetime]]) -> tupl
     for (text, at), probe in zip(requests, asked, strict=True):
         least = context.floor(text, probe)
         with context.reading(recent=True) as work:
-            lines = closest(work, Wanted(text=text, probe=probe, limit=NAMED, floor=least))
+            lines = closest(context, work, Wanted(text=text, probe=probe, limit=NAMED, floor=least))
         near = (line.memory for line in lines if line.score >= 0.7 * lines[0].score)
         found |= {memory.id: memory for memory in near if memory.at <= at}
     return tuple(found.values())
@@ -133,7 +136,7 @@ def _scores(
     work: UnitOfWork, wanted: Wanted, query: Query, depth: int
 ) -> tuple[dict[str, float], bool]:
     """Best first, and whether more may answer. One with a query's exact identifier comes first."""
-    hits = work.reader.search(wanted.probe, query, depth)
+    hits = work.stored.search(wanted.probe, query, depth)
     identifiers = _identifiers([wanted.text])
     work.load(hit.id for hit in hits if identifiers)
     scores = {
@@ -160,7 +163,7 @@ def _served(work: UnitOfWork, wanted: Wanted, scores: dict[str, float]) -> list[
     ]
 
 
-def _folded(work: UnitOfWork, lines: list[Line]) -> list[Line]:
+def _folded(context: Context, work: UnitOfWork, lines: list[Line]) -> list[Line]:
     """A wording gives its place to a later one that the judge found to say the same."""
     by_id = {line.memory.id: line.memory for line in lines}
 
@@ -168,7 +171,10 @@ def _folded(work: UnitOfWork, lines: list[Line]) -> list[Line]:
         texts = {id: by_id[id].text for id in by_id if _alike(memory, by_id[id])}
         if any(_cut_from_its_past(work, work.memory(memory.id), id) for id in texts):
             work.whole(memory.id)
-        later = restaters(work.memory(memory.id), memory.text, texts)
+        # A reader may confirm a memory by a part of it, so a wording must have all of it too.
+        restaters = sorted(texts.keys() & _restaters(work.memory(memory.id)))
+        has_it_all = context.language.has_particulars_of
+        later = [id for id in restaters if has_it_all(texts[id], memory.text)]
         return spokesman(max((by_id[id] for id in later), key=lambda x: x.at)) if later else memory
 
     groups: dict[str, list[Line]] = {}
@@ -181,6 +187,12 @@ def _folded(work: UnitOfWork, lines: list[Line]) -> list[Line]:
     ]
 
 
+def _restaters(memory: MemoryState) -> set[str]:
+    """The memories that were found to say that this one is so."""
+    earlier = memory.checkpoint.restated_by if memory.checkpoint else ()
+    return {*earlier, *(judged.claim_id for judged in memory.restatements())}
+
+
 def _cut_from_its_past(work: UnitOfWork, memory: MemoryState, other_id: str) -> bool:
     """Whether another memory came of evidence that bore on this one before its checkpoint."""
     origin = work.memory(other_id).origin
@@ -190,7 +202,7 @@ def _cut_from_its_past(work: UnitOfWork, memory: MemoryState, other_id: str) -> 
 
 
 def _alike(memory: Memory, later: Memory) -> bool:
-    """Whether a reader would lose no mark by being shown only the later one."""
+    """Whether no mark would be lost by showing only the later one."""
 
     def marks(each: Memory) -> tuple[object, ...]:
         return each.speaker, each.organisation, each.status, each.stance, each.on, each.expires_at

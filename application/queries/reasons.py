@@ -21,7 +21,7 @@ REASONS = {
     Rule.SIMULTANEOUS: "it says otherwise, but has the same date, so neither is newer",
     Rule.DECISIVE: "it plainly says otherwise",
     Rule.ONE_OF_SEVERAL: "it changes one of the several things that this memory says",
-    Rule.OUTRANKED: "a person has since backed the memory",
+    Rule.BACKED: "a person has since backed the memory",
     Rule.UPHELD: "it gives a new value, and a person agreed",
     Rule.NOT_LIVE: "the memory was not live at the time",
     Rule.DOCUMENT: "its sentence is gone from its document",
@@ -35,5 +35,6 @@ REASONS = {
     Rule.SLOT: "it is the newer value in the same slot",
     Rule.PLAN: "an announced change has fallen due, but is in doubt",
     Rule.TEMPORARY: "it says otherwise, but only for a time",
+    Rule.TAKEN_BACK: "the rest of its turn takes those words back",
     Rule.UPGRADE: "the rules of a later release would have retired it",
 }

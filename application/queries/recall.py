@@ -10,7 +10,7 @@ from stilltrue.application.context import Context
 from stilltrue.application.metadata import Where, check_spelling
 from stilltrue.application.pipeline.index import BATCH, index, probes, searchable, words
 from stilltrue.application.pipeline.late import pay
-from stilltrue.application.pipeline.read_turn import sort
+from stilltrue.application.pipeline.read_turn import read_turn
 from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import Debt, debts, said_since
 from stilltrue.application.ports.storage import Kind, Probe, Query
@@ -66,7 +66,7 @@ def recall(
         ]
         served = {
             x.id: x
-            for x in (*(x.memory for x in lines), *(x for one in found for x in one.standing))
+            for x in (*(x.memory for x in lines), *(x for one in found for x in one.instructions))
         }
         marks = {id: (one, one.marks[id]) for id in served for one in found if id in one.marks}
         todo = [(one.context, mark) for one, mark in marks.values() if mark not in checks.cleared]
@@ -89,7 +89,7 @@ def recall(
 
 def _slips(context: Context, where: Where) -> dict[str, str | None]:
     with context.reading(recent=True) as work:
-        return where.slips(work.reader)
+        return where.slips(work.stored)
 
 
 class _Found:
@@ -106,20 +106,20 @@ class _Found:
         self.context, self.marks = context, dict[str, _Mark]()
         with context.reading(known_at, recent=True) as work:
             self.lines, self.ended = _lines(context, work, wanted, embedded)
-            self.standing = ranking.standing(work, wanted)
-            unsorted = not known_at and work.reader.count(Query(kind=Kind.TURN, pending=True), 1)
+            self.instructions = ranking.instructions(context, work, wanted)
+            unsorted = not known_at and work.stored.count(Query(kind=Kind.TURN, pending=True), 1)
             self.error = (None if embedded else BY_WORDS) or (UNSORTED if unsorted else None)
-            memories = [*(line.memory for line in self.lines), *self.standing]
+            memories = [*(line.memory for line in self.lines), *self.instructions]
             if not (screening and embedded) or unsorted:
                 self._mark(flag_unchecked(work, memories, wanted.as_of))
-            elif work.reader.count(Query(pending=True), 1):
+            elif work.stored.count(Query(pending=True), 1):
                 versions = {x.id: work.memory(x.id).queued_version for x in memories}
                 self.marks = {id: (context.namespace, id, at) for id, at in versions.items()}
 
     def _mark(self, flagged: list[Memory]) -> None:
         count = len(self.lines)
         self.lines = [Line(x.score, memory) for x, memory in zip(self.lines, flagged, strict=False)]
-        self.standing = flagged[count:]
+        self.instructions = flagged[count:]
 
 
 def _lines(
@@ -127,9 +127,9 @@ def _lines(
 ) -> tuple[list[Line], list[Line]]:
     """The live answers and the ended ones: none, unless the best of them reaches the floor."""
     if not embedded:
-        comparable = bool(wanted.probe.vectors) and work.reader.screen() == context.screen.name
-        return ranking.by_words(work, wanted, some_embedded=comparable), []
-    lines = ranking.closest(work, evolve(wanted, floor=float("-inf")))
+        comparable = bool(wanted.probe.vectors) and work.stored.screen() == context.screen.name
+        return ranking.by_words(context, work, wanted, some_embedded=comparable), []
+    lines = ranking.closest(context, work, evolve(wanted, floor=float("-inf")))
     least = lines[-1].score if len(lines) == wanted.limit else wanted.floor
     ended = ranking.ended(work, wanted, least)
     return (lines, ended) if ended or (lines and lines[0].score >= wanted.floor) else ([], [])
@@ -140,7 +140,7 @@ def _embed_news(context: Context) -> bool:
     if index(context, Kind.OBSERVATION, most=BATCH):
         return True
     with context.reading(recent=True) as work:
-        rows = work.reader.rows(
+        rows = work.stored.rows(
             Query(kind=Kind.OBSERVATION, pending=True, newest_first=True), BATCH
         )
     index(context, Kind.OBSERVATION, ids=[row.id for row in rows])
@@ -159,10 +159,10 @@ class _Checks:
     def prepare(self, context: Context) -> bool:
         """Read the turns that wait, which may hold the answer. Say whether all is then embedded."""
         with context.reading(recent=True) as work:
-            turns = work.reader.rows(Query(kind=Kind.TURN, pending=True), self._run.left)
+            turns = work.stored.rows(Query(kind=Kind.TURN, pending=True), self._run.left)
         try:
             for turn in turns:
-                sort(context, turn.id)
+                read_turn(context, turn.id, self._run)
         except (ModelError, StorageError) as failure:
             self.error = str(failure)
         return searchable(context)
@@ -173,7 +173,7 @@ class _Checks:
         try:
             known = _embed_news(context)
             for debt in self._debts(context, id):
-                if len(debt.questions) > self._run.left:
+                if debt.pairs > self._run.left:
                     return True
                 pay(context, debt, self._run)
                 index(context, Kind.MEMORY)

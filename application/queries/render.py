@@ -68,7 +68,7 @@ class Recall:
 
 
 def lines(memory: Memory, *, dates: bool = False, namespace: bool = False) -> list[str]:
-    """A memory's lines, then what a reader must see with it, indented."""
+    """A memory's lines, then what must be seen with it, indented."""
     bracket = ", ".join(marks(memory, dates=dates, ended=True))
     text = "(erased)" if memory.erased else memory.stale_part or memory.text
     first, *rest = _verbatim(f'"{text.strip()}"' if _opens_with_bracket(text) else text, "  ")

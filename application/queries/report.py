@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from stilltrue.adapters.readers.local.findings import BY_WEIGHT
-from stilltrue.application.pipeline.shortlist import SHORTLIST, count_live, own_place, said_since
+from stilltrue.application.pipeline.shortlist import count_live, own_place, said_since
+from stilltrue.application.ports.reader import SHORTLIST
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.reasons import REASONS
 from stilltrue.application.queries.view import evidence, stale_part
@@ -12,7 +12,7 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import ObservationState, TurnState
 from stilltrue.domain.rules.disposition import Disposition
-from stilltrue.domain.rules.effects import Ruling
+from stilltrue.domain.rules.effects import Settled
 from stilltrue.domain.rules.settlement import Action, Rule
 
 
@@ -21,7 +21,7 @@ def report(
 ) -> Report:
     """`queued` are other memories whose wait the same call caused."""
     if error:  # The failure may have come further down a chain of successors.
-        stuck = work.reader.rows(Query(kind=Kind.MEMORY, pending=True), SHORTLIST)
+        stuck = work.stored.rows(Query(kind=Kind.MEMORY, pending=True), SHORTLIST)
         queued = [*queued, *(row.id for row in stuck)]
     if id is None:
         return Report(observation_id="", pending=unjudged(work, queued), error=error)
@@ -42,7 +42,7 @@ def report(
 
 
 def _of_turn(work: UnitOfWork, turn: TurnState, queued: Sequence[str], error: str | None) -> Report:
-    """What all of a turn's spans did. One that waits to be read counts as one pending pair."""
+    """What all of a turn's statements did. One that waits to be read counts as one pending pair."""
     own = (work.observation(id).origin.memory_id for id in turn.observation_ids)
     parts = [
         report(work, id, [x] if x else [], error)
@@ -66,7 +66,7 @@ def unjudged(work: UnitOfWork, ids: Iterable[str]) -> int:
     for id in set(ids):
         if memory := work.find_memory(id):
             since = memory.queued_since
-            total += work.reader.count(said_since(since), SHORTLIST) if since else 0
+            total += work.stored.count(said_since(since), SHORTLIST) if since else 0
         elif (seen := work.observation(id)).pending:
             own = own_place(seen)
             most = None if seen.origin.exhaustive else SHORTLIST + own
@@ -76,24 +76,25 @@ def unjudged(work: UnitOfWork, ids: Iterable[str]) -> int:
 
 def _verdicts(work: UnitOfWork, observation: ObservationState) -> tuple[Verdict, ...]:
     """One verdict for each memory that an observation was judged against, weightiest first."""
-    work.load(pair.memory_id for pair in observation.asked)
-    found = [_unrelated(work, pair) for pair in observation.asked if pair.votes]
+    work.load(pair.memory_id for pair in observation.compared)
+    # A statement's own memory is compared with the rest of its turn, which mostly changes nothing.
+    others = (x for x in observation.compared if x.memory_id != observation.origin.memory_id)
+    found = [_unrelated(work, pair) for pair in others if not pair.bears]
     for id in observation.bore_on():
-        found += (_verdict(work, id, ruling) for ruling in work.rulings(id, observation.id))
+        found += (_verdict(work, id, each) for each in work.settled(id, observation.id))
     return _weightiest(found)
 
 
 def _weightiest(found: list[Verdict]) -> tuple[Verdict, ...]:
-    found.sort(key=lambda v: (v.action.retires, BY_WEIGHT.index(v.disposition)), reverse=True)
+    found.sort(key=lambda v: (v.action.retires, v.disposition.weight), reverse=True)
     weightiest: dict[str, Verdict] = {}
     for verdict in found:
         weightiest.setdefault(verdict.memory_id, verdict)
     return tuple(weightiest.values())
 
 
-def _unrelated(work: UnitOfWork, pair: e.Asked) -> Verdict:
-    assert pair.votes is not None
-    rule = Rule.UNRELATED if pair.votes.readable else Rule.UNREADABLE
+def _unrelated(work: UnitOfWork, pair: e.Compared) -> Verdict:
+    rule = Rule.UNREADABLE if pair.votes and not pair.votes.readable else Rule.UNRELATED
     return Verdict(
         memory_id=pair.memory_id,
         text=work.text(pair.memory_id),
@@ -105,25 +106,26 @@ def _unrelated(work: UnitOfWork, pair: e.Asked) -> Verdict:
     )
 
 
-def _verdict(work: UnitOfWork, memory_id: str, ruling: Ruling) -> Verdict:
-    reason = REASONS[ruling.settlement.rule]
-    sayings = reversed(work.memory(memory_id).sayings)
-    if ruling.effect and ruling.effect.due:
-        reason = f"it announces a change for {ruling.effect.due:%Y-%m-%d}"
-    elif ruling.settlement.action.retires and any(s.moment > ruling.judged.moment for s in sayings):
+def _verdict(work: UnitOfWork, memory_id: str, settled: Settled) -> Verdict:
+    judged, settlement, effect = settled.judged, settled.settlement, settled.effect
+    reason, sayings = REASONS[settlement.rule], reversed(work.memory(memory_id).sayings)
+    if effect and effect.due:
+        reason = f"it announces a change for {effect.due:%Y-%m-%d}"
+    elif settlement.action.retires and any(said.moment > judged.moment for said in sayings):
         reason += "; but the memory was said again later, which brought it back"
+    in_part = settled.case.in_part and judged.disposition.falsifies
     return Verdict(
         memory_id=memory_id,
         text=work.text(memory_id),
-        disposition=ruling.disposition,
-        votes=ruling.judged.votes,
-        action=ruling.settlement.action,
-        rule=ruling.settlement.rule,
+        disposition=Disposition.PARTIAL if in_part else judged.disposition,
+        votes=judged.votes,
+        action=settlement.action,
+        rule=settlement.rule,
         reason=reason,
-        second_opinion=ruling.judged.second_opinion,
-        evidence=evidence(work, ruling.judged, reveal=False),
-        claim_id=ruling.effect.claim_id if ruling.effect else None,
-        due=ruling.effect.due if ruling.effect else None,
-        survivor_ids=ruling.effect.survivor_ids if ruling.effect else (),
-        stale_part=stale_part(work.text(memory_id), ruling.judged),
+        second_opinion=judged.cross_check.votes if judged.cross_check else None,
+        evidence=evidence(work, judged, reveal=False),
+        claim_id=effect.claim_id if effect else None,
+        due=effect.due if effect else None,
+        survivor_ids=effect.survivor_ids if effect else (),
+        stale_part=stale_part(work.text(memory_id), judged),
     )

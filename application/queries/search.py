@@ -22,7 +22,7 @@ def search(context: Context, text: str, selection: Selection, limit: int) -> lis
     probe = probes(context, [[text]])[0]
     with context.reading() as work:
         query = selection.rows(work)
-        if not work.reader.count(query, 1):  # A search would look through every row twice.
+        if not work.stored.count(query, 1):  # A search would look through every row twice.
             return []
         rounds = _closest(work, probe, query, limit) if embedded else _by_words(work, probe, query)
         found = (memory for ids in rounds for memory in seen_at(work, ids, selection.as_of))
@@ -35,9 +35,9 @@ def _closest(work: UnitOfWork, probe: Probe, query: Query, limit: int) -> Iterat
     """Go on down the ranking for as long as matches keep turning up."""
     seen, depth = set[str](), limit + 16
     while True:
-        hits = work.reader.search(probe, query, depth)
+        hits = work.stored.search(probe, query, depth)
         fresh = [hit for hit in hits if hit.id not in seen]
-        texts = work.reader.texts([hit.id for hit in fresh if hit.score < CLOSE])
+        texts = work.stored.texts([hit.id for hit in fresh if hit.score < CLOSE])
         ids = [x.id for x in fresh if x.score >= CLOSE or _shared(probe, texts.get(x.id, {}))]
         yield ids
         if len(hits) < depth or not ids:
@@ -48,11 +48,11 @@ def _closest(work: UnitOfWork, probe: Probe, query: Query, limit: int) -> Iterat
 
 def _by_words(work: UnitOfWork, probe: Probe, query: Query) -> Iterator[list[str]]:
     """While some memories have no vectors, every text is read."""
-    ids = [row.id for row in work.reader.rows(query)]
+    ids = [row.id for row in work.stored.rows(query)]
     shared = {
         id: _shared(probe, texts)
         for page in _pages(ids)
-        for id, texts in work.reader.texts(page).items()
+        for id, texts in work.stored.texts(page).items()
     }
     return _pages(sorted(filter(shared.get, ids), key=shared.__getitem__, reverse=True))
 

@@ -9,27 +9,27 @@ from stilltrue.domain.rules.effects import changes
 
 def verify(context: Context) -> list[str]:
     """Every difference. Empty when all is well."""
-    with context.storage.read(context.namespace) as reader:
-        replay = Replay(reader)
-        rows, stored = replay.rows(), {row.id: row for row in reader.rows(Query())}
-        problems = [f"{id}: it can't be found by search" for id in reader.unfindable()]
-        keys = {(k, id) for sort in Key for k, ids in reader.keyed(sort).items() for id in ids}
+    with context.storage.read(context.namespace) as stored:
+        replay = Replay(stored)
+        rows, held_rows = replay.rows(), {row.id: row for row in stored.rows(Query())}
+        problems = [f"{id}: it can't be found by search" for id in stored.unfindable()]
+        keys = {(k, id) for sort in Key for k, ids in stored.keyed(sort).items() for id in ids}
         problems += (f"{id}: its keys aren't as the log gives" for _, id in keys ^ replay.keys)
         endless = [row for row in rows if row.kind is Kind.MEMORY and row.until is None]
         counts = len(endless), sum(not row.slotted for row in endless)
-        if counts != (reader.count_endless(), reader.count_endless(unslotted=True)):
+        if counts != (stored.count_endless(), stored.count_endless(unslotted=True)):
             problems.append("The count of memories isn't as the log gives")
-        short, held = replay.snapshots(), reader.snapshots(None)
+        short, held = replay.snapshots(), stored.snapshots(None)
         unlike = (id for id in sorted({*short, *held}) if short.get(id) != held.get(id))
         problems += (f"{id}: its snapshot isn't as the log gives" for id in unlike)
         for start in range(0, len(rows), PAGE):
             page = rows[start : start + PAGE]
-            texts = reader.texts([row.id for row in page])
+            texts = stored.texts([row.id for row in page])
             for row in page:
                 state, slots = replay.states[row.id], set(texts.get(row.id, ()))
-                found = _faults(state, row, stored.pop(row.id, None), slots)
+                found = _faults(state, row, held_rows.pop(row.id, None), slots)
                 problems += (f"{row.id}: {fault}" for fault in found)
-    return problems + [f"{id}: it has a row but no events" for id in stored]
+    return problems + [f"{id}: it has a row but no events" for id in held_rows]
 
 
 def _faults(state: State, row: Row, stored: Row | None, slots: set[str]) -> list[str]:

@@ -12,6 +12,7 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.dates import day_of, due_in, has_come
+from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.rules.validity import Review, Standing, rivals, stance_of, standing
 from stilltrue.domain.values import Stance, Status
 
@@ -38,19 +39,19 @@ def ended_text(work: UnitOfWork, id: str) -> str:
     """A memory's text, or only its stale clauses if the others are served in its place."""
     memory, text = work.memory(id), work.text(id)
     split = {effect.key for effect in memory.effects if effect.survivor_ids}
-    return stale_part(text, *(each for each in memory.judgments if each.key in split)) or text
+    return stale_part(text, *(each for each in memory.findings if each.key in split)) or text
 
 
-def stale_part(text: str, *judgments: e.Judged) -> str | None:
-    """The clauses of a memory's text that these judgments are about, unless that is them all."""
-    stale = sorted({span for each in judgments for span in each.stale})
+def stale_part(text: str, *findings: e.Judged) -> str | None:
+    """The clauses of a memory's text that these findings are about, unless that is them all."""
+    stale = sorted({span for each in findings for span in each.stale})
     return " ... ".join(text[slice(*span)] for span in stale) if stale and text else None
 
 
 def view(
     work: UnitOfWork, memory: MemoryState, as_of: datetime | None = None, *, reveal: bool = False
 ) -> Memory:
-    """A memory with all that a reader should know. `reveal` shows untrusted text."""
+    """A memory with all that must be shown with it. `reveal` shows untrusted text."""
     own, texts = standing_at(work, memory, as_of), work.texts(memory.id)
     made = memory.chief_links(as_of)
     work.load([*memory.rivals(), *(link.predecessor_id for link in made)])
@@ -100,7 +101,7 @@ def view(
         rivals=_claims(work, against, UnitOfWork.text),
         concerns=tuple(_concern(work, memory, review, reveal) for review in own.reviews),
         paused_by=_claims(work, pausing, UnitOfWork.text),
-        namespace=work.reader.namespace,
+        namespace=work.stored.namespace,
         context=texts.get("context") or None,
         on=day_of(said),
         planned_for=due if due and due > then and own.live else None,
@@ -146,7 +147,7 @@ def _claims(
 def _cause(
     work: UnitOfWork, memory: MemoryState, effect: e.Effect, reveal: bool
 ) -> Evidence | None:
-    judged = next((j for j in memory.judgments if j.key == effect.key), None)
+    judged = next((j for j in memory.findings if j.key == effect.key), None)
     return quotable(work, judged, reveal=reveal) if judged else None
 
 
@@ -160,5 +161,8 @@ def quotable(work: UnitOfWork, judged: e.Judged, *, reveal: bool) -> Evidence:
 
 
 def _concern(work: UnitOfWork, memory: MemoryState, review: Review, reveal: bool) -> Concern:
-    cause = _cause(work, memory, review, reveal) if isinstance(review, e.Effect) else None
+    cause = None
+    # The evidence that was taken back is the memory's own words, which would explain nothing.
+    if isinstance(review, e.Effect) and review.rule is not Rule.TAKEN_BACK:
+        cause = _cause(work, memory, review, reveal)
     return Concern(rule=review.rule, reason=REASONS[review.rule], evidence=cause)

@@ -1,14 +1,14 @@
 """Replays the stored votes under another policy. No model is called, and nothing is written."""
 
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.apply import refold
+from stilltrue.application.pipeline.refold import refold
 from stilltrue.application.projection import Replay
 from stilltrue.application.queries.view import view
 from stilltrue.application.results import Difference
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.rules.disposition import Policy, dispose
-from stilltrue.domain.rules.effects import rule_on
+from stilltrue.domain.rules.effects import settle_all
 from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.rules.validity import standing
 
@@ -16,14 +16,14 @@ from stilltrue.domain.rules.validity import standing
 def what_if(context: Context, policy: Policy) -> list[Difference]:
     """The memories that would stand differently had the stored votes met this policy."""
     with context.reading() as real:
-        other, states = real.afresh(), Replay(real.reader).states.values()
-        judged = [s.id for s in states if isinstance(s, MemoryState) and s.judgments]
+        other, states = real.afresh(), Replay(real.stored).states.values()
+        judged = [s.id for s in states if isinstance(s, MemoryState) and s.findings]
         other.load(judged)
         unknown = set(refold(other, judged, policy=policy))
         unknown |= {id for id in judged if _lacks_a_vote(other.memory(id), policy)}
         for state in states:
             if isinstance(state, ObservationState) and not state.retracted:
-                left = ((pair.memory_id, pair.votes) for pair in state.asked)
+                left = ((pair.memory_id, pair.votes) for pair in state.compared)
                 unknown |= {id for id, votes in left if votes and dispose(votes, policy).against}
         ids = dict.fromkeys([*other.touched(), *sorted(unknown)])
         found = (_difference(real, other, id, id in unknown) for id in ids)
@@ -31,14 +31,17 @@ def what_if(context: Context, policy: Policy) -> list[Difference]:
 
 
 def _lacks_a_vote(memory: MemoryState, policy: Policy) -> bool:
-    for ruling in rule_on(memory, policy):
-        votes, rule = ruling.judged.votes, ruling.settlement.rule
-        if rule is Rule.SECOND_OPINION and ruling.judged.second_opinion is None:
+    """Whether this policy would have had the judge asked something that it never was."""
+    for settled in settle_all(memory, policy):
+        judged, votes = settled.judged, settled.judged.votes
+        if votes is None or judged.policy is None or settled.effect is None:
+            continue
+        if settled.settlement.rule is Rule.SECOND_OPINION and judged.cross_check is None:
             return True
-        if ruling.effect and votes.provisional and ruling.disposition.against:
+        if votes.provisional and judged.disposition.against:
             return True
-        unasked = policy.needs_stage_two(votes) and not ruling.judged.policy.needs_stage_two(votes)
-        if ruling.effect and unasked and votes.replaces is None:
+        newly_needed = policy.needs_stage_two(votes) and not judged.policy.needs_stage_two(votes)
+        if newly_needed and votes.replaces is None:
             return True
     return False
 

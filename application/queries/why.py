@@ -12,15 +12,19 @@ from stilltrue.application.results import Claim, Evidence, Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispose
-from stilltrue.domain.rules.effects import rule_on
+from stilltrue.domain.opinions import DissentReason
+from stilltrue.domain.rules.disposition import Disposition, Policy, Votes
+from stilltrue.domain.rules.effects import settle_all
 from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.values import Stance
 
 
 @frozen(kw_only=True)
 class Step:
-    """One event of a memory. A `Judged` step has the votes, and a decision has who and why."""
+    """One event of a memory. A `Judged` step has the finding, and a decision has who and why.
+
+    `judge` is who found it. If there was a `dissent`, it stands in for the second opinion.
+    """
 
     event: str
     version: int
@@ -33,6 +37,7 @@ class Step:
     disposition: Disposition | None = None
     second_opinion: Votes | None = None
     second_disposition: Disposition | None = None
+    dissent: DissentReason | None = None
     judge: str | None = None
     policy: Policy | None = None
     rule: Rule | None = None
@@ -92,9 +97,7 @@ _SUMMARIES: dict[type[e.Event], str] = {
 def explain(work: UnitOfWork, id: str, *, reveal: bool) -> Explanation:
     """Tell a memory's story. `reveal` shows untrusted and forgotten text."""
     state = work.memory(work.resolve(id))
-    rules = {
-        ruling.judged: ruling.settlement.rule for ruling in rule_on(state) if not ruling.effect
-    }
+    rules = {each.judged: each.settlement.rule for each in settle_all(state) if not each.effect}
     chain = {state.id: view(work, state, reveal=reveal)}
     next_id = chain[state.id].successor_id
     while next_id and next_id not in chain:
@@ -108,7 +111,7 @@ def explain(work: UnitOfWork, id: str, *, reveal: bool) -> Explanation:
 def _step(
     work: UnitOfWork, memory: MemoryState, entry: Entry, idle: dict[e.Judged, Rule], reveal: bool
 ) -> Step:
-    """`idle` says why each judgment that has no effect has none."""
+    """`idle` says why each finding that has no effect has none."""
     event = entry.event
     step = Step(
         event=type(event).__name__,
@@ -154,7 +157,7 @@ def _step(
 
 
 def _judged(step: Step, judged: e.Judged, seen: Evidence, idle: Rule | None) -> Step:
-    disposition, second = dispose(judged.votes, judged.policy), judged.second_opinion
+    disposition, second = judged.disposition, judged.cross_check
     alone = f", and left alone: {REASONS[idle]}" if idle else ""
     if judged.by_slot:
         return evolve(step, summary=f"Its slot got a new value{alone}", evidence=seen, rule=idle)
@@ -165,9 +168,10 @@ def _judged(step: Step, judged: e.Judged, seen: Evidence, idle: Rule | None) -> 
         stance=judged.stance,
         votes=judged.votes,
         disposition=disposition,
-        second_opinion=judged.second_opinion,
-        second_disposition=dispose(second, judged.policy) if second else None,
-        judge=judged.judge,
+        second_opinion=second.votes if second else None,
+        second_disposition=second.disposition if second else None,
+        dissent=judged.dissent.reason if judged.dissent else None,
+        judge=judged.found_by,
         policy=judged.policy,
         rule=idle,
     )

@@ -11,21 +11,21 @@ from stilltrue.domain.values import Status
 
 def workload(work: UnitOfWork) -> Workload:
     """Count from the rows, wherever they can tell."""
-    pending = work.reader.count(Query(pending=True))
+    pending = work.stored.count(Query(pending=True))
     return Workload(
-        namespace=work.reader.namespace,
+        namespace=work.stored.namespace,
         pending=pending,
-        pending_since=work.reader.pending_since() if pending else None,
+        pending_since=work.stored.pending_since() if pending else None,
         reviews=_reviews(work),
     )
 
 
 def _reviews(work: UnitOfWork) -> int:
     """Time alone can end a review, end a dispute, or put a memory in review."""
-    reader, flagged = work.reader, Query(kind=Kind.MEMORY, review=True)
-    if not reader.count(flagged, 1):
+    stored, flagged = work.stored, Query(kind=Kind.MEMORY, review=True)
+    if not stored.count(flagged, 1):
         return 0
     held = evolve(flagged, statuses=(Status.NEEDS_REVIEW,))
-    others = [row.id for row in reader.rows(evolve(flagged, statuses=(Status.ACTIVE,)))]
+    others = [row.id for row in stored.rows(evolve(flagged, statuses=(Status.ACTIVE,)))]
     doubted = sum(bool(x.concerns or x.rivals) for x in seen_at(work, others, None))
-    return reader.count(held) - reader.count(evolve(held, ended_by=work.now)) + doubted
+    return stored.count(held) - stored.count(evolve(held, ended_by=work.now)) + doubted

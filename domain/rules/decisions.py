@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.rules.disposition import dispose
 from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.rules.validity import Standing, standing
 from stilltrue.domain.values import TICK, Moment, Stance, Tier
@@ -41,7 +40,7 @@ def allowed(verb: Verb, memory: MemoryState, now: Standing) -> Verb:
 def outdates(event: e.Event, undoing: e.Choice | None = None) -> bool:
     """Whether a person who hadn't seen this event must look again before they decide.
 
-    Votes alone change nothing. Nor is it news, to someone `undoing` a decision, what came of it.
+    A finding alone changes nothing. What came of a decision is no news to whoever is `undoing` it.
     """
     if isinstance(event, e.Queued | e.CaughtUp | e.Judged):
         return False
@@ -55,7 +54,7 @@ def moment_of(now: datetime, memories: Iterable[MemoryState]) -> Moment:
     known = (
         event.at + TICK
         for each in memories
-        for event in (*each.sayings, *each.judgments, *each.decisions, *each.removals)
+        for event in (*each.sayings, *each.findings, *each.decisions, *each.removals)
     )
     return Moment(max([now, *known]), Tier.DECISION.value)
 
@@ -84,13 +83,12 @@ def forget(memory: MemoryState, moment: Moment) -> Decided:
 
 
 def contradictors(memory: MemoryState, now: Standing, find: Find) -> list[MemoryState]:
-    """The live memories that sent it to review, where both readings found that they conflict."""
+    """The live memories that sent it to review, where both opinions found that they conflict."""
     keys = {review.key for review in now.reviews if isinstance(review, e.SentToReview)}
     agreed = (
         judged.claim_id
-        for judged in memory.judgments
-        if judged.key in keys and judged.second_opinion and not judged.due
-        if dispose(judged.second_opinion, judged.policy).falsifies
+        for judged in memory.findings
+        if judged.key in keys and judged.seconded and not (judged.due or judged.taken_back)
     )
     return [other for other in map(find, dict.fromkeys(agreed)) if other and standing(other).live]
 
@@ -121,7 +119,7 @@ def enders(memory: MemoryState, find: Find) -> list[MemoryState]:
         last = max((said.moment for said in ended.sayings), default=ended.origin.moment)
         closing = (x for x in ended.effects if isinstance(x, e.Superseded | e.Refuted))
         keys = {effect.key for effect in closing if effect.moment >= last}
-        claims = [judged.claim_id for judged in ended.judgments if judged.key in keys]
+        claims = [judged.claim_id for judged in ended.findings if judged.key in keys]
         for id in [*claims, *_winners(ended)]:
             if id not in found and (ender := find(id)):
                 found[id] = ender
@@ -135,10 +133,10 @@ def challenge(memory_id: str, before: list[MemoryState], find: Find, moment: Mom
     A successor that was cut from evidence has just been withdrawn. One that was remembered in its
     own right stays, and is disputed, as is whichever successor of it had the last word.
     """
-    standing_now = {x.id for x in before if (now := find(x.id)) and standing(now).live}
-    if not standing_now:
+    still_live = {x.id for x in before if (now := find(x.id)) and standing(now).live}
+    if not still_live:
         return []
-    rivals = tuple(x.id for x in before if x.id in standing_now or standing(x).live)
+    rivals = tuple(x.id for x in before if x.id in still_live or standing(x).live)
     decided: Decided = [(memory_id, e.Challenged(moment=moment, others=rivals, rival_ids=rivals))]
     for id in rivals:
         others = (memory_id, *(other for other in rivals if other != id))
@@ -157,7 +155,7 @@ def undo(memory: MemoryState, now: datetime) -> Decided:
 
 
 def unseen_by(memory: MemoryState, stored_at: datetime) -> tuple[Moment, ...]:
-    """The backings that were given while evidence stored at this time waited for the judge."""
+    """The backings that were given while evidence stored at this time waited to be read."""
     backings = (x for x in memory.decisions if isinstance(x, e.Kept | e.Restored))
     return tuple(decision.moment for decision in backings if decision.at > stored_at)
 

@@ -1,4 +1,4 @@
-"""A judge's votes, the thresholds that they are held against, and what they then mean."""
+"""How evidence bears on a memory, and how a judge's votes come to mean that."""
 
 from enum import StrEnum
 from numbers import Real
@@ -88,7 +88,7 @@ class Policy:
 
 
 class Disposition(StrEnum):
-    """What a set of votes means."""
+    """How a piece of evidence bears on a memory."""
 
     UNRELATED = "unrelated"
     DIRECTIVE = "directive"
@@ -98,6 +98,16 @@ class Disposition(StrEnum):
     SUPERSEDED = "superseded"
     CONTRADICTED = "contradicted"
     UNCERTAIN = "uncertain"
+
+    @property
+    def weight(self) -> int:
+        """Of several dispositions on one memory, the one with the highest weight counts."""
+        return _BY_WEIGHT.index(self)
+
+    @property
+    def reports_nothing(self) -> bool:
+        """Whether the evidence only asks, plans or gives an order."""
+        return self in (Disposition.DIRECTIVE, Disposition.HYPOTHETICAL)
 
     @property
     def falsifies(self) -> bool:
@@ -116,6 +126,16 @@ class Disposition(StrEnum):
 
 
 _CHANGES = (Disposition.PARTIAL, Disposition.SUPERSEDED, Disposition.CONTRADICTED)
+_BY_WEIGHT = (
+    Disposition.UNRELATED,
+    Disposition.DIRECTIVE,
+    Disposition.HYPOTHETICAL,
+    Disposition.CONFIRMED,
+    Disposition.UNCERTAIN,
+    Disposition.PARTIAL,
+    Disposition.CONTRADICTED,
+    Disposition.SUPERSEDED,
+)
 
 
 def dispose(votes: Votes, policy: Policy) -> Disposition:

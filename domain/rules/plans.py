@@ -18,7 +18,8 @@ def reschedulings(memory: MemoryState, find: Find) -> list[e.Rescheduled]:
         if effect.due and effect.claim_id:
             announced = e.Rescheduled(observation_id=effect.observation_id, due=effect.due)
             fate = _fate(announced, find(effect.claim_id), find)
-            found += [fate] * (fate != memory.reschedulings.get(effect.observation_id, announced))
+            if fate != memory.reschedulings.get(effect.observation_id, announced):
+                found.append(fate)
     return found
 
 

@@ -1,8 +1,10 @@
-"""What one piece of evidence does to a memory. No evidence retires one unless `settle` says so."""
+"""What one finding does to a memory. The first row of `TABLE` that applies decides, for good."""
 
+from collections.abc import Callable
 from enum import StrEnum
+from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.values import Stance
@@ -46,7 +48,7 @@ class Rule(StrEnum):
     SIMULTANEOUS = "simultaneous"
     DECISIVE = "decisive"
     ONE_OF_SEVERAL = "one_of_several"
-    OUTRANKED = "outranked"
+    BACKED = "backed"
     UPHELD = "upheld"
     NOT_LIVE = "not_live"
     DOCUMENT = "document"
@@ -61,6 +63,7 @@ class Rule(StrEnum):
     SLOT = "slot"
     PLAN = "plan"
     TEMPORARY = "temporary"
+    TAKEN_BACK = "taken_back"
 
     @property
     def doubt(self) -> bool:
@@ -69,8 +72,13 @@ class Rule(StrEnum):
 
 
 _FOR_A_PERSON = (
-    *(Rule.PARTIAL, Rule.ONE_OF_SEVERAL, Rule.FROZEN, Rule.UNDECIDED),
-    *(Rule.DOCUMENT, Rule.LAPSED, Rule.RETRACTED),
+    Rule.PARTIAL,
+    Rule.ONE_OF_SEVERAL,
+    Rule.FROZEN,
+    Rule.UNDECIDED,
+    Rule.DOCUMENT,
+    Rule.LAPSED,
+    Rule.RETRACTED,
 )
 
 
@@ -84,27 +92,61 @@ class Voice(StrEnum):
 
 @frozen(kw_only=True)
 class Case:
-    """Everything that settlement looks at.
+    """Everything that `settle` looks at. With the defaults, nothing stands in a finding's way."""
 
-    `echo`: the evidence is the memory's own text. `denies`: it was filed as a disputed or refuted
-    claim. `simultaneous`: nothing says which of the two came first. `doubted`: its words read as
-    settled, but the judge finds it unsure or second-hand. `outranked`: the memory has the
-    higher authority. `vouched`: nothing suggests that a program wrote it, or that it is old.
-    """
-
+    # What the reader found.
     disposition: Disposition
-    stance: Stance = Stance.SETTLED
     second_opinion: Disposition | None = None
-    trusted: bool = True
-    frozen: bool = False
-    voice: Voice = Voice.ENTITLED
+    certain: bool = False
+    """It comes from a witness that knows, such as a file tree, so it needs no second opinion."""
+    by_slot: bool = False
+    """The evidence is the next value in the memory's slot."""
     readable: bool = True
-    echo: bool = False
-    denies: bool = False
-    simultaneous: bool = False
     doubted: bool = False
-    outranked: bool = False
+    """The words read as settled, but the reader finds them unsure or second-hand."""
+    taken_back: bool = False
+    """The rest of the evidence's turn takes it back."""
+    announced: bool = False
+    """The change is due on a later day."""
+    temporary: bool = False
+    """The evidence names its own end, and the memory names none."""
+    in_part: bool = False
+    """Some clauses of the memory stay true."""
+
+    # The evidence.
+    stance: Stance = Stance.SETTLED
+    trusted: bool = True
     vouched: bool = True
+    """Nothing suggests that a program wrote it, or that it is an old turn sent again."""
+    voice: Voice = Voice.ENTITLED
+    echo: bool = False
+    """It is the memory's own text."""
+    denies: bool = False
+    """It was filed as a disputed or refuted claim."""
+    simultaneous: bool = False
+    """Nothing says whether it or the memory came first."""
+
+    # The memory, when the evidence was said.
+    live: bool = True
+    frozen: bool = False
+    outranked: bool = False
+    """The memory's authority outranks that of the evidence."""
+    derived: bool = False
+    """The memory was itself cut from evidence."""
+    other_topics: bool = False
+    """The memory would also lose topics that nothing has changed."""
+    held: bool = False
+    """An upgrade of the store found that the retirement would be new."""
+
+    # What people have decided.
+    both_true: bool = False
+    """The memory and the evidence's claim were found to be true together."""
+    unseen: bool = False
+    """The memory was backed while the evidence still waited to be read."""
+    backed: bool = False
+    """The memory was kept or restored after the evidence."""
+    agreed: bool = False
+    """The memory was retired over this evidence, which leaves something to serve in its place."""
 
 
 @frozen
@@ -115,46 +157,94 @@ class Settlement:
     rule: Rule
 
 
+class Row(NamedTuple):
+    """A row of the table."""
+
+    action: Action
+    rule: Rule
+    applies: Callable[[Case], bool]
+
+
+def _confirms(case: Case) -> bool:
+    return case.disposition is Disposition.CONFIRMED
+
+
+def _replaces(case: Case) -> bool:
+    return case.disposition is Disposition.SUPERSEDED
+
+
+def _hedged(case: Case) -> bool:
+    return not case.stance.decisive
+
+
+def _seconded(case: Case) -> bool:
+    return case.certain or (case.second_opinion is not None and case.second_opinion.falsifies)
+
+
+def _upheld(case: Case) -> bool:
+    """Whether a person agreed with a change that, without them, would wait in review."""
+    if not (case.agreed and case.disposition.falsifies):
+        return False
+    return settle(evolve(case, agreed=False, other_topics=False)).action is Action.REVIEW
+
+
+TABLE = (
+    # The evidence has no say.
+    Row(Action.NONE, Rule.NOT_LIVE, lambda c: not c.live),
+    Row(Action.NONE, Rule.UNRELATED, lambda c: c.disposition is Disposition.UNRELATED),
+    Row(Action.NONE, Rule.NOT_A_REPORT, lambda c: c.disposition.reports_nothing),
+    # Words that were taken back count against no memory but the one that they were stored as.
+    Row(Action.REVIEW, Rule.TAKEN_BACK, lambda c: c.taken_back and c.echo and not _confirms(c)),
+    Row(Action.NONE, Rule.TAKEN_BACK, lambda c: c.taken_back),
+    Row(Action.NONE, Rule.BOTH_TRUE, lambda c: c.both_true and c.disposition.against),
+    Row(Action.NONE, Rule.ANOTHER_SPEAKER, lambda c: c.voice is Voice.ANOTHER),
+    Row(Action.NONE, Rule.ECHO, lambda c: c.echo and not c.denies),
+    # An untrusted source can only raise a doubt.
+    Row(Action.NONE, Rule.UNTRUSTED, lambda c: not c.trusted and _confirms(c)),
+    Row(Action.REVIEW, Rule.UNTRUSTED, lambda c: not c.trusted),
+    # A person has ended the review that a row below would ask for.
+    Row(Action.REVIEW, Rule.ONE_OF_SEVERAL, lambda c: _upheld(c) and c.other_topics),
+    Row(Action.SUPERSEDE, Rule.UPHELD, lambda c: _upheld(c) and _replaces(c)),
+    Row(Action.REFUTE, Rule.UPHELD, _upheld),
+    # A turn that nobody vouches for can only raise a doubt.
+    Row(Action.NONE, Rule.UNVOUCHED, lambda c: not c.vouched and _confirms(c)),
+    Row(Action.REVIEW, Rule.UNVOUCHED, lambda c: not c.vouched),
+    # The evidence doesn't say that the memory is false.
+    Row(Action.REVIEW, Rule.CONTESTED, lambda c: _confirms(c) and c.denies),
+    Row(Action.CONFIRM, Rule.CONFIRMED, _confirms),
+    Row(Action.REVIEW, Rule.PARTIAL, lambda c: c.disposition is Disposition.PARTIAL),
+    Row(Action.REVIEW, Rule.UNCERTAIN, lambda c: not c.disposition.falsifies and c.readable),
+    Row(Action.REVIEW, Rule.UNREADABLE, lambda c: not c.disposition.falsifies),
+    # It says so, but is hedged or second-hand.
+    Row(Action.NONE, Rule.NOT_A_REPORT, lambda c: _hedged(c) and c.announced),
+    Row(Action.REVIEW, Rule.UNSEEN, lambda c: _hedged(c) and c.unseen),
+    # Two claims that were cut from one moment would keep each other alive by their disputes.
+    Row(Action.REVIEW, Rule.SIMULTANEOUS, lambda c: _hedged(c) and c.simultaneous and c.derived),
+    Row(Action.NONE, Rule.BACKED, lambda c: _hedged(c) and c.backed),
+    Row(Action.DISPUTE, Rule.NOT_DECISIVE, _hedged),
+    # It plainly says so, but something stands in the way.
+    Row(Action.REVIEW, Rule.FROZEN, lambda c: c.frozen),
+    Row(Action.REVIEW, Rule.AUTHORITY, lambda c: c.outranked),
+    Row(Action.REVIEW, Rule.SECOND_OPINION, lambda c: not _seconded(c)),
+    Row(Action.REVIEW, Rule.UNCLEAR_SPEAKER, lambda c: c.voice is Voice.UNCLEAR),
+    Row(Action.REVIEW, Rule.SIMULTANEOUS, lambda c: c.simultaneous),
+    Row(Action.REVIEW, Rule.DOUBTED, lambda c: c.doubted),
+    Row(Action.PAUSE, Rule.TEMPORARY, lambda c: c.temporary),
+    Row(Action.REVIEW, Rule.UNSEEN, lambda c: c.unseen),
+    Row(Action.REVIEW, Rule.UPGRADE, lambda c: c.held),
+    Row(Action.NONE, Rule.BACKED, lambda c: c.backed),
+    Row(Action.REVIEW, Rule.ONE_OF_SEVERAL, lambda c: c.other_topics),
+    # A plan for only a part is recorded like any plan, but on its day it goes to review.
+    Row(Action.SUPERSEDE, Rule.PARTIAL, lambda c: c.announced and c.in_part and _replaces(c)),
+    Row(Action.REFUTE, Rule.PARTIAL, lambda c: c.announced and c.in_part),
+    # The memory is retired: at once, or on the day that was announced.
+    Row(Action.SUPERSEDE, Rule.SLOT, lambda c: c.by_slot),
+    Row(Action.SUPERSEDE, Rule.DECISIVE, _replaces),
+    Row(Action.REFUTE, Rule.DECISIVE, lambda c: True),
+)
+
+
 def settle(case: Case) -> Settlement:
-    """Decide what happens to a memory. The first rule that matches wins."""
-    if case.disposition is Disposition.UNRELATED:
-        return Settlement(Action.NONE, Rule.UNRELATED)
-    if case.disposition in (Disposition.DIRECTIVE, Disposition.HYPOTHETICAL):
-        return Settlement(Action.NONE, Rule.NOT_A_REPORT)
-    if case.voice is Voice.ANOTHER:
-        return Settlement(Action.NONE, Rule.ANOTHER_SPEAKER)
-    if case.echo and not case.denies:
-        return Settlement(Action.NONE, Rule.ECHO)
-    confirms = case.disposition is Disposition.CONFIRMED
-    if not case.trusted:
-        return Settlement(Action.NONE if confirms else Action.REVIEW, Rule.UNTRUSTED)
-    if not case.vouched:
-        return Settlement(Action.NONE if confirms else Action.REVIEW, Rule.UNVOUCHED)
-    if confirms and case.denies:
-        return Settlement(Action.REVIEW, Rule.CONTESTED)
-    if confirms:
-        return Settlement(Action.CONFIRM, Rule.CONFIRMED)
-    if case.disposition is Disposition.PARTIAL:
-        return Settlement(Action.REVIEW, Rule.PARTIAL)
-    if case.disposition is Disposition.UNCERTAIN:
-        return Settlement(Action.REVIEW, Rule.UNCERTAIN if case.readable else Rule.UNREADABLE)
-    if not case.stance.decisive:
-        return Settlement(Action.DISPUTE, Rule.NOT_DECISIVE)
-    if obstacle := _obstacle(case):
-        return Settlement(Action.REVIEW, obstacle)
-    replaced = case.disposition is Disposition.SUPERSEDED
-    return Settlement(Action.SUPERSEDE if replaced else Action.REFUTE, Rule.DECISIVE)
-
-
-def _obstacle(case: Case) -> Rule | None:
-    if case.frozen:
-        return Rule.FROZEN
-    if case.outranked:
-        return Rule.AUTHORITY
-    if case.second_opinion is None or not case.second_opinion.falsifies:
-        return Rule.SECOND_OPINION
-    if case.voice is Voice.UNCLEAR:
-        return Rule.UNCLEAR_SPEAKER
-    if case.simultaneous:
-        return Rule.SIMULTANEOUS
-    return Rule.DOUBTED if case.doubted else None
+    """Decide what happens to a memory."""
+    row = next(row for row in TABLE if row.applies(case))
+    return Settlement(row.action, row.rule)

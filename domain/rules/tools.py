@@ -5,8 +5,6 @@ A small judge often doesn't know which those are. This rule never retires anythi
 
 import re
 
-from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispose
-
 _RIVALS = [
     frozenset(family.split())
     for family in (
@@ -58,15 +56,6 @@ def displaces(said: str, line: str) -> bool:
     """Whether the words take up a tool with no reservation, and the line names only its rival."""
     taken, named = _affirmed(_TAKES_UP, said), _affirmed(_NAMES, line)
     return any(family & taken and family & named and not taken & named for family in _RIVALS)
-
-
-def doubted(votes: Votes, policy: Policy, said: str, line: str) -> Votes:
-    """The judge's votes, unless they would let such a line stand."""
-    stands = dispose(votes, policy) in (Disposition.UNRELATED, Disposition.CONFIRMED)
-    if not (stands and displaces(said, line)):
-        return votes
-    unsure = (policy.confirms_from + policy.contradicts_to) / 2
-    return Votes(bears=1, still_true=unsure, model="rival tools")
 
 
 def _affirmed(pattern: re.Pattern[str], text: str) -> set[str]:

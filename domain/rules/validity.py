@@ -13,7 +13,7 @@ from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.values import Moment, Stance, Status, Tier
 
 Given = e.Remembered | e.Repeated | e.Choice | e.Expired | e.Flagged
-"""The events that are so whatever a judge thinks."""
+"""The events that are so whatever a reader finds."""
 Review = e.SentToReview | e.Flagged
 
 _BACKING = (e.Kept, e.Restored, e.Frozen, e.Reconciled)

@@ -101,6 +101,8 @@ def _details(step: Step) -> list[list[str]]:
         rows.append(["stance", str(step.stance)])
     if step.votes and step.policy:
         rows.append(["votes", _against(step.votes, step.policy)])
+    if step.dissent:
+        rows.append(["dissent", step.dissent.replace("_", " ")])
     if step.second_opinion and step.policy:
         votes = _against(step.second_opinion, step.policy)
         rows.append(["second opinion", f"{step.second_disposition}: {votes}"])

@@ -6,8 +6,8 @@ from typing import Protocol
 
 from attrs import frozen
 
-from stilltrue.adapters.readers.english.admission import Qualification, Rejection
 from stilltrue.adapters.readers.english.certainty import read_stance
+from stilltrue.application.ports.language import Qualification, Rejection
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import Stance
 

@@ -14,7 +14,7 @@ from stilltrue.adapters.entrypoints.hooks.transcripts import Origin, Trace, orig
 from stilltrue.application.commands.erase import erase
 from stilltrue.application.commands.listen import listen, vouch
 from stilltrue.application.context import AlreadyDone, Context
-from stilltrue.application.inputs import NewObservation
+from stilltrue.application.inputs import ChatOptions
 from stilltrue.application.messages import messages_of
 from stilltrue.application.store import Store, context_of, once
 from stilltrue.domain.events import Requested
@@ -39,14 +39,15 @@ def hear(folder: Folder, store: Store, words: str, trace: Trace, *, id: str, ses
     if (origin := origin_of(trace)) is Origin.NOT_SAID:
         return
     messages = messages_of({"role": "user", "content": words})
-    like = NewObservation("(a turn)", source=trace["agent"], key=session)
+    typed = origin is Origin.TYPED
+    options = ChatOptions(source=trace["agent"], key=session, all_new=True, vouched=typed)
     context = context_of(once(store, id, "hook"))
     assert context.receipt is not None
     note = Note(request=context.receipt.id, at=time.time(), trace=trace)
     if origin in PATIENCE:  # The note comes first, or the keeper might find the turn without it.
         save(folder.file(SORT, id), note)
     with suppress(AlreadyDone):
-        listen(context, messages, like, defer=True, all_new=True, vouched=origin is Origin.TYPED)
+        listen(context, messages, options, defer=True)
     if origin in PATIENCE:  # A server's worker on this store knows of leases, and not of notes.
         turns, now = _turns(context, note), context.clock()
         with context.storage.write(context.namespace) as writer:

@@ -47,9 +47,7 @@ class Keeper:
             if error := store.observe("The port has moved to 4000.").error:
                 raise ModelError(error)
             store.recall("Which port?")
-        self._open = partial(
-            wiring.open, judge=models.judge, screen=models.screen, sorter=models.sorter
-        )
+        self._open = partial(wiring.open, reader=models.reader, screen=models.screen)
 
     def serve(self, address: Path) -> None:
         """Until it has been idle for long enough, or its socket is deleted."""

@@ -21,9 +21,9 @@ from stilltrue.adapters.entrypoints.http.work import Lane, Work
 from stilltrue.adapters.entrypoints.json_shape import to_json
 from stilltrue.application.context import AlreadyDone
 from stilltrue.application.inputs import MAX_LABEL
-from stilltrue.application.pipeline.recent_votes import RecentVotes
+from stilltrue.application.ports.reader import Reader
 from stilltrue.application.results import Backlog, Erasure, Heard, Memory, Report, Retraction
-from stilltrue.application.store import Store, once
+from stilltrue.application.store import Store, caching_reader, once
 from stilltrue.domain.values import digest
 
 MAX_BACKLOG = 10_000
@@ -45,8 +45,8 @@ class Service:
     replays: Replays = Factory(Replays)
     feeds: set[object] = Factory(set)
     promised: Counter[str] = Factory(Counter)
-    previewed: RecentVotes = Factory(lambda self: RecentVotes(self.store.judge), takes_self=True)
-    """The votes of previews, so that to apply one asks the judge nothing again."""
+    previewer: Reader = Factory(lambda self: caching_reader(self.store), takes_self=True)
+    """It keeps the votes of previews, so that to apply one asks the judge nothing again."""
 
 
 @frozen

@@ -13,7 +13,7 @@ _ERASURES = (Erased, Redacted, ContextErased)
 def position_of(store: Store) -> int:
     """The end of the namespace's log."""
     with context_of(store).reading() as work:
-        return work.reader.position()
+        return work.stored.position()
 
 
 def erased_after(store: Store, position: int) -> bool:

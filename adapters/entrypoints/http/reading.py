@@ -13,7 +13,7 @@ from stilltrue.adapters.entrypoints.http.erasures import erased_after, position_
 from stilltrue.adapters.entrypoints.http.schemas import shape
 from stilltrue.adapters.files.parsing import parse_fields
 from stilltrue.adapters.readers.english import sentences
-from stilltrue.adapters.readers.english.admission import Qualification
+from stilltrue.application.ports.language import Qualification
 from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.render import Recall
 from stilltrue.application.queries.why import Explanation

@@ -15,7 +15,7 @@ from stilltrue.adapters.entrypoints.http.problems import Refused, problem
 from stilltrue.adapters.entrypoints.http.reading import PAGE, AllNamespaces, Limit
 from stilltrue.adapters.entrypoints.http.schemas import shape
 from stilltrue.application.results import Memory, Preview
-from stilltrue.application.store import Store, judged_by
+from stilltrue.application.store import Store, read_by
 from stilltrue.domain.errors import Error
 
 router = APIRouter(prefix="/v1")
@@ -54,7 +54,7 @@ async def preview(call: Writing, body: bodies.Draft) -> Response:
 
     A failure on the way is the last event, and has the shape of any other error.
     """
-    store = judged_by(call.store, call.service.previewed)
+    store = read_by(call.store, call.service.previewer)
     begin = partial(store.preview, **body.given())
     steps = _restarted_on_erasure(store, begin(), begin)  # Bad input is refused before the stream.
     return StreamingResponse(_events(call, steps), media_type=EVENTS, headers=UNBUFFERED)

@@ -2,21 +2,19 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from enum import StrEnum
 from functools import cache, cached_property, lru_cache, reduce
-
-from attrs import frozen
 
 from stilltrue.adapters.readers.english.certainty import neighbours
 from stilltrue.adapters.readers.english.certainty.comparison import dropped
 from stilltrue.adapters.readers.english.certainty.correction import asserted_from
 from stilltrue.adapters.readers.english.certainty.negation import dropped_negations
 from stilltrue.adapters.readers.english.certainty.plans import stance_of_report
-from stilltrue.adapters.readers.english.certainty.scope import Reading, read
+from stilltrue.adapters.readers.english.certainty.scope import Parse, read
 from stilltrue.adapters.readers.english.outline import Outline
 from stilltrue.adapters.readers.english.prose import Prose, tokens_of
 from stilltrue.adapters.readers.english.support import Terms, unsupported
 from stilltrue.adapters.readers.english.taken_back import struck, takes_back, voiding
+from stilltrue.application.ports.language import Qualification, Rejection
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import Span, Stance
 
@@ -27,26 +25,6 @@ _MOST_COMPARED = 10_000_000  # The statement's length times the places of its qu
 _MOST_TRAILING = 3
 _MOST_BEFORE = 5  # Sentences that a pronoun may reach back over.
 _MOST_OF_CONTEXT = 1000  # Characters of each of them.
-
-
-class Rejection(StrEnum):
-    STRIPPED_QUALIFIER = "stripped_qualifier"
-    UNSUPPORTED = "unsupported"
-    QUOTE_NOT_FOUND = "quote_not_found"
-
-
-@frozen
-class Qualification:
-    """The verdict on a statement, with the verbatim excerpt.
-
-    `dropped` holds the words at fault: the excerpt's that were stripped, or the statement's that
-    are unsupported.
-    """
-
-    rejection: Rejection | None
-    stance: Stance
-    sentence: str
-    dropped: tuple[str, ...]
 
 
 def stance_in_context(
@@ -85,7 +63,7 @@ class Document:
         self._starts = [start for start, _ in spans]
         self._struck = struck(text)
         self._quoted = cache(self._places_of)
-        self._qualify, self._backs = cache(self._verdict), cache(self._still_holds)
+        self._qualify, self._backs = cache(self._qualification), cache(self._still_holds)
         self._terms = lru_cache(maxsize=64)(Terms)
         self._read = lru_cache(maxsize=64)(_assertion)
 
@@ -103,7 +81,7 @@ class Document:
         """Whether it still holds an excerpt, neither denied nor less settled than `stance`."""
         return self._backs(sentence, stance)
 
-    def _verdict(self, statement: str, quote: str, stance: Stance) -> Qualification:
+    def _qualification(self, statement: str, quote: str, stance: Stance) -> Qualification:
         proposal = _assertion(statement)
         stance = stance.at_least(proposal.stance)
         places = self._quoted(quote)
@@ -111,10 +89,10 @@ class Document:
             raise InvalidInput(f"The quote occurs in {len(places):,} places. Give a longer quote.")
         wording = _wording(statement)
         places = self._worded(places, wording) or places
-        verdicts = [self._compare(proposal, wording, stance, *place) for place in places]
-        closest = min((distance for distance, _ in verdicts), default=0)
+        compared = [self._compare(proposal, wording, stance, *place) for place in places]
+        closest = min((distance for distance, _ in compared), default=0)
         return max(
-            (verdict for distance, verdict in verdicts if distance == closest),
+            (found for distance, found in compared if distance == closest),
             key=lambda each: (each.rejection is not None, list(Stance).index(each.stance)),
             default=Qualification(Rejection.QUOTE_NOT_FOUND, stance, "", ()),
         )
@@ -139,9 +117,9 @@ class Document:
                 yield _lowered(self._read(self._outline.sentences(*core)).stance, lent)
 
     def _compare(
-        self, proposal: Reading, wording: list[str], stance: Stance, first: int, last: int
+        self, proposal: Parse, wording: list[str], stance: Stance, first: int, last: int
     ) -> tuple[int, Qualification]:
-        """Return the verdict, after 0 if the place is verbatim, 1 if it supports, and 2 if not."""
+        """Return a distance too: 0 if the place is verbatim, 1 if it supports, and 2 if not."""
         outline = self._outline
         lent, (start, end) = self._context(first, last)
         sentence, excerpt = outline.sentences(first, last), outline.sentences(start, end)
@@ -212,7 +190,7 @@ class Document:
         return self._outline.headings()
 
 
-def _assertion(text: str) -> Reading:
+def _assertion(text: str) -> Parse:
     return read(text[asserted_from(text) :])
 
 
@@ -226,7 +204,7 @@ def _lowered(own: Stance, lent: _Lent) -> Stance:
     return reduce(Stance.at_least, (stance for stance, _ in lent), own)
 
 
-def _dropped(source: Reading, lent: _Lent, proposal: Reading) -> tuple[str, ...]:
+def _dropped(source: Parse, lent: _Lent, proposal: Parse) -> tuple[str, ...]:
     words = list(dropped(source, proposal))
     words += [
         " ".join(neighbour.split())
@@ -236,7 +214,7 @@ def _dropped(source: Reading, lent: _Lent, proposal: Reading) -> tuple[str, ...]
     return tuple(dict.fromkeys(words))
 
 
-def _denied_by_lead_in(outline: Outline, at: int, proposal: Reading) -> list[str]:
+def _denied_by_lead_in(outline: Outline, at: int, proposal: Parse) -> list[str]:
     """Return the negations dropped from a list's lead-in: "We don't support:", "- Windows"."""
     item, before = outline.item(at), outline.lead_in(at)
     lead = outline.sentences(before, before) if item and before >= 0 else ""

@@ -7,8 +7,7 @@ from stilltrue.adapters.readers.english import tenses
 from stilltrue.adapters.readers.english.calendar import Days, clock_of, days_of, mentions
 from stilltrue.adapters.readers.english.clauses import clauses
 from stilltrue.adapters.readers.english.tenses import Kind, Tense
-from stilltrue.domain.text.timing import Timing
-from stilltrue.domain.values import DAY
+from stilltrue.domain.values import DAY, Timing
 
 MAX_LENGTH = 600
 """A longer sentence is not dated."""

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from operator import itemgetter
 
-from attrs import evolve, frozen
-
 from stilltrue.adapters.readers.english.certainty.neighbours import trailing
+from stilltrue.application.ports.language import Passage
 from stilltrue.domain.values import Span
 
 PASSAGE_LENGTH = 420
@@ -32,40 +31,6 @@ _WORDS = re.compile(
 )
 
 
-@frozen
-class Passage:
-    """A run of sentences, and the heading that it stands under.
-
-    `frame` is what else introduces it: outer headings, and the sentence before its list.
-    `closing` is the sentence after its list.
-    """
-
-    sentences: tuple[Span, ...]
-    heading: str = ""
-    frame: tuple[str, ...] = ()
-    closing: str = ""
-
-    @property
-    def span(self) -> Span:
-        """Where it lies in the text."""
-        return self.sentences[0][0], self.sentences[-1][1]
-
-    def read(self, text: str) -> str:
-        """What a model is shown."""
-        body = text[slice(*self.span)]
-        return f"{self.heading}: {body}" if self.heading else body
-
-    def runs(self, length: int) -> list["Passage"]:
-        """Every run of this many of its sentences."""
-        starts = range(len(self.sentences) - length + 1)
-        return [evolve(self, sentences=self.sentences[i : i + length]) for i in starts]
-
-    def framed(self) -> "Passage":
-        """The same, shown with all that introduces it."""
-        heading = " ".join(filter(None, [*self.frame, self.heading]))
-        return Passage(self.sentences, heading[-2 * HEADING_LENGTH :])
-
-
 def passages(text: str, sentences: Sequence[Span]) -> list[Passage]:
     """Cover the text. A short message stays whole; list items and paragraphs stand alone."""
     spans = [piece for span in sentences for piece in _pieces(text, span)]
@@ -86,7 +51,7 @@ def passages(text: str, sentences: Sequence[Span]) -> list[Passage]:
             *outer, heading = ("",) if title else ("", *titles.values())
             frame = tuple(filter(None, [*outer, lead_in if listed else ""]))
             for run in _packed(_without_bullet(text, block)):
-                found.append(Passage(run, heading, frame, closing))
+                found.append(Passage(run, heading, frame, closing, len(found)))
             if title:
                 titles = _nest(titles, text[start:end], title)
             if not listed:
@@ -94,6 +59,12 @@ def passages(text: str, sentences: Sequence[Span]) -> list[Passage]:
         if listed:
             titles.pop(_LABEL, None)
     return found or [Passage(((0, min(len(text), SENTENCE_LENGTH)),))]
+
+
+def framed(passage: Passage) -> Passage:
+    """The same passage, shown with all that introduces it."""
+    heading = " ".join(filter(None, [*passage.frame, passage.heading]))
+    return Passage(passage.sentences, heading[-2 * HEADING_LENGTH :])
 
 
 def _nest(titles: dict[int, str], line: str, title: str) -> dict[int, str]:

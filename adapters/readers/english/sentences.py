@@ -7,7 +7,7 @@ from itertools import pairwise
 from sentencex import get_sentence_boundaries
 
 from stilltrue.adapters.readers.english import admission
-from stilltrue.adapters.readers.english.admission import Qualification
+from stilltrue.application.ports.language import Qualification
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import Stance
 

@@ -1,1 +1,1 @@
-"""The default reader, which is made from a judge and a sorter."""
+"""The default reader, which is made from a judge and a sorter. `reader.py` lists its steps."""

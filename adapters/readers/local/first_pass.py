@@ -1,174 +1,102 @@
-"""Step 2: puts pairs to the judge, with no transaction open. `rules/evidence` reads the answers."""
+"""The first pass: one vote on each candidate and each passage that it is close to."""
 
-from collections import Counter
-from collections.abc import Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from attrs import evolve
-
-from stilltrue.adapters.readers.english.clauses import Clause, clauses
-from stilltrue.adapters.readers.english.passages import Passage, passages
-from stilltrue.adapters.readers.local.findings import (
-    Reading,
-    Subject,
-    Witness,
-    judgment,
-    weightiest,
-)
-from stilltrue.application.context import Context
-from stilltrue.application.pipeline.index import own_words
-from stilltrue.application.pipeline.run import Run
-from stilltrue.application.pipeline.shortlist import Question
-from stilltrue.application.ports.judge import Ask, Pair
-from stilltrue.application.ports.storage import Texts
-from stilltrue.application.wording import in_context
-from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import ObservationState
-from stilltrue.domain.errors import Error, ModelError
-from stilltrue.domain.rules.disposition import Disposition, Votes, dispose
+from stilltrue.adapters.readers.local.asking import Answer, Asker, weightiest
+from stilltrue.adapters.readers.local.rest_of_turn import with_what_follows
+from stilltrue.application.ports.language import Passage
+from stilltrue.application.ports.reader import Candidate
+from stilltrue.domain.events import KeptVotes
+from stilltrue.domain.opinions import Opinion
+from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.values import Span
 
-CALL = 256
-"""The most pairs in one call to the judge."""
+Pairing = tuple[Candidate, Passage]
+_Key = tuple[str, str | None]
 
 
-class Ballot(NamedTuple):
-    """What came of one pair: always a note for the observation, and a judgment if it bears."""
+class FirstPass:
+    """Asks for no more than the budget allows, and for no vote that an earlier reading kept."""
 
-    asked: e.Asked
-    judged: e.Judged | None
+    def __init__(self, asker: Asker) -> None:
+        self._asker, self._request = asker, asker.request
+        self._earlier = {
+            (x.memory_id, x.topic, x.passage): x.votes for x in asker.request.kept_votes
+        }
+        self._new: list[tuple[Pairing, Opinion]] = []
+        self._answers: dict[_Key, tuple[Candidate, list[Answer]]] = {}
+        self._stale: list[Pairing] = []
+        self._cut_short: set[_Key] = set()
+        self.left = 0
+        """How many pairs the budget didn't allow."""
 
+    def rounds(self) -> Iterator[list[Pairing]]:
+        """The pairs to `ask` about, going down the ranking for as long as memories prove stale."""
+        candidates = self._request.candidates.closest()
+        while candidates:
+            yield self._affordable(candidates)
+            stale, self._stale = self._stale, []
+            candidates = [] if self.left else self._request.candidates.beyond(stale)
 
-class Hearing:
-    """Gathers votes on one observation passage by passage, then makes a ballot for each subject.
+    def ask(self, pairings: Sequence[Pairing]) -> bool:
+        """Get the votes on these pairs. Return whether any of them bears."""
+        new = [pairing for pairing in pairings if _key(*pairing) not in self._earlier]
+        opinions = self._asker.opinions([(each[0], self._words(*each)) for each in new])
+        self._new += zip(new, opinions, strict=True)
+        fresh, bears = iter(opinions), False
+        for memory, passage in pairings:
+            kept = self._earlier.get(_key(memory, passage))
+            opinion = Opinion.of(kept, self._request.policy) if kept else next(fresh)
+            self._answers.setdefault(memory.key, (memory, []))[1].append(Answer(passage, opinion))
+            if opinion.disposition.stale and not memory.own:
+                self._stale.append((memory, passage))
+            bears = bears or opinion.disposition is not Disposition.UNRELATED
+        return bears
 
-    It asks for no more than its run has left, and for nothing that an earlier hearing kept.
-    """
+    def answers(self) -> list[tuple[Candidate, list[Answer]]]:
+        """Each candidate that can be concluded on, with its answers.
 
-    def __init__(
-        self, context: Context, observation: ObservationState, texts: Texts, run: Run
-    ) -> None:
-        text = own_words(context, observation, texts)
-        self._context, self._source = context, texts.get("source", "")
-        self._run = run
-        self._votes = {(x.memory_id, x.topic, x.part): x.votes for x in observation.polled}
-        self._polled: list[e.Polled] = []
-        self._unheard = Counter[tuple[str, str | None]]()
-        self._witness = Witness(
-            id=observation.id,
-            origin=observation.origin,
-            text=text,
-            sentences=context.language.sentences(text) or [(0, len(text))],
-            speaker=texts.get("speaker"),
-            organisation=texts.get("organisation"),
-            context=texts.get("context"),
-        )
-        self._passages = passages(text, self._witness.sentences)
-        self._heard: dict[tuple[str, str | None], tuple[Subject, list[Reading]]] = {}
-
-    @property
-    def left(self) -> int:
-        """How many pairs it had no budget for."""
-        return self._unheard.total()
-
-    def hear(self, questions: Sequence[Question]) -> list[Disposition | None]:
-        """Have the judge vote on each subject against its passage. `None` is past the budget."""
-        if not self._witness.text.strip():
-            return [Disposition.UNRELATED] * len(questions)
-        new = [question for question in questions if question.key not in self._votes]
-        new = new[: self._run.spend(len(new))]
-        for some in (new[start : start + CALL] for start in range(0, len(new), CALL)):
-            readings = self._vote([(subject, self._passage(part)) for subject, part in some])
-            for question, reading in zip(some, readings, strict=True):
-                self._votes[question.key] = reading.votes
-                self._polled.append(e.Polled(*question.key, reading.votes))
-        return list(map(self._take_in, questions))
-
-    def to_keep(self) -> tuple[e.Polled, ...]:
-        """The votes that a later hearing needs: all if it was cut short, or else the stale ones."""
-        policy = self._context.policy
-        return tuple(x for x in self._polled if self.left or dispose(x.votes, policy).stale)
-
-    def ballots(self) -> list[Ballot]:
-        """Conclude on every subject. A pair that bears may be read again.
-
-        If it was cut short, only a memory that was heard out and proved false need not wait.
+        If the budget ran out, that is only one that had all its passages read, and proved false.
         """
-        judge, policy, ballots = self._context.judge.name, self._context.policy, []
-        for key, (subject, readings) in self._heard.items():
-            if self.left and (self._unheard[key] or not weightiest(readings).disposition.falsifies):
-                continue
-            read = partial(self._read, subject)
-            parts = partial(self._clauses, subject)
-            judged = judgment(self._witness, subject, readings, read, judge, policy, parts)
-            votes = None if judged else weightiest(readings).votes
-            ballots.append(Ballot(e.Asked(subject.id, subject.topic, votes), judged))
-        return ballots
+        return [
+            (memory, answers)
+            for memory, answers in self._answers.values()
+            if not self.left
+            or (memory.key not in self._cut_short and weightiest(answers).disposition.falsifies)
+        ]
+
+    def votes_to_keep(self) -> tuple[KeptVotes, ...]:
+        """All new votes if the budget ran out. Otherwise the stale ones, which lead further."""
+        return tuple(
+            KeptVotes(*_key(*pairing), opinion.votes)
+            for pairing, opinion in self._new
+            if opinion.votes and (self.left or opinion.disposition.stale)
+        )
 
     def unread(self) -> tuple[Span, ...]:
         """The passages that the judge could read beside no memory."""
-        readings = [reading for _, some in self._heard.values() for reading in some]
-        read = {reading.passage.span for reading in readings if reading.votes.readable}
-        return tuple(sorted({reading.passage.span for reading in readings} - read))
+        answers = [answer for _, some in self._answers.values() for answer in some]
+        read = {answer.passage.span for answer in answers if answer.opinion.readable}
+        return tuple(sorted({answer.passage.span for answer in answers} - read))
 
-    def _passage(self, part: int) -> Passage:
-        """An erasure may have shortened the text since it was searched."""
-        return self._passages[min(part, len(self._passages) - 1)]
+    def _affordable(self, candidates: Sequence[Candidate]) -> list[Pairing]:
+        """Their pairs, the closest memory's first, as far as the budget goes."""
+        pairings = list[Pairing]()
+        for memory in candidates:
+            kept = [x for x in memory.passages if _key(memory, x) in self._earlier]
+            wanted = len(memory.passages) - len(kept)
+            allowed = self._request.budget.spend(wanted)
+            new = (x for x in memory.passages if _key(memory, x) not in self._earlier)
+            pairings += ((memory, passage) for passage in (*kept, *islice(new, allowed)))
+            if allowed < wanted:
+                self.left += wanted - allowed
+                self._cut_short.add(memory.key)
+        return pairings
 
-    def _take_in(self, question: Question) -> Disposition | None:
-        (subject, part), votes = question, self._votes.get(question.key)
-        if votes is None:
-            self._unheard[subject.id, subject.topic] += 1
-            return None
-        reading = Reading(self._passage(part), votes, dispose(votes, self._context.policy))
-        self._heard.setdefault((subject.id, subject.topic), (subject, []))[1].append(reading)
-        return reading.disposition
+    def _words(self, memory: Candidate, passage: Passage) -> str:
+        return with_what_follows(self._request) if memory.own else passage.read(self._request.text)
 
-    def _clauses(self, subject: Subject) -> list[Clause]:
-        """A span that needs its context is read only whole."""
-        sentences = () if subject.context else self._context.language.sentences(subject.text)
-        return [clause for each in sentences for clause in clauses(subject.text, each)]
 
-    def _read(
-        self,
-        subject: Subject,
-        passages: Sequence[Passage],
-        *,
-        second: bool = False,
-        due: bool = False,
-        clause: str | None = None,
-    ) -> list[Reading]:
-        asked = evolve(subject, text=clause, updates=None) if clause else subject
-        return self._vote([(asked, passage) for passage in passages], second, due)
-
-    def _vote(
-        self, asks: Sequence[tuple[Subject, Passage]], second: bool = False, due: bool = False
-    ) -> list[Reading]:
-        if not asks:
-            return []
-        self._run.renew()
-        judge, policy = self._context.judge, self._context.policy
-        pairs = [self._pair(subject, passage, due) for subject, passage in asks]
-        try:
-            votes = list(judge.vote(pairs, Ask(policy=policy, second_opinion=second)))
-        except Exception as error:
-            cause = error if isinstance(error, Error) else repr(error)
-            raise ModelError(f"The judge {judge.name} failed: {cause}") from error
-        if len(votes) != len(pairs) or not all(isinstance(each, Votes) for each in votes):
-            raise ModelError(f"The judge {judge.name} didn't give one Votes for each pair.")
-        return [Reading(a[1], v, dispose(v, policy)) for a, v in zip(asks, votes, strict=True)]
-
-    def _pair(self, subject: Subject, passage: Passage, due: bool) -> Pair:
-        witness = self._witness
-        return Pair(
-            memory=in_context(subject.text, subject.context, subject.organisation),
-            evidence=in_context(passage.read(witness.text), witness.context, witness.organisation),
-            due=due,
-            updates=subject.updates,
-            memory_kind=subject.kind,
-            memory_source=subject.source,
-            memory_speaker=subject.speaker,
-            evidence_source=self._source,
-            evidence_speaker=witness.speaker,
-        )
+def _key(memory: Candidate, passage: Passage) -> tuple[str, str | None, int]:
+    return memory.memory_id, memory.topic, passage.number

@@ -1,19 +1,27 @@
-"""What of a chat counts: which spans of a turn are evidence, or worth keeping."""
+"""Cuts a turn into spans, has the sorter vote on each, and keeps those that state something."""
 
 import re
 from collections.abc import Mapping, Sequence
-from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
+from attrs import evolve
+
 from stilltrue.adapters.readers.english.admission import stance_in_context
 from stilltrue.adapters.readers.english.clauses import Clause, clauses
-from stilltrue.domain.values import Span, Stance
+from stilltrue.adapters.readers.english.sentences import split_sentences
+from stilltrue.application.ports.judge import Sorter
+from stilltrue.application.ports.reader import Reading, Statement, StatementKind
+from stilltrue.application.wording import in_context
+from stilltrue.domain.errors import Error, ModelError
+from stilltrue.domain.values import Span
 
 KEEP = 0.5
 """From this probability of being lasting or a standing instruction, a span is a memory."""
 ASSERTS = 0.35
 """From this probability of being the speaker's own assertion, it is evidence."""
+DEPENDENT = 0.5
+"""From this probability of needing the words before it, it keeps them as its context."""
 MOST_SPANS = 5_000
 """How many spans of a turn are read: half of them at each end."""
 LONGEST_SPAN = 1_000
@@ -27,80 +35,67 @@ _PIECE = re.compile(
     re.DOTALL,
 )
 """The rest of a sentence; or else as much as fits, up to a comma, a space or any letter."""
-_LINE = re.compile(r"^- (?:\[[^\]\n]*\] )?(.+(?:\n  .*)*)", re.MULTILINE)
 
 
-class Use(Enum):
-    """What becomes of a span."""
-
-    NOTHING = auto()
-    EVIDENCE = auto()
-    FACT = auto()
-    INSTRUCTION = auto()
-    FORGET = auto()
-
-
-class Candidate(NamedTuple):
-    """A sentence or clause of the speaker's own. `lead` is what its grammar needs before it."""
+class _Piece(NamedTuple):
+    """A sentence or clause. `before` is the one before it, and `lead` what its grammar needs."""
 
     span: Span
     before: str
     lead: str
 
 
-class Unit(NamedTuple):
-    """A span that counts, with what it can't be understood without, and how sure it is."""
-
-    span: Span
-    use: Use
-    context: str
-    stance: Stance
-    excerpt: str
-
-
-def served_lines(text: str) -> dict[Span, str]:
-    """The lines that `render` could have made, each with the first line of its memory's text.
-
-    A plain one has no sign of being ours, and is so only if a memory says just that.
-    """
-    return {each.span(): each[1].splitlines()[0].strip() for each in _LINE.finditer(text)}
+def read_statements(sorter: Sorter, text: str, opening: str) -> Reading:
+    """The statements in a speaker's own words. `opening` is what was said just before."""
+    pieces, unread = _cut(text, opening), list[Span]()
+    if len(pieces) > MOST_SPANS:
+        half = MOST_SPANS // 2
+        unread.append((pieces[half].span[0], pieces[-half - 1].span[1]))
+        pieces = [*pieces[:half], *pieces[-half:]]
+    statements = _statements(text, pieces, _votes(sorter, text, pieces), opening)
+    return Reading(statements=statements, unread=tuple(unread))
 
 
-def candidates(text: str, sentences: Sequence[Span], opening: str) -> list[Candidate]:
-    """Cut a turn's own words into spans. `opening` is what was said just before the turn."""
+def _cut(text: str, opening: str) -> list[_Piece]:
     found, before = [], opening
-    for start, end in sentences:
+    for start, end in split_sentences(text):
         sentence = (bullet.end() if (bullet := _BULLET.match(text, start, end)) else start), end
-        for span, lead in _apart(clauses(text, sentence)):
-            for piece in _pieces(text, span):
-                found.append(Candidate(piece, before, text[slice(*lead)] if lead else ""))
-                before, lead = text[slice(*piece)], None
+        for clause, lead in _apart(clauses(text, sentence)):
+            for span in _short_enough(text, clause):
+                found.append(_Piece(span, before, text[slice(*lead)] if lead else ""))
+                before, lead = text[slice(*span)], None
     return found
 
 
-def within_limit(spans: Sequence[Candidate]) -> tuple[Sequence[Candidate], tuple[Span, ...]]:
-    """The spans that are read, and the stretch of the turn that is not."""
-    if len(spans) <= MOST_SPANS:
-        return spans, ()
-    half = MOST_SPANS // 2
-    return [*spans[:half], *spans[-half:]], ((spans[half].span[0], spans[-half - 1].span[1]),)
+def _votes(sorter: Sorter, text: str, pieces: Sequence[_Piece]) -> Sequence[Mapping[str, float]]:
+    asks = [(each.before, in_context(text[slice(*each.span)], each.lead)) for each in pieces]
+    try:
+        votes = sorter.sort(asks) if asks else []
+    except Exception as error:
+        cause = error if isinstance(error, Error) else repr(error)
+        raise ModelError(f"The sorter failed: {cause}") from error
+    if len(votes) != len(asks):
+        raise ModelError(f"The sorter gave {len(votes)} answers for {len(asks)} spans.")
+    return votes
 
 
-def units(
-    text: str, spans: Sequence[Candidate], votes: Sequence[Mapping[str, float]], opening: str
-) -> list[Unit]:
-    """Read the sorter's votes. A span that can't stand alone goes with the last one that could."""
-    found, context, places = [], opening, [each.span for each in spans]
-    for place, (candidate, vote) in enumerate(zip(spans, votes, strict=True)):
-        if (use := _use(vote)) is Use.NOTHING:
+def _statements(
+    text: str, pieces: Sequence[_Piece], votes: Sequence[Mapping[str, float]], opening: str
+) -> list[Statement]:
+    """A span that can't stand alone gets, as its context, the last one that could."""
+    found, last_alone, spans = [], opening, [piece.span for piece in pieces]
+    for number, (piece, vote) in enumerate(zip(pieces, votes, strict=True)):
+        if (kind := _kind(vote)) is None:
             continue
-        needed = candidate.lead or (context if vote["dependent"] >= 0.5 else "")
-        stance, around = stance_in_context(text, places, place, place)
-        stance = Stance.SETTLED if stance.decisive else stance
-        excerpt = text[slice(*around)] if around != candidate.span and not stance.decisive else ""
-        found.append(Unit(candidate.span, use, needed, stance, excerpt))
-        if not needed and use is not Use.FORGET:
-            context = text[slice(*candidate.span)]
+        context = piece.lead or (last_alone if vote["dependent"] >= DEPENDENT else "")
+        stance, around = stance_in_context(text, spans, number, number)
+        statement = Statement(piece.span, kind, context=context)
+        if not stance.decisive:
+            excerpt = None if around == piece.span else around
+            statement = evolve(statement, stance=stance, excerpt=excerpt)
+        found.append(statement)
+        if not context and kind is not StatementKind.FORGET:
+            last_alone = text[slice(*piece.span)]
     return found
 
 
@@ -115,16 +110,20 @@ def _apart(parts: Sequence[Clause]) -> list[tuple[Span, Span | None]]:
     return found
 
 
-def _pieces(text: str, span: Span) -> list[Span]:
+def _short_enough(text: str, span: Span) -> list[Span]:
     if span[1] - span[0] <= LONGEST_SPAN:
         return [span]
     return [piece.span() for piece in _PIECE.finditer(text, *span)]
 
 
-def _use(vote: Mapping[str, float]) -> Use:
+def _kind(vote: Mapping[str, float]) -> StatementKind | None:
     lasting = vote["lasting"] + vote["instruction"]
     if vote["forget"] >= max(lasting, vote["passing"], vote["nothing"]):
-        return Use.FORGET
+        return StatementKind.FORGET
     if lasting >= KEEP:
-        return Use.INSTRUCTION if vote["instruction"] > vote["lasting"] else Use.FACT
-    return Use.EVIDENCE if lasting + vote["passing"] >= ASSERTS else Use.NOTHING
+        return (
+            StatementKind.INSTRUCTION
+            if vote["instruction"] > vote["lasting"]
+            else StatementKind.FACT
+        )
+    return StatementKind.EVIDENCE if lasting + vote["passing"] >= ASSERTS else None

@@ -40,7 +40,7 @@ export function hearing(item, { queue, signal, act }) {
         rivals.map((rival, index) => otherClaim(item, rival, rivals.length > 1 ? `Claim ${index + 2}` : "The other claim", steps)),
       ),
     );
-    fill(ballot, judged && [h("h2.label", null, "How the judge voted"), votes(judged.votes, judged.second_opinion, judged.policy)]);
+    fill(ballot, judged?.votes && [h("h2.label", null, "How the judge voted"), votes(judged.votes, judged.second_opinion, judged.policy)]);
   }
 
   // The frame reports a server that doesn't answer, and its next poll brings another try.

@@ -29,7 +29,7 @@ export function card(verdict, dryRun, policy) {
     asked(verdict.evidence?.context),
     verdict.evidence?.text && h("blockquote", null, highlighted(verdict.evidence)),
     h("p.muted", null, sentence(verdict.reason)),
-    policy && h("details", null, h("summary", null, "Votes"), votes(verdict.votes, verdict.second_opinion, policy)),
+    policy && verdict.votes && h("details", null, h("summary", null, "Votes"), votes(verdict.votes, verdict.second_opinion, policy)),
   );
 }
 

@@ -118,21 +118,22 @@ function step(each) {
       h("h3", null, each.summary),
       each.why && h("blockquote", null, stored(each.why)),
       other && h("p", null, whyLink(other, stored(other.text))),
-      each.votes && h(".judgment", null,
+      each.judge && h(".judgment", null,
         evidenceCard(".said", evidence, null, opinions(each)),
-        votes(each.votes, each.second_opinion, each.policy),
+        each.votes && votes(each.votes, each.second_opinion, each.policy),
       ),
     ),
   );
 }
 
-function opinions({ judge, disposition, second_disposition: second, stance, votes, stale_part }) {
+function opinions({ judge, disposition, second_disposition: second, dissent, stance, votes, stale_part }) {
   const fact = (name, ...value) => [h("dt", null, name), h("dd", null, value)];
   return h("dl.notes", null,
     stale_part && fact("Only about", stored(stale_part)),
     fact("Judge", h("code", null, judge)),
-    fact("Reading", words(disposition), !votes.readable && [" ", badge("unreadable", "warn")]),
+    fact("Reading", words(disposition), votes && !votes.readable && [" ", badge("unreadable", "warn")]),
     second && fact("Second opinion", words(second)),
+    dissent && fact("Dissent", words(dissent)),
     stance !== "settled" && fact("The evidence is", stance),
   );
 }

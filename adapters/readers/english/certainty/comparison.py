@@ -9,7 +9,7 @@ from stilltrue.adapters.readers.english.certainty.marker import Form, Marker
 from stilltrue.adapters.readers.english.certainty.negation import dropped_negations
 from stilltrue.adapters.readers.english.certainty.neighbours import ABOUT_CLAIMS
 from stilltrue.adapters.readers.english.certainty.qualifiers import WEAKNESS
-from stilltrue.adapters.readers.english.certainty.scope import Reading
+from stilltrue.adapters.readers.english.certainty.scope import Parse
 from stilltrue.adapters.readers.english.certainty.words import Phrases, content
 from stilltrue.domain.values import Stance
 
@@ -22,7 +22,7 @@ _LOCAL = Phrases("may|might|could|should \\w+|probably|possibly|likely|unclear|u
 _TYING = Phrases("when|whenever|once|after|with|without|only|upon|until|requires?|needs?|depends?")
 
 
-def dropped(source: Reading, statement: Reading) -> Iterator[str]:
+def dropped(source: Parse, statement: Parse) -> Iterator[str]:
     """Yield the source's words that the statement can't do without, and does."""
     if not source.clauses:
         return
@@ -36,7 +36,7 @@ def dropped(source: Reading, statement: Reading) -> Iterator[str]:
         yield from dropped_negations(source, statement)
 
 
-def _dropped_markers(source: Reading, statement: Reading) -> Iterator[Marker]:
+def _dropped_markers(source: Parse, statement: Parse) -> Iterator[Marker]:
     said, own = statement.content, statement.stance
     tied = any(_TYING.within(clause.line) for clause in statement.clauses) or any(
         marker.form is not Form.WORD for marker in statement.markers
@@ -77,7 +77,7 @@ def _dropped_markers(source: Reading, statement: Reading) -> Iterator[Marker]:
             yield marker
 
 
-def _limits_kept(source: Reading, marker: Marker, spoken: set[str]) -> bool:
+def _limits_kept(source: Parse, marker: Marker, spoken: set[str]) -> bool:
     """Whether "except on Windows" did not become "on Windows"."""
     return source.clauses[marker.clause].link != "except" or bool(
         spoken & {"except", "not", "but", "apart", "excluding", "other", "outside"}

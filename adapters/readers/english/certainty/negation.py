@@ -7,7 +7,7 @@ from attrs import frozen
 
 from stilltrue.adapters.readers.english.certainty.clauses import Clause
 from stilltrue.adapters.readers.english.certainty.marker import Form
-from stilltrue.adapters.readers.english.certainty.scope import Reading
+from stilltrue.adapters.readers.english.certainty.scope import Parse
 from stilltrue.adapters.readers.english.certainty.words import Phrases, content, vocabulary
 from stilltrue.domain.values import Span
 
@@ -58,7 +58,7 @@ class Denial:
     bound: bool
 
 
-def dropped_negations(source: Reading, statement: Reading) -> Iterator[str]:
+def dropped_negations(source: Parse, statement: Parse) -> Iterator[str]:
     """Yield each negation of the source whose scope the statement affirms."""
     said = statement.content
     known = source.content
@@ -83,9 +83,9 @@ def dropped_negations(source: Reading, statement: Reading) -> Iterator[str]:
             yield denial.wording
 
 
-def negations(reading: Reading) -> Iterator[Span]:
+def negations(parse: Parse) -> Iterator[Span]:
     """Yield where the text denies something."""
-    return (denial.span for denial in _denials(reading))
+    return (denial.span for denial in _denials(parse))
 
 
 def _restates(
@@ -103,7 +103,7 @@ def _verbal(denial: Denial) -> bool:
     return not denial.wording.lower().startswith("without")
 
 
-def _denials(source: Reading) -> Iterator[Denial]:
+def _denials(source: Parse) -> Iterator[Denial]:
     uses = Counter(stem for clause in source.clauses for stem in clause.content)
     # The "not" of "not sure" belongs to the hedge. That of "don't think" is the claim's.
     marked = {

@@ -3,7 +3,7 @@
 from stilltrue.adapters.readers.english.certainty.asides import TAG
 from stilltrue.adapters.readers.english.certainty.lexicon.parts import CLAIM, EVIDENCE
 from stilltrue.adapters.readers.english.certainty.marker import Form, Marker
-from stilltrue.adapters.readers.english.certainty.scope import Reading, read
+from stilltrue.adapters.readers.english.certainty.scope import Parse, read
 from stilltrue.adapters.readers.english.certainty.words import Phrases, content, gap, vocabulary
 from stilltrue.domain.values import Stance
 
@@ -51,24 +51,24 @@ def trailing(sentence: str) -> Stance:
     """Return the stance that a sentence lends to the one before it."""
     if len(sentence) > LONGEST or _introduces(sentence):
         return Stance.SETTLED
-    reading = read(sentence, continues=True)
-    line = " ".join(clause.line for clause in reading.clauses)
-    if reading.stance is Stance.REFUTED:
+    parse = read(sentence, continues=True)
+    line = " ".join(clause.line for clause in parse.clauses)
+    if parse.stance is Stance.REFUTED:
         # A claim that its own text takes back is no ground to retire anything.
         taken_back = _OF_THE_CLAIM.within(line) and not _CORRECTING.opens(line)
         return Stance.DISPUTED if taken_back else Stance.SETTLED
     qualifies = any(
-        marker.form is Form.QUALIFIER and marker.clause <= 1 and not _has_own_claim(reading, marker)
-        for marker in reading.markers
+        marker.form is Form.QUALIFIER and marker.clause <= 1 and not _has_own_claim(parse, marker)
+        for marker in parse.markers
     )
     if (
-        _bare(reading, line)
+        _bare(parse, line)
         or (qualifies and _POINTS_BACK.within(line))
-        or (reading.stance.distorting and _OF_THE_EVIDENCE.opens(line))
-        or (reading.stance is Stance.DISPUTED and _OF_THE_CLAIM.within(line))
-        or (_PROVISO.opens(line) and len(reading.clauses) == 1)
+        or (parse.stance.distorting and _OF_THE_EVIDENCE.opens(line))
+        or (parse.stance is Stance.DISPUTED and _OF_THE_CLAIM.within(line))
+        or (_PROVISO.opens(line) and len(parse.clauses) == 1)
     ):
-        return reading.stance
+        return parse.stance
     return Stance.SETTLED
 
 
@@ -76,22 +76,22 @@ def leading(sentence: str, opens_paragraph: bool) -> Stance:
     """Return the stance that a sentence lends to the one after it."""
     if len(sentence) > LONGEST:
         return Stance.SETTLED
-    reading = read(sentence)
-    line = " ".join(clause.line for clause in reading.clauses)
-    if reading.stance in (Stance.DISPUTED, Stance.REFUTED) and not _introduces(sentence):
+    parse = read(sentence)
+    line = " ".join(clause.line for clause in parse.clauses)
+    if parse.stance in (Stance.DISPUTED, Stance.REFUTED) and not _introduces(sentence):
         return Stance.SETTLED  # It answers something earlier; what follows is the correction.
     if _introduces(sentence):
-        lends = _bare(reading, line) or len(_subject(reading)) <= 3
+        lends = _bare(parse, line) or len(_subject(parse)) <= 3
     else:
-        lends = _bare(reading, line) and (opens_paragraph or not _POINTS_BACK.within(line))
+        lends = _bare(parse, line) and (opens_paragraph or not _POINTS_BACK.within(line))
     if not lends:
         return Stance.SETTLED
-    return Stance.DISPUTED if reading.stance is Stance.REFUTED else reading.stance
+    return Stance.DISPUTED if parse.stance is Stance.REFUTED else parse.stance
 
 
-def _has_own_claim(reading: Reading, qualifier: Marker) -> bool:
+def _has_own_claim(parse: Parse, qualifier: Marker) -> bool:
     """Whether a qualifier follows a claim in its own sentence, and so belongs to that."""
-    opening = reading.clauses[0]
+    opening = parse.clauses[0]
     return opening.words[-1].end <= qualifier.start and bool(opening.content - ABOUT_CLAIMS)
 
 
@@ -99,21 +99,21 @@ def _introduces(sentence: str) -> bool:
     return sentence.rstrip("*_").endswith(":") or sentence.startswith("#")
 
 
-def _bare(reading: Reading, line: str) -> bool:
+def _bare(parse: Parse, line: str) -> bool:
     """Whether the sentence has no subject of its own, or none but who said or doubts it."""
-    subject = _subject(reading)
-    if any(marker.form is Form.QUESTION for marker in reading.markers):
+    subject = _subject(parse)
+    if any(marker.form is Form.QUESTION for marker in parse.markers):
         return bool(TAG.opens(line) or (not subject and _CHECKING.within(line)))
     if _SAYS_SO.within(line):
         return len(subject) <= 4
-    return len(subject) <= (2 if reading.stance is Stance.DISPUTED else 0)
+    return len(subject) <= (2 if parse.stance is Stance.DISPUTED else 0)
 
 
-def _subject(reading: Reading) -> frozenset[str]:
-    marked = [each for each in reading.markers if each.form is not Form.QUALIFIER]
+def _subject(parse: Parse) -> frozenset[str]:
+    marked = [each for each in parse.markers if each.form is not Form.QUALIFIER]
     unmarked = (
         word.text
-        for clause in reading.clauses
+        for clause in parse.clauses
         for word in clause.words
         if not any(marker.start <= word.start < marker.end for marker in marked)
     )

@@ -24,15 +24,15 @@ def stance_of_report(text: str) -> Stance:
 
     A plan retires nothing, so only the report is at stake. Admission still sees the doubt.
     """
-    reading = read(text)
+    parse = read(text)
 
     def of_a_plan(marker: Marker) -> bool:
         if not (marker.clause and marker.stance is Stance.HEDGED and marker.form is Form.WORD):
             return False
-        report, clause = reading.clauses[marker.clause - 1 : marker.clause + 1]
+        report, clause = parse.clauses[marker.clause - 1 : marker.clause + 1]
         plan = _PLAN.opens(clause.line)
         if not (plan and _DONE.opens(report.line)):
             return False
         return marker.end <= clause.words[: len(plan[0].split()) + 1][-1].end
 
-    return evolve(reading, markers=tuple(m for m in reading.markers if not of_a_plan(m))).stance
+    return evolve(parse, markers=tuple(m for m in parse.markers if not of_a_plan(m))).stance

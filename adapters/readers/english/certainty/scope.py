@@ -31,7 +31,7 @@ from stilltrue.domain.values import Stance
 
 
 @frozen
-class Reading:
+class Parse:
     text: str
     clauses: tuple[Clause, ...]
     markers: tuple[Marker, ...]
@@ -57,7 +57,7 @@ _ABOUT_A_CLAIM = (
 )
 
 
-def read(text: str, continues: bool = False) -> Reading:
+def read(text: str, continues: bool = False) -> Parse:
     """Find the markers. A text that `continues` another may open with a qualifier of it."""
     clauses: list[Clause] = []
     found: list[Marker] = []
@@ -78,7 +78,7 @@ def read(text: str, continues: bool = False) -> Reading:
     if not asserts:
         found, set_aside = set_aside, []
     found.sort(key=lambda marker: marker.start)
-    return Reading(text, tuple(clauses), tuple(weigh_refutations(found, clauses)), tuple(set_aside))
+    return Parse(text, tuple(clauses), tuple(weigh_refutations(found, clauses)), tuple(set_aside))
 
 
 def _is_a_name(marker: Marker, text: str) -> bool:

@@ -13,7 +13,7 @@ from itertools import groupby, takewhile
 
 from stilltrue.adapters.readers.english.certainty.marker import Form
 from stilltrue.adapters.readers.english.certainty.negation import NEGATIVE_SENSE, negations
-from stilltrue.adapters.readers.english.certainty.scope import Reading
+from stilltrue.adapters.readers.english.certainty.scope import Parse
 from stilltrue.adapters.readers.english.certainty.words import vocabulary
 from stilltrue.adapters.readers.english.support.quantities import Quantity
 from stilltrue.adapters.readers.english.support.senses import FRAMING, OPPOSED
@@ -32,7 +32,7 @@ _BEFORE_A_THING = vocabulary(
 )
 
 
-def unsupported(statement: Reading, sentence: Terms, before: Terms, heading: Terms) -> list[str]:
+def unsupported(statement: Parse, sentence: Terms, before: Terms, heading: Terms) -> list[str]:
     """Return the statement's words that have no support.
 
     `before` is the text just before the sentence, and `heading` what it stands under. They may
@@ -45,7 +45,7 @@ def unsupported(statement: Reading, sentence: Terms, before: Terms, heading: Ter
 
 
 class _Comparison:
-    def __init__(self, reading: Reading, sentence: Terms, before: Terms, heading: Terms) -> None:
+    def __init__(self, reading: Parse, sentence: Terms, before: Terms, heading: Terms) -> None:
         self._reading, self._said = reading, Terms(reading.text)
         self._sentence, self._before, self._heading = sentence, before, heading
         # "Yesterday" may be stored as its date.

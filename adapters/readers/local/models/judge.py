@@ -102,7 +102,7 @@ def clears(votes: Votes, policy: Policy, least: float = CLEARS_FROM) -> bool:
     return votes.still_true >= least and not disposition.against and not backs
 
 
-def standing(small: Votes, large: Votes, policy: Policy) -> Votes:
+def prevailing(small: Votes, large: Votes, policy: Policy) -> Votes:
     """The large model's votes, unless it can't tell and the small one was nearly sure."""
     tied = dispose(large, policy) is Disposition.UNCERTAIN
     return small if tied and clears(small, policy, BREAKS_A_TIE_FROM) else large
@@ -123,7 +123,7 @@ def _cascade(
     for i, logits in zip(passed, encoders.run(LARGE, [sequences[i] for i in passed]), strict=True):
         doubt = round(encoders.chance(front[i]["doubt"]), 4)
         large = evolve(_votes(logits, LARGE.name), doubt=doubt)
-        votes[i] = standing(votes[i], large, policy) if in_english[i] else large
+        votes[i] = prevailing(votes[i], large, policy) if in_english[i] else large
     return votes
 
 

@@ -23,7 +23,7 @@ def desk(desk):
 
 def turns(desk):
     with desk.store() as store, context_of(store).reading() as work:
-        return [work.text(row.id) for row in work.reader.rows(Query(kind=Kind.TURN))]
+        return [work.text(row.id) for row in work.stored.rows(Query(kind=Kind.TURN))]
 
 
 def move_script(desk):

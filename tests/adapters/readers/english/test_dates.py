@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stilltrue.adapters.readers.english.dates import timing
-from stilltrue.domain.text.timing import Timing
+from stilltrue.domain.values import Timing
 
 ZONE = timezone(timedelta(hours=-7))
 TUESDAY = datetime(2025, 6, 10, 12, tzinfo=ZONE)

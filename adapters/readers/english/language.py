@@ -1,0 +1,58 @@
+"""English, as the application's `Language` port asks for it."""
+
+from stilltrue.adapters.readers import secrets
+from stilltrue.adapters.readers.english import agreement, certainty
+from stilltrue.adapters.readers.english.admission import Document
+from stilltrue.adapters.readers.english.datings import datings
+from stilltrue.adapters.readers.english.envelope import envelope
+from stilltrue.adapters.readers.english.passages import passages
+from stilltrue.adapters.readers.english.quoted import not_own
+from stilltrue.adapters.readers.english.replies import not_new
+from stilltrue.adapters.readers.english.sentences import split_sentences
+from stilltrue.adapters.readers.english.voice import needs_speaker, voice
+from stilltrue.application.ports.language import Passage, Words
+from stilltrue.domain.values import blanked
+
+_SENTENCES_BACK = 3
+"""How many sentences from a message's end its question may be."""
+_LOOKED_AT = 20
+"""How many times the length that is wanted is looked at, of a message's end. Masking is slow."""
+
+
+class English:
+    """The port says what each method answers."""
+
+    dates = staticmethod(datings)
+    mask = staticmethod(secrets.mask)
+    stance = staticmethod(certainty.read_stance)
+    asserted_stance = staticmethod(certainty.asserted_stance)
+    corrects = staticmethod(certainty.announces_correction)
+    voice = staticmethod(voice)
+    needs_speaker = staticmethod(needs_speaker)
+    echoes = staticmethod(agreement.echoes)
+    quotes = staticmethod(agreement.quotes)
+    has_particulars_of = staticmethod(agreement.has_particulars_of)
+
+    def passages(self, text: str) -> list[Passage]:
+        return passages(text, split_sentences(text))
+
+    def document(self, text: str) -> Document:
+        return Document(text, split_sentences(text))
+
+    def new_words(self, text: str, speaker: str | None) -> str:
+        return blanked(text, not_new(text, speaker))
+
+    def own_words(self, turn: str, speaker: str | None) -> Words:
+        wrapping = envelope(turn)
+        text = wrapping.removed(turn)
+        own = blanked(text, [*not_own(text), *not_new(text, speaker)])
+        return Words(own, speaker or wrapping.sender)
+
+    def last_sentence(self, message: str, most: int, *, question: bool = False) -> str:
+        if not message or (question and "?" not in message):
+            return ""
+        text = secrets.mask(envelope(message).removed(message)[-_LOOKED_AT * most :])
+        own = blanked(text, not_own(text))
+        last = [own[slice(*span)] for span in split_sentences(own)[-_SENTENCES_BACK:]]
+        chosen = [sentence for sentence in last if not question or sentence.endswith("?")]
+        return chosen[-1][-most:] if chosen else ""

@@ -1,0 +1,63 @@
+"""Changes that are announced for a later day."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from attrs import evolve
+
+from stilltrue.adapters.readers.english.certainty.words import content
+from stilltrue.adapters.readers.local.asking import Answer, Question, weightiest
+from stilltrue.application.ports.language import Passage
+from stilltrue.domain.dates import due_in
+from stilltrue.domain.rules.disposition import Disposition
+
+_WORD = re.compile(r"[^\W_]+")
+
+
+def change_once_due(question: Question, answers: Sequence[Answer]) -> Answer | None:
+    """The answer that shows a change once a date in the text has come, if there is one.
+
+    The dated words may be in any passage that bears, and its other sentences may hide them.
+    """
+    once_due = question._replace(due=True)
+    bearing = [x.passage for x in answers if x.disposition is not Disposition.UNRELATED]
+    if change := _dated_change(once_due, bearing):
+        return change
+    for passage in bearing:
+        if len(passage.sentences) > 1 and (change := _dated_change(once_due, passage.runs(1))):
+            # If the other sentences make it a mere proposal, that must count as a dissent.
+            (whole,) = once_due.ask([passage])
+            return whole if whole.disposition.reports_nothing else change
+    return None
+
+
+def due_date(question: Question, deciding: Passage) -> datetime | None:
+    """When a change counts from, if not at once.
+
+    A judge has no calendar, and may take "From 1 July it costs 30" for today's price. A new date
+    for a dated memory counts at once, and so does a change that is told beside an announcement.
+    """
+    request = question.asker.request
+    dating = due_in(request.dates, deciding.span)
+    if dating is None:
+        return None
+    if question.due:
+        return dating.timing.due
+    if question.memory.dates or not dating.announces:
+        return None
+    (start, end), (dated_start, dated_end) = deciding.span, dating.span
+    beside = [
+        evolve(deciding, sentences=(span,))
+        for span in ((start, dated_start), (dated_end, end))
+        if content(_WORD.findall(request.text[slice(*span)].lower()))
+    ]
+    changed_already = any(answer.disposition.falsifies for answer in question.ask(beside))
+    return None if changed_already else dating.timing.due
+
+
+def _dated_change(question: Question, passages: Sequence[Passage]) -> Answer | None:
+    datings = ((each, due_in(question.asker.request.dates, each.span)) for each in passages)
+    dated = [passage for passage, dating in datings if dating and not dating.timing.ends]
+    changes = [answer for answer in question.ask(dated) if answer.disposition.stale]
+    return weightiest(changes) if changes else None

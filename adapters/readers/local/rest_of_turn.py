@@ -1,0 +1,64 @@
+"""Whether the rest of a turn takes one of its statements back, as "Just kidding" does.
+
+No words are looked for. The judge is asked whether the statement is still true, given the
+statement and what follows it, which is how it would read the two in one observation.
+"""
+
+from functools import cached_property
+
+from stilltrue.adapters.readers.english.passages import PASSAGE_LENGTH, PASSAGE_SENTENCES
+from stilltrue.adapters.readers.english.sentences import split_sentences
+from stilltrue.adapters.readers.local.asking import Asker
+from stilltrue.application.ports.reader import Candidate, Request
+from stilltrue.domain.opinions import Opinion
+
+_LOOKED_AT = 20 * PASSAGE_LENGTH
+"""Quoted words are blank in a turn, so the speaker's next sentence may be far away."""
+
+
+def with_what_follows(request: Request) -> str:
+    """A statement, with as many of the sentences after it as a judge reads at once."""
+    end = request.start + len(request.text)
+    rest, words = request.turn[end : end + _LOOKED_AT], request.text
+    for start, stop in split_sentences(rest)[: PASSAGE_SENTENCES - 1]:
+        longer = words + (" " if start else "") + rest[start:stop]
+        if len(longer) > PASSAGE_LENGTH:
+            break
+        words = longer
+    return words
+
+
+class RestOfTurn:
+    """What follows the statement of one request. The judge is asked only when it matters."""
+
+    def __init__(self, asker: Asker) -> None:
+        self._asker, self._words = asker, with_what_follows(asker.request)
+        self._first: Opinion | None = None
+
+    def note(self, opinion: Opinion) -> None:
+        """Take the first pass's opinion of the statement's own memory, so as not to ask again."""
+        self._first = opinion
+
+    @cached_property
+    def takes_it_back(self) -> Opinion | None:
+        """The second opinion that the statement is false by the end, if the first agrees."""
+        request = self._asker.request
+        if not any(map(str.isalnum, self._words.removeprefix(request.text))):
+            return None
+        itself = Candidate(
+            memory_id="",
+            text=request.text,
+            context=request.before,
+            at=request.at,
+            source=request.source,
+            speaker=request.speaker,
+            organisation=request.organisation,
+        )
+        if not (self._first or self.opinion_of(itself)).disposition.falsifies:
+            return None
+        second = self.opinion_of(itself, second=True)
+        return second if second.disposition.falsifies else None
+
+    def opinion_of(self, memory: Candidate, *, second: bool = False) -> Opinion:
+        """How the statement and what follows it, read together, bear on a memory."""
+        return self._asker.opinions([(memory, self._words)], second=second)[0]

@@ -1,0 +1,232 @@
+"""The port to whatever reads: it is given words and memories, and says how the words bear on them.
+
+A reader decides nothing. Its reading is stored, and `rules/settlement` says what follows.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from attrs import field, frozen
+
+from stilltrue.application.ports.language import Passage
+from stilltrue.domain.events import Dating, KeptVotes
+from stilltrue.domain.opinions import Dissent, Opinion
+from stilltrue.domain.rules.disposition import Disposition, Policy
+from stilltrue.domain.rules.settlement import Voice
+from stilltrue.domain.values import Epistemic, Span, Stance
+
+SHORTLIST = 12
+"""How many of the closest memories a reader is given for each passage, unless it asks for more."""
+
+
+@frozen(kw_only=True)
+class Candidate:
+    """One topic of a memory that was live when the text was said."""
+
+    memory_id: str
+    topic: str | None = None
+    text: str
+    context: str | None = None
+    """The question or words that the memory can't be understood without."""
+    replaced: str | None = None
+    """The text that it replaced, which is no longer believed."""
+    at: datetime
+    dates: tuple[Dating, ...] = ()
+    kind: str = "fact"
+    epistemic: Epistemic = Epistemic.WORLD
+    source: str = "user"
+    speaker: str | None = None
+    organisation: str | None = None
+    own: bool = False
+    """It is the very statement that is being read, which the rest of its turn may take back."""
+    passages: tuple[Passage, ...] = ()
+    """The passages of the text that it is close to."""
+
+    @property
+    def key(self) -> tuple[str, str | None]:
+        """What a reading has at most one finding for, in each statement."""
+        return self.memory_id, self.topic
+
+
+class Candidates(Protocol):
+    """The memories that a text may bear on. None is given twice for the same passage."""
+
+    @property
+    def offered(self) -> Sequence[Candidate]:
+        """All that have been given so far."""
+
+    def closest(self, count: int = SHORTLIST) -> list[Candidate]:
+        """The `count` closest to each passage, closest first. Ask again, with more, for more."""
+
+    def beyond(self, stale: Iterable[tuple[Candidate, Passage]]) -> list[Candidate]:
+        """Those further down each passage's ranking, given the ones that it has just made stale."""
+
+
+class Budget(Protocol):
+    """How much the call that wants a reading may still spend on it."""
+
+    def spend(self, pairs: int) -> int:
+        """Ask to read so many pairs of a memory and a passage. Return how many are allowed."""
+
+    def renew(self) -> None:
+        """Call this before each call to a model, so that no other worker takes the record over."""
+
+
+@frozen(kw_only=True)
+class Request:
+    """What is to be read: an observation, a new turn of a chat, or one statement of a turn.
+
+    Every span, here and in the reading, is a pair of offsets into `text`. What the speaker only
+    quotes or signs is blank in it.
+    """
+
+    text: str
+    turn: str
+    """The whole turn that `text` is a statement of. Otherwise it is `text` again."""
+    start: int = 0
+    """Where `text` starts in `turn`."""
+    before: str = ""
+    """The question or words just before `text`, where it needs them."""
+    at: datetime
+    source: str = "user"
+    speaker: str | None = None
+    organisation: str | None = None
+    trusted: bool = True
+    stance: Stance | None = None
+    """The stance that it was filed with, if its words alone don't show that."""
+    dates: tuple[Dating, ...] = ()
+    wants_statements: bool = False
+    """`text` is a new turn, so the reading is to say which spans of it state something."""
+    candidates: Candidates
+    budget: Budget
+    policy: Policy
+    """The thresholds that any votes are to be held against."""
+    kept_votes: Sequence[KeptVotes] = ()
+    """What earlier, unfinished readings of the same text kept."""
+    could_bear: Callable[[Candidate, str], bool] | None = None
+    """If this is false of a memory and some words, no model need be asked about the two."""
+
+
+class StatementKind(StrEnum):
+    """What becomes of a statement."""
+
+    EVIDENCE = "evidence"
+    """It is checked against memories, and is stored as one only if it replaces or disputes one."""
+    FACT = "fact"
+    INSTRUCTION = "instruction"
+    FORGET = "forget"
+    """It asks for something to be forgotten."""
+
+
+@frozen
+class Statement:
+    """A span of a turn that states something."""
+
+    span: Span
+    kind: StatementKind = field(default=StatementKind.FACT, converter=StatementKind)
+    stance: Stance = field(default=Stance.SETTLED, converter=Stance, kw_only=True)
+    context: str = field(default="", kw_only=True)
+    """The words that it can't be understood without, verbatim from `text` or from `before`."""
+    excerpt: Span | None = field(default=None, kw_only=True)
+    """The statement with the sentences that qualify it, if it is not settled."""
+
+
+class MemoryClause(NamedTuple):
+    """A span of a memory's text, and the words before it that its grammar needs."""
+
+    span: Span
+    lead: Span | None = None
+
+
+@frozen(kw_only=True)
+class Finding:
+    """How the text bears on one memory."""
+
+    candidate: Candidate
+    opinion: Opinion
+    span: Span | None = None
+    """The words that decide, which become the successor if there is one. `None` is all of them."""
+    context: Span | None = None
+    """Those words with the sentences that qualify them."""
+    stance: Stance = field(default=Stance.SETTLED, converter=Stance)
+    """How settled those words are."""
+    found_by: str | None = None
+    """Who found this, if not the reader itself."""
+    second_opinion: Opinion | None = None
+    """Another look at the pair alone. No memory is retired unless this agrees."""
+    dissent: Dissent | None = None
+    """Something else in the text that speaks against a retirement."""
+    certain: bool = False
+    """The witness knows, as a file tree does, so no second opinion is needed."""
+    taken_back: bool = False
+    """The rest of the turn takes the statement back, so that it counts against no other memory."""
+    voice: Voice | None = None
+    """Whether the speaker can speak for the memory. Left out, it is told from names and words."""
+    due: datetime | None = None
+    """The later time from which the change counts."""
+    stale: tuple[Span, ...] = ()
+    """The clauses of the memory that the opinion is about, if that is not all of it."""
+    survivors: tuple[MemoryClause, ...] = ()
+    """The other clauses, which stay true and are served in its place."""
+
+    @property
+    def bears(self) -> bool:
+        """Whether the text says anything about the memory."""
+        return self.opinion.disposition is not Disposition.UNRELATED
+
+
+@frozen(kw_only=True)
+class Reading:
+    """All that a reader made of a request.
+
+    A candidate with no finding is unrelated, unless pairs are `left`: then it stays pending.
+    """
+
+    statements: Sequence[Statement] = ()
+    """In the order of the text. Only a request that `wants_statements` has any."""
+    findings: Sequence[Finding] = ()
+    unread: tuple[Span, ...] = ()
+    """What the reader was not able to read."""
+    left: int = 0
+    """How many pairs the budget didn't allow."""
+    kept_votes: tuple[KeptVotes, ...] = ()
+    """Votes to hand to a later reading of the same text, if its check stays unfinished."""
+
+
+class Reader(Protocol):
+    """Reads a text against memories. Threads may share one.
+
+    It may also have a `policy`: the thresholds for its votes, where the store is given none.
+    """
+
+    @property
+    def name(self) -> str:
+        """The reader and its version, recorded with each finding."""
+
+    def read(self, request: Request) -> Reading:
+        """Return one reading, or raise: a failure must never look like "nothing changed".
+
+        Of a new turn, a reader may give only the statements, and ask for no candidates. It is then
+        given each statement in a request of its own, with the whole turn.
+        """
+
+
+class ReadingStep(NamedTuple):
+    """What a reading has come to, after `done` of the `total` steps that are known so far."""
+
+    done: int
+    total: int
+    reading: Reading
+
+
+@runtime_checkable
+class PreviewingReader(Reader, Protocol):
+    """A reader that can show its work. With any other, a preview has a single step."""
+
+    def read_in_steps(self, request: Request) -> Iterator[ReadingStep]:
+        """Read only as far as the caller iterates. The last item has the whole reading."""
+
+    def caching(self) -> Reader:
+        """The same reader, but one that doesn't put a recent question to its model again."""

@@ -1,0 +1,66 @@
+"""What an effect brings about in other records: successors, surviving clauses and their links."""
+
+from datetime import datetime
+
+from attrs import evolve
+
+from stilltrue.domain import events as e
+from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.rules.settlement import Rule
+
+
+def links(memory: MemoryState, effect: e.Outcome) -> dict[str, e.Linked]:
+    """What an effect records on the new claim and on each surviving clause, by their ids."""
+    link = e.Linked(
+        moment=effect.moment,
+        predecessor_id=memory.id,
+        observation_id=effect.observation_id,
+        topic=effect.topic or memory.id,
+        disputes=isinstance(effect, e.Disputed | e.SentToReview),
+        planned=effect.due is not None or isinstance(effect, e.Paused),
+    )
+    clauses = {id: evolve(link, topic=id) for id in effect.survivor_ids}
+    return {effect.claim_id: link, **clauses} if effect.claim_id else clauses
+
+
+def survivor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...]) -> e.Remembered:
+    """A clause that stays true as a memory of its own. It inherits all else from the whole."""
+    lives = [said.expires_at for said in memory.sayings]
+    return evolve(
+        memory.origin,
+        moment=judged.moment,
+        whole_day=judged.whole_day,
+        observation_id=judged.observation_id,
+        expires_at=max(filter(None, lives)) if all(lives) else None,
+        dates=dates,
+        derived=True,
+        part_of=memory.id,
+        item=None,
+        slot=None,
+    )
+
+
+def successor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...]) -> e.Remembered:
+    """The deciding sentence as a memory of its own, which keeps any doubt that it was said with."""
+    return e.Remembered(
+        moment=judged.moment,
+        whole_day=judged.whole_day,
+        observation_id=judged.observation_id,
+        epistemic=memory.origin.epistemic,
+        stance=None if judged.stance.decisive else judged.stance,
+        dates=dates,
+        authority=judged.authority,
+        derived=True,
+    )
+
+
+def reopened(memory: MemoryState, undone: e.Outcome) -> datetime | None:
+    """From when a memory has missed the evidence, if undoing an effect brings it back.
+
+    Evidence from before a person backed it can do nothing, so it is not worth reading.
+    """
+    if not isinstance(undone, e.Superseded | e.Refuted) and undone.rule is not Rule.ONE_OF_SEVERAL:
+        return None
+    if any(said.moment > undone.moment for said in memory.sayings):
+        return undone.at
+    return max([undone.at, *(x.at for x in memory.decisions if isinstance(x, e.Kept | e.Restored))])
