@@ -25,28 +25,26 @@ _TAKEN_BACK = Dissent(DissentReason.TAKEN_BACK, Opinion(Disposition.UNCERTAIN))
 """The statement was taken back, yet the whole turn is against the memory too: a person decides."""
 
 
-class FollowUp:
+def findings(asker: Asker, answered: Sequence[tuple[Candidate, Sequence[Answer]]]) -> list[Finding]:
+    """The finding on each memory, given its answers from the first pass."""
+    of_itself = next((answers[0].opinion for memory, answers in answered if memory.own), None)
+    rest = RestOfTurn(asker, of_itself)
+    follow_up, found = _FollowUp(asker, rest), []
+    for memory, answers in answered:
+        if not memory.own:
+            found.append(follow_up.finding(memory, answers))
+        elif rest.takes_it_back:
+            found.append(Finding(candidate=memory, opinion=answers[0].opinion, taken_back=True))
+    return found
+
+
+class _FollowUp:
     """Asks the judge what else a finding needs. Most pairs are unrelated, and need nothing."""
 
-    def __init__(self, asker: Asker) -> None:
-        self._asker, self._request, self._rest = asker, asker.request, RestOfTurn(asker)
+    def __init__(self, asker: Asker, rest: RestOfTurn) -> None:
+        self._asker, self._request, self._rest = asker, asker.request, rest
 
-    def findings(self, answered: Sequence[tuple[Candidate, Sequence[Answer]]]) -> list[Finding]:
-        """The finding on each memory, given its answers from the first pass."""
-        # The statement's own memory goes first, since the others may need what it shows.
-        own = [self._on_itself(memory, answers[0]) for memory, answers in answered if memory.own]
-        others = [self._on(memory, answers) for memory, answers in answered if not memory.own]
-        return [*filter(None, own), *others]
-
-    def _on_itself(self, memory: Candidate, answer: Answer) -> Finding | None:
-        self._rest.note(answer.opinion)
-        if not (second := self._rest.takes_it_back):
-            return None
-        return Finding(
-            candidate=memory, opinion=answer.opinion, second_opinion=second, taken_back=True
-        )
-
-    def _on(self, memory: Candidate, answers: Sequence[Answer]) -> Finding:
+    def finding(self, memory: Candidate, answers: Sequence[Answer]) -> Finding:
         request, question, main = self._request, Question(self._asker, memory), weightiest(answers)
         if main.disposition is Disposition.UNRELATED:
             return Finding(candidate=memory, opinion=main.opinion)
@@ -57,7 +55,7 @@ class FollowUp:
         main, beside_a_question = _report_within(question, main)
         whose = self._voice(memory, main.passage)
         is_against = main.disposition.against and whose is not Voice.ANOTHER
-        taken_back = is_against and self._rest.takes_it_back is not None
+        taken_back = is_against and self._rest.takes_it_back
         if taken_back and not self._rest.opinion_of(memory).disposition.against:
             return Finding(candidate=memory, opinion=main.opinion, voice=whose, taken_back=True)
         split = Split(question, main)

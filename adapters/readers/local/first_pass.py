@@ -1,7 +1,7 @@
 """The first pass: one vote on each candidate and each passage that it is close to."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import groupby, product
 
 from stilltrue.adapters.readers.local.asking import Answer, Asker, weightiest
 from stilltrue.adapters.readers.local.rest_of_turn import with_what_follows
@@ -76,22 +76,23 @@ class FirstPass:
 
     def unread(self) -> tuple[Span, ...]:
         """The passages that the judge could read beside no memory."""
-        answers = [answer for _, some in self._answers.values() for answer in some]
+        answers = [
+            answer for memory, some in self._answers.values() if not memory.own for answer in some
+        ]
         read = {answer.passage.span for answer in answers if answer.opinion.readable}
         return tuple(sorted({answer.passage.span for answer in answers} - read))
 
     def _affordable(self, candidates: Sequence[Candidate]) -> list[Pairing]:
         """Their pairs, the closest memory's first, as far as the budget goes."""
         pairings = list[Pairing]()
-        for memory in candidates:
-            kept = [x for x in memory.passages if _key(memory, x) in self._earlier]
-            wanted = len(memory.passages) - len(kept)
-            allowed = self._request.budget.spend(wanted)
-            new = (x for x in memory.passages if _key(memory, x) not in self._earlier)
-            pairings += ((memory, passage) for passage in (*kept, *islice(new, allowed)))
-            if allowed < wanted:
-                self.left += wanted - allowed
-                self._cut_short.add(memory.key)
+        for _, same_memory in groupby(candidates, lambda each: each.memory_id):
+            topics = list(same_memory)
+            for passage, memory in product(topics[0].passages, topics):
+                if _key(memory, passage) in self._earlier or self._request.budget.spend(1):
+                    pairings.append((memory, passage))
+                else:
+                    self.left += 1
+                    self._cut_short.add(memory.key)
         return pairings
 
     def _words(self, memory: Candidate, passage: Passage) -> str:

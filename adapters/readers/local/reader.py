@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from attrs import evolve, field, frozen
 
 from stilltrue.adapters.readers.local.asking import Asker, VoteCache
-from stilltrue.adapters.readers.local.findings import FollowUp
+from stilltrue.adapters.readers.local.findings import findings
 from stilltrue.adapters.readers.local.first_pass import FirstPass, Pairing
 from stilltrue.adapters.readers.local.statements import read_statements
 from stilltrue.application.ports.judge import Judge, Sorter
@@ -76,7 +76,7 @@ class LocalReader:
 
 def _concluded(asker: Asker, first_pass: FirstPass) -> Reading:
     return Reading(
-        findings=FollowUp(asker).findings(first_pass.answers()),
+        findings=findings(asker, first_pass.answers()),
         unread=first_pass.unread(),
         left=first_pass.left,
         kept_votes=first_pass.votes_to_keep(),

@@ -31,20 +31,17 @@ def with_what_follows(request: Request) -> str:
 class RestOfTurn:
     """What follows the statement of one request. The judge is asked only when it matters."""
 
-    def __init__(self, asker: Asker) -> None:
-        self._asker, self._words = asker, with_what_follows(asker.request)
-        self._first: Opinion | None = None
-
-    def note(self, opinion: Opinion) -> None:
-        """Take the first pass's opinion of the statement's own memory, so as not to ask again."""
-        self._first = opinion
+    def __init__(self, asker: Asker, of_itself: Opinion | None) -> None:
+        """`of_itself` is the first pass's opinion of the statement's own memory, if it had one."""
+        self._asker, self._of_itself = asker, of_itself
+        self._words = with_what_follows(asker.request)
 
     @cached_property
-    def takes_it_back(self) -> Opinion | None:
-        """The second opinion that the statement is false by the end, if the first agrees."""
+    def takes_it_back(self) -> bool:
+        """Whether the statement is false by the end of what follows it."""
         request = self._asker.request
         if not any(map(str.isalnum, self._words.removeprefix(request.text))):
-            return None
+            return False
         itself = Candidate(
             memory_id="",
             text=request.text,
@@ -54,11 +51,8 @@ class RestOfTurn:
             speaker=request.speaker,
             organisation=request.organisation,
         )
-        if not (self._first or self.opinion_of(itself)).disposition.falsifies:
-            return None
-        second = self.opinion_of(itself, second=True)
-        return second if second.disposition.falsifies else None
+        return (self._of_itself or self.opinion_of(itself)).disposition.falsifies
 
-    def opinion_of(self, memory: Candidate, *, second: bool = False) -> Opinion:
+    def opinion_of(self, memory: Candidate) -> Opinion:
         """How the statement and what follows it, read together, bear on a memory."""
-        return self._asker.opinions([(memory, self._words)], second=second)[0]
+        return self._asker.opinions([(memory, self._words)])[0]
