@@ -120,7 +120,8 @@ class _Arrivals:
                 )
             if entry:
                 self._states[key] = evolve(raw.id, self._states.get(key), entry.event)
-                raw = raw._replace(state=encode(entry)[1])
+                topic, state = encode(entry)  # An upcast event gets today's name with its shape.
+                raw = raw._replace(topic=topic, state=state)
         except _DAMAGE as error:
             raise _refusal(number, f"is out of place: {error}") from error
         self._latest[key] = raw.version, number, has_texts

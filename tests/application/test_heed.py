@@ -1,8 +1,9 @@
 import pytest
 
+from stilltrue import Disposition
 from stilltrue.application.commands import heed
 from stilltrue.application.commands.listen import listen
-from stilltrue.application.inputs import NewObservation
+from stilltrue.application.inputs import ChatOptions
 from stilltrue.application.messages import messages_of
 from stilltrue.application.store import context_of
 from tests.world import day
@@ -41,6 +42,20 @@ def test_a_rival_tool_puts_a_line_in_doubt_though_the_judge_sees_nothing(store):
     closer = {f"We use pnpm now, in package {n}.": day(1) for n in range(30)}
     found = flagged(store, {"Install with npm.": day(1), **closer})
     assert found == {"Install with npm.": ("We use pnpm now.", False)}
+
+
+@pytest.mark.parametrize("voted", Disposition)
+def test_the_table_of_rivals_only_adds_doubt_where_the_judge_saw_no_conflict(store, voted):
+    store.judge.script = lambda pair: voted
+    say(store, "We use pnpm now.")
+    flagged(store, {"Use npm.": day(1)})
+    mirror = store.within("default/instructions")
+    line = mirror.memories(["active", "needs_review", "superseded", "refuted"])[0]
+    (step,) = (step for step in mirror.why(line.id).steps if step.event == "Judged")
+    if voted in ("unrelated", "confirmed"):
+        assert (step.disposition, step.judge, step.votes) == ("uncertain", "rival tools", None)
+    else:
+        assert (step.disposition, step.judge) == (voted, "scripted")
 
 
 def test_words_with_nothing_in_common_with_a_line_are_not_held_against_it(store):
@@ -98,7 +113,7 @@ def test_many_lines_are_taken_in_batches(store, monkeypatch):
 
 def test_words_that_nobody_vouches_for_only_put_a_line_in_doubt_until_the_user_says_them(store):
     turn = messages_of({"role": "user", "content": "The door is blue."})
-    listen(context_of(store), turn, NewObservation("(a turn)"), defer=False, vouched=False)
+    listen(context_of(store), turn, ChatOptions(vouched=False), defer=False)
     assert flagged(store) == {"The door is red.": ("The door is blue.", False)}
     say(store, "The door is blue.", key="typed")
     assert flagged(store) == {"The door is red.": ("The door is blue.", True)}

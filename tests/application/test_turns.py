@@ -8,9 +8,9 @@ import pytest
 from langchain_core.messages import HumanMessage
 
 from stilltrue import Skipped
-from stilltrue.adapters.readers.local import statements as listening
+from stilltrue.adapters.readers.local import statements
 from stilltrue.application.commands.listen import listen, vouch
-from stilltrue.application.inputs import NewObservation
+from stilltrue.application.inputs import ChatOptions
 from stilltrue.application.messages import messages_of
 from stilltrue.application.store import context_of
 from stilltrue.testing import ScriptedSorter
@@ -203,7 +203,7 @@ def test_every_word_of_a_long_sentence_is_kept(store, joint):
 
 
 def test_what_lies_past_the_limit_is_reported_and_never_expires(store, clock, monkeypatch):
-    monkeypatch.setattr(listening, "MOST_SPANS", 2)
+    monkeypatch.setattr(statements, "MOST_SPANS", 2)
     (report,) = store.listen(users(f"Why? {RED} {FLAT} How?")).reports
     expire(store, clock)
     assert report.unread == store.report(report.observation_id).unread == (f"{RED} {FLAT}",)
@@ -362,8 +362,8 @@ def test_an_envelope_gives_its_senders_words_and_name(store, text, kept):
 
 
 def unvouched(store, text):
-    like = NewObservation("(a turn)")
-    heard = listen(context_of(store), messages_of(user(text)), like, defer=True, vouched=False)
+    options = ChatOptions(vouched=False)
+    heard = listen(context_of(store), messages_of(user(text)), options, defer=True)
     return heard.reports[0].observation_id
 
 

@@ -5,8 +5,9 @@ from functools import reduce
 
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import evolve
+from stilltrue.domain.opinions import Opinion
 from stilltrue.domain.rules.disposition import Policy
-from stilltrue.domain.rules.effects import changes, rule_on
+from stilltrue.domain.rules.effects import changes, settle_all
 from stilltrue.domain.rules.validity import standing
 from stilltrue.domain.values import Moment, Tier
 from stilltrue.testing import votes_for
@@ -28,13 +29,14 @@ def repeated(when, ttl=None, number=2, **fields):
 
 def judged(when, answer="superseded", id=None, *, second=None, tier=Tier.OBSERVATION, **fields):
     """The observation `o<when>`, whose claim is `c<when>`. The second opinion agrees."""
+    policy = fields.pop("policy", Policy())
     defaults = {
         "observation_id": id or f"o{when}",
         "claim_id": f"c{id or when}",
-        "votes": votes_for(answer),
-        "second_opinion": votes_for(second or answer),
-        "judge": "scripted",
-        "policy": Policy(),
+        "opinion": Opinion.of(votes_for(answer), policy),
+        "second_opinion": Opinion.of(votes_for(second or answer), policy),
+        "found_by": "scripted",
+        "policy": policy,
         "span": (0, 1),
         "context": (0, 1),
     }
@@ -82,6 +84,6 @@ def reviews(state, when=1000):
     return [review.rule for review in standing(state, day(when)).reviews]
 
 
-def rulings(state, policy=None):
-    """The action and the rule of each judgment, in the order said."""
-    return [f"{x.settlement.action} {x.settlement.rule}" for x in rule_on(state, policy)]
+def settlements(state, policy=None):
+    """The action and the rule of each finding, in the order said."""
+    return [f"{x.settlement.action} {x.settlement.rule}" for x in settle_all(state, policy)]

@@ -5,6 +5,8 @@ from attrs import evolve
 
 from stilltrue import Epistemic, Policy, Stance, Status, Voice, Votes
 from stilltrue.domain import events as e
+from stilltrue.domain import successors
+from stilltrue.domain.opinions import Dissent, DissentReason, Opinion
 from stilltrue.domain.rules import effects
 from stilltrue.domain.rules.validity import standing
 from stilltrue.domain.values import Tier
@@ -18,8 +20,8 @@ from tests.domain.records import (
     moment,
     observation,
     repeated,
-    rulings,
     said,
+    settlements,
     status,
     then,
 )
@@ -32,6 +34,10 @@ DISSENT = {"second": "confirmed"}
 UNASSERTED = evolve(votes_for("confirmed"), asserts=0.0)
 BOTH = decided(e.Kept, 1, both=True, others=("c2",))
 TWO_TOPICS = [said(1, derived=True), linked(1, "a"), linked(1, "b")]
+REASSERTED = Dissent(DissentReason.REASSERTED, Opinion.of(votes_for("confirmed"), Policy()))
+NO_VOTES = {"opinion": Opinion("superseded"), "second_opinion": None}
+SLOT = {**NO_VOTES, "certain": True, "by_slot": True}
+ROOF, DOOR = e.Survivor("roof", (0, 4)), e.Survivor("door", (5, 9))
 
 STORIES = {
     "a change": ([judged(1)], ["supersede decisive"]),
@@ -113,9 +119,9 @@ STORIES = {
         [judged(1, **HEDGED), e.Held(observation_id="o1")],
         ["dispute not_decisive"],
     ),
-    "kept since": ([KEEP, judged(1)], ["none outranked"]),
-    "restored since": ([judged(1), decided(e.Restored, 5)], ["none outranked"]),
-    "a guess, kept since": ([judged(1, **HEDGED), KEEP], ["none outranked"]),
+    "kept since": ([KEEP, judged(1)], ["none backed"]),
+    "restored since": ([judged(1), decided(e.Restored, 5)], ["none backed"]),
+    "a guess, kept since": ([judged(1, **HEDGED), KEEP], ["none backed"]),
     "a review, kept since": ([judged(1, **DISSENT), KEEP], ["review second_opinion"]),
     "confirmed, kept since": ([judged(1, "confirmed"), KEEP], ["confirm confirmed"]),
     "kept before": ([KEEP, judged(6)], ["supersede decisive"]),
@@ -190,6 +196,39 @@ STORIES = {
         [*TWO_TOPICS, judged(2, "uncertain", topic="a"), judged(3, topic="b")],
         ["review uncertain", "review one_of_several"],
     ),
+    "a dissent outweighs the second opinion": (
+        [judged(1, dissent=REASSERTED)],
+        ["review second_opinion"],
+    ),
+    "no votes, and no second opinion": ([judged(1, **NO_VOTES)], ["review second_opinion"]),
+    "a witness that knows": ([judged(1, **NO_VOTES, certain=True)], ["supersede decisive"]),
+    "a slot ends every topic": ([*TWO_TOPICS, judged(2, **SLOT)], ["supersede slot"]),
+    "a slot, too late": ([judged(1), judged(2, **SLOT)], ["supersede decisive", "none not_live"]),
+    "taken back": ([judged(1, taken_back=True)], ["none taken_back"]),
+    "its own words, taken back": ([judged(1, taken_back=True, echo=True)], ["review taken_back"]),
+    "for a time": ([judged(1, temporary=True)], ["pause temporary"]),
+    "a higher memory": ([said(authority=1), judged(1)], ["review authority"]),
+    "not vouched for": ([judged(1, vouched=False)], ["review unvouched"]),
+    "a guess at a plan": ([judged(1, due=day(9), **HEDGED)], ["none not_a_report"]),
+    "a plan, kept before its day": ([judged(1, due=day(9)), KEEP], ["supersede decisive"]),
+    "a plan, kept on its day": ([judged(1, due=day(5)), KEEP], ["none backed"]),
+    "a plan for a frozen memory": (
+        [decided(e.Frozen, 1), judged(2, due=day(9))],
+        ["supersede decisive"],
+    ),
+    "a plan for a part": ([judged(1, due=day(9), survivors=(ROOF,))], ["supersede partial"]),
+    "a part of one of two topics": (
+        [*TWO_TOPICS, judged(2, topic="a", survivors=(ROOF,))],
+        ["supersede decisive"],
+    ),
+    "a person agreed that a part is false": (
+        [judged(1, "contradicted", survivors=(ROOF,), **DISSENT), RETIRE],
+        ["refute upheld"],
+    ),
+    "they dismissed it before they retired the memory": (
+        [judged(1, **DISSENT), decided(e.Dismissed, 2, evidence_ids=("o1",)), RETIRE],
+        ["review second_opinion"],
+    ),
     "withdrawn": ([judged(1), e.Unsaid(number=1)], ["none not_live"]),
     "a successor with no link": ([said(derived=True), judged(1)], ["none not_live"]),
 }
@@ -197,7 +236,7 @@ STORIES = {
 
 @pytest.mark.parametrize(("history", "expected"), STORIES.values(), ids=STORIES)
 def test_a_vote_is_settled_against_the_memory_as_it_stood(history, expected):
-    assert rulings(memory(*history)) == expected
+    assert settlements(memory(*history)) == expected
 
 
 @pytest.mark.parametrize(
@@ -254,10 +293,10 @@ def test_a_confirmation_that_waited_keeps_its_own_date():
 def test_a_vote_is_read_by_its_own_policy_unless_another_is_tried():
     unsure, wary = Votes(bears=1, still_true=0.2, replaces=1), Policy(contradict_max=0.1)
     bold, careful = memory(judged(1, unsure)), memory(judged(1, unsure, policy=wary))
-    assert rulings(bold, wary) == rulings(careful) == ["review uncertain"]
-    assert rulings(careful, Policy()) == rulings(bold) == ["supersede decisive"]
+    assert settlements(bold, wary) == settlements(careful) == ["review uncertain"]
+    assert settlements(careful, Policy()) == settlements(bold) == ["supersede decisive"]
     assert [type(x) for x in effects.changes(bold, wary)] == [e.Undone, e.SentToReview]
-    assert effects.rule_on(bold, wary)[0].disposition == "uncertain"
+    assert effects.settle_all(bold, wary)[0].judged.disposition == "uncertain"
 
 
 def test_a_late_change_undoes_only_what_came_after_it():
@@ -294,14 +333,14 @@ def test_an_observation_is_asked_only_about_what_it_could_change(history, seen, 
 def test_a_link_names_the_first_memory_of_the_chain():
     root, middle = memory(judged(1)), memory(*TWO_TOPICS[:2], judged(2, topic="a", **HEDGED))
     disputing = linked(2, "a", predecessor_id="m", disputes=True)
-    assert effects.links(root, *root.effects) == {"c1": linked(1, "m")}
-    assert effects.links(middle, *middle.effects) == {"c2": disputing}
+    assert successors.links(root, *root.effects) == {"c1": linked(1, "m")}
+    assert successors.links(middle, *middle.effects) == {"c2": disputing}
 
 
 @pytest.mark.parametrize("stance", Stance)
 def test_a_successor_keeps_its_doubt_its_date_and_whose_claim_it_is(stance):
     vote = judged(1, stance=stance, whole_day=True)
-    new = memory(effects.successor(memory(said(epistemic=Epistemic.OPINION)), vote, ()))
+    new = memory(successors.successor(memory(said(epistemic=Epistemic.OPINION)), vote, ()))
     asserts = stance in (Stance.SETTLED, Stance.REFUTED)
     assert new.own_stance is (Stance.SETTLED if asserts else stance)
     assert (new.origin.moment, new.origin.whole_day) == (vote.moment, True)
@@ -326,7 +365,7 @@ def test_a_memory_that_comes_back_owes_the_evidence_that_could_still_count(
     history, since, expected
 ):
     before = memory(*history)
-    owed_from = effects.reopened(then(before, *since), *before.effects)
+    owed_from = successors.reopened(then(before, *since), *before.effects)
     assert owed_from == (expected and day(expected))
 
 
@@ -344,3 +383,38 @@ def test_another_policy_also_decides_what_outlasts_a_keep():
     state = memory(KEEP, judged(1, Votes(bears=1, still_true=0.7), **WAITED))
     tried = add(state, *effects.changes(state, Policy(confirm_min=0.9)))
     assert (status(state), status(tried)) == (Status.ACTIVE, Status.NEEDS_REVIEW)
+
+
+def test_another_policy_moves_every_opinion_that_has_votes_and_no_other():
+    leaning = Opinion.of(Votes(bears=1, still_true=0.5), Policy())
+    bold = Policy(contradict_max=0.6, confirm_min=0.7)
+    for doubt in ({"second_opinion": leaning}, {"dissent": evolve(REASSERTED, opinion=leaning)}):
+        state = memory(judged(1, **doubt))
+        assert settlements(state) == ["review second_opinion"]
+        assert settlements(state, bold) == ["supersede decisive"]
+    assert settlements(memory(judged(1, **SLOT)), Policy(directive_min=0)) == ["supersede slot"]
+
+
+@pytest.mark.parametrize(
+    ("findings", "left"),
+    [
+        ([judged(1, survivors=(ROOF, DOOR))], ("roof", "door")),
+        ([judged(1, id="a", survivors=(ROOF, DOOR)), judged(1, survivors=(ROOF,))], ("roof",)),
+        ([judged(1, id="a", survivors=(ROOF,)), judged(1)], ()),
+        ([judged(1, id="a", survivors=(ROOF,)), judged(1, due=day(9))], ("roof",)),
+        ([judged(1, id="a", survivors=(ROOF,)), judged(1, **DISSENT)], ("roof",)),
+        ([judged(1, survivors=(ROOF,), due=day(9))], ()),
+        ([judged(1, survivors=(ROOF,), **DISSENT)], ()),
+    ],
+)
+def test_a_clause_survives_only_if_nothing_of_its_moment_retires_it(findings, left):
+    assert effects.settle_all(memory(*findings))[0].effect.survivor_ids == left
+
+
+@pytest.mark.parametrize(
+    ("fields", "rival"),
+    [({}, "c1"), (DISSENT, None), ({"due": day(9)}, None), ({"authority": 1, **DISSENT}, None)],
+)
+def test_a_remembered_claim_that_a_higher_memory_withstood_is_its_rival(fields, rival):
+    (effect,) = memory(said(authority=1), judged(1, **fields)).effects
+    assert (type(effect), effect.claim_id) == (e.SentToReview, rival)

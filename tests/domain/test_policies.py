@@ -5,6 +5,7 @@ from itertools import product
 import attrs
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from stilltrue import (
     Action,
@@ -82,7 +83,19 @@ def test_text_that_the_judge_cannot_read_never_falsifies(some, policy):
     assert some.readable or not dispose(some, policy).falsifies
 
 
-_FLAGS = [field.name for field in attrs.fields(Case) if field.type is bool]
+_FLAGS = [
+    "trusted",
+    "frozen",
+    "readable",
+    "echo",
+    "denies",
+    "simultaneous",
+    "doubted",
+    "outranked",
+    "vouched",
+]
+_FURTHER_FLAGS = [x.name for x in attrs.fields(Case) if x.type is bool and x.name not in _FLAGS]
+"""What a memory's history, a date or the rest of a turn adds. Their defaults add nothing."""
 _RETIRING = {"disposition": Disposition.SUPERSEDED, "second_opinion": Disposition.CONTRADICTED}
 _FALSE = (Disposition.SUPERSEDED, Disposition.CONTRADICTED)
 
@@ -96,7 +109,7 @@ def every_case():
         "voice": Voice,
         **dict.fromkeys(_FLAGS, (False, True)),
     }
-    assert values.keys() == attrs.fields_dict(Case).keys()
+    assert values.keys() == attrs.fields_dict(Case).keys() - _FURTHER_FLAGS
     found = (Case(**dict(zip(values, each, strict=True))) for each in product(*values.values()))
     return [(case, settle(case)) for case in found]
 
@@ -168,3 +181,55 @@ def test_the_public_strategy_reaches_every_rule_often(every_case):
 def test_each_safeguard_alone_stops_a_retirement(change, action, rule):
     settlement = settle(Case(**{**_RETIRING, **change}))
     assert (settlement.action, settlement.rule) == (action, rule)
+
+
+@pytest.mark.parametrize(
+    ("flags", "change", "expected"),
+    [
+        ("", {"live": False}, "none not_live"),
+        ("certain", {"second_opinion": None}, "supersede decisive"),
+        ("by_slot", {}, "supersede slot"),
+        ("by_slot frozen", {}, "review frozen"),
+        ("taken_back", {}, "none taken_back"),
+        ("taken_back echo", {}, "review taken_back"),
+        ("taken_back echo", {"disposition": Disposition.CONFIRMED}, "none taken_back"),
+        ("both_true", {"trusted": False}, "none both_true"),
+        ("both_true", {"disposition": Disposition.CONFIRMED}, "confirm confirmed"),
+        ("temporary unseen held backed", {}, "pause temporary"),
+        ("unseen held backed", {}, "review unseen"),
+        ("held backed", {}, "review upgrade"),
+        ("backed other_topics", {}, "none backed"),
+        ("other_topics", {}, "review one_of_several"),
+        ("announced", {}, "supersede decisive"),
+        ("in_part", {}, "supersede decisive"),
+        ("announced in_part", {}, "supersede partial"),
+        ("announced in_part", {"disposition": Disposition.CONTRADICTED}, "refute partial"),
+        ("announced unseen", {"stance": Stance.HEDGED}, "none not_a_report"),
+        ("unseen backed", {"stance": Stance.HEDGED}, "review unseen"),
+        ("simultaneous derived backed", {"stance": Stance.HEDGED}, "review simultaneous"),
+        ("simultaneous", {"stance": Stance.HEDGED}, "dispute not_decisive"),
+        ("derived", {"stance": Stance.HEDGED}, "dispute not_decisive"),
+        ("backed", {"stance": Stance.HEDGED}, "none backed"),
+        ("agreed", {}, "supersede decisive"),
+        ("agreed other_topics", {}, "review one_of_several"),
+        ("agreed frozen", {}, "supersede upheld"),
+        ("agreed frozen", {"disposition": Disposition.CONTRADICTED}, "refute upheld"),
+        ("agreed frozen other_topics", {}, "review one_of_several"),
+        ("agreed", {"vouched": False}, "supersede upheld"),
+        ("agreed", {"trusted": False}, "review untrusted"),
+        ("agreed", {"stance": Stance.HEDGED}, "dispute not_decisive"),
+        ("agreed", {"disposition": Disposition.UNCERTAIN}, "review uncertain"),
+    ],
+)
+def test_what_a_history_adds_has_its_place_in_the_table(flags, change, expected):
+    settlement = settle(Case(**_RETIRING | dict.fromkeys(flags.split(), True) | change))
+    assert f"{settlement.action} {settlement.rule}" == expected
+
+
+@settings(max_examples=1000)
+@given(cases(), st.sets(st.sampled_from(_FURTHER_FLAGS), max_size=4))
+def test_only_a_person_or_a_witness_that_knows_retires_what_a_bare_case_would_not(case, flipped):
+    further = attrs.evolve(case, **{name: not getattr(case, name) for name in flipped})
+    if settle(further).action.retires:
+        assert further.trusted and further.live and not further.taken_back
+        assert settle(case).action.retires or further.agreed or further.certain

@@ -69,26 +69,7 @@ def test_the_order_is_open_only_within_a_bare_date_or_between_twins(saying, evid
     assert sayings.unordered(saying, evidence) == expected
 
 
-PLAIN, GUESS = "The door is red.", "The door may be red."
-
-
-@pytest.mark.parametrize(
-    ("text", "proposed", "stored", "contests", "filed"),
-    [
-        (PLAIN, "settled", "settled", False, None),
-        (PLAIN, "hedged", "hedged", False, "hedged"),
-        (PLAIN, "disputed", "disputed", True, "disputed"),
-        (PLAIN, "refuted", "refuted", True, "refuted"),
-        (GUESS, "settled", "hedged", False, None),
-        ("That's wrong, it is 18:00.", "settled", "settled", True, None),
-    ],
-)
-def test_a_memory_is_as_unsettled_as_its_words_or_its_filing(
-    text, proposed, stored, contests, filed
-):
-    stance = sayings.stored_stance(text, Stance(proposed))
-    assert stance == stored
-    assert (sayings.contests(text, stance), sayings.filed_stance(text, stance)) == (contests, filed)
+PLAIN = "The door is red."
 
 
 def mark(origin=None, **texts):

@@ -1,8 +1,6 @@
 import pytest
 
-from stilltrue import Disposition, Policy, dispose
-from stilltrue.domain.rules.tools import displaces, doubted
-from stilltrue.testing import votes_for
+from stilltrue.domain.rules.tools import displaces
 
 
 @pytest.mark.parametrize(
@@ -36,10 +34,3 @@ def test_taking_up_a_tool_displaces_its_rival(said, line):
 )
 def test_other_mentions_displace_nothing(said, line):
     assert not displaces(said, line)
-
-
-@pytest.mark.parametrize("voted", Disposition)
-def test_the_rule_only_adds_doubt_where_the_judge_saw_no_conflict(voted):
-    votes = doubted(votes_for(voted), Policy(), "We use pnpm now.", "Use npm.")
-    expected = "uncertain" if voted in ("unrelated", "confirmed") else voted
-    assert dispose(votes, Policy()) == expected

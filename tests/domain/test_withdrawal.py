@@ -4,8 +4,9 @@ import pytest
 
 from stilltrue import Rule, Status
 from stilltrue.domain import events as e
+from stilltrue.domain import hosting
+from stilltrue.domain.hosting import Listed
 from stilltrue.domain.rules import withdrawal
-from stilltrue.domain.rules.withdrawal import Listed
 from tests.domain.records import decided, judged, memory, repeated, reviews, said, status, then
 from tests.world import day
 
@@ -83,18 +84,18 @@ def test_what_has_expired_already_is_left_alone():
     ],
 )
 def test_a_listed_item_is_new_the_same_or_edited(state, stored, text, expected):
-    assert withdrawal.listed(state, stored, text) is expected
+    assert hosting.listed(state, stored, text) is expected
 
 
 @pytest.mark.parametrize(
     ("at", "expected"), [(None, None), (day(1), None), (day(2), None), (day(3), day(3))]
 )
 def test_an_edit_is_never_dated_at_or_before_what_it_edits(at, expected):
-    assert withdrawal.edited_at(at, said(2)) == expected
+    assert hosting.edited_at(at, said(2)) == expected
 
 
 def test_an_absent_item_is_hidden_at_once_and_erased_after_thirty_days():
     away = memory(said(item="k"), e.Absent(item="k", since=day(5)))
-    assert (status(away), withdrawal.erased_from(away)) == (Status.FORGOTTEN, day(35))
-    assert withdrawal.erased_from(then(away, e.Returned(item="k"))) is None
-    assert withdrawal.erased_from(then(away, e.Erased())) is None
+    assert (status(away), hosting.erased_from(away)) == (Status.FORGOTTEN, day(35))
+    assert hosting.erased_from(then(away, e.Returned(item="k"))) is None
+    assert hosting.erased_from(then(away, e.Erased())) is None

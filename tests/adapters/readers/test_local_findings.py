@@ -1,18 +1,25 @@
-"""Which reading of an observation counts, and whose word it is."""
+"""Which of the judge's answers on an observation counts, and whose word it is."""
 
 from itertools import combinations
 
 import pytest
 from attrs import evolve
 
-from stilltrue import Epistemic, Policy, Stance, Voice, Votes, dispose
-from stilltrue.adapters.readers.english.passages import Passage, passages
-from stilltrue.adapters.readers.english.sentences import split_sentences
-from stilltrue.adapters.readers.local import findings as evidence
-from stilltrue.testing import votes_for
-from tests.domain.records import observation
+from stilltrue import Epistemic, Policy, Stance, Voice, Votes
+from stilltrue.adapters.readers.english.agreement import echoes
+from stilltrue.adapters.readers.english.language import English
+from stilltrue.adapters.readers.local.asking import Answer, weightiest
+from stilltrue.application.ports.language import Words
+from stilltrue.application.store import context_of
+from stilltrue.domain import events as e
+from stilltrue.domain.values import digest
+from stilltrue.readers import Opinion, Passage
+from stilltrue.testing import ScriptedJudge, votes_for
+from tests.domain.records import decided, linked, observation, said
+from tests.world import open_world
 
 DOOR = "The door is red."
+ROOT, MEMORY, SEEN, SEEN_TOO, SAID, PARTNER, OTHER = map(digest, range(7))
 
 
 def by_words(text):
@@ -25,62 +32,58 @@ def by_words(text):
     return next((answer for word, answer in known.items() if word in text), "unrelated")
 
 
-def reading(answer, start=0, heading=""):
-    votes = votes_for(answer)
-    return evidence.Reading(
-        Passage(((start, start + 1),), heading), votes, dispose(votes, Policy())
+def answer(scripted, start=0, heading=""):
+    return Answer(
+        Passage(((start, start + 1),), heading), Opinion.of(votes_for(scripted), Policy())
     )
 
 
-def hear(text, *, judge=by_words, again=None, speaker=None, partners=None, id="o", **origin):
+def hear(text, *, judge=by_words, again=None, speaker=None, partners=None, id=SEEN, **origin):
     """What is recorded of this observation about the door. `again` is the second opinion."""
-
-    def read(some, *, second=False):
-        answers = (again if second and again else judge(each.read(text)) for each in some)
-        return [reading(x)._replace(passage=p) for p, x in zip(some, answers, strict=True)]
-
-    spans = split_sentences(text)
-    witness = evidence.Witness(
-        id=id, origin=observation(1, **origin).origin, text=text, sentences=spans, speaker=speaker
-    )
-    subject = evidence.Subject(
-        id="m",
-        topic="root",
-        text=DOOR,
-        updates=None,
-        speaker=None,
-        epistemic=Epistemic.WORLD,
-        kind="fact",
-        source="user",
-        partners=partners or {},
-    )
-    first = read(passages(text, spans))
-    return evidence.judgment(witness, subject, first, read, "scripted", Policy())
+    scripted = ScriptedJudge(lambda pair: judge(pair.evidence), again and (lambda pair: again))
+    with open_world(judge=scripted) as store:
+        with context_of(store).writing() as work:
+            work.start(ROOT, said(-2), text="The door is pink.")
+            work.record(ROOT, decided(e.Retired, -1))
+            work.start(MEMORY, said(), text=DOOR)
+            work.record(MEMORY, linked(0, ROOT))
+            for partner, words in (partners or {}).items():
+                work.start(partner, said(5), text=words)
+                work.record(MEMORY, decided(e.Reconciled, 6, rival_id=partner))
+            observed = observation(1, exhaustive=True, **origin).origin
+            work.start(id, observed, text=text, speaker=speaker)
+        assert store.catch_up().error is None
+        with context_of(store).reading() as work:
+            return next(iter(work.memory(MEMORY).findings), None)
 
 
-def meaning(votes):
-    return votes and dispose(votes, Policy())
+def meaning(opinion):
+    return opinion and opinion.disposition
 
 
-def test_the_reading_that_could_cost_most_counts_wherever_it_stands():
+def voice(memory, epistemic, owner, speaker, words):
+    return English().voice(Words(memory, owner), epistemic, Words(words, speaker))
+
+
+def test_the_answer_that_could_cost_most_counts_wherever_it_stands():
     rising = "unrelated directive hypothetical confirmed uncertain partial contradicted superseded"
     for lighter, heavier in combinations(rising.split(), 2):
-        both = [reading(heavier, 0, "Under a heading"), reading(lighter, 9)]
-        assert evidence.weightiest(both) == evidence.weightiest(both[::-1]) == both[0]
+        both = [answer(heavier, 0, "Under a heading"), answer(lighter, 9)]
+        assert weightiest(both) == weightiest(both[::-1]) == both[0]
 
 
 @pytest.mark.parametrize(
     ("winner", "loser"),
     [
-        (reading("contradicted", 0, "Heading"), reading(Votes(bears=1, still_true=0.2), 9)),
-        (reading("contradicted", 0, "Heading"), reading(Votes(bears=0.8, still_true=0), 9)),
-        (reading("contradicted", 0), reading("contradicted", 9, "Heading")),
-        (reading(Votes(bears=0.98, still_true=0), 9), reading("contradicted", 0)),
+        (answer("contradicted", 0, "Heading"), answer(Votes(bears=1, still_true=0.2), 9)),
+        (answer("contradicted", 0, "Heading"), answer(Votes(bears=0.8, still_true=0), 9)),
+        (answer("contradicted", 0), answer("contradicted", 9, "Heading")),
+        (answer(Votes(bears=0.98, still_true=0), 9), answer("contradicted", 0)),
     ],
     ids=["surer it is false", "surer it bears", "needs no heading", "later and about as sure"],
 )
-def test_among_equal_readings_one_always_wins(winner, loser):
-    assert evidence.weightiest([winner, loser]) == evidence.weightiest([loser, winner]) == winner
+def test_among_equal_answers_one_always_wins(winner, loser):
+    assert weightiest([winner, loser]) == weightiest([loser, winner]) == winner
 
 
 def test_what_does_not_bear_is_not_recorded():
@@ -126,7 +129,7 @@ def test_one_sentence_decides_with_its_own_doubt_and_any_dissent(
     text, votes, sentence, stance, second
 ):
     found = hear(text)
-    assert (meaning(found.votes), meaning(found.second_opinion)) == (votes, second)
+    assert (meaning(found.opinion), meaning(found.cross_check)) == (votes, second)
     assert (text[slice(*found.span)].removeprefix("- "), found.stance) == (sentence, stance)
 
 
@@ -153,7 +156,7 @@ def test_a_later_passage_that_only_leaves_it_standing_is_no_dissent():
     def judge(text):
         return "superseded" if "blue" in text else evolve(votes_for("confirmed"), asserts=0.0)
 
-    assert meaning(hear("- It is blue.\n- Tea.", judge=judge).second_opinion) == "superseded"
+    assert meaning(hear("- It is blue.\n- Tea.", judge=judge).cross_check) == "superseded"
 
 
 @pytest.mark.parametrize(
@@ -173,7 +176,7 @@ def test_any_doubt_in_a_filing_or_in_the_words_counts(text, filed, stance, denie
 
 def test_a_judgment_carries_what_the_fold_needs_of_its_observation():
     found = hear("It is blue.", whole_day=True, trusted=False, speaker="assistant")
-    assert (found.key, found.moment) == (("o", "root"), observation(1).origin.moment)
+    assert (found.key, found.moment) == ((SEEN, ROOT), observation(1).origin.moment)
     assert (found.whole_day, found.trusted, found.voice) == (True, False, Voice.ANOTHER)
 
 
@@ -186,10 +189,10 @@ def test_the_memorys_own_words_are_noticed_alone_or_within_others(text, echo, qu
 
 
 def test_a_claim_is_a_partner_the_memory_said_or_else_named_for_its_sentence():
-    text, partners = "We ate. It is blue.", {"other": "It is tall.", "partner": "It is blue"}
-    assert hear(text, partners=partners, memory_id="said").claim_id == "partner"
-    assert hear(text, memory_id="said").claim_id == "said"
-    claims = [hear(text), hear(text), hear(text, id="p"), hear("It is blue. We ate.")]
+    text, partners = "We ate. It is blue.", {OTHER: "It is tall.", PARTNER: "It is blue"}
+    assert hear(text, partners=partners, memory_id=SAID).claim_id == PARTNER
+    assert hear(text, memory_id=SAID).claim_id == SAID
+    claims = [hear(text), hear(text), hear(text, id=SEEN_TOO), hear("It is blue. We ate.")]
     assert claims[0].claim_id == claims[1].claim_id
     assert len({each.claim_id for each in claims}) == 3
 
@@ -198,7 +201,7 @@ MINE, NEWS = "My standup is at 9.", "My standup is at 10."
 
 
 @pytest.mark.parametrize(
-    ("memory", "owner", "speaker", "said", "expected"),
+    ("memory", "owner", "speaker", "words", "expected"),
     [
         (DOOR, "Maya", "Bo", "It is blue.", "entitled"),
         (DOOR, None, "The  Assistant", "It is blue.", "another"),
@@ -228,14 +231,14 @@ MINE, NEWS = "My standup is at 9.", "My standup is at 10."
         (MINE, None, "Bo", "Standup is at 10.", "entitled"),
     ],
 )
-def test_who_may_speak_for_a_memory(memory, owner, speaker, said, expected):
-    assert evidence.voice(memory, Epistemic.WORLD, owner, speaker, said) == expected
+def test_who_may_speak_for_a_memory(memory, owner, speaker, words, expected):
+    assert voice(memory, Epistemic.WORLD, owner, speaker, words) == expected
 
 
 @pytest.mark.parametrize("epistemic", Epistemic)
 def test_an_opinion_a_preference_and_an_experience_are_their_speakers_own(epistemic):
     personal = epistemic in ("opinion", "preference", "experience")
-    found = evidence.voice("Tea is best.", epistemic, "Maya", "Bo", "Coffee is best.")
+    found = voice("Tea is best.", epistemic, "Maya", "Bo", "Coffee is best.")
     assert found is (Voice.ANOTHER if personal else Voice.ENTITLED)
 
 
@@ -258,14 +261,14 @@ def test_an_opinion_a_preference_and_an_experience_are_their_speakers_own(episte
     ],
 )
 def test_an_echo_differs_only_in_spacing_its_stop_and_its_opening_capital(one, other, echo):
-    assert evidence.echoes(one, other) == evidence.echoes(other, one) == echo
+    assert echoes(one, other) == echoes(other, one) == echo
 
 
 def test_a_sentence_alone_never_overrules_the_plain_reading_of_its_passage():
     def judge(text):
         return "confirmed" if "red" in text else by_words(text)
 
-    assert meaning(hear("It was blue. Now it is red.", judge=judge).votes) == "confirmed"
+    assert meaning(hear("It was blue. Now it is red.", judge=judge).opinion) == "confirmed"
 
 
 def test_a_sentence_with_the_new_value_decides_even_a_denial():
@@ -279,3 +282,24 @@ def test_a_sentence_with_the_new_value_decides_even_a_denial():
 def test_a_harmless_introduction_is_no_second_opinion():
     found = hear("# News\n\n## Hall\n\n- It is blue.\n- Tea.", again="confirmed")
     assert meaning(found.second_opinion) == "confirmed"
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("It is blue. Lunch?", "beside_a_question"),
+        ("- It is blue.\n- It is red.", "reasserted"),
+        ("# Proposals\n\n## Hall\n\n- It is blue.\n- Tea.", "only_proposed"),
+    ],
+)
+def test_a_dissent_has_its_own_name_and_spares_the_second_opinion(text, reason):
+    found = hear(text)
+    assert (found.dissent.reason, found.second_opinion) == (reason, None)
+    assert hear("It is blue.").dissent is None
+
+
+def test_a_clause_that_holds_and_cannot_stand_alone_is_a_dissent(store):
+    memory = store.remember("I think the door is red and the roof is flat.")
+    store.observe("The door is blue.")
+    (step,) = (step for step in store.why(memory.id).steps if step.event == "Judged")
+    assert (step.dissent, store.get(memory.id).status) == ("clause_holds", "needs_review")

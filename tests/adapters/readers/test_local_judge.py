@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from stilltrue.adapters.readers.local.models import LocalJudge
-from stilltrue.adapters.readers.local.models.judge import POLICY, standing, votes_from
+from stilltrue.adapters.readers.local.models.judge import POLICY, prevailing, votes_from
 from stilltrue.adapters.readers.local.models.wording import LABELS
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.errors import ModelError
@@ -150,7 +150,7 @@ def test_a_retirement_needs_its_own_classes_to_be_high(classes, expected):
 def test_the_small_model_breaks_only_a_tie_and_only_if_nearly_sure(small, large, expected):
     first = Votes(bears=1, still_true=small, asserts=0, model="small")
     second = Votes(bears=1, still_true=large, asserts=0, model="large")
-    assert standing(first, second, POLICY).model == expected
+    assert prevailing(first, second, POLICY).model == expected
 
 
 def test_a_missing_model_is_an_error_and_not_a_vote(monkeypatch, tmp_path):

@@ -9,6 +9,7 @@ import pytest
 from stilltrue import StorageError
 from stilltrue.adapters.storage import migration
 from stilltrue.adapters.wiring import migrate_store
+from stilltrue.domain.events import Checked, Judged
 from tests.adapters.storage.support import day, processes, run_sql
 from tests.adapters.storage.test_format_1 import FIXTURES, import_into, load
 from tests.fixtures.make_format_2 import CHAT, KEYLESS, TODAY, opened, standing, users
@@ -94,3 +95,28 @@ def test_a_killed_migration_changes_nothing_and_a_whole_one_no_event(shared_db):
     assert migrate_store(shared_db).events == len(events)
     assert (run_sql(shared_db, EVENTS), migrate_store(shared_db)) == (events, None)
     assert run_sql(shared_db, keys) != before
+
+
+def test_the_votes_that_it_made_up_are_gone_and_their_findings_stand(shared_db, clock):
+    import_into(shared_db, "format-2-findings")
+    with opened(shared_db, clock) as root:
+        stores = [root.within(name) for name in root.namespaces()]
+        events = [entry.event for store in stores for entry in store.log()]
+        findings = [event for event in events if isinstance(event, Judged)]
+        assert {(x.found_by, x.disposition, x.certain) for x in findings} == {
+            ("slot", "superseded", True),
+            ("repository", "contradicted", True),
+            ("rival tools", "uncertain", False),
+        }
+        assert {(x.votes, x.second_opinion, x.policy) for x in findings} == {(None, None, None)}
+        pairs = [x for event in events if isinstance(event, Checked) for x in event.pairs]
+        assert {(x.found_by, x.votes) for x in pairs if x.found_by} == {
+            ("words", None),
+            ("veto", None),
+        }
+        assert [store.verify() for store in stores] == [[]] * 3
+        assert [live(store, status="active") for store in stores] == [
+            ["The tier is gold.", "We use pnpm now."],
+            ["Be brief."],
+            ["Lint with `tools/lint.sh`.", "The lint tools are slow."],
+        ]
