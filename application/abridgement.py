@@ -66,7 +66,11 @@ def reaches_back(memory: MemoryState, event: e.Event) -> bool:
 
 
 def _horizon(memory: MemoryState) -> datetime:
-    """A decision bears on the evidence before it, and a day with no times is never cut in two."""
+    """The time before which the record is replaced by a checkpoint.
+
+    It is after every decision, since a decision changes what the evidence before it did. It never
+    falls inside a day that something was dated by alone, since that has no order within the day.
+    """
     said: list[e.Saying | e.Judged] = [*memory.sayings, *memory.findings]
     bounds = [nlargest(RECENT, {each.at for each in said})[-1]]
     bounds += (decision.at + TICK for decision in memory.decisions)

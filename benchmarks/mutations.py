@@ -31,10 +31,8 @@ SECONDS, BYTES = 90, 4 * 2**30
 
 FOLD = ["effects", "validity", "decisions", "withdrawal", "sayings", "fold_laws"]
 TESTS = {
-    "admission": ["places", "admission", "support", "evidence"],
-    "disposition": ["policies", *FOLD, "evidence"],
+    "disposition": ["policies", *FOLD],
     "settlement": ["effects", "policies", *FOLD],
-    "evidence": ["evidence"],
 }
 """The files of `tests/domain` for a rule, likeliest first. Any other starts with its own."""
 USE_CASES = ["tests/application", "-k", "not test_laws and not real_screen"]
@@ -147,7 +145,7 @@ def passes(mutant: Mutant, stages: list[list[str]]) -> bool:
 
 
 def stages_for(path: Path, use_cases: bool) -> list[list[str]]:
-    names = dict.fromkeys(TESTS.get(path.stem, [path.stem, *FOLD, "evidence"]))
+    names = dict.fromkeys(TESTS.get(path.stem, [path.stem, *FOLD]))
     own, *rest = filter(os.path.exists, (f"tests/domain/test_{name}.py" for name in names))
     return [stage for stage in ([own], rest, USE_CASES * use_cases) if stage]
 

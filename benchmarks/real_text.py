@@ -65,7 +65,7 @@ def notes(observation: Observation, verdict: Verdict) -> Iterator[str]:
         yield f"{'stale ' * stale}pairs decided by the {model} model"
     if verdict.rule is Rule.SECOND_OPINION and (stale or (known and observation.rest_true)):
         dissent = verdict.second_opinion
-        own = not model or (dissent.model == "small" and not dissent.provisional)
+        own = not model or (dissent and dissent.model == "small" and not dissent.provisional)
         who = "second opinion" if own else "a reading of a part"
         yield f"{who} held back a {'right' if stale else 'wrong'} retirement"
 

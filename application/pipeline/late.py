@@ -1,14 +1,17 @@
 """A memory that came late, or came back, meets the observations that it missed."""
 
+from typing import NamedTuple
+
 from attrs import evolve
 
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.apply import Check, apply
 from stilltrue.application.pipeline.check import all_findings, require_candidates_taken
+from stilltrue.application.pipeline.debts import Debt, debts
 from stilltrue.application.pipeline.index import index, index_memories
 from stilltrue.application.pipeline.read import read, request_for
 from stilltrue.application.pipeline.run import Run
-from stilltrue.application.pipeline.shortlist import Debt, Only, debts, said_since
+from stilltrue.application.pipeline.shortlist import Only, said_since
 from stilltrue.application.ports.storage import Kind
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
@@ -22,10 +25,11 @@ def check_late(context: Context, memory: MemoryState, run: Run) -> list[str]:
         index(context, Kind.OBSERVATION)
         missed = evolve(said_since(memory.queued_since), not_pending=run.in_turn)
         for debt in debts(context, id, missed, run.left):
-            if debt.pairs > run.left:
+            payment = pay(context, debt, run)
+            queued += payment.queued
+            if not payment.in_full:
                 run.put_off.append(id)
                 return [other for other in queued if other != id]
-            queued += pay(context, debt, run)
         with context.writing(recent=True) as work:
             if work.memory(id).queued_since is not None:
                 work.record(id, e.CaughtUp(through=memory.version))
@@ -34,8 +38,17 @@ def check_late(context: Context, memory: MemoryState, run: Run) -> list[str]:
     return [other for other in queued if other != id]
 
 
-def pay(context: Context, debt: Debt, run: Run) -> list[str]:
-    """Read one observation against one memory. Return the memories that this queues."""
+class Payment(NamedTuple):
+    """Whether all of a debt was read, and the memories that this queued."""
+
+    in_full: bool
+    queued: list[str]
+
+
+def pay(context: Context, debt: Debt, run: Run) -> Payment:
+    """Read one observation against one memory, if the run has enough left for all of that."""
+    if debt.pairs > run.left:
+        return Payment(False, [])
     id = debt.observation.id
     with context.reading(recent=True) as work:
         request = request_for(context, work, work.observation(id), Only(), run)
@@ -49,4 +62,5 @@ def pay(context: Context, debt: Debt, run: Run) -> list[str]:
     kept = reading.kept_votes if debt.observation.pending else ()
     note = e.Checked(complete=False, kept_votes=kept)
     with context.writing(recent=True) as work:
-        return apply(context, work, id, Check(request.text, all_findings(reading, request), note))
+        queued = apply(context, work, id, Check(request.text, all_findings(reading, request), note))
+    return Payment(not reading.left, queued)

@@ -52,6 +52,8 @@ def read_turn(context: Context, id: str, run: Run) -> list[str]:
         return turn.observation_ids
     request, shortlist = _request(context, turn, texts, run)
     reading = read(context, request)
+    if reading.left and not reading.statements:
+        return []  # The reader had no budget to begin, so the turn stays pending.
     with context.writing(recent=True) as work:
         if not work.turn(id).pending:
             return []

@@ -1,16 +1,13 @@
 """Which memories are worth reading an observation against. Nothing here calls the reader."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import cache, lru_cache, partial
-from itertools import islice
-from typing import NamedTuple
+from functools import cache
 
 from attrs import evolve
 
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.index import stored_probes
 from stilltrue.application.ports.language import Passage
 from stilltrue.application.ports.reader import SHORTLIST, Candidate
 from stilltrue.application.ports.storage import Hit, Kind, Probe, Query
@@ -20,16 +17,12 @@ from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.rules.disposition import dispose
 from stilltrue.domain.rules.effects import open_topics
 from stilltrue.domain.sayings import latest
-from stilltrue.domain.values import DAY, TICK
+from stilltrue.domain.values import TICK
 
 PATIENCE = 8
 """How far past the last stale memory the candidates go on; each stale one adds another."""
 FLOOR = 0.05
 """The score below which a pair is not worth a reader's time, however few memories there are."""
-LOOKBACK = 32
-"""How many of a late memory's closest passages are looked at first."""
-SLACK = 4
-"""The places in a ranking that an observation's own successors may have taken since its check."""
 PAGE = 256
 
 
@@ -111,7 +104,7 @@ class Shortlist:
         return found
 
     def _new_in_ranking(self, work: UnitOfWork, number: int, probe: Probe, depth: int) -> list[str]:
-        hits, ranks = _ranking(work, self._observation, probe, depth), self._ranks[number]
+        hits, ranks = ranking(work, self._observation, probe, depth), self._ranks[number]
         new = [hit.id for hit in hits if hit.id not in ranks]
         for rank, hit in enumerate(hits, 1):
             ranks[hit.id], self._closeness[hit.id] = rank, max(hit.score, self._closeness[hit.id])
@@ -147,82 +140,6 @@ class Only:
     def beyond(self, stale: Iterable[tuple[Candidate, Passage]]) -> list[Candidate]:
         """There are no more."""
         return []
-
-
-class Debt(NamedTuple):
-    """An observation that a memory has yet to be read against: its topics, and which passages."""
-
-    observation: ObservationState
-    topics: list[Candidate]
-    passage_numbers: list[int]
-
-    @property
-    def pairs(self) -> int:
-        """What it takes of a budget."""
-        return len(self.topics) * len(self.passage_numbers)
-
-
-def debts(context: Context, memory_id: str, later: Query, most: int) -> Iterator[Debt]:
-    """Of the `later` observations, those whose shortlist has this memory or would have had it.
-
-    They come oldest first, and each is looked at only when the one before has been dealt with. One
-    with more than `most` pairs may lack some.
-    """
-    probes_of = lru_cache(maxsize=PATIENCE)(partial(stored_probes, context))
-
-    @cache
-    def cut_off(id: str) -> tuple[ObservationState, int | None]:
-        with context.reading(recent=True) as work:
-            observation = work.observation(id)
-            depth = max(observation.reach, SHORTLIST) + SLACK
-            return observation, depth if count_live(work, observation, depth + 1) > depth else None
-
-    @cache
-    def shortlisted(id: str, part: int) -> bool:
-        observation, depth = cut_off(id)
-        if depth is None or part >= len(probes := probes_of(id)):
-            return depth is None
-        with context.reading(recent=True) as work:
-            return any(x.id == memory_id for x in _ranking(work, observation, probes[part], depth))
-
-    with context.reading(recent=True) as work:
-        (row,) = work.stored.rows(Query(prefix=memory_id))
-        if row.until:
-            later = evolve(later, through=min(row.until + DAY, later.through or row.until + DAY))
-        if not work.stored.count(later, 1):
-            return
-        exhaustive = [row.id for row in work.stored.rows(evolve(later, exhaustive=True))]
-    probe, depth = stored_probes(context, memory_id)[0], LOOKBACK
-    while True:
-        with context.reading(recent=True) as work:
-            hits = _above_floor(work.stored.search(probe, later, depth))
-        if len(hits) < depth or not any(shortlisted(h.id, h.part) for h in hits[-PATIENCE:]):
-            break
-        depth *= 4
-    parts: dict[str, list[int]] = defaultdict(list)
-    for hit in hits:
-        parts[hit.id].append(hit.part)
-    with context.reading(recent=True) as work:
-        work.load([*parts, *exhaustive])
-        oldest_first = sorted(
-            {*parts, *exhaustive}, key=lambda x: work.observation(x).origin.moment
-        )
-    for id in oldest_first:
-        with context.reading(recent=True) as work:
-            observation = work.observation(id)
-            topics = owed(work, observation, [memory_id])
-        if not topics:
-            continue
-        if observation.origin.exhaustive:
-            chosen = list(range(len(probes_of(id))))
-        else:
-            chosen = list(
-                islice(
-                    (part for part in parts[id] if shortlisted(id, part)), min(most + 1, len(hits))
-                )
-            )
-        if chosen:
-            yield Debt(observation, topics, chosen)
 
 
 def live_then(observation: ObservationState) -> Query:
@@ -292,9 +209,11 @@ def _candidate(work: UnitOfWork, memory: MemoryState, topic: str | None, own: bo
     )
 
 
-def _ranking(work: UnitOfWork, seen: ObservationState, probe: Probe, depth: int) -> list[Hit]:
-    return _above_floor(work.stored.search(probe, live_then(seen), depth))
+def ranking(work: UnitOfWork, seen: ObservationState, probe: Probe, depth: int) -> list[Hit]:
+    """The memories closest to one passage of an observation, of those that were live then."""
+    return above_floor(work.stored.search(probe, live_then(seen), depth))
 
 
-def _above_floor(hits: list[Hit]) -> list[Hit]:
+def above_floor(hits: list[Hit]) -> list[Hit]:
+    """Those that are worth reading."""
     return [hit for hit in hits if hit.score >= FLOOR]

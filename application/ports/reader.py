@@ -190,7 +190,7 @@ class Reading:
     unread: tuple[Span, ...] = ()
     """What the reader was not able to read."""
     left: int = 0
-    """How many pairs the budget didn't allow."""
+    """How many pairs are left for later. With no statements, all of a new turn is left."""
     kept_votes: tuple[KeptVotes, ...] = ()
     """Votes to hand to a later reading of the same text, if its check stays unfinished."""
 

@@ -32,10 +32,14 @@ def marks(memory: Memory) -> tuple[str, ...]:
     """What a host shows beside an item: nothing for a plain fact, and a retired one's status."""
     if not memory.status.live:
         return (memory.status.value,)
-    found = [*doubts(memory), *[IN_PART] * bool(memory.stale_part)]
+    found = list(doubts(memory))
+    if memory.stale_part:
+        found.append(IN_PART)
     if memory.planned_for:
         found.append(f"planned for {memory.on or memory.planned_for.date()}")
-    return (*found, *["unchecked"] * memory.unchecked)
+    if memory.unchecked:
+        found.append("unchecked")
+    return tuple(found)
 
 
 def wording(context: Context, work: UnitOfWork, memory: Memory) -> str:

@@ -38,7 +38,9 @@ def with_mirrors(
 ) -> list[str]:
     """A namespace and its mirrors', or if none has records an error that offers `visible` ones."""
     names = storage.namespaces()
-    found = [namespace] * (namespace in names) + mirrors_of(storage, namespace)
+    found = mirrors_of(storage, namespace)
+    if namespace in names:
+        found = [namespace, *found]
     if not found:
         raise unknown_namespace(namespace, list(filter(visible, names)))
     return found

@@ -8,11 +8,12 @@ from attrs import evolve
 
 from stilltrue.application.context import Context
 from stilltrue.application.metadata import Where, check_spelling
+from stilltrue.application.pipeline.debts import Debt, debts
 from stilltrue.application.pipeline.index import BATCH, index, probes, searchable, words
 from stilltrue.application.pipeline.late import pay
 from stilltrue.application.pipeline.read_turn import read_turn
 from stilltrue.application.pipeline.run import Run
-from stilltrue.application.pipeline.shortlist import Debt, debts, said_since
+from stilltrue.application.pipeline.shortlist import said_since
 from stilltrue.application.ports.storage import Kind, Probe, Query
 from stilltrue.application.queries import ranking
 from stilltrue.application.queries.memories import flag_unchecked, seen_at
@@ -173,9 +174,8 @@ class _Checks:
         try:
             known = _embed_news(context)
             for debt in self._debts(context, id):
-                if debt.pairs > self._run.left:
+                if not pay(context, debt, self._run).in_full:
                     return True
-                pay(context, debt, self._run)
                 index(context, Kind.MEMORY)
         except (ModelError, StorageError) as failure:
             self._run.left, self.error = 0, str(failure)

@@ -1,4 +1,8 @@
-"""Whether a memory is served at a time: a fold over its record in the order things were said."""
+"""Whether a memory is served at a time: a fold over its record in the order things were said.
+
+`step` applies one event, and `Standing.aged` lets time pass. Each retirement goes through `_close`,
+but for a memory that is erased, `withdrawn` or absent from its host, which is not folded at all.
+"""
 
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
@@ -50,7 +54,7 @@ class Standing:
     challenged: frozenset[str] = frozenset()
     ended_topics: frozenset[str | None] = frozenset()
     resolved: Moment | None = None
-    """When it was last retired or ruled on, which ends the disputes that it started before."""
+    """When it was last retired, kept or restored. That ends the disputes that it began before."""
 
     @property
     def live(self) -> bool:
@@ -138,7 +142,7 @@ def partners(memory: MemoryState) -> set[str]:
 
 
 def rivals(memory: MemoryState, own: Standing, others: Mapping[str, Standing]) -> list[str]:
-    """The memories that it is in a dispute with: both are live, and neither was ruled on since."""
+    """The memories that it is in a dispute with: both are live, and nobody has decided since."""
     if not own.live:
         return []
     found = [x.claim_id for x in own.disputes if x.claim_id and _stands(x, others[x.claim_id])]
@@ -295,6 +299,7 @@ def _close(now: Standing, status: Status, moment: Moment) -> Standing:
 
 
 def _fall_due(now: Standing, change: e.Effect) -> Standing:
+    """An announced change retires the memory, unless that is frozen or the plan is in doubt."""
     assert change.due is not None
     moment = Moment(change.due, Tier.MEMORY.value)
     now = evolve(now, announced=tuple(each for each in now.announced if each is not change))

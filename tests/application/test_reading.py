@@ -136,6 +136,17 @@ def test_a_reading_that_cannot_be_used_leaves_the_turn_pending_and_says_why(stor
     assert (store.catch_up().pending, live(store)) == (0, [BLUE])
 
 
+def test_what_a_reader_leaves_for_later_stays_pending(store):
+    store.observe(FLAT, at=day(5))
+    store.reader.change = lambda reading: Reading(left=1)
+    assert hear(store, BLUE).pending == 1
+    assert store.remember("The roof is steep.", at=day(1), check=False).unchecked
+    assert all(memory.unchecked for memory in store.recall("door roof").memories)
+    assert store.catch_up().pending == 2
+    store.reader.change = None
+    assert (store.catch_up().pending, live(store)) == (0, [BLUE, FLAT])
+
+
 def test_a_reader_that_looks_at_no_memory_is_a_failure_and_not_a_clean_report():
     class Idle:
         name = "idle"

@@ -1,0 +1,115 @@
+"""Which observations a memory has missed: those whose shortlist has it, or would have had it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, lru_cache, partial
+from itertools import islice
+from typing import NamedTuple
+
+from attrs import evolve
+
+from stilltrue.application.context import Context
+from stilltrue.application.pipeline.index import stored_probes
+from stilltrue.application.pipeline.shortlist import (
+    PATIENCE,
+    above_floor,
+    count_live,
+    owed,
+    ranking,
+)
+from stilltrue.application.ports.reader import SHORTLIST, Candidate
+from stilltrue.application.ports.storage import Hit, Query
+from stilltrue.domain.aggregates import ObservationState
+from stilltrue.domain.values import DAY
+
+LOOKBACK = 32
+"""How many of a late memory's closest passages are looked at first."""
+SLACK = 4
+"""The places in a ranking that an observation's own successors may have taken since its check."""
+
+
+class Debt(NamedTuple):
+    """An observation that a memory has yet to be read against: its topics, and which passages."""
+
+    observation: ObservationState
+    topics: list[Candidate]
+    passage_numbers: list[int]
+
+    @property
+    def pairs(self) -> int:
+        """What it takes of a budget."""
+        return len(self.topics) * len(self.passage_numbers)
+
+
+def debts(context: Context, memory_id: str, later: Query, most: int) -> Iterator[Debt]:
+    """A memory's debts among the `later` observations.
+
+    They come oldest first, and each is looked at only when the one before has been dealt with. One
+    with more than `most` pairs may lack some.
+    """
+    with context.reading(recent=True) as work:
+        (row,) = work.stored.rows(Query(prefix=memory_id))
+        if row.until:  # An observation with only a date may be from any time of the last day.
+            later = evolve(later, through=min(row.until + DAY, later.through or row.until + DAY))
+        if not work.stored.count(later, 1):
+            return
+        exhaustive = [row.id for row in work.stored.rows(evolve(later, exhaustive=True))]
+    search, near = _Search(context, memory_id), defaultdict[str, list[int]](list)
+    for hit in search.closest_passages(later):
+        near[hit.id].append(hit.part)
+    with context.reading(recent=True) as work:
+        work.load(ids := {*near, *exhaustive})
+        oldest_first = sorted(ids, key=lambda id: work.observation(id).origin.moment)
+    for id in oldest_first:
+        with context.reading(recent=True) as work:
+            observation = work.observation(id)
+            topics = owed(work, observation, [memory_id])
+        if not topics:
+            continue
+        if observation.origin.exhaustive:
+            numbers = list(range(len(search.probes_of(id))))
+        else:
+            shortlisting = (number for number in near[id] if search.shortlists(id, number))
+            numbers = list(islice(shortlisting, min(most + 1, len(near[id]))))
+        if numbers:
+            yield Debt(observation, topics, numbers)
+
+
+class _Search:
+    """Searches from one memory to the passages of observations, and from those back to it."""
+
+    def __init__(self, context: Context, memory_id: str) -> None:
+        self._context, self._memory_id = context, memory_id
+        self.probes_of = lru_cache(maxsize=PATIENCE)(partial(stored_probes, context))
+        self.shortlists = cache(self._shortlists)
+        self._depth_of = cache(self._shortlist_depth)
+
+    def closest_passages(self, later: Query) -> list[Hit]:
+        """Goes further for as long as some of the furthest so far would shortlist the memory."""
+        probe, depth = stored_probes(self._context, self._memory_id)[0], LOOKBACK
+        while True:
+            with self._context.reading(recent=True) as work:
+                hits = above_floor(work.stored.search(probe, later, depth))
+            if len(hits) < depth or not any(
+                self.shortlists(x.id, x.part) for x in hits[-PATIENCE:]
+            ):
+                return hits
+            depth *= 4
+
+    def _shortlists(self, id: str, number: int) -> bool:
+        """Whether the memory is on the shortlist of this passage of an observation."""
+        observation, depth = self._depth_of(id)
+        if depth is None:
+            return True
+        if number >= len(probes := self.probes_of(id)):
+            return False
+        with self._context.reading(recent=True) as work:
+            hits = ranking(work, observation, probes[number], depth)
+        return any(hit.id == self._memory_id for hit in hits)
+
+    def _shortlist_depth(self, id: str) -> tuple[ObservationState, int | None]:
+        """How far an observation's shortlist goes. `None` if it has room for every memory."""
+        with self._context.reading(recent=True) as work:
+            observation = work.observation(id)
+            depth = max(observation.reach, SHORTLIST) + SLACK
+            return observation, depth if count_live(work, observation, depth + 1) > depth else None
