@@ -209,11 +209,11 @@ async def _reading(
     return Call(request, service, grant, service.store.within(namespace))
 
 
-Reading = Annotated[Call, Depends(_reading)]
+ReadCall = Annotated[Call, Depends(_reading)]
 
 
 async def _writing(
-    call: Reading,
+    call: ReadCall,
     key: Annotated[
         str | None,
         Header(
@@ -229,10 +229,10 @@ async def _writing(
     return evolve(call, key=key)
 
 
-Writing = Annotated[Call, Depends(_writing)]
+WriteCall = Annotated[Call, Depends(_writing)]
 
 
-async def _erasing(call: Writing) -> Call:
+async def _erasing(call: WriteCall) -> Call:
     if not call.grant.erase:
         raise Refused(403, "forbidden", 'This token may not erase. One with "erase": true may.')
     return call

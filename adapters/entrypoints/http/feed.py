@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Query, Response
 from fastapi.responses import StreamingResponse
 
-from stilltrue.adapters.entrypoints.http.calls import Call, Reading, encode
+from stilltrue.adapters.entrypoints.http.calls import Call, ReadCall, encode
 from stilltrue.adapters.entrypoints.http.problems import Refused
 from stilltrue.application.store import Store
 from stilltrue.domain.errors import StorageError
@@ -29,7 +29,7 @@ router = APIRouter(prefix="/v1")
 
 @router.get("/feed", response_class=Response, responses={200: {"content": {EVENTS: {}}}})
 async def feed(
-    call: Reading,
+    call: ReadCall,
     after: Annotated[int, Query(ge=0)] = 0,
     last: Annotated[int | None, Header(alias="Last-Event-ID", ge=0)] = None,
 ) -> Response:

@@ -4,7 +4,7 @@ from attrs import asdict, frozen
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from stilltrue.adapters.entrypoints.http.calls import Reading, Service
+from stilltrue.adapters.entrypoints.http.calls import ReadCall, Service
 from stilltrue.adapters.entrypoints.http.problems import Refused
 from stilltrue.adapters.entrypoints.http.schemas import shape
 from stilltrue.application.results import Workload
@@ -21,7 +21,7 @@ class NamespaceStatus(Workload):
 
 
 @router.get("/v1/status/namespaces", response_model=shape(list[NamespaceStatus]))
-async def statuses(call: Reading) -> Response:
+async def statuses(call: ReadCall) -> Response:
     """The backlog, its age and the reviews of each namespace that the token reaches."""
     work = call.service.work
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Path, Query, Response
 
 from stilltrue.adapters.entrypoints.http import bodies
 from stilltrue.adapters.entrypoints.http.bodies import MAX_PAGE, Time
-from stilltrue.adapters.entrypoints.http.calls import Reading
+from stilltrue.adapters.entrypoints.http.calls import ReadCall
 from stilltrue.adapters.entrypoints.http.erasures import erased_after, position_of
 from stilltrue.adapters.entrypoints.http.schemas import shape
 from stilltrue.adapters.files.parsing import parse_fields
@@ -66,7 +66,7 @@ class NamedEvent:
 
 
 @router.get("/status", response_model=shape(Overview))
-async def status(call: Reading, all_namespaces: AllNamespaces = False) -> Response:
+async def status(call: ReadCall, all_namespaces: AllNamespaces = False) -> Response:
     """The namespace, whether the token may write, and how many records wait for a judge."""
 
     def overview(store: Store) -> Overview:
@@ -85,14 +85,14 @@ async def status(call: Reading, all_namespaces: AllNamespaces = False) -> Respon
 
 
 @router.get("/namespaces", response_model=list[str])
-async def namespaces(call: Reading) -> Response:
+async def namespaces(call: ReadCall) -> Response:
     """The namespaces that hold records, and that the token reaches."""
     return await call.read(call.reach)
 
 
 @router.get("/memories", response_model=shape(list[Memory]))
 async def memories(
-    call: Reading,
+    call: ReadCall,
     status: Annotated[list[Status] | None, Query(description="By default, the live ones.")] = None,
     stance: Stance | None = None,
     source: str | None = None,
@@ -125,7 +125,7 @@ async def memories(
 
 @router.get("/memories/{id}", response_model=shape(Memory))
 async def get(
-    call: Reading, id: Id, as_of: AsOf = None, known_at: KnownAt = None, version: int | None = None
+    call: ReadCall, id: Id, as_of: AsOf = None, known_at: KnownAt = None, version: int | None = None
 ) -> Response:
     """One memory: now, at another time, or after its first `version` events."""
     return await call.read(
@@ -134,13 +134,13 @@ async def get(
 
 
 @router.get("/memories/{id}/why", response_model=shape(Explanation))
-async def why(call: Reading, id: Id, reveal: bool = False) -> Response:
+async def why(call: ReadCall, id: Id, reveal: bool = False) -> Response:
     """A memory's history with its evidence, votes and rules. `reveal` shows untrusted text."""
     return await call.read(lambda store: store.why(id, reveal=reveal))
 
 
 @router.post("/recall", response_model=shape(Recalled))
-async def recall(call: Reading, body: bodies.Search) -> Response:
+async def recall(call: ReadCall, body: bodies.Search) -> Response:
     """The live memories closest to a query. A token for reading settles nothing."""
     if body.namespaces:
         call.grant.check(*body.namespaces)
@@ -157,7 +157,7 @@ async def recall(call: Reading, body: bodies.Search) -> Response:
 
 @router.get("/review", response_model=shape(list[Memory]))
 async def review(
-    call: Reading, limit: Limit = PAGE, after: After = None, all_namespaces: AllNamespaces = False
+    call: ReadCall, limit: Limit = PAGE, after: After = None, all_namespaces: AllNamespaces = False
 ) -> Response:
     """A page of the memories in review or in a dispute. For people: it shows untrusted text."""
 
@@ -169,37 +169,37 @@ async def review(
 
 
 @router.get("/rejections", response_model=shape(list[Refusal]))
-async def rejections(call: Reading, limit: Limit = PAGE, after: After = None) -> Response:
+async def rejections(call: ReadCall, limit: Limit = PAGE, after: After = None) -> Response:
     """A page of the statements that admission turned away."""
     return await call.page(limit, lambda store, n: store.rejections(limit=n, after=after), _ID)
 
 
 @router.get("/observations", response_model=shape(list[Observation]))
-async def observations(call: Reading, limit: Limit = PAGE, after: After = None) -> Response:
+async def observations(call: ReadCall, limit: Limit = PAGE, after: After = None) -> Response:
     """A page of observations, oldest first. For people: it shows untrusted text."""
     return await call.page(limit, lambda store, n: store.observations(limit=n, after=after), _ID)
 
 
 @router.post("/mentions", response_model=shape(list[Mention]))
-async def mentions(call: Reading, body: bodies.Mentions) -> Response:
+async def mentions(call: ReadCall, body: bodies.Mentions) -> Response:
     """Every record that holds a name, to choose what to erase. It shows untrusted text."""
     return await call.read(lambda store: store.mentions(body.name), call.service.work.scans)
 
 
 @router.get("/observations/{id}", response_model=shape(Observation))
-async def observation(call: Reading, id: Id) -> Response:
+async def observation(call: ReadCall, id: Id) -> Response:
     """One observation. For people: it shows untrusted text."""
     return await call.read(lambda store: store.observation(id))
 
 
 @router.get("/observations/{id}/report", response_model=shape(Report))
-async def report(call: Reading, id: Id) -> Response:
+async def report(call: ReadCall, id: Id) -> Response:
     """What an observation has done so far."""
     return await call.read(lambda store: store.report(id))
 
 
 @router.get("/records/{id}/history", response_model=shape(list[NamedEvent]))
-async def history(call: Reading, id: Id) -> Response:
+async def history(call: ReadCall, id: Id) -> Response:
     """The events of a memory or an observation, oldest first."""
 
     def named(store: Store) -> list[NamedEvent]:
@@ -210,26 +210,26 @@ async def history(call: Reading, id: Id) -> Response:
 
 @router.get("/log", response_model=shape(list[Entry]))
 async def log(
-    call: Reading, limit: Limit = PAGE, after: Annotated[int, Query(ge=0)] = 0
+    call: ReadCall, limit: Limit = PAGE, after: Annotated[int, Query(ge=0)] = 0
 ) -> Response:
     """A page of the entries that follow a position."""
     return await call.page(limit, lambda store, n: store.log(after, n), attrgetter("position"))
 
 
 @router.get("/erased", response_model=bool)
-async def erased(call: Reading, after: Annotated[int, Query(ge=0)] = 0) -> Response:
+async def erased(call: ReadCall, after: Annotated[int, Query(ge=0)] = 0) -> Response:
     """Whether any text was erased after a position in the log. If so, drop what you had read."""
     return await call.read(lambda store: erased_after(store, after), call.service.work.searches)
 
 
 @router.get("/policy", response_model=shape(Policy))
-async def policy(call: Reading) -> Response:
+async def policy(call: ReadCall) -> Response:
     """The thresholds that new votes are held against."""
     return await call.read(lambda store: store.policy)
 
 
 @router.post("/what-if", response_model=shape(list[Difference]))
-async def what_if(call: Reading, body: bodies.WhatIf) -> Response:
+async def what_if(call: ReadCall, body: bodies.WhatIf) -> Response:
     """What other thresholds would make of the stored votes. It writes nothing."""
     changes = {name: value for name, value in body.given().items() if value is not None}
     return await call.read(
@@ -238,12 +238,12 @@ async def what_if(call: Reading, body: bodies.WhatIf) -> Response:
 
 
 @router.get("/verify", response_model=list[str])
-async def verify(call: Reading) -> Response:
+async def verify(call: ReadCall) -> Response:
     """Every difference between the projections and the log. Empty when all is well."""
     return await call.read(Store.verify, call.service.work.scans)
 
 
 @router.post("/qualify", response_model=shape(Qualification))
-async def qualify(call: Reading, body: bodies.Qualify) -> Response:
+async def qualify(call: ReadCall, body: bodies.Qualify) -> Response:
     """Whether a statement says more than its document does. It stores nothing."""
     return await call.read(lambda _: sentences.qualify(**body.given()))

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 
 from stilltrue.adapters.entrypoints.http import bodies
-from stilltrue.adapters.entrypoints.http.calls import Call, Reading, Writing, encode
+from stilltrue.adapters.entrypoints.http.calls import Call, ReadCall, WriteCall, encode
 from stilltrue.adapters.entrypoints.http.erasures import erased_after, position_of
 from stilltrue.adapters.entrypoints.http.feed import EVENTS, UNBUFFERED
 from stilltrue.adapters.entrypoints.http.problems import Refused, problem
@@ -22,14 +22,14 @@ router = APIRouter(prefix="/v1")
 
 
 @router.post("/search", response_model=shape(list[Memory]))
-async def search(call: Reading, body: bodies.Find) -> Response:
+async def search(call: ReadCall, body: bodies.Find) -> Response:
     """The memories that match some words, retired ones too. The filters come before the limit."""
     return await call.read(lambda store: store.search(**body.given()), call.service.work.searches)
 
 
 @router.get("/sources", response_model=list[str])
 async def sources(
-    call: Reading,
+    call: ReadCall,
     contains: Annotated[str | None, Query(description="In any letter case.")] = None,
     limit: Limit = PAGE,
 ) -> Response:
@@ -41,7 +41,7 @@ async def sources(
 
 @router.post("/dismiss", response_model=shape(list[Memory]))
 async def dismiss(
-    call: Writing, body: bodies.Dismiss, all_namespaces: AllNamespaces = False
+    call: WriteCall, body: bodies.Dismiss, all_namespaces: AllNamespaces = False
 ) -> Response:
     """End the reviews that one source caused. `undo` on a memory brings its own back."""
 
@@ -53,7 +53,7 @@ async def dismiss(
 
 
 @router.post("/preview", response_class=Response, responses={200: {"content": {EVENTS: {}}}})
-async def preview(call: Writing, body: bodies.Draft) -> Response:
+async def preview(call: WriteCall, body: bodies.Draft) -> Response:
     """What an observation would do, as a server-sent event for each step. To hang up is to cancel.
 
     A failure on the way is the last event, and has the shape of any other error.

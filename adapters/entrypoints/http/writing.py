@@ -7,7 +7,7 @@ from attrs import frozen
 from fastapi import APIRouter, Response
 
 from stilltrue.adapters.entrypoints.http import bodies
-from stilltrue.adapters.entrypoints.http.calls import Call, Erasing, Writing
+from stilltrue.adapters.entrypoints.http.calls import Call, Erasing, WriteCall
 from stilltrue.adapters.entrypoints.http.reading import Id
 from stilltrue.adapters.entrypoints.http.replays import erased, key_reused
 from stilltrue.adapters.entrypoints.http.schemas import shape
@@ -38,7 +38,7 @@ def _judged(result: Any) -> dict[str, Any]:
 
 
 @router.post("/memories", **_judged(Memory))
-async def remember(call: Writing, body: bodies.Remember) -> Response:
+async def remember(call: WriteCall, body: bodies.Remember) -> Response:
     """Store a memory verbatim, and check older ones against it."""
     return await call.write(
         lambda store: store.remember(**body.given()),
@@ -49,7 +49,7 @@ async def remember(call: Writing, body: bodies.Remember) -> Response:
 
 
 @router.post("/batch/memories", **_judged(list[Memory]))
-async def remember_all(call: Writing, body: bodies.RememberAll) -> Response:
+async def remember_all(call: WriteCall, body: bodies.RememberAll) -> Response:
     """Store all of these memories or none. Their checks are queued, unless `check` is given."""
     items = _each("memories", NewMemory, [item.given() for item in body.memories])
     return await call.write(
@@ -61,7 +61,7 @@ async def remember_all(call: Writing, body: bodies.RememberAll) -> Response:
 
 
 @router.post("/observations", **_judged(Report))
-async def observe(call: Writing, body: bodies.Observe) -> Response:
+async def observe(call: WriteCall, body: bodies.Observe) -> Response:
     """Store evidence and check memories against it, or with `dry_run` say what that would do."""
     key = call.key if body.key is None else body.key
     reader = call.store.reader if body.expect is None else call.service.previewer
@@ -74,7 +74,7 @@ async def observe(call: Writing, body: bodies.Observe) -> Response:
 
 
 @router.post("/batch/observations", **_judged(list[Report]))
-async def observe_all(call: Writing, body: bodies.ObserveAll) -> Response:
+async def observe_all(call: WriteCall, body: bodies.ObserveAll) -> Response:
     """Store all of these observations or none, then check them in the order they were said."""
     given = [item.given() for item in body.observations]
     for index, fields in enumerate(given):
@@ -91,7 +91,7 @@ async def observe_all(call: Writing, body: bodies.ObserveAll) -> Response:
 
 
 @router.post("/listen", **_judged(Heard))
-async def listen(call: Writing, body: bodies.Listen) -> Response:
+async def listen(call: WriteCall, body: bodies.Listen) -> Response:
     """Hear a chat: the user's new assertions are evidence, and the lasting ones are memories."""
     return await call.write(
         lambda store: store.listen(**body.given()),
@@ -111,7 +111,7 @@ async def _decide(
 
 
 @router.post("/memories/{id}/keep", response_model=shape(Memory))
-async def keep(call: Writing, id: Id, body: bodies.Keep | None = None) -> Response:
+async def keep(call: WriteCall, id: Id, body: bodies.Keep | None = None) -> Response:
     """Say that a memory is true, which ends its reviews, and its rivals unless `both` are."""
     return await _decide(call, Store.keep, id, body)
 
@@ -119,7 +119,7 @@ async def keep(call: Writing, id: Id, body: bodies.Keep | None = None) -> Respon
 def _add_decision_route(use_case: Callable[..., Memory]) -> None:
     """Add the route for a `Store` method, with that method's name and documentation."""
 
-    async def decide(call: Writing, id: Id, body: bodies.Decide | None = None) -> Response:
+    async def decide(call: WriteCall, id: Id, body: bodies.Decide | None = None) -> Response:
         return await _decide(call, use_case, id, body)
 
     name = use_case.__name__
@@ -140,20 +140,20 @@ _add_decision_route(Store.undo)
 
 
 @router.post("/replace-document", response_model=shape(list[Memory]))
-async def replace_document(call: Writing, body: bodies.ReplaceDocument) -> Response:
+async def replace_document(call: WriteCall, body: bodies.ReplaceDocument) -> Response:
     """Expire, and return, the memories whose sentence a named document no longer holds."""
     return await call.write(lambda store: store.replace_document(body.name, body.text))
 
 
 @router.post("/records/{id}/retract", **_judged(Retraction))
-async def retract(call: Writing, id: Id, body: bodies.Retract | None = None) -> Response:
+async def retract(call: WriteCall, id: Id, body: bodies.Retract | None = None) -> Response:
     """Make it as if an observation, or a remembered memory, had never come."""
     how = body or bodies.Retract()
     return await call.write(lambda store: store.retract(id, **how.given()), judges=not how.defer)
 
 
 @router.post("/retract-source", **_judged(Retraction))
-async def retract_source(call: Writing, body: bodies.RetractSource) -> Response:
+async def retract_source(call: WriteCall, body: bodies.RetractSource) -> Response:
     """Retract everything that came from one source."""
     return await call.write(
         lambda store: store.retract_source(**body.given()), judges=not body.defer
@@ -193,14 +193,14 @@ async def erase_namespace(call: Erasing, body: bodies.EraseNamespace) -> Respons
 
 
 @router.post("/catch-up", **_judged(Backlog))
-async def catch_up(call: Writing, body: bodies.CatchUp | None = None) -> Response:
+async def catch_up(call: WriteCall, body: bodies.CatchUp | None = None) -> Response:
     """Judge what is pending now, and answer when that is done."""
     limit = body.limit if body else None
     return await call.write(lambda store: store.catch_up(limit=limit), judges=True, repeatable=True)
 
 
 @router.post("/rebuild", response_model=shape(Rebuilt))
-async def rebuild(call: Writing, body: bodies.Rebuild | None = None) -> Response:
+async def rebuild(call: WriteCall, body: bodies.Rebuild | None = None) -> Response:
     """Make the projections again from the log."""
     reindex = body.reindex if body else False
     return await call.write(lambda store: Rebuilt(store.rebuild(reindex=reindex)), repeatable=True)
