@@ -24,7 +24,11 @@ _T = TypeVar("_T")
 
 @frozen
 class Checkpoint:
-    """What all that was said before `since` came to, and the memories that had restated it."""
+    """A summary of a long record's events before `since`, so that they need not be loaded.
+
+    `standing` is the result of folding them. `restated_by` is the ids of the other memories that
+    had said the same as this one by then.
+    """
 
     since: datetime
     standing: "Standing"
@@ -69,7 +73,7 @@ class MemoryState:
 
     @property
     def first(self) -> e.Saying:
-        """The earliest of the sayings that stand."""
+        """The earliest saying that was not retracted, or the original one if all were."""
         if len(self.sayings) == 1:
             return self.sayings[0]
         return min(self.sayings, key=lambda said: said.moment, default=self.origin)
@@ -84,22 +88,33 @@ class MemoryState:
         return any(absence.item == item for absence in self.absences)
 
     def topics(self, before: Moment | None = None) -> frozenset[str | None]:
-        """The topics that it is judged on."""
-        linked = {x for x, since in self._opened.items() if before is None or since < before}
-        return frozenset(linked - {self.id}) or frozenset([None])
+        """The topics that it is judged on, or was just `before` a moment."""
+        linked = {
+            topic
+            for topic, since in self._first_linked.items()
+            if topic != self.id and (before is None or since < before)
+        }
+        return frozenset(linked or [None])
 
     def chief_links(self, by: datetime | None) -> list[e.Linked]:
-        """Its links by then. Of plain replacements, only each topic's first and the latest few."""
+        """The links worth showing, of those made by that time.
+
+        A value that keeps coming back gains a link each time. So of plain replacements, this gives
+        only the first for each topic and the latest few.
+        """
         made = [link for link in self.links if by is None or link.at <= by]
         latest = nlargest(LATEST_LINKS, {link.moment for link in made})
         return [
-            x
-            for x in made
-            if x.disputes or x.planned or x.moment in (self._opened[x.topic], *latest)
+            link
+            for link in made
+            if link.disputes
+            or link.planned
+            or link.moment == self._first_linked[link.topic]
+            or link.moment in latest
         ]
 
     def covers(self, at: datetime) -> bool:
-        """Whether it holds all that was said from then on."""
+        """Whether all events from that time on are loaded, and none is behind the checkpoint."""
         return self.checkpoint is None or at >= self.checkpoint.since
 
     def restatements(self) -> list[e.Judged]:
@@ -108,15 +123,22 @@ class MemoryState:
 
     def rivals(self) -> set[str]:
         """The memories that it has been in a dispute with."""
-        return {
-            *(x.claim_id for x in self.effects if isinstance(x, _CONTESTS) and x.claim_id),
-            *(link.predecessor_id for link in self.links if link.disputes),
-            *(id for x in self.decisions if isinstance(x, e.Challenged) for id in x.rival_ids),
-        }
+        ids = {link.predecessor_id for link in self.links if link.disputes}
+        for effect in self.effects:
+            if isinstance(effect, _CONTESTS) and effect.claim_id:
+                ids.add(effect.claim_id)
+        for decision in self.decisions:
+            if isinstance(decision, e.Challenged):
+                ids.update(decision.rival_ids)
+        return ids
 
     @cached_property
-    def _opened(self) -> dict[str, Moment]:
-        return {x.topic: x.moment for x in sorted(self.links, key=lambda x: x.moment, reverse=True)}
+    def _first_linked(self) -> dict[str, Moment]:
+        """The moment of the earliest link for each topic."""
+        first: dict[str, Moment] = {}
+        for link in sorted(self.links, key=lambda link: link.moment):
+            first.setdefault(link.topic, link.moment)
+        return first
 
 
 @frozen
@@ -261,7 +283,8 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
             )
         case (ObservationState() | TurnState()) as said, e.Retracted():
             return attrs.evolve(said, version=said.version + 1, retracted=True)
-        case ObservationState() as seen, e.Redacted():  # Its passages may now be others.
+        case ObservationState() as seen, e.Redacted():
+            # Votes are kept by the number of their passage, and blanking words may renumber those.
             return attrs.evolve(seen, version=seen.version + 1, redacted=True, kept_votes=())
         case TurnState() as turn, e.Redacted():
             return attrs.evolve(turn, version=turn.version + 1, redacted=True)
@@ -281,17 +304,19 @@ def _memory_changes(memory: MemoryState, event: e.MemoryEvent) -> dict[str, Any]
             return {"effects": (*memory.effects, event)}
         case e.Saying():
             item = event.item or e.COPY
+            # If its copy was deleted from the host, a memory that is said again needs a new one.
+            needs_new_copy = item == e.COPY and memory.absent_as(item)
             return {
                 "sayings": (*memory.sayings, event),
-                "absences": _listed(memory, item),
-                "copied": memory.copied and not (item == e.COPY and memory.absent_as(item)),
+                "absences": _other_absences(memory, item),
+                "copied": memory.copied and not needs_new_copy,
             }
         case e.Unsaid():
             return {"sayings": tuple(s for s in memory.sayings if s.number != event.number)}
         case e.Absent():
             return {"absences": (*memory.absences, event)}
         case e.Returned():
-            return {"absences": _listed(memory, event.item)}
+            return {"absences": _other_absences(memory, event.item)}
         case e.WrittenBack() | e.TakenOut():
             return {"copied": isinstance(event, e.WrittenBack)}
         case e.Withheld():
@@ -319,6 +344,7 @@ def _memory_changes(memory: MemoryState, event: e.MemoryEvent) -> dict[str, Any]
             since = min(event.since, memory.queued_since or event.since)
             return {"queued_since": since, "queued_version": memory.version + 1}
         case e.CaughtUp():
+            # A memory that was queued again while it was catching up stays queued.
             return {"queued_since": None} if event.through >= memory.queued_version else {}
         case e.Erased():
             return {"erasure": event, "queued_since": None}
@@ -326,7 +352,7 @@ def _memory_changes(memory: MemoryState, event: e.MemoryEvent) -> dict[str, Any]
             assert_never(event)
 
 
-def _listed(memory: MemoryState, item: str) -> tuple[e.Absent, ...]:
+def _other_absences(memory: MemoryState, item: str) -> tuple[e.Absent, ...]:
     return tuple(absence for absence in memory.absences if absence.item != item)
 
 

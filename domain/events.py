@@ -3,8 +3,13 @@
 No event holds a text, a name, or anything that could confirm a guess at one. Those are kept beside
 the log, so that erasing them rewrites no event.
 
-A *topic* is the id of the memory at the root of a chain of successors. A successor is judged once
-for each of its topics; any other memory has the single topic `None`.
+Three words recur here:
+
+- A *saying* is one time that a memory was stored. The same memory can be said many times.
+- A *host* is another memory system, such as Mem0, whose *items* the store follows.
+- A *topic* is the id of the memory at the root of a chain of successors. If "I moved to Oslo to
+  join Acme" replaces both an address and a job, it has two topics. It is judged once for each, so
+  that news of another job leaves the address alone. Any other memory has the single topic `None`.
 """
 
 from datetime import datetime
@@ -40,7 +45,8 @@ class Said(Dated):
 class Dating:
     """What the dates in one clause meant when it was said.
 
-    It is `whole` if the text says nothing else, and `announces` a lasting change that is to come.
+    `whole` is true if the text says nothing but this clause. `announces` is true if the clause
+    tells of a lasting change that is still to come, as "I move to Oslo on 1 May" does.
     """
 
     span: Span
@@ -53,8 +59,8 @@ class Dating:
 class Saying(Said):
     """One saying of a memory, which is event `number` of its record.
 
-    `observation_id` is the same saying, as evidence. `item` stands for the host's key, if a host
-    holds it.
+    A new memory can also be evidence against older ones, and `observation_id` is the observation
+    that holds it as such. If a host holds the memory, `item` stands in for its key there.
     """
 
     number: int = 1
@@ -66,10 +72,11 @@ class Saying(Said):
 
 @frozen(kw_only=True)
 class Remembered(Saying):
-    """A memory was stored. `slot` stands for its slot's name.
+    """A memory was stored. `slot` stands in for its slot's name, which an event may not hold.
 
-    A `derived` one needs a link. It was cut from an observation, or else it is the part that stayed
-    true of the memory `part_of`.
+    A `derived` memory was made by the store: it was cut from an observation, or it is the part that
+    stayed true of the memory `part_of`. It is served only while it is `Linked` to another memory,
+    or if a person has backed it.
     """
 
     epistemic: Epistemic = Epistemic.WORLD
@@ -102,7 +109,7 @@ class Absent:
 
 @frozen(kw_only=True)
 class Returned:
-    """The host lists it again."""
+    """A host lists an item again that was `Absent`."""
 
     item: str
 
@@ -113,19 +120,21 @@ COPY = "copy"
 
 @frozen(kw_only=True)
 class WrittenBack:
-    """Its host has a copy of it. From now on, one that isn't listed was deleted there."""
+    """The memory was copied to its host. If the host stops listing the copy, it was deleted."""
 
 
 @frozen(kw_only=True)
 class TakenOut:
-    """Its copy is to leave the host, and is written again if the memory comes back."""
+    """The store is removing the memory's copy from the host, to write it again if it comes back."""
 
 
 @frozen(kw_only=True)
 class Withheld:
-    """How the host listed an erased memory's item, which is all that can tell a later edit.
+    """How a host last listed the item of an erased memory.
 
-    With `marking`, the item is about to be marked, which may move its date.
+    The text is gone, so only another date or length can show that the item was edited later.
+    `marking` is true if the store is about to mark the item as hidden. That write may change the
+    item's date, and must not be taken for an edit.
     """
 
     item: str
@@ -137,7 +146,11 @@ class Withheld:
 
 @frozen(kw_only=True)
 class Linked(Dated):
-    """This memory replaced or disputes another. If `planned`, it is to replace it, or pauses it."""
+    """This memory replaced its predecessor, or `disputes` it.
+
+    If `planned`, the predecessor is not retired yet: this memory replaces it on a later day, or
+    only pauses it.
+    """
 
     predecessor_id: str
     observation_id: str
@@ -162,13 +175,17 @@ class Evidenced(Dated):
 
     @property
     def key(self) -> tuple[str, str | None]:
-        """What a memory has at most one finding and one effect for."""
+        """The observation and topic. A memory has at most one finding and one effect for each."""
         return self.observation_id, self.topic
 
 
 @frozen
 class Survivor:
-    """A clause of a memory that stays true, the words before it that it needs, and its id to be."""
+    """A clause that stays true when the rest of its memory is retired.
+
+    `id` is the id that it gets as a memory of its own. `lead` is the earlier words that its grammar
+    needs: "Ana", for the second clause of "Ana lives in Oslo and works at Acme".
+    """
 
     id: str
     span: Span
@@ -194,7 +211,7 @@ class Judged(Evidenced):
     dissent: Dissent | None = None
     certain: bool = False
     by_slot: bool = False
-    """A slot's finding is on all of the memory's topics at once."""
+    """The evidence is the next value in the memory's slot, so it bears on all of its topics."""
     stance: Stance = Stance.SETTLED
     voice: Voice = Voice.ENTITLED
     taken_back: bool = False
@@ -246,7 +263,11 @@ class Judged(Evidenced):
 
 @frozen(kw_only=True)
 class Rescheduled:
-    """The change that an observation announced is now `due` then, `doubted`, or off if `None`."""
+    """The plan that an observation announced has changed.
+
+    `due` is its date now, or `None` if it was called off. It is `doubted` if it is in review or in
+    a dispute.
+    """
 
     observation_id: str
     due: datetime | None
@@ -271,7 +292,8 @@ class Disregarded:
 class Effect(Evidenced):
     """What a finding did. `claim_id` is the successor, or the other side of a dispute.
 
-    With `due`, it waits until then. `survivor_ids` are the clauses that are served in its place.
+    With `due`, the effect waits until then. `survivor_ids` are the clauses of a retired memory that
+    stay true, and are served in its place.
     """
 
     rule: Rule
@@ -282,7 +304,11 @@ class Effect(Evidenced):
 
 @frozen(kw_only=True)
 class Confirmed(Effect):
-    """Evidence left the memory true. It is `asserted` if it was settled, and said so afresh."""
+    """Evidence left the memory true.
+
+    It is `asserted` if the evidence states the memory as settled fact, and is not a quotation of
+    it. Only that clears a doubt.
+    """
 
     asserted: bool = True
 
@@ -321,7 +347,8 @@ class Undone(Evidenced):
 class Decision(Dated):
     """A person's decision. It is recorded with the same moment on the `others` that it touches.
 
-    `observation_id` is the memory as evidence again, if backing it may contradict newer memories.
+    To *back* a memory is to keep or restore it. That may contradict newer memories, so the memory
+    is then stored as evidence to check against them, and `observation_id` is that evidence.
     """
 
     others: tuple[str, ...] = ()
@@ -410,7 +437,7 @@ class Flagged(Dated):
 
 @frozen(kw_only=True)
 class Queued:
-    """The memory is pending against the stored observations dated `since` or later."""
+    """The memory has yet to be checked against the stored observations dated `since` or later."""
 
     since: datetime
 
@@ -447,10 +474,11 @@ class Observed(Said):
 class Heard(Said):
     """A user's turn in a chat was stored. `offset` is its zone in seconds.
 
-    `conversation` stands for its key, if it has one, and `order` is where it sorts in that.
-    It `opens` one that has no key. `message_id` stands for the message's id. `own_time` is the time
-    that the message gave, and `call_time` the one that its call gave it. Once it is erased, these
-    and its `length` are all that keep it from being heard again.
+    `conversation` stands in for the key of its conversation, and `order` is where the turn sorts in
+    that. `opens` is true of the first turn of a conversation that has no key. `message_id` stands
+    in for the message's id. `own_time` is the time that the message gave, and `call_time` the one
+    given to `listen`. Once the text is erased, only these and `length` can show that a turn which
+    is sent again was already heard.
 
     It is not `vouched` for if it may not be what the user said just then: a program may have
     written it, or it may be an old turn that was sent again. Its facts are kept, but it retires
@@ -518,7 +546,7 @@ class Compared:
 
     @property
     def key(self) -> tuple[str, str | None]:
-        """What an observation is compared with only once."""
+        """The memory and topic. An observation is compared with each only once."""
         return self.memory_id, self.topic
 
 
@@ -536,9 +564,9 @@ class KeptVotes:
 class Checked:
     """An observation was read against some memories; if `complete`, against all that it needs.
 
-    `reach` is how far down the ranking that went, and `unread` the passages that the reader
-    couldn't read. A check that isn't complete has the `kept_votes` that its end will need, and
-    says how many pairs it `left` for want of a budget.
+    `reach` is how many of the closest memories were offered for a passage, at most. `unread` is the
+    passages that the reader couldn't read. If the budget ran out, `left` is the number of pairs
+    still to read, and `kept_votes` saves the next attempt from asking the judge the same again.
     """
 
     pairs: tuple[Compared, ...] = ()
@@ -557,14 +585,14 @@ class Retracted:
 
 @frozen(kw_only=True)
 class Redacted:
-    """A memory that was cut from the record was erased, and these words of it with that."""
+    """This span of the record's text was blanked, because a memory cut from it was erased."""
 
     span: Span
 
 
 @frozen(kw_only=True)
 class ContextErased:
-    """Words or a name that the record had from another one were erased with that."""
+    """Words or a name that this record had copied from another were erased along with the other."""
 
 
 @frozen(kw_only=True)
@@ -579,7 +607,8 @@ class Erased:
     """The record's texts and names were destroyed.
 
     It is `gone` if nobody asked for that: its host had dropped it, or it is a turn that expired.
-    Otherwise a host may still list it, and another `length` shows that the item was edited since.
+    Otherwise a host may still list the text, which must not be stored again. `length` is kept so
+    that an item of another length can be recognised as an edit, and let in.
     """
 
     gone: bool = False
@@ -596,9 +625,10 @@ class Requested:
 
 @frozen(kw_only=True)
 class Mirrored:
-    """This namespace holds a host's memories for another namespace, and is erased with that.
+    """This namespace holds a host's memories for a parent namespace, and is erased along with it.
 
-    The other's name is the first `parent` characters of this one's.
+    An event may hold no name, so `parent` is a length: the parent's name is that many characters
+    from the start of this namespace's name.
     """
 
     parent: int

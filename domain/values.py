@@ -35,7 +35,7 @@ class Status(StrEnum):
 
 
 class Stance(StrEnum):
-    """The ladder, from most settled to least."""
+    """How settled a claim is. The members are in order, from most settled to least."""
 
     SETTLED = "settled"
     REPORTED = "reported"
@@ -48,7 +48,10 @@ class Stance(StrEnum):
         return max(self, other, key=_LADDER.index)
 
     def with_doubt_of(self, other: "Stance") -> "Stance":
-        """The stance of evidence that has both. Any doubt outweighs even a refutation."""
+        """Combine two stances of one piece of evidence.
+
+        One that isn't decisive wins, even over `REFUTED`: a hedged denial must not retire a memory.
+        """
         if self.decisive == other.decisive:
             return self.at_least(other)
         return other if self.decisive else self
@@ -95,7 +98,8 @@ class Tier(IntEnum):
 class Moment(NamedTuple):
     """A place in the order of things said, which never depends on the order of delivery.
 
-    Things with one moment have no order among them. `rank` gives one where it is known.
+    Moments sort by time, then by `Tier`, then by `rank`, which is for an order that is known, such
+    as that of a chat's turns. Things with equal moments have no order among them.
     """
 
     at: datetime
@@ -123,9 +127,12 @@ def digest(*parts: object) -> str:
 
 def blanked(text: str, spans: Iterable[Span]) -> str:
     """The text with spaces for these spans, so that every other word keeps its offset."""
-    pieces, done = [], 0
+    pieces = []
+    copied_to = 0
     for start, end in sorted(spans):
-        start = max(start, done)
-        pieces += [text[done:start], re.sub(r"[^\n]", " ", text[start:end])]
-        done = max(end, done)
-    return "".join([*pieces, text[done:]])
+        start = max(start, copied_to)  # Spans may overlap.
+        pieces.append(text[copied_to:start])
+        pieces.append(re.sub(r"[^\n]", " ", text[start:end]))
+        copied_to = max(end, copied_to)
+    pieces.append(text[copied_to:])
+    return "".join(pieces)

@@ -1,6 +1,7 @@
 """What a person may decide, when it counts, and which other memories it touches.
 
 A decision on one side of a dispute is recorded on both, with one moment, so one undo reverses it.
+To *back* a memory is to keep it or to restore it.
 """
 
 from collections.abc import Callable, Iterable
@@ -20,9 +21,9 @@ Verb = type[e.Kept | e.Retired | e.Restored | e.Frozen | e.Unfrozen | e.Forgotte
 
 
 def allowed(verb: Verb, memory: MemoryState, now: Standing) -> Verb:
-    """What is recorded for a person's wish, or an error that says why it makes no sense.
+    """The kind of event to record for what a person asks. Raises if the memory's state forbids it.
 
-    To keep the loser of a dispute is to restore it.
+    That is `verb` itself, except that keeping the loser of a dispute is recorded as restoring it.
     """
     _refuse_if(memory, memory.erased, "was erased")
     _refuse_if(memory, not memory.sayings, "was retracted; remember it again instead")
@@ -40,17 +41,22 @@ def allowed(verb: Verb, memory: MemoryState, now: Standing) -> Verb:
 def outdates(event: e.Event, undoing: e.Choice | None = None) -> bool:
     """Whether a person who hadn't seen this event must look again before they decide.
 
-    A finding alone changes nothing. What came of a decision is no news to whoever is `undoing` it.
+    Queueing and findings don't count, since only an effect changes what the person saw. Nor does a
+    link that was caused by the very decision that they are `undoing`.
     """
     if isinstance(event, e.Queued | e.CaughtUp | e.Judged):
         return False
-    return not (
-        undoing and isinstance(event, e.Linked) and event.observation_id == undoing.observation_id
-    )
+    if undoing and isinstance(event, e.Linked):
+        return event.observation_id != undoing.observation_id
+    return True
 
 
 def moment_of(now: datetime, memories: Iterable[MemoryState]) -> Moment:
-    """A decision counts from when it is made, even beside a record from a clock that runs ahead."""
+    """The moment to record for a decision on these memories that is made `now`.
+
+    Another machine's clock may run ahead of ours. The decision must still sort after all that the
+    person saw, so it is moved to just after the latest such event.
+    """
     known = (
         event.at + TICK
         for each in memories
@@ -77,7 +83,7 @@ def keep(memory: MemoryState, rivals: list[MemoryState], moment: Moment, *, both
 
 
 def forget(memory: MemoryState, moment: Moment) -> Decided:
-    """The clauses that are served in a memory's place are its words, and go with it."""
+    """Forget a memory, and any clauses of it that are served in its place, which are its words."""
     ids = dict.fromkeys([memory.id, *(id for x in memory.effects for id in x.survivor_ids)])
     return [(id, e.Forgotten(moment=moment, others=tuple(x for x in ids if x != id))) for id in ids]
 
@@ -85,18 +91,19 @@ def forget(memory: MemoryState, moment: Moment) -> Decided:
 def contradictors(memory: MemoryState, now: Standing, find: Find) -> list[MemoryState]:
     """The live memories that sent it to review, where both opinions found that they conflict."""
     keys = {review.key for review in now.reviews if isinstance(review, e.SentToReview)}
-    agreed = (
+    claim_ids = dict.fromkeys(
         judged.claim_id
         for judged in memory.findings
         if judged.key in keys and judged.seconded and not (judged.due or judged.taken_back)
     )
-    return [other for other in map(find, dict.fromkeys(agreed)) if other and standing(other).live]
+    return [claim for claim in map(find, claim_ids) if claim and standing(claim).live]
 
 
 def unheard_since(verb: Verb, memory: MemoryState, now: Standing) -> datetime | None:
-    """From when newer memories may contradict this one unseen, once a person backs it.
+    """From when other memories may never have been compared with one that a person now backs.
 
-    Nothing was judged against it while it was retired, and it was no evidence once retracted.
+    A retired memory was compared with nothing after its retirement. A retracted one lost all its
+    findings, so for that it is the beginning of time. `None` means that nothing was missed.
     """
     if verb is e.Restored:
         return now.closed_at
@@ -113,25 +120,23 @@ def as_evidence(memory: MemoryState, decided: Moment) -> e.Observed:
 def enders(memory: MemoryState, find: Find) -> list[MemoryState]:
     """The memories that ended this one, those that ended them, and so on."""
     found = {memory.id: memory}
-    todo = [memory]
-    while todo:
-        ended = todo.pop()
-        last = max((said.moment for said in ended.sayings), default=ended.origin.moment)
-        closing = (x for x in ended.effects if isinstance(x, e.Superseded | e.Refuted))
-        keys = {effect.key for effect in closing if effect.moment >= last}
-        claims = [judged.claim_id for judged in ended.findings if judged.key in keys]
-        for id in [*claims, *_winners(ended)]:
+    pending = [memory]
+    while pending:
+        ended = pending.pop()
+        for id in [*_retiring_claims(ended), *_winners(ended)]:
             if id not in found and (ender := find(id)):
                 found[id] = ender
-                todo.append(ender)
-    return list(found.values())[1:]
+                pending.append(ender)
+    del found[memory.id]
+    return list(found.values())
 
 
 def challenge(memory_id: str, before: list[MemoryState], find: Find, moment: Moment) -> Decided:
-    """The disputes that backing a memory opens. `before` is what had ended or contradicted it.
+    """The disputes that backing a memory opens, with the memories that ended or contradicted it.
 
-    A successor that was cut from evidence has just been withdrawn. One that was remembered in its
-    own right stays, and is disputed, as is whichever successor of it had the last word.
+    `before` is those memories as they were before the decision, and `find` gives them as they are
+    after it. One that was cut from evidence is withdrawn by the decision, so if all were, there is
+    no dispute. If any is still live, the dispute is with all that were live before or are now.
     """
     still_live = {x.id for x in before if (now := find(x.id)) and standing(now).live}
     if not still_live:
@@ -158,6 +163,17 @@ def unseen_by(memory: MemoryState, stored_at: datetime) -> tuple[Moment, ...]:
     """The backings that were given while evidence stored at this time waited to be read."""
     backings = (x for x in memory.decisions if isinstance(x, e.Kept | e.Restored))
     return tuple(decision.moment for decision in backings if decision.at > stored_at)
+
+
+def _retiring_claims(memory: MemoryState) -> list[str]:
+    """The claims of the evidence that retired it, since it was last said."""
+    last_said = max((said.moment for said in memory.sayings), default=memory.origin.moment)
+    keys = {
+        effect.key
+        for effect in memory.effects
+        if isinstance(effect, e.Superseded | e.Refuted) and effect.moment >= last_said
+    }
+    return [judged.claim_id for judged in memory.findings if judged.key in keys]
 
 
 def _winners(memory: MemoryState) -> list[str]:
