@@ -4,7 +4,7 @@
 |---------------|----------------------------------------------------------------------|
 | `disposition` | What a judge's votes mean                                            |
 | `settlement`  | What one finding does to a memory. This is the table                 |
-| `effects`     | Where each finding falls in a memory's history, and so its case      |
+| `effects`     | What state each finding met the memory in, for the table to go by    |
 | `validity`    | Whether a memory is served at a given time. This is the fold         |
 | `plans`       | Whether an announced change still stands                             |
 | `decisions`   | What a person may decide, and what else each decision touches        |

@@ -24,9 +24,10 @@ class Votes:
     out, a confirmation is taken to assert the memory. A judge that can't read the texts (another
     language, say) sets `readable=False`, and such votes never retire or confirm a memory.
 
-    `doubt` is that the evidence is unsure or second-hand, and can only hold a retirement back.
-    `model` says which model voted, where a judge is made of several. A vote is `provisional` if
-    that model only clears harmless pairs: any that was against the memory would have gone further.
+    `doubt` is the chance that the evidence is unsure or second-hand. It can hold a retirement back,
+    but never causes one. `model` says which model voted, where a judge is made of several. Votes
+    are `provisional` if they come from a quick model that only clears harmless pairs, and hands any
+    other pair to a slower one.
     """
 
     bears: float = field(validator=_probability)
@@ -116,7 +117,7 @@ class Disposition(StrEnum):
 
     @property
     def stale(self) -> bool:
-        """Whether the memory is false then, in whole or in part."""
+        """Whether the memory is false, in whole or in part, if the evidence is right."""
         return self in _CHANGES
 
     @property

@@ -4,9 +4,10 @@ Each finding is put in its place in the memory's history, described as a `Case`,
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import groupby, takewhile
+from itertools import takewhile
 
 from attrs import evolve, frozen
 
@@ -42,13 +43,14 @@ class Settled:
 def changes(memory: MemoryState, policy: Policy | None = None) -> list[e.Undone | e.Outcome]:
     """The events that bring a memory's effects in line with its findings and decisions."""
     wanted = [each.effect for each in settle_all(memory, policy) if each.effect]
-    keep, have = set(wanted), set(memory.effects)
+    still_wanted, recorded = set(wanted), set(memory.effects)
     undone = [
         e.Undone(moment=old.moment, observation_id=old.observation_id, topic=old.topic)
         for old in memory.effects
-        if old not in keep and memory.covers(old.at)
+        if old not in still_wanted and memory.covers(old.at)
     ]
-    return [*undone, *(effect for effect in wanted if effect not in have)]
+    missing = [effect for effect in wanted if effect not in recorded]
+    return [*undone, *missing]
 
 
 def settle_all(memory: MemoryState, policy: Policy | None = None) -> list[Settled]:
@@ -61,23 +63,26 @@ def settle_all(memory: MemoryState, policy: Policy | None = None) -> list[Settle
     findings = [judged for judged in memory.findings if memory.covers(judged.at)]
     if not findings:
         return []
-    facts, said = validity.given(memory), _times_said(memory)
-    moments, withdrawn = [fact.moment for fact in facts], validity.withdrawn(memory)
-    placed = [(_place(facts, said, judged), judged) for judged in findings]
-    placed.sort(key=lambda pair: (pair[0], validity.order(pair[1])))
-    then, folded, settled = validity.outset(memory), 0, list[Settled]()
-    for moment, pairs in groupby(placed, lambda pair: pair[0]):
-        reached = bisect_right(moments, moment)
-        for fact in facts[folded:reached]:
-            then = validity.step(then, fact)
-        then, folded = then.aged(moment.at), reached
+    given = validity.given(memory)
+    withdrawn = validity.withdrawn(memory)
+    settled: list[Settled] = []
+    then = validity.outset(memory)
+    folded = 0  # How many of the given events `then` includes.
+    for moment, of_this_moment in _by_moment(memory, given, findings):
+        reached = _count_up_to(given, moment)
+        for event in given[folded:reached]:
+            then = validity.step(then, event)
+        folded = reached
+        then = then.aged(moment.at)
+
         topics = frozenset() if withdrawn else _live_topics(memory, then, moment)
-        scene = _Scene(memory, moment, then, topics, _until_said_again(facts, reached))
-        together = _settle_together(scene, [judged for _, judged in pairs])
+        scene = _Scene(memory, moment, then, topics, _until_said_again(given, reached))
+        together = _settle_together(scene, of_this_moment)
+        settled += together
+
         effects = (validity.as_planned(memory, each.effect) for each in together if each.effect)
         for effect in sorted(filter(None, effects), key=validity.order):
             then = validity.step(then, effect)
-        settled += together
     return settled
 
 
@@ -92,7 +97,9 @@ def open_topics(memory: MemoryState, observation: ObservationState) -> frozenset
             return frozenset()
     elif memory.origin.observation_id == observation.id:
         return frozenset()
-    if origin.slot and any(x.by_slot and x.key[0] == observation.id for x in memory.findings):
+    # A slot's own finding is certain and covers every topic, so it leaves a reader nothing to add.
+    by_slot = (judged.observation_id for judged in memory.findings if judged.by_slot)
+    if origin.slot and observation.id in by_slot:
         return frozenset()
     moment = _within_its_day(_times_said(memory), origin)
     return _live_topics(memory, validity.standing_before(memory, moment), moment)
@@ -100,9 +107,10 @@ def open_topics(memory: MemoryState, observation: ObservationState) -> frozenset
 
 @frozen
 class _Scene:
-    """A memory as evidence at one moment meets it.
+    """The state of a memory at the moment of some evidence.
 
-    `later` is what people did after that moment, until the memory was next said.
+    `then` is its standing just before that evidence, and `topics` the topics that were live.
+    `later` is the decisions and removals after that moment, until the memory was next said.
     """
 
     memory: MemoryState
@@ -113,10 +121,16 @@ class _Scene:
 
 
 def _settle_together(scene: _Scene, findings: Sequence[e.Judged]) -> list[Settled]:
-    """What each finding would retire by itself shows what of the memory is left by them all."""
+    """Settle the findings of one moment, each knowing what the others leave of the memory.
+
+    Each is first settled alone, to learn which topics and clauses end. If some topic is left, and
+    no clause can be served for it, the table then asks for a review instead of a retirement.
+    """
     cases = [(judged, _case(scene, judged)) for judged in findings]
     retiring = [judged for judged, case in cases if settle(case).action.retires]
-    ended = {x for each in retiring for x in (scene.topics if each.by_slot else [each.topic])}
+    ended: set[str | None] = set()
+    for judged in retiring:
+        ended.update(scene.topics if judged.by_slot else [judged.topic])
     settled = []
     for judged, alone in cases:
         survivors = _survivor_ids(scene, judged, retiring)
@@ -129,11 +143,14 @@ def _settle_together(scene: _Scene, findings: Sequence[e.Judged]) -> list[Settle
 
 
 def _case(scene: _Scene, judged: e.Judged) -> Case:
+    """Describe a finding and its scene to the table, as if no other finding shared its moment."""
     memory, then, later = scene.memory, scene.then, scene.later
     if judged.due:
-        # The memory is true until the change is due, so to back or freeze it before says nothing.
-        later = [fact for fact in later if fact.at >= judged.due]
-    backed = any(isinstance(fact, e.Kept | e.Restored) for fact in later)
+        # The memory is true until the change is due. So a person who keeps or freezes it before
+        # that day has not rejected the change.
+        later = [event for event in later if event.at >= judged.due]
+    backed = any(isinstance(event, e.Kept | e.Restored) for event in later)
+    frozen_later = any(isinstance(event, e.Frozen) for event in later)
     return Case(
         disposition=judged.disposition,
         second_opinion=judged.cross_check.disposition if judged.cross_check else None,
@@ -152,7 +169,8 @@ def _case(scene: _Scene, judged: e.Judged) -> Case:
         denies=judged.denies,
         simultaneous=then.said is not None and unordered(then.said, judged),
         live=bool(scene.topics) if judged.by_slot else judged.topic in scene.topics,
-        frozen=(then.frozen and not judged.due) or any(isinstance(x, e.Frozen) for x in later),
+        # For an announced change, `validity` looks at the freeze on the day that it falls due.
+        frozen=(then.frozen and not judged.due) or frozen_later,
         outranked=memory.origin.authority > judged.authority,
         derived=memory.origin.derived,
         held=judged.observation_id in memory.held,
@@ -164,20 +182,29 @@ def _case(scene: _Scene, judged: e.Judged) -> Case:
 
 
 def _retired_over(scene: _Scene, judged: e.Judged, later: Sequence[Given]) -> bool:
-    """Whether a person's retirement can be taken to accept what this finding puts in its place."""
-    if not any(isinstance(fact, e.Retired) for fact in later):
+    """Whether a person later retired the memory, and can be taken to agree with this finding.
+
+    Say "I moved to Oslo" only sent "I live in Rome" to review, and a person then retired that. The
+    new address should be served, just as if the finding had retired the old one.
+    """
+    if not any(isinstance(event, e.Retired) for event in later):
         return False
     leaves_something = judged.disposition is Disposition.SUPERSEDED or bool(judged.survivors)
-    dismissed = (id for fact in later if isinstance(fact, e.Dismissed) for id in fact.evidence_ids)
+    dismissed = any(
+        isinstance(event, e.Dismissed) and judged.observation_id in event.evidence_ids
+        for event in later
+    )
     # If later evidence affirmed the memory, the person must have had another reason.
     affirmed = any(x.opinion.affirms for x in scene.memory.findings if x.moment > scene.moment)
-    return leaves_something and judged.observation_id not in dismissed and not affirmed
+    return leaves_something and not dismissed and not affirmed
 
 
 def _survivor_ids(scene: _Scene, judged: e.Judged, retiring: Sequence[e.Judged]) -> tuple[str, ...]:
     """The clauses that this finding leaves true, and that no other of its moment retires."""
     if scene.then.ended_topics:
-        return ()  # A topic has ended before, and nothing says which clause it was in.
+        # Earlier evidence made one of the memory's topics stale, and we don't know which clause
+        # holds that topic. Any clause might, so none is safe to serve as still true.
+        return ()
     at_once = [other for other in retiring if not other.due]
     return tuple(x.id for x in judged.survivors if all(x in other.survivors for other in at_once))
 
@@ -189,10 +216,14 @@ def _effect(
     if settlement.action is Action.NONE:
         return None
     retires = settlement.action.retires
-    # What was announced, or leaves a part true, gives way to something even with no new value.
-    gives_way = retires and (judged.due or survivor_ids)
+    event_type = _EVENTS[settlement.action]
+    if retires and (judged.due or survivor_ids):
+        # The plan or the clauses that stay true take the memory's place, so it is superseded even
+        # where the evidence gave no new value.
+        event_type = e.Superseded
+    # A person who agreed with the change has retired the memory already, so nothing waits.
     due = judged.due if retires and settlement.rule is not Rule.UPHELD else None
-    effect = (e.Superseded if gives_way else _EVENTS[settlement.action])(
+    effect = event_type(
         moment=scene.moment,
         observation_id=judged.observation_id,
         topic=judged.topic,
@@ -213,7 +244,8 @@ def _names_its_claim(memory: MemoryState, judged: e.Judged, settlement: Settleme
         return True
     if settlement.action.retires or settlement.rule is Rule.ONE_OF_SEVERAL:
         return judged.disposition is Disposition.SUPERSEDED or judged.due is not None
-    # A remembered claim that a memory of higher authority withstood must not read as plain fact.
+    # The evidence may be a memory itself, which lost to this one's higher authority. It stays live,
+    # so it is put in dispute with this one, or it would be served as plain fact.
     withstood = settlement.rule in (Rule.AUTHORITY, Rule.FROZEN) and not judged.due
     lower = judged.authority < memory.origin.authority
     return withstood and lower and judged.seconded and claim_is_remembered(judged)
@@ -223,27 +255,55 @@ def _live_topics(memory: MemoryState, then: Standing, moment: Moment) -> frozens
     return memory.topics(moment) - then.ended_topics if then.live else frozenset()
 
 
-def _place(facts: Sequence[Given], said: Sequence[datetime], judged: e.Judged) -> Moment:
-    """A decision covers what the person could see, so what was still pending comes after it."""
-    moment = _within_its_day(said, judged)
+def _by_moment(
+    memory: MemoryState, given: Sequence[Given], findings: Sequence[e.Judged]
+) -> list[tuple[Moment, list[e.Judged]]]:
+    """The findings, grouped by the moment at which each counts, earliest first."""
+    times_said = _times_said(memory)
+    groups: defaultdict[Moment, list[e.Judged]] = defaultdict(list)
+    for judged in sorted(findings, key=validity.order):
+        groups[_counts_at(given, times_said, judged)].append(judged)
+    return sorted(groups.items())
+
+
+def _counts_at(given: Sequence[Given], times_said: Sequence[datetime], judged: e.Judged) -> Moment:
+    """The moment at which a finding counts, which is usually when its evidence was said.
+
+    A person may have kept the memory while evidence against it still waited to be read. They never
+    saw that evidence, so it counts just after their decision, which would otherwise cancel it.
+    """
+    moment = _within_its_day(times_said, judged)
     if judged.due or not (judged.unseen_by and judged.trusted and judged.disposition.against):
         return moment
-    later = _until_said_again(facts, bisect_right(facts, moment, key=lambda fact: fact.moment))
+    later = _until_said_again(given, _count_up_to(given, moment))
     return max([moment, *(x.moment for x in later if x.moment in judged.unseen_by)])
 
 
-def _until_said_again(facts: Sequence[Given], start: int) -> list[Given]:
-    following = (facts[number] for number in range(start, len(facts)))
-    return list(takewhile(lambda fact: not isinstance(fact, e.Saying), following))
+def _count_up_to(given: Sequence[Given], moment: Moment) -> int:
+    """How many of these sorted events are at or before the moment."""
+    return bisect_right(given, moment, key=lambda event: event.moment)
+
+
+def _until_said_again(given: Sequence[Given], start: int) -> list[Given]:
+    """The events from index `start` up to the next saying."""
+    # Not a slice, which would copy the rest of a long record for each finding.
+    following = (given[index] for index in range(start, len(given)))
+    return list(takewhile(lambda event: not isinstance(event, e.Saying), following))
 
 
 def _times_said(memory: MemoryState) -> list[datetime]:
     return sorted(said.at for said in memory.sayings)
 
 
-def _within_its_day(said: Sequence[datetime], evidence: e.Observed | e.Judged) -> Moment:
-    """Evidence with only a date may have come after anything that was said on that day."""
+def _within_its_day(times_said: Sequence[datetime], evidence: e.Observed | e.Judged) -> Moment:
+    """The evidence's moment. If it has only a date, just after the last saying of that day.
+
+    Such evidence is stored at midnight, but may have been said at any time of the day. Left there,
+    it would miss a memory that was said at noon.
+    """
     if not evidence.whole_day:
         return evidence.moment
-    that_day = said[bisect_right(said, evidence.at) : bisect_right(said, latest(evidence))]
+    first = bisect_right(times_said, evidence.at)
+    end = bisect_right(times_said, latest(evidence))
+    that_day = times_said[first:end]
     return Moment(that_day[-1], Tier.OBSERVATION.value) if that_day else evidence.moment

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from attrs import evolve
+
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.dates import due_in
@@ -17,27 +19,33 @@ def reschedulings(memory: MemoryState, find: Find) -> list[e.Rescheduled]:
     for effect in memory.effects:
         if effect.due and effect.claim_id:
             announced = e.Rescheduled(observation_id=effect.observation_id, due=effect.due)
-            fate = _fate(announced, find(effect.claim_id), find)
-            if fate != memory.reschedulings.get(effect.observation_id, announced):
-                found.append(fate)
+            recorded = memory.reschedulings.get(effect.observation_id, announced)
+            current = _follow(announced, find(effect.claim_id), find)
+            if current != recorded:
+                found.append(current)
     return found
 
 
 def is_plan(memory: MemoryState) -> bool:
-    """Whether what becomes of it may move a change to the memories before it."""
+    """Whether it names a future day, so that a change to it may reschedule its predecessors."""
     return any(due_in(said.dates) for said in memory.sayings)
 
 
-def _fate(announced: e.Rescheduled, plan: MemoryState | None, find: Find) -> e.Rescheduled:
-    """Forgetting a plan doesn't say that it is off. Only its retirement before the day does."""
-    id, due, passed = announced.observation_id, announced.due, set[str]()
-    while plan and due and plan.id not in passed:
-        passed.add(plan.id)
+def _follow(announced: e.Rescheduled, plan: MemoryState | None, find: Find) -> e.Rescheduled:
+    """When the announced change is due now, going by the plan and its successors.
+
+    If "I move on 1 May" was replaced before that day by "I move on 1 June", it is due in June. If
+    it was refuted, or replaced by words with no date, it is off. A plan that was merely forgotten
+    still holds, since to forget something is not to say that it is false.
+    """
+    due = announced.due
+    visited: set[str] = set()
+    while plan and due and plan.id not in visited:
+        visited.add(plan.id)
         then = standing(plan, due - TICK)
         if then.status not in (Status.SUPERSEDED, Status.REFUTED):
-            doubted = bool(then.reviews or then.disputes)
-            return e.Rescheduled(observation_id=id, due=due, doubted=doubted)
+            return evolve(announced, due=due, doubted=bool(then.reviews or then.disputes))
         plan = find(then.successor_id) if then.successor_id else None
-        moved = plan and due_in(plan.origin.dates)
-        due = moved.timing.due if moved else None
-    return e.Rescheduled(observation_id=id, due=None)
+        new_date = due_in(plan.origin.dates) if plan else None
+        due = new_date.timing.due if new_date else None
+    return evolve(announced, due=None)

@@ -80,6 +80,7 @@ _FOR_A_PERSON = (
     Rule.LAPSED,
     Rule.RETRACTED,
 )
+"""The reasons for a review that evidence can't clear by saying that the memory is true."""
 
 
 class Voice(StrEnum):
@@ -109,7 +110,7 @@ class Case:
     announced: bool = False
     """The change is due on a later day."""
     temporary: bool = False
-    """The evidence names its own end, and the memory names none."""
+    """The evidence names its own end, as "in Oslo until Friday" does, and the memory names none."""
     in_part: bool = False
     """Some clauses of the memory stay true."""
 
@@ -130,13 +131,13 @@ class Case:
     live: bool = True
     frozen: bool = False
     outranked: bool = False
-    """The memory's authority outranks that of the evidence."""
+    """The evidence is outranked: the memory has a higher authority."""
     derived: bool = False
     """The memory was itself cut from evidence."""
     other_topics: bool = False
-    """The memory would also lose topics that nothing has changed."""
+    """The memory has other topics that are still true, which retiring it would lose."""
     held: bool = False
-    """An upgrade of the store found that the retirement would be new."""
+    """An older version left the memory live on this evidence, and an upgrade may retire nothing."""
 
     # What people have decided.
     both_true: bool = False
@@ -146,7 +147,7 @@ class Case:
     backed: bool = False
     """The memory was kept or restored after the evidence."""
     agreed: bool = False
-    """The memory was retired over this evidence, which leaves something to serve in its place."""
+    """A person retired the memory after this evidence, which has a new value or a true clause."""
 
 
 @frozen
@@ -193,7 +194,7 @@ TABLE = (
     Row(Action.NONE, Rule.NOT_LIVE, lambda c: not c.live),
     Row(Action.NONE, Rule.UNRELATED, lambda c: c.disposition is Disposition.UNRELATED),
     Row(Action.NONE, Rule.NOT_A_REPORT, lambda c: c.disposition.reports_nothing),
-    # Words that were taken back count against no memory but the one that they were stored as.
+    # "I quit. Just kidding." changes no other memory. If "I quit" was stored, that goes to review.
     Row(Action.REVIEW, Rule.TAKEN_BACK, lambda c: c.taken_back and c.echo and not _confirms(c)),
     Row(Action.NONE, Rule.TAKEN_BACK, lambda c: c.taken_back),
     Row(Action.NONE, Rule.BOTH_TRUE, lambda c: c.both_true and c.disposition.against),
@@ -202,7 +203,7 @@ TABLE = (
     # An untrusted source can only raise a doubt.
     Row(Action.NONE, Rule.UNTRUSTED, lambda c: not c.trusted and _confirms(c)),
     Row(Action.REVIEW, Rule.UNTRUSTED, lambda c: not c.trusted),
-    # A person has ended the review that a row below would ask for.
+    # A row below would ask for a review, but a person has already agreed with the evidence.
     Row(Action.REVIEW, Rule.ONE_OF_SEVERAL, lambda c: _upheld(c) and c.other_topics),
     Row(Action.SUPERSEDE, Rule.UPHELD, lambda c: _upheld(c) and _replaces(c)),
     Row(Action.REFUTE, Rule.UPHELD, _upheld),
@@ -218,7 +219,8 @@ TABLE = (
     # It says so, but is hedged or second-hand.
     Row(Action.NONE, Rule.NOT_A_REPORT, lambda c: _hedged(c) and c.announced),
     Row(Action.REVIEW, Rule.UNSEEN, lambda c: _hedged(c) and c.unseen),
-    # Two claims that were cut from one moment would keep each other alive by their disputes.
+    # A claim that was cut from evidence lives as long as it disputes something. If two of one
+    # moment could dispute each other, both would outlive the evidence, so this is only a review.
     Row(Action.REVIEW, Rule.SIMULTANEOUS, lambda c: _hedged(c) and c.simultaneous and c.derived),
     Row(Action.NONE, Rule.BACKED, lambda c: _hedged(c) and c.backed),
     Row(Action.DISPUTE, Rule.NOT_DECISIVE, _hedged),

@@ -1,7 +1,7 @@
 """Whether a memory is served at a time: a fold over its record in the order things were said.
 
-`step` applies one event, and `Standing.aged` lets time pass. Each retirement goes through `_close`,
-but for a memory that is erased, `withdrawn` or absent from its host, which is not folded at all.
+`step` applies one event, and `Standing.aged` lets time pass. Every retirement in the fold goes
+through `_close`. A memory that is erased, `withdrawn` or absent from its host is not folded at all.
 """
 
 from collections.abc import Iterable, Mapping
@@ -17,7 +17,7 @@ from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.values import Moment, Stance, Status, Tier
 
 Given = e.Remembered | e.Repeated | e.Choice | e.Expired | e.Flagged
-"""The events that are so whatever a reader finds."""
+"""The events that hold whatever a reader finds: sayings, decisions and removals."""
 Review = e.SentToReview | e.Flagged
 
 _BACKING = (e.Kept, e.Restored, e.Frozen, e.Reconciled)
@@ -30,6 +30,9 @@ _AT_ONE_MOMENT = (
     e.Superseded,
     e.Refuted,
 )
+"""The order of evidence that shares a moment: from the mildest effect to the most final."""
+_BEFORE_EVIDENCE = -1
+"""Where any other event of that moment sorts, as against an index into `_AT_ONE_MOMENT`."""
 
 
 @frozen(kw_only=True)
@@ -52,9 +55,11 @@ class Standing:
     disputes: tuple[e.Disputed, ...] = ()
     pauses: tuple[e.Paused, ...] = ()
     challenged: frozenset[str] = frozenset()
+    """The memories that it is in dispute with because a person brought one of the two back."""
     ended_topics: frozenset[str | None] = frozenset()
+    """The topics that evidence has made stale, while the memory lives on for its other topics."""
     resolved: Moment | None = None
-    """When it was last retired, kept or restored. That ends the disputes that it began before."""
+    """When it was last retired, kept or restored. That ends its earlier disputes of others."""
 
     @property
     def live(self) -> bool:
@@ -65,6 +70,7 @@ class Standing:
         """Let its time run out, and the changes that were announced fall due."""
         if not self.live or (self.expires_at is None and not self.announced):
             return self
+        # A memory that is already in review for having run out doesn't run out a second time.
         end = None if _lapsed(self) else self.expires_at
         change = min(self.announced, key=lambda each: each.due or now, default=None)
         if change and change.due and change.due <= min(now, end or now):
@@ -77,7 +83,7 @@ class Standing:
         return _close(self, Status.EXPIRED, moment)
 
     def in_the_end(self) -> "Standing":
-        """What time alone will make of it."""
+        """The memory once every date has passed, if nothing more is said."""
         return self.aged(datetime.max.replace(tzinfo=UTC))
 
 
@@ -85,7 +91,11 @@ UNSAID = Standing()
 
 
 def standing(memory: MemoryState, as_of: datetime | None = None) -> Standing:
-    """Fold all that was said up to `as_of`. Without one, a time to live is left running."""
+    """The memory at `as_of`, from all that was said by then.
+
+    Without `as_of`, it is the memory just after its last event. Call `aged` on that to learn
+    whether its time has run out since.
+    """
     assert as_of is None or memory.covers(as_of)
     if absent_since(memory):
         return _unserved(memory)
@@ -94,19 +104,23 @@ def standing(memory: MemoryState, as_of: datetime | None = None) -> Standing:
 
 
 def standing_before(memory: MemoryState, moment: Moment) -> Standing:
-    """The memory as evidence at `moment` meets it. One that is only absent is judged as ever."""
+    """The memory just before any evidence of this moment is applied.
+
+    Unlike `standing`, this ignores absence from a host. The item may come back, and must then have
+    been judged like any other.
+    """
     assert memory.covers(moment.at)
-    before = (x for x in _timeline(memory) if order(x)[:2] <= (moment, -1))
+    before = (x for x in _timeline(memory) if order(x)[:2] <= (moment, _BEFORE_EVIDENCE))
     return _fold(memory, before).aged(moment.at)
 
 
 def folded_before(memory: MemoryState, at: datetime) -> Standing:
-    """Where the fold has got to on reaching this time."""
+    """The fold of the events before this time, not aged any further: what a checkpoint holds."""
     return _fold(memory, (x for x in _timeline(memory) if x.at < at))
 
 
 def outset(memory: MemoryState) -> Standing:
-    """Where the fold starts."""
+    """What the fold starts from: the checkpoint if there is one, or else a memory not yet said."""
     return memory.checkpoint.standing if memory.checkpoint else UNSAID
 
 
@@ -117,7 +131,11 @@ def untouched(memory: MemoryState) -> bool:
 
 
 def withdrawn(memory: MemoryState) -> bool:
-    """Whether nothing is left that made it a memory: no saying, or no link and no backer."""
+    """Whether nothing is left that made it a memory.
+
+    Either all its sayings were retracted, or it was cut from evidence that no longer replaces or
+    disputes anything, and no person has chosen to keep it.
+    """
     if not memory.sayings:
         return True
     backed = any(isinstance(decision, _BACKING) for decision in memory.decisions)
@@ -125,7 +143,7 @@ def withdrawn(memory: MemoryState) -> bool:
 
 
 def absent_since(memory: MemoryState) -> datetime | None:
-    """When a host stopped listing the last of its sayings, if none is listed."""
+    """Since when its host has listed none of its items. `None` while any is still listed."""
     if not memory.absences:
         return None
     gone = {absence.item: absence.since for absence in memory.absences}
@@ -135,20 +153,26 @@ def absent_since(memory: MemoryState) -> datetime | None:
 
 def partners(memory: MemoryState) -> set[str]:
     """The memories that a person found to be true beside this one."""
-    return {
-        *(id for x in memory.decisions if isinstance(x, e.Kept) and x.both for id in x.others),
-        *(x.rival_id for x in memory.decisions if isinstance(x, e.Reconciled)),
-    }
+    ids: set[str] = set()
+    for decision in memory.decisions:
+        if isinstance(decision, e.Kept) and decision.both:
+            ids.update(decision.others)
+        elif isinstance(decision, e.Reconciled):
+            ids.add(decision.rival_id)
+    return ids
 
 
 def rivals(memory: MemoryState, own: Standing, others: Mapping[str, Standing]) -> list[str]:
-    """The memories that it is in a dispute with: both are live, and nobody has decided since."""
+    """The memories that it is in a dispute with: both are live, and nobody has decided since.
+
+    `own` is its standing, and `others` that of each memory in `memory.rivals()`.
+    """
     if not own.live:
         return []
-    found = [x.claim_id for x in own.disputes if x.claim_id and _stands(x, others[x.claim_id])]
+    found = [x.claim_id for x in own.disputes if x.claim_id and _is_open(x, others[x.claim_id])]
     for id, other in sorted(others.items()):
-        theirs = any(x.claim_id == memory.id and _stands(x, own) for x in other.disputes)
-        if theirs or (id in own.challenged and memory.id in other.challenged):
+        disputes_other = any(x.claim_id == memory.id and _is_open(x, own) for x in other.disputes)
+        if disputes_other or (id in own.challenged and memory.id in other.challenged):
             found.append(id)
     return list(dict.fromkeys(found))
 
@@ -176,154 +200,177 @@ def as_planned(memory: MemoryState, effect: e.Outcome) -> e.Outcome | None:
 
 
 def order(event: e.Dated) -> tuple[Moment, int, str, str]:
-    """The sort key of a timeline. At one moment, evidence comes last, and the gentler first."""
+    """The sort key of a timeline. Ties are broken by ids, never by the order of arrival."""
     if isinstance(event, e.Evidenced):
         weight = _AT_ONE_MOMENT.index(type(event))
         return event.moment, weight, event.observation_id, event.topic or ""
-    return event.moment, -1, "", ""
+    return event.moment, _BEFORE_EVIDENCE, "", ""
 
 
 def step(before: Standing, event: Given | e.Outcome) -> Standing:
-    """Apply the next thing said."""
-    now = before.aged(event.at)
+    """Let time pass until the next event, and apply that."""
+    current = before.aged(event.at)
     match event:
         case e.Remembered() | e.Repeated():
-            return _said(now, event)
+            return _said(current, event)
         case e.Kept() | e.Restored():
+            # The fields that are left out are cleared: every review, dispute and pause ends.
             return Standing(
                 status=Status.ACTIVE,
-                said=now.said,
-                expires_at=None if _lapsed(now) else now.expires_at,
-                in_part=now.in_part,
-                announced=now.announced,
-                confirmed_at=now.confirmed_at,
-                frozen=now.frozen,
+                said=current.said,
+                expires_at=None if _lapsed(current) else current.expires_at,
+                in_part=current.in_part,
+                announced=current.announced,
+                confirmed_at=current.confirmed_at,
+                frozen=current.frozen,
                 resolved=event.moment,
             )
         case e.Frozen():
-            return evolve(now, frozen=True)
+            return evolve(current, frozen=True)
         case e.Unfrozen():
-            thawed = (
-                evolve(x, rule=Rule.UNDECIDED) if x.rule is Rule.FROZEN else x for x in now.reviews
+            # What the freeze held in review stays there: unfreezing doesn't say that it is false.
+            reviews = tuple(
+                evolve(review, rule=Rule.UNDECIDED) if review.rule is Rule.FROZEN else review
+                for review in current.reviews
             )
-            return evolve(now, frozen=False, reviews=tuple(thawed))
+            return evolve(current, frozen=False, reviews=reviews)
         case e.Forgotten():
-            return _close(now, Status.FORGOTTEN, event.moment)
+            return _close(current, Status.FORGOTTEN, event.moment)
         case e.Dismissed():
-            return _dismissed(now, event) if now.live else now
+            return _dismissed(current, event) if current.live else current
         case e.Reconciled():
-            return evolve(now, challenged=now.challenged - {event.rival_id})
+            return evolve(current, challenged=current.challenged - {event.rival_id})
         case _:
-            return _affect(now, event) if now.live else now
+            return _affect(current, event) if current.live else current
 
 
-def _said(now: Standing, saying: e.Saying) -> Standing:
+def _said(current: Standing, saying: e.Saying) -> Standing:
     """Being said again brings a memory back, and never shortens its life."""
     expires_at, in_part = end_of(saying)
-    if now.live and expires_at is not None:
-        expires_at = max(expires_at, now.expires_at) if now.expires_at else None
+    if current.live and expires_at is not None:
+        expires_at = max(expires_at, current.expires_at) if current.expires_at else None
     renewed = Standing(
         said=saying,
         expires_at=expires_at,
         in_part=in_part,
-        announced=now.announced,
-        confirmed_at=now.confirmed_at,
-        frozen=now.frozen,
-        disputes=now.disputes,
-        challenged=now.challenged,
-        resolved=now.resolved,
+        announced=current.announced,
+        confirmed_at=current.confirmed_at,
+        frozen=current.frozen,
+        disputes=current.disputes,
+        challenged=current.challenged,
+        resolved=current.resolved,
     )
-    return _reviewed(renewed, (x for x in now.reviews if isinstance(x, e.SentToReview)))
+    # The new saying answers a flag, such as one for a lapse, but not evidence against the memory.
+    return _reviewed(renewed, (x for x in current.reviews if isinstance(x, e.SentToReview)))
 
 
 def _affect(
-    now: Standing,
+    current: Standing,
     event: e.Outcome | e.Retired | e.Overruled | e.Challenged | e.Expired | e.Flagged,
 ) -> Standing:
+    """Apply an event that has an effect only on a live memory."""
     match event:
         case e.Confirmed():
             if not event.asserted:
-                return now
-            left = (review for review in now.reviews if not review.rule.doubt)
-            return _reviewed(evolve(now, confirmed_at=event.at, pauses=()), left)
+                return current
+            left = (review for review in current.reviews if not review.rule.doubt)
+            return _reviewed(evolve(current, confirmed_at=event.at, pauses=()), left)
         case e.Disputed():
-            return evolve(now, disputes=(*now.disputes, event))
+            return evolve(current, disputes=(*current.disputes, event))
         case e.Paused():
-            return evolve(now, pauses=(*now.pauses, event))
+            return evolve(current, pauses=(*current.pauses, event))
         case e.Challenged():
-            return evolve(now, challenged=now.challenged.union(event.rival_ids))
-        case e.SentToReview() | e.Flagged():
-            if isinstance(event, e.SentToReview) and event.rule is Rule.ONE_OF_SEVERAL:
-                now = evolve(now, ended_topics=now.ended_topics | {event.topic})
-            if isinstance(event, e.SentToReview) and event.claim_id:
-                now = _affect(now, e.Disputed(**asdict(event, recurse=False)))
-            return _reviewed(now, (*now.reviews, event))
+            return evolve(current, challenged=current.challenged.union(event.rival_ids))
+        case e.Flagged():
+            return _reviewed(current, (*current.reviews, event))
+        case e.SentToReview():
+            if event.rule is Rule.ONE_OF_SEVERAL:
+                current = evolve(current, ended_topics=current.ended_topics | {event.topic})
+            if event.claim_id:
+                current = _affect(current, e.Disputed(**asdict(event, recurse=False)))
+            return _reviewed(current, (*current.reviews, event))
         case e.Superseded() if event.due:
-            return evolve(now, announced=(*now.announced, event))
+            return evolve(current, announced=(*current.announced, event))
         case e.Superseded() | e.Refuted():
             status = Status.SUPERSEDED if isinstance(event, e.Superseded) else Status.REFUTED
-            closed, heirs = _close(now, status, event.moment), (event.claim_id, *event.survivor_ids)
-            return evolve(closed, closed_by=event, successor_id=next(filter(None, heirs), None))
+            closed = _close(current, status, event.moment)
+            # With no new value, the first clause that stays true counts as the successor.
+            successor_id = event.claim_id or next(iter(event.survivor_ids), None)
+            return evolve(closed, closed_by=event, successor_id=successor_id)
         case e.Overruled() if event.replaced:
-            return evolve(_close(now, Status.SUPERSEDED, event.moment), successor_id=event.rival_id)
+            return evolve(
+                _close(current, Status.SUPERSEDED, event.moment), successor_id=event.rival_id
+            )
         case e.Retired() | e.Overruled():
-            return _close(now, Status.REFUTED, event.moment)
+            return _close(current, Status.REFUTED, event.moment)
         case e.Expired():
-            return _close(now, Status.EXPIRED, event.moment)
+            return _close(current, Status.EXPIRED, event.moment)
         case _:
             assert_never(event)
 
 
-def _dismissed(now: Standing, event: e.Dismissed) -> Standing:
-    caused = (x for x in now.reviews if isinstance(x, e.SentToReview))
+def _dismissed(current: Standing, event: e.Dismissed) -> Standing:
+    """End the reviews that the dismissed evidence caused, and reopen any topic that it ended."""
+    caused = (x for x in current.reviews if isinstance(x, e.SentToReview))
     gone = [x for x in caused if x.observation_id in event.evidence_ids]
     reopened = {x.topic for x in gone if x.rule is Rule.ONE_OF_SEVERAL}
-    left = (x for x in now.reviews if x not in gone)
-    return _reviewed(evolve(now, ended_topics=now.ended_topics - reopened), left)
+    left = (x for x in current.reviews if x not in gone)
+    return _reviewed(evolve(current, ended_topics=current.ended_topics - reopened), left)
 
 
-def _reviewed(now: Standing, reviews: Iterable[Review]) -> Standing:
+def _reviewed(current: Standing, reviews: Iterable[Review]) -> Standing:
+    """The live memory with exactly these reviews, and the status that goes with them."""
     left = tuple(reviews)
-    return evolve(now, status=Status.NEEDS_REVIEW if left else Status.ACTIVE, reviews=left)
+    return evolve(current, status=Status.NEEDS_REVIEW if left else Status.ACTIVE, reviews=left)
 
 
-def _close(now: Standing, status: Status, moment: Moment) -> Standing:
+def _close(current: Standing, status: Status, moment: Moment) -> Standing:
+    """Retire the memory. One that is forgotten after it was retired keeps the earlier date."""
     return Standing(
         status=status,
-        said=now.said,
-        confirmed_at=now.confirmed_at,
-        closed_at=now.closed_at or moment.at,
-        frozen=now.frozen,
+        said=current.said,
+        confirmed_at=current.confirmed_at,
+        closed_at=current.closed_at or moment.at,
+        frozen=current.frozen,
         resolved=moment,
     )
 
 
-def _fall_due(now: Standing, change: e.Effect) -> Standing:
-    """An announced change retires the memory, unless that is frozen or the plan is in doubt."""
+def _fall_due(current: Standing, change: e.Effect) -> Standing:
+    """On its day, an announced change retires the memory.
+
+    It goes to review instead if it is frozen, or the plan is in doubt or changes only a part of it.
+    """
     assert change.due is not None
     moment = Moment(change.due, Tier.MEMORY.value)
-    now = evolve(now, announced=tuple(each for each in now.announced if each is not change))
-    if change.rule is Rule.DECISIVE and not now.frozen:
-        closed = _close(now, Status.SUPERSEDED, moment)
+    current = evolve(
+        current, announced=tuple(each for each in current.announced if each is not change)
+    )
+    if change.rule is Rule.DECISIVE and not current.frozen:
+        closed = _close(current, Status.SUPERSEDED, moment)
         return evolve(closed, closed_by=change, successor_id=change.claim_id)
     rule = Rule.FROZEN if change.rule is Rule.DECISIVE else change.rule
-    held = e.SentToReview(
+    review = e.SentToReview(
         moment=moment, observation_id=change.observation_id, topic=change.topic, rule=rule
     )
-    return _reviewed(now, (*now.reviews, held))
+    return _reviewed(current, (*current.reviews, review))
 
 
-def _lapsed(now: Standing) -> bool:
-    return any(review.rule is Rule.LAPSED for review in now.reviews)
+def _lapsed(current: Standing) -> bool:
+    """Whether its time ran out, and it went to review instead of expiring."""
+    return any(review.rule is Rule.LAPSED for review in current.reviews)
 
 
-def _stands(dispute: e.Disputed, claim: Standing) -> bool:
+def _is_open(dispute: e.Disputed, claim: Standing) -> bool:
+    """Whether the disputing claim is live, and has not been retired, kept or restored since."""
     return claim.live and (claim.resolved is None or claim.resolved < dispute.moment)
 
 
 def _timeline(memory: MemoryState) -> list[Given | e.Outcome]:
     items: list[Given | e.Outcome] = [*memory.sayings, *memory.removals, *memory.decisions]
-    items += filter(None, (as_planned(memory, effect) for effect in memory.effects))
+    for effect in memory.effects:
+        if planned := as_planned(memory, effect):
+            items.append(planned)
     return sorted((x for x in items if memory.covers(x.at)), key=order)
 
 
@@ -337,4 +384,5 @@ def _fold(memory: MemoryState, events: Iterable[Given | e.Outcome]) -> Standing:
 
 
 def _unserved(memory: MemoryState) -> Standing:
+    """Forgotten, and closed from the time it was said, so that no `as_of` finds it either."""
     return Standing(closed_at=memory.at)

@@ -22,12 +22,19 @@ def unsay(memory: MemoryState, numbers: Collection[int], now: datetime) -> list[
 
 
 def orphaned(claim: MemoryState, now: datetime) -> list[e.MemoryEvent]:
-    """The evidence that a claim was cut from is retracted. If a person backed it, they decide."""
+    """What to record on a claim once the evidence that it was cut from is retracted.
+
+    Usually nothing, since it ends with its last link. If it is still live, as when a person has
+    kept it, it goes to review.
+    """
     return _flag(claim, Rule.RETRACTED, now) if standing(claim).aged(now).live else []
 
 
 def unsourced(memory: MemoryState, now: datetime) -> list[e.MemoryEvent]:
-    """Its document no longer backs a memory, which expires or, if frozen, goes to review."""
+    """What to record on a memory whose sentence is gone from its document.
+
+    It expires, unless it is frozen or already in review for this reason. Then a person decides.
+    """
     then = standing(memory).aged(now)
     if not then.live:
         return []
@@ -37,6 +44,7 @@ def unsourced(memory: MemoryState, now: datetime) -> list[e.MemoryEvent]:
 
 
 def _flag(memory: MemoryState, rule: Rule, now: datetime) -> list[e.MemoryEvent]:
+    """Send the memory to review, unless it is there for this reason already."""
     if any(review.rule is rule for review in standing(memory).reviews):
         return []
     return [e.Flagged(moment=moment_of(now, [memory]), rule=rule)]
