@@ -17,7 +17,7 @@ import stilltrue
 from benchmarks.corpus import cases
 from benchmarks.outside import msc
 from benchmarks.outside.clones import Clone
-from benchmarks.outside.conversations import changes, numbers, questioned
+from benchmarks.outside.beam import changes, numbers, questioned
 from benchmarks.outside.episodes import CHATS
 from stilltrue import Memory, Recall, Store
 from stilltrue.adapters.readers.english.sentences import split_sentences
