@@ -1,0 +1,1 @@
+"""Whether a recalled block lets a model answer, beside a plain memory's block of the same size."""
