@@ -50,20 +50,23 @@ def open(
     sorter: Sorter | None = None,
     clock: Clock | None = None,
     keep_turns: timedelta | None = KEEP_TURNS,
+    keep_remarks: timedelta | None = None,
     read_only: bool = False,
 ) -> Store:
     """Open a store, and create it if it is new. No model is loaded until one is needed.
 
     `db` is a path, `":memory:"` or a `postgresql://` URL. With no `reader`, the local one is made
     from `judge` and `sorter`. A chat's turns that changed nothing are erased after `keep_turns`.
+    Its remarks expire after `keep_remarks`, and with zero only lasting facts are kept.
     """
     checked_text("namespace", namespace)
     checked_all(Policy, [] if policy is None else [policy])
-    if (
-        keep_turns is not None
-        and not timedelta() <= checked_all(timedelta, [keep_turns])[0] <= MAX_TTL
-    ):
-        raise InvalidInput("keep_turns must be from 0 to 1,000 years, or None to keep every turn.")
+    for name, kept_for in (("keep_turns", keep_turns), ("keep_remarks", keep_remarks)):
+        if (
+            kept_for is not None
+            and not timedelta() <= checked_all(timedelta, [kept_for])[0] <= MAX_TTL
+        ):
+            raise InvalidInput(f"{name} must be from 0 to 1,000 years, or None to keep them all.")
     voter = None
     if reader is None:
         voter = choose_judge(judge)
@@ -89,6 +92,7 @@ def open(
             clock=ticking(clock or (lambda: datetime.now(UTC))),
             language=English(),
             keep_turns=keep_turns,
+            keep_remarks=keep_remarks,
             new_id=lambda: secrets.token_hex(ID_LENGTH // 2),
             close=close,
         )

@@ -67,6 +67,7 @@ class Context:
     chosen_policy: Policy | None = None
     receipt: Receipt | None = None
     keep_turns: timedelta | None = None
+    keep_remarks: timedelta | None = None
 
     @property
     def policy(self) -> Policy:

@@ -43,19 +43,25 @@ def project(state: State, changed: datetime, texts: Texts, states: Mapping[str, 
             exhaustive=state.origin.exhaustive,
         )
     if isinstance(state, TurnState):
-        said = texts.get("text")
         fleeting = state.sorted and not (state.retained or state.erased or state.unread)
         return Row(
             *(state.id, Kind.TURN, state.version, latest(state.origin), source, changed),
             readable=False,
             pending=state.pending,
-            fingerprint=said
-            and turn_fingerprint(said, texts.get("speaker", ""), texts.get("organisation", "")),
+            fingerprint=fingerprint_of_turn(texts),
             due=changed if fleeting else None,
         )
     if isinstance(state, NoteState):
         return Row(state.id, Kind.NOTE, state.version, changed, source, changed, readable=False)
     return Row(state.id, Kind.REFUSAL, state.version, state.origin.at, source, changed, False)
+
+
+def fingerprint_of_turn(texts: Texts) -> str | None:
+    """A turn whose pasted text was blanked keeps the fingerprint of the whole, to be known by."""
+    if not texts.get("text"):
+        return None
+    names = texts.get("speaker", ""), texts.get("organisation", "")
+    return texts.get("whole") or turn_fingerprint(texts["text"], *names)
 
 
 def snapshot(state: State, changed: datetime) -> Snapshot | None:
@@ -84,10 +90,13 @@ def keys_of(state: State, texts: Texts, events: Iterable[e.Event]) -> list[tuple
 
 def _keys_of_turn(turn: TurnState, event: e.Event) -> list[str]:
     match event:
-        case e.Heard(message_id=str(message_id)):
-            return [Key.CONVERSATION.of(turn.conversation), Key.MESSAGE.of(message_id)]
         case e.Heard():
-            return [Key.CONVERSATION.of(turn.conversation)]
+            names = {
+                Key.CONVERSATION: turn.conversation,
+                Key.MESSAGE: event.message_id,
+                Key.NEXT_TURN: event.previous,
+            }
+            return [key.of(name) for key, name in names.items() if name]
         case e.Redacted() | e.Erased(gone=False):
             return [Key.ERASED_TURN.of(str(turn.origin.length))]
         case e.Erased() if turn.origin.opens:
@@ -143,6 +152,7 @@ def _as_said(memory: MemoryState, changed: datetime, texts: Texts) -> Row:
         document=texts.get("document"),
         fingerprint=None if erased or origin.derived else fingerprint(origin, texts),
         slotted=origin.slot is not None,
+        minor=memory.minor,
     )
 
 

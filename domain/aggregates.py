@@ -52,6 +52,8 @@ class MemoryState:
     removals: tuple[e.Expired | e.Flagged, ...] = ()
     absences: tuple[e.Absent, ...] = ()
     copied: bool = False
+    remark: bool = False
+    """It has only ever been said as a remark."""
     withheld: Mapping[str, e.Withheld] = Factory(dict)
     held: frozenset[str] = frozenset()
     reschedulings: Mapping[str, e.Rescheduled] = Factory(dict)
@@ -65,6 +67,11 @@ class MemoryState:
     def erased(self) -> bool:
         """Whether its texts were destroyed."""
         return self.erasure is not None
+
+    @property
+    def minor(self) -> bool:
+        """Whether it is a remark that neither replaces nor disputes another memory."""
+        return self.remark and not self.links
 
     @property
     def own_stance(self) -> Stance:
@@ -161,8 +168,8 @@ class ObservationState:
 
     @property
     def usable(self) -> bool:
-        """Whether it can still be read."""
-        return not (self.retracted or self.erased)
+        """Whether it can still be read as evidence."""
+        return self.origin.asserted and not (self.retracted or self.erased)
 
     @property
     def pending(self) -> bool:
@@ -241,7 +248,7 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
     """Apply the next event of a stream."""
     match state, event:
         case None, e.Remembered() as first:
-            return MemoryState(id, first, (first,))
+            return MemoryState(id, first, (first,), remark=first.remark)
         case None, e.Observed() as observed:
             return ObservationState(id, observed)
         case None, e.Heard() as heard:
@@ -308,6 +315,7 @@ def _memory_changes(memory: MemoryState, event: e.MemoryEvent) -> dict[str, Any]
             needs_new_copy = item == e.COPY and memory.absent_as(item)
             return {
                 "sayings": (*memory.sayings, event),
+                "remark": memory.remark and event.remark,
                 "absences": _other_absences(memory, item),
                 "copied": memory.copied and not needs_new_copy,
             }

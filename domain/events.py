@@ -61,6 +61,7 @@ class Saying(Said):
 
     A new memory can also be evidence against older ones, and `observation_id` is the observation
     that holds it as such. If a host holds the memory, `item` stands in for its key there.
+    A `remark` was said in a chat, and states nothing lasting.
     """
 
     number: int = 1
@@ -68,6 +69,7 @@ class Saying(Said):
     observation_id: str | None = None
     item: str | None = None
     dates: tuple[Dating, ...] = ()
+    remark: bool = False
 
 
 @frozen(kw_only=True)
@@ -455,7 +457,8 @@ class Observed(Said):
 
     `memory_id` is set when the evidence is a memory being remembered, and `stance` when that was
     filed as less settled than its words are. A statement of a turn has its `turn_id`, and is
-    `continued` if the speaker went on after it.
+    `continued` if the speaker went on after it. One that is not `asserted`, such as a question,
+    is evidence against nothing.
     """
 
     trusted: bool = True
@@ -467,6 +470,7 @@ class Observed(Said):
     slot: str | None = None
     turn_id: str | None = None
     continued: bool = False
+    asserted: bool = True
     vouched: bool = True
 
 
@@ -478,7 +482,7 @@ class Heard(Said):
     that. `opens` is true of the first turn of a conversation that has no key. `message_id` stands
     in for the message's id. `own_time` is the time that the message gave, and `call_time` the one
     given to `listen`. Once the text is erased, only these and `length` can show that a turn which
-    is sent again was already heard.
+    is sent again was already heard. `previous` is the user's turn that it follows.
 
     It is not `vouched` for if it may not be what the user said just then: a program may have
     written it, or it may be an old turn that was sent again. Its facts are kept, but it retires
@@ -489,6 +493,7 @@ class Heard(Said):
     conversation: str | None = None
     opens: bool = False
     order: tuple[int, ...] = ()
+    previous: str | None = None
     message_id: str | None = None
     own_time: str | None = None
     call_time: str | None = None
@@ -527,7 +532,7 @@ class Sorted:
 
 @frozen(kw_only=True)
 class Retained:
-    """A turn changed something, so it is not erased when others of its age are."""
+    """A turn was kept when others of its age were erased. Only its speaker's own words stay."""
 
 
 @frozen

@@ -77,8 +77,13 @@ def erased_from(memory: MemoryState) -> datetime | None:
 
 
 def needs_copy(memory: MemoryState) -> bool:
-    """Whether it was said anywhere but in one of the host's own items."""
-    return any(said.item is None for said in memory.sayings)
+    """Whether it was said anywhere but in one of the host's own items, and is no minor remark."""
+    return not memory.minor and any(said.item is None for said in memory.sayings)
+
+
+def replaces_a_fact(memory: MemoryState, find: Find) -> bool:
+    """Whether it stands in the place of something lasting. No other remark is written back."""
+    return any(not (link.disputes or find(link.topic).remark) for link in memory.links)
 
 
 def in_host(memory: MemoryState) -> bool:

@@ -35,6 +35,7 @@ def survivor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...])
         dates=dates,
         derived=True,
         part_of=memory.id,
+        remark=memory.remark,
         item=None,
         slot=None,
     )
@@ -50,6 +51,7 @@ def successor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...]
         stance=None if judged.stance.decisive else judged.stance,
         dates=dates,
         authority=judged.authority,
+        remark=memory.remark,
         derived=True,
     )
 

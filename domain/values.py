@@ -14,6 +14,8 @@ TICK = timedelta(microseconds=1)
 DAY = timedelta(days=1)
 INSTRUCTION = "instruction"
 """The kind of a memory that is served whatever the question."""
+REMARK = "remark"
+"""The kind of a memory that tells something in a chat, but nothing lasting: an event, say."""
 
 Span = tuple[int, int]
 
@@ -136,3 +138,9 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
         copied_to = max(end, copied_to)
     pieces.append(text[copied_to:])
     return "".join(pieces)
+
+
+def only(text: str, spans: Iterable[Span]) -> str:
+    """The text with spaces for all but these spans, which are in order."""
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    return blanked(text, zip(edges[::2], edges[1::2], strict=True))

@@ -6,13 +6,17 @@ from datetime import UTC, datetime
 
 from attrs import frozen
 
+from stilltrue.adapters.readers.english.language import English
 from stilltrue.adapters.storage.codec import FORMAT
 from stilltrue.adapters.storage.format_1 import Converted
 from stilltrue.adapters.storage.search import SearchTables
+from stilltrue.adapters.storage.tables import chunks
 from stilltrue.application.commands.erase import redact
 from stilltrue.application.commands.follow import claim
 from stilltrue.application.commands.rebuild import project_again
+from stilltrue.application.pipeline.index import terms_of
 from stilltrue.application.pipeline.refold import refold
+from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
@@ -72,6 +76,7 @@ def _from_format_2(tables: SearchTables, namespaces: Iterable[str]) -> Migration
     events = 0
     for own in map(tables.within, namespaces):
         project_again(own)
+        _add_terms(own)
         events += sum(1 for _ in own.raw_log())
     return Migration(events=events)
 
@@ -96,8 +101,19 @@ def _from_format_1(tables: SearchTables, namespaces: Iterable[str]) -> Migration
             if id in was and was[id] != (stands := _stands(work.memory(id), work.memory, now)):
                 changed.append(Change(namespace=name, memory_id=id, was=was[id], now=stands))
         work.flush(own)
+        _add_terms(own)
         events, pending = events + len(old.entries), pending + len(queued)
     return Migration(events=events, changed=tuple(changed), pending=pending)
+
+
+def _add_terms(own: SearchTables) -> None:
+    """Recall's BM25 needs each memory's terms. The vectors stay, so that no model is called."""
+    ids = [row.id for row in own.rows(Query(kind=Kind.MEMORY, readable=True))]
+    for _, chunk in chunks(ids):
+        work = UnitOfWork(own, datetime.now(UTC))
+        work.load(chunk)
+        for id in chunk:
+            own.add_terms(id, terms_of(English(), work, id))
 
 
 def _memories(old: Converted) -> list[MemoryState]:

@@ -137,6 +137,7 @@ def upgrade(db: Connection, name: str) -> int | None:
     db.execute(f"SET LOCAL search_path = {path}; LOCK locks, stored_events, texts, records")
     if found == 1:
         _reshape_format_1(db, path)
+    db.execute(f"ALTER TABLE records ADD minor INTEGER NOT NULL DEFAULT 0; {tables.MINOR}")
     db.execute(f"UPDATE store_format SET format = {FORMAT}")
     return found
 

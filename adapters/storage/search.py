@@ -6,7 +6,7 @@ memories with no end, and two for memories that end.
 
 import math
 from abc import abstractmethod
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from attrs import evolve
 
 from stilltrue.adapters.storage.tables import Tables, chunks
-from stilltrue.application.ports.storage import Hit, Kind, Probe, Query, Row
+from stilltrue.application.bm25 import inverse_frequency
+from stilltrue.application.ports.storage import Hit, Kind, Probe, Query, Row, TermMatches
 from stilltrue.domain.errors import ModelError
 
 if TYPE_CHECKING:
@@ -31,6 +32,10 @@ WORD_SHARE = 0.25
 """The most that shared words add to a cosine."""
 QUERY_WORDS = 100
 """How many of a probe's words are looked up, the longest first."""
+TERM = "term"
+"""A memory's terms are filed with the words, under this in place of a record's kind."""
+MOST_HOLDERS = 1_000
+"""How many of the memories with one term are read, the newest first."""
 CONVERTING = 0
 """The stamp of a record that waits because the screen changed. Any other is a position."""
 ENDED, REPLACED = "ended", "replaced"
@@ -168,8 +173,49 @@ class SearchTables(Tables):
         for part, passage in enumerate(passages):
             seqs = [self._add_vector(shelf, id, part, vector) for vector in _unit(passage.vectors)]
             # A passage's words are filed under its first vector.
-            hashes = self._keys(kind, passage.words)
+            hashes = self._keys(kind, passage.words) | self._keys(TERM, passage.terms)
             self.insert("words", ("word", "seq"), ((word, seqs[0]) for word in hashes))
+
+    def add_terms(self, id: str, terms: Iterable[str]) -> None:
+        """File terms under a memory that was indexed without any. Only a migration needs this."""
+        sql = "SELECT min(seq) FROM vectors WHERE namespace = ? AND id = ?"
+        ((seq,),) = self.execute(sql, [self.namespace, id])
+        if seq is not None:
+            self.insert("words", ("word", "seq"), ((key, seq) for key in self._keys(TERM, terms)))
+
+    def match(self, terms: Collection[str], query: Query, limit: int) -> TermMatches:
+        memories = self.count_endless() + self.count(Query(ends=True), 10 * MOST_HOLDERS)
+        sql = f"SELECT seq FROM words WHERE word = ? ORDER BY seq DESC LIMIT {MOST_HOLDERS}"
+        weights: dict[str, float] = {}
+        sums: dict[int, float] = defaultdict(float)
+        for term in sorted(terms, key=lambda term: (-len(term), term))[:QUERY_WORDS]:
+            holders = self.execute(sql, list(self._keys(TERM, [term])))
+            count: float = len(holders)
+            if count == MOST_HOLDERS:
+                # Counting on would make a large store slow, so this is a guess between the bounds.
+                count = math.sqrt(count * max(count, memories))
+            weights[term] = inverse_frequency(count, memories)
+            for (seq,) in holders:
+                sums[seq] += weights[term]
+        ids: list[str] = []
+        heaviest = sorted(sums, key=lambda seq: (-sums[seq], -seq))[:MOST_HOLDERS]
+        for start in range(0, len(heaviest), 2 * limit):
+            page = heaviest[start : start + 2 * limit]
+            owners = {each.seq: each.id for each in self._among(page, query)}
+            ids += (owners[seq] for seq in page if seq in owners)
+            if len(ids) >= limit:
+                break
+        return TermMatches(weights, ids[:limit])
+
+    def cosines(self, probe: Probe, ids: Collection[str]) -> dict[str, float]:
+        stored: list[_StoredVector] = []
+        for marks, chunk in chunks(ids):
+            sql = (
+                f"SELECT seq, id, part, vector FROM vectors WHERE namespace = ? AND id IN ({marks})"
+            )
+            stored += (_StoredVector(*row) for row in self.execute(sql, [self.namespace, *chunk]))
+        worst_first = reversed(self._ranked(stored, _unit(probe.vectors), {}))
+        return {hit.id: hit.score for hit in worst_first}
 
     def search(self, probe: Probe, query: Query, limit: int) -> list[Hit]:
         assert query.kind is not None

@@ -211,6 +211,9 @@ class SQLiteStorage:
                 return
             if found == 1:
                 _run(db, "DROP TABLE records", tables.RECORDS, tables.KEYS)
+            else:
+                _run(db, "ALTER TABLE records ADD minor INTEGER NOT NULL DEFAULT 0")
+            _run(db, tables.MINOR)
             everything = SQLiteTables(db, "", self._recorder, no_neighbours)
             self.migration = migrate(everything, everything.namespaces(), found)
             db.execute(f"PRAGMA user_version = {FORMAT}")

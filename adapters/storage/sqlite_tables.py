@@ -58,6 +58,8 @@ class SQLiteTables(search.SearchTables):
         index = next((f"records_{name}" for name in narrow if getattr(query, name)), None)
         if index == "records_pending" and query.kind:
             index = "records_waiting"
+        if not (index or query.keys) and query.minor:
+            index = "records_minor"
         if not (index or query.keys) and query.ends is not None:
             index = "records_ending" if query.ends else "records_endless"
         if query.due_by:

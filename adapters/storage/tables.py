@@ -37,7 +37,7 @@ CREATE TABLE records (
     pending INTEGER NOT NULL, exhaustive INTEGER NOT NULL, until BIGINT, status TEXT, stance TEXT,
     review INTEGER NOT NULL, document TEXT, fingerprint TEXT, leased BIGINT NOT NULL DEFAULT 0,
     due BIGINT NOT NULL, slotted INTEGER NOT NULL, replaced INTEGER NOT NULL,
-    PRIMARY KEY (namespace, id));
+    minor INTEGER NOT NULL, PRIMARY KEY (namespace, id));
 CREATE INDEX records_by_time ON records (kind, namespace, at, id, until, readable, status);
 CREATE INDEX records_pending ON records (namespace, at, id) WHERE pending = 1;
 CREATE INDEX records_exhaustive ON records (namespace, at, id) WHERE exhaustive = 1;
@@ -58,7 +58,8 @@ CREATE TABLE record_keys (
 CREATE TABLE snapshots (
     namespace TEXT NOT NULL, id TEXT NOT NULL, state TEXT NOT NULL, PRIMARY KEY (namespace, id))
 """
-SCHEMA = ";".join([TEXTS, RECORDS, KEYS])
+MINOR = "CREATE INDEX records_minor ON records (namespace, at, id) WHERE minor = 1"
+SCHEMA = ";".join([TEXTS, RECORDS, KEYS, MINOR])
 
 _ID = f"substr(originator_id, 1, {ID_LENGTH})"
 _ENDLESS_ROW = "r.kind = 'memory' AND r.until IS NULL"
@@ -421,6 +422,8 @@ class Tables(ABC):
             require("r.until IS NOT NULL" if query.ends else _ENDLESS_ROW)
         if query.replaced is not None:
             require("r.replaced = ?", int(query.replaced))
+        if query.minor is not None:
+            require(f"r.minor = {int(query.minor)}")
         if query.not_pending:
             require("r.pending = 0")
         if query.unslotted:
@@ -529,6 +532,7 @@ def _columns(row: Row) -> tuple[Any, ...]:
         to_micros(row.due) if row.due else 0,
         int(row.slotted),
         int(row.replaced),
+        int(row.minor),
     )
 
 
@@ -554,4 +558,5 @@ def _row(columns: Sequence[Any]) -> Row:
         due=from_micros(stored.due) if stored.due else None,
         slotted=bool(stored.slotted),
         replaced=bool(stored.replaced),
+        minor=bool(stored.minor),
     )

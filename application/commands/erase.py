@@ -6,8 +6,10 @@ from datetime import timedelta
 
 from stilltrue.application.context import Context
 from stilltrue.application.ports.storage import Key, Kind, Query
+from stilltrue.application.projection import fingerprint_of_turn
 from stilltrue.application.queries.mentions import holding, leaning_on
 from stilltrue.application.queries.namespaces import with_mirrors_of
+from stilltrue.application.queries.view import faded
 from stilltrue.application.results import Erasure
 from stilltrue.application.unit_of_work import UnitOfWork, slot_of
 from stilltrue.domain import events as e
@@ -15,7 +17,7 @@ from stilltrue.domain.aggregates import MemoryState, NoteState, ObservationState
 from stilltrue.domain.errors import NotFound
 from stilltrue.domain.hosting import erased_from, in_host
 from stilltrue.domain.rules.validity import absent_since
-from stilltrue.domain.values import Span, blanked
+from stilltrue.domain.values import Span, blanked, only
 
 BATCH = 5_000
 COPY_OF = "memory#"
@@ -37,9 +39,10 @@ def erase(context: Context, ids: Sequence[str]) -> Erasure:
                 leaning = leaning_on(work, said)
             with each.writing() as work:
                 erased += destroy(work, own)
-                for id in filter(work.texts, leaning):
-                    work.record(id, e.ContextErased())
-                    work.rewrite(id, {"context": ""})
+                for id, slot in leaning:
+                    if work.texts(id):
+                        work.record(id, e.ContextErased())
+                        work.rewrite(id, {slot: ""})
     context.storage.scrub()
     return Erasure(erased=tuple(erased), still_in=tuple(holding(family, said)))
 
@@ -89,7 +92,7 @@ def erase_due(context: Context) -> None:
             if _changed_nothing(work, spans):
                 due.append(turn.id)
             else:
-                work.record(turn.id, e.Retained())
+                _retain(work, turn)
         destroy(work, due, gone=True, lapsed=True)
     if due:
         context.storage.scrub()
@@ -181,13 +184,25 @@ def _copies_in(mirror: Context, ids: Sequence[str]) -> list[str]:
 
 
 def _changed_nothing(work: UnitOfWork, statements: Iterable[ObservationState]) -> bool:
-    """Whether none of a turn's statements is a memory, and they at most confirmed others."""
+    """Whether a turn's statements at most confirmed memories, and left none but expired remarks."""
     for seen in statements:
+        if seen.origin.memory_id and not faded(work, work.memory(seen.origin.memory_id)):
+            return False
         effects = (effect for id in seen.bore_on() for effect in work.memory(id).effects)
         caused = (effect for effect in effects if effect.observation_id == seen.id)
-        if seen.origin.memory_id or not all(isinstance(x, e.Confirmed) for x in caused):
+        if not all(isinstance(effect, e.Confirmed) for effect in caused):
             return False
     return True
+
+
+def _retain(work: UnitOfWork, turn: TurnState) -> None:
+    """Keep a turn, but blank what it quotes or pastes: those words are not the user's."""
+    work.record(turn.id, e.Retained())
+    text = work.text(turn.id)
+    own = only(text, turn.own)
+    if turn.own and own.split() != text.split():
+        whole = "" if turn.redacted else fingerprint_of_turn(work.texts(turn.id))
+        work.rewrite(turn.id, {"text": own, "whole": whole or ""})
 
 
 def _old_turns(work: UnitOfWork, keep: timedelta | None) -> list[str]:
@@ -261,9 +276,8 @@ def _blank(work: UnitOfWork, record: ObservationState | TurnState, span: Span) -
     if record.erased or not any(map(str.isalnum, rest)):
         return [record.id]
     work.record(record.id, e.Redacted(span=span))
-    work.rewrite(
-        record.id, {"text": rest} | ({"question": ""} if work.text(record.id, "question") else {})
-    )
+    digests = [slot for slot in ("question", "whole") if work.text(record.id, slot)]
+    work.rewrite(record.id, {"text": rest} | dict.fromkeys(digests, ""))
     return []
 
 

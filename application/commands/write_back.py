@@ -22,7 +22,14 @@ from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.hosting import dropped, erased_from, in_host, needs_copy, only_disputes
+from stilltrue.domain.hosting import (
+    dropped,
+    erased_from,
+    in_host,
+    needs_copy,
+    only_disputes,
+    replaces_a_fact,
+)
 
 FOREIGN = "It was written back for a memory that this store doesn't have, so it is left as it is."
 
@@ -65,7 +72,7 @@ def missing(context: Context, listing: Listing) -> list[Copy]:
         rows = work.stored.rows(Query(kind=Kind.MEMORY, statuses=LIVE))
         work.load(ids := [row.id for row in rows if row.version > 1 or row.id not in hosted])
         for state in map(work.memory, ids):
-            if not (needs_copy(state) and _belongs(state, memory := view(work, state))):
+            if not (needs_copy(state) and _belongs(work, state, memory := view(work, state))):
                 continue
             text, copies = wording(context, work, memory), host.copies(state)
             if host.has_own(state):
@@ -98,7 +105,7 @@ def sort_copies(
                 continue
             (memory,) = flag_unchecked(work, [shown(work, view(work, state))], None)
             keep = None
-            if not (needs_copy(state) and _belongs(state, memory)):
+            if not (needs_copy(state) and _belongs(work, state, memory)):
                 if in_host(state) and not state.erased:
                     work.record(state.id, e.TakenOut())
             elif state.id not in rewritten and not host.has_own(state):
@@ -184,7 +191,9 @@ class _Holdings:
         return follow.keyed(self._listing.host, self._listing.own)
 
 
-def _belongs(state: MemoryState, memory: Memory) -> bool:
+def _belongs(work: UnitOfWork, state: MemoryState, memory: Memory) -> bool:
+    if state.remark and not replaces_a_fact(state, work.memory):
+        return False
     return memory.status.live and not only_disputes(state, [rival.id for rival in memory.rivals])
 
 

@@ -105,11 +105,13 @@ class _Search:
             return False
         with self._context.reading(recent=True) as work:
             hits = ranking(work, observation, probes[number], depth)
-        return any(hit.id == self._memory_id for hit in hits)
+        return any(hit.id == self._memory_id for _, hit in hits)
 
     def _shortlist_depth(self, id: str) -> tuple[ObservationState, int | None]:
         """How far an observation's shortlist goes. `None` if it has room for every memory."""
         with self._context.reading(recent=True) as work:
             observation = work.observation(id)
             depth = max(observation.reach, SHORTLIST) + SLACK
+            if work.memory(self._memory_id).minor:  # Remarks have less room, and a floor.
+                return observation, depth
             return observation, depth if count_live(work, observation, depth + 1) > depth else None

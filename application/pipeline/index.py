@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 
+from attrs import evolve
+
 from stilltrue.application.context import Context
-from stilltrue.application.ports.language import Passage
+from stilltrue.application.ports.language import Language, Passage
 from stilltrue.application.ports.storage import Kind, Probe, Texts
 from stilltrue.application.queries.view import ended_text
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -50,9 +52,19 @@ def wording(context: Context, work: UnitOfWork, id: str) -> Wording:
         variants, speaker = [text], texts.get("speaker")
         if context.language.needs_speaker(text, speaker):
             variants.append(f"{speaker}: {text}")
+        if asked := texts.get("asked"):
+            variants.append(f"{asked} {text}")
         return [[*variants, *(f"{root} {text}" for root in roots[:3] if root)]]
     text = own_words(context, work.observation(id), texts)
     return passage_wording(context.language.passages(text), text, spelled)
+
+
+def terms_of(language: Language, work: UnitOfWork, id: str) -> list[str]:
+    """A memory's terms: those of its text, its speaker, its context and what it replaced."""
+    texts = work.texts(id)
+    own = [texts.get(slot, "") for slot in ("speaker", "context", "asked", "text")]
+    topics = sorted(filter(None, work.memory(id).topics()))[:3]
+    return language.terms(" ".join([*own, *(ended_text(work, topic) for topic in topics)]))
 
 
 def passage_wording(
@@ -119,8 +131,10 @@ def index(
             work.load(waiting)
             count, waiting = len(waiting), waiting | _twins(work, waiting)
             wordings = {each: wording(context, work, each) for each in waiting if current}
+            memories = filter(work.find_memory, wordings)
+            terms = {id: frozenset(terms_of(context.language, work, id)) for id in memories}
         if current:
-            _embed(context, waiting, wordings)
+            _embed(context, waiting, wordings, terms)
             done += count
             if progress:
                 progress(done)
@@ -154,12 +168,18 @@ def _adopt_screen(context: Context) -> None:
             writer.repair_index(screen=context.screen.name)
 
 
-def _embed(context: Context, stamps: dict[str, int], wordings: dict[str, Wording]) -> None:
+def _embed(
+    context: Context,
+    stamps: dict[str, int],
+    wordings: dict[str, Wording],
+    terms: dict[str, frozenset[str]],
+) -> None:
     made: Sequence[Probe] = probes(context, [p for parts in wordings.values() for p in parts])
     each = iter(made)
     with context.storage.write(context.namespace) as writer:
         for id, parts in wordings.items():
-            writer.index(id, stamps[id], list(islice(each, len(parts))))
+            own = islice(each, len(parts))
+            writer.index(id, stamps[id], [evolve(x, terms=terms.get(id, frozenset())) for x in own])
 
 
 def index_memories(context: Context) -> None:

@@ -47,6 +47,8 @@ class Placing(NamedTuple):
     sent: list[Sent]
     outcomes: dict[int, Hear | Skip]
     conversation: str | None
+    heard_as: dict[int, str]
+    """By their numbers in the call, the turns that were heard already. -1 is the one before all."""
 
     @property
     def replaced(self) -> list[str]:
@@ -109,14 +111,17 @@ def place_turns(
     )
     outcomes = hearings(sent, terms, conversations(search.heard), matches, keyed=keyed)
     continued = matches[max(matches)].place.conversation if matches else None
-    return Placing(sent, outcomes, named or continued)
+    heard_as = {number: match.place.turns[-1].turn.id for number, match in matches.items()}
+    if keyed and search.heard and not matches:
+        heard_as[-1] = max(search.heard, key=lambda x: (x.turn.order, x.position)).turn.id
+    return Placing(sent, outcomes, named or continued, heard_as)
 
 
 def _all_new(context: Context, turns: Sequence[UserTurn], options: ChatOptions) -> Placing:
     """For a caller that never sends a turn twice."""
     sent = [_sent(turn, _masked(context, turn), options, last=turn is turns[-1]) for turn in turns]
     outcomes: dict[int, Hear | Skip] = {number: Hear() for number in range(len(turns))}
-    return Placing(sent, outcomes, conversation_of(options.key) if options.key else None)
+    return Placing(sent, outcomes, conversation_of(options.key) if options.key else None, {})
 
 
 def question_digest(context: Context, turn: UserTurn) -> str:
@@ -133,6 +138,8 @@ class _Search:
         self._loaded: set[str] = set()
         self.heard: list[Known] = []
         self.texts: set[str] = set()
+        self._trimmed: dict[str, str] = {}
+        """For each turn whose pasted text was blanked, the fingerprint of the whole."""
 
     def load(self, names: Iterable[str]) -> bool:
         """Add these conversations, and return whether any was new."""
@@ -185,8 +192,17 @@ class _Search:
 
     def align(self, sent: Sequence[Sent], keyed: bool) -> dict[int, Match]:
         """Match a call's turns against the conversations gathered."""
+        if self._trimmed:
+            self._restore(sent)
         latest = None if keyed else self._latest([known.turn.id for known in self.heard])
         return align(sent, conversations(self.heard), keyed=keyed, latest=latest)
+
+    def _restore(self, sent: Sequence[Sent]) -> None:
+        """Compare a trimmed turn as a whole again, if the call has the text it was cut from."""
+        wholes = {turn_fingerprint(turn.text, *turn.speaker): turn.text for turn in sent}
+        for number, known in enumerate(self.heard):
+            if whole := wholes.get(self._trimmed.get(known.turn.id, "")):
+                self.heard[number] = evolve(known, text=whole)
 
     def _possible(self, ids: list[str], turn: Sent, alone: bool) -> list[str]:
         """A turn that comes alone, with no id or time, can only be the latest one again."""
@@ -208,6 +224,8 @@ class _Search:
 
     def _known(self, id: str) -> Known:
         turn, texts = self._work.turn(id), self._work.texts(id)
+        if texts.get("whole"):
+            self._trimmed[id] = texts["whole"]
         return Known(
             turn=turn,
             position=self._work.entries(id)[0].position,

@@ -19,7 +19,7 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import ObservationState, TurnState
 from stilltrue.domain.errors import Error, ModelError, StorageError
 from stilltrue.domain.opinions import Opinion
-from stilltrue.domain.values import Span, blanked
+from stilltrue.domain.values import Span, only
 
 
 def request_for(
@@ -99,12 +99,13 @@ def _require(holds: bool, fault: str) -> None:
 def _check_statements(statements: Sequence[Statement], request: Request) -> None:
     text, last_end = request.text, 0
     for statement in statements:
-        span, needs = statement.span, statement.context
+        span = statement.span
         _require(_lies_in(span, text) and span[0] >= last_end, "a statement is out of its place")
         _require(bool(text[slice(*span)].strip()), "a statement is blank")
         _require(span[1] - span[0] <= MAX_MEMORY, "a statement is too long for a memory")
         _require(_lies_in(statement.excerpt or span, text), "an excerpt is not in the text")
-        _require(needs in request.before or needs in text, "a context is not verbatim")
+        for borrowed in (statement.context, statement.question):
+            _require(borrowed in request.before or borrowed in text, "a context is not verbatim")
         last_end = span[1]
 
 
@@ -131,6 +132,5 @@ def _in_its_turn(work: UnitOfWork, turn: TurnState, id: str, statement: str) -> 
     if not (text := work.text(turn.id)):
         return statement, 0
     start, end = next(part.span for part in turn.parts if part.observation_id == id)
-    edges = [0, *(edge for span in turn.own for edge in span), len(text)]
-    own = blanked(text, zip(edges[::2], edges[1::2], strict=True))
+    own = only(text, turn.own)
     return own[:start] + statement + own[end:], start

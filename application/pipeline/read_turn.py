@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta, timezone
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import evolve
 
@@ -34,7 +34,7 @@ from stilltrue.application.wording import in_context
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import ObservationState, TurnState
 from stilltrue.domain.errors import ModelError
-from stilltrue.domain.values import INSTRUCTION, Span, blanked
+from stilltrue.domain.values import INSTRUCTION, REMARK, Span, blanked
 
 MOST_RENDERED_LINES = 5_000
 """How many of a turn's lines are looked up, to see whether `render` made them."""
@@ -42,6 +42,13 @@ MOST_RENDERED_LINES = 5_000
 _RENDERED_LINE = re.compile(r"^- (?:\[[^\]\n]*\] )?(.+(?:\n  .*)*)", re.MULTILINE)
 _LETTER = re.compile(r"\w")
 _STRETCH_OF_WORDS = re.compile(r"\S+(?:\s\S+)*")
+
+
+class _Stored(NamedTuple):
+    """The observation that a statement is stored as, and the memories that this has queued."""
+
+    observation_id: str
+    queued: list[str]
 
 
 def read_turn(context: Context, id: str, run: Run) -> list[str]:
@@ -123,12 +130,12 @@ def _store_statements(
     """Return where each statement is stored, and the memories that this queues."""
     parts, wishes, queued = list[e.Part](), list[Span](), list[str]()
     for statement in reading.statements:
-        if statement.kind is not StatementKind.FORGET:
-            id, more = _store(context, work, turn, request, statement, len(parts))
-            parts.append(e.Part(statement.span, id))
-            queued += more
-        elif turn.vouched:
-            wishes.append(statement.span)
+        if statement.kind is StatementKind.FORGET:
+            if turn.vouched:
+                wishes.append(statement.span)
+        elif stored := _store(context, work, turn, request, statement, len(parts)):
+            parts.append(e.Part(statement.span, stored.observation_id))
+            queued += stored.queued
     own = tuple(x.span() for x in _STRETCH_OF_WORDS.finditer(request.text)) if parts else ()
     work.record(
         turn.id, e.Sorted(parts=tuple(parts), forget=tuple(wishes), unread=reading.unread, own=own)
@@ -145,13 +152,13 @@ def _store(
     request: Request,
     statement: Statement,
     number: int,
-) -> tuple[str, list[str]]:
-    """Store the turn's `number`th statement. Return its observation, and any memories queued."""
+) -> _Stored | None:
+    """Store the turn's `number`th statement: as a memory and as evidence, or as either alone."""
     heard, text = turn.origin, request.text[slice(*statement.span)]
     moment = heard.moment._replace(rank=heard.moment.rank + number)
     place = Place(moment, heard.whole_day, _zone(heard))
     continued = _LETTER.search(request.text, statement.span[1]) is not None
-    in_turn = InTurn(turn.id, continued)
+    in_turn = InTurn(turn.id, continued, statement.asserted)
     shared: dict[str, Any] = {
         "source": request.source,
         "speaker": request.speaker,
@@ -159,22 +166,26 @@ def _store(
         "metadata": decoded(work.texts(turn.id).get("metadata")),
         "authority": heard.authority,
     }
-    if statement.kind is not StatementKind.EVIDENCE and heard.trusted:
-        instructs = statement.kind is StatementKind.INSTRUCTION and turn.vouched
+    if kind := _kind_of_memory(context, turn, statement):
         memory = Admitted(
-            NewMemory(text, kind=INSTRUCTION if instructs else "fact", **shared),
+            NewMemory(
+                text, kind=kind, ttl=context.keep_remarks if kind == REMARK else None, **shared
+            ),
             statement.stance.at_least(context.language.asserted_stance(text)),
             request.text[slice(*statement.excerpt)] if statement.excerpt else "",
             place=place,
             in_turn=in_turn,
             context=statement.context,
+            question=statement.question,
             vouched=turn.vouched,
         )
-        # To say a memory again brings it back, which only a turn that is vouched for may do.
-        if turn.vouched or not already_stored(context, work, memory):
+        # To say a memory again brings it back, which only the user's own assertion may do.
+        if (turn.vouched and statement.asserted) or not already_stored(context, work, memory):
             (stored,), queued = store_memories(context, work, [memory], check=True)
             assert stored.observation_id is not None
-            return stored.observation_id, queued
+            return _Stored(stored.observation_id, queued)
+    if not statement.asserted:
+        return None
     id = store_observation(
         context,
         work,
@@ -185,7 +196,16 @@ def _store(
         follows=statement.context,
         vouched=turn.vouched,
     )
-    return id, []
+    return _Stored(id, [])
+
+
+def _kind_of_memory(context: Context, turn: TurnState, statement: Statement) -> str | None:
+    """What a statement is kept as, if it is kept as a memory at all."""
+    if not turn.origin.trusted:
+        return None
+    if statement.kind is StatementKind.REMARK:
+        return None if context.keep_remarks == timedelta() else REMARK
+    return INSTRUCTION if statement.kind is StatementKind.INSTRUCTION and turn.vouched else "fact"
 
 
 def _store_findings(
@@ -203,7 +223,7 @@ def _store_findings(
     """
     findings: dict[e.Part, list[Finding]] = {part: [] for part in parts}
     for finding in reading.findings:
-        if finding.bears:
+        if finding.bears and not _in_a_question(finding, reading):
             part = _part_of(context, finding, parts)
             findings[part].append(_within(finding, part.span))
     offered, queued = {each.memory_id for each in shortlist.offered}, list[str]()
@@ -219,6 +239,13 @@ def _store_findings(
         queued += apply(context, work, id, Check(work.text(id), weightiest_of_each(own), note))
         queued += queue_missed(work, id, new)
     return queued
+
+
+def _in_a_question(finding: Finding, reading: Reading) -> bool:
+    """Whether a finding rests on words that the speaker didn't assert."""
+    start, end = finding.span or (-1, -1)
+    unasserted = (each.span for each in reading.statements if not each.asserted)
+    return any(first <= start and end <= last for first, last in unasserted)
 
 
 def _part_of(context: Context, finding: Finding, parts: Sequence[e.Part]) -> e.Part:

@@ -17,7 +17,7 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain import sayings
 from stilltrue.domain.errors import KeyReused
-from stilltrue.domain.values import INSTRUCTION, Moment, Stance, Tier, digest
+from stilltrue.domain.values import INSTRUCTION, REMARK, Moment, Stance, Tier, digest
 
 
 class Place(NamedTuple):
@@ -33,13 +33,15 @@ class InTurn(NamedTuple):
 
     id: str
     continued: bool
+    asserted: bool = True
 
 
 @frozen
 class Admitted:
     """A memory that may be stored. `item` stands for its key in a host.
 
-    One that was heard in a chat has its `place` there, its turn, and any `context` that it needs.
+    One that was heard in a chat has its `place` there, its turn, any `context` that it needs, and
+    any `question` that was asked beside it.
     """
 
     new: NewMemory
@@ -49,6 +51,7 @@ class Admitted:
     place: Place | None = None
     in_turn: InTurn | None = None
     context: str = ""
+    question: str = ""
     vouched: bool = True
 
 
@@ -177,11 +180,13 @@ class _Batch:
             again = {field.name: getattr(origin, field.name) for field in attrs.fields(e.Repeated)}
             again["number"] = work.memory(id).version + 1
             work.record(id, e.Repeated(**again), source=new.source)
-            if new.kind == INSTRUCTION != work.text(id, "kind"):
-                work.retag(id, {"kind": INSTRUCTION})
+            if _outweighs(new.kind, work.text(id, "kind")):
+                work.retag(id, {"kind": new.kind})
         else:
             self._ids[mark] = id = self._context.new_id()
-            work.start(id, origin, source=new.source, kind=new.kind, **texts)
+            work.start(
+                id, origin, source=new.source, kind=new.kind, asked=admitted.question, **texts
+            )
         if evidence_id:
             observed = e.Observed(
                 moment=origin.moment,
@@ -192,6 +197,7 @@ class _Batch:
                 memory_id=id,
                 turn_id=admitted.in_turn.id if admitted.in_turn else None,
                 continued=bool(admitted.in_turn and admitted.in_turn.continued),
+                asserted=admitted.in_turn is None or admitted.in_turn.asserted,
                 vouched=admitted.vouched,
                 stance=filed_stance(self._context, new.text, admitted.stance),
             )
@@ -233,6 +239,11 @@ class _Batch:
         return self._ids.get(mark)
 
 
+def _outweighs(kind: str, stored: str) -> bool:
+    """Whether a memory that is said again as this kind is to be of this kind from now on."""
+    return kind != stored and (kind == INSTRUCTION or stored == REMARK)
+
+
 def _origin(context: Context, admitted: Admitted, evidence_id: str | None) -> e.Remembered:
     new = admitted.new
     place = admitted.place or place_of(new, Tier.MEMORY, context.clock())
@@ -243,6 +254,7 @@ def _origin(context: Context, admitted: Admitted, evidence_id: str | None) -> e.
         expires_at=place.moment.at + new.ttl if new.ttl else None,
         observation_id=evidence_id,
         item=admitted.item,
+        remark=admitted.in_turn is not None and new.kind == REMARK,
         slot=new.slot and slot_id(new.slot),
         authority=new.authority,
         epistemic=new.epistemic,

@@ -28,9 +28,12 @@ def store_turns(
 ) -> list[str]:
     """Store those of a call's turns that are to be heard, and return their ids."""
     call, ids = _Call(context, work, options, placing.conversation), []
+    heard_as = dict(placing.heard_as)
     for number, outcome in placing.outcomes.items():
         if isinstance(outcome, Hear):
-            ids.append(call.store(turns[number], placing.sent[number], outcome))
+            previous = heard_as.get(number - 1)
+            heard_as[number] = call.store(turns[number], placing.sent[number], outcome, previous)
+            ids.append(heard_as[number])
         elif outcome is Skip.ERASED:
             call.skip_erased(placing.sent[number].text)
     return ids
@@ -57,7 +60,7 @@ class _Call:
         self._erased_words |= words(text)
         self._erased_texts.append(text)
 
-    def store(self, turn: UserTurn, sent: Sent, how: Hear) -> str:
+    def store(self, turn: UserTurn, sent: Sent, how: Hear, previous: str | None) -> str:
         """Return the new turn's id."""
         self._serial += 1
         options, local = self._options, self._work.now.astimezone()
@@ -81,6 +84,7 @@ class _Call:
             conversation=near.conversation if near else self._conversation,
             opens=opens,
             order=self._order(how),
+            previous=previous,
             length=len(sent.text),
             message_id=sent.message_id,
             own_time=sent.own_time,

@@ -23,6 +23,10 @@ PATIENCE = 8
 """How far past the last stale memory the candidates go on; each stale one adds another."""
 FLOOR = 0.05
 """The score below which a pair is not worth a reader's time, however few memories there are."""
+FACTS_TO_A_REMARK = 3
+"""Minor remarks are ranked apart, so that they crowd out no fact: one for so many facts."""
+REMARK_FLOOR = 0.3
+"""The floor for those. There are many, and few of them ever go stale."""
 PAGE = 256
 
 
@@ -80,7 +84,7 @@ class Shortlist:
         if id in (ranks := self._ranks[number]):
             self._stale_count[number] += 1
             depth = ranks[id] + PATIENCE + self._stale_count[number]
-            if depth > max(len(ranks), self._depths_due.get(number, 0)):
+            if depth > max(*ranks.values(), self._depths_due.get(number, 0)):
                 self._depths_due[number], self.reach = depth, max(self.reach, depth)
 
     def _down_to(self, depths: Mapping[int, int]) -> list[Candidate]:
@@ -105,8 +109,8 @@ class Shortlist:
 
     def _new_in_ranking(self, work: UnitOfWork, number: int, probe: Probe, depth: int) -> list[str]:
         hits, ranks = ranking(work, self._observation, probe, depth), self._ranks[number]
-        new = [hit.id for hit in hits if hit.id not in ranks]
-        for rank, hit in enumerate(hits, 1):
+        new = [hit.id for _, hit in hits if hit.id not in ranks]
+        for rank, hit in hits:
             ranks[hit.id], self._closeness[hit.id] = rank, max(hit.score, self._closeness[hit.id])
         for id in new:
             # A memory that an earlier call found stale is offered no more, but still leads further.
@@ -209,9 +213,21 @@ def _candidate(work: UnitOfWork, memory: MemoryState, topic: str | None, own: bo
     )
 
 
-def ranking(work: UnitOfWork, seen: ObservationState, probe: Probe, depth: int) -> list[Hit]:
-    """The memories closest to one passage of an observation, of those that were live then."""
-    return above_floor(work.stored.search(probe, live_then(seen), depth))
+def ranking(
+    work: UnitOfWork, seen: ObservationState, probe: Probe, depth: int
+) -> list[tuple[int, Hit]]:
+    """The memories closest to one passage of an observation, of those that were live then.
+
+    Each comes with its rank, which is the least `depth` at which it would have been found.
+    """
+    live = live_then(seen)
+    facts = above_floor(work.stored.search(probe, evolve(live, minor=False), depth))
+    found = list(enumerate(facts, 1))
+    if work.stored.count(Query(minor=True), 1):
+        remarks = work.stored.search(probe, evolve(live, minor=True), depth // FACTS_TO_A_REMARK)
+        close = (hit for hit in remarks if hit.score >= REMARK_FLOOR)
+        found += [(number * FACTS_TO_A_REMARK, hit) for number, hit in enumerate(close, 1)]
+    return found
 
 
 def above_floor(hits: list[Hit]) -> list[Hit]:

@@ -90,6 +90,9 @@ class Language(Protocol):
     def dates(self, text: str, at: datetime) -> tuple[Dating, ...]:
         """What the dates in a text meant at the time, and in the zone, that it was said."""
 
+    def terms(self, text: str) -> list[str]:
+        """What a search by words goes by: one term for each word that says something."""
+
     def mask(self, text: str, question: str = "") -> str:
         """Hide the credentials in a text, which may answer a question."""
 

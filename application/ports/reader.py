@@ -112,8 +112,8 @@ class Request:
 class StatementKind(StrEnum):
     """What becomes of a statement."""
 
-    EVIDENCE = "evidence"
-    """It is checked against memories, and is stored as one only if it replaces or disputes one."""
+    REMARK = "remark"
+    """It tells something that isn't lasting, such as an event or a passing state."""
     FACT = "fact"
     INSTRUCTION = "instruction"
     FORGET = "forget"
@@ -131,6 +131,10 @@ class Statement:
     """The words that it can't be understood without, verbatim from `text` or from `before`."""
     excerpt: Span | None = field(default=None, kw_only=True)
     """The statement with the sentences that qualify it, if it is not settled."""
+    question: str = field(default="", kw_only=True)
+    """A question beside it that is no statement itself, verbatim from `text` or from `before`."""
+    asserted: bool = field(default=True, kw_only=True)
+    """If not, as with a fact inside a question, it is stored but is evidence against nothing."""
 
 
 class MemoryClause(NamedTuple):

@@ -55,6 +55,7 @@ class Key(StrEnum):
     SLOT = "s"
     CONVERSATION = "c"
     MESSAGE = "m"
+    NEXT_TURN = "n"
     ERASED_TURN = "e"
     EXPIRED_OPENING = "o"
     TAG = "t"
@@ -72,6 +73,7 @@ class Row(NamedTuple):
     lapsed. An observation's `at` is the last time at which it may have been said. `due` is when
     a memory is to be erased, and when a turn that may be was stored. One that
     ends is `replaced` if nothing is to be said of it then: it has a successor, or is forgotten.
+    A `minor` memory is a remark that neither replaces nor disputes another.
     """
 
     id: str
@@ -92,6 +94,7 @@ class Row(NamedTuple):
     due: datetime | None = None
     slotted: bool = False
     replaced: bool = False
+    minor: bool = False
 
 
 @frozen(kw_only=True)
@@ -116,6 +119,7 @@ class Query:
     ended_by: datetime | None = None
     ends: bool | None = None
     replaced: bool | None = None
+    minor: bool | None = None
     keys: tuple[tuple[str, ...], ...] = ()
     sources: tuple[str, ...] | None = None
     unslotted: bool = False
@@ -140,10 +144,21 @@ class Query:
 
 @frozen
 class Probe:
-    """One passage of a record or a query, as it is searched: by its vectors and by its words."""
+    """One passage of a record or a query, as it is searched: by its vectors and by its words.
+
+    Shared `words` bring it onto a shortlist. A memory also has `terms`, for recall's BM25.
+    """
 
     vectors: Sequence[Sequence[float]]
-    words: frozenset[str]
+    words: frozenset[str] = frozenset()
+    terms: frozenset[str] = frozenset()
+
+
+class TermMatches(NamedTuple):
+    """Each term's inverse document frequency, and the memories whose terms weigh the most."""
+
+    weights: dict[str, float]
+    ids: list[str]
 
 
 class Hit(NamedTuple):
@@ -226,6 +241,12 @@ class StorageView(Protocol):
 
     def search(self, probe: Probe, query: Query, limit: int) -> list[Hit]:
         """The closest passages of the matching records of `query.kind`, best first."""
+
+    def match(self, terms: Collection[str], query: Query, limit: int) -> TermMatches:
+        """Weigh some terms, and find the matching memories that have the most of that weight."""
+
+    def cosines(self, probe: Probe, ids: Collection[str]) -> dict[str, float]:
+        """How close each of these records is to the probe, if it has vectors."""
 
 
 class Writer(StorageView, Protocol):

@@ -13,6 +13,8 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.errors import InvalidInput
 
 PAGE = 5_000
+BORROWED = ("context", "asked")
+"""The slots that hold words from around a statement."""
 
 _BETWEEN = re.compile(r"[\W_]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -73,8 +75,11 @@ def holding(contexts: Iterable[Context], texts: Iterable[str]) -> list[str]:
     return sorted(found)
 
 
-def leaning_on(work: UnitOfWork, texts: Iterable[str]) -> list[str]:
-    """The records whose context was taken from one of these texts. A bare subject is nobody's."""
+def leaning_on(work: UnitOfWork, texts: Iterable[str]) -> list[tuple[str, str]]:
+    """The record and slot of each context that was taken from one of these texts.
+
+    A bare subject, such as "My sister", is nobody's.
+    """
     whole = {_squeezed(text): len(text.split()) > 1 for text in texts if _squeezed(text)}
     phrases = [text for text, several_words in whole.items() if several_words]
 
@@ -85,14 +90,14 @@ def leaning_on(work: UnitOfWork, texts: Iterable[str]) -> list[str]:
         sentence = bool(own) and context.rstrip().endswith((".", "!", "?"))
         return own in whole or (sentence and any(own in text for text in phrases))
 
-    contexts = (each for each in _texts(work) if each[1] == "context") if whole else ()
-    return [id for id, _, context in contexts if taken(context)]
+    contexts = (each for each in _texts(work) if each[1] in BORROWED) if whole else ()
+    return [(id, slot) for id, slot, context in contexts if taken(context)]
 
 
 def _texts(work: UnitOfWork) -> Iterator[tuple[str, str, str]]:
     after = "", ""
     while page := work.stored.all_texts(after, PAGE):
-        yield from (each for each in page if each[1] not in ("question", LISTED))
+        yield from (each for each in page if each[1] not in ("question", "whole", LISTED))
         after = page[-1][:2]
 
 

@@ -35,6 +35,13 @@ def forgotten(work: UnitOfWork, id: str) -> bool:
     return memory is not None and standing(memory).status is Status.FORGOTTEN
 
 
+def faded(work: UnitOfWork, memory: MemoryState) -> bool:
+    """Whether it is a minor remark that has outlived `keep_remarks`. It may well be true still."""
+    if not memory.minor or memory.decisions:
+        return False
+    return all(said.expires_at and said.expires_at <= work.now for said in memory.sayings)
+
+
 def ended_text(work: UnitOfWork, id: str) -> str:
     """A memory's text, or only its stale clauses if the others are served in its place."""
     memory, text = work.memory(id), work.text(id)

@@ -186,7 +186,7 @@ def stance_of(memory: MemoryState, own: Standing, *, disputed: bool) -> Stance:
 
 def given(memory: MemoryState) -> list[Given]:
     """The memory's sayings, removals and decisions, in order."""
-    items: list[Given] = [*memory.sayings, *memory.removals, *memory.decisions]
+    items: list[Given] = [*_sayings(memory), *memory.removals, *memory.decisions]
     return sorted((x for x in items if memory.covers(x.at)), key=order)
 
 
@@ -366,8 +366,15 @@ def _is_open(dispute: e.Disputed, claim: Standing) -> bool:
     return claim.live and (claim.resolved is None or claim.resolved < dispute.moment)
 
 
+def _sayings(memory: MemoryState) -> Iterable[e.Remembered | e.Repeated]:
+    """A remark loses its time to live once it replaces a memory, or a person decides on it."""
+    if not (memory.links or memory.decisions):
+        return memory.sayings
+    return (evolve(said, expires_at=None) if said.remark else said for said in memory.sayings)
+
+
 def _timeline(memory: MemoryState) -> list[Given | e.Outcome]:
-    items: list[Given | e.Outcome] = [*memory.sayings, *memory.removals, *memory.decisions]
+    items: list[Given | e.Outcome] = [*_sayings(memory), *memory.removals, *memory.decisions]
     for effect in memory.effects:
         if planned := as_planned(memory, effect):
             items.append(planned)

@@ -8,6 +8,7 @@ from stilltrue.adapters.readers.english.envelope import envelope
 from stilltrue.adapters.readers.english.passages import passages
 from stilltrue.adapters.readers.english.quoted import not_own
 from stilltrue.adapters.readers.english.replies import not_new
+from stilltrue.adapters.readers.english.search_terms import search_terms
 from stilltrue.adapters.readers.english.sentences import split_sentences
 from stilltrue.adapters.readers.english.voice import needs_speaker, voice
 from stilltrue.application.ports.language import Passage, Words
@@ -27,6 +28,7 @@ class English:
     stance = staticmethod(certainty.read_stance)
     asserted_stance = staticmethod(certainty.asserted_stance)
     corrects = staticmethod(certainty.announces_correction)
+    terms = staticmethod(search_terms)
     voice = staticmethod(voice)
     needs_speaker = staticmethod(needs_speaker)
     echoes = staticmethod(agreement.echoes)

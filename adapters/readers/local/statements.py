@@ -8,11 +8,12 @@ from typing import NamedTuple
 from attrs import evolve
 
 from stilltrue.adapters.readers.english.admission import stance_in_context
+from stilltrue.adapters.readers.english.certainty import first_person
 from stilltrue.adapters.readers.english.clauses import Clause, clauses
 from stilltrue.adapters.readers.english.sentences import split_sentences
 from stilltrue.application.ports.judge import Sorter
 from stilltrue.application.ports.reader import Reading, Statement, StatementKind
-from stilltrue.application.wording import in_context
+from stilltrue.application.wording import in_context, says_we
 from stilltrue.domain.errors import Error, ModelError
 from stilltrue.domain.values import Span
 
@@ -20,6 +21,12 @@ KEEP = 0.5
 """From this probability of being lasting or a standing instruction, a span is a memory."""
 ASSERTS = 0.35
 """From this probability of being the speaker's own assertion, it is evidence."""
+TELLS = 0.02
+"""From this probability, it may still tell something, and is a remark but no evidence."""
+TELLS_OF_SPEAKER = 0.002
+"""The same for a span about its speaker, as in "Which racket suits a left-hander like me?"."""
+PRETENCE = 0.8
+"""A span that alone is this surely an assertion, but is none where it stands, is role-play."""
 DEPENDENT = 0.5
 """From this probability of needing the words before it, it keeps them as its context."""
 MOST_SPANS = 5_000
@@ -37,6 +44,10 @@ _PIECE = re.compile(
 """The rest of a sentence; or else as much as fits, up to a comma, a space or any letter."""
 
 
+Vote = Mapping[str, float]
+"""The sorter's probabilities for one span."""
+
+
 class _Piece(NamedTuple):
     """A sentence or clause. `before` is the one before it, and `lead` what its grammar needs."""
 
@@ -52,7 +63,8 @@ def read_statements(sorter: Sorter, text: str, opening: str) -> Reading:
         half = MOST_SPANS // 2
         unread.append((pieces[half].span[0], pieces[-half - 1].span[1]))
         pieces = [*pieces[:half], *pieces[-half:]]
-    statements = _statements(text, pieces, _votes(sorter, text, pieces), opening)
+    votes = _votes(sorter, text, pieces)
+    statements = _statements(text, pieces, votes, _kinds(sorter, text, pieces, votes), opening)
     return Reading(statements=statements, unread=tuple(unread))
 
 
@@ -67,7 +79,7 @@ def _cut(text: str, opening: str) -> list[_Piece]:
     return found
 
 
-def _votes(sorter: Sorter, text: str, pieces: Sequence[_Piece]) -> Sequence[Mapping[str, float]]:
+def _votes(sorter: Sorter, text: str, pieces: Sequence[_Piece]) -> Sequence[Vote]:
     asks = [(each.before, in_context(text[slice(*each.span)], each.lead)) for each in pieces]
     try:
         votes = sorter.sort(asks) if asks else []
@@ -79,24 +91,78 @@ def _votes(sorter: Sorter, text: str, pieces: Sequence[_Piece]) -> Sequence[Mapp
     return votes
 
 
+def _kinds(
+    sorter: Sorter, text: str, pieces: Sequence[_Piece], votes: Sequence[Vote]
+) -> list[StatementKind | None]:
+    """What each span is. Role-play is nothing, though it may read like a remark."""
+    kinds = [
+        _kind(text[slice(*piece.span)], vote) for piece, vote in zip(pieces, votes, strict=True)
+    ]
+    doubtful = [
+        number
+        for number, piece in enumerate(pieces)
+        if kinds[number] is StatementKind.REMARK
+        and _asserts(votes[number]) < ASSERTS
+        and piece.before
+        and not _is_question(text[slice(*piece.span)])
+    ]
+    alone = _votes(sorter, text, [pieces[number]._replace(before="") for number in doubtful])
+    for number, vote in zip(doubtful, alone, strict=True):
+        if _asserts(vote) >= PRETENCE:
+            kinds[number] = None
+    return kinds
+
+
 def _statements(
-    text: str, pieces: Sequence[_Piece], votes: Sequence[Mapping[str, float]], opening: str
+    text: str,
+    pieces: Sequence[_Piece],
+    votes: Sequence[Vote],
+    kinds: Sequence[StatementKind | None],
+    opening: str,
 ) -> list[Statement]:
-    """A span that can't stand alone gets, as its context, the last one that could."""
+    """A span that can't stand alone gets, as its context, the last assertion that could."""
     found, last_alone, spans = [], opening, [piece.span for piece in pieces]
-    for number, (piece, vote) in enumerate(zip(pieces, votes, strict=True)):
-        if (kind := _kind(vote)) is None:
+    for number, (piece, vote, kind) in enumerate(zip(pieces, votes, kinds, strict=True)):
+        if kind is None:
             continue
         context = piece.lead or (last_alone if vote["dependent"] >= DEPENDENT else "")
+        question = _question_beside(text, pieces, kinds, number)
+        statement = Statement(
+            piece.span,
+            kind,
+            context=context,
+            question="" if question == context else question,
+            asserted=_asserts(vote) >= ASSERTS,
+        )
         stance, around = stance_in_context(text, spans, number, number)
-        statement = Statement(piece.span, kind, context=context)
         if not stance.decisive:
             excerpt = None if around == piece.span else around
             statement = evolve(statement, stance=stance, excerpt=excerpt)
         found.append(statement)
-        if not context and kind is not StatementKind.FORGET:
+        if statement.asserted and not context and kind is not StatementKind.FORGET:
             last_alone = text[slice(*piece.span)]
     return found
+
+
+def _question_beside(
+    text: str, pieces: Sequence[_Piece], kinds: Sequence[StatementKind | None], number: int
+) -> str:
+    """The question just before a span, or else just after it, unless that is a statement itself.
+
+    It often names the subject: "Is alcohol safe with sertraline? I'm on 50mg."
+    """
+    before = pieces[number].before
+    if _is_question(before) and (number == 0 or kinds[number - 1] is None):
+        return before
+    if number + 1 < len(pieces) and kinds[number + 1] is None:
+        after = text[slice(*pieces[number + 1].span)]
+        if _is_question(after):
+            return after
+    return ""
+
+
+def _is_question(words: str) -> bool:
+    return words.rstrip().endswith("?")
 
 
 def _apart(parts: Sequence[Clause]) -> list[tuple[Span, Span | None]]:
@@ -116,14 +182,17 @@ def _short_enough(text: str, span: Span) -> list[Span]:
     return [piece.span() for piece in _PIECE.finditer(text, *span)]
 
 
-def _kind(vote: Mapping[str, float]) -> StatementKind | None:
+def _asserts(vote: Vote) -> float:
+    """The probability that a span is its speaker's own assertion."""
+    return vote["lasting"] + vote["instruction"] + vote["passing"]
+
+
+def _kind(words: str, vote: Vote) -> StatementKind | None:
     lasting = vote["lasting"] + vote["instruction"]
     if vote["forget"] >= max(lasting, vote["passing"], vote["nothing"]):
         return StatementKind.FORGET
     if lasting >= KEEP:
-        return (
-            StatementKind.INSTRUCTION
-            if vote["instruction"] > vote["lasting"]
-            else StatementKind.FACT
-        )
-    return StatementKind.EVIDENCE if lasting + vote["passing"] >= ASSERTS else None
+        instructs = vote["instruction"] > vote["lasting"]
+        return StatementKind.INSTRUCTION if instructs else StatementKind.FACT
+    least = TELLS_OF_SPEAKER if first_person(words) or says_we(words) else TELLS
+    return StatementKind.REMARK if _asserts(vote) >= least else None

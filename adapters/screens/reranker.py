@@ -1,0 +1,95 @@
+"""The reranker: a small model that reads a question and a passage together."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from stilltrue.adapters.models import (
+    Lazy,
+    Model,
+    built_once,
+    cores,
+    open_session,
+    open_tokenizer,
+)
+from stilltrue.adapters.screens import embedding
+
+MODEL = Model(
+    repository="cross-encoder/ms-marco-MiniLM-L6-v2",
+    revision="233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    files=("tokenizer.json", "model.safetensors"),
+    megabytes=91,
+    variable="STILLTRUE_RERANKER_MODEL",
+)
+QUESTION_TOKENS, PASSAGE_TOKENS = 48, 128
+"""How much is read of each: the end of a question, and the start of a passage."""
+
+_START, _END = 101, 102
+
+
+def rerank(question: str, passages: Sequence[str]) -> list[float]:
+    """For each passage, the log odds that it answers. The model is loaded once, on first use."""
+    with _RERANKER.use() as reranker:
+        return reranker.log_odds(question, passages)
+
+
+class _Reranker:
+    def __init__(self) -> None:
+        from safetensors.numpy import load_file
+
+        folder = built_once(f"reranker-{MODEL.revision[:8]}-{embedding.MODEL.revision[:8]}", _build)
+        self._tokenize = open_tokenizer(MODEL.folder())
+        self._session = open_session(folder / "graph.onnx", threads=cores())
+        self._head = load_file(folder / "head.safetensors")
+
+    def log_odds(self, question: str, passages: Sequence[str]) -> list[float]:
+        asked = [_START, *self._tokenize(question)[-QUESTION_TOKENS:], _END]
+        return [self._read(asked, self._tokenize(passage)) for passage in passages]
+
+    def _read(self, asked: list[int], passage: list[int]) -> float:
+        """Each pair is read alone, so that nothing is padded and no pair affects another's scale."""
+        import numpy as np
+
+        tokens = np.array([[*asked, *passage[:PASSAGE_TOKENS], _END]], np.int64)
+        sides = np.ones_like(tokens)
+        sides[0, : len(asked)] = 0
+        inputs = {
+            "input_ids": tokens,
+            "attention_mask": np.ones_like(tokens),
+            "token_type_ids": sides,
+        }
+        first, head = self._session.run(None, inputs)[0][0, 0], self._head
+        pooled = np.tanh(head["pooler.dense.weight"] @ first + head["pooler.dense.bias"])
+        return float((head["classifier.weight"] @ pooled + head["classifier.bias"])[0])
+
+
+def _build(folder: Path) -> None:
+    """The model has the shape of the screen's, so its weights go into that graph, as bytes."""
+    import onnx
+    from onnx.numpy_helper import from_array
+    from onnxruntime.quantization import quantize_dynamic
+    from safetensors.numpy import load_file, save_file
+
+    stored = load_file(MODEL.folder() / "model.safetensors")
+    weights = {name.removeprefix("bert."): value for name, value in stored.items()}
+    model = onnx.load_from_string((embedding.MODEL.folder() / embedding.GRAPH).read_bytes())
+    # A matrix has no name of its own in the graph, but the node that multiplies by it does.
+    users = {node.input[1]: node for node in model.graph.node if node.op_type == "MatMul"}
+    for tensor in model.graph.initializer:
+        if tensor.name in users:
+            layer = users[tensor.name].name.strip("/").replace("/", ".").removesuffix(".MatMul")
+            tensor.CopyFrom(from_array(weights[f"{layer}.weight"].T, tensor.name))
+        else:
+            tensor.CopyFrom(from_array(weights[tensor.name], tensor.name))
+    # With all eight bits, the sums overflow on x86 without VNNI.
+    quantize_dynamic(
+        model,
+        folder / "graph.onnx",
+        op_types_to_quantize=["MatMul"],
+        per_channel=True,
+        reduce_range=True,
+    )
+    head = {name: weights[name] for name in weights if name.startswith(("pooler", "classifier"))}
+    save_file(head, folder / "head.safetensors")
+
+
+_RERANKER = Lazy(MODEL, _Reranker)
