@@ -46,7 +46,7 @@ class _Reranker:
         return [self._read(asked, self._tokenize(passage)) for passage in passages]
 
     def _read(self, asked: list[int], passage: list[int]) -> float:
-        """Each pair is read alone, so that nothing is padded and no pair affects another's scale."""
+        """Each pair is read alone, so that nothing is padded and no pair affects another."""
         import numpy as np
 
         tokens = np.array([[*asked, *passage[:PASSAGE_TOKENS], _END]], np.int64)
@@ -64,30 +64,31 @@ class _Reranker:
 
 def _build(folder: Path) -> None:
     """The model has the shape of the screen's, so its weights go into that graph, as bytes."""
+    import numpy as np
     import onnx
     from onnx.numpy_helper import from_array
-    from onnxruntime.quantization import quantize_dynamic
     from safetensors.numpy import load_file, save_file
 
     stored = load_file(MODEL.folder() / "model.safetensors")
     weights = {name.removeprefix("bert."): value for name, value in stored.items()}
     model = onnx.load_from_string((embedding.MODEL.folder() / embedding.GRAPH).read_bytes())
     # A matrix has no name of its own in the graph, but the node that multiplies by it does.
-    users = {node.input[1]: node for node in model.graph.node if node.op_type == "MatMul"}
-    for tensor in model.graph.initializer:
-        if tensor.name in users:
-            layer = users[tensor.name].name.strip("/").replace("/", ".").removesuffix(".MatMul")
-            tensor.CopyFrom(from_array(weights[f"{layer}.weight"].T, tensor.name))
-        else:
+    products = {node.input[1]: node for node in model.graph.node if node.op_type == "MatMul"}
+    for tensor in list(model.graph.initializer):
+        node = products.get(tensor.name)
+        if node is None:
             tensor.CopyFrom(from_array(weights[tensor.name], tensor.name))
-    # With all eight bits, the sums overflow on x86 without VNNI.
-    quantize_dynamic(
-        model,
-        folder / "graph.onnx",
-        op_types_to_quantize=["MatMul"],
-        per_channel=True,
-        reduce_range=True,
-    )
+            continue
+        layer = node.name.strip("/").replace("/", ".").removesuffix(".MatMul")
+        matrix = weights[f"{layer}.weight"].T
+        # With all eight bits, the sums would overflow on x86 without VNNI.
+        scales = np.abs(matrix).max(axis=0) / 63
+        tensor.CopyFrom(from_array(np.round(matrix / scales).astype(np.int8), tensor.name))
+        model.graph.initializer.append(from_array(scales, f"{layer}.scales"))
+        node.input.append(f"{layer}.scales")
+        node.op_type, node.domain = "DynamicQuantizeMatMul", "com.microsoft"
+    model.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
+    (folder / "graph.onnx").write_bytes(model.SerializeToString())
     head = {name: weights[name] for name in weights if name.startswith(("pooler", "classifier"))}
     save_file(head, folder / "head.safetensors")
 

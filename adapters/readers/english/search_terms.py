@@ -8,7 +8,7 @@ from unicodedata import normalize
 from stilltrue.adapters.readers.english.certainty.words import vocabulary
 
 LONGEST_STEM = 6
-"""A stem is cut here, so that "allergy" finds "allergic", and words of other languages match too."""
+"""A stem is cut here, so that "allergy" finds "allergic", and other languages match too."""
 
 _WORD = re.compile(r"[^\W_]+")
 _COMPOUND = re.compile(r"[^\W_]+(?:[-./_]+[^\W_]+)+")

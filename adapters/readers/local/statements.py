@@ -8,12 +8,11 @@ from typing import NamedTuple
 from attrs import evolve
 
 from stilltrue.adapters.readers.english.admission import stance_in_context
-from stilltrue.adapters.readers.english.certainty import first_person
 from stilltrue.adapters.readers.english.clauses import Clause, clauses
 from stilltrue.adapters.readers.english.sentences import split_sentences
 from stilltrue.application.ports.judge import Sorter
 from stilltrue.application.ports.reader import Reading, Statement, StatementKind
-from stilltrue.application.wording import in_context, says_we
+from stilltrue.application.wording import in_context
 from stilltrue.domain.errors import Error, ModelError
 from stilltrue.domain.values import Span
 
@@ -23,8 +22,6 @@ ASSERTS = 0.35
 """From this probability of being the speaker's own assertion, it is evidence."""
 TELLS = 0.02
 """From this probability, it may still tell something, and is a remark but no evidence."""
-TELLS_OF_SPEAKER = 0.002
-"""The same for a span about its speaker, as in "Which racket suits a left-hander like me?"."""
 PRETENCE = 0.8
 """A span that alone is this surely an assertion, but is none where it stands, is role-play."""
 DEPENDENT = 0.5
@@ -95,9 +92,7 @@ def _kinds(
     sorter: Sorter, text: str, pieces: Sequence[_Piece], votes: Sequence[Vote]
 ) -> list[StatementKind | None]:
     """What each span is. Role-play is nothing, though it may read like a remark."""
-    kinds = [
-        _kind(text[slice(*piece.span)], vote) for piece, vote in zip(pieces, votes, strict=True)
-    ]
+    kinds = [_kind(vote) for vote in votes]
     doubtful = [
         number
         for number, piece in enumerate(pieces)
@@ -187,12 +182,11 @@ def _asserts(vote: Vote) -> float:
     return vote["lasting"] + vote["instruction"] + vote["passing"]
 
 
-def _kind(words: str, vote: Vote) -> StatementKind | None:
+def _kind(vote: Vote) -> StatementKind | None:
     lasting = vote["lasting"] + vote["instruction"]
     if vote["forget"] >= max(lasting, vote["passing"], vote["nothing"]):
         return StatementKind.FORGET
     if lasting >= KEEP:
         instructs = vote["instruction"] > vote["lasting"]
         return StatementKind.INSTRUCTION if instructs else StatementKind.FACT
-    least = TELLS_OF_SPEAKER if first_person(words) or says_we(words) else TELLS
-    return StatementKind.REMARK if _asserts(vote) >= least else None
+    return StatementKind.REMARK if _asserts(vote) >= TELLS else None
