@@ -28,9 +28,10 @@ import stilltrue
 from benchmarks.corpus import cases
 from benchmarks.measuring import apart, peak_megabytes
 from stilltrue.adapters.screens.tuned import TunedScreen
-from stilltrue.adapters.storage import tables
+from stilltrue.adapters.storage import search, tables
 from stilltrue.adapters.wiring import open_storage
 from stilltrue.application.pipeline.index import words
+from stilltrue.application.ports.storage import Kind, Probe
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.values import Moment, digest
@@ -47,7 +48,7 @@ _SYLLABLES = ("ka", "lo", "mi", "ren", "tos", "vel", "dar", "nu", "shi", "bor")
 
 
 def build(db: str, size: int) -> None:
-    """Store the memories as `remember_all` would, and their vectors and words in bulk."""
+    """Store the memories as `remember_all` would, and index them with made-up vectors."""
     screen, random = TunedScreen(), np.random.default_rng(0)
     originals = [row["text"] for row in cases("stream-memories")][:SMALL]
     real = np.array(screen.embed(originals))
@@ -61,6 +62,8 @@ def build(db: str, size: int) -> None:
             vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
             with storage.write("default") as writer:
                 add(writer, {n: named(n) + originals[n % SMALL] for n in numbers.tolist()}, vectors)
+                if "://" in db:
+                    writer._shelved.clear()  # Building a graph at the end is far quicker.
         if "://" in db:
             with storage.write("default") as writer:
                 writer.execute("SET LOCAL maintenance_work_mem = '2GB'")
@@ -75,25 +78,21 @@ def named(number: int) -> str:
 
 
 def add(writer, texts: dict[int, str], vectors: np.ndarray) -> None:
-    work, shelved = UnitOfWork(writer, day(100)), []
-    for (number, text), vector in zip(texts.items(), vectors, strict=True):
+    work = UnitOfWork(writer, day(100))
+    for number, text in texts.items():
         at, ended = day(0) + timedelta(seconds=number), (number + number // SMALL) % 20 == 19
         origin = e.Remembered(moment=Moment(at, 0), expires_at=day(50) if ended else None)
         kind = "instruction" if number < 5 else "fact"
-        work.start(id := digest(number), origin, text=text, source="user", kind=kind)
-        shelved.append(("default", "ended" if ended else "memory", id, 0, writer.pack(vector)))
-    work.reworded.clear()
+        work.start(digest(number), origin, text=text, source="user", kind=kind)
     work.flush(writer)
-    last = writer.execute("SELECT max(seq) FROM vectors")[0][0] or 0
-    writer.insert("vectors", ("namespace", "kind", "id", "part", "vector"), shelved)
-    seqs = dict(writer.execute("SELECT id, seq FROM vectors WHERE seq > ?", [last]))
-    found = ((seqs[digest(n)], writer._keys("memory", words(text))) for n, text in texts.items())
-    writer.insert("words", ("word", "seq"), sorted((x, seq) for seq, keys in found for x in keys))
+    stamps = writer.unindexed(Kind.MEMORY, len(texts))
+    for (number, text), vector in zip(texts.items(), vectors, strict=True):
+        writer.index(digest(number), stamps[digest(number)], [Probe([vector], words(text))])
 
 
 def kept(size: int, server: str | None) -> str:
     """The path, or the database's name, of a store of so many memories."""
-    name = f"stilltrue_scale_{size}_{digest(TunedScreen().name, tables.SCHEMA)[:8]}"
+    name = f"stilltrue_scale_{size}_{digest(TunedScreen().name, tables.SCHEMA, search.SCHEMA)[:8]}"
     if server is None:
         path = Path(tempfile.gettempdir(), f"{name}.db")
         if not path.exists():

@@ -33,7 +33,8 @@ def conversations(folder: Path, split: str) -> Iterator[Conversation]:
     clone = Clone(folder, "RealMemBench")
     for path in (path for path in clone.paths("dataset") if path.endswith(SUFFIX)):
         name = "realmem-" + Path(path).name.removesuffix(SUFFIX)
-        yield _conversation(name, json.loads(clone.read(path))["dialogues"])
+        sessions = json.loads(clone.read(path))["dialogues"]
+        yield _conversation(name, sorted(sessions, key=lambda session: session["current_time"]))
 
 
 def _conversation(name: str, sessions: list[dict[str, Any]]) -> Conversation:
