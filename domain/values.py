@@ -103,6 +103,13 @@ class Moment(NamedTuple):
     rank: int = 0
 
 
+class Days(NamedTuple):
+    """A run of days, with both of its ends."""
+
+    first: date
+    last: date
+
+
 @frozen
 class Timing:
     """What a sentence says about time. A field is `None` unless the sentence leaves no doubt."""

@@ -1,6 +1,6 @@
 """The port to what can be read from a text with no model. Each answer is a pure function of it."""
 
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from stilltrue.domain.events import Dating
 from stilltrue.domain.rules.settlement import Voice
-from stilltrue.domain.values import Epistemic, Span, Stance
+from stilltrue.domain.values import Days, Epistemic, Span, Stance
 
 
 @frozen
@@ -89,6 +89,9 @@ class Language(Protocol):
 
     def dates(self, text: str, at: datetime) -> tuple[Dating, ...]:
         """What the dates in a text meant at the time, and in the zone, that it was said."""
+
+    def days_named(self, text: str, today: date) -> list[Days]:
+        """Each day or period that a text names, as meant on this day. An unclear one is guessed."""
 
     def mask(self, text: str, question: str = "") -> str:
         """Hide the credentials in a text, which may answer a question."""

@@ -2,23 +2,22 @@
 
 import re
 from datetime import date, datetime, time, timedelta
-from typing import NamedTuple
 
-from stilltrue.domain.values import DAY
+from stilltrue.domain.values import DAY, Days
 
-_WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?-i:Mon|Tues?|Wed|Thu(?:rs?)?|Fri))"
-_MONTH = (
+MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
-_NTH = r"\d\d?(?:st|nd|rd|th)?"
-_LENGTH = rf"(?:\d{{1,3}}|an?|{'|'.join(_COUNTS)}) (?:more )?(?:day|week|fortnight|month)s?"
+NTH = r"\d\d?(?:st|nd|rd|th)?"
+_LENGTH = rf"(?:\d{{1,3}}|an?|{'|'.join(COUNTS)}) (?:more )?(?:day|week|fortnight|month)s?"
 _DATE = (
     r"(?i)(?<![\w./:#=@$-])(?:"
     rf"(?:(?:this |next )?(?P<checked>{_WEEKDAY}|tomorrow|today|sat|sun),? )?(?P<calendar>"
-    rf"(?:(?:the )?{_NTH} (?:of )?{_MONTH}(?! (?:be|have|not)\b)|{_MONTH}\.? (?:the )?{_NTH}(?!:))"
+    rf"(?:(?:the )?{NTH} (?:of )?{MONTH}(?! (?:be|have|not)\b)|{MONTH}\.? (?:the )?{NTH}(?!:))"
     r"(?:,? \d{4})?|\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4})"
     r"|(?P<near>(?:the )?day (?:after tomorrow|before yesterday)|tomorrow|tmrw|yesterday|today"
     r"|tonight|last night|this (?:morning|afternoon|evening))"
@@ -28,7 +27,7 @@ _DATE = (
     rf"|(?P<length>for (?:the next|another) (?:{_LENGTH}|week|fortnight|month))"
     r"|(?P<period>(?:this|next|(?:the )?(?:end|rest) of (?:the|this|next)) "
     r"(?:weekend|week|month|year))"
-    rf"|(?P<month>(?:the end of )?(?:(?<=[a-z] ){_MONTH}|(?-i:(?=[A-Z])){_MONTH})(?: \d{{4}})?)"
+    rf"|(?P<month>(?:the end of )?(?:(?<=[a-z] ){MONTH}|(?-i:(?=[A-Z])){MONTH})(?: \d{{4}})?)"
     r"|(?P<nth>the \d\d?(?:st|nd|rd|th)(?= at | ?[.,!]|$))"
     r"|(?P<year>(?:19|20)\d\d(?=[.,;!]|$| (?:on|and|but|or|to|until|i|we)\b))"
     r"|\d\d?/\d\d?(?:/\d\d)?|last (?:weekend|week|month|year)|in \w+ years?|spring|summer|autumn"
@@ -37,11 +36,6 @@ _DATE = (
 )
 _CLOCK = r"(?i)(?<![\w:.])(?:\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\d\d?:\d\d(?![\d:])|noon\b|midday\b)"
 _FARTHEST = timedelta(days=275)  # A yearless date that is further off was lately here, or soon is.
-
-
-class Days(NamedTuple):
-    first: date
-    last: date
 
 
 def mentions(sentence: str) -> list[re.Match[str]]:
@@ -63,7 +57,7 @@ def days_of(mention: re.Match[str], today: date, *, past: bool) -> Days | None:
     days = Days(found, found) if isinstance(found, date) else found
     if days and (named := (mention["checked"] or "").lower()[:3]):
         offset = {"tod": 0, "tom": 1}.get(named)
-        agrees = named == _WEEKDAYS[days.first.weekday()] or offset == (days.first - today).days
+        agrees = named == WEEKDAYS[days.first.weekday()] or offset == (days.first - today).days
         return days if agrees else None
     return days
 
@@ -97,8 +91,8 @@ def _reckon(kind: str | None, said: str, today: date, past: bool) -> date | Days
         case "weekday":
             return _weekday(said, today, monday, past)
         case "distance" | "length":
-            number = next((x for x in said.split() if x.isdigit() or x in _COUNTS), "1")
-            count = int(number) if number.isdigit() else _COUNTS.index(number)
+            number = next((x for x in said.split() if x.isdigit() or x in COUNTS), "1")
+            count = int(number) if number.isdigit() else COUNTS.index(number)
             days = 14 if "fortnight" in said else 7 if "week" in said else 1
             step = (
                 relativedelta(months=count) if "month" in said else relativedelta(days=count * days)
@@ -129,7 +123,7 @@ def _reckon(kind: str | None, said: str, today: date, past: bool) -> date | Days
 
 def _weekday(said: str, today: date, monday: date, past: bool) -> date | None:
     """On a Monday, people differ on which day "next Friday" is. On a Saturday they agree."""
-    number = next(at for at, name in enumerate(_WEEKDAYS) if re.search(rf"\b{name}", said))
+    number = next(at for at, name in enumerate(WEEKDAYS) if re.search(rf"\b{name}", said))
     day = monday + number * DAY
     if said.endswith("week"):
         return day + 7 * DAY * ("next" in said) if today.weekday() < 6 else None

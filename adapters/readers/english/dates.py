@@ -4,10 +4,10 @@ import re
 from datetime import date, datetime, time
 
 from stilltrue.adapters.readers.english import tenses
-from stilltrue.adapters.readers.english.calendar import Days, clock_of, days_of, mentions
+from stilltrue.adapters.readers.english.calendar import clock_of, days_of, mentions
 from stilltrue.adapters.readers.english.clauses import clauses
 from stilltrue.adapters.readers.english.tenses import Kind, Tense
-from stilltrue.domain.values import DAY, Timing
+from stilltrue.domain.values import DAY, Days, Timing
 
 MAX_LENGTH = 600
 """A longer sentence is not dated."""

@@ -6,6 +6,7 @@ from stilltrue.adapters.readers.english.admission import Document
 from stilltrue.adapters.readers.english.datings import datings
 from stilltrue.adapters.readers.english.envelope import envelope
 from stilltrue.adapters.readers.english.passages import passages
+from stilltrue.adapters.readers.english.periods import days_named
 from stilltrue.adapters.readers.english.quoted import not_own
 from stilltrue.adapters.readers.english.replies import not_new
 from stilltrue.adapters.readers.english.sentences import split_sentences
@@ -23,6 +24,7 @@ class English:
     """The port says what each method answers."""
 
     dates = staticmethod(datings)
+    days_named = staticmethod(days_named)
     mask = staticmethod(secrets.mask)
     stance = staticmethod(certainty.read_stance)
     asserted_stance = staticmethod(certainty.asserted_stance)
