@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from stilltrue.application.metadata import Where, check_spelling, decoded
 from stilltrue.application.ports.storage import Kind, Query, Row
-from stilltrue.application.queries.view import view
+from stilltrue.application.queries.view import passes, view
 from stilltrue.application.results import Evidence, Memory, Observation, Refusal
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import aggregates
@@ -118,21 +118,14 @@ def confined(work: UnitOfWork, memory: Memory, where: Where) -> Memory:
     if not where.choices:
         return memory
 
-    def passes(id: str) -> bool:
-        state, texts = work.find(id), work.texts(id)
-        if isinstance(state, ObservationState) and state.origin.memory_id:
-            texts = {**texts, "kind": work.text(state.origin.memory_id, "kind")}
-        first = state.first.number if isinstance(state, MemoryState) else 1
-        return where.passes(texts, work.text(id, "source", first))
-
     def cause(seen: Evidence | None) -> Evidence | None:
-        return seen if seen and passes(seen.observation_id) else None
+        return seen if seen and passes(work, seen.observation_id, where) else None
 
     return evolve(
         memory,
-        replaces=tuple(claim for claim in memory.replaces if passes(claim.id)),
-        rivals=tuple(claim for claim in memory.rivals if passes(claim.id)),
-        paused_by=tuple(evolve(x, text=x.text * passes(x.id)) for x in memory.paused_by),
+        replaces=tuple(claim for claim in memory.replaces if passes(work, claim.id, where)),
+        rivals=tuple(claim for claim in memory.rivals if passes(work, claim.id, where)),
+        paused_by=tuple(evolve(x, text=x.text * passes(work, x.id, where)) for x in memory.paused_by),
         closed_by=cause(memory.closed_by),
         concerns=tuple(evolve(each, evidence=cause(each.evidence)) for each in memory.concerns),
     )

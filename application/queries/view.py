@@ -5,12 +5,12 @@ from datetime import datetime
 
 from attrs import evolve
 
-from stilltrue.application.metadata import decoded
+from stilltrue.application.metadata import Where, decoded
 from stilltrue.application.queries.reasons import REASONS
 from stilltrue.application.results import Claim, Concern, Evidence, Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import MemoryState
+from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.dates import day_of, due_in, has_come
 from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.rules.validity import Review, Standing, rivals, stance_of, standing
@@ -33,6 +33,17 @@ def forgotten(work: UnitOfWork, id: str) -> bool:
     """Whether a memory's text is to be served nowhere: forgotten, erased, retracted or absent."""
     memory = work.find_memory(id)
     return memory is not None and standing(memory).status is Status.FORGOTTEN
+
+
+def passes(work: UnitOfWork, id: str, where: Where) -> bool:
+    """Whether a memory, an observation or a turn is within a filter."""
+    if not where.choices:
+        return True
+    state, texts = work.find(id), work.texts(id)
+    if isinstance(state, ObservationState) and state.origin.memory_id:
+        texts = {**texts, "kind": work.text(state.origin.memory_id, "kind")}
+    first = state.first.number if isinstance(state, MemoryState) else 1
+    return where.passes(texts, work.text(id, "source", first))
 
 
 def faded(work: UnitOfWork, memory: MemoryState) -> bool:

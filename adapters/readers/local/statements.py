@@ -9,6 +9,8 @@ from attrs import evolve
 
 from stilltrue.adapters.readers.english.admission import stance_in_context
 from stilltrue.adapters.readers.english.clauses import Clause, clauses
+from stilltrue.adapters.readers.english.grammar import Words, words_in
+from stilltrue.adapters.readers.english.search_terms import search_terms
 from stilltrue.adapters.readers.english.sentences import split_sentences
 from stilltrue.application.ports.judge import Sorter
 from stilltrue.application.ports.reader import Reading, Statement, StatementKind
@@ -22,6 +24,10 @@ ASSERTS = 0.35
 """From this probability of being the speaker's own assertion, it is evidence."""
 TELLS = 0.02
 """From this probability, it may still tell something, and is a remark but no evidence."""
+TELLS_PLAINLY = 0.0005
+"""The same for a plain statement, which is kept unless the sorter is certain that it is nothing."""
+FEWEST_TERMS = 3
+"""A plain statement with fewer words that say something is small talk: "That sounds great"."""
 PRETENCE = 0.8
 """A span that alone is this surely an assertion, but is none where it stands, is role-play."""
 DEPENDENT = 0.5
@@ -92,7 +98,7 @@ def _kinds(
     sorter: Sorter, text: str, pieces: Sequence[_Piece], votes: Sequence[Vote]
 ) -> list[StatementKind | None]:
     """What each span is. Role-play is nothing, though it may read like a remark."""
-    kinds = [_kind(vote) for vote in votes]
+    kinds = [_kind(text[slice(*piece.span)], vote) for piece, vote in zip(pieces, votes, strict=True)]
     doubtful = [
         number
         for number, piece in enumerate(pieces)
@@ -182,11 +188,21 @@ def _asserts(vote: Vote) -> float:
     return vote["lasting"] + vote["instruction"] + vote["passing"]
 
 
-def _kind(vote: Vote) -> StatementKind | None:
+def _kind(words: str, vote: Vote) -> StatementKind | None:
     lasting = vote["lasting"] + vote["instruction"]
     if vote["forget"] >= max(lasting, vote["passing"], vote["nothing"]):
         return StatementKind.FORGET
     if lasting >= KEEP:
         instructs = vote["instruction"] > vote["lasting"]
         return StatementKind.INSTRUCTION if instructs else StatementKind.FACT
-    return StatementKind.REMARK if _asserts(vote) >= TELLS else None
+    least = TELLS_PLAINLY if _is_plain_statement(words) else TELLS
+    return StatementKind.REMARK if _asserts(vote) >= least else None
+
+
+def _is_plain_statement(text: str) -> bool:
+    """Whether it opens with a subject and its verb, as no question or request does."""
+    if _is_question(text) or len(search_terms(text)) < FEWEST_TERMS:
+        return False
+    words = Words(words_in(text, (0, len(text))))
+    words = Words(words[words.past_chatter() :])
+    return not words.asks() and words.verb_after(words.past_phrase()) is not None
