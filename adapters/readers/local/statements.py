@@ -28,8 +28,8 @@ TELLS_PLAINLY = 0.0005
 """The same for a plain statement, which is kept unless the sorter is certain that it is nothing."""
 FEWEST_TERMS = 3
 """A plain statement with fewer words that say something is small talk: "That sounds great"."""
-PRETENCE = 0.8
-"""A span that alone is this surely an assertion, but is none where it stands, is role-play."""
+FEWEST_TERMS_ASKED = 5
+"""A question about the speaker's own things with so many says something about those things."""
 DEPENDENT = 0.5
 """From this probability of needing the words before it, it keeps them as its context."""
 MOST_SPANS = 5_000
@@ -39,6 +39,12 @@ LONGEST_SPAN = 1_000
 PIECE = 400
 
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)])\s+(?=\S)")
+_PRETENCE = re.compile(
+    r"\b(?:pretend|role-?\s?play|in character|act as|hypothetical)"
+    r"|^\W*(?:\w+,? )?(?:imagine|suppose|let'?s say|say I)\b",
+    re.IGNORECASE,
+)
+"""The sorter has one answer for role-play and for small talk, so this tells the two apart."""
 _PIECE = re.compile(
     rf"\S.{{0,{PIECE}}}(?<=\S)\s*\Z|\S.{{{PIECE // 4},{PIECE}}}[,;](?=\s)"
     rf"|\S(?:.{{0,{PIECE}}}\S)?(?=\s)|\S{{1,{PIECE}}}",
@@ -67,7 +73,7 @@ def read_statements(sorter: Sorter, text: str, opening: str) -> Reading:
         unread.append((pieces[half].span[0], pieces[-half - 1].span[1]))
         pieces = [*pieces[:half], *pieces[-half:]]
     votes = _votes(sorter, text, pieces)
-    statements = _statements(text, pieces, votes, _kinds(sorter, text, pieces, votes), opening)
+    statements = _statements(text, pieces, votes, _kinds(text, pieces, votes, opening), opening)
     return Reading(statements=statements, unread=tuple(unread))
 
 
@@ -95,22 +101,16 @@ def _votes(sorter: Sorter, text: str, pieces: Sequence[_Piece]) -> Sequence[Vote
 
 
 def _kinds(
-    sorter: Sorter, text: str, pieces: Sequence[_Piece], votes: Sequence[Vote]
+    text: str, pieces: Sequence[_Piece], votes: Sequence[Vote], opening: str
 ) -> list[StatementKind | None]:
-    """What each span is. Role-play is nothing, though it may read like a remark."""
-    kinds = [_kind(text[slice(*piece.span)], vote) for piece, vote in zip(pieces, votes, strict=True)]
-    doubtful = [
-        number
-        for number, piece in enumerate(pieces)
-        if kinds[number] is StatementKind.REMARK
-        and _asserts(votes[number]) < ASSERTS
-        and piece.before
-        and not _is_question(text[slice(*piece.span)])
-    ]
-    alone = _votes(sorter, text, [pieces[number]._replace(before="") for number in doubtful])
-    for number, vote in zip(doubtful, alone, strict=True):
-        if _asserts(vote) >= PRETENCE:
-            kinds[number] = None
+    """What each span is. Once a pretence has begun, only what the sorter takes as asserted counts."""
+    kinds, pretending = [], bool(_PRETENCE.search(opening))
+    for piece, vote in zip(pieces, votes, strict=True):
+        words = text[slice(*piece.span)]
+        pretending = pretending or bool(_PRETENCE.search(words))
+        kind = _kind(words, vote)
+        unasserted = kind is StatementKind.REMARK and _asserts(vote) < ASSERTS
+        kinds.append(None if pretending and unasserted else kind)
     return kinds
 
 
@@ -200,9 +200,10 @@ def _kind(words: str, vote: Vote) -> StatementKind | None:
 
 
 def _is_plain_statement(text: str) -> bool:
-    """Whether it opens with a subject and its verb, as no question or request does."""
-    if _is_question(text) or len(search_terms(text)) < FEWEST_TERMS:
-        return False
-    words = Words(words_in(text, (0, len(text))))
+    """Whether it opens with a subject and its verb, or says much about "my" or "our" things."""
+    terms, words = len(search_terms(text)), Words(words_in(text, (0, len(text))))
+    if terms >= FEWEST_TERMS_ASKED and words.texts() & {"my", "our"}:
+        return True
     words = Words(words[words.past_chatter() :])
-    return not words.asks() and words.verb_after(words.past_phrase()) is not None
+    has_subject = not words.asks() and words.verb_after(words.past_phrase()) is not None
+    return has_subject and terms >= FEWEST_TERMS
