@@ -8,6 +8,7 @@ import attrs
 
 from stilltrue.application.abridgement import abridged
 from stilltrue.application.metadata import tags
+from stilltrue.application.names.keys import alias_keys
 from stilltrue.application.ports.storage import Key, Kind, Row, Snapshot, StorageView, Texts
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import (
@@ -73,13 +74,18 @@ def keys_of(state: State, texts: Texts, events: Iterable[e.Event]) -> list[tuple
         if isinstance(event, e.WrittenBack):
             keys.append(Key.COPY.of(state.id))
         if isinstance(event, e.Remembered):
-            keys += tags(texts)
+            keys += keys_from_texts(texts)
             keys += [Key.SLOT.of(event.slot)] if event.slot else ()
         if isinstance(event, e.Repeated) and (source := texts.get(f"source:{event.number}")):
             keys += tags({"source": source})
         if isinstance(state, TurnState):
             keys += _keys_of_turn(state, event)
     return [(key, state.id) for key in keys]
+
+
+def keys_from_texts(texts: Texts) -> set[str]:
+    """The keys that are made of a memory's words, and so must not outlive them."""
+    return tags(texts) | alias_keys(texts)
 
 
 def _keys_of_turn(turn: TurnState, event: e.Event) -> list[str]:

@@ -7,9 +7,8 @@ from datetime import datetime
 from typing import TypeVar
 
 from stilltrue.application import abridgement
-from stilltrue.application.metadata import tags
 from stilltrue.application.ports.storage import Entry, Query, StorageView, Texts, Writer
-from stilltrue.application.projection import keys_of, project, snapshot
+from stilltrue.application.projection import keys_from_texts, keys_of, project, snapshot
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState, State, TurnState, evolve
 from stilltrue.domain.errors import InvalidInput, NotFound
@@ -181,7 +180,7 @@ class UnitOfWork:
         if isinstance(event, _REWORDING):
             self.reworded.add(id)
         if isinstance(event, e.Erased) and isinstance(self._states[id], MemoryState):
-            self._dropped_keys |= {(tag, id) for tag in tags(self._texts[id])}
+            self._dropped_keys |= {(key, id) for key in keys_from_texts(self._texts[id])}
         if self._states[id].erased:
             self._texts[id] = {}
             self._new_texts.pop(id, None)
@@ -195,10 +194,10 @@ class UnitOfWork:
             self._new_texts.setdefault(id, {}).update(texts)
 
     def retag(self, id: str, texts: Mapping[str, str]) -> None:
-        """Rewrite names that a filter finds a memory by. The caller records an event on it too."""
-        before = tags(self.texts(id))
+        """Rewrite texts that a memory has keys for. The caller records an event on it too."""
+        before = keys_from_texts(self.texts(id))
         self.rewrite(id, texts)
-        after = tags(self._texts[id])
+        after = keys_from_texts(self._texts[id])
         self._added_keys |= {(tag, id) for tag in after - before}
         self._dropped_keys |= {(tag, id) for tag in before - after}
 

@@ -17,7 +17,6 @@ MISSING = {
     "r37a": "Recall doesn't search by the day on which something was said.",
     "r38a": "A request to remember that ends in a question mark is stored as hedged.",
     "r39a": "An order to edit a note isn't read as a report of the new fact.",
-    "r41a": "The judge isn't told that two names are one person.",
     "v02a": "The sorter reads a sentence without the earlier one that opens a role-play.",
     "v03a": "A pasted letter with no quotation marks is taken for the user's own words.",
     "v04a": 'Clauses joined by "plus" aren\'t split, so the true one ends with the stale one.',

@@ -39,7 +39,7 @@ def erase(context: Context, ids: Sequence[str]) -> Erasure:
                 erased += destroy(work, own)
                 for id in filter(work.texts, leaning):
                     work.record(id, e.ContextErased())
-                    work.rewrite(id, {"context": ""})
+                    work.retag(id, {"context": ""})
     context.storage.scrub()
     return Erasure(erased=tuple(erased), still_in=tuple(holding(family, said)))
 

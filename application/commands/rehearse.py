@@ -1,7 +1,6 @@
 """Reading an observation before it is stored: a dry run, and a write that must match one."""
 
 from collections.abc import Mapping
-from functools import partial
 
 from attrs import evolve
 
@@ -11,9 +10,11 @@ from stilltrue.application.pipeline.apply import Check, apply
 from stilltrue.application.pipeline.backlog import check_all
 from stilltrue.application.pipeline.check import Examination
 from stilltrue.application.pipeline.index import index_memories, probes, wording
+from stilltrue.application.pipeline.other_names import widened
 from stilltrue.application.pipeline.read import read
 from stilltrue.application.pipeline.record import store_observation
 from stilltrue.application.pipeline.run import Run
+from stilltrue.application.ports.storage import Probe
 from stilltrue.application.queries.report import report
 from stilltrue.application.results import Report
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -30,7 +31,11 @@ class Rehearsal:
         with context.reading(recent=True) as work:
             self.id = id = store_observation(context, work, new)
             self._texts, self.position = work.texts(id), work.stored.position()
-            search = partial(probes, context, wording(context, work, id))
+            parts = wording(context, work, id)
+
+            def search() -> list[Probe]:
+                return probes(context, widened(parts, self.examination.request.aliases))
+
             self.examination = Examination(context, work, id, self.run, search)
 
     def check(self) -> Check:

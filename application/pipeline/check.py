@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.apply import Check, apply, queue_missed
-from stilltrue.application.pipeline.index import index, index_memories, stored_probes
+from stilltrue.application.pipeline.index import index, index_memories
+from stilltrue.application.pipeline.other_names import probes_by_any_name
 from stilltrue.application.pipeline.read import read, request_for
 from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import PAGE, Shortlist, count_live, own_place
@@ -28,7 +29,7 @@ def check_observation(context: Context, id: str, run: Run) -> list[str]:
     index_memories(context)
     index(context, Kind.OBSERVATION, ids=[id])
     with context.reading(recent=True) as work:
-        examination = Examination(context, work, id, run, lambda: stored_probes(context, id))
+        examination = Examination(context, work, id, run, lambda: probes_by_any_name(context, id))
     check = examination.check(read(context, examination.request))
     with context.writing(recent=True) as work:
         queued = apply(context, work, id, check)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.index import stored_probes
+from stilltrue.application.pipeline.other_names import probes_by_any_name
 from stilltrue.application.pipeline.shortlist import (
     PATIENCE,
     above_floor,
@@ -80,13 +80,13 @@ class _Search:
 
     def __init__(self, context: Context, memory_id: str) -> None:
         self._context, self._memory_id = context, memory_id
-        self.probes_of = lru_cache(maxsize=PATIENCE)(partial(stored_probes, context))
+        self.probes_of = lru_cache(maxsize=PATIENCE)(partial(probes_by_any_name, context))
         self.shortlists = cache(self._shortlists)
         self._depth_of = cache(self._shortlist_depth)
 
     def closest_passages(self, later: Query) -> list[Hit]:
         """Goes further for as long as some of the furthest so far would shortlist the memory."""
-        probe, depth = stored_probes(self._context, self._memory_id)[0], LOOKBACK
+        probe, depth = probes_by_any_name(self._context, self._memory_id)[0], LOOKBACK
         while True:
             with self._context.reading(recent=True) as work:
                 hits = above_floor(work.stored.search(probe, later, depth))

@@ -15,10 +15,12 @@ from stilltrue.application.ports.reader import (
     Request,
     Statement,
 )
+from stilltrue.application.queries.aliases import sure_names
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import ObservationState, TurnState
 from stilltrue.domain.errors import Error, ModelError, StorageError
 from stilltrue.domain.opinions import Opinion
+from stilltrue.domain.sayings import latest
 from stilltrue.domain.values import Span, blanked
 
 
@@ -47,6 +49,7 @@ def request_for(
         trusted=origin.trusted,
         stance=origin.stance,
         dates=origin.dates,
+        aliases=sure_names(work, f"{texts.get('context', '')}\n{text}", latest(origin)),
         candidates=candidates,
         budget=budget,
         policy=context.policy,

@@ -14,6 +14,7 @@ from stilltrue.application.metadata import decoded
 from stilltrue.application.pipeline import index
 from stilltrue.application.pipeline.apply import Check, apply, queue_missed
 from stilltrue.application.pipeline.check import log_since, weightiest_of_each
+from stilltrue.application.pipeline.other_names import widened
 from stilltrue.application.pipeline.read import read
 from stilltrue.application.pipeline.record import (
     Admitted,
@@ -29,11 +30,13 @@ from stilltrue.application.pipeline.shortlist import Shortlist, count_live
 from stilltrue.application.ports.language import Passage
 from stilltrue.application.ports.reader import Finding, Reading, Request, Statement, StatementKind
 from stilltrue.application.ports.storage import Kind, Probe, Query, Texts
+from stilltrue.application.queries.aliases import sure_names
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.application.wording import in_context
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import ObservationState, TurnState
 from stilltrue.domain.errors import ModelError
+from stilltrue.domain.sayings import latest
 from stilltrue.domain.values import INSTRUCTION, Span, blanked
 
 MOST_RENDERED_LINES = 5_000
@@ -72,12 +75,15 @@ def _request(
     heard, before, organisation = turn.origin, texts.get("context", ""), texts.get("organisation")
     own = context.language.own_words(texts["text"], texts.get("speaker"))
     text = blanked(own.text, _rendered_lines(context, own.text))
+    with context.reading(recent=True) as work:
+        aliases = sure_names(work, f"{before}\n{text}", latest(heard))
 
     def search() -> tuple[Sequence[Passage], Sequence[Probe]]:
         index.index_memories(context)
         passages = context.language.passages(text)
         spelled = partial(in_context, context=before, organisation=organisation)
-        return passages, index.probes(context, index.passage_wording(passages, text, spelled))
+        parts = index.passage_wording(passages, text, spelled)
+        return passages, index.probes(context, widened(parts, aliases))
 
     # The turn's candidates are those that one observation would have at its place in time.
     at_its_time = e.Observed(moment=heard.moment, whole_day=heard.whole_day)
@@ -91,6 +97,7 @@ def _request(
         speaker=own.speaker,
         organisation=organisation,
         trusted=heard.trusted,
+        aliases=aliases,
         wants_statements=True,
         candidates=shortlist,
         budget=run,

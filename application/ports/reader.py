@@ -50,6 +50,18 @@ class Candidate:
         return self.memory_id, self.topic
 
 
+@frozen
+class Alias:
+    """A name in some text, and another name for the same person or thing."""
+
+    name: str
+    other: str
+    memory_id: str
+    """The memory that says so."""
+    said: str
+    """That memory's words, after any context that they need."""
+
+
 class Candidates(Protocol):
     """The memories that a text may bear on. None is given twice for the same passage."""
 
@@ -97,6 +109,8 @@ class Request:
     stance: Stance | None = None
     """The stance that it was filed with, if its words alone don't show that."""
     dates: tuple[Dating, ...] = ()
+    aliases: tuple[Alias, ...] = ()
+    """The other names of those that `text` or `before` names. A candidate may use either."""
     wants_statements: bool = False
     """`text` is a new turn, so the reading is to say which spans of it state something."""
     candidates: Candidates

@@ -48,7 +48,7 @@ class Kind(StrEnum):
 
 
 class Key(StrEnum):
-    """The sorts of key that lead to records. Only a tag is dropped when its record is erased."""
+    """The sorts of key that lead to records. Tags and aliases go when their record is erased."""
 
     ITEM = "i"
     COPY = "w"
@@ -58,6 +58,7 @@ class Key(StrEnum):
     ERASED_TURN = "e"
     EXPIRED_OPENING = "o"
     TAG = "t"
+    ALIAS = "a"
 
     def of(self, name: str) -> str:
         """The key of this sort."""

@@ -37,7 +37,8 @@ _AFTER_A_PREPOSITION = "|".join(
 _ROUGH = re.compile(
     r"(?<![\w./:#=@$])(?:"
     rf"(?P<ago>(?P<count>{_COUNT}) (?P<unit>{_UNIT})s? (?:ago|back))"
-    rf"|(?P<stretch>(?:the (?:last|past|next|coming)|(?:this )?past|(?:last|next)(?= (?:{_COUNT}) ))"
+    rf"|(?P<stretch>(?:the (?:last|past|next|coming)|(?:this )?past"
+    rf"|(?:last|next)(?= (?:{_COUNT}) ))"
     rf" (?:(?P<many>{_COUNT}) )?(?P<units>(?!weekend)(?:{_UNIT}))s?(?! (?:of|before|in)\b))"
     r"|(?P<period>(?<!\bthe )(?:last|next|this) (?:week|month|year)|(?:last|next|past) weekend"
     r"|(?:(?<=over )|(?<=at )|(?<=on )|(?<=during ))the weekend(?! (?:of|before|after)\b))"
@@ -83,7 +84,7 @@ _ASKS_ABOUT_THE_PAST = re.compile(r"\b(?:did|was|were|had)\b")
 
 
 def days_named(text: str, today: date) -> list[Days]:
-    """Each day or period that the text names. It leans to the past, unless a sentence looks ahead."""
+    """Each day or period that the text names: a past one, unless its sentence looks ahead."""
     if not _MAY_NAME_A_TIME.search(text.lower()):
         return []
     sentences = (" ".join(text[slice(*span)].split()) for span in split_sentences(text))
@@ -152,6 +153,8 @@ def _read(mention: re.Match[str], before: str, today: date, *, past: bool) -> Da
     kind, said = mention.lastgroup, mention[0].lower()
     if kind in ("month", "year") and not _LEADS_TO_A_TIME.search(before) and " " not in said:
         return None  # "May I ask?", "April is my sister", "It costs 2000."
+    if kind == "distance" and said.startswith("in ") and past:
+        return None  # "I read it in two days."
     if kind == "month":
         return _month(said, today, past)
     if days := days_of(mention, today, past=past):

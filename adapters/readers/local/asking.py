@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
+from stilltrue.application.names.using import in_the_names_of
 from stilltrue.application.ports.judge import Ask, Judge, Pair
 from stilltrue.application.ports.language import Passage
 from stilltrue.application.ports.reader import Candidate, Request
@@ -96,11 +97,13 @@ class Asker:
 
     def _pair(self, memory: Candidate, words: str, due: bool) -> Pair:
         request = self.request
+        believed = in_context(memory.text, memory.context, memory.organisation)
+        evidence = in_context(words, request.before, request.organisation)
         return Pair(
-            memory=in_context(memory.text, memory.context, memory.organisation),
-            evidence=in_context(words, request.before, request.organisation),
+            memory=believed,
+            evidence=in_the_names_of(believed, evidence, request.aliases),
             due=due,
-            updates=memory.replaced,
+            updates=memory.replaced and in_the_names_of(believed, memory.replaced, request.aliases),
             memory_kind=memory.kind,
             memory_source=memory.source,
             memory_speaker=memory.speaker,

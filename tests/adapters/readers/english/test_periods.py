@@ -80,6 +80,7 @@ def test_a_named_time_is_reckoned_from_the_day_it_was_said(text: str, days: str)
         "We run Python 3.11.2 and version 2023.1.",
         "We use Spring Boot.",
         "I had a bad fall.",
+        "I read it in two days.",
         "It costs 2000.",
         "It comes in 2000 colours.",
         "Add 1/2 a cup.",
