@@ -133,34 +133,39 @@ class TestWithTheRealModels:
         return store
 
     @pytest.mark.parametrize(
-        ("alias", "old", "new"),
+        ("alias", "old", "new", "same_name"),
         [
             (
                 "I work with Robert Lind. He goes by Bob.",
                 "Bob drives a Volvo.",
-                "Robert Lind sold the Volvo and drives a Kia now.",
+                "Robert Lind sold the Volvo and drives a Kia now.", "Bob sold the Volvo and drives a Kia now.",
             ),
             (
                 "My trainer is Tom Reed, aka Tank.",
                 "Tom Reed works at PureGym.",
-                "Tank now works at Virgin Active.",
+                "Tank now works at Virgin Active.", "Tom Reed now works at Virgin Active.",
             ),
             (
                 "We have a billing service, we call it Ledger.",
                 "The billing service runs on Heroku.",
-                "Ledger now runs on AWS.",
+                "Ledger now runs on AWS.", "The billing service now runs on AWS.",
             ),
             (
                 "payments-api was renamed to cashbox.",
                 "payments-api listens on port 8080.",
-                "cashbox now listens on port 9090.",
+                "cashbox now listens on port 9090.", "payments-api now listens on port 9090.",
             ),
         ],
     )
-    def test_a_change_under_the_other_name_retires_only_the_old_fact(self, root, alias, old, new):
-        store = self.told(root, alias, old, new)
-        assert [x.text for x in store.memories(status="superseded")] == [old]
-        assert others(store, new)
+    def test_a_change_does_the_same_under_either_name(self, root, alias, old, new, same_name):
+        def changed(last):
+            store = self.told(root, alias, old, last)
+            statuses = ("needs_review", "superseded", "refuted")
+            return {x.text: status for status in statuses for x in store.memories(status=status)}
+
+        under_the_other = changed(new)
+        assert under_the_other == changed(same_name)
+        assert list(under_the_other) == [old]
 
     @pytest.mark.parametrize(
         ("old", "new"),
