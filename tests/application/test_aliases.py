@@ -138,22 +138,26 @@ class TestWithTheRealModels:
             (
                 "I work with Robert Lind. He goes by Bob.",
                 "Bob drives a Volvo.",
-                "Robert Lind sold the Volvo and drives a Kia now.", "Bob sold the Volvo and drives a Kia now.",
+                "Robert Lind sold the Volvo and drives a Kia now.",
+                "Bob sold the Volvo and drives a Kia now.",
             ),
             (
                 "My trainer is Tom Reed, aka Tank.",
                 "Tom Reed works at PureGym.",
-                "Tank now works at Virgin Active.", "Tom Reed now works at Virgin Active.",
+                "Tank now works at Virgin Active.",
+                "Tom Reed now works at Virgin Active.",
             ),
             (
                 "We have a billing service, we call it Ledger.",
                 "The billing service runs on Heroku.",
-                "Ledger now runs on AWS.", "The billing service now runs on AWS.",
+                "Ledger now runs on AWS.",
+                "The billing service now runs on AWS.",
             ),
             (
                 "payments-api was renamed to cashbox.",
                 "payments-api listens on port 8080.",
-                "cashbox now listens on port 9090.", "payments-api now listens on port 9090.",
+                "cashbox now listens on port 9090.",
+                "payments-api now listens on port 9090.",
             ),
         ],
     )
