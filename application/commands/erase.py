@@ -42,7 +42,7 @@ def erase(context: Context, ids: Sequence[str]) -> Erasure:
                 for id, slot in leaning:
                     if work.texts(id):
                         work.record(id, e.ContextErased())
-                        work.rewrite(id, {slot: ""})
+                        work.retag(id, {slot: ""})
     context.storage.scrub()
     return Erasure(erased=tuple(erased), still_in=tuple(holding(family, said)))
 
