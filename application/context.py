@@ -79,18 +79,16 @@ class Context:
         return float(floor(question, probe.vectors[0]) if floor else "-inf")
 
     @contextmanager
-    def reading(
-        self, known_at: datetime | None = None, *, recent: bool = False
-    ) -> Iterator[UnitOfWork]:
+    def reading(self, known_at: datetime | None = None) -> Iterator[UnitOfWork]:
         """Open a work whose changes are thrown away."""
         with self.storage.read(self.namespace) as stored:
-            yield UnitOfWork(stored, self.clock(), known_at, recent=recent)
+            yield UnitOfWork(stored, self.clock(), known_at)
 
     @contextmanager
-    def writing(self, *, recent: bool = False) -> Iterator[UnitOfWork]:
+    def writing(self) -> Iterator[UnitOfWork]:
         """Open a work whose changes are stored together. No model is called inside one."""
         with self.storage.write(self.namespace) as writer:
-            work = UnitOfWork(writer, self.clock(), recent=recent)
+            work = UnitOfWork(writer, self.clock())
             receipt = self.receipt if self.receipt and not self.receipt.noted else None
             note = receipt and work.find(receipt.id)
             if note and isinstance(note.origin, Requested):

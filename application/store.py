@@ -344,7 +344,7 @@ class Store:
         """One memory: as it was at `as_of`, as believed at `known_at`, or after some events."""
         if version is not None:
             checked_count("version", version)
-        with self._context.reading(checked_time(known_at), recent=True) as work:
+        with self._context.reading(checked_time(known_at)) as work:
             return listing.get(work, id, checked_time(as_of), version)
 
     def memories(
@@ -364,7 +364,7 @@ class Store:
         """The live memories, or those with these statuses. `after` is the last id of a page."""
         wanted = listing.LIVE if status is None else status
         selection = _selection(wanted, stance, source, source_contains, as_of)
-        with self._context.reading(checked_time(known_at), recent=True) as work:
+        with self._context.reading(checked_time(known_at)) as work:
             paging = listing.page_after(work, after, newest_first)
             return listing.memories(work, selection, Where.of(where), paging, _limit(limit))
 
@@ -423,7 +423,7 @@ class Store:
 
     def report(self, id: str) -> Report:
         """What an observation has done so far."""
-        with self._context.reading(recent=True) as work:
+        with self._context.reading() as work:
             return report(work, work.resolve(id))
 
     def history(self, id: str) -> list[e.Event]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
@@ -31,17 +31,13 @@ def slot_of(name: str, version: int) -> str:
 class UnitOfWork:
     """The records that one transaction has read or changed.
 
-    A `recent` one loads a long record abridged. Whoever then looks at an earlier time calls `reach`
-    first, and an event that needs the whole record gets it.
+    A memory with a long record is loaded from its snapshot, which has only the events that still
+    matter to how it stands. The whole record takes its place as soon as anything needs more: a look
+    at an earlier time, a new event that could change the past, `history` or `entries`.
     """
 
     def __init__(
-        self,
-        stored: StorageView,
-        now: datetime,
-        known_at: datetime | None = None,
-        *,
-        recent: bool = False,
+        self, stored: StorageView, now: datetime, known_at: datetime | None = None
     ) -> None:
         self.stored = stored
         self.now = now
@@ -52,9 +48,8 @@ class UnitOfWork:
         self._states: dict[str, State] = {}
         self._entries: dict[str, list[Entry]] = {}
         self._texts: dict[str, dict[str, str]] = {}
-        self._since = now if recent and known_at is None else None
-        self._abridged: dict[str, datetime] = {}
-        """When each record that was loaded abridged had last changed."""
+        self._from_snapshot: dict[str, datetime] = {}
+        """The memories that are loaded from a snapshot, and when each had last changed."""
         self._settled: dict[tuple[str, int], dict[str, list[Settled]]] = {}
         self._new: list[Entry] = []
         self._added_keys: set[tuple[str, str]] = set()
@@ -63,39 +58,15 @@ class UnitOfWork:
 
     def afresh(self, known_at: datetime | None = None) -> "UnitOfWork":
         """The same transaction, with nothing loaded or changed."""
-        return UnitOfWork(self.stored, self.now, known_at, recent=self._since is not None)
+        return UnitOfWork(self.stored, self.now, known_at)
 
     def load(self, ids: Iterable[str]) -> None:
         """Fetch many records at once."""
         wanted = {id for id in ids if id not in self._entries}
-        if wanted and self._since:
-            for id, (state, changed) in self.stored.snapshots(wanted).items():
-                if state.covers(self._since):
-                    texts = self.stored.texts_of_sayings(id, [x.number for x in state.sayings])
-                    self._states[id], self._entries[id], self._texts[id] = state, [], dict(texts)
-                    self._abridged[id] = changed
-                    wanted.remove(id)
+        if wanted and self.known_at is None:  # A snapshot can't show what was known before it.
+            wanted -= self._load_snapshots(wanted)
         if wanted:
             self._load_whole(wanted)
-
-    def reach(self, at: datetime | None) -> None:
-        """Hold all that was said from this time on, of each record loaded now or later."""
-        if self._since and at and at < self._since:
-            self._since = at
-            for id in [id for id in self._abridged if not self.memory(id).covers(at)]:
-                self.whole(id)
-
-    def whole(self, id: str) -> MemoryState | None:
-        """The memory with this whole id, if there is one, with all of its record."""
-        self.load([id])
-        if self._abridged.pop(id, None):
-            new = self._entries[id]
-            self._settled.pop((id, self._states.pop(id).version), None)
-            self._load_whole({id})
-            self._texts[id].update(self._new_texts.get(id, {}))
-            for entry in new:
-                self._apply(entry)
-        return self.find_memory(id)
 
     def find(self, id: str) -> State | None:
         """The record with this whole id, if there is one."""
@@ -106,9 +77,23 @@ class UnitOfWork:
         """The memory with this whole id, if there is one."""
         return state if isinstance(state := self.find(id), MemoryState) else None
 
-    def memory(self, id: str) -> MemoryState:
-        """The memory with this whole id."""
-        return self._expect(id, MemoryState, "memory")
+    def memory(self, id: str, as_of: datetime | None = None) -> MemoryState:
+        """The memory with this whole id, to be looked at now, or at any time from `as_of` on.
+
+        Its lists of past events may be incomplete. To go through those, ask for its `history`.
+        """
+        memory = self._expect(id, MemoryState, "memory")
+        return memory if as_of is None or memory.covers(as_of) else self.history(id)
+
+    def history(self, id: str) -> MemoryState:
+        """The memory with this whole id, with all of its sayings, findings, effects and links."""
+        self._complete(id)
+        return self.memory(id)
+
+    def find_history(self, id: str) -> MemoryState | None:
+        """The same, if there is such a memory."""
+        self._complete(id)
+        return self.find_memory(id)
 
     def observation(self, id: str) -> ObservationState:
         """The observation with this whole id."""
@@ -120,24 +105,35 @@ class UnitOfWork:
 
     def entries(self, id: str) -> list[Entry]:
         """A record's events, oldest first."""
-        self.whole(id)
+        self._complete(id)
         return self._entries[id]
 
     def changed(self, id: str) -> datetime:
         """When a record's latest event was recorded."""
         self.load([id])
-        return self._entries[id][-1].recorded_at if self._entries[id] else self._abridged[id]
+        entries = self._entries[id]
+        return entries[-1].recorded_at if entries else self._from_snapshot[id]
 
     def settled(self, id: str, observation_id: str) -> list[Settled]:
         """How an observation's findings on a memory were settled."""
-        self.reach(self.observation(observation_id).origin.at)
-        memory = self.memory(id)
-        if (key := (id, memory.version)) not in self._settled:
-            found = defaultdict(list)
+        memory = self.memory(id, self.observation(observation_id).origin.at)
+        key = (id, memory.version)
+        if key not in self._settled:
+            by_observation = defaultdict(list)
             for each in settle_all(memory):
-                found[each.judged.observation_id].append(each)
-            self._settled[key] = found
+                by_observation[each.judged.observation_id].append(each)
+            self._settled[key] = by_observation
         return self._settled[key][observation_id]
+
+    def restaters(self, id: str, among: Collection[str]) -> set[str]:
+        """Those of some other memories that a reader found to say that this one is so."""
+        if any(self._snapshot_may_omit(id, other_id) for other_id in among):
+            self._complete(id)
+        memory = self.memory(id)
+        found = {judged.claim_id for judged in memory.restatements()}
+        if memory.checkpoint:
+            found |= memory.checkpoint.restated_by
+        return found.intersection(among)
 
     def texts(self, id: str) -> Texts:
         """All of a record's texts and names, by slot."""
@@ -173,8 +169,8 @@ class UnitOfWork:
     def record(self, id: str, event: e.Event, **texts: str | None) -> None:
         """Add an event to a record, and the texts and names that go with it."""
         state = self.find(id)
-        if id in self._abridged and abridgement.reaches_back(self.memory(id), event):
-            self.whole(id)
+        if id in self._from_snapshot and abridgement.reaches_back(self.memory(id), event):
+            self._complete(id)
         entry = Entry(id, state.version + 1 if state else 1, self.now, event)
         self._apply(entry)
         self._new.append(entry)
@@ -229,6 +225,38 @@ class UnitOfWork:
         writer.put_keys({key for keys in each for key in keys} | self._added_keys)
         writer.drop_keys(self._dropped_keys)
         writer.unindex(self.reworded)
+
+    def _load_snapshots(self, ids: set[str]) -> set[str]:
+        """Load those of these records that have a snapshot which holds now, and return them."""
+        loaded = set()
+        for id, (state, changed) in self.stored.snapshots(ids).items():
+            if state.covers(self.now):
+                texts = self.stored.texts_of_sayings(id, [said.number for said in state.sayings])
+                self._states[id], self._entries[id], self._texts[id] = state, [], dict(texts)
+                self._from_snapshot[id] = changed
+                loaded.add(id)
+        return loaded
+
+    def _complete(self, id: str) -> None:
+        """Load the whole record in place of any snapshot, and keep this work's changes to it."""
+        self.load([id])
+        if id not in self._from_snapshot:
+            return
+        del self._from_snapshot[id]
+        unwritten = self._entries[id]
+        abridged = self._states.pop(id)
+        self._settled.pop((id, abridged.version), None)
+        self._load_whole({id})
+        self._texts[id].update(self._new_texts.get(id, {}))
+        for entry in unwritten:
+            self._apply(entry)
+
+    def _snapshot_may_omit(self, id: str, restater_id: str) -> bool:
+        """A snapshot lists the remembered memories that restated it, not any cut from evidence."""
+        origin = self.memory(restater_id).origin
+        if self.memory(id).covers(origin.at) or not (origin.derived and origin.observation_id):
+            return False
+        return id in self.observation(origin.observation_id).bore_on()
 
     def _load_whole(self, ids: set[str]) -> None:
         streams, texts = self.stored.streams(ids), self.stored.texts(ids)

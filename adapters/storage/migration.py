@@ -124,17 +124,17 @@ def _refolded(before: UnitOfWork, old: Converted, live: set[str]) -> tuple[UnitO
     while True:
         work = before.afresh()
         work.load(judged)
-        retired = {(id, seen) for id in judged for seen in _retiring(work.memory(id))}
+        retired = {(id, seen) for id in judged for seen in _retiring(work.history(id))}
         for id, seen in held:
             work.record(id, e.Held(observation_id=seen))
         queued = refold(work, judged, old.redated)
-        new = {(id, seen) for id in judged for seen in _retiring(work.memory(id))} - retired
-        ends = ((id, standing(work.memory(id)).closed_by) for id in judged if id in live)
+        new = {(id, seen) for id in judged for seen in _retiring(work.history(id))} - retired
+        ends = ((id, standing(work.history(id)).closed_by) for id in judged if id in live)
         new |= {(id, end.observation_id) for id, end in ends if end}.difference(held)
         if not new:
             break
         held += sorted(new)
-    for memory in map(work.memory, sorted(old.lapsing)):
+    for memory in map(work.history, sorted(old.lapsing)):
         if standing(memory).live:
             work.record(
                 memory.id, e.Flagged(moment=moment_of(work.now, [memory]), rule=Rule.UPGRADE)
@@ -150,14 +150,14 @@ def _retiring(memory: MemoryState) -> set[str]:
 def _end_old_disputes(work: UnitOfWork, old: Converted) -> None:
     """A keep left its rivals standing, and a restore what had replaced the memory."""
     for id, decision, others in old.backings:
-        memory = work.memory(id)
+        memory = work.history(id)
         if decision not in memory.decisions or not standing(memory).live:
             continue
         if isinstance(decision, e.Restored) and memory.decisions[-1] == decision:
-            enders = [work.memory(other) for other in others]
-            for each, event in challenge(id, enders, work.find_memory, decision.moment):
+            enders = [work.history(other) for other in others]
+            for each, event in challenge(id, enders, work.find_history, decision.moment):
                 work.record(each, event)
-        for rival in map(work.memory, others if isinstance(decision, e.Kept) else ()):
+        for rival in map(work.history, others if isinstance(decision, e.Kept) else ()):
             if standing(rival).live and given(rival)[-1].moment < decision.moment:
                 moment = moment_of(work.now, [rival])
                 work.record(rival.id, e.Flagged(moment=moment, rule=Rule.UPGRADE))

@@ -135,7 +135,7 @@ def _keyed(context: Context, lines: Sequence[Item]) -> Iterator[Item]:
         ids = {id for some in holders.values() for id in some}
         work.load(ids)
         sources = [
-            (id, work.text(id, "source", x.number)) for id in ids for x in work.memory(id).sayings
+            (id, work.text(id, "source", x.number)) for id in ids for x in work.history(id).sayings
         ]
         known = {
             (source.rpartition(":")[0], work.text(id)): source.removeprefix(f"{HOST}#")

@@ -41,11 +41,11 @@ def decide(
     """Record a decision, and carry it through to successors and disputes."""
     signed = _signed(by, why)
     with context.writing() as work:
-        memory = work.memory(work.resolve(id))
+        memory = work.history(work.resolve(id))
         _refuse_if_changed(work, memory, version)
-        now, find = standing_at(work, memory, None), work.find_memory
+        now, find = standing_at(work, memory, None), work.find_history
         verb = decisions.allowed(verb, memory, now)
-        rivals = [work.memory(rival.id) for rival in view(work, memory).rivals]
+        rivals = [work.history(rival.id) for rival in view(work, memory).rivals]
         against = decisions.enders(memory, find) if verb is e.Restored else []
         if verb is e.Kept:
             against = [x for x in decisions.contradictors(memory, now, find) if x not in rivals]
@@ -69,7 +69,7 @@ def undo(context: Context, id: str, by: str, why: str | None, version: Version) 
     """Take back a memory's latest decision. What that brings back has evidence to catch up on."""
     signed = _signed(by, why)
     with context.writing() as work:
-        memory = work.memory(work.resolve(id))
+        memory = work.history(work.resolve(id))
         _refuse_if_changed(work, memory, version, undoing=next(reversed(memory.decisions), None))
         undone = decisions.undo(memory, work.now)
         judged = []

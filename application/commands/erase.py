@@ -106,7 +106,7 @@ def destroy(
     shared = _sayings_shared(work, ids)
     _credit_elsewhere(work, shared)
     copies = dict.fromkeys(copy for id in ids for copy in _copies(work, id, lapsed, shared.keys()))
-    for memory in [x for x in map(work.find_memory, copies) if x and not x.erased]:
+    for memory in [x for x in map(work.find_history, copies) if x and not x.erased]:
         work.reworded.update(_followers(work, memory))
         origin = memory.origin
         if origin.part_of:  # The whole is retired, and holds these words. Its other parts stay.
@@ -134,7 +134,7 @@ def _sayings_shared(work: UnitOfWork, ids: Iterable[str]) -> dict[str, int]:
     turns = (x for x in map(work.find, ids) if isinstance(x, TurnState))
     spans, found = {id for turn in turns for id in turn.observation_ids}, {}
     for id in spans:
-        memory = work.find_memory(work.observation(id).origin.memory_id or "")
+        memory = work.find_history(work.observation(id).origin.memory_id or "")
         for said in memory.sayings if memory and not memory.erased else ():
             seen = said.observation_id
             if not seen or not (seen in spans or work.observation(seen).erased):
@@ -183,7 +183,7 @@ def _copies_in(mirror: Context, ids: Sequence[str]) -> list[str]:
 def _changed_nothing(work: UnitOfWork, statements: Iterable[ObservationState]) -> bool:
     """Whether none of a turn's statements is a memory, and they at most confirmed others."""
     for seen in statements:
-        effects = (effect for id in seen.bore_on() for effect in work.memory(id).effects)
+        effects = (effect for id in seen.bore_on() for effect in work.history(id).effects)
         caused = (effect for effect in effects if effect.observation_id == seen.id)
         if seen.origin.memory_id or not all(isinstance(x, e.Confirmed) for x in caused):
             return False
@@ -289,5 +289,5 @@ def _followers(work: UnitOfWork, root: MemoryState) -> set[str]:
     while todo:
         claims = {effect.claim_id for effect in todo.pop().effects if effect.claim_id} - found
         found |= claims
-        todo += map(work.memory, claims)
+        todo += map(work.history, claims)
     return found

@@ -192,9 +192,9 @@ def _last(work: UnitOfWork, keys: Collection[str] | None) -> dict[str, _Last]:
     ids = {id for ids in holders.values() for id in ids}
     work.load(ids)
     sayings = [
-        _Last(work.entries(id)[said.number - 1].position, work.memory(id), said)
+        _Last(work.entries(id)[said.number - 1].position, work.history(id), said)
         for id in ids
-        for said in work.memory(id).sayings
+        for said in work.history(id).sayings
     ]
     sayings.sort(key=lambda each: each.position)
     return {

@@ -126,7 +126,7 @@ def objections(context: Context) -> dict[str, Objection]:
             (line, work.text(effect.observation_id, "source").removeprefix(COPY_OF))
             for line in seen_at(work, [row.id for row in rows], None)
             if line.closed_by or line.concerns or line.rivals
-            for effect in work.memory(line.id).effects
+            for effect in work.history(line.id).effects
             if not isinstance(effect, e.Confirmed | e.Paused)
         ]
     with context.reading() as work:
@@ -146,7 +146,7 @@ def _is_copy(work: UnitOfWork, copy: Row | None, memory: Row) -> bool:
     """One that is said again counts from then, and so against lines that were written since."""
     if copy is None or memory.changed < copy.changed:
         return copy is not None
-    sayings = work.memory(memory.id).sayings
+    sayings = work.history(memory.id).sayings
     return not sayings or _last(work, sayings).at <= copy.at
 
 
@@ -161,7 +161,7 @@ def _vouched(work: UnitOfWork, said: e.Saying) -> bool:
 
 def _copy(context: Context, id: str) -> None:
     with context.reading() as work:
-        memory, texts = work.memory(id), work.texts(id)
+        memory, texts = work.history(id), work.texts(id)
         if memory.erased or not memory.sayings:
             return
         last = _last(work, memory.sayings)

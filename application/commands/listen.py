@@ -45,7 +45,7 @@ def listen(
 ) -> Heard:
     """Hear the user's new turns among these messages. With `defer`, only store them."""
     turns = user_turns(messages)
-    with context.writing(recent=True) as work:
+    with context.writing() as work:
         placing = place_turns(context, work, turns, options)
         work.answer = ids = store_turns(context, work, turns, placing, options)
         brought_back = take_back(work, placing.replaced, {}, by="edit")
@@ -68,7 +68,7 @@ def listen(
 
 def vouch(context: Context, turn_id: str) -> None:
     """Note that a turn was the user's own after all. Once it has been read, that is too late."""
-    with context.writing(recent=True) as work:
+    with context.writing() as work:
         turn = work.turn(turn_id)
         if turn.pending and not turn.vouched:
             work.record(turn_id, e.Vouched())
@@ -81,7 +81,7 @@ def heard(
     put_off: Sequence[str] = (),
 ) -> Heard:
     """What these turns have come to so far."""
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         turns = list(map(work.turn, ids))
         reports = tuple(report(work, id, put_off if id == ids[-1] else (), error) for id in ids)
         said = (work.observation(id).origin.memory_id for x in turns for id in x.observation_ids)

@@ -22,11 +22,11 @@ def observe(
     progress: Progress | None = None,
 ) -> list[Report]:
     """Store observations together, then check them in the order they were said."""
-    with context.writing(recent=True) as work:
+    with context.writing() as work:
         ids = [store_observation(context, work, new) for new in items]
         in_order = sorted(dict.fromkeys(ids), key=lambda id: work.observation(id).origin.moment)
     run = Run.of(context, len(in_order), in_turn=len(in_order) > 1)
     error = None if defer else check_all(context, in_order, len(in_order), progress, run).error
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         # The checks that the whole call had no budget for are counted once, in its last report.
         return [report(work, id, run.put_off if id == in_order[-1] else (), error) for id in ids]

@@ -27,7 +27,7 @@ class Rehearsal:
     def __init__(self, context: Context, new: NewObservation) -> None:
         index_memories(context)
         self._context, self.run = context, Run.of(context, 1)
-        with context.reading(recent=True) as work:
+        with context.reading() as work:
             self.id = id = store_observation(context, work, new)
             self._texts, self.position = work.texts(id), work.stored.position()
             search = partial(probes, context, wording(context, work, id))
@@ -44,7 +44,7 @@ class Rehearsal:
 
     def report(self, check: Check) -> Report:
         """What this check would do. The log is left as it is."""
-        with self._context.reading(recent=True) as work:
+        with self._context.reading() as work:
             self.store(work, check)
             return evolve(report(work, self.id), pending=check.note.left, dry_run=True)
 
@@ -61,7 +61,7 @@ def observe_as_expected(
     """Read an observation, then store it with its findings, unless they would do something else."""
     rehearsal = Rehearsal(context, new)
     id, check, queued = rehearsal.id, rehearsal.check(), list[str]()
-    with context.writing(recent=True) as work:
+    with context.writing() as work:
         if work.find(id):
             store_observation(context, work, new)  # A retry, unless its key was for another text.
         else:
@@ -70,7 +70,7 @@ def observe_as_expected(
             queued = rehearsal.store(work, check)
             _refuse_others(report(work, id).changes, expected)
     error = None if defer else check_all(context, [id, *queued], run=rehearsal.run).error
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         return report(work, id, rehearsal.run.put_off, error)
 
 

@@ -37,7 +37,7 @@ def remember(
     A `single` memory is no row of an import, so a slot takes it even after an erasure.
     """
     admitted = admit(context, items)
-    with context.writing(recent=True) as work:
+    with context.writing() as work:
         stored, queued = store_memories(
             context, work, admitted, check=check is not False, single=single
         )
@@ -51,7 +51,7 @@ def remember(
     run = Run.of(context, len(items))
     error = None if defer else _finish(context, [*now, *queued], len(items), progress, run)
     others, own = list({*queued, *run.put_off}.difference(ids)), set(queued)
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         work.load(each.observation_id for each in stored if each.observation_id)
         found = seen_at(work, ids, None)
         found = found if check and run.left else flag_unchecked(work, found, None)

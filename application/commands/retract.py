@@ -20,7 +20,7 @@ def retract(context: Context, id: str, *, by: str, defer: bool) -> Retraction:
     """Take back an observation, a turn of a chat, or every saying of a memory."""
     with context.reading() as work:
         id = work.resolve(id)
-        memory = work.find_memory(id)
+        memory = work.find_history(id)
         if memory is None and not isinstance(work.find(id), TurnState):
             work.observation(id)
     if memory is None:
@@ -40,7 +40,7 @@ def retract_source(context: Context, source: str, *, by: str, defer: bool) -> Re
         found = work.stored.from_source(source)
         work.load(id for id, _ in found)
         for id, version in found:
-            match work.find(id):
+            match work.find_history(id) or work.find(id):
                 case ObservationState() | TurnState():
                     seen.append(id)
                 case MemoryState(origin=e.Remembered(derived=False), sayings=sayings):
@@ -78,7 +78,7 @@ def take_back(
     evidence = dict.fromkeys(id for each in seen for id in _spans(work, each, by))
     owners = [id for each in evidence if (id := work.observation(each).origin.memory_id)]
     reopened = {}
-    for memory in map(work.memory, dict.fromkeys([*said, *owners])):
+    for memory in map(work.history, dict.fromkeys([*said, *owners])):
         named = said.get(memory.id, ())
         gone = [x for x in memory.sayings if x.number in named or x.observation_id in evidence]
         evidence |= dict.fromkeys(x.observation_id for x in gone if x.observation_id)
@@ -111,7 +111,7 @@ def disregard(work: UnitOfWork, observation: ObservationState, by: str) -> list[
     work.record(observation.id, e.Retracted(), by=by)
     found = []
     for id in observation.bore_on():
-        own = (x for x in work.memory(id).findings if x.observation_id == observation.id)
+        own = (x for x in work.history(id).findings if x.observation_id == observation.id)
         found += [(id, x) for each in own for x in (each.claim_id, *(y.id for y in each.survivors))]
         work.record(id, e.Disregarded(observation_id=observation.id))
     return found

@@ -64,7 +64,7 @@ def missing(context: Context, listing: Listing) -> list[Copy]:
         hosted = {id for ids in work.stored.keyed(Key.ITEM).values() for id in ids}
         rows = work.stored.rows(Query(kind=Kind.MEMORY, statuses=LIVE))
         work.load(ids := [row.id for row in rows if row.version > 1 or row.id not in hosted])
-        for state in map(work.memory, ids):
+        for state in map(work.history, ids):
             if not (needs_copy(state) and _belongs(state, memory := view(work, state))):
                 continue
             text, copies = wording(context, work, memory), host.copies(state)
@@ -157,7 +157,7 @@ class _Holdings:
         """All that have had a copy."""
         noted = (id for ids in self._work.stored.keyed(Key.COPY).values() for id in ids)
         self._work.load(ids := sorted({*self._copies, *noted}))
-        return list(filter(None, map(self._work.find_memory, ids)))
+        return list(filter(None, map(self._work.find_history, ids)))
 
     def copies(self, memory: MemoryState, *, hidden: bool = False) -> list[Item]:
         return [item for item in self._copies.get(memory.id, ()) if hidden or not item.retired]
@@ -172,7 +172,7 @@ class _Holdings:
         """The nearest listed item that it descends from."""
         ids = [link.predecessor_id for link in memory.links]
         for id in ids:
-            earlier = self._work.memory(id)
+            earlier = self._work.history(id)
             own = (self._own.get(said.item or "") for said in reversed(earlier.sayings))
             if item := next(filter(None, [*own, *self._copies.get(id, ())]), None):
                 return item

@@ -40,7 +40,6 @@ def apply(context: Context, work: UnitOfWork, id: str, check: Check) -> list[str
         work.record(id, evolve(note, pairs=tuple(map(_compared, new))))
     bearing = [finding for finding in new if finding.bears]
     ids = [finding.candidate.memory_id for finding in bearing]
-    work.reach(observation.origin.at)
     work.load(ids)
     for memory_id, finding in zip(ids, bearing, strict=True):
         work.record(memory_id, _judged(context, work, observation, check.text, finding))

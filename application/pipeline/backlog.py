@@ -77,7 +77,7 @@ def check(context: Context, ids: Iterable[str], run: Run) -> None:
 
 
 def _check_one(context: Context, id: str, run: Run) -> list[str]:
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         record = work.find(id)
     match record:
         case TurnState():

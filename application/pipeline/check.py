@@ -21,16 +21,16 @@ from stilltrue.domain.sayings import latest
 
 def check_observation(context: Context, id: str, run: Run) -> list[str]:
     """Check a pending observation, as far as the run allows. Return the memories that it queues."""
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         position = work.stored.position()
         if not (work.observation(id).pending and run.left):
             return []
     index_memories(context)
     index(context, Kind.OBSERVATION, ids=[id])
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         examination = Examination(context, work, id, run, lambda: stored_probes(context, id))
     check = examination.check(read(context, examination.request))
-    with context.writing(recent=True) as work:
+    with context.writing() as work:
         queued = apply(context, work, id, check)
         if check.note.complete:
             # A memory that became live during the reading was left to this check, which missed it.

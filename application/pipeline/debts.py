@@ -47,7 +47,7 @@ def debts(context: Context, memory_id: str, later: Query, most: int) -> Iterator
     They come oldest first, and each is looked at only when the one before has been dealt with. One
     with more than `most` pairs may lack some.
     """
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         (row,) = work.stored.rows(Query(prefix=memory_id))
         if row.until:  # An observation with only a date may be from any time of the last day.
             later = evolve(later, through=min(row.until + DAY, later.through or row.until + DAY))
@@ -57,11 +57,11 @@ def debts(context: Context, memory_id: str, later: Query, most: int) -> Iterator
     search, near = _Search(context, memory_id), defaultdict[str, list[int]](list)
     for hit in search.closest_passages(later):
         near[hit.id].append(hit.part)
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         work.load(ids := {*near, *exhaustive})
         oldest_first = sorted(ids, key=lambda id: work.observation(id).origin.moment)
     for id in oldest_first:
-        with context.reading(recent=True) as work:
+        with context.reading() as work:
             observation = work.observation(id)
             topics = owed(work, observation, [memory_id])
         if not topics:
@@ -88,7 +88,7 @@ class _Search:
         """Goes further for as long as some of the furthest so far would shortlist the memory."""
         probe, depth = stored_probes(self._context, self._memory_id)[0], LOOKBACK
         while True:
-            with self._context.reading(recent=True) as work:
+            with self._context.reading() as work:
                 hits = above_floor(work.stored.search(probe, later, depth))
             if len(hits) < depth or not any(
                 self.shortlists(x.id, x.part) for x in hits[-PATIENCE:]
@@ -103,13 +103,13 @@ class _Search:
             return True
         if number >= len(probes := self.probes_of(id)):
             return False
-        with self._context.reading(recent=True) as work:
+        with self._context.reading() as work:
             hits = ranking(work, observation, probes[number], depth)
         return any(hit.id == self._memory_id for hit in hits)
 
     def _shortlist_depth(self, id: str) -> tuple[ObservationState, int | None]:
         """How far an observation's shortlist goes. `None` if it has room for every memory."""
-        with self._context.reading(recent=True) as work:
+        with self._context.reading() as work:
             observation = work.observation(id)
             depth = max(observation.reach, SHORTLIST) + SLACK
             return observation, depth if count_live(work, observation, depth + 1) > depth else None

@@ -90,7 +90,7 @@ def probes(context: Context, parts: Wording) -> list[Probe]:
 
 def stored_probes(context: Context, id: str) -> list[Probe]:
     """A record's probes, from the vectors that were stored for it where there are any."""
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         parts, vectors = wording(context, work, id), work.stored.vectors(id)
     if len(vectors) != len(parts):
         return probes(context, parts)
@@ -108,7 +108,7 @@ def index(
     """Embed the waiting records of one kind, up to about `most`. Return whether none is left."""
     done = 0
     while True:
-        with context.reading(recent=True) as work:
+        with context.reading() as work:
             screen = work.stored.screen()
             waiting = work.stored.unindexed(kind, BATCH, ids)
             current = screen == context.screen.name or (screen is None and not waiting)
@@ -133,7 +133,7 @@ def searchable(context: Context) -> bool:
 
     Embedding a store again for another screen is left to the backlog.
     """
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         if work.stored.screen() not in (None, context.screen.name) or work.stored.converting():
             return False
     return index(context, Kind.MEMORY)

@@ -30,7 +30,7 @@ def check_late(context: Context, memory: MemoryState, run: Run) -> list[str]:
             if not payment.in_full:
                 run.put_off.append(id)
                 return [other for other in queued if other != id]
-        with context.writing(recent=True) as work:
+        with context.writing() as work:
             if work.memory(id).queued_since is not None:
                 work.record(id, e.CaughtUp(through=memory.version))
             memory = work.memory(id)
@@ -50,7 +50,7 @@ def pay(context: Context, debt: Debt, run: Run) -> Payment:
     if debt.pairs > run.left:
         return Payment(False, [])
     id = debt.observation.id
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         request = request_for(context, work, work.observation(id), Only(), run)
     passages = context.language.passages(request.text)
     # An erasure may have shortened the text since it was searched.
@@ -61,6 +61,6 @@ def pay(context: Context, debt: Debt, run: Run) -> Payment:
     require_candidates_taken(context, request, bool(request.candidates.offered))
     kept = reading.kept_votes if debt.observation.pending else ()
     note = e.Checked(complete=False, kept_votes=kept)
-    with context.writing(recent=True) as work:
+    with context.writing() as work:
         queued = apply(context, work, id, Check(request.text, all_findings(reading, request), note))
     return Payment(not reading.left, queued)

@@ -46,7 +46,7 @@ _STRETCH_OF_WORDS = re.compile(r"\S+(?:\s\S+)*")
 
 def read_turn(context: Context, id: str, run: Run) -> list[str]:
     """Read one pending turn. Return the records that then wait for their checks, in order."""
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         turn, texts, position = work.turn(id), work.texts(id), work.stored.position()
     if not turn.pending:
         return turn.observation_ids
@@ -54,7 +54,7 @@ def read_turn(context: Context, id: str, run: Run) -> list[str]:
     reading = read(context, request)
     if reading.left and not reading.statements:
         return []  # The reader had no budget to begin, so the turn stays pending.
-    with context.writing(recent=True) as work:
+    with context.writing() as work:
         if not work.turn(id).pending:
             return []
         if (work.text(id), work.text(id, "context")) != (texts["text"], request.before):

@@ -125,8 +125,12 @@ def store_memories(
     """Store memories, each as evidence too if it is to be checked. Return the ones queued too."""
     local = work.now.astimezone()
     times = (x.place.moment.at if x.place else sayings.dated(x.new.at, local)[0] for x in admitted)
-    work.reach(min(times, default=None))
-    batch, slots, rows = _Batch(context, work), Slots(work), [each.new for each in admitted]
+    earliest = min(times, default=work.now)
+    batch, slots, rows = (
+        _Batch(context, work, earliest),
+        Slots(work),
+        [each.new for each in admitted],
+    )
     # One slot has no say in another, so rows with only slots around them have nothing to check.
     loose = Query(kind=Kind.MEMORY, readable=True, unslotted=True)
     alone = all(row.slot for row in rows) and not work.stored.count(loose, 1)
@@ -156,8 +160,8 @@ def already_stored(context: Context, work: UnitOfWork, admitted: Admitted) -> bo
 class _Batch:
     """Merges exact repeats, among themselves and with what is stored."""
 
-    def __init__(self, context: Context, work: UnitOfWork) -> None:
-        self._context, self._work = context, work
+    def __init__(self, context: Context, work: UnitOfWork, earliest: datetime) -> None:
+        self._context, self._work, self._earliest = context, work, earliest
         self._ids: dict[str, str] = {}
         self._said: dict[tuple[object, ...], Stored] = {}
 
@@ -225,7 +229,7 @@ class _Batch:
         work = self._work
         if mark not in self._ids and (rows := work.stored.rows(Query(fingerprint=mark), 1)):
             self._ids[mark] = id = rows[0].id
-            for each in work.memory(id).sayings:
+            for each in work.memory(id, self._earliest).sayings:
                 source = work.text(id, "source", each.number)
                 self._said[id, each.moment, source, each.item] = Stored(
                     id, each.observation_id, None

@@ -55,7 +55,7 @@ def refold(
                     todo.append(id)
         if memory.id in since and slots.overtake(work.memory(memory.id), since[memory.id]):
             todo.append(memory.id)
-        for moved in plans.reschedulings(work.memory(memory.id), work.whole):
+        for moved in plans.reschedulings(work.memory(memory.id), work.find_history):
             work.record(memory.id, moved)
             reopen(memory.id, work.observation(moved.observation_id).origin.at)
             todo.append(memory.id)
@@ -64,7 +64,7 @@ def refold(
             # What became of a plan may move or call off the change that it announced for others.
             followed[memory.id] = memory.version
             todo += {link.predecessor_id for link in memory.links}.difference(todo)
-    return [id for id, at in since.items() if _queue(work, work.memory(id), at)]
+    return [id for id, at in since.items() if _queue(work, work.memory(id, at), at)]
 
 
 def _cut(work: UnitOfWork, memory: MemoryState, effect: e.Outcome, id: str) -> None:

@@ -86,7 +86,7 @@ class Shortlist:
     def _down_to(self, depths: Mapping[int, int]) -> list[Candidate]:
         """The candidates that are new in each passage's ranking, down to its depth."""
         (passages, probes), near = self._search(), defaultdict[str, list[Passage]](list)
-        with self._context.reading(recent=True) as work:
+        with self._context.reading() as work:
             for number, depth in depths.items():
                 for id in self._new_in_ranking(work, number, probes[number], depth):
                     near[id].append(passages[number])
@@ -116,10 +116,10 @@ class Shortlist:
 
     def _everything(self) -> list[Candidate]:
         passages = tuple(self._search()[0])
-        with self._context.reading(recent=True) as work:
+        with self._context.reading() as work:
             ids = [row.id for row in work.stored.rows(live_then(self._observation))]
         for start in range(0, len(ids), PAGE):
-            with self._context.reading(recent=True) as work:
+            with self._context.reading() as work:
                 page = owed(work, self._observation, ids[start : start + PAGE])
             self.offered += (evolve(candidate, passages=passages) for candidate in page)
         return list(self.offered)
@@ -179,12 +179,12 @@ def owed(work: UnitOfWork, observation: ObservationState, ids: Sequence[str]) ->
         return []
     if not origin.continued:  # Its own memory is then no candidate, and need not be loaded.
         ids = [id for id in ids if id != origin.memory_id]
-    work.reach(origin.at)
     work.load(ids)
+    memories = [work.memory(id, origin.at) for id in ids]
     compared = {pair.key for pair in observation.compared}
     return [
         _candidate(work, memory, topic, own=memory.id == origin.memory_id)
-        for memory in map(work.memory, ids)
+        for memory in memories
         if not (memory.origin.slot and origin.slot)
         for topic in sorted(open_topics(memory, observation), key=str)
         if (memory.id, topic) not in compared

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 from stilltrue.application.inputs import NewMemory
@@ -72,7 +73,8 @@ class Slots:
         work, memory = self._work, self._work.memory(memory_id)
         said, slot = memory.sayings[-1], memory.origin.slot or ""
         before = self._up_to(slot, said.at, latest(said))
-        heirs = [x for _, id in before for x in slots.heirs(work.memory(id), said.at, work.memory)]
+        then = partial(work.memory, as_of=said.at)
+        heirs = [heir for _, id in before for heir in slots.heirs(then(id), said.at, then)]
         insort(self._values[slot], _Value(said, memory_id), key=_at)
         others = (id for id in self._open[slot] if id != memory_id)
         others = (id for id in others if (_end(work.memory(id)) or said.at) >= said.at)
@@ -106,14 +108,13 @@ class Slots:
     def _load(self, slots: Collection[str], since: datetime) -> None:
         work, keys = self._work, {Key.SLOT.of(id): id for id in slots if id not in self._values}
         held = work.stored.keyed(keys)
-        work.reach(since)
         work.load(id for ids in held.values() for id in ids)
         self._open |= {slot: held.get(key, []) for key, slot in keys.items()}
         self._erased |= {slot: self._erasures(held.get(key, [])) for key, slot in keys.items()}
         for slot in (x for x in slots if x not in self._since or since < self._since[x]):
             known = (value.memory_id for value in self._values.get(slot, ()))
             members = dict.fromkeys([*known, *self._open[slot]])
-            values = (_Value(said, id) for id in members for said in work.memory(id).sayings)
+            values = (_Value(said, id) for id in members for said in work.memory(id, since).sayings)
             self._values[slot], self._since[slot] = sorted(values, key=_at), since
 
     def _holding(self, row: NewMemory) -> str | None:
@@ -170,7 +171,7 @@ class Slots:
 
     def _replace(self, id: str, observation_id: str) -> bool:
         work, newer = self._work, self._work.observation(observation_id)
-        if newer.retracted or not open_topics(work.memory(id), newer):
+        if newer.retracted or not open_topics(work.memory(id, newer.origin.at), newer):
             return False
         work.record(observation_id, e.Checked(pairs=(e.Compared(id),), complete=False))
         work.record(id, slots.replacement(newer, len(work.text(observation_id))))

@@ -34,10 +34,9 @@ def seen_at(
     work: UnitOfWork, ids: Sequence[str], as_of: datetime | None, *, reveal: bool = False
 ) -> list[Memory]:
     """Those of these memories that had been said by `as_of`, and that the work knows of."""
-    work.reach(as_of)
     work.load(ids)
     views = {
-        state.id: _view(work, state, as_of, reveal)
+        state.id: _view(work, work.memory(state.id, as_of), as_of, reveal)
         for state in map(work.find, dict.fromkeys(ids))
         if isinstance(state, MemoryState) and (as_of is None or state.at <= as_of)
     }

@@ -29,9 +29,9 @@ def review(contexts: Sequence[Context], after: str | None, limit: int | None) ->
 def _paging(contexts: Sequence[Context], after: str | None) -> Query:
     """The last page may have ended in any of the namespaces."""
     for context in contexts[:-1]:
-        with context.reading(recent=True) as work, suppress(NotFound):
+        with context.reading() as work, suppress(NotFound):
             return page_after(work, after)
-    with contexts[-1].reading(recent=True) as work:
+    with contexts[-1].reading() as work:
         return page_after(work, after)
 
 
@@ -40,7 +40,7 @@ def _waiting(
 ) -> Iterator[tuple[tuple[datetime, str], Memory]]:
     """No transaction stays open between pages, since there may be thousands of namespaces."""
     while True:
-        with context.reading(recent=True) as work:
+        with context.reading() as work:
             places = {row.id: (row.at, row.id) for row in work.stored.rows(query, size)}
             found = seen_at(work, list(places), None, reveal=True)
         yield from ((places[x.id], x) for x in found if x.concerns or x.rivals)

@@ -16,7 +16,6 @@ from stilltrue.application.queries.memories import PAGE, confined, live_query, s
 from stilltrue.application.queries.view import forgotten
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.values import INSTRUCTION, Status
 
 STANDING = 10
@@ -125,7 +124,7 @@ def named_by(context: Context, requests: Sequence[tuple[str, datetime]]) -> tupl
     asked = probes(context, [[text] for text, _ in requests])
     for (text, at), probe in zip(requests, asked, strict=True):
         least = context.floor(text, probe)
-        with context.reading(recent=True) as work:
+        with context.reading() as work:
             lines = closest(context, work, Wanted(text=text, probe=probe, limit=NAMED, floor=least))
         near = (line.memory for line in lines if line.score >= 0.7 * lines[0].score)
         found |= {memory.id: memory for memory in near if memory.at <= at}
@@ -169,10 +168,8 @@ def _folded(context: Context, work: UnitOfWork, lines: list[Line]) -> list[Line]
 
     def spokesman(memory: Memory) -> Memory:
         texts = {id: by_id[id].text for id in by_id if _alike(memory, by_id[id])}
-        if any(_cut_from_its_past(work, work.memory(memory.id), id) for id in texts):
-            work.whole(memory.id)
         # A reader may confirm a memory by a part of it, so a wording must have all of it too.
-        restaters = sorted(texts.keys() & _restaters(work.memory(memory.id)))
+        restaters = sorted(work.restaters(memory.id, texts))
         has_it_all = context.language.has_particulars_of
         later = [id for id in restaters if has_it_all(texts[id], memory.text)]
         return spokesman(max((by_id[id] for id in later), key=lambda x: x.at)) if later else memory
@@ -185,20 +182,6 @@ def _folded(context: Context, work: UnitOfWork, lines: list[Line]) -> list[Line]
         for id, group in groups.items()
         for others in [tuple(line.memory.id for line in group if line.memory.id != id)]
     ]
-
-
-def _restaters(memory: MemoryState) -> set[str]:
-    """The memories that were found to say that this one is so."""
-    earlier = memory.checkpoint.restated_by if memory.checkpoint else ()
-    return {*earlier, *(judged.claim_id for judged in memory.restatements())}
-
-
-def _cut_from_its_past(work: UnitOfWork, memory: MemoryState, other_id: str) -> bool:
-    """Whether another memory came of evidence that bore on this one before its checkpoint."""
-    origin = work.memory(other_id).origin
-    if memory.covers(origin.at) or not (origin.derived and origin.observation_id):
-        return False
-    return memory.id in work.observation(origin.observation_id).bore_on()
 
 
 def _alike(memory: Memory, later: Memory) -> bool:

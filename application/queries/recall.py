@@ -89,7 +89,7 @@ def recall(
 
 
 def _slips(context: Context, where: Where) -> dict[str, str | None]:
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         return where.slips(work.stored)
 
 
@@ -105,7 +105,7 @@ class _Found:
         screening: bool,
     ) -> None:
         self.context, self.marks = context, dict[str, _Mark]()
-        with context.reading(known_at, recent=True) as work:
+        with context.reading(known_at) as work:
             self.lines, self.ended = _lines(context, work, wanted, embedded)
             self.instructions = ranking.instructions(context, work, wanted)
             unsorted = not known_at and work.stored.count(Query(kind=Kind.TURN, pending=True), 1)
@@ -140,7 +140,7 @@ def _embed_news(context: Context) -> bool:
     """Embed some of the observations that wait, and always the latest. Say whether none is left."""
     if index(context, Kind.OBSERVATION, most=BATCH):
         return True
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         rows = work.stored.rows(
             Query(kind=Kind.OBSERVATION, pending=True, newest_first=True), BATCH
         )
@@ -159,7 +159,7 @@ class _Checks:
 
     def prepare(self, context: Context) -> bool:
         """Read the turns that wait, which may hold the answer. Say whether all is then embedded."""
-        with context.reading(recent=True) as work:
+        with context.reading() as work:
             turns = work.stored.rows(Query(kind=Kind.TURN, pending=True), self._run.left)
         try:
             for turn in turns:
@@ -180,13 +180,13 @@ class _Checks:
         except (ModelError, StorageError) as failure:
             self._run.left, self.error = 0, str(failure)
             return True
-        with context.reading(recent=True) as work:
+        with context.reading() as work:
             (memory,) = flag_unchecked(work, seen_at(work, [id], self._as_of), self._as_of)
         self.cleared[mark] = known or not memory.unchecked
         return memory.status.live
 
     def _debts(self, context: Context, id: str) -> Iterator[Debt]:
-        with context.reading(recent=True) as work:
+        with context.reading() as work:
             memory = work.memory(id)
         through = self._as_of and self._as_of + DAY
         later = [evolve(said_since(memory.at), pending=True, through=through)]

@@ -56,18 +56,18 @@ def view(
     made = memory.chief_links(as_of)
     work.load([*memory.rivals(), *(link.predecessor_id for link in made)])
     then = as_of or work.known_at or work.now
-    others = {id: standing_at(work, work.memory(id), as_of) for id in memory.rivals()}
+    others = {id: standing_at(work, work.memory(id, as_of), as_of) for id in memory.rivals()}
     against = rivals(memory, own, others)
     stance, text = stance_of(memory, own, disputed=bool(against)), texts.get("text", "")
     links = [
         link
         for link in made
         if not (memory.origin.part_of == link.predecessor_id and link.topic == memory.id)
-        and not (link.planned and standing(work.memory(link.predecessor_id), then).live)
+        and not (link.planned and standing(work.memory(link.predecessor_id, then), then).live)
         and (not link.disputes or others[link.predecessor_id].successor_id == memory.id)
     ]
     claims = (pause.claim_id for pause in own.pauses if pause.claim_id)
-    pausing = [id for id in claims if standing_at(work, work.memory(id), as_of).live]
+    pausing = [id for id in claims if standing_at(work, work.memory(id, as_of), as_of).live]
     roots = (link.topic for link in links if link.topic != memory.id)
     said = next(
         (x for x in memory.sayings if own.said and x.number == own.said.number), memory.first

@@ -19,6 +19,8 @@ def what_if(context: Context, policy: Policy) -> list[Difference]:
         other, states = real.afresh(), Replay(real.stored).states.values()
         judged = [s.id for s in states if isinstance(s, MemoryState) and s.findings]
         other.load(judged)
+        for id in judged:
+            other.history(id)  # The policy is to meet every vote, however old.
         unknown = set(refold(other, judged, policy=policy))
         unknown |= {id for id in judged if _lacks_a_vote(other.memory(id), policy)}
         for state in states:

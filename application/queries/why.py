@@ -96,7 +96,7 @@ _SUMMARIES: dict[type[e.Event], str] = {
 
 def explain(work: UnitOfWork, id: str, *, reveal: bool) -> Explanation:
     """Tell a memory's story. `reveal` shows untrusted and forgotten text."""
-    state = work.memory(work.resolve(id))
+    state = work.history(work.resolve(id))
     rules = {each.judged: each.settlement.rule for each in settle_all(state) if not each.effect}
     chain = {state.id: view(work, state, reveal=reveal)}
     next_id = chain[state.id].successor_id

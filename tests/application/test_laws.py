@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from stilltrue import Disposition, InvalidInput, Stance, Status, read_stance
+from stilltrue import Disposition, InvalidInput, Policy, Stance, Status, read_stance
 from stilltrue.application import abridgement
 from stilltrue.application.store import Store, context_of
 from stilltrue.domain.values import digest
@@ -152,6 +152,11 @@ def answers_to_a_long_history(seed, **limits):
                 except InvalidInput as error:
                     said.append(str(error))
             said += store.memories(Status), store.recall("door", as_of=chance.choice([None, ago]))
+        said.append(store.what_if(Policy(contradict_max=0.1, confirm_min=0.9)))
+        for memory in store.memories(Status):
+            said += store.why(memory.id), store.get(memory.id, as_of=memory.at)
+        said.append(store.retract_source(store.get(ids[0]).source))
+        said.append(sorted(store.erase(chance.choice(ids)).erased))
         assert store.verify() == []
         return [*said, store.log(limit=10_000)]
 
