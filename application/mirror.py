@@ -5,6 +5,7 @@ from datetime import date
 
 from attrs import evolve, frozen
 
+from stilltrue.application.backlog import Checks
 from stilltrue.application.commands import follow, write_back
 from stilltrue.application.commands.listen import heard, listen
 from stilltrue.application.commands.write_back import Listing
@@ -19,7 +20,6 @@ from stilltrue.application.inputs import (
 )
 from stilltrue.application.messages import messages_of
 from stilltrue.application.metadata import Metadata
-from stilltrue.application.pipeline.backlog import check_all
 from stilltrue.application.ports.host import Host, WritableHost
 from stilltrue.application.results import Heard, Memory, Report
 from stilltrue.application.store import Store, context_of
@@ -149,7 +149,7 @@ class Mirror:
             with self._context.writing() as work:
                 follow.claim(work, self._name)
             ids = [report.observation_id for report in store()]
-        error = check_all(self._context, ids)[1]
+        error = Checks(self._context).check(ids)
         synced = self._finish(listing, intake, BUDGET, None)
         return ids, synced.error or (error if synced.pending else None)
 

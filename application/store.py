@@ -6,6 +6,7 @@ from typing import Self
 
 from attrs import evolve
 
+from stilltrue.application.backlog import pending_records
 from stilltrue.application.commands import (
     catch_up,
     decide,
@@ -510,7 +511,7 @@ class Store:
 
     def pending(self, *, limit: int | None = None) -> int:
         """How many observations and memories wait for a judge, counting no further than `limit`."""
-        return catch_up.waiting(self._context, _limit(limit))
+        return pending_records(self._context, _limit(limit))
 
     def status(self) -> Workload:
         """How many records wait for a judge and since when, and how many memories for a person."""

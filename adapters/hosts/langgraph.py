@@ -23,9 +23,9 @@ from stilltrue.adapters.hosts.langgraph_folder import (
     statement,
     untagged,
 )
+from stilltrue.application.backlog import Checks
 from stilltrue.application.commands import follow, write_back
 from stilltrue.application.mirror import Mirror
-from stilltrue.application.pipeline.backlog import check_all
 from stilltrue.application.ports import host
 from stilltrue.application.queries import render as rendering
 from stilltrue.application.queries.hosted import IN_PART, shown_now
@@ -171,7 +171,7 @@ class CheckedStore(BaseStore):
         copies = {key: key.removeprefix(COPY_KEY) for key in texts if key.startswith(COPY_KEY)}
         if copies:
             write_back.deleted(context, [copies[key] for key in deleted if key in copies])
-        _, error = check_all(context, intake.waiting)
+        error = Checks(context).check(intake.waiting)
         if error is None:
             store.catch_up(limit=BACKLOG)
         put = {item.text.strip() for item in written}

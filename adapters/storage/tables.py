@@ -348,17 +348,17 @@ class Tables(ABC):
         endless = (row for row in rows if row.kind is Kind.MEMORY and row.until is None)
         self._add_to_endless(Counter(int(row.slotted) for row in endless))
 
-    def claim(self, now: datetime, until: datetime) -> Row | None:
+    def claim(self, now: datetime, until: datetime) -> str | None:
         found = self.execute(
-            f"SELECT {_COLUMNS} FROM {self.records(Query(pending=True))} "
+            f"SELECT id FROM {self.records(Query(pending=True))} "
             "WHERE namespace = ? AND pending = 1 AND leased < ? ORDER BY at, id LIMIT 1",
             [self.namespace, to_micros(now)],
         )
         if not found:
             return None
-        row = _row(found[0])
-        self.lease([row.id], now, until)
-        return row
+        id: str = found[0][0]
+        self.lease([id], now, until)
+        return id
 
     def lease(self, ids: Collection[str], now: datetime, until: datetime) -> set[str]:
         leased: set[str] = set()

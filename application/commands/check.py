@@ -11,6 +11,7 @@ from itertools import count
 
 from attrs import evolve, frozen
 
+from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.commands import follow
 from stilltrue.application.commands.catch_up import catch_up
 from stilltrue.application.commands.retract import retract
@@ -21,7 +22,6 @@ from stilltrue.application.pipeline.gate import REPOSITORY, SPARED, Gate
 from stilltrue.application.pipeline.record import store_observation
 from stilltrue.application.ports.host import Item
 from stilltrue.application.ports.storage import Key, Kind, Query
-from stilltrue.application.queries.memories import flag_unchecked
 from stilltrue.application.queries.view import view
 from stilltrue.application.results import Backlog, Memory
 from stilltrue.application.unit_of_work import UnitOfWork

@@ -5,12 +5,13 @@ from datetime import datetime
 
 from attrs import evolve
 
+from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.commands.retract import disregard
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import MAX_MEMORY, checked_count, checked_name, checked_text
 from stilltrue.application.pipeline.refold import refold
 from stilltrue.application.ports.storage import Kind, Query
-from stilltrue.application.queries.memories import LIVE, flag_unchecked
+from stilltrue.application.queries.memories import LIVE
 from stilltrue.application.queries.queue import review
 from stilltrue.application.queries.view import standing_at, view
 from stilltrue.application.queries.why import explain

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from attrs import evolve, frozen
 
+from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.commands import remember
 from stilltrue.application.commands.erase import destroy
 from stilltrue.application.context import Context
@@ -17,7 +18,6 @@ from stilltrue.application.inputs import MAX_LABEL, NewMemory, checked_name
 from stilltrue.application.pipeline.record import store_memories
 from stilltrue.application.ports.host import Item
 from stilltrue.application.ports.storage import Key
-from stilltrue.application.queries.memories import flag_unchecked
 from stilltrue.application.queries.namespaces import MIRRORED
 from stilltrue.application.queries.view import view
 from stilltrue.application.results import Memory

@@ -3,28 +3,27 @@
 1. Tell the user's new turns from those that were heard, and mask their secrets.
 2. Store the new turns.
 3. Retract the wordings that an edit has replaced.
-4. Have the reader read each new turn, and store its statements.
+4. Have the reader read each new turn, and store its statements (`pipeline/read_turn`).
 5. Check each statement against the memories, unless that reading did so already.
 6. Check the memories that the retractions brought back.
 7. Report what the turns came to.
 
-The first three are one transaction, and call no model. What the others can't finish stays pending.
+The first three are one transaction, and call no model. The backlog takes the next three, and what
+it can't finish stays pending.
 """
 
 from collections.abc import Sequence
 
 from attrs import evolve
 
+from stilltrue.application.backlog import Checks, flag_unchecked
 from stilltrue.application.commands.retract import take_back
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.inputs import ChatOptions
 from stilltrue.application.messages import Message
-from stilltrue.application.pipeline.backlog import check, check_all, work_through
 from stilltrue.application.pipeline.placing import Placing, UserTurn, place_turns, user_turns
-from stilltrue.application.pipeline.read_turn import read_turn
 from stilltrue.application.pipeline.record_turns import store_turns
-from stilltrue.application.pipeline.run import Run
-from stilltrue.application.queries.memories import flag_unchecked, seen_at
+from stilltrue.application.queries.memories import seen_at
 from stilltrue.application.queries.ranking import named_by
 from stilltrue.application.queries.report import report
 from stilltrue.application.results import Heard, Memory, Skipped
@@ -51,18 +50,12 @@ def listen(
         brought_back = take_back(work, placing.replaced, {}, by="edit")
         retracted = _edited_out(work, placing.replaced, [work.text(id) for id in ids])
 
-    run = Run.of(context, len(ids))
-
-    def read_and_check(id: str) -> None:
-        statements = read_turn(context, id, run)
-        check(context, run.hold(statements), run)
-
-    error = None
+    checks, error = Checks(context, texts=len(ids)), None
     if not defer:
-        error = work_through(ids, read_and_check, run, len(ids), progress).error
-        error = check_all(context, brought_back, run=run).error or error
+        error = checks.check(ids, progress)
+        error = checks.check(brought_back) or error
 
-    result = heard(context, ids, error, run.put_off)
+    result = heard(context, ids, error, checks.put_off)
     return evolve(result, retracted=retracted, skipped=_skipped(messages, turns, placing))
 
 

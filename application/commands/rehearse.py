@@ -5,15 +5,14 @@ from functools import partial
 
 from attrs import evolve
 
+from stilltrue.application.backlog import Checks
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import NewObservation
 from stilltrue.application.pipeline.apply import Check, apply
-from stilltrue.application.pipeline.backlog import check_all
 from stilltrue.application.pipeline.check import Examination
 from stilltrue.application.pipeline.index import index_memories, probes, wording
 from stilltrue.application.pipeline.read import read
 from stilltrue.application.pipeline.record import store_observation
-from stilltrue.application.pipeline.run import Run
 from stilltrue.application.queries.report import report
 from stilltrue.application.results import Report
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -26,12 +25,13 @@ class Rehearsal:
 
     def __init__(self, context: Context, new: NewObservation) -> None:
         index_memories(context)
-        self._context, self.run = context, Run.of(context, 1)
+        self._context, self.checks = context, Checks(context, texts=1)
         with context.reading() as work:
             self.id = id = store_observation(context, work, new)
             self._texts, self.position = work.texts(id), work.stored.position()
             search = partial(probes, context, wording(context, work, id))
-            self.examination = Examination(context, work, id, self.run, search)
+            budget = self.checks.budget_for(work, work.observation(id))
+            self.examination = Examination(context, work, id, budget, search)
 
     def check(self) -> Check:
         """Have it read."""
@@ -69,9 +69,9 @@ def observe_as_expected(
                 check = check._replace(note=evolve(check.note, complete=False, screened_out=0))
             queued = rehearsal.store(work, check)
             _refuse_others(report(work, id).changes, expected)
-    error = None if defer else check_all(context, [id, *queued], run=rehearsal.run).error
+    error = None if defer else rehearsal.checks.check([id, *queued])
     with context.reading() as work:
-        return report(work, id, rehearsal.run.put_off, error)
+        return report(work, id, rehearsal.checks.put_off, error)
 
 
 def _refuse_others(found: Mapping[str, Action], wanted: Mapping[str, Action]) -> None:

@@ -5,15 +5,14 @@ from functools import lru_cache
 
 from attrs import evolve
 
+from stilltrue.application.backlog import Checks, flag_unchecked
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.inputs import NewMemory
-from stilltrue.application.pipeline.backlog import check_all
 from stilltrue.application.pipeline.index import index
 from stilltrue.application.pipeline.record import Admitted, contests, store_memories
-from stilltrue.application.pipeline.run import Run
 from stilltrue.application.ports.language import Qualification, Rejection
 from stilltrue.application.ports.storage import Kind
-from stilltrue.application.queries.memories import flag_unchecked, seen_at
+from stilltrue.application.queries.memories import seen_at
 from stilltrue.application.queries.report import report
 from stilltrue.application.results import Memory
 from stilltrue.domain import events as e
@@ -42,27 +41,34 @@ def remember(
             context, work, admitted, check=check is not False, single=single
         )
         work.answer = ids = [each.memory_id for each in stored]
-    pairs = zip(stored, admitted, strict=True)
-    now = [
-        x.observation_id
-        for x, item in pairs
-        if x.observation_id and (check or contests(context, item))
+
+    to_check = [
+        each.observation_id
+        for each, item in zip(stored, admitted, strict=True)
+        if each.observation_id and (check or contests(context, item))
     ]
-    run = Run.of(context, len(items))
-    error = None if defer else _finish(context, [*now, *queued], len(items), progress, run)
-    others, own = list({*queued, *run.put_off}.difference(ids)), set(queued)
+    checks, error = Checks(context, texts=len(items)), None
+    if not defer:
+        error = _embed(context, len(items), progress)
+        error = error or checks.check([*to_check, *queued], progress)
+
+    # Each report counts the pairs that wait on its own memory, and on any outside this call.
+    others, were_queued = list({*queued, *checks.put_off}.difference(ids)), set(queued)
     with context.reading() as work:
         work.load(each.observation_id for each in stored if each.observation_id)
-        found = seen_at(work, ids, None)
-        found = found if check and run.left else flag_unchecked(work, found, None)
-        return [
-            evolve(m, report=report(work, x.observation_id, [*others, *own & {m.id}], error))
-            for m, x in zip(found, stored, strict=True)
-        ]
+        memories = seen_at(work, ids, None)
+        if not check or checks.exhausted:
+            memories = flag_unchecked(work, memories, None)
+        reported = []
+        for memory, each in zip(memories, stored, strict=True):
+            waiting = [*others, memory.id] if memory.id in were_queued else others
+            own_report = report(work, each.observation_id, waiting, error)
+            reported.append(evolve(memory, report=own_report))
+        return reported
 
 
 def admit(context: Context, items: Sequence[NewMemory]) -> list[Admitted]:
-    """Check each against its document, if it has one. The first that says more is recorded."""
+    """Check each against its document, if it has one. The first to be rejected is recorded."""
     document = lru_cache(maxsize=4)(context.language.document)
     admitted = []
     for place, new in enumerate(items):
@@ -79,16 +85,18 @@ def admit(context: Context, items: Sequence[NewMemory]) -> list[Admitted]:
     return admitted
 
 
-def _finish(
-    context: Context, ids: list[str], total: int, progress: Progress | None, run: Run
-) -> str | None:
+def _embed(context: Context, total: int, progress: Progress | None) -> str | None:
+    """Embed the new memories. Return the screen's failure, if there is one."""
+
+    def embedded(count: int) -> None:
+        if progress:
+            progress(min(count, total), total)
+
     try:
-        index(
-            context, Kind.MEMORY, progress=progress and (lambda n: progress(min(n, total), total))
-        )
+        index(context, Kind.MEMORY, progress=embedded)
     except ModelError as failure:
         return str(failure)
-    return check_all(context, dict.fromkeys(ids), len(set(ids)), progress, run).error
+    return None
 
 
 def _refuse(context: Context, new: NewMemory, found: Qualification) -> str:

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from stilltrue.application.backlog import Checks, pending_pairs
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.backlog import check_all
 from stilltrue.application.pipeline.refold import refold
-from stilltrue.application.queries.report import unjudged
 from stilltrue.application.queries.view import view
 from stilltrue.application.results import Memory, Retraction
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -58,10 +57,10 @@ def _retract(
         queued = take_back(work, seen, said, by=by)
         touched = work.touched()
         before = _views(work.afresh(), touched)
-    error = None if defer else check_all(context, queued).error
+    error = None if defer else Checks(context).check(queued)
     with context.reading() as work:
         changed = [m for id, m in _views(work, touched).items() if m != before.get(id)]
-        pending = unjudged(work, queued)
+        pending = pending_pairs(work, queued)
     return Retraction(
         retracted=(*seen, *said), changed=tuple(changed), pending=pending, error=error
     )

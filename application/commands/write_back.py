@@ -10,13 +10,14 @@ from functools import cached_property
 
 from attrs import evolve, frozen
 
+from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.commands import follow
 from stilltrue.application.commands.erase import destroy
 from stilltrue.application.context import Context
 from stilltrue.application.ports.host import Copy, Item
 from stilltrue.application.ports.storage import Key, Kind, Query
 from stilltrue.application.queries.hosted import shown, wording
-from stilltrue.application.queries.memories import LIVE, flag_unchecked
+from stilltrue.application.queries.memories import LIVE
 from stilltrue.application.queries.view import standing_at, view
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork

@@ -6,10 +6,9 @@ from stilltrue.application.context import Context
 from stilltrue.application.pipeline.apply import Check, apply, queue_missed
 from stilltrue.application.pipeline.index import index, index_memories, stored_probes
 from stilltrue.application.pipeline.read import read, request_for
-from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import PAGE, Shortlist, count_live, own_place
 from stilltrue.application.ports.language import Passage
-from stilltrue.application.ports.reader import Finding, Reading, Request
+from stilltrue.application.ports.reader import Budget, Finding, Reading, Request
 from stilltrue.application.ports.storage import Entry, Kind, Probe
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
@@ -19,23 +18,20 @@ from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.sayings import latest
 
 
-def check_observation(context: Context, id: str, run: Run) -> list[str]:
-    """Check a pending observation, as far as the run allows. Return the memories that it queues."""
+def check_observation(context: Context, id: str, budget: Budget) -> list[str]:
+    """Check an observation, as far as the budget allows. Return the memories that it queues."""
     with context.reading() as work:
         position = work.stored.position()
-        if not (work.observation(id).pending and run.left):
-            return []
     index_memories(context)
     index(context, Kind.OBSERVATION, ids=[id])
     with context.reading() as work:
-        examination = Examination(context, work, id, run, lambda: stored_probes(context, id))
+        examination = Examination(context, work, id, budget, lambda: stored_probes(context, id))
     check = examination.check(read(context, examination.request))
     with context.writing() as work:
         queued = apply(context, work, id, check)
         if check.note.complete:
             # A memory that became live during the reading was left to this check, which missed it.
             queued += queue_missed(work, id, _queued_since(work, position, id))
-            run.finished(id)
     return queued
 
 
@@ -47,7 +43,7 @@ class Examination:
         context: Context,
         work: UnitOfWork,
         id: str,
-        run: Run,
+        budget: Budget,
         probes: Callable[[], Sequence[Probe]],
     ) -> None:
         def search() -> tuple[Sequence[Passage], Sequence[Probe]]:
@@ -58,9 +54,9 @@ class Examination:
         self._context, self.observation = context, work.observation(id)
         self._shortlist = Shortlist(context, self.observation, search)
         self._live = count_live(work, self.observation)
-        self.request: Request = request_for(context, work, self.observation, self._shortlist, run)
-        if self.observation.origin.exhaustive:
-            run.left += self._live
+        self.request: Request = request_for(
+            context, work, self.observation, self._shortlist, budget
+        )
 
     def check(self, reading: Reading) -> Check:
         """What is to be stored of the reading."""

@@ -24,10 +24,16 @@ from stilltrue.application.pipeline.record import (
     store_memories,
     store_observation,
 )
-from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import Shortlist, count_live
 from stilltrue.application.ports.language import Passage
-from stilltrue.application.ports.reader import Finding, Reading, Request, Statement, StatementKind
+from stilltrue.application.ports.reader import (
+    Budget,
+    Finding,
+    Reading,
+    Request,
+    Statement,
+    StatementKind,
+)
 from stilltrue.application.ports.storage import Kind, Probe, Query, Texts
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.application.wording import in_context
@@ -44,13 +50,13 @@ _LETTER = re.compile(r"\w")
 _STRETCH_OF_WORDS = re.compile(r"\S+(?:\s\S+)*")
 
 
-def read_turn(context: Context, id: str, run: Run) -> list[str]:
+def read_turn(context: Context, id: str, budget: Budget) -> list[str]:
     """Read one pending turn. Return the records that then wait for their checks, in order."""
     with context.reading() as work:
         turn, texts, position = work.turn(id), work.texts(id), work.stored.position()
     if not turn.pending:
         return turn.observation_ids
-    request, shortlist = _request(context, turn, texts, run)
+    request, shortlist = _request(context, turn, texts, budget)
     reading = read(context, request)
     if reading.left and not reading.statements:
         return []  # The reader had no budget to begin, so the turn stays pending.
@@ -62,12 +68,11 @@ def read_turn(context: Context, id: str, run: Run) -> list[str]:
         parts, queued = _store_statements(context, work, work.turn(id), request, reading)
         if shortlist.reach:
             queued += _store_findings(context, work, parts, reading, shortlist, position)
-    run.finished(id)
     return [*(part.observation_id for part in parts), *queued]
 
 
 def _request(
-    context: Context, turn: TurnState, texts: Texts, run: Run
+    context: Context, turn: TurnState, texts: Texts, budget: Budget
 ) -> tuple[Request, Shortlist]:
     heard, before, organisation = turn.origin, texts.get("context", ""), texts.get("organisation")
     own = context.language.own_words(texts["text"], texts.get("speaker"))
@@ -93,7 +98,7 @@ def _request(
         trusted=heard.trusted,
         wants_statements=True,
         candidates=shortlist,
-        budget=run,
+        budget=budget,
         policy=context.policy,
     )
     return request, shortlist

@@ -264,8 +264,8 @@ class Writer(StorageView, Protocol):
     def index(self, id: str, stamp: int, passages: Sequence[Probe]) -> None:
         """Store a record's vectors and words, unless its request is no longer the one stamped."""
 
-    def claim(self, now: datetime, until: datetime) -> Row | None:
-        """Lease the earliest pending record that nobody holds."""
+    def claim(self, now: datetime, until: datetime) -> str | None:
+        """Lease the earliest pending record that nobody holds, and return its id."""
 
     def lease(self, ids: Collection[str], now: datetime, until: datetime) -> set[str]:
         """Lease, and return, those of these records that are pending and that nobody holds."""

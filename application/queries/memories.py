@@ -6,6 +6,7 @@ from itertools import islice
 
 from attrs import evolve, frozen
 
+from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.metadata import Where, check_spelling, decoded
 from stilltrue.application.ports.storage import Kind, Query, Row
 from stilltrue.application.queries.view import view
@@ -14,7 +15,7 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import aggregates
 from stilltrue.domain.aggregates import MemoryState, ObservationState, RefusalState, TurnState
 from stilltrue.domain.errors import InvalidInput, NotFound
-from stilltrue.domain.values import DAY, Stance, Status
+from stilltrue.domain.values import Stance, Status
 
 PAGE = 500
 LIVE = (Status.ACTIVE, Status.NEEDS_REVIEW)
@@ -188,24 +189,6 @@ def refusals(work: UnitOfWork, paging: Query, limit: int | None) -> list[Refusal
         )
         for state in map(work.find, ids)
         if isinstance(state, RefusalState)
-    ]
-
-
-def flag_unchecked(work: UnitOfWork, found: list[Memory], as_of: datetime | None) -> list[Memory]:
-    """With no screen at hand, any pending observation may bear on any older live memory."""
-    after = None if as_of is None else (as_of + DAY, "g")
-    latest: list[datetime] = []
-    for kind in (Kind.OBSERVATION, Kind.TURN):
-        query = Query(kind=kind, pending=True, newest_first=True, after=after)
-        rows = work.stored.rows(query, None if as_of or work.known_at else 1)
-        known = (row for row in rows if work.find(row.id))
-        latest += islice(
-            (x.at for x in known if not as_of or observation(work, x.id).at <= as_of), 1
-        )
-    if not latest:
-        return found
-    return [
-        evolve(m, unchecked=True) if m.status.live and m.at <= max(latest) else m for m in found
     ]
 
 

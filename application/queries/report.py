@@ -1,8 +1,8 @@
 """What an observation has done so far, and what still waits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from stilltrue.application.pipeline.shortlist import count_live, own_place, said_since
+from stilltrue.application.backlog import pending_pairs
 from stilltrue.application.ports.reader import SHORTLIST
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.reasons import REASONS
@@ -24,7 +24,7 @@ def report(
         stuck = work.stored.rows(Query(kind=Kind.MEMORY, pending=True), SHORTLIST)
         queued = [*queued, *(row.id for row in stuck)]
     if id is None:
-        return Report(observation_id="", pending=unjudged(work, queued), error=error)
+        return Report(observation_id="", pending=pending_pairs(work, queued), error=error)
     if isinstance(turn := work.find(id), TurnState):
         return _of_turn(work, turn, queued, error)
     observation, text = work.observation(id), work.text(id)
@@ -34,7 +34,7 @@ def report(
     return Report(
         observation_id=id,
         verdicts=found,
-        pending=unjudged(work, [id, *queued, *claims]),
+        pending=pending_pairs(work, [id, *queued, *claims]),
         screened_out=observation.screened_out,
         unread=tuple(text[slice(*span)] if shown else None for span in observation.unread),
         error=error,
@@ -53,25 +53,11 @@ def _of_turn(work: UnitOfWork, turn: TurnState, queued: Sequence[str], error: st
     return Report(
         observation_id=turn.id,
         verdicts=_weightiest([verdict for part in parts for verdict in part.verdicts]),
-        pending=turn.pending + unjudged(work, queued) + sum(part.pending for part in parts),
+        pending=turn.pending + pending_pairs(work, queued) + sum(part.pending for part in parts),
         screened_out=min((part.screened_out for part in parts), default=0),
         unread=(*(passage for part in parts for passage in part.unread), *unread),
         error=error,
     )
-
-
-def unjudged(work: UnitOfWork, ids: Iterable[str]) -> int:
-    """How many pairs wait on these records. Before screening, that is the length of a shortlist."""
-    total = 0
-    for id in set(ids):
-        if memory := work.find_memory(id):
-            since = memory.queued_since
-            total += work.stored.count(said_since(since), SHORTLIST) if since else 0
-        elif (seen := work.observation(id)).pending:
-            own = own_place(seen)
-            most = None if seen.origin.exhaustive else SHORTLIST + own
-            total += max(count_live(work, seen, most) - own, seen.left)
-    return total
 
 
 def _verdicts(work: UnitOfWork, observation: ObservationState) -> tuple[Verdict, ...]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.index import probes, searchable, words
 from stilltrue.application.ports.storage import Probe, Query, Texts
-from stilltrue.application.queries.memories import PAGE, Selection, flag_unchecked, seen_at
+from stilltrue.application.queries.memories import PAGE, Selection, seen_at
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 

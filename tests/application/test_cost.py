@@ -8,7 +8,7 @@ import pytest
 
 from stilltrue import NewMemory, NewObservation
 from stilltrue.adapters.storage import tables
-from stilltrue.application.pipeline import run
+from stilltrue.application.backlog import budget
 from stilltrue.testing import ScriptedJudge
 from tests.adapters.storage.support import run_sql
 from tests.world import FlakyJudge, day, live, open_world, read
@@ -19,8 +19,8 @@ BOXES = [f"The box{n} is full." for n in range(30)]
 
 @pytest.fixture
 def small_budget(monkeypatch):
-    monkeypatch.setattr(run, "BUDGET", 100)
-    monkeypatch.setattr(run, "BUDGET_FOR_ANOTHER", 10)
+    monkeypatch.setattr(budget, "BUDGET", 100)
+    monkeypatch.setattr(budget, "BUDGET_FOR_ANOTHER", 10)
 
 
 class CountingJudge(ScriptedJudge):
@@ -156,10 +156,10 @@ def test_every_call_that_stores_has_a_budget(small_budget):
         (lambda s: s.observe(bullets(), dry_run=True).pending, 100),
         (lambda s: sum(report.pending for report in s.observe_all(many)), 690),
     ]
-    for call, budget in calls:
+    for call, pairs in calls:
         with stocked() as store:
             assert call(store) > 0
-            assert store.judge.first.total() == budget
+            assert store.judge.first.total() == pairs
             assert store.catch_up(shared=True).pending == 0
 
 
@@ -170,7 +170,7 @@ def test_an_exhaustive_observation_may_meet_every_memory(small_budget):
 
 
 def test_a_chain_of_successors_that_the_budget_cuts_is_reported(monkeypatch):
-    monkeypatch.setattr(run, "BUDGET", 4)
+    monkeypatch.setattr(budget, "BUDGET", 4)
     with stocked([]) as store:
         store.observe_all(NewObservation(f"The level is {n}.", at=day(n)) for n in range(1, 12))
         assert store.remember("The level is 0.", at=day(0), check=False).report.pending > 0

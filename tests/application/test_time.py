@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from stilltrue import InvalidInput, NewMemory, NewObservation, NotFound, Policy, Rule, Votes
-from stilltrue.application.queries import recall
+from stilltrue.application.backlog import serving
 from stilltrue.testing import ScriptedJudge
 from tests.world import day, live, open_world, read, story
 
@@ -84,13 +84,13 @@ def test_a_repeat_with_a_ttl_never_shortens_a_life(store, first):
 def test_a_recall_that_a_worker_overtakes_serves_nothing_stale(store, monkeypatch):
     store.remember(RED)
     store.observe(BLUE, defer=True)
-    debts = recall.debts
+    missed_by = serving.missed_by
 
     def overtaken(*arguments):
         store.catch_up()
-        return debts(*arguments)
+        return missed_by(*arguments)
 
-    monkeypatch.setattr(recall, "debts", overtaken)
+    monkeypatch.setattr(serving, "missed_by", overtaken)
     assert [memory.text for memory in store.recall("door").memories] == [BLUE]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import stilltrue
 from stilltrue import NewMemory, Policy
-from stilltrue.application.pipeline import run
+from stilltrue.application.backlog import budget
 from stilltrue.readers import LocalReader
 from stilltrue.testing import ScriptedJudge, ScriptedSorter, WordScreen
 from tests.adapters.readers.whole_turn import WholeTurnReader
@@ -88,7 +88,7 @@ def test_the_rules_still_decide(store, options, status):
 
 def test_what_the_budget_does_not_allow_stays_pending(store, monkeypatch):
     store.remember_all((NewMemory(f"The box{n} is full.") for n in range(9)), check=False)
-    monkeypatch.setattr(run, "BUDGET", 3)
+    monkeypatch.setattr(budget, "BUDGET", 3)
     assert store.observe("The box7 is empty.").pending > 0
     assert hear(store, "The box8 is empty.").pending > 0
     assert store.catch_up().pending == 0

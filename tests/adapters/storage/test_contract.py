@@ -165,13 +165,13 @@ def test_a_lease_holds_a_record_until_it_runs_out_or_the_work_is_done(storage):
     first, second = row(1, pending=True), row(2, pending=True)
     with storage.write("a") as writer:
         writer.put_rows([second, first, row(0)])
-        assert [writer.claim(day(10), day(12)) for _ in range(3)] == [first, second, None]
+        assert [writer.claim(day(10), day(12)) for _ in range(3)] == [first.id, second.id, None]
         writer.put_rows([first])
         assert writer.claim(day(11), day(12)) is None
         writer.put_rows([row(2)])
         writer.put_rows([second])
-        assert writer.claim(day(11), day(12)) == second
-        assert writer.claim(day(13), day(14)) == first
+        assert writer.claim(day(11), day(12)) == second.id
+        assert writer.claim(day(13), day(14)) == first.id
 
 
 def test_a_closed_storage_says_so(storage):

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 import pytest
 
 from stilltrue import events
-from stilltrue.application.pipeline.run import LEASE
+from stilltrue.application.backlog.leases import LEASE
 from tests.adapters.storage import jobs
 from tests.adapters.storage.support import day, fresh_database, open_store, processes, texts_of
 

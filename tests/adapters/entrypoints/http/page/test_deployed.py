@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from stilltrue.adapters.entrypoints.http import work
-from stilltrue.application.pipeline import run
+from stilltrue.application.backlog import leases
 from tests.adapters.entrypoints.http.page.browsing import button, flood, program
 from tests.adapters.entrypoints.http.serving import eventually, serving, tell_story
 from tests.adapters.storage.support import fresh_postgres
@@ -106,7 +106,7 @@ def test_an_outage_of_the_judge_is_told_until_it_has_caught_up(
     page, visit, store, judge, monkeypatch
 ):
     monkeypatch.setattr(work, "RETRY_SECONDS", 0.1)
-    monkeypatch.setattr(run, "LEASE", timedelta(0))
+    monkeypatch.setattr(leases, "LEASE", timedelta(0))
     store.remember("The door is red.", at=day(0))
     judge.down = True
     visit("add")

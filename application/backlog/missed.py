@@ -28,7 +28,7 @@ SLACK = 4
 """The places in a ranking that an observation's own successors may have taken since its check."""
 
 
-class Debt(NamedTuple):
+class Missed(NamedTuple):
     """An observation that a memory has yet to be read against: its topics, and which passages."""
 
     observation: ObservationState
@@ -41,11 +41,11 @@ class Debt(NamedTuple):
         return len(self.topics) * len(self.passage_numbers)
 
 
-def debts(context: Context, memory_id: str, later: Query, most: int) -> Iterator[Debt]:
-    """A memory's debts among the `later` observations.
+def missed_by(context: Context, memory_id: str, later: Query, most: int) -> Iterator[Missed]:
+    """Those of the `later` observations that a memory has yet to be read against, oldest first.
 
-    They come oldest first, and each is looked at only when the one before has been dealt with. One
-    with more than `most` pairs may lack some.
+    Each is looked at only when the caller has dealt with the one before, which may have retired the
+    memory. The search for its passages stops after `most` and one, which is over the budget.
     """
     with context.reading() as work:
         (row,) = work.stored.rows(Query(prefix=memory_id))
@@ -54,11 +54,13 @@ def debts(context: Context, memory_id: str, later: Query, most: int) -> Iterator
         if not work.stored.count(later, 1):
             return
         exhaustive = [row.id for row in work.stored.rows(evolve(later, exhaustive=True))]
-    search, near = _Search(context, memory_id), defaultdict[str, list[int]](list)
+    search = _Search(context, memory_id)
+    near: dict[str, list[int]] = defaultdict(list)
     for hit in search.closest_passages(later):
         near[hit.id].append(hit.part)
     with context.reading() as work:
-        work.load(ids := {*near, *exhaustive})
+        ids = {*near, *exhaustive}
+        work.load(ids)
         oldest_first = sorted(ids, key=lambda id: work.observation(id).origin.moment)
     for id in oldest_first:
         with context.reading() as work:
@@ -72,7 +74,7 @@ def debts(context: Context, memory_id: str, later: Query, most: int) -> Iterator
             shortlisting = (number for number in near[id] if search.shortlists(id, number))
             numbers = list(islice(shortlisting, min(most + 1, len(near[id]))))
         if numbers:
-            yield Debt(observation, topics, numbers)
+            yield Missed(observation, topics, numbers)
 
 
 class _Search:
@@ -85,14 +87,14 @@ class _Search:
         self._depth_of = cache(self._shortlist_depth)
 
     def closest_passages(self, later: Query) -> list[Hit]:
-        """Goes further for as long as some of the furthest so far would shortlist the memory."""
+        """The passages near the memory. It looks further while the furthest still shortlist it."""
         probe, depth = stored_probes(self._context, self._memory_id)[0], LOOKBACK
         while True:
             with self._context.reading() as work:
                 hits = above_floor(work.stored.search(probe, later, depth))
-            if len(hits) < depth or not any(
-                self.shortlists(x.id, x.part) for x in hits[-PATIENCE:]
-            ):
+            if len(hits) < depth:
+                return hits
+            if not any(self.shortlists(hit.id, hit.part) for hit in hits[-PATIENCE:]):
                 return hits
             depth *= 4
 
@@ -101,7 +103,8 @@ class _Search:
         observation, depth = self._depth_of(id)
         if depth is None:
             return True
-        if number >= len(probes := self.probes_of(id)):
+        probes = self.probes_of(id)
+        if number >= len(probes):  # An erasure has shortened the text since it was searched.
             return False
         with self._context.reading() as work:
             hits = ranking(work, observation, probes[number], depth)

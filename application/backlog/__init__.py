@@ -1,0 +1,23 @@
+"""The backlog: the records that wait to be checked, and the budgets and leases for checking them.
+
+Everything is stored first and checked afterwards, so a failure or the end of a budget loses nothing
+and only leaves records pending. The rest of the application uses only these names:
+
+- `Checks` checks the records that a command has just stored, within one budget.
+- `work_off` checks whatever is pending, oldest first.
+- `RecallChecks` checks the memories that a recall is about to serve.
+- `flag_unchecked`, `pending_pairs` and `pending_records` say what still waits, and call no model.
+"""
+
+from stilltrue.application.backlog.checks import Checks, work_off
+from stilltrue.application.backlog.pending import flag_unchecked, pending_pairs, pending_records
+from stilltrue.application.backlog.serving import RecallChecks
+
+__all__ = [
+    "Checks",
+    "RecallChecks",
+    "flag_unchecked",
+    "pending_pairs",
+    "pending_records",
+    "work_off",
+]
