@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from attrs import evolve, frozen
 
-from stilltrue.application.ports.storage import Key, Kind, Query, StorageView, Texts
+from stilltrue.application.ports.storage import Key, Kind, Query, Rows, Texts
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import digest
 
@@ -93,7 +93,7 @@ class Where:
         fields |= own | {"source": source}
         return all(x in fields and _plain(fields[x]) in self.choices[x] for x in self.choices)
 
-    def slips(self, stored: StorageView) -> dict[str, str | None]:
+    def slips(self, stored: Rows) -> dict[str, str | None]:
         """The fields that no memory here has, each with the one that it must have meant, if any.
 
         A field that is merely unused matches nothing, since a young namespace has few.

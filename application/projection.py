@@ -8,7 +8,7 @@ import attrs
 
 from stilltrue.application.abridgement import abridged
 from stilltrue.application.metadata import tags
-from stilltrue.application.ports.storage import Key, Kind, Row, Snapshot, StorageView, Texts
+from stilltrue.application.ports.storage import Key, Kind, Log, Row, Snapshot, Texts, TextStore
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import (
     MemoryState,
@@ -98,15 +98,14 @@ def _keys_of_turn(turn: TurnState, event: e.Event) -> list[str]:
 class Replay:
     """A namespace's records, folded from its log."""
 
-    def __init__(self, stored: StorageView) -> None:
+    def __init__(self, log: Log) -> None:
         self.states: dict[str, State] = {}
         self.keys: set[tuple[str, str]] = set()
         """Every record's keys, once `rows` has read their texts."""
         self._keyed: dict[str, list[e.Event]] = defaultdict(list)
         self._changed: dict[str, datetime] = {}
-        self._stored = stored
         position = 0
-        while entries := stored.log(position, PAGE):
+        while entries := log.log(position, PAGE):
             for entry in entries:
                 self.states[entry.id] = evolve(entry.id, self.states.get(entry.id), entry.event)
                 self._changed[entry.id] = entry.recorded_at
@@ -114,12 +113,12 @@ class Replay:
                     self._keyed[entry.id].append(entry.event)
             position = entries[-1].position
 
-    def rows(self) -> list[Row]:
+    def rows(self, stored: TextStore) -> list[Row]:
         """The row of every record, in order of id."""
         ids, states, rows = sorted(self.states), self.states, []
         for start in range(0, len(ids), PAGE):
             page = ids[start : start + PAGE]
-            texts = self._stored.texts_between(page[0], page[-1])
+            texts = stored.texts_between(page[0], page[-1])
             for id in page:
                 state, own = states[id], texts.get(id, {})
                 rows.append(project(state, self._changed[id], own, states))

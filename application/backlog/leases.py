@@ -1,9 +1,11 @@
 """Leases, which keep two workers from checking the same record at once."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
 
 from stilltrue.application.context import Context
+from stilltrue.application.ports.storage import LeaseWriter
 from stilltrue.domain.values import TICK
 
 LEASE = timedelta(seconds=60)
@@ -27,7 +29,7 @@ class Leases:
 
     def claim(self) -> str | None:
         """Lease the earliest pending record that nobody holds."""
-        with self._context.storage.write(self._context.namespace) as writer:
+        with self._transaction() as writer:
             now = self._context.clock()
             id = writer.claim(now, self._end_of_new_lease(now))
         self._claimed = {id} if id else set()
@@ -57,6 +59,9 @@ class Leases:
         self._lease(list(self._held), self._last_end + TICK, _LONG_AGO)
         self._held.clear()
 
+    def _transaction(self) -> AbstractContextManager[LeaseWriter]:
+        return self._context.storage.write(self._context.namespace)
+
     def _end_of_new_lease(self, now: datetime) -> datetime:
         self._last_end = now + LEASE
         if not (self._held or self._claimed):
@@ -66,5 +71,5 @@ class Leases:
     def _lease(self, ids: list[str], ending_before: datetime, until: datetime) -> set[str]:
         if not ids:
             return set()
-        with self._context.storage.write(self._context.namespace) as writer:
+        with self._transaction() as writer:
             return writer.lease(ids, ending_before, until)

@@ -14,7 +14,7 @@ def rebuild(context: Context, *, reindex: bool) -> int:
 def project_again(writer: Writer, screen: str | None = None) -> int:
     """Return the number of records. With a `screen`, every vector is to be made again."""
     replay = Replay(writer)
-    rows = replay.rows()
+    rows = replay.rows(writer)
     writer.reset(rows, replay.keys)
     writer.put_snapshots(replay.snapshots())
     writer.repair_index(screen=screen)

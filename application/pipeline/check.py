@@ -9,7 +9,7 @@ from stilltrue.application.pipeline.read import read, request_for
 from stilltrue.application.pipeline.shortlist import PAGE, Shortlist, count_live, own_place
 from stilltrue.application.ports.language import Passage
 from stilltrue.application.ports.reader import Budget, Finding, Reading, Request
-from stilltrue.application.ports.storage import Entry, Kind, Probe
+from stilltrue.application.ports.storage import Entry, Kind, Log, Probe
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import ModelError
@@ -104,14 +104,14 @@ def weightiest_of_each(findings: Sequence[Finding]) -> list[Finding]:
     return list(kept.values())
 
 
-def log_since(work: UnitOfWork, position: int) -> Iterator[Entry]:
+def log_since(log: Log, position: int) -> Iterator[Entry]:
     """What has been written after this position of the log."""
-    while entries := work.stored.log(position, PAGE):
+    while entries := log.log(position, PAGE):
         yield from entries
         position = entries[-1].position
 
 
 def _queued_since(work: UnitOfWork, position: int, observation_id: str) -> list[str]:
     said = latest(work.observation(observation_id).origin)
-    entries = log_since(work, position)
+    entries = log_since(work.stored, position)
     return [x.id for x in entries if isinstance(x.event, e.Queued) and x.event.since <= said]

@@ -213,7 +213,7 @@ def _store_findings(
             findings[part].append(_within(finding, part.span))
     offered, queued = {each.memory_id for each in shortlist.offered}, list[str]()
     # A memory that came, or came back, during the reading could not know of the statements.
-    written = dict.fromkeys(entry.id for entry in log_since(work, position))
+    written = dict.fromkeys(entry.id for entry in log_since(work.stored, position))
     new = [id for id in written if id not in offered and work.find_memory(id)]
     for part, own in findings.items():
         id = part.observation_id

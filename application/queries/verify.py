@@ -11,7 +11,7 @@ def verify(context: Context) -> list[str]:
     """Every difference. Empty when all is well."""
     with context.storage.read(context.namespace) as stored:
         replay = Replay(stored)
-        rows, held_rows = replay.rows(), {row.id: row for row in stored.rows(Query())}
+        rows, held_rows = replay.rows(stored), {row.id: row for row in stored.rows(Query())}
         problems = [f"{id}: it can't be found by search" for id in stored.unfindable()]
         keys = {(k, id) for sort in Key for k, ids in stored.keyed(sort).items() for id in ids}
         problems += (f"{id}: its keys aren't as the log gives" for _, id in keys ^ replay.keys)

@@ -1,0 +1,40 @@
+"""The log: every event, in the order recorded. It is only ever added to."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import Protocol
+
+from attrs import frozen
+
+from stilltrue.domain.events import Event
+
+
+@frozen
+class Entry:
+    """An event in its place: the `version`th of record `id`, and at `position` in the log."""
+
+    id: str
+    version: int
+    recorded_at: datetime
+    event: Event
+    position: int = 0
+
+
+class Log(Protocol):
+    """Reads events, by record or by position."""
+
+    def position(self) -> int:
+        """The end of the log."""
+
+    def log(self, after: int, limit: int) -> list[Entry]:
+        """The namespace's next entries. One never appears behind a position already read."""
+
+    def streams(self, ids: Collection[str]) -> dict[str, list[Entry]]:
+        """The entries of each of these records that exists, oldest first."""
+
+
+class LogWriter(Protocol):
+    """Adds events."""
+
+    def append(self, entries: Sequence[Entry]) -> None:
+        """Add to the log."""
