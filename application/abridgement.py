@@ -1,7 +1,8 @@
-"""What of a long record can still matter, so that a late event costs what an early one did.
+"""Shortens a long record for its snapshot, so that a late event costs what an early one did.
 
-An abridged record has a checkpoint in place of its past. From that time on, every other rule gives
-for it just what it gives for the whole. Nothing here changes what is believed.
+The events before some recent time are replaced by a checkpoint: how the memory stood then. Only the
+few of them that rules or views still look up are kept. From that time on, every rule gives the same
+for the abridged record as for the whole. Only the unit of work has to know the difference.
 """
 
 from collections.abc import Iterator
@@ -21,7 +22,7 @@ from stilltrue.domain.values import TICK
 LONG = 16
 """A record of no more events than this is left whole."""
 RECENT = 3
-"""So many of its latest times stay open, for evidence that comes a little late."""
+"""The events of so many of its latest times are kept, for evidence that comes a little late."""
 
 _FOR_EVER = datetime.max.replace(tzinfo=UTC)
 
@@ -38,6 +39,7 @@ def abridged(memory: MemoryState) -> MemoryState | None:
         x.claim_id for x in memory.restatements() if x.at < since and claim_is_remembered(x)
     }
     earlier = memory.checkpoint.restated_by if memory.checkpoint else frozenset()
+    # A plan keeps every link, since what becomes of it is passed on to each memory before it.
     links = set(memory.links if due_in(memory.origin.dates) else memory.chief_links(since - TICK))
     return evolve(
         memory,
@@ -50,7 +52,7 @@ def abridged(memory: MemoryState) -> MemoryState | None:
 
 
 def reaches_back(memory: MemoryState, event: e.Event) -> bool:
-    """Whether an event could change what came before the checkpoint, so that it needs the whole."""
+    """Whether a new event could change what came before an abridged record's checkpoint."""
     match event:
         case e.Queued() | e.CaughtUp():
             return False
@@ -72,17 +74,23 @@ def _horizon(memory: MemoryState) -> datetime:
     falls inside a day that something was dated by alone, since that has no order within the day.
     """
     said: list[e.Saying | e.Judged] = [*memory.sayings, *memory.findings]
-    bounds = [nlargest(RECENT, {each.at for each in said})[-1]]
-    bounds += (decision.at + TICK for decision in memory.decisions)
-    bounds += [memory.checkpoint.since] if memory.checkpoint else []
-    since = max(bounds)
+    since = min(nlargest(RECENT, {each.at for each in said}))
+    for decision in memory.decisions:
+        since = max(since, decision.at + TICK)
+    if memory.checkpoint:
+        since = max(since, memory.checkpoint.since)
     for start, end in sorted({(each.at, latest(each)) for each in said if each.whole_day}):
-        since = end + TICK if start < since <= end else since
+        if start < since <= end:
+            since = end + TICK
     return since
 
 
 def _sayings_in_use(memory: MemoryState, then: Standing, since: datetime) -> Iterator[e.Saying]:
-    """The first and the last, the longest lived, one that is a plan, and one for each item."""
+    """The old sayings that are still looked up.
+
+    They are the first, the latest, the one that expires last, one that announces a change, and the
+    latest of each item of a host.
+    """
     past = [said for said in memory.sayings if said.at < since]
     yield from filter(None, [memory.first, then.said])
     yield from nlargest(1, past, key=lambda said: said.expires_at or _FOR_EVER)
@@ -91,13 +99,13 @@ def _sayings_in_use(memory: MemoryState, then: Standing, since: datetime) -> Ite
 
 
 def _effects_in_use(memory: MemoryState, then: Standing) -> Iterator[e.Evidenced]:
-    """Those that are shown with the memory, and those that tie the memory to another."""
+    """The old effects that are still shown with the memory, or that tie it to another memory."""
     yield from (review for review in then.reviews if isinstance(review, e.SentToReview))
     yield from _upheld(memory)
     for effect in memory.effects:
         closes = isinstance(effect, e.Superseded | e.Refuted)
-        last = closes and (then.said is None or effect.moment >= then.said.moment)
-        if last or effect.due or effect.survivor_ids or _contests(effect):
+        still_closes = closes and (then.said is None or effect.moment >= then.said.moment)
+        if still_closes or effect.due or effect.survivor_ids or _contests(effect):
             yield effect
 
 
@@ -106,7 +114,10 @@ def _contests(effect: e.Outcome) -> bool:
 
 
 def _upheld(memory: MemoryState) -> list[e.Judged]:
-    """The findings that a person's retirement may have upheld, which a later affirmation undoes."""
+    """The findings whose new value a person may have accepted, by retiring the memory.
+
+    Later evidence that affirms the memory changes how those are settled, however old they are.
+    """
     if not any(isinstance(decision, e.Retired) for decision in memory.decisions):
         return []
     keys = {x.key for x in memory.effects if x.rule in (Rule.UPHELD, Rule.ONE_OF_SEVERAL)}

@@ -90,9 +90,10 @@ class Context:
         with self.storage.write(self.namespace) as writer:
             work = UnitOfWork(writer, self.clock())
             receipt = self.receipt if self.receipt and not self.receipt.noted else None
-            note = receipt and work.find(receipt.id)
-            if note and isinstance(note.origin, Requested):
-                raise AlreadyDone(note.origin)
+            if receipt:
+                earlier = work.find(receipt.id)
+                if earlier and isinstance(earlier.origin, Requested):
+                    raise AlreadyDone(earlier.origin)
             yield work
             if receipt:
                 work.start(receipt.id, Requested(route=receipt.route, ids=tuple(work.answer)))

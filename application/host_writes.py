@@ -38,7 +38,7 @@ class Writes:
         self.taken_out = 0
 
     def make(self, memories: Mapping[str, Memory], *, write: bool) -> None:
-        """`memories` are those of the host's own items, by key."""
+        """Make all the writes. `memories` are those of the host's own items, by key."""
         context, host, listing = self._context, self._host, self._listing
         staying, going = list[_Held](), list[_Held]()
         if isinstance(host, WritableHost):
@@ -48,7 +48,7 @@ class Writes:
         own = [(x, shown_now(context, memories[x.key])) for x in listing.own if x.key in memories]
         marked = self._mark([*own, *staying], erased=[item for item, x in own if x.erased])
         if isinstance(host, WritableHost):
-            # The item that a copy gives way to may be one that failed to come back.
+            # If a mark failed, the item that is to stand in for a copy may still be hidden.
             due = [item for item, memory in going if marked or memory.erased]
             self._each(due, lambda item: self._take_out(host, item))
         if self._failure:
@@ -66,7 +66,11 @@ class Writes:
         self.taken_out += 1
 
     def _mark(self, held: Sequence[_Held], erased: Sequence[Item]) -> bool:
-        """A mark may move an erased item's date, which mustn't be taken for an edit."""
+        """Mark each item that is shown wrongly. Return whether all were marked.
+
+        A mark may move an item's date, and for an erased item a new date would look like an edit.
+        So the dates of those are noted before and after.
+        """
         context, name = self._context, self._listing.host
         due = sorted((x for x in held if _disagree(*x)), key=lambda x: not _misplaced(*x))
         keys = {item.key for item, _ in due}
@@ -75,27 +79,29 @@ class Writes:
             follow.withhold(context, name, unsighted, marking=True)
         done = self._each(due, lambda each: self._host.mark(*each))
         if unsighted and done:
-            self._each([unsighted], self._sight)
+            self._each([unsighted], self._note_dates)
         return done
 
-    def _sight(self, before: Sequence[Item]) -> None:
+    def _note_dates(self, before: Sequence[Item]) -> None:
         now = {(item.key, item.text): item for item in read(self._host)}
         after = [now.get((item.key, item.text), item) for item in before]
         follow.withhold(self._context, self._listing.host, after, marking=False)
 
     def _each(self, things: Iterable[_T], write: Callable[[_T], None]) -> bool:
         """Return whether every one was written."""
-        in_a_row, whole = 0, True
+        in_a_row, all_written = 0, True
         for thing in things:
             try:
                 with _speaking_to(self._host):
                     write(thing)
                 in_a_row = 0
             except HostError as error:
-                self._failure, in_a_row, whole = self._failure or error, in_a_row + 1, False
+                self._failure = self._failure or error
+                in_a_row += 1
+                all_written = False
                 if in_a_row == FAILURES:
                     break
-        return whole
+        return all_written
 
 
 @contextmanager

@@ -103,12 +103,14 @@ def _text(limit: int = MAX_LABEL) -> _Validator:
 
 
 def _document(_: object, __: "Attribute[Any]", value: Any) -> None:
-    if value is not None:
-        (_read_once if isinstance(value, str) else checked_text)("document", value, MAX_DOCUMENT)
+    if isinstance(value, str):
+        _checked_once("document", value, MAX_DOCUMENT)
+    elif value is not None:
+        checked_text("document", value, MAX_DOCUMENT)
 
 
-_read_once = lru_cache(maxsize=4)(checked_text)
-"""The rows of an import share their documents."""
+_checked_once = lru_cache(maxsize=4)(checked_text)
+"""Many rows of an import may share one long document, which need not be checked for each."""
 
 
 def _stripped(value: Any) -> Any:
@@ -123,7 +125,7 @@ def _flag(_: object, attribute: "Attribute[Any]", value: object) -> None:
 def _authority(value: float) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= 1e15:
         raise InvalidInput(f"The authority must be a number, not {value!r:.40}.")
-    return float(value) + 0.0
+    return float(value) + 0.0  # Adding zero turns -0.0 into 0.0.
 
 
 def _stance(value: str | None) -> Stance:

@@ -154,8 +154,10 @@ def _text(content: object) -> str:
 def _time(value: Any) -> date | None:
     """A time written with no offset is in UTC, as in any file."""
     try:
-        if isinstance(value, str) and re.fullmatch(r"\d{9,13}(?:\.\d+)?", value := value.strip()):
-            value = float(value)
+        if isinstance(value, str):
+            value = value.strip()
+            if re.fullmatch(r"\d{9,13}(?:\.\d+)?", value):  # Unix seconds or milliseconds.
+                value = float(value)
         if isinstance(value, str) and len(value) <= len("2026-03-31"):
             value = date.fromisoformat(value)
         elif isinstance(value, str):

@@ -50,9 +50,12 @@ def decoded(text: str | None) -> Metadata:
 
 def tags(texts: Texts) -> set[str]:
     """The keys that a filter finds a memory by, with one for the source of each saying."""
-    own = ((slot.partition(":")[0], text) for slot, text in texts.items())
-    fields = [*decoded(texts.get("metadata")).items(), *(x for x in own if x[0] in BUILT_IN)]
-    return {_tag(*field) for field in fields}
+    found = {_tag(name, value) for name, value in decoded(texts.get("metadata")).items()}
+    for slot, text in texts.items():
+        name = slot.partition(":")[0]  # The source of a later saying is in the slot `source:N`.
+        if name in BUILT_IN:
+            found.add(_tag(name, text))
+    return found
 
 
 def same_fields(one: Metadata, other: Metadata) -> bool:
@@ -121,7 +124,8 @@ def check_spelling(slips: Sequence[Mapping[str, str | None]]) -> None:
             raise InvalidInput(
                 f"A filter takes kind, source, speaker or a field of metadata, not {name!r}."
             )
-        for meant in filter(None, (each[name] for each in slips)):
+        meant = next(filter(None, (each[name] for each in slips)), None)
+        if meant:
             raise InvalidInput(f"No memory has the field {name!r}. Did you mean {meant!r}?")
 
 
@@ -157,6 +161,7 @@ def _checked(name: str, value: object) -> Value:
 
 
 def _plain(value: Value) -> str:
+    """One spelling for the values that a filter takes to be equal, such as 3, 3.0 and "3"."""
     if isinstance(value, str):
         text = re.sub(r"^(-?\d+)\.0+$", r"\1", normalize("NFC", value.strip()))
         return text.lower() if text.lower() in ("true", "false") else text  # A spreadsheet's TRUE.

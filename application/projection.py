@@ -149,6 +149,7 @@ def _as_it_stands(row: Row, memory: MemoryState, states: Mapping[str, State]) ->
     own, known = standing(memory), (states[id] for id in memory.rivals())
     others = {rival.id: standing(rival) for rival in known if isinstance(rival, MemoryState)}
     disputed = bool(others and rivals(memory, own, others))
+    # An item that its host has stopped listing may come back, so its absence gives it no end.
     judged = standing(attrs.evolve(memory, absences=())) if memory.absences else own
     last = judged.in_the_end()
     parts = last.closed_by.survivor_ids if last.closed_by else ()

@@ -310,7 +310,7 @@ class Store:
         has one is served as `unchecked`. Without the `floor`, the closest are served however far.
         """
         return recall(
-            [self._context] if namespaces is None else self._among(namespaces),
+            [self._context] if namespaces is None else self._to_recall_from(namespaces),
             checked_text("query", query, MAX_OBSERVATION),
             limit=checked_count("limit", limit),
             as_of=checked_time(as_of),
@@ -320,15 +320,15 @@ class Store:
             where=Where.of(where),
         )
 
-    def _among(self, namespaces: Iterable[str]) -> list[Context]:
-        found = self._each(namespaces)
+    def _to_recall_from(self, namespaces: Iterable[str]) -> list[Context]:
+        found = self._contexts(namespaces)
         if not 0 < len(found) <= MAX_NAMESPACES:
             raise InvalidInput(
                 f"A recall takes 1 to {MAX_NAMESPACES} namespaces, not {len(found)}."
             )
         return found
 
-    def _each(self, namespaces: Iterable[str] | None) -> list[Context]:
+    def _contexts(self, namespaces: Iterable[str] | None) -> list[Context]:
         if namespaces is None:
             return [self._context]
         names = [namespaces] if isinstance(namespaces, str) else namespaces
@@ -399,7 +399,7 @@ class Store:
         namespaces: Iterable[str] | None = None,
     ) -> list[Memory]:
         """The memories in review or in a dispute. This is for people: it shows untrusted text."""
-        return review(self._each(namespaces), after, _limit(limit))
+        return review(self._contexts(namespaces), after, _limit(limit))
 
     def rejections(self, *, limit: int | None = None, after: str | None = None) -> list[Refusal]:
         """The statements that admission turned away."""
@@ -503,7 +503,7 @@ class Store:
     ) -> list[Memory]:
         """End the reviews that a source's untrusted evidence caused, or else its `trusted`."""
         source = checked_name("source", source)
-        return decide.dismiss(self._each(namespaces), source, bool(trusted), by, why)
+        return decide.dismiss(self._contexts(namespaces), source, bool(trusted), by, why)
 
     def replace_document(self, name: str, text: str) -> list[Memory]:
         """Expire, and return, the memories whose sentence a named document no longer holds."""

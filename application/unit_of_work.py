@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from stilltrue.application import abridgement
 from stilltrue.application.metadata import tags
-from stilltrue.application.ports.storage import Entry, Query, StorageView, Texts, Writer
+from stilltrue.application.ports.storage import Entry, Query, Snapshot, StorageView, Texts, Writer
 from stilltrue.application.projection import keys_of, project, snapshot
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState, State, TurnState, evolve
@@ -43,6 +43,7 @@ class UnitOfWork:
         self.now = now
         self.known_at = known_at
         self.reworded: set[str] = set()
+        """The records that are to be embedded again."""
         self.answer: Sequence[str] = ()
         """The memories that the command returns, should its request be sent again."""
         self._states: dict[str, State] = {}
@@ -208,7 +209,7 @@ class UnitOfWork:
         if not (self._new or self._new_texts):
             return
         touched = self.touched()
-        self._rivals(touched)
+        self._rivals(touched)  # This loads them: a memory's row depends on how its rivals stand.
         writer.append(self._new)
         writer.put_texts(self._new_texts)
         writer.drop_texts([entry.id for entry in self._new if isinstance(entry.event, e.Erased)])
@@ -218,13 +219,22 @@ class UnitOfWork:
                 for id in touched
             ]
         )
-        grown = (self._states[id] for id in {entry.id for entry in self._new})
-        long = (x for x in grown if isinstance(x, MemoryState) and x.version > abridgement.LONG)
-        writer.put_snapshots({x.id: snapshot(x, self.now) for x in long})
-        each = (keys_of(self._states[x.id], self._texts[x.id], [x.event]) for x in self._new)
-        writer.put_keys({key for keys in each for key in keys} | self._added_keys)
+        writer.put_snapshots(self._new_snapshots())
+        keys = set(self._added_keys)
+        for entry in self._new:
+            keys.update(keys_of(self._states[entry.id], self._texts[entry.id], [entry.event]))
+        writer.put_keys(keys)
         writer.drop_keys(self._dropped_keys)
         writer.unindex(self.reworded)
+
+    def _new_snapshots(self) -> dict[str, Snapshot | None]:
+        """One for each long record that has grown. `None` drops one that can't be abridged now."""
+        grown = [self._states[id] for id in {entry.id for entry in self._new}]
+        return {
+            state.id: snapshot(state, self.now)
+            for state in grown
+            if isinstance(state, MemoryState) and state.version > abridgement.LONG
+        }
 
     def _load_snapshots(self, ids: set[str]) -> set[str]:
         """Load those of these records that have a snapshot which holds now, and return them."""

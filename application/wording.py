@@ -16,7 +16,12 @@ def in_context(text: str, context: str | None, organisation: str | None = None) 
         return text
 
     def named(we: re.Match[str]) -> str:
-        return organisation + ("'s" if we[1] else _VERBS[we[3][1:]] if we[3] else "")
+        possessive, _, contraction = we.groups()
+        if possessive:
+            return f"{organisation}'s"
+        if contraction:
+            return organisation + _VERBS[contraction[1:]]
+        return organisation
 
     return _WE.sub(named, text)
 

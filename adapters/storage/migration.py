@@ -9,9 +9,9 @@ from attrs import frozen
 from stilltrue.adapters.storage.codec import FORMAT
 from stilltrue.adapters.storage.format_1 import Converted
 from stilltrue.adapters.storage.search import SearchTables
-from stilltrue.application.commands.erase import redact
 from stilltrue.application.commands.follow import claim
 from stilltrue.application.commands.rebuild import project_again
+from stilltrue.application.pipeline.destroy import redact
 from stilltrue.application.pipeline.refold import refold
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e

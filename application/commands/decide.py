@@ -22,6 +22,7 @@ from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import Changed, InvalidInput
 from stilltrue.domain.rules import decisions
 from stilltrue.domain.rules.decisions import Decided, Verb
+from stilltrue.domain.rules.validity import Standing
 
 Version = int | Mapping[str, int] | None
 """The version of a memory that a person saw, or that of each memory that they saw, by its id."""
@@ -44,44 +45,49 @@ def decide(
     with context.writing() as work:
         memory = work.history(work.resolve(id))
         _refuse_if_changed(work, memory, version)
-        now, find = standing_at(work, memory, None), work.find_history
+        now = standing_at(work, memory, None)
         verb = decisions.allowed(verb, memory, now)
-        rivals = [work.history(rival.id) for rival in view(work, memory).rivals]
-        against = decisions.enders(memory, find) if verb is e.Restored else []
-        if verb is e.Kept:
-            against = [x for x in decisions.contradictors(memory, now, find) if x not in rivals]
-            rivals, against = (rivals + against, []) if both else (rivals, against)
-        moment = decisions.moment_of(work.now, [memory, *rivals, *against])
-        decided: Decided = [(memory.id, verb(moment=moment))]
+        rivals, opponents = _other_side(work, memory, verb, now, both)
+        moment = decisions.moment_of(work.now, [memory, *rivals, *opponents])
+        decided: Decided
         if verb is e.Kept:
             decided = decisions.keep(memory, rivals, moment, both=both)
-        if verb is e.Forgotten:
+        elif verb is e.Forgotten:
             decided = decisions.forget(memory, moment)
-        if _newer_memories(work, decisions.unheard_since(verb, memory, now), [memory, *against]):
-            decided[0] = memory.id, evolve(decided[0][1], observation_id=(seen := context.new_id()))
-            texts = {x: work.text(memory.id, x) for x in _AS_EVIDENCE}
-            work.start(seen, decisions.as_evidence(memory, moment), **texts)
+        else:
+            decided = [(memory.id, verb(moment=moment))]
+
+        # Memories that came while this one was retired may contradict it, and were never read
+        # against it. Its words are stored as new evidence, so that they will be.
+        if _newer_memories(work, decisions.unheard_since(verb, memory, now), [memory, *opponents]):
+            evidence_id = context.new_id()
+            _, own_event = decided[0]
+            decided[0] = memory.id, evolve(own_event, observation_id=evidence_id)
+            texts = {slot: work.text(memory.id, slot) for slot in _AS_EVIDENCE}
+            work.start(evidence_id, decisions.as_evidence(memory, moment), **texts)
+
         _record(work, decided, signed)
-        _record(work, decisions.challenge(memory.id, against, find, moment), signed)
+        _record(work, decisions.challenge(memory.id, opponents, work.find_history, moment), signed)
         return _answer(work, memory.id)
 
 
 def undo(context: Context, id: str, by: str, why: str | None, version: Version) -> Memory:
-    """Take back a memory's latest decision. What that brings back has evidence to catch up on."""
+    """Take back a memory's latest decision, and queue the memory for what it missed meanwhile."""
     signed = _signed(by, why)
     with context.writing() as work:
         memory = work.history(work.resolve(id))
-        _refuse_if_changed(work, memory, version, undoing=next(reversed(memory.decisions), None))
+        last = memory.decisions[-1] if memory.decisions else None
+        _refuse_if_changed(work, memory, version, undoing=last)
         undone = decisions.undo(memory, work.now)
-        judged = []
+        affected = []
         for each, event in undone:
-            taken_back = (
-                x for x in work.memory(each).decisions if x.moment == memory.decisions[-1].moment
-            )
-            for seen in filter(None, [x.observation_id for x in taken_back]):
-                judged += [id for id, _ in disregard(work, work.observation(seen), signed["by"])]
+            # A decision may have stored the memory's words as evidence, which goes with it.
+            for decision in work.memory(each).decisions:
+                if last and decision.moment == last.moment and decision.observation_id:
+                    evidence = work.observation(decision.observation_id)
+                    affected += [x.memory_id for x in disregard(work, evidence, signed["by"])]
             work.record(each, event, **signed)
-        refold(work, judged, {each: work.memory(each).at for each, _ in undone})
+        refold(work, affected, {each: work.memory(each).at for each, _ in undone})
         return _answer(work, memory.id)
 
 
@@ -96,28 +102,44 @@ def dismiss(
         return tuple(x.observation_id for x in causes if (x.source, x.trusted) == (source, trusted))
 
     for context in contexts:
-        if not (ids := [x.id for x in review([context], None, None) if caused(x)]):
+        ids = [memory.id for memory in review([context], None, None) if caused(memory)]
+        if not ids:
             continue
         with context.writing() as work:
             work.load(ids)
-            decided: Decided = [
-                (x.id, e.Dismissed(moment=decisions.moment_of(work.now, [x]), evidence_ids=causes))
-                for x in map(work.memory, ids)
-                if (causes := caused(view(work, x, reveal=True)))
-            ]
+            decided: Decided = []
+            for memory in map(work.memory, ids):
+                if causes := caused(view(work, memory, reveal=True)):
+                    moment = decisions.moment_of(work.now, [memory])
+                    decided.append((memory.id, e.Dismissed(moment=moment, evidence_ids=causes)))
             _record(work, decided, signed)
-            dismissed += flag_unchecked(
-                work, [view(work, work.memory(x)) for x, _ in decided], None
-            )
+            changed = [view(work, work.memory(id)) for id, _ in decided]
+            dismissed += flag_unchecked(work, changed, None)
     return dismissed
+
+
+def _other_side(
+    work: UnitOfWork, memory: MemoryState, verb: Verb, now: Standing, both: bool
+) -> tuple[list[MemoryState], list[MemoryState]]:
+    """The rivals whose dispute a decision may end, and the memories that it may start one with."""
+    rivals = [work.history(rival.id) for rival in view(work, memory).rivals]
+    if verb is e.Restored:
+        return rivals, decisions.enders(memory, work.find_history)
+    if verb is not e.Kept:
+        return rivals, []
+    contradictors = decisions.contradictors(memory, now, work.find_history)
+    others = [other for other in contradictors if other not in rivals]
+    return (rivals + others, []) if both else (rivals, others)
 
 
 def _refuse_if_changed(
     work: UnitOfWork, own: MemoryState, version: Version, undoing: e.Choice | None = None
 ) -> None:
+    """Raise if anything that matters has happened since the person who decides last looked."""
     if version is None:
         return
-    for id, seen in version.items() if isinstance(version, Mapping) else [(own.id, version)]:
+    versions = version if isinstance(version, Mapping) else {own.id: version}
+    for id, seen in versions.items():
         memory = work.memory(work.resolve(id))
         if checked_count("version", seen) > memory.version:
             raise InvalidInput(f"The memory {memory.id[:8]} is only at version {memory.version}.")

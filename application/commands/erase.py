@@ -1,25 +1,23 @@
 """Erasure: destroys what records said and whom they named. Their events stay."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 
 from stilltrue.application.context import Context
+from stilltrue.application.pipeline.destroy import destroy, due_for_erasure, erase_alone
 from stilltrue.application.ports.storage import Key, Kind, Query
 from stilltrue.application.queries.mentions import holding, leaning_on
 from stilltrue.application.queries.namespaces import with_mirrors_of
 from stilltrue.application.results import Erasure
-from stilltrue.application.unit_of_work import UnitOfWork, slot_of
+from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import MemoryState, NoteState, ObservationState, TurnState
+from stilltrue.domain.aggregates import NoteState, ObservationState, TurnState
 from stilltrue.domain.errors import NotFound
-from stilltrue.domain.hosting import erased_from, in_host
-from stilltrue.domain.rules.validity import absent_since
-from stilltrue.domain.values import Span, blanked
 
 BATCH = 5_000
 COPY_OF = "memory#"
-"""Before a memory's id, the source of its copy as evidence in a mirror."""
+"""A mirror's copy of a memory has this, and then the memory's id, as its source."""
 OVERDUE = timedelta(hours=12)
 """Clearing the files is slow, so turns wait until the oldest is this far past its time."""
 
@@ -30,7 +28,8 @@ def erase(context: Context, ids: Sequence[str]) -> Erasure:
     chosen = [_located(family, id) for id in ids]
     said, erased = list[str](), list[str]()
     for each in family:
-        if own := [id for home, id in chosen if home is each] + _copies_in(each, erased):
+        own = [id for home, id in chosen if home is each] + _copies_in(each, erased)
+        if own:
             with each.reading() as work:
                 own = [wording for id in own for wording in _wordings(work, id)]
                 said += (work.text(id, slot) for id in own for slot in ("text", "excerpt"))
@@ -62,7 +61,7 @@ def erase_namespace(context: Context) -> Erasure:
             ids = [row.id for row in work.stored.rows(Query()) if row.kind is not Kind.NOTE]
             work.load(ids)
             for id in ids:
-                _erase(work, id, gone=False)
+                erase_alone(work, id, gone=False)
             erased += ids
     context.storage.scrub()
     return Erasure(erased=tuple(erased))
@@ -71,7 +70,7 @@ def erase_namespace(context: Context) -> Erasure:
 def erase_due(context: Context) -> None:
     """Erase what a host has not listed for long enough, and the old turns that changed nothing.
 
-    A memory that a person decided on waits for a sync to find that it is still missing.
+    A memory that a person decided on is left for a sync, which looks in the host once more.
     """
     with context.reading() as work:
         absent = work.stored.rows(Query(kind=Kind.MEMORY, due_by=work.now))
@@ -80,11 +79,11 @@ def erase_due(context: Context) -> None:
     if context.storage.read_only or not (unlisted or turns):
         return
     with context.writing() as work:
-        due = [id for id in unlisted if (at := erased_from(work.memory(id))) and at <= work.now]
+        due = due_for_erasure(work, map(work.memory, unlisted))
         work.load(turns)
         for turn in map(work.turn, turns):
-            spans = list(map(work.observation, turn.observation_ids))
-            if turn.erased or any(seen.pending for seen in spans):
+            spans = [work.observation(id) for id in turn.observation_ids]
+            if turn.erased or any(statement.pending for statement in spans):
                 continue
             if _changed_nothing(work, spans):
                 due.append(turn.id)
@@ -95,71 +94,14 @@ def erase_due(context: Context) -> None:
         context.storage.scrub()
 
 
-def destroy(
-    work: UnitOfWork, ids: Iterable[str], *, gone: bool = False, lapsed: bool = False
-) -> list[str]:
-    """Record the erasure of these and their copies. The caller then has the storage scrubbed.
-
-    If they only `lapsed`, a true part that a host holds in their place stays.
-    """
-    ids = dict.fromkeys(ids)
-    shared = _sayings_shared(work, ids)
-    _credit_elsewhere(work, shared)
-    copies = dict.fromkeys(copy for id in ids for copy in _copies(work, id, lapsed, shared.keys()))
-    for memory in [x for x in map(work.find_history, copies) if x and not x.erased]:
-        work.reworded.update(_followers(work, memory))
-        origin = memory.origin
-        if origin.part_of:  # The whole is retired, and holds these words. Its other parts stay.
-            copies |= dict.fromkeys(_sayings(work, origin.part_of))
-        elif origin.derived and origin.observation_id not in copies:
-            copies |= dict.fromkeys(redact(work, memory))
-    for seen in [x for x in map(work.find, copies) if isinstance(x, ObservationState)]:
-        if seen.origin.turn_id and seen.origin.turn_id not in copies:
-            turn = work.turn(seen.origin.turn_id)
-            span = next(part.span for part in turn.parts if part.observation_id == seen.id)
-            _blank_in_excerpts(work, turn, work.text(turn.id)[slice(*span)])
-            copies |= dict.fromkeys(_blank(work, turn, span))
-    for id in copies:
-        # A turn that goes with its memory has not merely expired, and must not be heard again.
-        with_its_memory = isinstance(work.find(id), TurnState) and id not in ids
-        _erase(work, id, gone=gone and not with_its_memory)
-    return list(copies)
-
-
-def _sayings_shared(work: UnitOfWork, ids: Iterable[str]) -> dict[str, int]:
-    """The spans of these turns that only repeat a memory which was also said elsewhere.
-
-    Each comes with the number of such another saying.
-    """
-    turns = (x for x in map(work.find, ids) if isinstance(x, TurnState))
-    spans, found = {id for turn in turns for id in turn.observation_ids}, {}
-    for id in spans:
-        memory = work.find_history(work.observation(id).origin.memory_id or "")
-        for said in memory.sayings if memory and not memory.erased else ():
-            seen = said.observation_id
-            if not seen or not (seen in spans or work.observation(seen).erased):
-                found[id] = said.number
-    return found
-
-
-def _credit_elsewhere(work: UnitOfWork, shared: Mapping[str, int]) -> None:
-    """The name of a span's source is erased too, so its saying takes that of the other saying."""
-    for id, other in shared.items():
-        memory_id = work.observation(id).origin.memory_id or ""
-        source = work.text(memory_id, "source", other)
-        for entry in list(work.entries(memory_id)):
-            if isinstance(entry.event, e.Saying) and entry.event.observation_id == id:
-                work.record(memory_id, e.ContextErased())
-                work.retag(memory_id, {slot_of("source", entry.version): source})
-
-
 def _wordings(work: UnitOfWork, id: str) -> list[str]:
     """A record and, if it is a turn that was edited by its id, its other wordings."""
     turn = work.find(id)
     if not (isinstance(turn, TurnState) and turn.origin.message_id):
         return [id]
     key = Key.MESSAGE.of(turn.origin.message_id)
-    work.load(ids := work.stored.keyed([key])[key])
+    ids = work.stored.keyed([key])[key]
+    work.load(ids)
     place = turn.conversation, turn.order
     return [id, *(x.id for x in map(work.turn, ids) if (x.conversation, x.order) == place)]
 
@@ -168,12 +110,14 @@ def _located(family: Sequence[Context], id: str) -> tuple[Context, str]:
     """The namespace that has a record, and its whole id."""
     for context in family:
         with suppress(NotFound), context.reading() as work:
-            if not isinstance(work.find(whole := work.resolve(id)), NoteState):
-                return context, whole
+            whole_id = work.resolve(id)
+            if not isinstance(work.find(whole_id), NoteState):
+                return context, whole_id
     raise NotFound(f"No record in this namespace has the id {id!r:.60}.")
 
 
 def _copies_in(mirror: Context, ids: Sequence[str]) -> list[str]:
+    """The observations that a mirror holds as copies of these memories."""
     sources = {COPY_OF + id for id in ids}
     with mirror.reading() as work:
         rows = work.stored.rows(Query(kind=Kind.OBSERVATION)) if sources else []
@@ -191,103 +135,10 @@ def _changed_nothing(work: UnitOfWork, statements: Iterable[ObservationState]) -
 
 
 def _old_turns(work: UnitOfWork, keep: timedelta | None) -> list[str]:
-    if keep is None or not work.stored.count(
-        Query(kind=Kind.TURN, due_by=work.now - keep - OVERDUE), 1
-    ):
+    if keep is None:
         return []
-    return [
-        row.id for row in work.stored.rows(Query(kind=Kind.TURN, due_by=work.now - keep), BATCH)
-    ]
-
-
-def _erase(work: UnitOfWork, id: str, *, gone: bool) -> None:
-    state = work.find(id)
-    # An expired turn may be heard again, so a request to erase it is recorded all the same.
-    expired = isinstance(state, TurnState) and state.expired
-    if state is None or (state.erased and (gone or not expired)):
-        return
-    hosted = isinstance(state, MemoryState) and (
-        state.origin.slot or any(x.item for x in state.sayings)
-    )
-    if isinstance(state, MemoryState) and hosted and not absent_since(state):
-        gone = False  # It only held the words of what has gone, and its host still lists it.
-    length = len(work.text(id).strip()) if hosted and not gone else None
-    work.record(id, e.Erased(gone=gone, length=length))
-
-
-def _copies(
-    work: UnitOfWork, id: str, lapsed: bool = False, shared: Set[str] = frozenset()
-) -> list[str]:
-    """The record, and those that hold its text only because it does.
-
-    The memories that the `shared` spans of a turn repeat are not among them.
-    """
-    match work.find(id):
-        case TurnState() as turn:
-            own = (part for part in turn.observation_ids if part not in shared)
-            return [id, *turn.observation_ids, *(x for part in own for x in _copies(work, part))]
-        case ObservationState(origin=e.Observed(memory_id=str(memory_id))):
-            return _copies(work, memory_id)
-        case ObservationState() as seen:
-            claims = (work.find_memory(judged.claim_id) for judged in _findings(work, seen))
-            cut = [x.id for x in claims if x and x.origin.observation_id == id]
-            return [id, *(copy for each in cut for copy in _copies(work, each))]
-        case MemoryState():
-            events = (entry.event for entry in work.entries(id))
-            parts = (
-                x for event in events if isinstance(event, e.Effect) for x in event.survivor_ids
-            )
-            going = (x for x in parts if not (lapsed and in_host(work.memory(x))))
-            return [*_sayings(work, id), *(y for x in going for y in _copies(work, x, lapsed))]
-    return [id]
-
-
-def _sayings(work: UnitOfWork, id: str) -> list[str]:
-    """A memory, and each observation that is its own words as evidence."""
-    events = (entry.event for entry in work.entries(id))
-    seen = (x.observation_id for x in events if isinstance(x, e.Saying | e.Decision))
-    return [id, *(x for x in seen if x and work.observation(x).origin.memory_id == id)]
-
-
-def redact(work: UnitOfWork, successor: MemoryState) -> list[str]:
-    """Blank a successor's words in its observation. Return that, if nothing else is left of it."""
-    observation = work.observation(successor.origin.observation_id or "")
-    spans = (x.span for x in _findings(work, observation) if x.claim_id == successor.id)
-    return _blank(work, observation, next(spans))
-
-
-def _blank(work: UnitOfWork, record: ObservationState | TurnState, span: Span) -> list[str]:
-    rest = blanked(work.text(record.id), [span])
-    if record.erased or not any(map(str.isalnum, rest)):
-        return [record.id]
-    work.record(record.id, e.Redacted(span=span))
-    work.rewrite(
-        record.id, {"text": rest} | ({"question": ""} if work.text(record.id, "question") else {})
-    )
-    return []
-
-
-def _blank_in_excerpts(work: UnitOfWork, turn: TurnState, words: str) -> None:
-    """The excerpt of a hedged memory holds the sentences beside it in its turn."""
-    memories = (work.observation(id).origin.memory_id for id in turn.observation_ids)
-    for id in filter(None, memories):
-        if words.strip() and words in (excerpt := work.text(id, "excerpt")):
-            work.record(id, e.ContextErased())
-            work.rewrite(id, {"excerpt": excerpt.replace(words, "").strip()})
-
-
-def _findings(work: UnitOfWork, observation: ObservationState) -> list[e.Judged]:
-    """Every finding from it that was ever recorded, since a retraction destroys no text."""
-    events = (entry.event for id in observation.bore_on() for entry in work.entries(id))
-    return [x for x in events if isinstance(x, e.Judged) and x.observation_id == observation.id]
-
-
-def _followers(work: UnitOfWork, root: MemoryState) -> set[str]:
-    """The successors whose vectors and words were made with this memory's text."""
-    found: set[str] = set()
-    todo = [root]
-    while todo:
-        claims = {effect.claim_id for effect in todo.pop().effects if effect.claim_id} - found
-        found |= claims
-        todo += map(work.history, claims)
-    return found
+    overdue = Query(kind=Kind.TURN, due_by=work.now - keep - OVERDUE)
+    if not work.stored.count(overdue, 1):
+        return []
+    due = Query(kind=Kind.TURN, due_by=work.now - keep)
+    return [row.id for row in work.stored.rows(due, BATCH)]

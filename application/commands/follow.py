@@ -12,9 +12,9 @@ from attrs import evolve, frozen
 
 from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.commands import remember
-from stilltrue.application.commands.erase import destroy
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import MAX_LABEL, NewMemory, checked_name
+from stilltrue.application.pipeline.destroy import destroy, due_for_erasure
 from stilltrue.application.pipeline.record import store_memories
 from stilltrue.application.ports.host import Item
 from stilltrue.application.ports.storage import Key
@@ -25,7 +25,7 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.hosting import Listed, Sight, edited_at, erased_from, listed
+from stilltrue.domain.hosting import Listed, Sight, edited_at, listed
 from stilltrue.domain.rules.validity import absent_since
 from stilltrue.domain.sayings import unless_future
 from stilltrue.domain.values import digest
@@ -102,7 +102,7 @@ def follow(
             news.append(evolve(item, at=at))
         intake = _take_in(context, work, host, news, removed, check)
         away = (work.memory(id) for id in {each.memory.id for each in last.values()})
-        due = [x.id for x in away if (at := erased_from(x)) and at <= work.now]
+        due = due_for_erasure(work, away)
         destroy(work, due, gone=True, lapsed=True)
     if due:
         context.storage.scrub()

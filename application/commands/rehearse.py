@@ -34,7 +34,7 @@ class Rehearsal:
             self.examination = Examination(context, work, id, budget, search)
 
     def check(self) -> Check:
-        """Have it read."""
+        """Have the reader read it."""
         return self.examination.check(read(self._context, self.examination.request))
 
     def store(self, work: UnitOfWork, check: Check) -> list[str]:
@@ -65,7 +65,8 @@ def observe_as_expected(
         if work.find(id):
             store_observation(context, work, new)  # A retry, unless its key was for another text.
         else:
-            if work.stored.position() != rehearsal.position:  # A memory may have come meanwhile.
+            if work.stored.position() != rehearsal.position:
+                # A memory may have come during the reading, so the observation stays pending.
                 check = check._replace(note=evolve(check.note, complete=False, screened_out=0))
             queued = rehearsal.store(work, check)
             _refuse_others(report(work, id).changes, expected)
@@ -75,10 +76,11 @@ def observe_as_expected(
 
 
 def _refuse_others(found: Mapping[str, Action], wanted: Mapping[str, Action]) -> None:
-    if found != wanted:
-        both = (
-            (id, found.get(id, Action.NONE), wanted.get(id, Action.NONE))
-            for id in {**found, **wanted}
-        )
-        changes = [f"{id[:8]} {now}, not {then}" for id, now, then in both if now != then]
-        raise Changed("The observation would now do something else", changes)
+    if found == wanted:
+        return
+    changes = []
+    for id in {**found, **wanted}:
+        now, then = found.get(id, Action.NONE), wanted.get(id, Action.NONE)
+        if now != then:
+            changes.append(f"{id[:8]} {now}, not {then}")
+    raise Changed("The observation would now do something else", changes)

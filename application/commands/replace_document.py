@@ -14,7 +14,7 @@ from stilltrue.domain.rules.withdrawal import unsourced
 def replace_document(context: Context, name: str, text: str) -> list[Memory]:
     """Expire the memories whose sentence the document no longer holds, or now qualifies."""
     name = checked_name("document name", name)
-    if not isinstance(text, str) or text.strip():
+    if not isinstance(text, str) or text.strip():  # An empty document is allowed: it backs nothing.
         checked_text("document", text, MAX_DOCUMENT)
     document = context.language.document(text)
     with context.reading() as work:

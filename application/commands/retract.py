@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from stilltrue.application.backlog import Checks, pending_pairs
 from stilltrue.application.context import Context
@@ -15,13 +16,20 @@ from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.rules.withdrawal import orphaned, unsay
 
 
+class Voided(NamedTuple):
+    """A finding that no longer counts: its memory, and those that may have been cut for it."""
+
+    memory_id: str
+    claim_ids: list[str]
+
+
 def retract(context: Context, id: str, *, by: str, defer: bool) -> Retraction:
     """Take back an observation, a turn of a chat, or every saying of a memory."""
     with context.reading() as work:
         id = work.resolve(id)
         memory = work.find_history(id)
         if memory is None and not isinstance(work.find(id), TurnState):
-            work.observation(id)
+            work.observation(id)  # This raises if the record can't be retracted.
     if memory is None:
         return _retract(context, [id], {}, by, defer)
     if memory.origin.derived:
@@ -74,46 +82,53 @@ def take_back(
     A saying and the same saying as evidence go together, whichever was named.
     """
     work.load([*seen, *said])
-    evidence = dict.fromkeys(id for each in seen for id in _spans(work, each, by))
-    owners = [id for each in evidence if (id := work.observation(each).origin.memory_id)]
+    evidence = dict.fromkeys(id for each in seen for id in _retract_if_turn(work, each, by))
+    owners = filter(None, [work.observation(id).origin.memory_id for id in evidence])
     reopened = {}
     for memory in map(work.history, dict.fromkeys([*said, *owners])):
         named = said.get(memory.id, ())
         gone = [x for x in memory.sayings if x.number in named or x.observation_id in evidence]
+        if not gone:
+            continue
         evidence |= dict.fromkeys(x.observation_id for x in gone if x.observation_id)
-        for event in unsay(memory, {x.number for x in gone}, work.now) if gone else ():
+        for event in unsay(memory, {x.number for x in gone}, work.now):
             work.record(memory.id, event)
             reopened[memory.id] = memory.at
-    judged = [x for each in evidence for x in disregard(work, work.observation(each), by)]
-    queued = refold(work, [id for id, _ in judged], reopened)
-    for claim in filter(None, map(work.find_memory, {id for _, id in judged})):
-        if claim.origin.derived and claim.origin.observation_id in evidence:
+    voided = [each for id in evidence for each in disregard(work, work.observation(id), by)]
+    queued = refold(work, [each.memory_id for each in voided], reopened)
+
+    # A successor goes with its evidence. One that a person has backed is still live: they decide.
+    for id in {id for each in voided for id in each.claim_ids}:
+        claim = work.find_memory(id)
+        if claim and claim.origin.derived and claim.origin.observation_id in evidence:
             for event in orphaned(claim, work.now):
                 work.record(claim.id, event)
     return queued
 
 
-def _spans(work: UnitOfWork, id: str, by: str) -> list[str]:
-    """An observation, or those that a turn became."""
+def disregard(work: UnitOfWork, observation: ObservationState, by: str) -> list[Voided]:
+    """Retract an observation, and return its findings. The caller folds their memories again."""
+    if observation.retracted:
+        return []
+    work.record(observation.id, e.Retracted(), by=by)
+    voided = []
+    for id in observation.bore_on():
+        for judged in work.history(id).findings:
+            if judged.observation_id == observation.id:
+                survivor_ids = [survivor.id for survivor in judged.survivors]
+                voided.append(Voided(id, [judged.claim_id, *survivor_ids]))
+        work.record(id, e.Disregarded(observation_id=observation.id))
+    return voided
+
+
+def _retract_if_turn(work: UnitOfWork, id: str, by: str) -> list[str]:
+    """Retract a turn, and return its statements. An observation is returned as it is."""
     turn = work.find(id)
     if not isinstance(turn, TurnState):
         return [id]
     if not turn.retracted:
         work.record(id, e.Retracted(), by=by)
     return turn.observation_ids
-
-
-def disregard(work: UnitOfWork, observation: ObservationState, by: str) -> list[tuple[str, str]]:
-    """Return the memory and the claim of each finding that no longer counts."""
-    if observation.retracted:
-        return []
-    work.record(observation.id, e.Retracted(), by=by)
-    found = []
-    for id in observation.bore_on():
-        own = (x for x in work.history(id).findings if x.observation_id == observation.id)
-        found += [(id, x) for each in own for x in (each.claim_id, *(y.id for y in each.survivors))]
-        work.record(id, e.Disregarded(observation_id=observation.id))
-    return found
 
 
 def _views(work: UnitOfWork, ids: Iterable[str]) -> dict[str, Memory]:

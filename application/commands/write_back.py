@@ -12,8 +12,8 @@ from attrs import evolve, frozen
 
 from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.commands import follow
-from stilltrue.application.commands.erase import destroy
 from stilltrue.application.context import Context
+from stilltrue.application.pipeline.destroy import destroy, due_for_erasure
 from stilltrue.application.ports.host import Copy, Item
 from stilltrue.application.ports.storage import Key, Kind, Query
 from stilltrue.application.queries.hosted import shown, wording
@@ -23,7 +23,7 @@ from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.hosting import dropped, erased_from, in_host, needs_copy, only_disputes
+from stilltrue.domain.hosting import dropped, in_host, needs_copy, only_disputes
 
 FOREIGN = "It was written back for a memory that this store doesn't have, so it is left as it is."
 
@@ -47,10 +47,10 @@ def follow_copies(context: Context, listing: Listing) -> dict[str, str]:
             if any(isinstance(event, e.WrittenBack | e.TakenOut) for event in later):
                 continue  # Another sync dealt with it after the host was read.
             if host.copies(memory) or host.has_own(memory):
-                _note(work, memory)
+                _note_held(work, memory)
             elif in_host(memory) and standing_at(work, memory, None).live:
                 work.record(memory.id, e.Absent(item=e.COPY, since=work.now))
-        due = [x.id for x in host.memories() if (at := erased_from(x)) and at <= work.now]
+        due = due_for_erasure(work, host.memories())
         destroy(work, due, gone=True, lapsed=True)
         foreign = {x.key: FOREIGN for x in listing.copies if not work.find_memory(x.copy_of or "")}
     if due:
@@ -64,16 +64,16 @@ def missing(context: Context, listing: Listing) -> list[Copy]:
         host, found = _Holdings(work, listing), list[Copy]()
         hosted = {id for ids in work.stored.keyed(Key.ITEM).values() for id in ids}
         rows = work.stored.rows(Query(kind=Kind.MEMORY, statuses=LIVE))
-        work.load(ids := [row.id for row in rows if row.version > 1 or row.id not in hosted])
+        # A host's own item with only its first event needs no copy, and so isn't even loaded.
+        ids = [row.id for row in rows if row.version > 1 or row.id not in hosted]
+        work.load(ids)
         for state in map(work.history, ids):
             if not (needs_copy(state) and _belongs(state, memory := view(work, state))):
                 continue
             text, copies = wording(context, work, memory), host.copies(state)
             if host.has_own(state):
-                _note(work, state)
-            elif all(text not in copy.text for copy in copies) and (
-                copies or not (state.copied or dropped(state, work.memory))
-            ):
+                _note_held(work, state)
+            elif _lacks_copy(work, state, text, copies):
                 part = state.origin.part_of is not None
                 found.append(Copy(memory=memory, text=text, follows=host.before(state), part=part))
         flagged = flag_unchecked(work, [copy.memory for copy in found], None)
@@ -83,7 +83,7 @@ def missing(context: Context, listing: Listing) -> list[Copy]:
 def written(context: Context, id: str) -> None:
     """Note that the host has taken a copy."""
     with context.writing() as work:
-        _note(work, work.memory(id))
+        _note_held(work, work.memory(id))
 
 
 def sort_copies(
@@ -104,6 +104,7 @@ def sort_copies(
                     work.record(state.id, e.TakenOut())
             elif state.id not in rewritten and not host.has_own(state):
                 text = wording(context, work, memory)
+                # Of several copies, one with the present wording is kept.
                 keep = min(
                     host.copies(state), key=lambda x: (text not in x.text, x.key), default=None
                 )
@@ -121,16 +122,18 @@ def memory_of(context: Context, id: str) -> Memory | None:
 
 
 def disturbed(context: Context, since: int, texts: Collection[str]) -> bool:
-    """Whether what was recorded after a position, with these texts put, bears on any copy."""
+    """Whether any copy may need mending, after the events `since` a position put these `texts`."""
     with context.reading() as work:
         ids = {entry.id for entry in work.stored.log(since, 2**61)}
         work.load(ids)
-        return any(
-            memory.copied != standing_at(work, memory, None).live
-            or (memory.copied and work.text(memory.id).strip() in texts)
-            for memory in map(work.find_memory, ids)
-            if memory and (memory.copied or needs_copy(memory))
-        )
+        for memory in filter(None, map(work.find_memory, ids)):
+            if not (memory.copied or needs_copy(memory)):
+                continue
+            if memory.copied != standing_at(work, memory, None).live:
+                return True
+            if memory.copied and work.text(memory.id).strip() in texts:
+                return True  # The host now has an item of its own with the copy's words.
+    return False
 
 
 def deleted(context: Context, ids: Iterable[str]) -> None:
@@ -155,9 +158,10 @@ class _Holdings:
             self._by_text[item.text.strip()].append(item)
 
     def memories(self) -> list[MemoryState]:
-        """All that have had a copy."""
+        """The memories that have a copy, or have ever had one."""
         noted = (id for ids in self._work.stored.keyed(Key.COPY).values() for id in ids)
-        self._work.load(ids := sorted({*self._copies, *noted}))
+        ids = sorted({*self._copies, *noted})
+        self._work.load(ids)
         return list(filter(None, map(self._work.find_history, ids)))
 
     def copies(self, memory: MemoryState, *, hidden: bool = False) -> list[Item]:
@@ -170,9 +174,9 @@ class _Holdings:
         return any(standing_at(self._work, each, None).live for each in found)
 
     def before(self, memory: MemoryState) -> Item | None:
-        """The nearest listed item that it descends from."""
+        """The listed item of the nearest memory that this one replaced, directly or not."""
         ids = [link.predecessor_id for link in memory.links]
-        for id in ids:
+        for id in ids:  # The list grows as it is walked, which makes the search breadth-first.
             earlier = self._work.history(id)
             own = (self._own.get(said.item or "") for said in reversed(earlier.sayings))
             if item := next(filter(None, [*own, *self._copies.get(id, ())]), None):
@@ -189,7 +193,15 @@ def _belongs(state: MemoryState, memory: Memory) -> bool:
     return memory.status.live and not only_disputes(state, [rival.id for rival in memory.rivals])
 
 
-def _note(work: UnitOfWork, memory: MemoryState) -> None:
+def _lacks_copy(work: UnitOfWork, state: MemoryState, text: str, copies: Sequence[Item]) -> bool:
+    if copies:
+        return all(text not in copy.text for copy in copies)
+    # A copy that was written and is no longer listed was deleted by the host's user.
+    return not state.copied and not dropped(state, work.memory)
+
+
+def _note_held(work: UnitOfWork, memory: MemoryState) -> None:
+    """Note that the host holds a memory, as a copy or as an item of its own."""
     if memory.erased:
         return
     if memory.absent_as(e.COPY):

@@ -30,7 +30,7 @@ class Check(NamedTuple):
 
 
 def apply(context: Context, work: UnitOfWork, id: str, check: Check) -> list[str]:
-    """Record the findings that nobody else has meanwhile. Return the memories that this queues."""
+    """Record the findings that no other worker has yet. Return the memories that this queues."""
     observation, note = work.observation(id), check.note
     if not observation.usable or (note.complete and observation.checked):
         return []
@@ -71,7 +71,7 @@ def _judged(
     span = finding.span or (0, len(text))
     deciding = Words(text[slice(*span)], texts.get("speaker"), texts.get("organisation"))
     believed = Words(candidate.text, candidate.speaker, candidate.organisation)
-    # Words that only repeat a memory which was found true beside this one make no new claim.
+    # If the words repeat a memory that a person found true beside this one, that is their claim.
     repeated = (x for x in sorted(partners(memory)) if language.echoes(deciding.text, work.text(x)))
     memory_ends = any(dating.timing.ends for dating in candidate.dates)
     return e.Judged(

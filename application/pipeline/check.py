@@ -30,7 +30,8 @@ def check_observation(context: Context, id: str, budget: Budget) -> list[str]:
     with context.writing() as work:
         queued = apply(context, work, id, check)
         if check.note.complete:
-            # A memory that became live during the reading was left to this check, which missed it.
+            # A memory that was queued during the reading may skip this observation as pending,
+            # and was too late for its shortlist.
             queued += queue_missed(work, id, _queued_since(work, position, id))
     return queued
 
@@ -112,6 +113,7 @@ def log_since(log: Log, position: int) -> Iterator[Entry]:
 
 
 def _queued_since(work: UnitOfWork, position: int, observation_id: str) -> list[str]:
+    """The memories queued after a position of the log, from before an observation."""
     said = latest(work.observation(observation_id).origin)
     entries = log_since(work.stored, position)
     return [x.id for x in entries if isinstance(x.event, e.Queued) and x.event.since <= said]

@@ -82,7 +82,7 @@ def place_turns(
     search.load([named] if named else [])
     ids = Counter((turn.message.id, turn.message.name) for turn in turns)
     sent: list[Sent] = []
-    for turn in reversed(turns):  # The latest words lead to the conversation soonest.
+    for turn in reversed(turns):  # The latest turn is the likeliest to be found in the store.
         if ids[turn.message.id, turn.message.name] > 1:  # An id that is used twice names nothing.
             turn = turn._replace(message=evolve(turn.message, id=None))
         sent.append(_sent(turn, search.stored_text(turn), options, last=not sent))
@@ -166,9 +166,10 @@ class _Search:
         return self.load(self._work.turn(id).conversation for id in ids)
 
     def load_expired(self, first: Sent) -> bool:
-        """The same for those that opened with a turn of this length, which has since expired."""
+        """Add the conversations whose first turn was as long as this one, and has expired."""
         key = Key.EXPIRED_OPENING.of(str(len(first.text)))
-        self._work.load(ids := self._work.stored.keyed([key]).get(key, []))
+        ids = self._work.stored.keyed([key]).get(key, [])
+        self._work.load(ids)
         return self.load(self._work.turn(id).conversation for id in ids)
 
     def stored_text(self, turn: UserTurn) -> str:
@@ -193,7 +194,8 @@ class _Search:
         self._work.load(ids)
         if not alone or turn.message_id or turn.own_time or turn.call_time:
             return ids
-        return [latest] if (latest := self._latest(ids)) else []
+        latest = self._latest(ids)
+        return [latest] if latest else []
 
     def _latest(self, ids: Sequence[str]) -> str | None:
         """The one of these turns that no other in the namespace was heard after."""

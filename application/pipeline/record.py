@@ -54,7 +54,7 @@ class Admitted:
 
 @frozen
 class Stored:
-    """A memory as stored, and the same saying as evidence. `at` is set if the saying is new."""
+    """The ids of a memory, and of its words as evidence. `at` is set if the saying is new."""
 
     memory_id: str
     observation_id: str | None
@@ -131,21 +131,26 @@ def store_memories(
         Slots(work),
         [each.new for each in admitted],
     )
-    # One slot has no say in another, so rows with only slots around them have nothing to check.
+    # Two memories in slots are never read against each other. So if every row and every stored
+    # memory has a slot, there is nothing to check.
     loose = Query(kind=Kind.MEMORY, readable=True, unslotted=True)
-    alone = all(row.slot for row in rows) and not work.stored.count(loose, 1)
+    only_slots = all(row.slot for row in rows) and not work.stored.count(loose, 1)
     stored, said, queued = dict[int, Stored](), list[Stored](), list[str]()
     for number, held in slots.in_order(rows, single=single):
         if held:
             stored[number] = Stored(held, None, None)
             continue
         item = admitted[number]
-        later = slots.listed_later(item.new) if item.new.slot else None
-        stored[number] = batch.store(item, (check or contests(context, item)) and not alone)
-        for each in (stored[number], *([batch.repeat(*later)] if later else ())):
+        change_back = slots.listed_later(item.new) if item.new.slot else None
+        stored[number] = batch.store(item, (check or contests(context, item)) and not only_slots)
+        new_sayings = [stored[number]]
+        if change_back:
+            new_sayings.append(batch.repeat(*change_back))
+        for each in new_sayings:
             said.append(each)
             if item.new.slot and each.at and each.observation_id:
                 queued += refold(work, slots.add(each.memory_id, each.observation_id), slots=slots)
+    # Each memory has missed the observations since its earliest new saying, which wins in a dict.
     earliest_last = sorted(((x.at, x.memory_id) for x in said if x.at), reverse=True)
     queued += refold(work, [], {id: at for at, id in earliest_last}, slots=slots)
     return [stored[number] for number in range(len(rows))], queued
@@ -168,10 +173,8 @@ class _Batch:
     def store(self, admitted: Admitted, check: bool) -> Stored:
         new, work = admitted.new, self._work
         evidence_id = self._context.new_id() if check or new.slot else None
-        origin, shared = (
-            _origin(self._context, admitted, evidence_id),
-            _texts(new, admitted.context),
-        )
+        origin = _origin(self._context, admitted, evidence_id)
+        shared = _texts(new, admitted.context)
         texts = _memory_texts(admitted)
         mark = sayings.fingerprint(origin, texts)
         if id := self._repeated(mark):
@@ -200,13 +203,13 @@ class _Batch:
                 stance=filed_stance(self._context, new.text, admitted.stance),
             )
             work.start(evidence_id, observed, source=new.source, **shared)
-            if not check:  # It speaks only for its slot.
+            if not check:  # Its slot needs the observation, but no reader is to check it.
                 work.record(evidence_id, e.Checked())
         self._said[id, origin.moment, new.source, origin.item] = Stored(id, evidence_id, None)
         return Stored(id, evidence_id, origin.at)
 
     def repeat(self, id: str, at: datetime) -> Stored:
-        """Store what the row that repeated a slot's value would have been, had it been news."""
+        """Store a saying for a row that once only repeated a slot's value, and is now news."""
         work, seen = self._work, self._context.new_id()
         memory, moment = work.memory(id), Moment(at, Tier.MEMORY.value)
         last = memory.sayings[-1]
@@ -226,6 +229,7 @@ class _Batch:
         return Stored(id, seen, at)
 
     def _repeated(self, mark: str) -> str | None:
+        """The memory with this fingerprint, if there is one. Its sayings are noted as stored."""
         work = self._work
         if mark not in self._ids and (rows := work.stored.rows(Query(fingerprint=mark), 1)):
             self._ids[mark] = id = rows[0].id

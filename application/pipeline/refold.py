@@ -29,41 +29,51 @@ def refold(
     is queued against them; `reopened` names those that the caller has made so, and since when.
     Returns the memories queued.
     """
-    since, slots = dict(reopened or {}), slots or Slots(work)
-    todo = deque(dict.fromkeys([*ids, *since]))
-    followed: dict[str, int] = {}
+    slots = slots or Slots(work)
+    since = dict(reopened or {})
+    to_fold = deque(dict.fromkeys([*ids, *since]))
+    plan_versions: dict[str, int] = {}
 
     def reopen(id: str, at: datetime | None) -> None:
         if at is not None:
             since[id] = min(at, since.get(id, at))
 
-    while todo:
-        memory = work.memory(todo.popleft())
-        before = {effect.key: effect for effect in memory.effects}
+    def fold_later(id: str) -> None:
+        if id not in to_fold:
+            to_fold.append(id)
+
+    def record_changes(memory: MemoryState) -> None:
+        """Record each effect that is missing or no longer follows, and link or unlink its heirs."""
+        recorded = {effect.key: effect for effect in memory.effects}
         for change in effects.changes(memory, policy):
             work.record(memory.id, change)
-            effect = before[change.key] if isinstance(change, e.Undone) else change
-            if effect is not change:
+            undone = isinstance(change, e.Undone)
+            effect = recorded[change.key] if isinstance(change, e.Undone) else change
+            if undone:
                 reopen(memory.id, successors.reopened(memory, effect))
             for id, link in successors.links(memory, effect).items():
                 if work.find(id) is None:
                     _cut(work, memory, effect, id)
-                work.record(id, link if effect is change else e.Unlinked(link=link))
+                work.record(id, e.Unlinked(link=link) if undone else link)
                 heir = work.memory(id)
                 reopen(id, heir.at if heir.origin.derived else effect.at)
-                if id not in todo:
-                    todo.append(id)
-        if memory.id in since and slots.overtake(work.memory(memory.id), since[memory.id]):
-            todo.append(memory.id)
-        for moved in plans.reschedulings(work.memory(memory.id), work.find_history):
-            work.record(memory.id, moved)
-            reopen(memory.id, work.observation(moved.observation_id).origin.at)
-            todo.append(memory.id)
-        memory = work.memory(memory.id)
-        if plans.is_plan(memory) and followed.get(memory.id) != memory.version:
+                fold_later(id)
+
+    while to_fold:
+        id = to_fold.popleft()
+        record_changes(work.memory(id))
+        if id in since and slots.overtake(work.memory(id), since[id]):
+            to_fold.append(id)
+        for moved in plans.reschedulings(work.memory(id), work.find_history):
+            work.record(id, moved)
+            reopen(id, work.observation(moved.observation_id).origin.at)
+            to_fold.append(id)
+        memory = work.memory(id)
+        if plans.is_plan(memory) and plan_versions.get(id) != memory.version:
             # What became of a plan may move or call off the change that it announced for others.
-            followed[memory.id] = memory.version
-            todo += {link.predecessor_id for link in memory.links}.difference(todo)
+            plan_versions[id] = memory.version
+            for link in memory.links:
+                fold_later(link.predecessor_id)
     return [id for id, at in since.items() if _queue(work, work.memory(id, at), at)]
 
 
@@ -86,7 +96,7 @@ def _cut(work: UnitOfWork, memory: MemoryState, effect: e.Outcome, id: str) -> N
         texts["excerpt"] = text[slice(*judged.context)] if origin.stance else None
         texts["source"] = whole.get("source")
     work.start(id, origin, text=text[slice(*span)], kind=work.text(memory.id, "kind"), **texts)
-    if not text[slice(*span)].strip():
+    if not text[slice(*span)].strip():  # The words were erased before they came to count.
         work.record(id, e.Erased())
 
 
@@ -95,12 +105,12 @@ def _queue(work: UnitOfWork, memory: MemoryState, since: datetime) -> bool:
     if memory.erased or withdrawn(memory):
         return False
     keys = {judged.key for judged in memory.findings}
-    known = {said.observation_id for said in memory.sayings} | {
-        judged.observation_id
-        for judged in memory.findings
-        if all((judged.observation_id, topic) in keys for topic in memory.topics(judged.moment))
-    }
-    if all(row.id in known for row in work.stored.rows(said_since(since), len(known) + 1)):
+    met = {said.observation_id for said in memory.sayings}
+    for judged in memory.findings:
+        if all((judged.observation_id, topic) in keys for topic in memory.topics(judged.moment)):
+            met.add(judged.observation_id)
+    # If there is any other observation, it is among the first `len(met) + 1`.
+    if all(row.id in met for row in work.stored.rows(said_since(since), len(met) + 1)):
         return False
     work.record(memory.id, e.Queued(since=since))
     return True

@@ -19,7 +19,7 @@ from stilltrue.domain.sayings import dated, latest
 from stilltrue.domain.values import DAY, TICK, digest
 
 LISTED = "listed"
-"""Where a memory keeps the latest date of a row that only repeated it, and so made no event."""
+"""A row that only repeats a slot's value makes no event. The latest such date is kept here."""
 
 
 class _Value(NamedTuple):
@@ -39,9 +39,10 @@ class Slots:
         self._work = work
         self._values: dict[str, list[_Value]] = {}
         self._open: dict[str, list[str]] = {}
+        """Each slot's memories that a new value may still have to replace."""
         self._erased: dict[str, list[slots.ErasedValue]] = {}
         self._since: dict[str, datetime] = {}
-        """From when each slot's values are all there. Before that, each memory has its last."""
+        """From when each slot's values are all loaded. Of older ones, each memory's last is."""
 
     def in_order(
         self, rows: Sequence[NewMemory], *, single: bool
@@ -51,77 +52,102 @@ class Slots:
         The caller stores each of the others before it takes the next. A `single` row is one that
         was remembered by itself, and no part of an import.
         """
-        times = [self._span(row)[0] if row.slot else self._work.now for row in rows]
-        self._load(
-            {slot_id(row.slot) for row in rows if row.slot}, min(times, default=self._work.now)
-        )
-        undated = [(number, row) for number, row in enumerate(rows) if row.slot and not row.at]
-        # Undated rows that lead up to the value which a slot has are its history again.
-        told = {row.slot: (number, id) for number, row in undated if (id := self._holding(row))}
-        for number in sorted(range(len(rows)), key=times.__getitem__):
+        now = self._work.now
+        times = [self._span(row)[0] if row.slot else now for row in rows]
+        self._load({slot_id(row.slot) for row in rows if row.slot}, min(times, default=now))
+
+        # An undated row may have the value that its slot has already. The undated rows before it
+        # are then the slot's history, sent again, and must not replace that value.
+        current: dict[str, tuple[int, str]] = {}
+        for number, row in enumerate(rows):
+            if row.slot and not row.at and (id := self._holding(row)):
+                current[row.slot] = number, id
+
+        for number in sorted(range(len(rows)), key=lambda number: times[number]):
             row = rows[number]
-            last, current = told.get(row.slot, (-1, ""))
-            if row.slot and not single and (erased := self._erased_for(row)):
+            if not row.slot:
+                yield number, None
+                continue
+            current_number, current_id = current.get(row.slot, (-1, ""))
+            if not single and (erased := self._erased_for(row)):
                 yield number, erased
-            elif number < last and not row.at:
-                yield number, self._saying(row, self._values[slot_id(row.slot or "")]) or current
+            elif number < current_number and not row.at:
+                yield number, self._saying(row, self._values[slot_id(row.slot)]) or current_id
             else:
-                yield number, self._holding(row) if row.slot else None
+                yield number, self._holding(row)
 
     def add(self, memory_id: str, observation_id: str) -> list[str]:
-        """Put a new saying in its place. Return the earlier memories that it has a word on."""
+        """Put a new saying in its place. Return the memories that it is found to replace."""
         work, memory = self._work, self._work.memory(memory_id)
         said, slot = memory.sayings[-1], memory.origin.slot or ""
         before = self._up_to(slot, said.at, latest(said))
         then = partial(work.memory, as_of=said.at)
         heirs = [heir for _, id in before for heir in slots.heirs(then(id), said.at, then)]
         insort(self._values[slot], _Value(said, memory_id), key=_at)
-        others = (id for id in self._open[slot] if id != memory_id)
-        others = (id for id in others if (_end(work.memory(id)) or said.at) >= said.at)
-        self._open[slot] = [*others, memory_id]
+        others = [id for id in self._open[slot] if id != memory_id]
+        still_open = [id for id in others if not _ended_before(work.memory(id), said.at)]
+        self._open[slot] = [*still_open, memory_id]
         return [id for id in (*self._open[slot], *heirs) if self._replace(id, observation_id)]
 
     def listed_later(self, row: NewMemory) -> tuple[str, datetime] | None:
-        """The memory that a late row is about to replace, if a later row had repeated it."""
-        start, end = self._span(row)
-        for _, id in self._up_to(slot_id(row.slot or ""), start, end)[-1:]:
-            if (noted := self._work.text(id, LISTED)) and not self._says(id, row):
-                at = datetime.fromisoformat(noted)
-                then = self._up_to(slot_id(row.slot or ""), at, at)[-1].said
-                return (id, at) if then.at <= end < at else None
-        return None
+        """The memory that a late row is about to replace, and when a later row repeated it.
+
+        That repeat made no event when it came. Now it is news, as a change back to the old value.
+        """
+        slot, (start, end) = slot_id(row.slot or ""), self._span(row)
+        values = self._up_to(slot, start, end)
+        if not values:
+            return None
+        id = values[-1].memory_id
+        noted = self._work.text(id, LISTED)
+        if not noted or self._says(id, row):
+            return None
+        repeated_at = datetime.fromisoformat(noted)
+        last_saying = self._up_to(slot, repeated_at, repeated_at)[-1].said
+        return (id, repeated_at) if last_saying.at <= end < repeated_at else None
 
     def overtake(self, memory: MemoryState, since: datetime) -> bool:
         """Have a memory that came late, or came back, meet the next value that it has missed."""
-        if not (slot := memory.origin.slot):
+        slot = memory.origin.slot
+        if not slot:
             return False
         self._load([slot], since)
         values, end = self._values[slot], _end(memory)
+        # A value that has only a date sorts at midnight, but may have come at any time that day.
         midnight = since.replace(hour=0, minute=0, second=0, microsecond=0)
         for first, last in ((midnight, midnight), (since, end)):
             stop = bisect_right(values, last, key=_at) if last else len(values)
             for number in range(bisect_left(values, first, key=_at), stop):
-                if (id := values[number].said.observation_id) and self._replace(memory.id, id):
+                observation_id = values[number].said.observation_id
+                if observation_id and self._replace(memory.id, observation_id):
                     return True
         return False
 
     def _load(self, slots: Collection[str], since: datetime) -> None:
-        work, keys = self._work, {Key.SLOT.of(id): id for id in slots if id not in self._values}
-        held = work.stored.keyed(keys)
+        """Have at hand every value of these slots from a time on."""
+        work = self._work
+        new = {Key.SLOT.of(slot): slot for slot in slots if slot not in self._values}
+        held = work.stored.keyed(new)
         work.load(id for ids in held.values() for id in ids)
-        self._open |= {slot: held.get(key, []) for key, slot in keys.items()}
-        self._erased |= {slot: self._erasures(held.get(key, [])) for key, slot in keys.items()}
-        for slot in (x for x in slots if x not in self._since or since < self._since[x]):
+        for key, slot in new.items():
+            self._open[slot] = held.get(key, [])
+            self._erased[slot] = self._erasures(held.get(key, []))
+        for slot in slots:
+            if slot in self._since and self._since[slot] <= since:
+                continue
             known = (value.memory_id for value in self._values.get(slot, ()))
             members = dict.fromkeys([*known, *self._open[slot]])
             values = (_Value(said, id) for id in members for said in work.memory(id, since).sayings)
-            self._values[slot], self._since[slot] = sorted(values, key=_at), since
+            self._values[slot] = sorted(values, key=_at)
+            self._since[slot] = since
 
     def _holding(self, row: NewMemory) -> str | None:
+        """The memory that a row only repeats, if there is one. The row's date is noted on it."""
         work, slot, (start, end) = self._work, slot_id(row.slot or ""), self._span(row)
         values = self._values[slot]
         held = self._up_to(slot, start, end) if row.at else values[-1:]
-        if not (id := self._saying(row, held)):
+        id = self._saying(row, held)
+        if id is None:
             return None
         memory, own = work.memory(id), work.texts(id)
         names = tuple(map(own.get, ("kind", "speaker", "organisation")))
@@ -135,6 +161,7 @@ class Slots:
         return id
 
     def _saying(self, row: NewMemory, values: Sequence[_Value]) -> str | None:
+        """The memory of the latest of these values that has the row's words."""
         return next((id for _, id in reversed(values) if self._says(id, row)), None)
 
     def _says(self, id: str, row: NewMemory) -> bool:
@@ -170,6 +197,7 @@ class Slots:
         return at, at + DAY - TICK if whole_day else at
 
     def _replace(self, id: str, observation_id: str) -> bool:
+        """Record that a newer value replaces a memory, if that was live then. Say if it did."""
         work, newer = self._work, self._work.observation(observation_id)
         if newer.retracted or not open_topics(work.memory(id, newer.origin.at), newer):
             return False
@@ -180,6 +208,11 @@ class Slots:
 
 def _at(value: _Value) -> datetime:
     return value.said.at
+
+
+def _ended_before(memory: MemoryState, at: datetime) -> bool:
+    end = _end(memory)
+    return end is not None and end < at
 
 
 def _end(memory: MemoryState) -> datetime | None:

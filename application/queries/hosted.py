@@ -21,7 +21,7 @@ def shown(work: UnitOfWork, memory: Memory) -> Memory:
 
 
 def shown_now(context: Context, memory: Memory) -> Memory:
-    """The same, outside a unit of work."""
+    """`shown`, for a caller that has no unit of work open."""
     if not memory.survivor_ids:
         return memory
     with context.reading() as work:

@@ -23,7 +23,7 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 def live_query(work: UnitOfWork, as_of: datetime | None) -> Query:
-    """Rows that include every memory that was live then."""
+    """A query whose rows include every memory that was live then, and perhaps some others."""
     if as_of is None and work.known_at is None:
         return Query(kind=Kind.MEMORY, statuses=LIVE, live_at=work.now, live_until=_NEVER)
     if as_of is None:
@@ -50,7 +50,7 @@ def get(work: UnitOfWork, id: str, as_of: datetime | None, version: int | None) 
     if version is not None:
         return _replayed(work, id, as_of, version)
     if work.find(id):
-        work.memory(id)
+        work.memory(id)  # This raises if the record is no memory.
     found = seen_at(work, [id], as_of)
     if not found:
         raise NotFound(f"The memory {id} did not exist at that time.")
@@ -68,9 +68,10 @@ class Selection:
     as_of: datetime | None
 
     def rows(self, work: UnitOfWork) -> Query:
-        """Rows that include them all."""
+        """A query whose rows include every wanted memory, and perhaps some others."""
         statuses, stance, query = self.statuses, self.stance, Query(kind=Kind.MEMORY)
         if self.as_of is None and work.known_at is None:
+            # Time alone may have given one of these statuses to a memory whose row says live.
             lapsing = {Status.EXPIRED, Status.SUPERSEDED, Status.NEEDS_REVIEW} & {*statuses}
             query = evolve(query, statuses=(*statuses, *LIVE) if lapsing else statuses)
             if statuses == (Status.NEEDS_REVIEW,):
@@ -132,7 +133,7 @@ def confined(work: UnitOfWork, memory: Memory, where: Where) -> Memory:
         memory,
         replaces=tuple(claim for claim in memory.replaces if passes(claim.id)),
         rivals=tuple(claim for claim in memory.rivals if passes(claim.id)),
-        paused_by=tuple(evolve(x, text=x.text * passes(x.id)) for x in memory.paused_by),
+        paused_by=tuple(x if passes(x.id) else evolve(x, text="") for x in memory.paused_by),
         closed_by=cause(memory.closed_by),
         concerns=tuple(evolve(each, evidence=cause(each.evidence)) for each in memory.concerns),
     )
@@ -148,7 +149,8 @@ def page_after(work: UnitOfWork, id: str | None, newest_first: bool = False) -> 
 
 def observation(work: UnitOfWork, id: str) -> Observation:
     """One observation, or one turn of a chat."""
-    state = work.find(id := work.resolve(id))
+    id = work.resolve(id)
+    state = work.find(id)
     state = state if isinstance(state, TurnState) else work.observation(id)
     return Observation(
         id=state.id,
@@ -218,6 +220,7 @@ def _walk(
     limit: int | None,
     possible: Callable[[Row], bool],
 ) -> Iterator[Memory]:
+    """The memories of a query's rows. Each page has a work of its own, to bound what is held."""
     size = min(limit or PAGE, PAGE)
     while rows := work.stored.rows(query, size):
         page = work.afresh(work.known_at)

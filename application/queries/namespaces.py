@@ -16,14 +16,19 @@ MIRRORED = digest("mirrored")
 
 
 def mirrors_of(storage: Storage, namespace: str) -> list[str]:
-    """The namespaces of its mirrors, and of theirs. A name alone may be another tenant's."""
+    """The namespaces of a namespace's mirrors, and of their mirrors.
 
+    A name that starts with `NAMESPACE/` may be another tenant's, so only a mirror's note counts.
+    """
     found = [namespace]
-    for name in storage.namespaces():  # In order, so each comes after its parent.
-        if name.startswith(f"{namespace}/"):
-            with storage.read(name) as stored:
-                notes = [entry.event for entry in stored.streams([MIRRORED]).get(MIRRORED, ())]
-            found += [name for x in notes if isinstance(x, Mirrored) and name[: x.parent] in found]
+    for name in storage.namespaces():  # They are sorted, so each comes after its parent.
+        if not name.startswith(f"{namespace}/"):
+            continue
+        with storage.read(name) as stored:
+            entries = stored.streams([MIRRORED]).get(MIRRORED, ())
+        for entry in entries:
+            if isinstance(entry.event, Mirrored) and name[: entry.event.parent] in found:
+                found.append(name)
     return found[1:]
 
 
@@ -36,7 +41,7 @@ def with_mirrors_of(context: Context) -> list[Context]:
 def with_mirrors(
     storage: Storage, namespace: str, visible: Callable[[str], bool] = bool
 ) -> list[str]:
-    """A namespace and its mirrors', or if none has records an error that offers `visible` ones."""
+    """A namespace and its mirrors'. If none has records, the error suggests `visible` ones."""
     names = storage.namespaces()
     found = mirrors_of(storage, namespace)
     if namespace in names:

@@ -38,7 +38,8 @@ def preview(context: Context, new: NewObservation) -> Iterator[Preview]:
             bearing = [x for x in step.reading.findings if x.bears]
             so_far = rehearsal.report(Check(request.text, bearing, e.Checked(complete=False)))
         reading, done = step.reading, step.done
-        yield Preview(done=done, total=step.total + 1, report=so_far)  # One more finds the facts.
+        # The total has one more step than the reading: the search for new facts.
+        yield Preview(done=done, total=step.total + 1, report=so_far)
     report = rehearsal.report(rehearsal.examination.check(reading))
     facts = _facts(context, request, reading, report) if new.trusted else ()
     yield Preview(done=done + 1, total=done + 1, report=report, facts=tuple(dict.fromkeys(facts)))
@@ -55,7 +56,7 @@ def _steps(context: Context, request: Request) -> Iterator[ReadingStep]:
 
 
 def _facts(context: Context, request: Request, reading: Reading, report: Report) -> Iterator[Fact]:
-    """Whole sentences, each under its heading and after any words that it needs."""
+    """The lasting sentences that would not be stored, each with its heading and context."""
     text, language = request.text, context.language
     statements = read(context, evolve(request, wants_statements=True, candidates=Only())).statements
     lasting = [x for x in statements if x.kind in (StatementKind.FACT, StatementKind.INSTRUCTION)]
@@ -68,7 +69,8 @@ def _facts(context: Context, request: Request, reading: Reading, report: Report)
         if statement is None or heads or _is_covered(sentence, run.span, reading, report):
             continue
         needs = statement.context
-        needs = "" if needs in sentence or needs.endswith(":") else needs
+        if needs in sentence or needs.endswith(":"):
+            needs = ""
         said = " ".join(filter(None, [run.heading and f"{run.heading}:", needs, sentence]))
         if len(said) <= MAX_MEMORY:
             kind = INSTRUCTION if statement.kind is StatementKind.INSTRUCTION else "fact"

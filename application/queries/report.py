@@ -19,14 +19,15 @@ from stilltrue.domain.rules.settlement import Action, Rule
 def report(
     work: UnitOfWork, id: str | None, queued: Sequence[str] = (), error: str | None = None
 ) -> Report:
-    """`queued` are other memories whose wait the same call caused."""
+    """The report on an observation or a turn. `queued` are memories that its call left pending."""
     if error:  # The failure may have come further down a chain of successors.
         stuck = work.stored.rows(Query(kind=Kind.MEMORY, pending=True), SHORTLIST)
         queued = [*queued, *(row.id for row in stuck)]
     if id is None:
         return Report(observation_id="", pending=pending_pairs(work, queued), error=error)
-    if isinstance(turn := work.find(id), TurnState):
-        return _of_turn(work, turn, queued, error)
+    record = work.find(id)
+    if isinstance(record, TurnState):
+        return _of_turn(work, record, queued, error)
     observation, text = work.observation(id), work.text(id)
     found = _verdicts(work, observation)
     claims = [id for x in found for id in (x.claim_id, *x.survivor_ids) if id]
@@ -43,11 +44,10 @@ def report(
 
 def _of_turn(work: UnitOfWork, turn: TurnState, queued: Sequence[str], error: str | None) -> Report:
     """What all of a turn's statements did. One that waits to be read counts as one pending pair."""
-    own = (work.observation(id).origin.memory_id for id in turn.observation_ids)
-    parts = [
-        report(work, id, [x] if x else [], error)
-        for id, x in zip(turn.observation_ids, own, strict=True)
-    ]
+    parts = []
+    for id in turn.observation_ids:
+        memory_id = work.observation(id).origin.memory_id
+        parts.append(report(work, id, [memory_id] if memory_id else [], error))
     text = work.text(turn.id)
     unread = [text[slice(*span)] if turn.origin.trusted else None for span in turn.unread]
     return Report(
@@ -63,7 +63,7 @@ def _of_turn(work: UnitOfWork, turn: TurnState, queued: Sequence[str], error: st
 def _verdicts(work: UnitOfWork, observation: ObservationState) -> tuple[Verdict, ...]:
     """One verdict for each memory that an observation was judged against, weightiest first."""
     work.load(pair.memory_id for pair in observation.compared)
-    # A statement's own memory is compared with the rest of its turn, which mostly changes nothing.
+    # A statement is read against its own memory too. That is reported only if it found something.
     others = (x for x in observation.compared if x.memory_id != observation.origin.memory_id)
     found = [_unrelated(work, pair) for pair in others if not pair.bears]
     for id in observation.bore_on():

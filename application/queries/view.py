@@ -1,6 +1,6 @@
 """Turns a memory's record into the value that callers see."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 
 from attrs import evolve
@@ -53,30 +53,27 @@ def view(
 ) -> Memory:
     """A memory with all that must be shown with it. `reveal` shows untrusted text."""
     own, texts = standing_at(work, memory, as_of), work.texts(memory.id)
-    made = memory.chief_links(as_of)
-    work.load([*memory.rivals(), *(link.predecessor_id for link in made)])
+    links = memory.chief_links(as_of)
+    work.load([*memory.rivals(), *(link.predecessor_id for link in links)])
     then = as_of or work.known_at or work.now
     others = {id: standing_at(work, work.memory(id, as_of), as_of) for id in memory.rivals()}
     against = rivals(memory, own, others)
     stance, text = stance_of(memory, own, disputed=bool(against)), texts.get("text", "")
-    links = [
-        link
-        for link in made
-        if not (memory.origin.part_of == link.predecessor_id and link.topic == memory.id)
-        and not (link.planned and standing(work.memory(link.predecessor_id, then), then).live)
-        and (not link.disputes or others[link.predecessor_id].successor_id == memory.id)
-    ]
+
+    replacing = [link for link in links if _replaces(work, memory, link, others, then)]
+    # A link's topic is the first memory of its chain of successors, which is shown as replaced too.
+    first_ids = [link.topic for link in replacing if link.topic != memory.id]
+    replaced = _claims(work, [*(link.predecessor_id for link in replacing), *first_ids], ended_text)
+
     claims = (pause.claim_id for pause in own.pauses if pause.claim_id)
     pausing = [id for id in claims if standing_at(work, work.memory(id, as_of), as_of).live]
-    roots = (link.topic for link in links if link.topic != memory.id)
-    said = next(
-        (x for x in memory.sayings if own.said and x.number == own.said.number), memory.first
-    )
-    dating, survivor_ids = due_in(said.dates), own.closed_by.survivor_ids if own.closed_by else ()
-    linked = any(link.planned for link in memory.links)
-    plan = dating and not dating.timing.ends and (dating.announces or linked)
+    survivor_ids = own.closed_by.survivor_ids if own.closed_by else ()
+
+    said = _latest_saying(memory, own)
+    dating = due_in(said.dates)
+    linked_as_plan = any(link.planned for link in memory.links)
+    plan = dating and not dating.timing.ends and (dating.announces or linked_as_plan)
     due = dating.timing.due if dating and plan else None
-    replaced = _claims(work, [*(link.predecessor_id for link in links), *roots], ended_text)
     return Memory(
         id=memory.id,
         text=text,
@@ -118,10 +115,8 @@ def view(
 
 def evidence(work: UnitOfWork, judged: e.Judged, *, reveal: bool) -> Evidence:
     """The deciding sentence with its qualifiers; a short observation, whole."""
-    origin, texts = (
-        work.observation(judged.observation_id).origin,
-        work.texts(judged.observation_id),
-    )
+    origin = work.observation(judged.observation_id).origin
+    texts = work.texts(judged.observation_id)
     text, shown = texts.get("text", ""), origin.trusted or reveal
     start, end = (0, len(text)) if len(text) <= WHOLE else judged.context
     start, end = min(start, judged.span[0]), max(end, judged.span[1])
@@ -135,6 +130,29 @@ def evidence(work: UnitOfWork, judged: e.Judged, *, reveal: bool) -> Evidence:
         span=(judged.span[0] - start, judged.span[1] - start),
         context=texts.get("context") if shown else None,
     )
+
+
+def _replaces(
+    work: UnitOfWork,
+    memory: MemoryState,
+    link: e.Linked,
+    rival_standings: Mapping[str, Standing],
+    then: datetime,
+) -> bool:
+    """Whether a memory had taken the place of the one that it is linked to, by that time."""
+    earlier_id = link.predecessor_id
+    if memory.origin.part_of == earlier_id and link.topic == memory.id:
+        return False  # It is a clause of that memory which stayed true.
+    if link.planned and standing(work.memory(earlier_id, then), then).live:
+        return False
+    return not link.disputes or rival_standings[earlier_id].successor_id == memory.id
+
+
+def _latest_saying(memory: MemoryState, own: Standing) -> e.Saying:
+    for said in memory.sayings:
+        if own.said and said.number == own.said.number:
+            return said
+    return memory.first
 
 
 def _claims(
@@ -155,6 +173,7 @@ def quotable(work: UnitOfWork, judged: e.Judged, *, reveal: bool) -> Evidence:
     """The evidence, but with no words if they are a forgotten memory's own."""
     seen = evidence(work, judged, reveal=reveal)
     claim = work.find_memory(judged.claim_id)
+    # A successor that nobody decided on was only withdrawn: no one asked to forget its words.
     if reveal or claim is None or (claim.origin.derived and not claim.decisions):
         return seen
     return evolve(seen, text=seen.text and "", context=None) if forgotten(work, claim.id) else seen

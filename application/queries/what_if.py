@@ -25,8 +25,11 @@ def what_if(context: Context, policy: Policy) -> list[Difference]:
         unknown |= {id for id in judged if _lacks_a_vote(other.memory(id), policy)}
         for state in states:
             if isinstance(state, ObservationState) and not state.retracted:
-                left = ((pair.memory_id, pair.votes) for pair in state.compared)
-                unknown |= {id for id, votes in left if votes and dispose(votes, policy).against}
+                # A pair that was found unrelated had no second opinion, which it might now need.
+                compared = ((pair.memory_id, pair.votes) for pair in state.compared)
+                unknown |= {
+                    id for id, votes in compared if votes and dispose(votes, policy).against
+                }
         ids = dict.fromkeys([*other.touched(), *sorted(unknown)])
         found = (_difference(real, other, id, id in unknown) for id in ids)
         return [difference for difference in found if difference]
@@ -49,12 +52,15 @@ def _lacks_a_vote(memory: MemoryState, policy: Policy) -> bool:
 
 
 def _difference(real: UnitOfWork, other: UnitOfWork, id: str, unknown: bool) -> Difference | None:
-    state = real.find_memory(id)
-    now, then = state and view(real, state), view(other, other.memory(id))
-    unknown = unknown and (standing(other.memory(id)).live or then.status != (now and now.status))
-    if then.erased or (
-        now and not unknown and (now.status, now.stance) == (then.status, then.stance)
-    ):
+    """How a memory differs. It is `unknown` if the other policy needs a vote that nobody gave."""
+    state = real.find_memory(id)  # There is none for a successor that only the other policy makes.
+    now = view(real, state) if state else None
+    then = view(other, other.memory(id))
+    same_status = now is not None and now.status == then.status
+    if same_status and not standing(other.memory(id)).live:
+        unknown = False  # It ends the same way under both, whatever the missing vote would say.
+    same = now is not None and (now.status, now.stance) == (then.status, then.stance)
+    if then.erased or (same and not unknown):
         return None
     return Difference(
         memory_id=id,

@@ -124,14 +124,18 @@ def _step(
     claim = partial(_claim, work, reveal)
     match event:
         case e.Remembered():
-            verb = "Taken from an observation" if event.derived else "Remembered"
-            verb = "What stayed true of a memory" if event.part_of else verb
+            if event.part_of:
+                verb = "What stayed true of a memory"
+            else:
+                verb = "Taken from an observation" if event.derived else "Remembered"
             return evolve(step, summary=f"{verb} from {source}", stance=memory.own_stance)
         case e.Repeated():
             return evolve(step, summary=f"{step.summary}, from {source}")
         case e.Linked():
-            summary = "Disputes another memory" if event.disputes else "Replaced another memory"
-            summary = "Pauses another memory, or is to replace it" if event.planned else summary
+            if event.planned:
+                summary = "Pauses another memory, or is to replace it"
+            else:
+                summary = "Disputes another memory" if event.disputes else "Replaced another memory"
             return evolve(step, summary=summary, other=claim(event.predecessor_id))
         case e.Unlinked():
             return evolve(step, other=claim(event.link.predecessor_id))

@@ -10,7 +10,7 @@ from stilltrue.domain.values import Status
 
 
 def workload(work: UnitOfWork) -> Workload:
-    """Count from the rows, wherever they can tell."""
+    """Count what waits, loading as few records as possible."""
     pending = work.stored.count(Query(pending=True))
     return Workload(
         namespace=work.stored.namespace,
@@ -21,7 +21,11 @@ def workload(work: UnitOfWork) -> Workload:
 
 
 def _reviews(work: UnitOfWork) -> int:
-    """Time alone can end a review, end a dispute, or put a memory in review."""
+    """How many memories wait for a person.
+
+    A row can't show what time has done since it was written. So those in review that have expired
+    are subtracted, and the active ones that may be in a dispute or have lapsed are loaded to see.
+    """
     stored, flagged = work.stored, Query(kind=Kind.MEMORY, review=True)
     if not stored.count(flagged, 1):
         return 0
