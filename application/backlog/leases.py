@@ -1,6 +1,6 @@
 """Leases, which keep two workers from checking the same record at once."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
 
@@ -12,6 +12,13 @@ LEASE = timedelta(seconds=60)
 """How long workers leave a record to whoever took it. Doing it twice only wastes a model's time."""
 
 _LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def reserve(context: Context, ids: Collection[str], duration: timedelta) -> None:
+    """Have the workers that share a store leave these pending records alone for a time."""
+    now = context.clock()
+    with context.storage.write(context.namespace) as writer:
+        writer.lease(ids, now, now + duration)
 
 
 class Leases:

@@ -11,6 +11,7 @@ from typing import TypedDict
 
 from stilltrue.adapters.entrypoints.hooks.folder import Folder, Opener, load, save
 from stilltrue.adapters.entrypoints.hooks.transcripts import Origin, Trace, origin_of
+from stilltrue.application.backlog import reserve
 from stilltrue.application.commands.erase import erase
 from stilltrue.application.commands.listen import listen, vouch
 from stilltrue.application.context import AlreadyDone, Context
@@ -49,9 +50,7 @@ def hear(folder: Folder, store: Store, words: str, trace: Trace, *, id: str, ses
     with suppress(AlreadyDone):
         listen(context, messages, options, defer=True)
     if origin in PATIENCE:  # A server's worker on this store knows of leases, and not of notes.
-        turns, now = _turns(context, note), context.clock()
-        with context.storage.write(context.namespace) as writer:
-            writer.lease(turns, now, now + timedelta(seconds=max(PATIENCE.values())))
+        reserve(context, _turns(context, note), timedelta(seconds=max(PATIENCE.values())))
 
 
 def settle(folder: Folder, open_store: Opener) -> None:
