@@ -35,7 +35,8 @@ def recall(
     """
     if where.choices:
         check_spelling([_slips(context, where) for context in contexts])
-    if by_words or known_at:  # One has no model, and nothing that is found now was known then.
+    if by_words or known_at:
+        # A check needs a model, and what it finds now would not change what was known before.
         budget = 0
     checks = RecallChecks(contexts, budget, as_of)
     embedded = [not by_words and checks.prepare(context) for context in contexts]
