@@ -11,6 +11,7 @@ from itertools import count
 
 from attrs import evolve, frozen
 
+from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.commands import follow
 from stilltrue.application.commands.catch_up import catch_up
 from stilltrue.application.commands.retract import retract
@@ -21,7 +22,6 @@ from stilltrue.application.pipeline.gate import REPOSITORY, SPARED, Gate
 from stilltrue.application.pipeline.record import store_observation
 from stilltrue.application.ports.host import Item
 from stilltrue.application.ports.storage import Key, Kind, Query
-from stilltrue.application.queries.memories import flag_unchecked
 from stilltrue.application.queries.view import view
 from stilltrue.application.results import Backlog, Memory
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -135,7 +135,7 @@ def _keyed(context: Context, lines: Sequence[Item]) -> Iterator[Item]:
         ids = {id for some in holders.values() for id in some}
         work.load(ids)
         sources = [
-            (id, work.text(id, "source", x.number)) for id in ids for x in work.memory(id).sayings
+            (id, work.text(id, "source", x.number)) for id in ids for x in work.history(id).sayings
         ]
         known = {
             (source.rpartition(":")[0], work.text(id)): source.removeprefix(f"{HOST}#")

@@ -4,16 +4,15 @@ from collections.abc import Mapping
 
 from attrs import evolve
 
+from stilltrue.application.backlog import Checks
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import NewObservation
 from stilltrue.application.pipeline.apply import Check, apply
-from stilltrue.application.pipeline.backlog import check_all
 from stilltrue.application.pipeline.check import Examination
 from stilltrue.application.pipeline.index import index_memories, probes, wording
 from stilltrue.application.pipeline.other_names import widened
 from stilltrue.application.pipeline.read import read
 from stilltrue.application.pipeline.record import store_observation
-from stilltrue.application.pipeline.run import Run
 from stilltrue.application.ports.storage import Probe
 from stilltrue.application.queries.report import report
 from stilltrue.application.results import Report
@@ -27,8 +26,8 @@ class Rehearsal:
 
     def __init__(self, context: Context, new: NewObservation) -> None:
         index_memories(context)
-        self._context, self.run = context, Run.of(context, 1)
-        with context.reading(recent=True) as work:
+        self._context, self.checks = context, Checks(context, texts=1)
+        with context.reading() as work:
             self.id = id = store_observation(context, work, new)
             self._texts, self.position = work.texts(id), work.stored.position()
             parts = wording(context, work, id)
@@ -36,10 +35,11 @@ class Rehearsal:
             def search() -> list[Probe]:
                 return probes(context, widened(parts, self.examination.request.aliases))
 
-            self.examination = Examination(context, work, id, self.run, search)
+            budget = self.checks.budget_for(work, work.observation(id))
+            self.examination = Examination(context, work, id, budget, search)
 
     def check(self) -> Check:
-        """Have it read."""
+        """Have the reader read it."""
         return self.examination.check(read(self._context, self.examination.request))
 
     def store(self, work: UnitOfWork, check: Check) -> list[str]:
@@ -49,7 +49,7 @@ class Rehearsal:
 
     def report(self, check: Check) -> Report:
         """What this check would do. The log is left as it is."""
-        with self._context.reading(recent=True) as work:
+        with self._context.reading() as work:
             self.store(work, check)
             return evolve(report(work, self.id), pending=check.note.left, dry_run=True)
 
@@ -66,24 +66,26 @@ def observe_as_expected(
     """Read an observation, then store it with its findings, unless they would do something else."""
     rehearsal = Rehearsal(context, new)
     id, check, queued = rehearsal.id, rehearsal.check(), list[str]()
-    with context.writing(recent=True) as work:
+    with context.writing() as work:
         if work.find(id):
             store_observation(context, work, new)  # A retry, unless its key was for another text.
         else:
-            if work.stored.position() != rehearsal.position:  # A memory may have come meanwhile.
+            if work.stored.position() != rehearsal.position:
+                # A memory may have come during the reading, so the observation stays pending.
                 check = check._replace(note=evolve(check.note, complete=False, screened_out=0))
             queued = rehearsal.store(work, check)
             _refuse_others(report(work, id).changes, expected)
-    error = None if defer else check_all(context, [id, *queued], run=rehearsal.run).error
-    with context.reading(recent=True) as work:
-        return report(work, id, rehearsal.run.put_off, error)
+    error = None if defer else rehearsal.checks.check([id, *queued])
+    with context.reading() as work:
+        return report(work, id, rehearsal.checks.put_off, error)
 
 
 def _refuse_others(found: Mapping[str, Action], wanted: Mapping[str, Action]) -> None:
-    if found != wanted:
-        both = (
-            (id, found.get(id, Action.NONE), wanted.get(id, Action.NONE))
-            for id in {**found, **wanted}
-        )
-        changes = [f"{id[:8]} {now}, not {then}" for id, now, then in both if now != then]
-        raise Changed("The observation would now do something else", changes)
+    if found == wanted:
+        return
+    changes = []
+    for id in {**found, **wanted}:
+        now, then = found.get(id, Action.NONE), wanted.get(id, Action.NONE)
+        if now != then:
+            changes.append(f"{id[:8]} {now}, not {then}")
+    raise Changed("The observation would now do something else", changes)

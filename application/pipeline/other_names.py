@@ -22,7 +22,7 @@ def widened(parts: Wording, aliases: Sequence[Alias]) -> Wording:
 
 def probes_by_any_name(context: Context, id: str) -> list[Probe]:
     """A record's probes. An observation has the aliases of its time, and a memory today's."""
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         state, as_of = work.find(id), None
         if isinstance(state, ObservationState):
             as_of = latest(state.origin)

@@ -25,10 +25,16 @@ from stilltrue.application.pipeline.record import (
     store_memories,
     store_observation,
 )
-from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import Shortlist, count_live
 from stilltrue.application.ports.language import Passage
-from stilltrue.application.ports.reader import Finding, Reading, Request, Statement, StatementKind
+from stilltrue.application.ports.reader import (
+    Budget,
+    Finding,
+    Reading,
+    Request,
+    Statement,
+    StatementKind,
+)
 from stilltrue.application.ports.storage import Kind, Probe, Query, Texts
 from stilltrue.application.queries.aliases import sure_names
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -54,17 +60,17 @@ class _Stored(NamedTuple):
     queued: list[str]
 
 
-def read_turn(context: Context, id: str, run: Run) -> list[str]:
+def read_turn(context: Context, id: str, budget: Budget) -> list[str]:
     """Read one pending turn. Return the records that then wait for their checks, in order."""
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         turn, texts, position = work.turn(id), work.texts(id), work.stored.position()
     if not turn.pending:
         return turn.observation_ids
-    request, shortlist = _request(context, turn, texts, run)
+    request, shortlist = _request(context, turn, texts, budget)
     reading = read(context, request)
     if reading.left and not reading.statements:
         return []  # The reader had no budget to begin, so the turn stays pending.
-    with context.writing(recent=True) as work:
+    with context.writing() as work:
         if not work.turn(id).pending:
             return []
         if (work.text(id), work.text(id, "context")) != (texts["text"], request.before):
@@ -72,17 +78,16 @@ def read_turn(context: Context, id: str, run: Run) -> list[str]:
         parts, queued = _store_statements(context, work, work.turn(id), request, reading)
         if shortlist.reach:
             queued += _store_findings(context, work, parts, reading, shortlist, position)
-    run.finished(id)
     return [*(part.observation_id for part in parts), *queued]
 
 
 def _request(
-    context: Context, turn: TurnState, texts: Texts, run: Run
+    context: Context, turn: TurnState, texts: Texts, budget: Budget
 ) -> tuple[Request, Shortlist]:
     heard, before, organisation = turn.origin, texts.get("context", ""), texts.get("organisation")
     own = context.language.own_words(texts["text"], texts.get("speaker"))
     text = blanked(own.text, _rendered_lines(context, own.text))
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         aliases = sure_names(work, f"{before}\n{text}", latest(heard))
 
     def search() -> tuple[Sequence[Passage], Sequence[Probe]]:
@@ -107,7 +112,7 @@ def _request(
         aliases=aliases,
         wants_statements=True,
         candidates=shortlist,
-        budget=run,
+        budget=budget,
         policy=context.policy,
     )
     return request, shortlist
@@ -235,7 +240,7 @@ def _store_findings(
             findings[part].append(_within(finding, part.span))
     offered, queued = {each.memory_id for each in shortlist.offered}, list[str]()
     # A memory that came, or came back, during the reading could not know of the statements.
-    written = dict.fromkeys(entry.id for entry in log_since(work, position))
+    written = dict.fromkeys(entry.id for entry in log_since(work.stored, position))
     new = [id for id in written if id not in offered and work.find_memory(id)]
     for part, own in findings.items():
         id = part.observation_id

@@ -44,7 +44,6 @@ def sure_names(work: UnitOfWork, text: str, as_of: datetime | None) -> tuple[Ali
 
 def _is_believed(work: UnitOfWork, id: str, as_of: datetime | None) -> bool:
     """An untrusted source needs no test here, since its words never become a memory unaided."""
-    work.reach(as_of)
     memory = work.find_memory(id)
     if memory is None or forgotten(work, id):
         return False

@@ -55,7 +55,9 @@ class Surroundings:
         following = (id for turn in turns for id in self._next_turns[turn.id])
         work.load([*following, *filter(None, (turn.origin.previous for turn in turns))])
         spots = list(filter(None, map(self._spot_of, said_as)))
-        near = [x.observation_id for spot in spots for step in (-1, 1) for x in self._walk(spot, step)]
+        near = [
+            x.observation_id for spot in spots for step in (-1, 1) for x in self._walk(spot, step)
+        ]
         work.load(near)
         work.load(filter(None, (work.observation(id).origin.memory_id for id in near)))
 
@@ -187,7 +189,11 @@ class Surroundings:
             retracted = self._today.turn(previous.id).retracted
             # A turn has no kind, so a filter by kind is no reason to hide its words.
             names = Where({x: y for x, y in self._where.choices.items() if x != "kind"})
-            if retracted or not previous.origin.trusted or not passes(self._work, previous.id, names):
+            if (
+                retracted
+                or not previous.origin.trusted
+                or not passes(self._work, previous.id, names)
+            ):
                 return False
         return not any(each in words or each.endswith(words) for each in self._barred(spot))
 
