@@ -97,7 +97,8 @@ def _effects_in_use(memory: MemoryState, then: Standing) -> Iterator[e.Evidenced
     for effect in memory.effects:
         closes = isinstance(effect, e.Superseded | e.Refuted)
         last = closes and (then.said is None or effect.moment >= then.said.moment)
-        if last or effect.due or effect.survivor_ids or _contests(effect):
+        confirms = isinstance(effect, e.Confirmed) and effect.at == then.confirmed_at
+        if last or confirms or effect.due or effect.survivor_ids or _contests(effect):
             yield effect
 
 

@@ -24,8 +24,10 @@ from stilltrue.domain.sayings import fingerprint, latest, turn_fingerprint
 from stilltrue.domain.values import Status
 
 PAGE = 5_000
+EVER_PINNED = Key.PIN.of("ever")
+"""The key of each memory that was ever pinned. It stays, for a recall at an earlier time."""
 
-_KEYED = (e.Repeated, e.WrittenBack, e.Redacted, e.Erased)
+_KEYED = (e.Repeated, e.WrittenBack, e.Pinned, e.Redacted, e.Erased)
 """The events, after a record's first, that may give it a key."""
 
 
@@ -72,6 +74,8 @@ def keys_of(state: State, texts: Texts, events: Iterable[e.Event]) -> list[tuple
             keys.append(Key.ITEM.of(event.item))
         if isinstance(event, e.WrittenBack):
             keys.append(Key.COPY.of(state.id))
+        if isinstance(event, e.Pinned):
+            keys.append(EVER_PINNED)
         if isinstance(event, e.Remembered):
             keys += tags(texts)
             keys += [Key.SLOT.of(event.slot)] if event.slot else ()

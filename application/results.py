@@ -120,6 +120,10 @@ class Memory:
     If it was retired in part, `stale_part` is what ended and `survivor_ids` hold the rest. In a
     recall, `also_said` are the other wordings that it stands for. `paused_by` are the live
     memories that say otherwise for a time. `version` counts its events.
+
+    `said_on`, `confirmed_on` and `ended_on` are days on the speaker's calendar, and `said_again_on`
+    the last on which it was said, if that is a later one. One that is `pinned` is served by every
+    recall while it is live.
     """
 
     id: str
@@ -136,7 +140,12 @@ class Memory:
     retired_at: datetime | None = None
     excerpt: str | None = None
     document_name: str | None = None
+    said_on: date | None = None
+    said_again_on: date | None = None
+    confirmed_on: date | None = None
+    ended_on: date | None = None
     frozen: bool = False
+    pinned: bool = False
     erased: bool = False
     unchecked: bool = False
     closed_by: Evidence | None = None

@@ -479,6 +479,18 @@ class Store:
         """Let later evidence retire a memory again."""
         return decide.decide(self._context, id, e.Unfrozen, by, why, version)
 
+    def pin(
+        self, id: str, *, by: str = "user", why: str | None = None, version: Version = None
+    ) -> Memory:
+        """Serve a memory, or whatever replaces it, in every recall. A namespace takes 20 pins."""
+        return decide.decide(self._context, id, e.Pinned, by, why, version)
+
+    def unpin(
+        self, id: str, *, by: str = "user", why: str | None = None, version: Version = None
+    ) -> Memory:
+        """Serve a memory, and whatever has replaced it, only when it bears on the question."""
+        return decide.decide(self._context, id, e.Unpinned, by, why, version)
+
     def forget(
         self, id: str, *, by: str = "user", why: str | None = None, version: Version = None
     ) -> Memory:

@@ -9,10 +9,11 @@ from typing import TypeVar
 from stilltrue.application import abridgement
 from stilltrue.application.metadata import tags
 from stilltrue.application.ports.storage import Entry, Query, StorageView, Texts, Writer
-from stilltrue.application.projection import keys_of, project, snapshot
+from stilltrue.application.projection import EVER_PINNED, keys_of, project, snapshot
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState, State, TurnState, evolve
 from stilltrue.domain.errors import InvalidInput, NotFound
+from stilltrue.domain.pins import Pin
 from stilltrue.domain.rules.effects import Settled, settle_all
 from stilltrue.domain.values import ID_LENGTH
 
@@ -49,6 +50,8 @@ class UnitOfWork:
         self.reworded: set[str] = set()
         self.answer: Sequence[str] = ()
         """The memories that the command returns, should its request be sent again."""
+        self.pins: dict[datetime | None, list[Pin]] = {}
+        """The pins in force at each time that was asked about, until the next event."""
         self._states: dict[str, State] = {}
         self._entries: dict[str, list[Entry]] = {}
         self._texts: dict[str, dict[str, str]] = {}
@@ -139,6 +142,13 @@ class UnitOfWork:
             self._settled[key] = found
         return self._settled[key][observation_id]
 
+    def ever_pinned(self) -> list[MemoryState]:
+        """The memories that a person has pinned at some time."""
+        ids = {*self.stored.keyed([EVER_PINNED]).get(EVER_PINNED, ())}
+        ids |= {entry.id for entry in self._new if isinstance(entry.event, e.Pinned)}
+        self.load(ids)
+        return list(filter(None, map(self.find_memory, ids)))
+
     def texts(self, id: str) -> Texts:
         """All of a record's texts and names, by slot."""
         self.load([id])
@@ -178,6 +188,7 @@ class UnitOfWork:
         entry = Entry(id, state.version + 1 if state else 1, self.now, event)
         self._apply(entry)
         self._new.append(entry)
+        self.pins.clear()
         if isinstance(event, _REWORDING):
             self.reworded.add(id)
         if isinstance(event, e.Erased) and isinstance(self._states[id], MemoryState):

@@ -31,9 +31,13 @@ class Dated:
 
 @frozen(kw_only=True)
 class Said(Dated):
-    """Something said. With `whole_day`, only its date is known, and `at` is that day's start."""
+    """Something said. With `whole_day`, only its date is known, and `at` is that day's start.
+
+    `offset` is the speaker's zone, in seconds east of UTC.
+    """
 
     whole_day: bool = False
+    offset: int = 0
 
 
 @frozen(kw_only=True)
@@ -206,6 +210,7 @@ class Judged(Evidenced):
     vouched: bool = True
     authority: float = 0.0
     whole_day: bool = False
+    offset: int = 0
     echo: bool = False
     quotes: bool = False
     """The evidence contains the memory word for word."""
@@ -378,6 +383,16 @@ class Unfrozen(Decision):
 
 
 @frozen(kw_only=True)
+class Pinned(Decision):
+    """The memory, or whatever replaces it, is served by every recall."""
+
+
+@frozen(kw_only=True)
+class Unpinned(Decision):
+    """The memory no longer holds a pin, or hands one on."""
+
+
+@frozen(kw_only=True)
 class Forgotten(Decision):
     """The memory is no longer wanted, true or not."""
 
@@ -445,7 +460,7 @@ class Observed(Said):
 
 @frozen(kw_only=True)
 class Heard(Said):
-    """A user's turn in a chat was stored. `offset` is its zone in seconds.
+    """A user's turn in a chat was stored.
 
     `conversation` stands for its key, if it has one, and `order` is where it sorts in that.
     It `opens` one that has no key. `message_id` stands for the message's id. `own_time` is the time
@@ -464,7 +479,6 @@ class Heard(Said):
     message_id: str | None = None
     own_time: str | None = None
     call_time: str | None = None
-    offset: int = 0
     trusted: bool = True
     authority: float = 0.0
     vouched: bool = True
@@ -614,6 +628,8 @@ Choice = (
     | Restored
     | Frozen
     | Unfrozen
+    | Pinned
+    | Unpinned
     | Forgotten
     | Dismissed
 )

@@ -25,6 +25,7 @@ def replacement(newer: ObservationState, length: int) -> e.Judged:
     return e.Judged(
         moment=newer.origin.moment,
         whole_day=newer.origin.whole_day,
+        offset=newer.origin.offset,
         observation_id=newer.id,
         opinion=Opinion(Disposition.SUPERSEDED),
         found_by="slot",

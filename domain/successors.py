@@ -30,6 +30,7 @@ def survivor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...])
         memory.origin,
         moment=judged.moment,
         whole_day=judged.whole_day,
+        offset=judged.offset,
         observation_id=judged.observation_id,
         expires_at=max(filter(None, lives)) if all(lives) else None,
         dates=dates,
@@ -45,6 +46,7 @@ def successor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...]
     return e.Remembered(
         moment=judged.moment,
         whole_day=judged.whole_day,
+        offset=judged.offset,
         observation_id=judged.observation_id,
         epistemic=memory.origin.epistemic,
         stance=None if judged.stance.decisive else judged.stance,

@@ -46,9 +46,17 @@ class FlakyJudge(ScriptedJudge):
         return super().vote(pairs, ask)
 
 
+class Floored(WordScreen):
+    """Finds no answer to a question that shares no word with a memory."""
+
+    def floor(self, question, vector):
+        return 0.5
+
+
 def open_world(db=":memory:", judge=None, **options):
     options.setdefault("sorter", ScriptedSorter())
-    return stilltrue.open(db, judge=judge or ScriptedJudge(read), screen=WordScreen(), **options)
+    options.setdefault("screen", WordScreen())
+    return stilltrue.open(db, judge=judge or ScriptedJudge(read), **options)
 
 
 def live(store, **when):

@@ -140,6 +140,8 @@ class AsyncStore:
     restore = _awaited(Store.restore)
     freeze = _awaited(Store.freeze)
     unfreeze = _awaited(Store.unfreeze)
+    pin = _awaited(Store.pin)
+    unpin = _awaited(Store.unpin)
     forget = _awaited(Store.forget)
     undo = _awaited(Store.undo)
     dismiss = _awaited(Store.dismiss)

@@ -186,15 +186,17 @@ class _Tools:
     def decide(
         self,
         id: Id,
-        decision: Literal["keep", "retire", "restore", "freeze", "unfreeze", "forget", "undo"],
+        decision: Literal[
+            "keep", "retire", "restore", "freeze", "unfreeze", "pin", "unpin", "forget", "undo"
+        ],
         why: Annotated[str, Field(description="The user's reason, in their words.")],
         both: Annotated[bool, Field(description="With keep: its rivals are true too.")] = False,
     ) -> Result:
         """Record the user's decision on a memory. It outranks all earlier evidence.
 
         Call it only when the user has decided. keep: it is true, so its rivals end. retire: it is
-        false. restore: bring it back. freeze, unfreeze: whether news may retire it. forget: stop
-        serving it. undo: take back the last decision.
+        false. restore: bring it back. freeze, unfreeze: whether news may retire it. pin, unpin:
+        whether every recall serves it. forget: stop serving it. undo: take back the last decision.
         """
         if both and decision != "keep":
             raise InvalidInput("both goes only with keep.")

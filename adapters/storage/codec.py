@@ -46,6 +46,8 @@ TOPICS: dict[str, type[e.Event]] = {
     "memory.restored/2": e.Restored,
     "memory.frozen/2": e.Frozen,
     "memory.unfrozen/2": e.Unfrozen,
+    "memory.pinned/3": e.Pinned,
+    "memory.unpinned/3": e.Unpinned,
     "memory.forgotten/2": e.Forgotten,
     "memory.dismissed/2": e.Dismissed,
     "memory.decision_undone/2": e.DecisionUndone,

@@ -8,15 +8,18 @@ from attrs import evolve
 from stilltrue.application.commands.retract import disregard
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import MAX_MEMORY, checked_count, checked_name, checked_text
+from stilltrue.application.metadata import Where
 from stilltrue.application.pipeline.refold import refold
 from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.application.queries import always
 from stilltrue.application.queries.memories import LIVE, flag_unchecked
 from stilltrue.application.queries.queue import review
-from stilltrue.application.queries.view import standing_at, view
+from stilltrue.application.queries.view import pins_at, standing_at, view
 from stilltrue.application.queries.why import explain
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
+from stilltrue.domain import pins
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import Changed, InvalidInput
 from stilltrue.domain.rules import decisions
@@ -50,12 +53,18 @@ def decide(
         if verb is e.Kept:
             against = [x for x in decisions.contradictors(memory, now, find) if x not in rivals]
             rivals, against = (rivals + against, []) if both else (rivals, against)
-        moment = decisions.moment_of(work.now, [memory, *rivals, *against])
+        if verb is e.Pinned:
+            pins.check_room(memory, [x.id for x in always.pinned(work, None, Where({}))])
+        unpinned = pins.lifted(memory, pins_at(work, None)) if verb is e.Unpinned else []
+        touched = [memory, *rivals, *against, *map(work.memory, unpinned)]
+        moment = decisions.moment_of(work.now, touched)
         decided: Decided = [(memory.id, verb(moment=moment))]
         if verb is e.Kept:
             decided = decisions.keep(memory, rivals, moment, both=both)
         if verb is e.Forgotten:
             decided = decisions.forget(memory, moment)
+        if verb is e.Unpinned:
+            decided = decisions.unpin(unpinned, moment)
         if _newer_memories(work, decisions.unheard_since(verb, memory, now), [memory, *against]):
             decided[0] = memory.id, evolve(decided[0][1], observation_id=(seen := context.new_id()))
             texts = {x: work.text(memory.id, x) for x in _AS_EVIDENCE}

@@ -102,6 +102,7 @@ def _judged(
         vouched=origin.vouched,
         authority=origin.authority,
         whole_day=origin.whole_day,
+        offset=origin.offset,
         echo=language.echoes(
             in_context(text, texts.get("context")), in_context(candidate.text, candidate.context)
         ),

@@ -1,7 +1,7 @@
 """Stores sayings and observations, ahead of their checks. Nothing here calls a model."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 import attrs
@@ -26,6 +26,13 @@ class Place(NamedTuple):
     moment: Moment
     whole_day: bool
     zone: tzinfo
+
+    @property
+    def offset(self) -> int:
+        """How far east of UTC that zone was then, in seconds."""
+        return int(
+            (self.moment.at.astimezone(self.zone).utcoffset() or timedelta()).total_seconds()
+        )
 
 
 class InTurn(NamedTuple):
@@ -101,6 +108,7 @@ def store_observation(
     observed = e.Observed(
         moment=place.moment,
         whole_day=place.whole_day,
+        offset=place.offset,
         dates=_dates(context, new.text, place),
         authority=new.authority,
         trusted=new.trusted,
@@ -186,6 +194,7 @@ class _Batch:
             observed = e.Observed(
                 moment=origin.moment,
                 whole_day=origin.whole_day,
+                offset=origin.offset,
                 dates=origin.dates,
                 authority=origin.authority,
                 slot=origin.slot,
@@ -213,6 +222,7 @@ class _Batch:
             expires_at=last.expires_at and at + (last.expires_at - last.at),
             observation_id=seen,
             dates=last.dates,
+            offset=last.offset,
         )
         work.record(id, again, source=source)
         before = work.observation(last.observation_id or "")
@@ -239,6 +249,7 @@ def _origin(context: Context, admitted: Admitted, evidence_id: str | None) -> e.
     return e.Remembered(
         moment=place.moment,
         whole_day=place.whole_day,
+        offset=place.offset,
         dates=_dates(context, new.text, place),
         expires_at=place.moment.at + new.ttl if new.ttl else None,
         observation_id=evidence_id,

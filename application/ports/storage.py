@@ -57,6 +57,7 @@ class Key(StrEnum):
     MESSAGE = "m"
     ERASED_TURN = "e"
     EXPIRED_OPENING = "o"
+    PIN = "p"
     TAG = "t"
 
     def of(self, name: str) -> str:

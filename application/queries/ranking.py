@@ -17,11 +17,8 @@ from stilltrue.application.queries.view import forgotten
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import MemoryState
-from stilltrue.domain.values import INSTRUCTION, Status
+from stilltrue.domain.values import Status
 
-STANDING = 10
-STANDING_CHARACTERS = 1_500
-"""The budget for standing instructions, which go newest first."""
 ENDED = 3
 """The most memories that are served as ended."""
 NAMED = 3
@@ -56,7 +53,7 @@ def closest(context: Context, work: UnitOfWork, wanted: Wanted) -> list[Line]:
     depth = wanted.limit + (32 if _IDENTIFIER.search(wanted.text) else 0)
     while True:
         scores, more = _scores(work, wanted, query, depth)
-        lines = _folded(context, work, _served(work, wanted, scores))
+        lines = folded(context, work, served(work, wanted, scores))
         crowded = len(scores) > _DEEPEST + wanted.limit and lines  # By one fact's wordings.
         if len(lines) >= wanted.limit or not more or crowded:
             return lines[: wanted.limit]
@@ -79,25 +76,8 @@ def by_words(
     best = sorted(filter(shared.get, ids), key=shared.__getitem__, reverse=True)
     scores = {id: shared[id] / len(wanted.probe.words) for id in best[: 4 * wanted.limit]}
     near = closest(context, work, wanted) if some_embedded else []
-    turns = zip_longest(near, _folded(context, work, _served(work, wanted, scores)))
+    turns = zip_longest(near, folded(context, work, served(work, wanted, scores)))
     return [line for turn in turns for line in turn if line][: wanted.limit]
-
-
-def instructions(context: Context, work: UnitOfWork, wanted: Wanted) -> list[Memory]:
-    """The standing instructions, which are served whatever the question."""
-    if INSTRUCTION not in wanted.where.choices.get("kind", [INSTRUCTION]):
-        return []
-    only = Where({**wanted.where.choices, "kind": frozenset([INSTRUCTION])})
-    query = evolve(only.narrowing(live_query(work, wanted.as_of)), newest_first=True)
-    ids = [row.id for row in work.stored.rows(query, 4 * STANDING)]
-    found, room = [], STANDING_CHARACTERS
-    for _, memory in _folded(context, work, _served(work, wanted, dict.fromkeys(ids, 0.0)))[
-        :STANDING
-    ]:
-        if len(memory.text) <= room:
-            found.append(memory)
-            room -= len(memory.text)
-    return found
 
 
 def ended(work: UnitOfWork, wanted: Wanted, least: float) -> list[Line]:
@@ -153,7 +133,7 @@ def _identifiers(texts: Iterable[str]) -> set[str]:
     return {each for each in found if not each.isdigit() or len(each) > 4}
 
 
-def _served(work: UnitOfWork, wanted: Wanted, scores: dict[str, float]) -> list[Line]:
+def served(work: UnitOfWork, wanted: Wanted, scores: dict[str, float]) -> list[Line]:
     """Those that were live then. What is forgotten now is served at no time."""
     today = work if work.known_at is None else work.afresh()
     return [
@@ -163,7 +143,7 @@ def _served(work: UnitOfWork, wanted: Wanted, scores: dict[str, float]) -> list[
     ]
 
 
-def _folded(context: Context, work: UnitOfWork, lines: list[Line]) -> list[Line]:
+def folded(context: Context, work: UnitOfWork, lines: list[Line]) -> list[Line]:
     """A wording gives its place to a later one that the judge found to say the same."""
     by_id = {line.memory.id: line.memory for line in lines}
 

@@ -15,7 +15,7 @@ from stilltrue.application.pipeline.read_turn import read_turn
 from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import said_since
 from stilltrue.application.ports.storage import Kind, Probe, Query
-from stilltrue.application.queries import ranking
+from stilltrue.application.queries import always, ranking
 from stilltrue.application.queries.memories import flag_unchecked, seen_at
 from stilltrue.application.queries.ranking import Line, Wanted
 from stilltrue.application.queries.render import Recall
@@ -66,8 +66,7 @@ def recall(
             :limit
         ]
         served = {
-            x.id: x
-            for x in (*(x.memory for x in lines), *(x for one in found for x in one.instructions))
+            x.id: x for x in (*(x.memory for x in lines), *(x for one in found for x in one.always))
         }
         marks = {id: (one, one.marks[id]) for id in served for one in found if id in one.marks}
         todo = [(one.context, mark) for one, mark in marks.values() if mark not in checks.cleared]
@@ -107,10 +106,10 @@ class _Found:
         self.context, self.marks = context, dict[str, _Mark]()
         with context.reading(known_at, recent=True) as work:
             self.lines, self.ended = _lines(context, work, wanted, embedded)
-            self.instructions = ranking.instructions(context, work, wanted)
+            self.always = always.served(context, work, wanted)
             unsorted = not known_at and work.stored.count(Query(kind=Kind.TURN, pending=True), 1)
             self.error = (None if embedded else BY_WORDS) or (UNSORTED if unsorted else None)
-            memories = [*(line.memory for line in self.lines), *self.instructions]
+            memories = [*(line.memory for line in self.lines), *self.always]
             if not (screening and embedded) or unsorted:
                 self._mark(flag_unchecked(work, memories, wanted.as_of))
             elif work.stored.count(Query(pending=True), 1):
@@ -120,7 +119,7 @@ class _Found:
     def _mark(self, flagged: list[Memory]) -> None:
         count = len(self.lines)
         self.lines = [Line(x.score, memory) for x, memory in zip(self.lines, flagged, strict=False)]
-        self.instructions = flagged[count:]
+        self.always = flagged[count:]
 
 
 def _lines(

@@ -2,14 +2,17 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from itertools import takewhile
 
 from attrs import frozen
 
 from stilltrue.application.inputs import checked_count
+from stilltrue.application.queries.budget import kept
 from stilltrue.application.results import Concern, Memory
 from stilltrue.application.wording import in_context, says_we
-from stilltrue.domain.values import TICK, Epistemic, Stance, Status
+from stilltrue.domain import values
+from stilltrue.domain.values import Epistemic, Stance, Status
 
 INSTRUCTION = (
     "Some of these memories are not settled. Where one has an excerpt, the excerpt is the "
@@ -32,7 +35,7 @@ _BIDI = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 @frozen(kw_only=True)
 class Recall:
-    """The memories found, best first, then any standing instructions. All of those are live.
+    """The memories found, best first, then pins and standing instructions. All of those are live.
 
     `ended` are answers that are no longer so. `error` says why some may be `unchecked`, or missing.
     """
@@ -41,30 +44,40 @@ class Recall:
     ended: tuple[Memory, ...] = ()
     error: str | None = None
 
-    def render(self, budget: int | None = None, *, dates: bool = False) -> str:
-        """A block for a prompt, of at most `budget` characters.
+    def render(self, budget: int | None = None, *, dates: bool = True) -> str:
+        """A block for a prompt, of at most `budget` characters. `dates` says when each was said.
 
         Memories go in whole and in order, and a last line says how many were left out. Only the
-        best match comes before that line.
+        best match comes before that line. Up to half is kept for pins and standing instructions.
         """
         every = (*self.memories, *self.ended)
         mixed = len({memory.namespace for memory in every}) > 1
         blocks = ["\n".join(lines(memory, dates=dates, namespace=mixed)) for memory in every]
-        if budget is None:
-            return self._block(blocks)
-        checked_count("budget", budget, 0)
-        fit, used = 0, -1
-        while fit < len(blocks) and (used := used + len(blocks[fit]) + 1) <= budget:
-            fit += 1
-        tries = [(count, True) for count in range(fit, 0, -1)] + [(1, False), (0, True)]
-        found = (self._block(blocks[:count], len(blocks[count:]) * told) for count, told in tries)
-        return next((block for block in found if len(block) <= budget), "")
 
-    def _block(self, blocks: list[str], left_out: int = 0) -> str:
-        shown = self.memories[: len(blocks)]
-        opening = [INSTRUCTION] * any(x.unchecked or x.planned_for or doubts(x) for x in shown)
-        closing = [f"({left_out} more left out)"] * bool(left_out)
-        return "\n".join(opening + [INCOMPLETE] * bool(self.error) + blocks + closing)
+        def block(places: Iterable[int], *, counted: bool = True) -> str:
+            shown = sorted(places)
+            live = (self.memories[place] for place in shown if place < len(self.memories))
+            opening = [INSTRUCTION] * any(x.unchecked or x.planned_for or doubts(x) for x in live)
+            left_out = len(blocks) - len(shown)
+            closing = [f"({left_out} more left out)"] * bool(left_out and counted)
+            body = [blocks[place] for place in shown]
+            return "\n".join(opening + [INCOMPLETE] * bool(self.error) + body + closing)
+
+        whole = block(range(len(blocks)))
+        if budget is None or len(whole) <= checked_count("budget", budget, 0):
+            return whole
+        if not blocks:
+            return ""
+        if len(best := block([0], counted=False)) <= budget < len(block([0])):
+            return best
+        always = [place for place, x in enumerate(self.memories) if _always_served(x)]
+        sizes = [len(each) + 1 for each in blocks]
+        cut = block(kept(sizes, always, budget, lambda places: len(block(places)) <= budget))
+        return cut if len(cut) <= budget else ""
+
+
+def _always_served(memory: Memory) -> bool:
+    return memory.pinned or memory.kind == values.INSTRUCTION
 
 
 def lines(memory: Memory, *, dates: bool = False, namespace: bool = False) -> list[str]:
@@ -108,10 +121,8 @@ def marks(memory: Memory, *, dates: bool = False, ended: bool = False) -> list[s
         found.append(memory.epistemic.replace("_", " "))
     if memory.organisation and says_we(memory.text):
         found.append(f"of {_name(memory.organisation)}")
-    if ended and memory.retired_at:  # What lasts until a day runs out at the midnight after it.
-        found.append(
-            f"ended {memory.retired_at - TICK * (memory.status is Status.EXPIRED):%Y-%m-%d}"
-        )
+    if ended and memory.retired_at:
+        found.append(f"ended {memory.ended_on or memory.retired_at.date()}")
     else:
         found += doubts(memory)
     if memory.planned_for:
@@ -121,9 +132,11 @@ def marks(memory: Memory, *, dates: bool = False, ended: bool = False) -> list[s
     if memory.unchecked:
         found.append("unchecked")
     if dates:
-        found.append(f"said {memory.at:%Y-%m-%d}")
+        found.append(f"said {memory.said_on or memory.at.date()}")
+    if dates and memory.said_again_on:
+        found.append(f"said {memory.said_again_on}")
     if dates and memory.confirmed_at:
-        found.append(f"confirmed {memory.confirmed_at:%Y-%m-%d}")
+        found.append(f"confirmed {memory.confirmed_on or memory.confirmed_at.date()}")
     return found
 
 

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
+from functools import partial
 
 from attrs import evolve
 
 from stilltrue.application.metadata import decoded
+from stilltrue.application.queries import days
 from stilltrue.application.queries.reasons import REASONS
 from stilltrue.application.results import Claim, Concern, Evidence, Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
+from stilltrue.domain import pins
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.dates import day_of, due_in, has_come
 from stilltrue.domain.rules.settlement import Rule
@@ -27,6 +30,19 @@ def standing_at(work: UnitOfWork, memory: MemoryState, as_of: datetime | None) -
     if as_of is None:
         return standing(memory).aged(work.known_at or work.now)
     return standing(memory, as_of)
+
+
+def pins_at(work: UnitOfWork, as_of: datetime | None) -> list[pins.Pin]:
+    """The pins that were in force then, and where each had got to."""
+
+    def find(id: str) -> MemoryState | None:
+        return work.whole(id) if forgotten(work, id) else work.find_memory(id)
+
+    if as_of not in work.pins:
+        work.reach(as_of)
+        standing_then = partial(standing_at, work, as_of=as_of)
+        work.pins[as_of] = pins.in_force(work.ever_pinned(), as_of, find, standing_then)
+    return work.pins[as_of]
 
 
 def forgotten(work: UnitOfWork, id: str) -> bool:
@@ -77,6 +93,7 @@ def view(
     plan = dating and not dating.timing.ends and (dating.announces or linked)
     due = dating.timing.due if dating and plan else None
     replaced = _claims(work, [*(link.predecessor_id for link in links), *roots], ended_text)
+    said_on, last_said_on = days.said(work, memory, as_of)
     return Memory(
         id=memory.id,
         text=text,
@@ -92,7 +109,12 @@ def view(
         retired_at=own.closed_at,
         excerpt=texts.get("excerpt") or (None if stance is Stance.SETTLED else text),
         document_name=texts.get("document"),
+        said_on=said_on,
+        said_again_on=last_said_on if last_said_on > said_on else None,
+        confirmed_on=days.confirmed(memory, own),
+        ended_on=days.ended(memory, own),
         frozen=own.frozen,
+        pinned=_holds_a_pin(work, memory, as_of),
         erased=memory.erased,
         unchecked=own.live and memory.queued_since is not None,
         closed_by=_cause(work, memory, own.closed_by, reveal) if own.closed_by else None,
@@ -135,6 +157,12 @@ def evidence(work: UnitOfWork, judged: e.Judged, *, reveal: bool) -> Evidence:
         span=(judged.span[0] - start, judged.span[1] - start),
         context=texts.get("context") if shown else None,
     )
+
+
+def _holds_a_pin(work: UnitOfWork, memory: MemoryState, as_of: datetime | None) -> bool:
+    """A pin comes only by a decision or a link, so most memories need no look at the pins."""
+    possible = bool(memory.decisions or memory.links)
+    return possible and any(memory.id in pin.holders for pin in pins_at(work, as_of))
 
 
 def _claims(

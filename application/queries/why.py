@@ -73,6 +73,8 @@ _SUMMARIES: dict[type[e.Event], str] = {
     e.Restored: "Restored",
     e.Frozen: "Frozen",
     e.Unfrozen: "Unfrozen",
+    e.Pinned: "Pinned",
+    e.Unpinned: "Unpinned",
     e.Forgotten: "Forgotten",
     e.Dismissed: "Evidence against it was dismissed",
     e.DecisionUndone: "The last decision was undone",

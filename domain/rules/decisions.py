@@ -16,7 +16,9 @@ from stilltrue.domain.values import TICK, Moment, Stance, Tier
 Decided = list[tuple[str, e.Choice | e.DecisionUndone]]
 """The event for each memory that a decision touches, by its id."""
 Find = Callable[[str], MemoryState | None]
-Verb = type[e.Kept | e.Retired | e.Restored | e.Frozen | e.Unfrozen | e.Forgotten]
+Verb = type[
+    e.Kept | e.Retired | e.Restored | e.Frozen | e.Unfrozen | e.Pinned | e.Unpinned | e.Forgotten
+]
 
 
 def allowed(verb: Verb, memory: MemoryState, now: Standing) -> Verb:
@@ -32,7 +34,7 @@ def allowed(verb: Verb, memory: MemoryState, now: Standing) -> Verb:
         _refuse_if(memory, now.live, "is not retired")
     elif verb is e.Unfrozen:
         _refuse_if(memory, not now.frozen, "is not frozen")
-    elif verb is not e.Forgotten:
+    elif verb not in (e.Forgotten, e.Unpinned):
         _refuse_if(memory, not now.live, f"is {now.status}; restore it first")
     return verb
 
@@ -80,6 +82,11 @@ def forget(memory: MemoryState, moment: Moment) -> Decided:
     """The clauses that are served in a memory's place are its words, and go with it."""
     ids = dict.fromkeys([memory.id, *(id for x in memory.effects for id in x.survivor_ids)])
     return [(id, e.Forgotten(moment=moment, others=tuple(x for x in ids if x != id))) for id in ids]
+
+
+def unpin(ids: list[str], moment: Moment) -> Decided:
+    """One decision, on all the memories that a pin is lifted from."""
+    return [(id, e.Unpinned(moment=moment, others=tuple(x for x in ids if x != id))) for id in ids]
 
 
 def contradictors(memory: MemoryState, now: Standing, find: Find) -> list[MemoryState]:

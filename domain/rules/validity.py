@@ -207,6 +207,8 @@ def step(before: Standing, event: Given | e.Outcome) -> Standing:
                 evolve(x, rule=Rule.UNDECIDED) if x.rule is Rule.FROZEN else x for x in now.reviews
             )
             return evolve(now, frozen=False, reviews=tuple(thawed))
+        case e.Pinned() | e.Unpinned():
+            return now
         case e.Forgotten():
             return _close(now, Status.FORGOTTEN, event.moment)
         case e.Dismissed():

@@ -26,7 +26,18 @@ TEXTS = [
     "The door is red and the roof is steep.",
     "The roof is flat. The door is green.",
 ]
-DECISIONS = ["keep", "retire", "restore", "freeze", "unfreeze", "forget", "undo", "retract"]
+DECISIONS = [
+    "keep",
+    "retire",
+    "restore",
+    "freeze",
+    "unfreeze",
+    "pin",
+    "unpin",
+    "forget",
+    "undo",
+    "retract",
+]
 _ANSWERS = [*Disposition, *[Disposition.SUPERSEDED] * 4]
 
 _said = {"text": st.sampled_from(TEXTS), "at": st.integers(0, 6).map(day)}

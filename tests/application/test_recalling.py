@@ -4,16 +4,11 @@ import pytest
 
 import stilltrue
 from stilltrue import NewMemory
-from stilltrue.application.queries.ranking import STANDING
+from stilltrue.application.queries.always import STANDING
 from stilltrue.testing import ScriptedJudge, WordScreen
-from tests.world import day
+from tests.world import Floored, day
 
 RED = "The door is red."
-
-
-class Floored(WordScreen):
-    def floor(self, question, vector):
-        return 0.5
 
 
 def texts(memories):

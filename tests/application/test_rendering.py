@@ -15,13 +15,13 @@ def memory(text, **fields):
     return Memory(text=text, **{**plain, **known, **fields})
 
 
-def render(*memories, **options):
-    return Recall(memories=memories).render(**options)
+def render(*memories, budget=None):
+    return Recall(memories=memories).render(budget, dates=False)
 
 
 def test_a_settled_world_claim_has_no_mark_and_needs_no_instruction():
     assert render(memory("Tea is at four.")) == "- Tea is at four."
-    assert render(memory("Tea."), dates=True) == "- [said 2020-01-01] Tea."
+    assert Recall(memories=(memory("Tea."),)).render() == "- [said 2020-01-01] Tea."
 
 
 def test_marks_share_one_bracket_and_the_excerpt_is_kept_even_as_a_repeat():
@@ -106,3 +106,41 @@ def test_a_budget_keeps_the_order_and_says_how_many_were_left_out():
     assert render(*found, budget=60) == f"- {best}"
     assert render(*found, budget=95) == f"- {best}\n(2 more left out)"
     assert render(*found, budget=103) == render(*found)
+
+
+def test_a_tight_budget_cuts_lesser_answers_before_what_is_always_served():
+    answers = [memory(f"Answer {number}.") for number in range(9)]
+    found = [*answers, memory("No nuts.", pinned=True), memory("Be brief.", kind="instruction")]
+    assert render(*found, budget=70).splitlines() == [
+        *("- Answer 0.", "- Answer 1.", "- No nuts.", "- Be brief."),
+        "(7 more left out)",
+    ]
+
+
+def test_what_is_always_served_leaves_half_the_budget_to_the_answers():
+    answers = [memory(f"Answer {number}.") for number in range(9)]
+    pins = [memory(f"Pinned {number}.", pinned=True) for number in range(9)]
+    block = render(*answers, *pins, budget=120)
+    assert (block.count("Answer"), block.count("Pinned")) == (3, 5)
+    assert render(answers[0], *pins, budget=115).count("Pinned") == 7
+
+
+def test_the_best_match_comes_before_a_pin_and_a_long_pin_hides_no_other():
+    best, long, short = memory("b" * 50), memory("l" * 99, pinned=True), memory("s", pinned=True)
+    assert render(best, long, short, budget=55) == f"- {best.text}"
+    assert render(best, long, short, budget=80) == f"- {best.text}\n- s\n(1 more left out)"
+    assert render(best, long, short, budget=40) == "- s\n(2 more left out)"
+
+
+@given(st.lists(st.tuples(st.integers(1, 80), st.booleans(), st.booleans())), st.integers(0, 600))
+def test_any_block_is_within_its_budget_and_in_order(shapes, budget):
+    found = [
+        memory(f"{place} {'x' * size}", pinned=pinned, unchecked=unchecked)
+        for place, (size, pinned, unchecked) in enumerate(shapes)
+    ]
+    block = render(*found, budget=budget)
+    places = [int(each) for each in re.findall(r"(\d+) x", block)]
+    assert len(block) <= budget
+    assert places == sorted(set(places))
+    if found and len(render(found[0])) <= budget:
+        assert places[0] == 0

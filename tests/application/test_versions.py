@@ -14,7 +14,7 @@ def door(store):
 
 
 @pytest.mark.parametrize(
-    "verb", ["keep", "retire", "restore", "freeze", "unfreeze", "forget", "undo"]
+    "verb", ["keep", "retire", "restore", "freeze", "unfreeze", "pin", "unpin", "forget", "undo"]
 )
 def test_a_stale_decision_is_refused_with_what_changed(store, door, verb):
     store.freeze(door.id, by="Ana")

@@ -25,7 +25,7 @@ _WEAKNESSES = [
     {"echo": True},
 ]
 _ANSWERS = [*Disposition, "superseded", "contradicted", "confirmed"]
-_VERBS = [e.Kept, e.Retired, e.Restored, e.Frozen, e.Unfrozen, e.Forgotten]
+_VERBS = [e.Kept, e.Retired, e.Restored, e.Frozen, e.Unfrozen, e.Pinned, e.Unpinned, e.Forgotten]
 _days = st.integers(1, LAST)
 
 

@@ -115,6 +115,8 @@ DECISIONS: list[Callable[..., None]] = [
     _decision("restore", "Restored", "Bring a retired memory back.", "That was about staging"),
     _decision("freeze", "Froze", "Let no judge retire a memory.", "Set by contract"),
     _decision("unfreeze", "Unfroze", "Let evidence retire a memory again.", "The contract ended"),
+    _decision("pin", "Pinned", "Serve a memory in every recall.", "It is an allergy"),
+    _decision("unpin", "Unpinned", "Serve a memory only when it is relevant.", "The trip is over"),
     _decision("forget", "Forgot", "Stop serving a memory, but keep its text.", "Not useful"),
     _decision(
         "undo", "Undid the last decision on", "Take back the last decision on a memory.", "Wrong id"

@@ -11,7 +11,8 @@ from stilltrue.adapters.entrypoints.cli.inputs import flag
 
 def mcp(
     allow_decisions: Annotated[
-        bool, flag("--allow-decisions", "Let the agent keep, retire, restore, freeze and forget.")
+        bool,
+        flag("--allow-decisions", "Let the agent keep, retire, restore, freeze, pin and forget."),
     ] = False,
     allow_erase: Annotated[bool, flag("--allow-erase", "Let the agent destroy text.")] = False,
     db: c.Db = c.DB,

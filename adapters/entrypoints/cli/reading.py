@@ -42,7 +42,9 @@ def recall(
     known_at: inputs.KnownAt = None,
     day_first: inputs.DayFirst = None,
     budget: Annotated[int | None, text_option("N", "The most characters to print.")] = None,
-    dates: Annotated[bool, flag("--dates", "Say when each was said and confirmed.")] = False,
+    dates: Annotated[
+        bool, flag("--dates/--no-dates", "Say when each was said and confirmed.")
+    ] = True,
     where: inputs.Where = None,
     floor: Annotated[
         bool, typer.Option(help="With no floor, the closest are served however far they are.")

@@ -54,7 +54,7 @@ def state(memory: Memory) -> str:
     words += ["planned"] * bool(memory.planned_for) + ["paused"] * bool(memory.paused_by)
     words += ["unchecked"] * memory.unchecked
     colour = "red" if not memory.status.live else "yellow" if words else "green"
-    words += ["frozen"] * memory.frozen
+    words += ["frozen"] * memory.frozen + ["pinned"] * memory.pinned
     return paint(", ".join(dict.fromkeys(words)) or "active", colour)
 
 

@@ -27,6 +27,8 @@ from stilltrue.adapters.entrypoints.hooks.transcripts import Trace, fingerprint
 from stilltrue.adapters.repository.git import Git
 from stilltrue.application.commands.heed import objections
 from stilltrue.application.metadata import Where
+from stilltrue.application.queries import always
+from stilltrue.application.queries.memories import flag_unchecked
 from stilltrue.application.queries.recall import recall
 from stilltrue.application.queries.render import Recall, doubts
 from stilltrue.application.store import context_of
@@ -34,7 +36,7 @@ from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import INSTRUCTION, digest
 
 LIMIT = 5
-"""How many memories are recalled for a prompt, beside the standing instructions."""
+"""How many memories are recalled for a prompt, beside the pins and standing instructions."""
 NEWEST = 30
 """How many an agent is given at its start, if it may not read those."""
 QUERY = 500
@@ -186,7 +188,9 @@ def _newest(hook: Hook, open_store: Opener) -> Iterator[str]:
     if hook.agent.deaf:
         with open_store(hook.folder.store) as store:
             newest = partial(store.memories, newest_first=True, limit=NEWEST)
-            memories = {x.id: x for x in (*newest(where={"kind": INSTRUCTION}), *newest())}
+            with context_of(store).reading(recent=True) as work:
+                pinned = flag_unchecked(work, always.pinned(work, None, Where({})), None)
+            memories = {x.id: x for x in (*pinned, *newest(where={"kind": INSTRUCTION}), *newest())}
         yield briefing.about_memories(Recall(memories=tuple(memories.values())))
 
 

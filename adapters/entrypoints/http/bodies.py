@@ -176,7 +176,7 @@ class Search(Body):
     where: dict[str, Value | list[Value]] | None = None
     namespaces: list[str] | None = Field(default=None, description="Search these, together.")
     budget: int | None = Field(default=None, ge=0, description="The most characters to render.")
-    dates: bool = Field(default=False, description="Render when each was said and confirmed.")
+    dates: bool = Field(default=True, description="Render when each was said and confirmed.")
 
 
 class Find(Body):

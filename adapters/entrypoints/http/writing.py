@@ -135,6 +135,8 @@ _add_decision_route(Store.retire)
 _add_decision_route(Store.restore)
 _add_decision_route(Store.freeze)
 _add_decision_route(Store.unfreeze)
+_add_decision_route(Store.pin)
+_add_decision_route(Store.unpin)
 _add_decision_route(Store.forget)
 _add_decision_route(Store.undo)
 

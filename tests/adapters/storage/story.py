@@ -45,7 +45,15 @@ def tell(store):
     store.retract(store.observe("The gate is open.", at=day(6)).observation_id)
     store.remember("The gate is gone.", source="rumour", at=day(7))
     store.retract_source("rumour")
-    for decide in (store.keep, store.retire, store.restore, store.freeze, store.unfreeze):
+    for decide in (
+        store.keep,
+        store.retire,
+        store.restore,
+        store.freeze,
+        store.unfreeze,
+        store.pin,
+        store.unpin,
+    ):
         decide(gate.id, by="Åsa", why="I looked.")
     store.forget(gate.id)
     store.undo(gate.id)

@@ -13,7 +13,7 @@ from tests.adapters.storage.support import open_store, processes, stored_bytes
 
 pytestmark = pytest.mark.subprocess
 
-DECISIONS = ("keep", "retire", "restore", "freeze", "unfreeze", "forget", "undo")
+DECISIONS = ("keep", "retire", "restore", "freeze", "unfreeze", "pin", "unpin", "forget", "undo")
 
 
 def operate(store, chance, journal):

@@ -6,7 +6,7 @@ import { quote } from "./erasures.js";
 import { kept } from "./kept.js";
 
 const DEPTH = 200;
-const DONE = { keep: "Kept", retire: "Retired", restore: "Restored", freeze: "Frozen", unfreeze: "Unfrozen" };
+const DONE = { keep: "Kept", retire: "Retired", restore: "Restored", freeze: "Frozen", unfreeze: "Unfrozen", pin: "Pinned", unpin: "Unpinned" };
 
 /** The name that this tab decides under. */
 export const decider = kept("name", "");

@@ -21,6 +21,7 @@ export function badges(memory) {
     memory.paused_by.length > 0 && badge("paused", "warn"),
     memory.date_passed && badge("date passed", "warn"),
     memory.frozen && badge("frozen"),
+    memory.pinned && badge("pinned"),
     memory.unchecked && badge("unchecked", "warn"),
   );
 }

@@ -99,6 +99,7 @@ function decisions(memory, act) {
     (memory.concerns.length > 0 || disputed) && button("keep", "Keep", disputed ? "It is true, so its rivals end" : "It is true"),
     disputed && button("keep", "Both are true", "They don’t conflict", { both: true }),
     memory.frozen ? button("unfreeze", "Unfreeze", "Let a judge retire it") : button("freeze", "Freeze", "Let no judge retire it"),
+    memory.pinned ? button("unpin", "Unpin", "Serve it only when it bears on the question") : button("pin", "Pin", "Serve it in every recall"),
     button("retire", "Retire", "It is false"),
   );
 }

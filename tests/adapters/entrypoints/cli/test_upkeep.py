@@ -18,6 +18,8 @@ from tests.adapters.storage.test_format_1 import load
         ("retire restore", "active"),
         ("keep freeze", "frozen"),
         ("keep freeze unfreeze", "active"),
+        ("pin", "pinned"),
+        ("pin unpin", "active"),
         ("forget", "forgotten"),
         ("keep undo", "needs review"),
     ],

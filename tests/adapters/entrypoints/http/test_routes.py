@@ -59,12 +59,23 @@ def test_a_dry_run_stores_nothing(api, store, story):
 
 
 def test_each_decision_reaches_the_store_with_who_and_why(api, store, story):
-    for name in ("keep", "freeze", "unfreeze", "retire", "restore", "forget", "undo"):
+    for name in (
+        "keep",
+        "freeze",
+        "unfreeze",
+        "pin",
+        "unpin",
+        "retire",
+        "restore",
+        "forget",
+        "undo",
+    ):
         reply = api.post(f"/v1/memories/{story['lawn']}/{name}", json={"by": "Ana", "why": name})
         assert reply.json() == to_json(store.get(story["lawn"]))
     decided = [(step.event, step.why) for step in store.why(story["lawn"]).steps if step.by]
     assert decided == [
-        *(("Kept", "keep"), ("Frozen", "freeze"), ("Unfrozen", "unfreeze"), ("Retired", "retire")),
+        *(("Kept", "keep"), ("Frozen", "freeze"), ("Unfrozen", "unfreeze")),
+        *(("Pinned", "pin"), ("Unpinned", "unpin"), ("Retired", "retire")),
         *(("Restored", "restore"), ("Forgotten", "forget"), ("DecisionUndone", "undo")),
     ]
 
