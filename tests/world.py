@@ -59,6 +59,11 @@ def open_world(db=":memory:", judge=None, **options):
     return stilltrue.open(db, judge=judge or ScriptedJudge(read), **options)
 
 
+def undated(block):
+    """A rendered block without its days, for a test that says things by the real clock."""
+    return re.sub(r"(, )?said \d{4}-\d\d-\d\d", "", block).replace("- [] ", "- ")
+
+
 def live(store, **when):
     return sorted(memory.text for memory in store.memories(**when))
 

@@ -39,7 +39,7 @@ def test_a_surviving_clause_keeps_its_own_authority(store):
 def test_a_lower_claim_is_never_served_plain_beside_a_higher_one(store, heard):
     store.remember(RED, authority=2)
     store.listen([{"role": "user", "content": BLUE}]) if heard else store.remember(BLUE)
-    lines = [x for x in store.recall("door").render().splitlines() if x.startswith("- ")]
+    lines = [x for x in store.recall("door").render(dates=False).splitlines() if x.startswith("- ")]
     assert sorted(lines) == [f"- [disputed, needs review] {RED}", f"- [disputed] {BLUE}"]
 
 
@@ -59,7 +59,7 @@ def test_the_judge_reads_we_as_the_organisation_and_the_words_stay_verbatim():
     with open_world(judge=ScriptedJudge({pair: "superseded"})) as store:
         store.remember(pair[0])
         store.observe("We've doubled our seats to 500.", speaker="Meg", organisation="Acme")
-        first = store.recall("seats").render().splitlines()[0]
+        first = store.recall("seats").render(dates=False).splitlines()[0]
         assert first == "- [Meg, of Acme] We've doubled our seats to 500."
 
 

@@ -37,10 +37,10 @@ def june(number):
 def test_a_memory_ends_when_it_says_and_is_then_served_as_ended(store):
     memory = store.remember("I'm on crutches until 20 April.", at=day(60))
     last = datetime(2020, 4, 20, 23, tzinfo=UTC)
-    assert store.recall("crutches", as_of=last).render().startswith("- I'm on crutches")
+    assert store.recall("crutches", as_of=last).render(dates=False).startswith("- I'm on crutches")
     found = store.recall("crutches")
     assert (found.memories, store.get(memory.id).status) == ((), "expired")
-    assert found.render().startswith("- [ended 2020-04-20] I'm on crutches")
+    assert found.render(dates=False).startswith("- [ended 2020-04-20] I'm on crutches")
 
 
 def test_a_relative_day_is_served_with_its_date_in_the_speakers_zone(store):
@@ -74,11 +74,11 @@ def test_a_lasting_fact_does_not_lapse_with_a_dated_one_beside_it(store):
 def test_what_holds_for_a_time_pauses_a_memory_and_never_retires_it(store):
     door = store.remember("The door is red.", at=day(0))
     (verdict,) = store.observe("The door is blue until 20 April.", at=day(60)).verdicts
-    during = store.recall("door", as_of=day(70)).render()
+    during = store.recall("door", as_of=day(70)).render(dates=False)
     assert '- [paused] The door is red.\n  for now: "The door is blue until 20 April."' in during
     assert "- The door is blue until 20 April." in during
     assert (verdict.action, store.review(), store.get(door.id).paused_by) == ("pause", [], ())
-    assert store.recall("door").render().startswith("- The door is red.")
+    assert store.recall("door").render(dates=False).startswith("- The door is red.")
 
 
 def test_a_new_end_replaces_an_old_one(store):
@@ -88,13 +88,13 @@ def test_a_new_end_replaces_an_old_one(store):
 
 
 def test_an_announced_change_is_a_marked_plan_until_its_day(planned):
-    lines = planned.recall("live moving", as_of=JUNE).render().splitlines()
+    lines = planned.recall("live moving", as_of=JUNE).render(dates=False).splitlines()
     assert sorted(x for x in lines if x.startswith("- ")) == [
         f"- {LEEDS}",
         f"- [planned for 2020-07-01] {MOVE}",
     ]
     assert (live(planned, as_of=JULY), live(planned), planned.review()) == ([MOVE], [MOVE], [])
-    assert planned.recall("live").render().startswith(f"- {MOVE}\n  date: 2020-07-01")
+    assert planned.recall("live").render(dates=False).startswith(f"- {MOVE}\n  date: 2020-07-01")
 
 
 def test_a_judge_with_no_calendar_retires_nothing_before_the_day():
@@ -151,5 +151,5 @@ def test_a_frozen_memory_goes_to_review_when_a_change_falls_due():
 
 def test_a_day_that_has_come_is_marked_where_nothing_says_that_the_memory_ends(store):
     store.remember("The car goes in for tyres on 3 March.", at=day(50))
-    then, now = (store.recall("car", as_of=at).render() for at in (day(55), JUNE))
+    then, now = (store.recall("car", as_of=at).render(dates=False) for at in (day(55), JUNE))
     assert (then[:9], now[:19]) == ("- The car", "- [date passed] The")

@@ -138,7 +138,7 @@ def test_a_sentence_that_its_document_takes_back_is_gone(store):
 
 def test_an_admitted_hedge_is_served_with_its_sentence(store):
     store.remember("The lawn may be wet.", document=NOTES, quote="lawn may be wet")
-    rendered = store.recall("lawn").render()
+    rendered = store.recall("lawn").render(dates=False)
     assert "- [hedged] The lawn may be wet." in rendered
     assert "The lawn may be wet, though nobody has looked." in rendered
 

@@ -142,7 +142,7 @@ def test_a_forgotten_text_is_served_nowhere(store):
 def test_a_forgotten_text_is_not_quoted_as_evidence_either(store):
     store.remember(RED)
     store.forget(store.remember("The door is odd.").id)
-    rendered = store.recall("door").render()
+    rendered = store.recall("door").render(dates=False)
     assert "needs review" in rendered
     assert "odd" not in rendered
 
@@ -156,7 +156,7 @@ def test_a_frozen_memory_whose_time_passes_goes_to_review():
         assert [c.rule for m in store.review() for c in m.concerns] == [Rule.LAPSED]
         assert store.memories("needs_review") == store.review()
         assert store.memories("expired") == store.memories("active") == []
-        assert f"[needs review] {RED}" in store.recall("door").render()
+        assert f"[needs review] {RED}" in store.recall("door").render(dates=False)
         assert store.unfreeze(memory.id).status == "needs_review"
         assert (store.keep(memory.id).status, store.verify()) == ("active", [])
 

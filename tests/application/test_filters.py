@@ -106,7 +106,7 @@ def test_evidence_is_quoted_under_a_kind_only_if_it_was_remembered_as_that(store
     store.freeze(store.remember(RED, kind="faq").id)
     store.remember(SECRET, kind=kind)
     store.observe("The door is hidden.")
-    rendered = store.recall("door", where={"kind": "faq"}).render()
+    rendered = store.recall("door", where={"kind": "faq"}).render(dates=False)
     assert (f'against, from user: "{SECRET}"' in rendered) is (kind == "faq")
     assert 'against, from user: "The door is hidden."' not in rendered
 
@@ -124,7 +124,7 @@ def test_the_same_words_with_other_metadata_are_another_memory_and_are_served_on
     assert [(x.id, x.also_said) for x in store.recall("door", where=PUBLIC).memories] == [
         (ids[1], ())
     ]
-    assert store.recall("door").render() == f"- {RED}"
+    assert store.recall("door").render(dates=False) == f"- {RED}"
     store.observe("The door is blue.")
     assert live(store) == ["The door is blue."]
 
@@ -234,7 +234,7 @@ def test_a_recall_joins_namespaces_and_evidence_stays_in_its_own(db):
             RED: "shared",
             "The door is green.": "acme",
         }
-        assert f"- {RED}\n  namespace: shared" in found.render()
+        assert f"- {RED}\n  namespace: shared" in found.render(dates=False)
         assert len(store.recall("door", 1, namespaces=["acme", "shared"]).memories) == 1
         with pytest.raises(InvalidInput, match="audience"):
             store.recall("door", where={"audiance": "x"}, namespaces=["new", "shared"])

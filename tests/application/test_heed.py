@@ -29,7 +29,7 @@ def test_what_the_user_says_flags_a_line_which_is_never_recalled(store):
     assert flagged(store) == {}
     say(store, "The door is blue.")
     assert flagged(store) == {"The door is red.": ("The door is blue.", True)}
-    assert store.recall("door roof").render() == "- The door is blue."
+    assert store.recall("door roof").render(dates=False) == "- The door is blue."
 
 
 def test_a_hedge_only_puts_a_line_in_doubt(store):

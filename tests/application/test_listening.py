@@ -135,7 +135,7 @@ def test_a_reply_is_judged_found_and_shown_with_its_question():
         store.remember(RED)
         store.listen(chat(("Good. Which colour has the door? Take your time.", "blue now")))
         assert live(store) == [FLAT, "blue now"]
-        assert store.recall("colour", limit=1).render().splitlines()[:2] == [
+        assert store.recall("colour", limit=1).render(dates=False).splitlines()[:2] == [
             "- blue now",
             '  context: "Which colour has the door?"',
         ]
@@ -244,7 +244,7 @@ def test_deferred_turns_call_no_model_and_are_read_by_the_next_recall():
         heard = store.listen(chat(BLUE), defer=True)
         assert (heard.memories, heard.pending, sorter.asked) == ((), 1, [])
         assert store.recall("door", settle=0).memories[0].unchecked
-        assert store.recall("door").render().startswith(f"- {BLUE}")
+        assert store.recall("door").render(dates=False).startswith(f"- {BLUE}")
 
 
 def test_a_failed_model_loses_no_turn_and_is_never_silent():

@@ -136,7 +136,7 @@ def test_settled_evidence_ends_a_dispute_for_both(store, value):
 def test_an_untrusted_source_only_asks_for_a_review_and_is_never_served(store):
     memory = store.remember("The door is red.")
     report = store.observe("The door is blue.", source="web page", speaker="Mallory", trusted=False)
-    rendered = store.recall("door").render()
+    rendered = store.recall("door").render(dates=False)
     assert live(store) == ["The door is red."]
     assert "[needs review]" in rendered
     for_agents = repr([rendered, report, store.get(memory.id), store.why(memory.id)])
@@ -288,7 +288,7 @@ def test_a_judge_failure_leaves_the_pair_pending_and_catch_up_finishes_it():
         assert (report.pending, report.verdicts) == (1, ())
         assert "no route to the judge" in report.error
         assert store.get(memory.id).unchecked
-        assert "- [unchecked] The door is red." in store.recall("door").render()
+        assert "- [unchecked] The door is red." in store.recall("door").render(dates=False)
         assert (store.catch_up().pending, bool(store.catch_up().error)) == (1, True)
         with pytest.raises(ModelError):
             store.observe("The door is blue.", dry_run=True)

@@ -35,7 +35,7 @@ def store(request, tmp_path, clock):
 
 def always(store, **options):
     """What is served for a question that nothing answers."""
-    found = store.recall("Zebras?", **options)
+    found = store.recall("Peru?", **options)
     return [memory.text for memory in found.memories]
 
 
@@ -47,7 +47,7 @@ def test_a_pin_is_served_plainly_whatever_the_question_until_it_is_lifted(store)
     memory = store.remember(RED, at=day(0))
     assert (always(store), memory.pinned) == ([], False)
     assert store.pin(memory.id, by="Maya", why="It matters").pinned
-    assert store.recall("Zebras?").render() == f"- [said 2020-01-01] {RED}"
+    assert store.recall("Peru?").render() == f"- [said 2020-01-01] {RED}"
     assert not store.unpin(memory.id).pinned
     assert always(store) == []
     steps = store.why(memory.id).steps[1:]
@@ -105,7 +105,7 @@ def test_evidence_retires_a_pinned_memory_and_each_successor_takes_the_pin(store
     red = pin(store, RED)
     for text in (BLUE, GREEN):
         getattr(store, say)(text)
-        (served,) = store.recall("Zebras?").memories
+        (served,) = store.recall("Peru?").memories
         assert (served.text, served.pinned, store.get(served.id).pinned) == (text, True, True)
     assert (store.get(red.id).status, store.get(red.id).pinned) == ("superseded", False)
     assert not store.unpin(served.id).pinned
@@ -121,14 +121,14 @@ def test_a_pin_does_not_outrank_older_evidence_that_comes_late(store):
 def test_pending_evidence_is_judged_before_a_pin_is_served(store):
     pin(store, RED)
     store.observe(BLUE, defer=True)
-    assert [(x.text, x.unchecked) for x in store.recall("Zebras?").memories] == [(BLUE, False)]
+    assert [(x.text, x.unchecked) for x in store.recall("Peru?").memories] == [(BLUE, False)]
 
 
 def test_surviving_clauses_take_the_pin_and_each_is_unpinned_alone(store):
     pin(store, BOTH)
     store.observe(BLUE)
     assert always(store) == [BLUE, ROOF]
-    store.unpin(store.recall("Zebras?").memories[0].id)
+    store.unpin(store.recall("Peru?").memories[0].id)
     assert always(store) == [ROOF]
 
 
@@ -177,7 +177,7 @@ def test_a_pinned_memory_that_ended_with_nothing_in_its_place_is_not_served(stor
         clock.now = day(106)
     else:
         getattr(store, end)(id)
-    assert store.recall("Zebras?").render() == ""
+    assert store.recall("Peru?").render() == ""
 
 
 @pytest.mark.parametrize("remove", ["forget", "erase"])
@@ -197,7 +197,7 @@ def test_a_filter_applies_to_pins_and_to_what_replaced_them(store):
     assert always(store, where={"audience": "staff"}) == always(store, where={"kind": "faq"}) == []
     store.remember(BLUE, metadata={"audience": "staff"})
     assert always(store, where={"audience": "all"}) == []
-    (blue,) = store.recall("Zebras?", where={"audience": "staff"}).memories
+    (blue,) = store.recall("Peru?", where={"audience": "staff"}).memories
     assert (blue.text, blue.replaces) == (BLUE, ())
 
 

@@ -20,7 +20,10 @@ def test_what_ended_is_served_marked_with_the_words_that_ended_it(store):
     store.observe("The door is gone.", at=day(1))
     found = store.recall("door")
     assert (found.memories, texts(found.ended)) == ((), [RED])
-    assert found.render() == f'- [ended 2020-01-02] {RED}\n  ended by: "The door is gone."'
+    assert found.render().splitlines() == [
+        f"- [ended 2020-01-02, said 2020-01-01] {RED}",
+        '  ended by: "The door is gone."',
+    ]
     assert store.recall("door", as_of=day(0)).ended == ()
 
 

@@ -52,7 +52,10 @@ def test_the_newest_value_replaces_the_last_and_no_judge_is_asked(anywhere):
     assert [verdict.rule for verdict in memories[1].report.verdicts] == [Rule.SLOT]
     assert anywhere.get(memories[0].id).successor_id == memories[1].id
     assert live(anywhere) == ["plan: Free", "plan: Team"]
-    assert anywhere.recall("Free", 1).render() == '- plan: Free\n  replaced: "plan: Business"'
+    assert (
+        anywhere.recall("Free", 1).render(dates=False)
+        == '- plan: Free\n  replaced: "plan: Business"'
+    )
     assert anywhere.judge.asked == []
 
 
@@ -243,7 +246,7 @@ def test_new_metadata_relabels_a_value(store):
     put(store, RED, metadata={"audience": "customer"})
     put(store, RED, metadata={"audience": "internal"})
     assert live(store, where={"audience": "customer"}) == []
-    assert store.recall("door").render() == f"- {RED}"
+    assert store.recall("door").render(dates=False) == f"- {RED}"
 
 
 def test_importing_again_renews_a_time_to_live(store, clock):

@@ -123,7 +123,7 @@ def test_defer_calls_no_judge_and_recall_settles_the_whole_chain():
 def test_past_its_budget_recall_marks_what_it_serves(store, budget, text):
     store.remember(RED)
     store.observe_all([NewObservation(BLUE), NewObservation(GREEN)], defer=True)
-    assert f"- [unchecked] {text}" in store.recall("door", settle=budget).render()
+    assert f"- [unchecked] {text}" in store.recall("door", settle=budget).render(dates=False)
 
 
 def test_a_read_only_recall_marks_what_is_pending(tmp_path):
@@ -131,7 +131,7 @@ def test_a_read_only_recall_marks_what_is_pending(tmp_path):
         store.remember(RED)
         store.observe(BLUE, defer=True)
     with open_world(tmp_path / "m.db", read_only=True) as store:
-        assert f"- [unchecked] {RED}" in store.recall("door").render()
+        assert f"- [unchecked] {RED}" in store.recall("door").render(dates=False)
 
 
 def test_a_retraction_puts_things_back_and_later_evidence_still_counts(store):

@@ -8,7 +8,7 @@ from mcp import Client, StdioServerParameters
 
 from stilltrue.adapters.entrypoints.mcp import build
 from tests.adapters.entrypoints.cli.running import command, finish, start
-from tests.world import FlakyJudge, live, open_world, read
+from tests.world import FlakyJudge, live, open_world, read, undated
 
 
 def talk(target, conversation):
@@ -48,7 +48,7 @@ def test_an_agent_keeps_its_memory_current_over_stdio_with_the_real_judge(tmp_pa
         now = await client.call_tool("recall", {"query": "when do we deploy?"})
         assert now.content[0].text.startswith("- Deploys moved to 18:00 UTC.")
         then = await data("recall", query="when do we deploy?", as_of="2020-02-01")
-        assert then["rendered"] == "- Deploys run at 14:00 UTC."
+        assert then["rendered"] == "- [said 2020-01-01] Deploys run at 14:00 UTC."
         return await data("why", id=memory["id"][:8])
 
     told = talk(stdio("--db", tmp_path / "m.db", scripted=False), conversation)
@@ -144,6 +144,13 @@ def test_untrusted_text_never_reaches_the_agent(store):
         assert "teal" not in result.model_dump_json()
 
 
+def test_the_agent_may_pin_and_unpin(store):
+    id = store.remember("The door is red.").id
+    for decision, pinned in (("pin", True), ("unpin", False)):
+        assert not call(store, "decide", id=id, decision=decision, why="Asked").is_error
+        assert store.get(id).pinned is pinned
+
+
 def test_a_failed_judge_is_an_error_and_a_later_recall_finishes_the_work():
     judge = FlakyJudge(read)
     with open_world(judge=judge) as store:
@@ -152,9 +159,13 @@ def test_a_failed_judge_is_an_error_and_a_later_recall_finishes_the_work():
         result = call(store, "observe", text="The door is blue.")
         assert (result.is_error, result.structured_content["pending"]) == (True, 1)
         assert "no route to the judge" in result.content[0].text
-        assert "[unchecked] The door is red." in call(store, "recall", query="door").content[0].text
+        assert "[unchecked] The door is red." in undated(
+            call(store, "recall", query="door").content[0].text
+        )
         judge.down = False
-        assert call(store, "recall", query="door").content[0].text.startswith("- The door is blue.")
+        assert undated(call(store, "recall", query="door").content[0].text).startswith(
+            "- The door is blue."
+        )
 
 
 @pytest.mark.parametrize(

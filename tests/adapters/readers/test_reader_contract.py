@@ -61,7 +61,7 @@ def test_a_turn_is_kept_as_its_statements_and_is_checked(store):
 def test_what_a_turn_takes_back_retires_nothing_and_is_no_plain_fact(store, defer):
     store.remember(RED)
     hear(store, f"{BLUE} Just kidding.", defer=defer)
-    lines = store.recall("door").render().splitlines()
+    lines = store.recall("door").render(dates=False).splitlines()
     assert f"- {RED}" in lines
     assert f"- {BLUE}" not in lines
 

@@ -9,7 +9,7 @@ import typer
 
 from stilltrue.adapters.entrypoints.cli.main import app
 from tests.adapters.entrypoints.cli.running import ROOT, finish, start
-from tests.world import live, open_world
+from tests.world import live, open_world, undated
 
 MODELS = {"onnxruntime", "onnx", "tokenizers", "huggingface_hub", "safetensors"}
 
@@ -203,4 +203,4 @@ def test_the_real_judge_tells_the_demo_as_it_is_meant():
         ["dispute"],
         ["review"],
     ]
-    assert "- The search service deploys at 09:00 UTC." in told["recall"]["rendered"]
+    assert "- The search service deploys at 09:00 UTC." in undated(told["recall"]["rendered"])

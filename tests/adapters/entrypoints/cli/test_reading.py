@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from stilltrue import Votes
+from tests.world import undated
 
 
 @pytest.fixture
@@ -22,11 +23,14 @@ def test_recall_prints_the_text_that_its_json_holds(cli, door):
     found = cli.json("recall", "door", "--dates")
     assert [memory["text"] for memory in found["memories"]] == ["The door is green."]
     assert found["rendered"].startswith("- [said 2020-05-01] The door is green.")
-    assert cli("recall", "door", "--dates").stdout == found["rendered"] + "\n"
+    assert cli("recall", "door").stdout == found["rendered"] + "\n"
 
 
 def test_recall_and_ls_travel_in_time(cli, door):
-    assert cli("recall", "door", "--as-of", "2020-02-01").stdout == "- The door is red.\n"
+    assert (
+        cli("recall", "door", "--as-of", "2020-02-01", "--no-dates").stdout
+        == "- The door is red.\n"
+    )
     assert cli.texts("--as-of", "2020-04-01") == ["The door is blue."]
     assert cli.texts("--known-at", "2020-04-01") == []
     assert cli.json("recall", "door", "--known-at", "2020-04-01")["memories"] == []
@@ -41,7 +45,7 @@ def test_a_recall_that_cannot_fit_keeps_stdout_empty_and_says_so(cli, door):
 def test_a_recall_whose_judge_fails_is_marked_and_exits_1(cli, door):
     cli.observe("The door is pink.", "--defer")
     cli.judge.down = True
-    assert "[unchecked] The door is green." in cli("recall", "door", exit=1).stdout
+    assert "[unchecked] The door is green." in undated(cli("recall", "door", exit=1).stdout)
 
 
 def test_ls_gives_age_and_last_confirmation(cli, door):

@@ -66,7 +66,7 @@ def test_a_ticket_is_outranked_and_stays_out_of_a_customers_recall(cli):
     Path("tickets.csv").write_text("text,authority,metadata.ticket\nThe door is secret.,1,7\n")
     assert "higher authority" in cli("observe", "--file", "tickets.csv").stdout
     both = "--namespace", "default", "--namespace", "shared"
-    out = cli("recall", "door", "--where", "audience=customer", *both).stdout
+    out = cli("recall", "door", "--where", "audience=customer", "--no-dates", *both).stdout
     assert f"[needs review] {RED}" in out and "namespace: shared" in out and "secret" not in out
     assert "audience" in cli("recall", "door", "--where", "audiance=customer", exit=2).stderr
     assert "'shared'" in cli("recall", "door", *both[:3], "shard", exit=2).stderr

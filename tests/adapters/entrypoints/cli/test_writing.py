@@ -179,4 +179,4 @@ def test_keep_shows_the_rival_that_it_ended_unless_both_are_true(cli):
 def test_an_imported_file_is_unchecked_until_it_is_recalled(cli):
     cli("remember", "--file", "-", input="The door is red.\nThe door is blue.\n")
     assert [memory["unchecked"] for memory in cli.json("ls")] == [True, True]
-    assert cli("recall", "door").stdout.startswith("- The door is blue.\n  replaced:")
+    assert cli("recall", "door", "--no-dates").stdout.startswith("- The door is blue.\n  replaced:")

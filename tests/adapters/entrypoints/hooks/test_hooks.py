@@ -7,12 +7,15 @@ from pathlib import Path
 
 import pytest
 
+from stilltrue import NewMemory
 from stilltrue.adapters.entrypoints.hooks import briefing, keeper
+from stilltrue.adapters.entrypoints.hooks.answer import NEWEST
 from stilltrue.adapters.entrypoints.hooks.folder import Folder
 from stilltrue.adapters.entrypoints.hooks.inspection import Site
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.store import context_of
 from tests.adapters.entrypoints.hooks.conftest import SETTINGS, payload
+from tests.world import day, undated
 
 
 @pytest.fixture
@@ -49,13 +52,13 @@ def test_words_outlive_their_conversation_and_flag_a_line(desk, agent):
     flag = r'- \[AGENTS.md:1\] "The door is red."\n  '
     flag += rf'{verdict}: on \S+ the user said "The door is blue."'
     assert re.search(flag, said)
-    assert "\n- The door is blue.\n" in said
+    assert "\n- The door is blue.\n" in undated(said)
     desk.settle(1)
     assert "AGENTS.md" not in desk.told("And the door?", agent=agent)
     desk.settle(1)
     later = desk.told(agent=agent, session="two")
     assert re.search(flag, later)
-    assert ("\n- The door is blue.\n" in later) == (agent == "cursor")
+    assert ("\n- The door is blue.\n" in undated(later)) == (agent == "cursor")
     assert desk.git("status", "--porcelain") == ""
     assert desk.status()["last_error"] is None
 
@@ -96,21 +99,31 @@ def test_instructions_that_cannot_be_checked_do_not_pass_in_silence(desk):
     assert "CLAUDE.md" in desk.status()["last_error"]["message"]
 
 
+def test_a_pin_comes_with_its_day_for_any_prompt_and_at_the_start_for_cursor(desk):
+    with desk.store() as store:
+        store.pin(store.remember("The gate is open.", at=day(0)).id)
+        store.remember_all([NewMemory(f"Item {n}.") for n in range(NEWEST)], check=False)
+    line = "\n- [said 2020-01-01] The gate is open.\n"
+    with desk.loading():
+        assert line in desk.told(agent="cursor")
+        assert line in desk.told("Shall we start?")
+
+
 def test_a_cold_hook_recalls_by_words_marks_what_is_unchecked_and_loses_nothing(desk):
     with desk.store() as store:
         store.remember("The gate is open.")
         store.remember("The roof is flat.")
     secret = "ghp_" + "a1B2c3D4e5" * 3 + "a1B2c3"
     with desk.loading():
-        assert "\n- The gate is open.\n" in desk.told("The gate is shut.")
+        assert "\n- The gate is open.\n" in undated(desk.told("The gate is shut."))
         said = desk.told(f"Can {secret} open the gate?")
-        assert "- [unchecked] The gate is open." in said
+        assert "- [unchecked] The gate is open." in undated(said)
         assert "roof" not in said
         desk.until(lambda: desk.status()["pending"] == 2)
     assert desk.status()["last_error"] is None  # There is no model in this home.
     desk.warm()
     desk.settle(2)
-    assert "\n- The gate is shut.\n" in desk.told("How is the gate?")
+    assert "\n- The gate is shut.\n" in undated(desk.told("How is the gate?"))
     for path in filter(Path.is_file, desk.stores.rglob("*")):
         assert secret.encode() not in path.read_bytes()
         assert stat.S_IMODE(path.stat().st_mode) == 0o600
@@ -120,7 +133,7 @@ def test_every_prompt_counts_and_none_is_recalled_for_itself(desk):
     desk.warm()
     for state in ("open", "shut", "open", "open"):
         said = desk.told(f"The gate is {state}.")
-        assert f"- The gate is {state}." not in said
+        assert f"- The gate is {state}." not in undated(said)
         desk.settle(1)
     with desk.store() as store:
         assert [each.text for each in store.memories()] == ["The gate is open."]
@@ -227,4 +240,4 @@ def test_with_the_real_models_pnpm_flags_the_line_that_says_npm(desk, monkeypatc
     desk.settle(1)
     assert desk.status()["models"] == "warm"
     assert re.findall(r"AGENTS.md:\d", desk.told(session="two")) == ["AGENTS.md:1"]
-    assert "\n- We use pnpm now.\n" in desk.told("Install lodash.", session="two")
+    assert "\n- We use pnpm now.\n" in undated(desk.told("Install lodash.", session="two"))

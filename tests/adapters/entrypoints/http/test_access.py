@@ -17,7 +17,7 @@ from stilltrue.adapters.entrypoints.http.access import Grant, Tokens, load_token
 from stilltrue.adapters.entrypoints.http.bodies import Remember
 from stilltrue.adapters.entrypoints.http.guard import MAX_BODY, MAX_VALUES
 from tests.adapters.entrypoints.http.serving import PATIENCE, events, fault, serving
-from tests.world import live
+from tests.world import live, undated
 
 GUEST, READER, WRITER = "guest-0123456789", "reader-0123456789", "writer-0123456789"
 BODIES = {
@@ -130,7 +130,7 @@ def test_a_token_for_reading_never_sets_the_judge_to_work(guarded, store, judge,
     with judge.held():
         store.observe("The gate is open.", defer=True)
         found = guarded.post("/v1/recall", json={"query": "gate"}, headers=bearer(READER))
-    assert "[unchecked] The gate is shut." in found.json()["rendered"]
+    assert "[unchecked] The gate is shut." in undated(found.json()["rendered"])
 
 
 @pytest.mark.parametrize(

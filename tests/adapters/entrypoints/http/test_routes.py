@@ -46,6 +46,8 @@ def test_an_observation_supersedes_a_memory_and_recall_serves_the_successor(api,
     found = store.recall("door")
     recalled = api.post("/v1/recall", json={"query": "door"}).json()
     assert recalled == {**to_json(found), "rendered": found.render()}
+    bare = api.post("/v1/recall", json={"query": "door", "dates": False}).json()["rendered"]
+    assert bare == found.render(dates=False) != recalled["rendered"]
     assert [memory.text for memory in found.memories] == ["The door is blue."]
     history = api.get(f"/v1/records/{old['id']}/history").json()
     assert [each["type"] for each in history] == ["Remembered", "Judged", "Superseded"]

@@ -9,7 +9,7 @@ import pytest
 from stilltrue.adapters.entrypoints.http import calls, feed, replays, work
 from stilltrue.adapters.entrypoints.json_shape import to_json
 from tests.adapters.entrypoints.http.serving import PATIENCE, events, eventually, fault, serving
-from tests.world import day, live
+from tests.world import day, live, undated
 from tests.world import story as story_of
 
 OPEN = {"text": "The gate is open."}
@@ -26,7 +26,7 @@ def test_reads_and_decisions_are_answered_while_every_judging_thread_is_stuck(ap
         eventually(lambda: api.get("/v1/status").json()["pending"] >= 4)
         assert api.get(f"/v1/memories/{story['gate']}").json()["unchecked"]
         found = api.post("/v1/recall", json={"query": "gate", "settle": 0}).json()
-        assert "- [unchecked] The gate is shut." in found["rendered"]
+        assert "- [unchecked] The gate is shut." in undated(found["rendered"])
         assert api.post(f"/v1/memories/{story['roof']}/keep").status_code == 200
         assert api.post("/v1/observations", json={**OPEN, "defer": True}).status_code == 202
         assert not any(each.done() for each in slow)

@@ -22,6 +22,15 @@ def test_why_shows_the_votes_and_leads_to_each_successor(page, visit, story):
     expect(page.locator(".timeline h3").last).to_have_text("Frozen by user")
 
 
+def test_a_memory_is_pinned_and_unpinned(page, visit, store):
+    id = store.remember("The gate is shut.").id
+    visit(f"why/{id}")
+    for label, done, pinned in (("Pin", "Pinned", True), ("Unpin", "Unpinned", False)):
+        page.get_by_role("button", name=label, exact=True).click()
+        expect(page.locator(".timeline h3").last).to_have_text(f"{done} by user")
+        assert store.get(id).pinned is pinned
+
+
 def test_restore_says_what_else_changed_and_so_does_its_undo(page, visit, store, story):
     visit(f"why/{story['door']}")
     button(page, "Restore").click()
