@@ -46,7 +46,7 @@ def test_an_agent_keeps_its_memory_current_over_stdio_with_the_real_judge(tmp_pa
         report = await data("observe", text="Deploys moved to 18:00 UTC.", source="chat")
         assert [v["action"] for v in report["verdicts"]] == ["supersede"]
         now = await client.call_tool("recall", {"query": "when do we deploy?"})
-        assert now.content[0].text.startswith("- Deploys moved to 18:00 UTC.")
+        assert undated(now.content[0].text).startswith("- Deploys moved to 18:00 UTC.")
         then = await data("recall", query="when do we deploy?", as_of="2020-02-01")
         assert then["rendered"] == "- [said 2020-01-01] Deploys run at 14:00 UTC."
         return await data("why", id=memory["id"][:8])
