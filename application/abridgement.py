@@ -105,7 +105,8 @@ def _effects_in_use(memory: MemoryState, then: Standing) -> Iterator[e.Evidenced
     for effect in memory.effects:
         closes = isinstance(effect, e.Superseded | e.Refuted)
         still_closes = closes and (then.said is None or effect.moment >= then.said.moment)
-        if still_closes or effect.due or effect.survivor_ids or _contests(effect):
+        confirms = isinstance(effect, e.Confirmed) and effect.at == then.confirmed_at
+        if still_closes or confirms or effect.due or effect.survivor_ids or _contests(effect):
             yield effect
 
 

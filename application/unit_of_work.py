@@ -8,10 +8,17 @@ from typing import TypeVar
 
 from stilltrue.application import abridgement
 from stilltrue.application.ports.storage import Entry, Query, Snapshot, StorageView, Texts, Writer
-from stilltrue.application.projection import keys_from_texts, keys_of, project, snapshot
+from stilltrue.application.projection import (
+    EVER_PINNED,
+    keys_from_texts,
+    keys_of,
+    project,
+    snapshot,
+)
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState, State, TurnState, evolve
 from stilltrue.domain.errors import InvalidInput, NotFound
+from stilltrue.domain.pins import Pin
 from stilltrue.domain.rules.effects import Settled, settle_all
 from stilltrue.domain.values import ID_LENGTH
 
@@ -45,6 +52,8 @@ class UnitOfWork:
         """The records that are to be embedded again."""
         self.answer: Sequence[str] = ()
         """The memories that the command returns, should its request be sent again."""
+        self.pins: dict[datetime | None, list[Pin]] = {}
+        """The pins in force at each time that was asked about, until the next event."""
         self._states: dict[str, State] = {}
         self._entries: dict[str, list[Entry]] = {}
         self._texts: dict[str, dict[str, str]] = {}
@@ -135,6 +144,13 @@ class UnitOfWork:
             found |= memory.checkpoint.restated_by
         return found.intersection(among)
 
+    def ever_pinned(self) -> list[MemoryState]:
+        """The memories that a person has pinned at some time."""
+        ids = {*self.stored.keyed([EVER_PINNED]).get(EVER_PINNED, ())}
+        ids |= {entry.id for entry in self._new if isinstance(entry.event, e.Pinned)}
+        self.load(ids)
+        return list(filter(None, map(self.find_memory, ids)))
+
     def texts(self, id: str) -> Texts:
         """All of a record's texts and names, by slot."""
         self.load([id])
@@ -174,6 +190,7 @@ class UnitOfWork:
         entry = Entry(id, state.version + 1 if state else 1, self.now, event)
         self._apply(entry)
         self._new.append(entry)
+        self.pins.clear()
         if isinstance(event, _REWORDING):
             self.reworded.add(id)
         if isinstance(event, e.Erased) and isinstance(self._states[id], MemoryState):

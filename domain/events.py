@@ -36,9 +36,13 @@ class Dated:
 
 @frozen(kw_only=True)
 class Said(Dated):
-    """Something said. With `whole_day`, only its date is known, and `at` is that day's start."""
+    """Something said. With `whole_day`, only its date is known, and `at` is that day's start.
+
+    `offset` is the speaker's zone, in seconds east of UTC.
+    """
 
     whole_day: bool = False
+    offset: int = 0
 
 
 @frozen(kw_only=True)
@@ -225,6 +229,7 @@ class Judged(Evidenced):
     vouched: bool = True
     authority: float = 0.0
     whole_day: bool = False
+    offset: int = 0
     echo: bool = False
     quotes: bool = False
     """The evidence contains the memory word for word."""
@@ -407,6 +412,16 @@ class Unfrozen(Decision):
 
 
 @frozen(kw_only=True)
+class Pinned(Decision):
+    """The memory, or whatever replaces it, is served by every recall."""
+
+
+@frozen(kw_only=True)
+class Unpinned(Decision):
+    """The memory no longer holds a pin, or hands one on."""
+
+
+@frozen(kw_only=True)
 class Forgotten(Decision):
     """The memory is no longer wanted, true or not."""
 
@@ -476,7 +491,7 @@ class Observed(Said):
 
 @frozen(kw_only=True)
 class Heard(Said):
-    """A user's turn in a chat was stored. `offset` is its zone in seconds.
+    """A user's turn in a chat was stored.
 
     `conversation` stands in for the key of its conversation, and `order` is where the turn sorts in
     that. `opens` is true of the first turn of a conversation that has no key. `message_id` stands
@@ -497,7 +512,6 @@ class Heard(Said):
     message_id: str | None = None
     own_time: str | None = None
     call_time: str | None = None
-    offset: int = 0
     trusted: bool = True
     authority: float = 0.0
     vouched: bool = True
@@ -649,6 +663,8 @@ Choice = (
     | Restored
     | Frozen
     | Unfrozen
+    | Pinned
+    | Unpinned
     | Forgotten
     | Dismissed
 )

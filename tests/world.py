@@ -46,9 +46,22 @@ class FlakyJudge(ScriptedJudge):
         return super().vote(pairs, ask)
 
 
+class Floored(WordScreen):
+    """Finds no answer to a question that shares no word with a memory."""
+
+    def floor(self, question, vector):
+        return 0.5
+
+
 def open_world(db=":memory:", judge=None, **options):
     options.setdefault("sorter", ScriptedSorter())
-    return stilltrue.open(db, judge=judge or ScriptedJudge(read), screen=WordScreen(), **options)
+    options.setdefault("screen", WordScreen())
+    return stilltrue.open(db, judge=judge or ScriptedJudge(read), **options)
+
+
+def undated(block):
+    """A rendered block without its days, for a test that says things by the real clock."""
+    return re.sub(r"(, )?said \d{4}-\d\d-\d\d", "", block).replace("- [] ", "- ")
 
 
 def live(store, **when):

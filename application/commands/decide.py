@@ -9,15 +9,18 @@ from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.commands.retract import disregard
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import MAX_MEMORY, checked_count, checked_name, checked_text
+from stilltrue.application.metadata import Where
 from stilltrue.application.pipeline.refold import refold
 from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.application.queries import always
 from stilltrue.application.queries.memories import LIVE
 from stilltrue.application.queries.queue import review
-from stilltrue.application.queries.view import standing_at, view
+from stilltrue.application.queries.view import pins_at, standing_at, view
 from stilltrue.application.queries.why import explain
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
+from stilltrue.domain import pins
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import Changed, InvalidInput
 from stilltrue.domain.rules import decisions
@@ -48,12 +51,18 @@ def decide(
         now = standing_at(work, memory, None)
         verb = decisions.allowed(verb, memory, now)
         rivals, opponents = _other_side(work, memory, verb, now, both)
-        moment = decisions.moment_of(work.now, [memory, *rivals, *opponents])
+        if verb is e.Pinned:
+            pins.check_room(memory, [each.id for each in always.pinned(work, None, Where({}))])
+        unpinned = pins.lifted(memory, pins_at(work, None)) if verb is e.Unpinned else []
+        touched = [memory, *rivals, *opponents, *map(work.history, unpinned)]
+        moment = decisions.moment_of(work.now, touched)
         decided: Decided
         if verb is e.Kept:
             decided = decisions.keep(memory, rivals, moment, both=both)
         elif verb is e.Forgotten:
             decided = decisions.forget(memory, moment)
+        elif verb is e.Unpinned:
+            decided = decisions.unpin(unpinned, moment)
         else:
             decided = [(memory.id, verb(moment=moment))]
 

@@ -234,6 +234,8 @@ def step(before: Standing, event: Given | e.Outcome) -> Standing:
                 for review in current.reviews
             )
             return evolve(current, frozen=False, reviews=reviews)
+        case e.Pinned() | e.Unpinned():
+            return current
         case e.Forgotten():
             return _close(current, Status.FORGOTTEN, event.moment)
         case e.Dismissed():

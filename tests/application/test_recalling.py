@@ -4,16 +4,11 @@ import pytest
 
 import stilltrue
 from stilltrue import NewMemory
-from stilltrue.application.queries.ranking import STANDING
+from stilltrue.application.queries.always import STANDING
 from stilltrue.testing import ScriptedJudge, WordScreen
-from tests.world import day
+from tests.world import Floored, day
 
 RED = "The door is red."
-
-
-class Floored(WordScreen):
-    def floor(self, question, vector):
-        return 0.5
 
 
 def texts(memories):
@@ -25,7 +20,10 @@ def test_what_ended_is_served_marked_with_the_words_that_ended_it(store):
     store.observe("The door is gone.", at=day(1))
     found = store.recall("door")
     assert (found.memories, texts(found.ended)) == ((), [RED])
-    assert found.render() == f'- [ended 2020-01-02] {RED}\n  ended by: "The door is gone."'
+    assert found.render().splitlines() == [
+        f"- [ended 2020-01-02, said 2020-01-01] {RED}",
+        '  ended by: "The door is gone."',
+    ]
     assert store.recall("door", as_of=day(0)).ended == ()
 
 

@@ -33,6 +33,7 @@ class Key(StrEnum):
     EXPIRED_OPENING = "o"
     TAG = "t"
     ALIAS = "a"
+    PIN = "p"
 
     def of(self, name: str) -> str:
         """The key of this sort."""
