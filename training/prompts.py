@@ -79,7 +79,7 @@ def _open_assistant(clone: Clone) -> Iterator[tuple[str, Turn]]:
             yield str(number), Turn(message["message_tree_id"], before, message["text"])
 
 
-def _aider(clone: Clone) -> Iterator[tuple[str, Turn]]:
+def aider_prompts(clone: Clone) -> Iterator[tuple[str, Turn]]:
     """A row is a prompt's number in the file. A conversation is one run of the program."""
     started, reply, number, answered = "", "", 0, False
     for entry in _AIDER_ENTRY.finditer(clone.read("tests/fixtures/chat-history.md")):
@@ -108,7 +108,7 @@ def _schema_guided(clone: Clone) -> Iterator[tuple[str, Turn]]:
                 before = turn["utterance"]
 
 
-_READERS = {"oasst-fi": _open_assistant, "aider": _aider, "schema-guided": _schema_guided}
+_READERS = {"oasst-fi": _open_assistant, "aider": aider_prompts, "schema-guided": _schema_guided}
 
 if __name__ == "__main__":
     counts = Counter((s.source, s.kind) for s in labelled_spans(Path(sys.argv[1])))

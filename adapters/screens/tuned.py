@@ -9,6 +9,7 @@ from pathlib import Path
 
 from stilltrue.adapters.models import Lazy, built_once
 from stilltrue.adapters.screens.embedding import GRAPH, MODEL, Embedder, EmbeddingScreen
+from stilltrue.application.ports.screen import Topic
 
 WEIGHTS = Path(__file__).with_name("tuned.safetensors")
 FLOOR = 0.17
@@ -52,6 +53,13 @@ class TunedScreen:
         if max(sum(map(mul, vector, each)) for each in self._overviews) >= OVERVIEW:
             return float("-inf")
         return FACTUAL_FLOOR if _FACTUAL.match(question) else FLOOR
+
+    def needs(self, vector: Sequence[float]) -> Sequence[Topic]:
+        """The topics of the user's life that a request depends on."""
+        # Imported here, since commands that search nothing start faster without NumPy.
+        from stilltrue.adapters.screens.topics import needed_by
+
+        return needed_by(vector)
 
     @cached_property
     def _overviews(self) -> Sequence[Sequence[float]]:

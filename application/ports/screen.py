@@ -4,11 +4,29 @@ from collections.abc import Sequence
 from typing import Protocol
 
 
+class Topic(Protocol):
+    """A part of a user's life that requests depend on, such as their diet."""
+
+    @property
+    def direction(self) -> Sequence[float]:
+        """A vector that the user's facts on this topic are closer to than most memories are."""
+
+    @property
+    def most(self) -> int:
+        """How many facts on this topic are worth serving."""
+
+    def stated_by(self, vectors: Sequence[Sequence[float]]) -> float | None:
+        """How surely a memory with these vectors is such a fact, up to about 1, or else None."""
+
+
 class Screen(Protocol):
     """An embedding model, which ranks memories for judging and for recall.
 
     It may also have a method `floor(question, vector)`: if no memory scores that much against the
     question, `recall` serves none.
+
+    It may have a method `needs(vector)`, which gives the `Topic`s that the request with that vector
+    depends on, the most needed first. `recall` then serves the user's facts on them too.
     """
 
     @property
