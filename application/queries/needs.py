@@ -14,8 +14,8 @@ from stilltrue.application.unit_of_work import UnitOfWork
 
 MOST = 4
 """The most facts that come with one request."""
-CANDIDATES = 16
-"""How many memories the index gives for each topic."""
+CANDIDATES = 40
+"""How many memories the index gives for each topic. Near misses may lie ahead of a fact there."""
 
 
 class _Fact(NamedTuple):
