@@ -47,8 +47,9 @@ def blocks(options: Options, work: Work) -> None:
             work.save_blocks(OURS, each.name, ours)
             kept = work.blocks(PLAIN, each.name)
             if missing := [text for text in asked if text not in kept]:
+                # Of the forms that `baselines` compares, this is the strongest on development data.
                 ranked = plain.PlainMemory(_users(each), EmbeddingScreen()).rank(missing)
-                work.save_blocks(PLAIN, each.name, kept | _plain_blocks(missing, ranked, cut=True))
+                work.save_blocks(PLAIN, each.name, kept | _plain_blocks(missing, ranked, cut=False))
 
 
 def served(options: Options, work: Work) -> None:
