@@ -74,10 +74,10 @@ class Context:
         """The caller's thresholds, or else the reader's, if it has any."""
         return self.chosen_policy or getattr(self.reader, "policy", None) or Policy()
 
-    def floor(self, question: str, probe: Probe) -> float:
-        """The score under which a memory is no answer to a question, if the screen knows one."""
+    def floor(self, question: str, probe: Probe) -> float | None:
+        """The cosine under which a memory is no answer to a question, if the screen knows one."""
         floor = getattr(self.screen, "floor", None)
-        return float(floor(question, probe.vectors[0]) if floor else "-inf")
+        return float(floor(question, probe.vectors[0])) if floor else None
 
     @contextmanager
     def reading(self, known_at: datetime | None = None) -> Iterator[UnitOfWork]:

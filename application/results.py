@@ -20,6 +20,15 @@ class Claim:
 
 
 @frozen(kw_only=True)
+class Neighbour:
+    """Words that were said beside a memory in a chat: another memory, or a question with no id."""
+
+    id: str | None
+    text: str
+    speaker: str | None
+
+
+@frozen(kw_only=True)
 class Evidence:
     """The passage of an observation that bore on a memory.
 
@@ -123,7 +132,7 @@ class Memory:
 
     `said_on`, `confirmed_on` and `ended_on` are days on the speaker's calendar, and `said_again_on`
     the last on which it was said, if that is a later one. One that is `pinned` is served by every
-    recall while it is live.
+    recall while it is live. In a recall, `before` and `after` are what was said around it.
     """
 
     id: str
@@ -146,6 +155,8 @@ class Memory:
     ended_on: date | None = None
     frozen: bool = False
     pinned: bool = False
+    before: tuple[Neighbour, ...] = ()
+    after: tuple[Neighbour, ...] = ()
     erased: bool = False
     unchecked: bool = False
     closed_by: Evidence | None = None

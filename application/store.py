@@ -40,12 +40,12 @@ from stilltrue.application.ports.judge import Judge
 from stilltrue.application.ports.reader import PreviewingReader, Reader
 from stilltrue.application.ports.storage import Entry, Kind, Query
 from stilltrue.application.queries import memories as listing
+from stilltrue.application.queries.block import Recall
 from stilltrue.application.queries.mentions import mentions
 from stilltrue.application.queries.namespaces import with_mirrors_of
 from stilltrue.application.queries.preview import preview
 from stilltrue.application.queries.queue import review
 from stilltrue.application.queries.recall import recall
-from stilltrue.application.queries.render import Recall
 from stilltrue.application.queries.report import report
 from stilltrue.application.queries.search import search
 from stilltrue.application.queries.verify import verify

@@ -12,7 +12,7 @@ Three words recur here:
   that news of another job leaves the address alone. Any other memory has the single topic `None`.
 """
 
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 from attrs import evolve, frozen
 
@@ -43,6 +43,11 @@ class Said(Dated):
 
     whole_day: bool = False
     offset: int = 0
+
+    @property
+    def day(self) -> date:
+        """The day on the speaker's calendar."""
+        return (self.at + timedelta(seconds=self.offset)).date()
 
 
 @frozen(kw_only=True)

@@ -115,6 +115,15 @@ class Days(NamedTuple):
     first: date
     last: date
 
+    @property
+    def length(self) -> int:
+        """How many days it has."""
+        return (self.last - self.first).days + 1
+
+    def overlaps(self, other: "Days") -> bool:
+        """Whether the two share a day."""
+        return self.first <= other.last and other.first <= self.last
+
 
 @frozen
 class Timing:

@@ -10,7 +10,7 @@ from stilltrue.application.ports.language import Qualification, Rejection
 from stilltrue.application.ports.reader import Reader
 from stilltrue.application.ports.screen import Screen
 from stilltrue.application.ports.storage import Entry
-from stilltrue.application.queries.render import Recall
+from stilltrue.application.queries.block import Recall
 from stilltrue.application.queries.why import Explanation, Step
 from stilltrue.application.results import (
     Backlog,
@@ -23,6 +23,7 @@ from stilltrue.application.results import (
     Heard,
     Memory,
     Mention,
+    Neighbour,
     Observation,
     Preview,
     Refusal,
@@ -71,6 +72,7 @@ __all__ = [
     "Memory",
     "Mention",
     "ModelError",
+    "Neighbour",
     "NewMemory",
     "NewObservation",
     "NotFound",

@@ -1,7 +1,11 @@
 """The reranker: a small model that reads a question and a passage together."""
 
+import logging
+import os
 from collections.abc import Sequence
 from pathlib import Path
+
+from cachetools import TTLCache
 
 from stilltrue.adapters.models import (
     Lazy,
@@ -12,6 +16,7 @@ from stilltrue.adapters.models import (
     open_tokenizer,
 )
 from stilltrue.adapters.screens import embedding
+from stilltrue.domain.errors import ModelError
 
 MODEL = Model(
     repository="cross-encoder/ms-marco-MiniLM-L6-v2",
@@ -26,10 +31,26 @@ QUESTION_TOKENS, PASSAGE_TOKENS = 48, 128
 _START, _END = 101, 102
 
 
-def rerank(question: str, passages: Sequence[str]) -> list[float]:
-    """For each passage, the log odds that it answers. The model is loaded once, on first use."""
-    with _RERANKER.use() as reranker:
-        return reranker.log_odds(question, passages)
+_log = logging.getLogger("stilltrue")
+_failures: TTLCache[str | None, bool] = TTLCache(maxsize=1, ttl=600)
+"""The setting of the model's variable under which it lately failed, so as not to try again."""
+
+
+def rerank(question: str, passages: Sequence[str]) -> list[float] | None:
+    """For each passage, the log odds that it answers. The model is loaded once, on first use.
+
+    A recall is only ranked less well without it, so a failure is logged and gives `None`.
+    """
+    setting = os.environ.get(MODEL.variable)
+    if setting in _failures:
+        return None
+    try:
+        with _RERANKER.use() as reranker:
+            return reranker.log_odds(question, passages)
+    except ModelError as error:
+        _failures[setting] = True
+        _log.warning("Recall goes on without its reranker: %s", error)
+        return None
 
 
 class _Reranker:

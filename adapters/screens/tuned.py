@@ -8,13 +8,14 @@ from operator import mul
 from pathlib import Path
 
 from stilltrue.adapters.models import Lazy, built_once
+from stilltrue.adapters.screens import reranker
 from stilltrue.adapters.screens.embedding import GRAPH, MODEL, Embedder, EmbeddingScreen
 from stilltrue.application.ports.screen import Topic
 
 WEIGHTS = Path(__file__).with_name("tuned.safetensors")
-FLOOR = 0.17
+FLOOR = 0.1
 """A request, or a question about the asker, may rest on a fact that it doesn't name."""
-FACTUAL_FLOOR = 0.27
+FACTUAL_FLOOR = 0.2
 OVERVIEW = 0.5
 """From this cosine with one of `_OVERVIEWS`, a question is about whatever is stored."""
 _OVERVIEWS = (
@@ -60,6 +61,10 @@ class TunedScreen:
         from stilltrue.adapters.screens.topics import needed_by
 
         return needed_by(vector)
+
+    def rerank(self, question: str, passages: Sequence[str]) -> Sequence[float] | None:
+        """The log odds that each passage answers, unless the reranker can't be had."""
+        return reranker.rerank(question, passages)
 
     @cached_property
     def _overviews(self) -> Sequence[Sequence[float]]:

@@ -24,7 +24,7 @@ from stilltrue.application.messages import Message
 from stilltrue.application.pipeline.placing import Placing, UserTurn, place_turns, user_turns
 from stilltrue.application.pipeline.record_turns import store_turns
 from stilltrue.application.queries.memories import seen_at
-from stilltrue.application.queries.ranking import named_by
+from stilltrue.application.queries.named import named_by
 from stilltrue.application.queries.report import report
 from stilltrue.application.results import Heard, Memory, Skipped
 from stilltrue.application.unit_of_work import UnitOfWork

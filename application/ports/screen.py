@@ -22,8 +22,11 @@ class Topic(Protocol):
 class Screen(Protocol):
     """An embedding model, which ranks memories for judging and for recall.
 
-    It may also have a method `floor(question, vector)`: if no memory scores that much against the
-    question, `recall` serves none.
+    It may also have a method `floor(question, vector)`: `recall` then leaves out a memory whose
+    cosine is lower and that shares no word with the question.
+
+    It may have a method `rerank(question, passages)`, which gives the log odds that each passage
+    answers, or `None` if it can't just now. `recall` adds that to the scores of the best.
 
     It may have a method `needs(vector)`, which gives the `Topic`s that the request with that vector
     depends on, the most needed first. `recall` then serves the user's facts on them too.

@@ -15,7 +15,7 @@ def said(work: UnitOfWork, memory: MemoryState, as_of: datetime | None) -> tuple
         memory, as_of = whole, memory.at
     sayings = (each for each in memory.sayings if as_of is None or each.at <= as_of)
     last = max(sayings, key=lambda each: each.moment, default=memory.first)
-    return _day(memory.first.at, memory.first), _day(last.at, last)
+    return memory.first.day, last.day
 
 
 def confirmed(memory: MemoryState, own: Standing) -> date | None:

@@ -9,7 +9,8 @@ from attrs import evolve, frozen
 from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.metadata import Where, check_spelling, decoded
 from stilltrue.application.ports.storage import Kind, Query, Row
-from stilltrue.application.queries.view import passes, view
+from stilltrue.application.queries.surroundings import Surroundings
+from stilltrue.application.queries.view import forgotten, passes, view
 from stilltrue.application.results import Evidence, Memory, Observation, Refusal
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import aggregates
@@ -111,11 +112,26 @@ def memories(
         return aged or row.review or (row.status in statuses and stance in (None, row.stance))
 
     found = filter(selection.has, _walk(work, query, as_of, limit, possible))
-    return flag_unchecked(work, [confined(work, x, where) for x in islice(found, limit)], as_of)
+    return flag_unchecked(
+        work, [confined(work, x, as_of, where) for x in islice(found, limit)], as_of
+    )
 
 
-def confined(work: UnitOfWork, memory: Memory, where: Where) -> Memory:
-    """The memory, quoting no other record that a filter leaves out."""
+def servable(
+    work: UnitOfWork, ids: Sequence[str], as_of: datetime | None, where: Where
+) -> list[Memory]:
+    """Those of these memories that were live then. What is forgotten now is served at no time."""
+    today = work if work.known_at is None else work.afresh()
+    return [
+        confined(work, memory, as_of, where)
+        for memory in seen_at(work, ids, as_of)
+        if memory.status.live and not forgotten(today, memory.id)
+    ]
+
+
+def confined(work: UnitOfWork, memory: Memory, as_of: datetime | None, where: Where) -> Memory:
+    """The memory, quoting no record that a filter leaves out, and no context that has ended."""
+    memory = Surroundings(work, as_of, where).cleared(memory)
     if not where.choices:
         return memory
 

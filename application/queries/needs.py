@@ -6,10 +6,10 @@ from operator import mul
 from typing import NamedTuple
 
 from stilltrue.application.context import Context
+from stilltrue.application.metadata import Where
 from stilltrue.application.ports.screen import Topic
 from stilltrue.application.ports.storage import Probe, Query
-from stilltrue.application.queries.memories import seen_at
-from stilltrue.application.queries.view import forgotten
+from stilltrue.application.queries.memories import servable
 from stilltrue.application.unit_of_work import UnitOfWork
 
 MOST = 4
@@ -49,12 +49,7 @@ def _facts(work: UnitOfWork, topic: Topic, query: Query, as_of: datetime | None)
         vectors = work.stored.vectors(hit.id)[hit.part]
         if (score := topic.stated_by(vectors)) is not None:
             found[hit.id] = _Fact(hit.id, score, vectors[0])
-    today = work if work.known_at is None else work.afresh()
-    live = [
-        found[memory.id]
-        for memory in seen_at(work, list(found), as_of)
-        if memory.status.live and not forgotten(today, memory.id)
-    ]
+    live = [found[memory.id] for memory in servable(work, list(found), as_of, Where({}))]
     return sorted(live, key=lambda fact: -fact.score)
 
 

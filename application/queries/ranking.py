@@ -1,173 +1,243 @@
-"""Which memories answer a query, and in what order. Nothing here asks a judge."""
+"""How well memories answer a question. The weights were fitted by `benchmarks/answers`."""
 
-import re
-from collections.abc import Iterable, Sequence
-from datetime import datetime
-from itertools import zip_longest
-from typing import NamedTuple
+import math
+from collections.abc import Collection, Iterator, Sequence
+from datetime import UTC, datetime, time
 
-from attrs import Factory, evolve, frozen
+from attrs import evolve, frozen
 
+from stilltrue.application.bm25 import bm25
 from stilltrue.application.context import Context
-from stilltrue.application.metadata import Where
-from stilltrue.application.pipeline.index import probes, searchable, words
-from stilltrue.application.ports.storage import Kind, Probe, Query
-from stilltrue.application.queries.memories import PAGE, confined, live_query, seen_at
-from stilltrue.application.queries.view import forgotten
-from stilltrue.application.results import Memory
+from stilltrue.application.pipeline.index import terms_of
+from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.application.queries.question import Question, identifiers_in
+from stilltrue.application.queries.surroundings import Surroundings
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.domain.values import Status
+from stilltrue.domain.values import DAY, Days
 
-ENDED = 3
-"""The most memories that are served as ended."""
-NAMED = 3
-"""The most memories that one request to forget is taken to name."""
-_EXACT = 10.0
-_DEEPEST = 1_000
-_IDENTIFIER = re.compile(r"(?<![\w./-])(?=[\w./-]*(?:\d|\w[_/.]\w))[\w./-]{3,}(?<![./-])")
-
-
-class Line(NamedTuple):
-    """A memory, and how well it answers."""
-
-    score: float
-    memory: Memory
+MEANING, UNRELATED = 15.0, 0.2
+"""The weight of a cosine, counted from one that unrelated texts have."""
+OWN_TERMS = 0.5
+PASSAGE_TERMS = 0.5
+"""The weights of BM25: of a memory alone, and with the statement on either side of it."""
+BEFORE, AFTER = 0.15, 0.1
+"""The shares that a memory gets of the scores of the statements before and after it."""
+SPEAKER = 4.0
+PERIOD, ONE_DAY = 4.0, 8.0
+"""For being said or having happened in a period that is named, or on a day."""
+LASTING = 5.0
+"""For being no remark, if the question names no subject."""
+IDENTIFIER = 100.0
+RERANKER = 0.8
+"""The weight of the reranker's log odds."""
+RERANKED = 20
+"""How many of the best are read by the reranker."""
+WITH_NEIGHBOURS = 15
+"""How many of the best have the statements beside them scored too."""
+TOLD_LATER = 14 * DAY
+"""How long after a named day the memories are searched for an account of it."""
+UNEMBEDDED = 0.4
+"""The cosine that is assumed of a memory with no vectors, which was found by its terms."""
 
 
 @frozen(kw_only=True)
-class Wanted:
-    """A query. Nothing that scores under `floor` answers it."""
+class Score:
+    """How well one memory answers, and the signs that it answers at all."""
 
-    text: str
-    probe: Probe
-    limit: int
-    as_of: datetime | None = None
-    floor: float = float("-inf")
-    where: Where = Factory(lambda: Where({}))
-
-
-def closest(context: Context, work: UnitOfWork, wanted: Wanted) -> list[Line]:
-    """The live memories that answer best, with one line for all the wordings of one fact."""
-    query = wanted.where.narrowing(live_query(work, wanted.as_of))
-    depth = wanted.limit + (32 if _IDENTIFIER.search(wanted.text) else 0)
-    while True:
-        scores, more = _scores(work, wanted, query, depth)
-        lines = folded(context, work, served(work, wanted, scores))
-        crowded = len(scores) > _DEEPEST + wanted.limit and lines  # By one fact's wordings.
-        if len(lines) >= wanted.limit or not more or crowded:
-            return lines[: wanted.limit]
-        depth *= 4
+    id: str
+    value: float
+    cosine: float
+    shares_terms: bool
+    has_all_terms: bool
+    named: bool
+    """It has an identifier that the question has, or is of a day that the question names."""
+    passage: str = ""
+    """What the reranker reads: the memory, after its speaker and what was said just before."""
 
 
-def by_words(
-    context: Context, work: UnitOfWork, wanted: Wanted, *, some_embedded: bool
-) -> list[Line]:
-    """Without vectors: the memories that share most words, in turn with any that have vectors."""
-    query = wanted.where.narrowing(live_query(work, wanted.as_of))
-    ids = [row.id for row in work.stored.rows(query)]
-    if some_embedded:
-        ids = sorted(work.stored.unindexed(Kind.MEMORY, len(ids), ids))
-    shared = {
-        id: len(wanted.probe.words & words(f"{texts.get('context', '')} {texts.get('text', '')}"))
-        for start in range(0, len(ids), PAGE)
-        for id, texts in work.stored.texts(ids[start : start + PAGE]).items()
-    }
-    best = sorted(filter(shared.get, ids), key=shared.__getitem__, reverse=True)
-    scores = {id: shared[id] / len(wanted.probe.words) for id in best[: 4 * wanted.limit]}
-    near = closest(context, work, wanted) if some_embedded else []
-    turns = zip_longest(near, folded(context, work, served(work, wanted, scores)))
-    return [line for turn in turns for line in turn if line][: wanted.limit]
+def scores(
+    context: Context,
+    work: UnitOfWork,
+    question: Question,
+    query: Query,
+    depth: int,
+    surroundings: Surroundings | None = None,
+) -> tuple[list[Score], bool]:
+    """About `depth` of a query's memories, best first, and whether there may be more.
 
-
-def ended(work: UnitOfWork, wanted: Wanted, least: float) -> list[Line]:
-    """What answers as well as that, but had ended with nothing served in its place."""
-    then = wanted.as_of or work.known_at or work.now
-    over = Query(kind=Kind.MEMORY, readable=True, ended_by=then, ends=True, replaced=False)
-    query = wanted.where.narrowing(over)
-    scores = _scores(work, evolve(wanted, floor=max(wanted.floor, least)), query, 4 * ENDED)[0]
-    today, found = work if work.known_at is None else work.afresh(), []
-    for memory in seen_at(work, list(scores), wanted.as_of):
-        unreplaced = memory.successor_id is None or memory.successor_id in memory.survivor_ids
-        if unreplaced and not memory.status.live and not forgotten(today, memory.id):
-            found.append(Line(scores[memory.id], confined(work, memory, wanted.where)))
-    return [line for line in found if line.memory.status is not Status.FORGOTTEN][:ENDED]
-
-
-def named_by(context: Context, requests: Sequence[tuple[str, datetime]]) -> tuple[Memory, ...]:
-    """The memories that some requests to forget name, those nearly as close as the closest too.
-
-    Each request comes with its time, and names nothing that was first said after that.
+    With `surroundings`, each is scored as part of its passage, and its neighbours are found too.
     """
-    if not requests or not searchable(context):
-        return ()
-    found: dict[str, Memory] = {}
-    asked = probes(context, [[text] for text, _ in requests])
-    for (text, at), probe in zip(requests, asked, strict=True):
-        least = context.floor(text, probe)
-        with context.reading() as work:
-            lines = closest(context, work, Wanted(text=text, probe=probe, limit=NAMED, floor=least))
-        near = (line.memory for line in lines if line.score >= 0.7 * lines[0].score)
-        found |= {memory.id: memory for memory in near if memory.at <= at}
-    return tuple(found.values())
+    scorer = _Scorer(context, work, question)
+    ids, more = scorer.candidates(query, depth)
+    found = _best_first(scorer.alone(ids))[:depth]
+    if surroundings:
+        found = _best_first(scorer.in_passages(found, surroundings))
+    return found, more or len(ids) > depth
 
 
-def _scores(
-    work: UnitOfWork, wanted: Wanted, query: Query, depth: int
-) -> tuple[dict[str, float], bool]:
-    """Best first, and whether more may answer. One with a query's exact identifier comes first."""
-    hits = work.stored.search(wanted.probe, query, depth)
-    identifiers = _identifiers([wanted.text])
-    work.load(hit.id for hit in hits if identifiers)
-    scores = {
-        hit.id: hit.score + _EXACT * len(identifiers & _identifiers(own))
-        for hit in hits
-        for own in [[work.text(hit.id)] if identifiers else []]
-    }
-    above = sorted((id for id in scores if scores[id] >= wanted.floor), key=lambda x: -scores[x])
-    return {id: scores[id] for id in above}, len(hits) == depth and hits[-1].score >= wanted.floor
+class Reranker:
+    """Adds the screen's second look, if it has one, to the best scores of one question."""
+
+    def __init__(self, context: Context, question: Question) -> None:
+        self._rerank = getattr(context.screen, "rerank", None) if question.probe else None
+        self._question = question
+        self._log_odds: dict[str, float] = {}
+        self.used = False
+        """Whether the scores that it last gave have the second look in them."""
+
+    def __call__(self, found: Sequence[Score]) -> list[Score]:
+        """The scores, best first. It calls a model, so no transaction may be open."""
+        ordered, self.used = _best_first(found), False
+        if not (self._rerank and ordered) or self._question.floor == -math.inf:
+            return ordered
+        passages = [score.passage for score in ordered[:RERANKED]]
+        new = [passage for passage in dict.fromkeys(passages) if passage not in self._log_odds]
+        log_odds = self._rerank(self._question.text, new) if new else []
+        if log_odds is None:
+            return ordered
+        self._log_odds |= zip(new, log_odds, strict=True)
+        self.used = True
+        worst = min(self._log_odds[passage] for passage in passages)
+        looks = (self._log_odds.get(score.passage, worst) for score in ordered)
+        pairs = zip(ordered, looks, strict=True)
+        return _best_first([evolve(x, value=x.value + RERANKER * look) for x, look in pairs])
 
 
-def _identifiers(texts: Iterable[str]) -> set[str]:
-    found = (each.casefold() for text in texts for each in _IDENTIFIER.findall(text))
-    return {each for each in found if not each.isdigit() or len(each) > 4}
+class _Scorer:
+    def __init__(self, context: Context, work: UnitOfWork, question: Question) -> None:
+        self._context, self._work, self._question = context, work, question
+        comparable = work.stored.screen() == context.screen.name
+        self._probe = question.probe if comparable else None
+        self._weights: dict[str, float] = {}
+        self._terms: dict[str, list[str]] = {}
+        self._matches: dict[str, float] = {}
+        """What each memory scores by its own meaning and terms."""
+
+    def candidates(self, query: Query, depth: int) -> tuple[list[str], bool]:
+        """The memories that are close, share terms or are of the days named; and if there are more."""
+        stored, question = self._work.stored, self._question
+        rarity, by_terms = stored.match(question.terms, query, depth)
+        self._weights = {term: rarity[term] * question.terms[term] for term in rarity}
+        searches = [by_terms, self._unindexed(query)]
+        if self._probe:
+            for each in [query, *_on_the_days(query, question.days)]:
+                searches.append([hit.id for hit in stored.search(self._probe, each, depth)])
+        ids = list(dict.fromkeys(id for found in searches for id in found))
+        return ids, any(len(found) >= depth for found in searches)
+
+    def alone(self, ids: Collection[str]) -> list[Score]:
+        """Score memories without their neighbours."""
+        work, question = self._work, self._question
+        work.load(ids)
+        ids = [id for id in ids if work.find_memory(id)]
+        cosines = work.stored.cosines(self._probe, ids) if self._probe else {}
+        found = []
+        for id in ids:
+            terms, cosine = self._terms_of(id), cosines.get(id, UNEMBEDDED)
+            by_terms = bm25(self._weights, terms)
+            if not (by_terms or id in cosines):
+                continue
+            self._matches[id] = MEANING * (cosine - UNRELATED) + OWN_TERMS * by_terms
+            named = self._for_its_day(id) + IDENTIFIER * self._identifiers_shared(id)
+            found.append(
+                Score(
+                    id=id,
+                    value=self._matches[id] + named + self._for_what_it_is(id),
+                    cosine=cosine,
+                    shares_terms=by_terms > 0,
+                    has_all_terms=by_terms > 0 and question.terms.keys() <= set(terms),
+                    named=named > 0,
+                    passage=work.text(id),
+                )
+            )
+        return found
+
+    def in_passages(self, found: list[Score], surroundings: Surroundings) -> list[Score]:
+        """Score each again with the statements beside it, and those beside the best as well."""
+        surroundings.load(score.id for score in found)
+        best = [score.id for score in found[:WITH_NEIGHBOURS]]
+        beside = {
+            *(x for id in best for x in surroundings.before(id, 1) + surroundings.after(id, 1))
+        }
+        new = self.alone(sorted(beside.difference(score.id for score in found)))
+        surroundings.load(score.id for score in new)
+        return [self._in_passage(score, surroundings) for score in [*found, *new]]
+
+    def _in_passage(self, score: Score, surroundings: Surroundings) -> Score:
+        work, id = self._work, score.id
+        before, after = surroundings.before(id, 1), surroundings.after(id, 1)
+        beside = (self._context.language.terms(work.text(other)) for other in before + after)
+        terms = [*self._terms_of(id), *(term for each in beside for term in each)]
+        value = score.value + PASSAGE_TERMS * bm25(self._weights, terms)
+        for share, others in ((BEFORE, before), (AFTER, after)):
+            value += sum(share * max(self._matches.get(other, 0), 0) for other in others)
+
+        earlier = "".join(work.text(other)[-150:] for other in before)
+        borrowed = [
+            x for x in (work.text(id, "asked"), work.text(id, "context")) if x not in earlier
+        ]
+        speaker = work.text(id, "speaker")
+        parts = [speaker and f"{speaker}:", *borrowed, earlier, work.text(id), *self._replaced(id)]
+        return evolve(score, value=value, passage=" ".join(filter(None, parts)))
+
+    def _replaced(self, id: str) -> list[str]:
+        """What a successor took the place of, which may be all that names its subject."""
+        topics = sorted(filter(None, self._work.memory(id).topics()))
+        return [f"(Before: {self._work.text(topic)})" for topic in topics[:1]]
+
+    def _for_what_it_is(self, id: str) -> float:
+        """For its speaker, its kind and its length: a statement of few words seldom answers."""
+        value = math.log1p(min(len(self._terms_of(id)), 15))
+        if self._work.text(id, "speaker") in self._question.speakers:
+            value += SPEAKER
+        if self._question.floor == -math.inf and not self._work.memory(id).minor:
+            value += LASTING
+        return value
+
+    def _for_its_day(self, id: str) -> float:
+        if not self._question.days:
+            return 0.0
+        its_days = []
+        for said in self._work.memory(id).sayings:
+            its_days.append(Days(said.day, said.day))
+            its_days += self._context.language.days_named(self._work.text(id), said.day)
+        weights = [
+            ONE_DAY if max(asked.length, own.length) <= 3 else PERIOD
+            for asked in self._question.days
+            for own in its_days
+            if asked.overlaps(own)
+        ]
+        return max(weights, default=0.0)
+
+    def _identifiers_shared(self, id: str) -> int:
+        wanted = self._question.identifiers
+        return len(wanted & identifiers_in(self._work.text(id))) if wanted else 0
+
+    def _terms_of(self, id: str) -> list[str]:
+        if id not in self._terms:
+            self._terms[id] = terms_of(self._context.language, self._work, id)
+        return self._terms[id]
+
+    def _unindexed(self, query: Query) -> list[str]:
+        """The index lacks the memories that wait to be embedded, so their texts are all read."""
+        stored, terms = self._work.stored, self._context.language.terms
+        if not stored.unindexed(Kind.MEMORY, 1):
+            return []
+        ids = [row.id for row in stored.rows(query)]
+        matches = {
+            id: bm25(self._weights, terms(f"{texts.get('context', '')} {texts.get('text', '')}"))
+            for id, texts in stored.texts(stored.unindexed(Kind.MEMORY, len(ids), ids)).items()
+        }
+        return sorted(filter(matches.get, matches), key=lambda id: (-matches[id], id))[:200]
 
 
-def served(work: UnitOfWork, wanted: Wanted, scores: dict[str, float]) -> list[Line]:
-    """Those that were live then. What is forgotten now is served at no time."""
-    today = work if work.known_at is None else work.afresh()
-    return [
-        Line(scores[memory.id], confined(work, memory, wanted.where))
-        for memory in seen_at(work, list(scores), wanted.as_of)
-        if memory.status.live and not forgotten(today, memory.id)
-    ]
+def _on_the_days(query: Query, named: Sequence[Days]) -> Iterator[Query]:
+    """The query for what was said on the days named, and for what was said soon after."""
+    for days in named[:2]:
+        first, end = (datetime.combine(day, time(), UTC) for day in (days.first, days.last + DAY))
+        for since, through in ((first - DAY / 2, end + DAY / 2), (end, end + TOLD_LATER)):
+            yield evolve(query, since=since, through=min(through, query.through or through))
 
 
-def folded(context: Context, work: UnitOfWork, lines: list[Line]) -> list[Line]:
-    """A wording gives its place to a later one that the judge found to say the same."""
-    by_id = {line.memory.id: line.memory for line in lines}
-
-    def spokesman(memory: Memory) -> Memory:
-        texts = {id: by_id[id].text for id in by_id if _alike(memory, by_id[id])}
-        # A reader may confirm a memory by a part of it, so a wording must have all of it too.
-        restaters = sorted(work.restaters(memory.id, texts))
-        has_it_all = context.language.has_particulars_of
-        later = [id for id in restaters if has_it_all(texts[id], memory.text)]
-        return spokesman(max((by_id[id] for id in later), key=lambda x: x.at)) if later else memory
-
-    groups: dict[str, list[Line]] = {}
-    for line in lines:
-        groups.setdefault(spokesman(line.memory).id, []).append(line)
-    return [
-        Line(group[0].score, evolve(by_id[id], also_said=others))
-        for id, group in groups.items()
-        for others in [tuple(line.memory.id for line in group if line.memory.id != id)]
-    ]
-
-
-def _alike(memory: Memory, later: Memory) -> bool:
-    """Whether no mark would be lost by showing only the later one."""
-
-    def marks(each: Memory) -> tuple[object, ...]:
-        return each.speaker, each.organisation, each.status, each.stance, each.on, each.expires_at
-
-    return later.at > memory.at and marks(memory) == marks(later)
+def _best_first(found: Sequence[Score]) -> list[Score]:
+    return sorted(found, key=lambda score: (-score.value, score.id))

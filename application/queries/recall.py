@@ -1,20 +1,31 @@
-"""Recall: find the lines that answer a query, and have them checked before they are served."""
+"""Recall takes these steps, in this order:
 
-from collections.abc import Iterable, Sequence
+1. Work out what the query asks for (`question`).
+2. In each namespace, find the memories that may answer (`lines`, `ranking`), the facts that a
+   request depends on (`needs`) and what is `always` served, each with its `surroundings`.
+3. Rerank the answers together, and cut those that aren't worth serving.
+4. Have the backlog check what is about to be served. If it checked anything, go back to 2.
+"""
+
+from collections.abc import Sequence
 from datetime import datetime
 
-from attrs import evolve
+from attrs import define, evolve, field
 
 from stilltrue.application.backlog import RecallChecks
 from stilltrue.application.context import Context
 from stilltrue.application.metadata import Where, check_spelling
-from stilltrue.application.pipeline.index import probes, words
-from stilltrue.application.ports.storage import Probe
-from stilltrue.application.queries import ranking
-from stilltrue.application.queries.ranking import Line, Wanted
-from stilltrue.application.queries.render import Recall
+from stilltrue.application.queries import always
+from stilltrue.application.queries.block import Recall
+from stilltrue.application.queries.lines import ENDED, Finder, Wanted, worth_serving
+from stilltrue.application.queries.memories import seen_at
+from stilltrue.application.queries.passages import trimmed, with_neighbours
+from stilltrue.application.queries.question import understand
+from stilltrue.application.queries.ranking import Reranker, Score
 from stilltrue.application.results import Memory
-from stilltrue.application.unit_of_work import UnitOfWork
+
+AHEAD_OF_NEEDS = 3
+"""How many answers come before the facts that a request depends on."""
 
 
 def recall(
@@ -29,9 +40,9 @@ def recall(
     where: Where,
     by_words: bool = False,
 ) -> Recall:
-    """Serve the closest live memories of some namespaces, having judged at most `budget` pairs.
+    """Serve the live memories that answer best, having judged at most `budget` pairs.
 
-    `by_words` uses no model at all, and serves those that share the most words with the query.
+    `by_words` uses no model at all, and serves those that match the query's words.
     """
     if where.choices:
         check_spelling([_slips(context, where) for context in contexts])
@@ -39,52 +50,101 @@ def recall(
         # A check needs a model, and what it finds now would not change what was known before.
         budget = 0
     checks = RecallChecks(contexts, budget, as_of)
-    embedded = [not by_words and checks.prepare(context) for context in contexts]
+    if not by_words:
+        for context in contexts:
+            checks.prepare(context)
 
-    first = contexts[0]
-    probe = Probe([], words(query)) if by_words else probes(first, [[query]])[0]
-    least = first.floor(query, probe) if floor and not by_words else float("-inf")
-    wanted = Wanted(text=query, probe=probe, limit=limit, as_of=as_of, floor=least, where=where)
-
-    # A check may retire a line or add a successor, so the lines are found again after any check.
+    question = understand(contexts, query, as_of, where, embed=not by_words)
+    wanted = Wanted(question=question, limit=limit, as_of=as_of, where=where)
+    rerank = Reranker(contexts[0], question)
     while True:
-        live, ended, instructions = list[Line](), list[Line](), list[Memory]()
-        for context, has_vectors in zip(contexts, embedded, strict=True):
-            with context.reading(known_at) as work:
-                own_live, own_ended = _lines(context, work, wanted, has_vectors)
-                own_instructions = ranking.instructions(context, work, wanted)
-                checks.note(work, [*(line.memory for line in own_live), *own_instructions])
-            live += own_live
-            ended += own_ended
-            instructions += own_instructions
-        served = {memory.id: memory for memory in [*_best(live, limit), *instructions]}.values()
-        if not checks.settle(served):
+        found = _Found()
+        for context in contexts:
+            found.add(context, wanted, known_at, checks)
+        scores = rerank(found.scores)
+        if floor:
+            scores = worth_serving(scores, question, reranked=rerank.used)
+        lines = found.chosen(scores, limit)
+        live = [memory for memory in lines if memory.status.live]
+        if not checks.settle([*live, *found.neighbours_of(lines)]):
             break
 
+    unchecked = {x.id for x in checks.flagged([*live, *found.neighbours_of(lines)]) if x.unchecked}
+    served = [_flagged(memory, unchecked) for memory in lines]
     return Recall(
-        memories=tuple(checks.flagged(served)),
-        ended=tuple(_best(ended, ranking.ENDED)),
+        memories=tuple(memory for memory in served if memory.status.live),
+        ended=tuple(memory for memory in served if not memory.status.live),
+        order=tuple(memory.id for memory in served),
         error=checks.error,
     )
 
 
-def _best(lines: Iterable[Line], count: int) -> list[Memory]:
-    return [line.memory for line in sorted(lines, key=lambda line: -line.score)[:count]]
+@define
+class _Found:
+    """What the namespaces hold for a question, at one moment."""
+
+    scores: list[Score] = field(factory=list)
+    needed: list[str] = field(factory=list)
+    always: list[str] = field(factory=list)
+    memories: dict[str, Memory] = field(factory=dict)
+    neighbours: dict[str, Memory] = field(factory=dict)
+
+    def add(
+        self, context: Context, wanted: Wanted, known_at: datetime | None, checks: RecallChecks
+    ) -> None:
+        """Read one namespace."""
+        with context.reading(known_at) as work:
+            finder = Finder(context, work, wanted)
+            answers, needed = [*finder.live(), *finder.ended()], finder.needed()
+            served_always = always.served(context, work, wanted.as_of, wanted.where)
+            memories = [
+                with_neighbours(work, memory, finder.surroundings)
+                for memory in [*served_always, *needed, *(memory for _, memory in answers)]
+            ]
+            ids = (each.id for memory in memories for each in memory.before + memory.after)
+            neighbours = seen_at(work, list(dict.fromkeys(filter(None, ids))), wanted.as_of)
+            checks.note(work, [x for x in [*memories, *neighbours] if x.status.live])
+        self.scores += (score for score, _ in answers)
+        self.needed += (memory.id for memory in needed)
+        self.always += (memory.id for memory in served_always)
+        self.memories |= {memory.id: memory for memory in memories}
+        self.neighbours |= {memory.id: memory for memory in neighbours}
+
+    def chosen(self, scores: Sequence[Score], limit: int) -> list[Memory]:
+        """Up to `limit` live answers and a few ended ones, in order; then what is always served."""
+        ranked = [score.id for score in scores]
+        lines, live, ended = list[Memory](), 0, 0
+        for id in dict.fromkeys([*ranked[:AHEAD_OF_NEEDS], *self.needed, *ranked]):
+            memory = self.memories[id]
+            if live == limit:
+                break
+            if memory.status.live:
+                live += 1
+            elif (ended := ended + 1) > ENDED:
+                continue
+            lines.append(trimmed(memory, in_full=id in ranked[: AHEAD_OF_NEEDS + 1]))
+        answers = {memory.id for memory in lines}
+        others = (self.memories[id] for id in dict.fromkeys(self.always) if id not in answers)
+        return [*lines, *(trimmed(memory, in_full=False) for memory in others)]
+
+    def neighbours_of(self, lines: Sequence[Memory]) -> list[Memory]:
+        """The memories that these lines show around them, which must not be stale either."""
+        ids = dict.fromkeys(each.id for memory in lines for each in memory.before + memory.after)
+        return [self.neighbours[id] for id in ids if id]
+
+
+def _flagged(memory: Memory, unchecked: set[str]) -> Memory:
+    """A neighbour carries no mark, so one that is unchecked stays only under a line that is too."""
+    if memory.id in unchecked:
+        return evolve(memory, unchecked=True)
+    return evolve(
+        memory,
+        unchecked=False,
+        before=tuple(each for each in memory.before if each.id not in unchecked),
+        after=tuple(each for each in memory.after if each.id not in unchecked),
+    )
 
 
 def _slips(context: Context, where: Where) -> dict[str, str | None]:
     with context.reading() as work:
         return where.slips(work.stored)
-
-
-def _lines(
-    context: Context, work: UnitOfWork, wanted: Wanted, embedded: bool
-) -> tuple[list[Line], list[Line]]:
-    """The live answers and the ended ones: none, unless the best of them reaches the floor."""
-    if not embedded:
-        comparable = bool(wanted.probe.vectors) and work.stored.screen() == context.screen.name
-        return ranking.by_words(context, work, wanted, some_embedded=comparable), []
-    lines = ranking.closest(context, work, evolve(wanted, floor=float("-inf")))
-    least = lines[-1].score if len(lines) == wanted.limit else wanted.floor
-    ended = ranking.ended(work, wanted, least)
-    return (lines, ended) if ended or (lines and lines[0].score >= wanted.floor) else ([], [])

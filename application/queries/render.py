@@ -2,23 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from itertools import takewhile
+from collections.abc import Sequence
+from itertools import groupby, takewhile
 
-from attrs import frozen
-
-from stilltrue.application.inputs import checked_count
-from stilltrue.application.queries.budget import kept
-from stilltrue.application.results import Concern, Memory
+from stilltrue.application.results import Concern, Memory, Neighbour
 from stilltrue.application.wording import in_context, says_we
-from stilltrue.domain import values
 from stilltrue.domain.values import Epistemic, Stance, Status
 
-INSTRUCTION = (
-    "Some of these memories are not settled. Where one has an excerpt, the excerpt is the "
-    "authority: keep its doubt and its attribution. Don't state a marked memory as plain fact."
-)
-INCOMPLETE = "Some checks are unfinished, so this list may be incomplete."
 DETAILS = 3
 """The most lines of one sort under a memory."""
 
@@ -27,57 +17,10 @@ _MARKS = {
     *("unchecked", "paused", "date passed"),
 }
 _LABELS = re.compile(
-    r"context|fornow|endedby|date|namespace|excerptfrom|replaced|disputedby|inreview|questionedby|evidenceagainst|and\d+more|\d+moreleft"
+    r"context|wenton|fornow|endedby|date|namespace|excerptfrom|replaced|disputedby|inreview|questionedby|evidenceagainst|and\d+more|\d+moreleft"
 )
 _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
 _BIDI = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
-
-
-@frozen(kw_only=True)
-class Recall:
-    """The memories found, best first, then pins and standing instructions. All of those are live.
-
-    `ended` are answers that are no longer so. `error` says why some may be `unchecked`, or missing.
-    """
-
-    memories: tuple[Memory, ...]
-    ended: tuple[Memory, ...] = ()
-    error: str | None = None
-
-    def render(self, budget: int | None = None, *, dates: bool = True) -> str:
-        """A block for a prompt, of at most `budget` characters. `dates` says when each was said.
-
-        Memories go in whole and in order, and a last line says how many were left out. Only the
-        best match comes before that line. Up to half is kept for pins and standing instructions.
-        """
-        every = (*self.memories, *self.ended)
-        mixed = len({memory.namespace for memory in every}) > 1
-        blocks = ["\n".join(lines(memory, dates=dates, namespace=mixed)) for memory in every]
-
-        def block(places: Iterable[int], *, counted: bool = True) -> str:
-            shown = sorted(places)
-            live = (self.memories[place] for place in shown if place < len(self.memories))
-            opening = [INSTRUCTION] * any(x.unchecked or x.planned_for or doubts(x) for x in live)
-            left_out = len(blocks) - len(shown)
-            closing = [f"({left_out} more left out)"] * bool(left_out and counted)
-            body = [blocks[place] for place in shown]
-            return "\n".join(opening + [INCOMPLETE] * bool(self.error) + body + closing)
-
-        whole = block(range(len(blocks)))
-        if budget is None or len(whole) <= checked_count("budget", budget, 0):
-            return whole
-        if not blocks:
-            return ""
-        if len(best := block([0], counted=False)) <= budget < len(block([0])):
-            return best
-        always = [place for place, x in enumerate(self.memories) if _always_served(x)]
-        sizes = [len(each) + 1 for each in blocks]
-        cut = block(kept(sizes, always, budget, lambda places: len(block(places)) <= budget))
-        return cut if len(cut) <= budget else ""
-
-
-def _always_served(memory: Memory) -> bool:
-    return memory.pinned or memory.kind == values.INSTRUCTION
 
 
 def lines(memory: Memory, *, dates: bool = False, namespace: bool = False) -> list[str]:
@@ -85,7 +28,9 @@ def lines(memory: Memory, *, dates: bool = False, namespace: bool = False) -> li
     bracket = ", ".join(marks(memory, dates=dates, ended=True))
     text = "(erased)" if memory.erased else memory.stale_part or memory.text
     first, *rest = _verbatim(f'"{text.strip()}"' if _opens_with_bracket(text) else text, "  ")
-    details = [_quoted("context", memory.context)] if memory.context else []
+    own = [Neighbour(id=None, text=memory.context, speaker=None)] if memory.context else []
+    details = _around("context", [*own, *memory.before], memory.speaker)
+    details += _around("went on", memory.after, memory.speaker)
     if memory.on and not memory.planned_for:
         details.append(f"date: {memory.on}")
     if namespace:
@@ -94,8 +39,8 @@ def lines(memory: Memory, *, dates: bool = False, namespace: bool = False) -> li
         details.append(
             _quoted("ended by", in_context(cause.text[slice(*cause.span)], cause.context))
         )
-    if memory.stance is not Stance.SETTLED and memory.excerpt and memory.status.live:
-        details.append(_quoted(f"excerpt from {one_line(memory.source)}", memory.excerpt))
+    if excerpt := excerpt_of(memory):
+        details.append(_quoted(f"excerpt from {one_line(memory.source)}", excerpt))
     others = {
         "replaced": memory.replaces,
         "disputed by": memory.rivals,
@@ -140,6 +85,13 @@ def marks(memory: Memory, *, dates: bool = False, ended: bool = False) -> list[s
     return found
 
 
+def excerpt_of(memory: Memory) -> str | None:
+    """The source's words for a claim that isn't settled, if they say more than the claim does."""
+    if memory.stance is Stance.SETTLED or not (memory.excerpt and memory.status.live):
+        return None
+    return None if memory.excerpt.strip() == memory.text.strip() else memory.excerpt
+
+
 def doubts(memory: Memory) -> tuple[str, ...]:
     """The marks that set a memory apart from a settled, active one."""
     states = (x for x in (memory.stance, memory.status) if x not in (Stance.SETTLED, Status.ACTIVE))
@@ -152,6 +104,18 @@ def one_line(text: str) -> str:
     if not text.isprintable():
         text = "".join(" " if _controls(letter) else letter for letter in text)
     return " ".join(text.split())
+
+
+def _around(label: str, neighbours: Sequence[Neighbour], speaker: str | None) -> list[str]:
+    """One line for each run of words from one speaker, who is named if it is someone else."""
+    found = []
+    for who, run in groupby(neighbours, lambda each: each.speaker or speaker):
+        *earlier, last = (each.text.strip() for each in run)
+        # A clause was cut from its sentence at a word such as "and", which is not kept.
+        pieces = (text if text[-1:] in ".!?" else f"{text} ..." for text in earlier)
+        whose = f"{label}, from {_name(who)}" if who and who != speaker else label
+        found.append(_quoted(whose, " ".join([*pieces, last])))
+    return found
 
 
 def _verbatim(text: str, indent: str) -> list[str]:

@@ -1,70 +1,54 @@
 """Finds memories for a person: retired ones too, and only those that match. No judge is asked."""
 
-from collections.abc import Iterator
-from itertools import islice
-
 from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.index import probes, searchable, words
-from stilltrue.application.ports.storage import Probe, Query, Texts
-from stilltrue.application.queries.memories import PAGE, Selection, seen_at
+from stilltrue.application.metadata import Where
+from stilltrue.application.pipeline.index import searchable
+from stilltrue.application.queries import ranking
+from stilltrue.application.queries.memories import Selection, seen_at
+from stilltrue.application.queries.question import Question, understand
+from stilltrue.application.queries.ranking import Reranker, Score
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 
 CLOSE = 0.38
-"""From this score, a memory matches although it has none of the query's words."""
-STEM = 4
+"""From this cosine, a memory matches although it has none of the query's words."""
+PREFIX = 4
 """From this many letters, a word of the query matches the words that begin with it."""
 
 
 def search(context: Context, text: str, selection: Selection, limit: int) -> list[Memory]:
-    """The selected memories that share a word with the text or mean much the same, best first."""
-    embedded = searchable(context)
-    probe = probes(context, [[text]])[0]
+    """The selected memories that match, ranked as in a recall. Those with every word come first."""
+    searchable(context)
+    question = understand([context], text, selection.as_of, Where({}), embed=True)
     with context.reading() as work:
-        query = selection.rows(work)
-        if not work.stored.count(query, 1):  # A search would look through every row twice.
-            return []
-        rounds = _closest(work, probe, query, limit) if embedded else _by_words(work, probe, query)
-        found = (memory for ids in rounds for memory in seen_at(work, ids, selection.as_of))
-        return flag_unchecked(
-            work, list(islice(filter(selection.has, found), limit)), selection.as_of
-        )
+        matches = _matches(context, work, question, selection, limit)
+        checked = flag_unchecked(work, [memory for _, memory in matches], selection.as_of)
+    memories = {memory.id: memory for memory in checked}
+    scores = Reranker(context, question)([score for score, _ in matches])
+    scores.sort(key=lambda score: not score.has_all_terms)
+    return [memories[score.id] for score in scores[:limit]]
 
 
-def _closest(work: UnitOfWork, probe: Probe, query: Query, limit: int) -> Iterator[list[str]]:
-    """Go on down the ranking for as long as matches keep turning up."""
-    seen, depth = set[str](), limit + 16
+def _matches(
+    context: Context, work: UnitOfWork, question: Question, selection: Selection, limit: int
+) -> list[tuple[Score, Memory]]:
+    """Go on down the ranking until there are enough, or no more matches turn up."""
+    query = selection.rows(work)
+    if not work.stored.count(query, 1):  # A search would look through every row twice.
+        return []
+    starts = tuple(term for term in question.terms if len(term) >= PREFIX)
+
+    def matches(score: Score) -> bool:
+        if score.shares_terms or score.named or score.cosine >= CLOSE:
+            return True
+        return any(term.startswith(starts) for term in context.language.terms(work.text(score.id)))
+
+    depth, count_before = limit + 16, 0
     while True:
-        hits = work.stored.search(probe, query, depth)
-        fresh = [hit for hit in hits if hit.id not in seen]
-        texts = work.stored.texts([hit.id for hit in fresh if hit.score < CLOSE])
-        ids = [x.id for x in fresh if x.score >= CLOSE or _shared(probe, texts.get(x.id, {}))]
-        yield ids
-        if len(hits) < depth or not ids:
-            return
-        seen.update(hit.id for hit in hits)
-        depth *= 4
-
-
-def _by_words(work: UnitOfWork, probe: Probe, query: Query) -> Iterator[list[str]]:
-    """While some memories have no vectors, every text is read."""
-    ids = [row.id for row in work.stored.rows(query)]
-    shared = {
-        id: _shared(probe, texts)
-        for page in _pages(ids)
-        for id, texts in work.stored.texts(page).items()
-    }
-    return _pages(sorted(filter(shared.get, ids), key=shared.__getitem__, reverse=True))
-
-
-def _pages(ids: list[str]) -> Iterator[list[str]]:
-    return (ids[start : start + PAGE] for start in range(0, len(ids), PAGE))
-
-
-def _shared(probe: Probe, texts: Texts) -> int:
-    own = words(f"{texts.get('context', '')} {texts.get('text', '')}")
-    return sum(
-        word in own or (len(word) >= STEM and any(each.startswith(word) for each in own))
-        for word in probe.words
-    )
+        scores, more = ranking.scores(context, work, question, query, depth)
+        by_id = {score.id: score for score in scores if matches(score)}
+        found = list(filter(selection.has, seen_at(work, list(by_id), selection.as_of)))
+        if len(found) >= limit or not more or len(by_id) == count_before:
+            return [(by_id[memory.id], memory) for memory in found]
+        depth, count_before = 4 * depth, len(by_id)

@@ -15,9 +15,6 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import TurnState
 from stilltrue.domain.values import DAY, Status
 
-REACH = 3
-"""The most statements that are looked at on either side."""
-
 
 class Spot(NamedTuple):
     """The `number`th statement of a turn."""
@@ -56,23 +53,21 @@ class Surroundings:
         work.load([*following, *filter(None, (turn.origin.previous for turn in turns))])
         spots = list(filter(None, map(self._spot_of, said_as)))
         near = [
-            x.observation_id for spot in spots for step in (-1, 1) for x in self._walk(spot, step)
+            x.observation_id
+            for spot in spots
+            for step in (-1, 1)
+            for x in self._walk(spot, step, 1)
         ]
         work.load(near)
         work.load(filter(None, (work.observation(id).origin.memory_id for id in near)))
 
-    def before(self, id: str) -> list[str]:
+    def before(self, id: str, most: int) -> list[str]:
         """The memories said just before one, nearest first, up to any that may not be shown."""
-        return self._neighbours(id, -1)
+        return self._neighbours(id, -1, most)
 
-    def after(self, id: str) -> list[str]:
+    def after(self, id: str, most: int) -> list[str]:
         """The memories said just after one, in the same way."""
-        return self._neighbours(id, 1)
-
-    def turn_of(self, id: str) -> str | None:
-        """The turn in which a memory was last said, if it was said in one."""
-        spot = self._spot_of(self._latest_saying(id))
-        return spot.turn.id if spot else None
+        return self._neighbours(id, 1, most)
 
     def question(self, id: str) -> tuple[str, bool]:
         """The question beside a memory, if it may be shown, and whether that came after it."""
@@ -111,12 +106,14 @@ class Surroundings:
                 return evolve(seen, context=None)
         return seen
 
-    def _neighbours(self, id: str, step: int) -> list[str]:
+    def _neighbours(self, id: str, step: int, most: int) -> list[str]:
         spot = self._spot_of(self._latest_saying(id))
-        shown = takewhile(bool, map(self._plain_memory_at, self._walk(spot, step) if spot else ()))
+        shown = takewhile(
+            bool, map(self._plain_memory_at, self._walk(spot, step, most) if spot else ())
+        )
         return [other for other in shown if other != id]
 
-    def _walk(self, start: Spot, step: int) -> Iterator[Spot]:
+    def _walk(self, start: Spot, step: int, most: int) -> Iterator[Spot]:
         """The statements on one side: those of its turn, and then of the turn beside that."""
 
         def spots() -> Iterator[Spot]:
@@ -125,7 +122,7 @@ class Surroundings:
             if other := self._turn_beside(start.turn, step):
                 yield from (Spot(other, n) for n in range(len(other.parts))[::step])
 
-        return islice(spots(), REACH)
+        return islice(spots(), most)
 
     def _turn_beside(self, turn: TurnState, step: int) -> TurnState | None:
         """The turn before or after, unless that was said on another occasion."""
@@ -151,7 +148,7 @@ class Surroundings:
         seen = self._work.observation(spot.observation_id)
         if not seen.origin.memory_id or self._is_barred(spot):
             return ""
-        memory = self._work.memory(seen.origin.memory_id)
+        memory = self._work.memory(seen.origin.memory_id, self._as_of)
         own = standing_at(self._work, memory, self._as_of)
         contested = own.disputes or own.pauses or any(link.disputes for link in memory.links)
         in_time = self._as_of is None or seen.origin.at <= self._as_of
@@ -166,11 +163,11 @@ class Surroundings:
         id = seen.origin.memory_id
         if id is None:
             return not passes(work, seen.id, self._where)
-        is_live = standing_at(work, work.memory(id), self._as_of).live
+        is_live = standing_at(work, work.memory(id, self._as_of), self._as_of).live
         return not is_live or forgotten(self._today, id) or not passes(work, id, self._where)
 
     def _barred(self, spot: Spot) -> Iterator[str]:
-        """The words that may not be shown, of the other statements of a turn and the turn before."""
+        """The words that may not be shown, of the rest of a turn and of the turn before."""
         previous = self._previous(spot.turn)
         for turn in filter(None, [spot.turn, previous]):
             self._work.load(turn.observation_ids)
@@ -201,8 +198,8 @@ class Surroundings:
         return self._work.turn(turn.origin.previous) if turn.origin.previous else None
 
     def _latest_saying(self, id: str) -> str | None:
-        """The observation that holds a memory's last saying. A derived memory has none of its own."""
-        memory = self._work.memory(id)
+        """The observation that holds a memory's last saying. A derived memory has none."""
+        memory = self._work.memory(id, self._as_of)
         said = [x for x in memory.sayings if self._as_of is None or x.at <= self._as_of]
         if memory.origin.derived or not said:
             return None

@@ -25,12 +25,13 @@ from stilltrue.adapters.entrypoints.hooks.inspection import Site
 from stilltrue.adapters.entrypoints.hooks.relay import LAST_ERROR
 from stilltrue.adapters.entrypoints.hooks.transcripts import Trace, fingerprint
 from stilltrue.adapters.repository.git import Git
+from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.commands.heed import objections
 from stilltrue.application.metadata import Where
 from stilltrue.application.queries import always
-from stilltrue.application.queries.memories import flag_unchecked
+from stilltrue.application.queries.block import Recall
 from stilltrue.application.queries.recall import recall
-from stilltrue.application.queries.render import Recall, doubts
+from stilltrue.application.queries.render import doubts
 from stilltrue.application.store import context_of
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import INSTRUCTION, digest
@@ -188,7 +189,7 @@ def _newest(hook: Hook, open_store: Opener) -> Iterator[str]:
     if hook.agent.deaf:
         with open_store(hook.folder.store) as store:
             newest = partial(store.memories, newest_first=True, limit=NEWEST)
-            with context_of(store).reading(recent=True) as work:
+            with context_of(store).reading() as work:
                 pinned = flag_unchecked(work, always.pinned(work, None, Where({})), None)
             memories = {x.id: x for x in (*pinned, *newest(where={"kind": INSTRUCTION}), *newest())}
         yield briefing.about_memories(Recall(memories=tuple(memories.values())))

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from stilltrue.adapters.entrypoints.hooks.inspection import Inspection
 from stilltrue.application.commands.heed import Objection
-from stilltrue.application.queries.render import Recall, one_line
+from stilltrue.application.queries.block import Recall
+from stilltrue.application.queries.render import one_line
 
 BUDGET = 3_500
 """The characters in each part. Two of them stay under what any of the agents cuts short."""

@@ -15,7 +15,7 @@ from stilltrue.adapters.files.parsing import parse_fields
 from stilltrue.adapters.readers.english import sentences
 from stilltrue.application.ports.language import Qualification
 from stilltrue.application.ports.storage import Entry
-from stilltrue.application.queries.render import Recall
+from stilltrue.application.queries.block import Recall
 from stilltrue.application.queries.why import Explanation
 from stilltrue.application.results import Difference, Memory, Mention, Observation, Refusal, Report
 from stilltrue.application.store import Store

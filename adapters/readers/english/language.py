@@ -17,6 +17,8 @@ from stilltrue.domain.values import blanked
 
 _SENTENCES_BACK = 3
 """How many sentences from a message's end its question may be."""
+_SHORT_QUERY = 400
+"""A query of more characters is taken to hold something pasted beside its question."""
 _LOOKED_AT = 20
 """How many times the length that is wanted is looked at, of a message's end. Masking is slow."""
 
@@ -39,6 +41,16 @@ class English:
 
     def passages(self, text: str) -> list[Passage]:
         return passages(text, split_sentences(text))
+
+    def asking(self, query: str) -> list[str]:
+        if len(query) <= _SHORT_QUERY:
+            return [query]
+        own = blanked(query, not_own(query))
+        sentences = [own[slice(*span)][-_SHORT_QUERY:] for span in split_sentences(own)]
+        # People say what they want just before a paste or just after it, or else they ask.
+        questions = [sentence for sentence in sentences if sentence.endswith("?")]
+        chosen = {*sentences[:1], *questions[-2:], *sentences[-2:]}
+        return [x for x in dict.fromkeys(sentences) if x in chosen] or [query[-_SHORT_QUERY:]]
 
     def document(self, text: str) -> Document:
         return Document(text, split_sentences(text))

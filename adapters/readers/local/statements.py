@@ -103,7 +103,7 @@ def _votes(sorter: Sorter, text: str, pieces: Sequence[_Piece]) -> Sequence[Vote
 def _kinds(
     text: str, pieces: Sequence[_Piece], votes: Sequence[Vote], opening: str
 ) -> list[StatementKind | None]:
-    """What each span is. Once a pretence has begun, only what the sorter takes as asserted counts."""
+    """What each span is. Once a pretence has begun, only what is asserted counts."""
     kinds, pretending = [], bool(_PRETENCE.search(opening))
     for piece, vote in zip(pieces, votes, strict=True):
         words = text[slice(*piece.span)]

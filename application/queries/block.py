@@ -1,0 +1,163 @@
+"""What a recall found, and how it is laid out in a block of some size."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve, field, frozen
+
+from stilltrue.application.inputs import checked_count
+from stilltrue.application.queries.render import doubts, excerpt_of, lines
+from stilltrue.application.results import Memory, Neighbour
+from stilltrue.domain import values
+
+UNSETTLED = "Some of these memories are not settled."
+EXCERPTS = (
+    "Where one has an excerpt, the excerpt is the authority: keep its doubt and its attribution."
+)
+NO_PLAIN_FACT = "Don't state a marked memory as plain fact."
+INCOMPLETE = "Some checks are unfinished, so this list may be incomplete."
+
+
+@frozen(kw_only=True)
+class Recall:
+    """The memories found, best first, then pins and standing instructions. All of those are live.
+
+    `ended` are answers that are no longer so, and `order` has the ids of both, best first. `error`
+    says why some may be `unchecked`, or missing.
+    """
+
+    memories: tuple[Memory, ...]
+    ended: tuple[Memory, ...] = ()
+    order: tuple[str, ...] = field(default=(), eq=False, repr=False)
+    error: str | None = None
+
+    def render(self, budget: int | None = None, *, dates: bool = True) -> str:
+        """A block for a prompt, of at most `budget` characters. `dates` says when each was said.
+
+        Memories go in whole, the best first, and a last line says how many were left out. Only the
+        best match comes before that line. Up to half is kept for pins and standing instructions.
+        """
+        places = {id: place for place, id in enumerate(self.order)}
+        ranked = sorted([*self.memories, *self.ended], key=lambda x: places.get(x.id, len(places)))
+        layout = _Layout(ranked, dates=dates, incomplete=bool(self.error))
+        whole = layout.block(range(len(ranked)))
+        if budget is None or len(whole) <= checked_count("budget", budget, 0):
+            return whole
+        return layout.within(budget) if ranked else ""
+
+
+class _Layout:
+    """Writes out any choice of some memories, each of which is known by its place among them."""
+
+    def __init__(self, memories: Sequence[Memory], *, dates: bool, incomplete: bool) -> None:
+        self._memories, self._dates, self._incomplete = memories, dates, incomplete
+        self._mixed = len({memory.namespace for memory in memories}) > 1
+
+    def block(self, places: Sequence[int], *, counted: bool = True) -> str:
+        """These memories, with the notices that they need."""
+        shown = [self._memories[place] for place in sorted(places)]
+        found = []
+        live = [memory for memory in shown if memory.status.live]
+        if any(memory.unchecked or memory.planned_for or doubts(memory) for memory in live):
+            about_excerpts = [EXCERPTS] if any(map(excerpt_of, live)) else []
+            found.append(" ".join([UNSETTLED, *about_excerpts, NO_PLAIN_FACT]))
+        if self._incomplete:
+            found.append(INCOMPLETE)
+        for memory in _without_repeats(_in_passages(shown)):
+            found += lines(memory, dates=self._dates, namespace=self._mixed)
+        if counted and len(shown) < len(self._memories):
+            found.append(f"({len(self._memories) - len(shown)} more left out)")
+        return "\n".join(found)
+
+    def within(self, budget: int) -> str:
+        """Room goes to the best match; to what is always served, up to half of the budget; to the
+        other answers, best first; and to the rest of what is always served.
+        """
+
+        def fits(places: Sequence[int]) -> bool:
+            return len(self.block(places)) <= budget
+
+        if not fits([0]):
+            # The best match matters more than the count of the others, or than its neighbours.
+            best = self._memories[0]
+            for memory in (best, evolve(best, before=(), after=())):
+                alone = _Layout([memory], dates=self._dates, incomplete=self._incomplete)
+                alone._mixed = self._mixed
+                if len(block := alone.block([0])) <= budget:
+                    return block
+        shown = [0] if fits([0]) else []
+        always = [place for place, memory in enumerate(self._memories) if _always_served(memory)]
+
+        def add_always(room: int) -> None:
+            for place in always:
+                size = len("\n".join(lines(self._memories[place], dates=self._dates))) + 1
+                if place not in shown and size <= room and fits([*shown, place]):
+                    shown.append(place)
+                    room -= size
+
+        add_always(budget // 2)
+        answers = sorted(set(range(len(self._memories))).difference(always, shown))
+        count = bisect_left(
+            range(len(answers)), True, key=lambda n: not fits(shown + answers[: n + 1])
+        )
+        shown += answers[:count]
+        add_always(budget)
+        return self.block(shown) if fits(shown) else ""
+
+
+def _always_served(memory: Memory) -> bool:
+    return memory.pinned or memory.kind == values.INSTRUCTION
+
+
+def _in_passages(memories: Sequence[Memory]) -> list[Memory]:
+    """The same order, but with statements that were said one after another put together again."""
+    by_id = {memory.id: memory for memory in memories}
+    following: dict[str, str] = {}
+    preceding: dict[str, str] = {}
+    for memory in memories:
+        pairs = [(each.id, memory.id) for each in memory.before[-1:]]
+        for first, second in pairs + [(memory.id, each.id) for each in memory.after[:1]]:
+            if first and second and first in by_id and second in by_id:
+                following.setdefault(first, second)
+                preceding.setdefault(second, first)
+    ordered: dict[str, Memory] = {}
+    for memory in memories:
+        passage = [memory.id]
+        while (id := preceding.get(passage[0])) and id not in passage:
+            passage.insert(0, id)
+        while (id := following.get(passage[-1])) and id not in passage:
+            passage.append(id)
+        ordered |= {id: by_id[id] for id in passage}
+    return list(ordered.values())
+
+
+def _without_repeats(memories: Sequence[Memory]) -> Iterator[Memory]:
+    """Each memory, less the words around it that the block shows anyway."""
+    shown = {memory.text for memory in memories}
+    just_above = ""
+
+    def new(neighbours: Sequence[Neighbour], excerpt: str) -> list[Neighbour]:
+        """From the nearest, up to one that is shown already."""
+        found = []
+        for each in neighbours:
+            if each.text in shown or each.text in excerpt:
+                break
+            shown.add(each.text)
+            found.append(each)
+        return found
+
+    for memory in memories:
+        excerpt = excerpt_of(memory) or ""
+        before, after = new(memory.before[::-1], excerpt)[::-1], new(memory.after, excerpt)
+        context = memory.context
+        nearby = " ".join([just_above, *(each.text for each in before)])
+        # A few words are the statement's own subject, and a question is what it is the answer to.
+        needs_repeating = context and (len(context.split()) < 4 or context.endswith("?"))
+        if context and (
+            f" {context} " in f" {nearby} " or (context in shown and not needs_repeating)
+        ):
+            context = None
+        if context:
+            shown.add(context)
+        just_above = " ".join([memory.context or "", memory.text, *(each.text for each in after)])
+        yield evolve(memory, context=context, before=tuple(before), after=tuple(after))

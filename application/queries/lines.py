@@ -1,0 +1,136 @@
+"""The lines that may answer a question, each with what was said around it, and where to stop."""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime
+
+from attrs import evolve, frozen
+
+from stilltrue.application.context import Context
+from stilltrue.application.metadata import Where
+from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.application.queries import ranking
+from stilltrue.application.queries.memories import confined, live_query, seen_at, servable
+from stilltrue.application.queries.needs import needed
+from stilltrue.application.queries.question import Question
+from stilltrue.application.queries.ranking import Score
+from stilltrue.application.queries.surroundings import Surroundings
+from stilltrue.application.queries.view import faded, forgotten
+from stilltrue.application.queries.wordings import folded
+from stilltrue.application.results import Memory
+from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain.values import Status
+
+ENDED = 3
+"""The most memories that are served as ended."""
+DEPTH = 40
+"""How many memories are scored, at the least."""
+DEEPEST = 1_000
+"""How many wordings of one fact are passed over, in search of another."""
+
+ANSWERS = 3.0
+"""A line with this score, once reranked, may well answer."""
+CLOSE = 0.35
+"""So may one with this cosine, though the reranker sees no answer in it."""
+BEHIND = 25.0
+"""A line that scores this much less than the best is cut all the same."""
+FEW, FEW_BEHIND = 3, 8.0
+"""So many lines are served however poor, if they are this near the best: they cost little."""
+
+
+@frozen(kw_only=True)
+class Wanted:
+    """A question, and which memories may answer it."""
+
+    question: Question
+    limit: int
+    as_of: datetime | None
+    where: Where
+
+
+class Finder:
+    """Finds the lines of one namespace, within one transaction."""
+
+    def __init__(self, context: Context, work: UnitOfWork, wanted: Wanted) -> None:
+        self._context, self._work, self._wanted = context, work, wanted
+        self._today = work if work.known_at is None else work.afresh()
+        self._live = wanted.where.narrowing(live_query(work, wanted.as_of))
+        self.surroundings = Surroundings(work, wanted.as_of, wanted.where)
+
+    def live(self) -> list[tuple[Score, Memory]]:
+        """The live memories that answer best, with one line for all the wordings of one fact."""
+        context, work, wanted = self._context, self._work, self._wanted
+        enough = max(wanted.limit, ranking.RERANKED)
+        depth = max(wanted.limit, DEPTH)
+        while True:
+            scores, more = ranking.scores(
+                context, work, wanted.question, self._live, depth, self.surroundings
+            )
+            by_id = {score.id: score for score in scores}
+            facts = folded(context, work, servable(work, list(by_id), wanted.as_of, wanted.where))
+            if len(facts) >= wanted.limit or not more or (facts and depth > DEEPEST + wanted.limit):
+                break
+            depth *= 4
+        lines = []
+        for memory in facts[:enough]:
+            wordings = (by_id[id] for id in (memory.id, *memory.also_said))
+            best = max(wordings, key=lambda score: score.value)
+            lines.append((evolve(best, id=memory.id), memory))
+        return lines
+
+    def ended(self) -> list[tuple[Score, Memory]]:
+        """What may answer, but had ended with nothing served in its place."""
+        work, wanted = self._work, self._wanted
+        then = wanted.as_of or work.known_at or work.now
+        over = Query(kind=Kind.MEMORY, readable=True, ended_by=then, ends=True, replaced=False)
+        query = wanted.where.narrowing(over)
+        if not work.stored.count(query, 1):
+            return []
+        scores, _ = ranking.scores(
+            self._context, work, wanted.question, query, 4 * ENDED, self.surroundings
+        )
+        by_id = {score.id: score for score in scores}
+        found = filter(self._has_ended, seen_at(work, list(by_id), wanted.as_of))
+        return [
+            (by_id[memory.id], confined(work, memory, wanted.as_of, wanted.where))
+            for memory in found
+        ][:ENDED]
+
+    def needed(self) -> list[Memory]:
+        """The facts that a request depends on without naming them."""
+        probe, as_of = self._wanted.question.probe, self._wanted.as_of
+        if probe is None:
+            return []
+        ids = needed(self._context, self._work, probe, self._live, as_of)
+        return servable(self._work, ids, as_of, self._wanted.where)
+
+    def _has_ended(self, memory: Memory) -> bool:
+        if memory.status.live or memory.status is Status.FORGOTTEN:
+            return False
+        unreplaced = memory.successor_id is None or memory.successor_id in memory.survivor_ids
+        hidden = forgotten(self._today, memory.id) or faded(
+            self._work, self._work.memory(memory.id)
+        )
+        return unreplaced and not hidden
+
+
+def worth_serving(scores: Sequence[Score], question: Question, *, reranked: bool) -> list[Score]:
+    """Cut a ranking line by line, against its best. An empty block is worse than a few idle lines."""
+    floor = question.floor
+    if floor is None or floor == -math.inf or not scores:
+        return list(scores)
+
+    def could_answer(score: Score) -> bool:
+        return score.named or score.shares_terms or score.cosine >= floor
+
+    if not reranked:
+        return list(filter(could_answer, scores))
+    # An identifier puts its lines far ahead, which is no reason to cut all the others.
+    best = next((x.value for x in scores if x.value < ranking.IDENTIFIER / 2), 0.0)
+    kept: list[Score] = []
+    for score in scores:
+        likely = score.named or score.value >= ANSWERS or score.cosine >= CLOSE
+        among_few = len(kept) < FEW and could_answer(score) and score.value >= best - FEW_BEHIND
+        if among_few or (likely and score.value >= best - BEHIND):
+            kept.append(score)
+    return kept
