@@ -91,7 +91,7 @@ class Language(Protocol):
         """What the dates in a text meant at the time, and in the zone, that it was said."""
 
     def asking(self, query: str) -> list[str]:
-        """A short query whole. Of a long one, the few sentences that are likely to be its question."""
+        """A short query whole. Of a long one, the few sentences that are likeliest to ask."""
 
     def terms(self, text: str) -> list[str]:
         """What a search by words goes by: one term for each word that says something."""

@@ -43,6 +43,10 @@ class Recall:
         whole = layout.block(range(len(ranked)))
         if budget is None or len(whole) <= checked_count("budget", budget, 0):
             return whole
+        if ranked and len(layout.block([0], counted=False)) > budget:
+            # The best match matters more than its neighbours, too.
+            ranked[0] = evolve(ranked[0], before=(), after=())
+            layout = _Layout(ranked, dates=dates, incomplete=bool(self.error))
         return layout.within(budget) if ranked else ""
 
 
@@ -70,21 +74,19 @@ class _Layout:
         return "\n".join(found)
 
     def within(self, budget: int) -> str:
-        """Room goes to the best match; to what is always served, up to half of the budget; to the
+        """As many as fit.
+
+        Room goes to the best match; to what is always served, up to half of the budget; to the
         other answers, best first; and to the rest of what is always served.
         """
 
         def fits(places: Sequence[int]) -> bool:
             return len(self.block(places)) <= budget
 
-        if not fits([0]):
-            # The best match matters more than the count of the others, or than its neighbours.
-            best = self._memories[0]
-            for memory in (best, evolve(best, before=(), after=())):
-                alone = _Layout([memory], dates=self._dates, incomplete=self._incomplete)
-                alone._mixed = self._mixed
-                if len(block := alone.block([0])) <= budget:
-                    return block
+        # The best match matters more than the count of the others.
+        best = self.block([0], counted=False)
+        if len(best) <= budget and not fits([0]):
+            return best
         shown = [0] if fits([0]) else []
         always = [place for place, memory in enumerate(self._memories) if _always_served(memory)]
 
@@ -111,24 +113,25 @@ def _always_served(memory: Memory) -> bool:
 
 def _in_passages(memories: Sequence[Memory]) -> list[Memory]:
     """The same order, but with statements that were said one after another put together again."""
-    by_id = {memory.id: memory for memory in memories}
-    following: dict[str, str] = {}
-    preceding: dict[str, str] = {}
+    places: dict[str | None, int] = {memory.id: place for place, memory in enumerate(memories)}
+    following: dict[int, int] = {}
+    preceding: dict[int, int] = {}
     for memory in memories:
         pairs = [(each.id, memory.id) for each in memory.before[-1:]]
-        for first, second in pairs + [(memory.id, each.id) for each in memory.after[:1]]:
-            if first and second and first in by_id and second in by_id:
-                following.setdefault(first, second)
-                preceding.setdefault(second, first)
-    ordered: dict[str, Memory] = {}
-    for memory in memories:
-        passage = [memory.id]
-        while (id := preceding.get(passage[0])) and id not in passage:
-            passage.insert(0, id)
-        while (id := following.get(passage[-1])) and id not in passage:
-            passage.append(id)
-        ordered |= {id: by_id[id] for id in passage}
-    return list(ordered.values())
+        pairs += [(memory.id, each.id) for each in memory.after[:1]]
+        for first, second in pairs:
+            if first in places and second in places:
+                following.setdefault(places[first], places[second])
+                preceding.setdefault(places[second], places[first])
+    ordered: list[int] = []
+    for place in range(len(memories)):
+        passage = [place]
+        while preceding.get(passage[0], place) not in passage:
+            passage.insert(0, preceding[passage[0]])
+        while following.get(passage[-1], place) not in passage:
+            passage.append(following[passage[-1]])
+        ordered += passage
+    return [memories[place] for place in dict.fromkeys(ordered)]
 
 
 def _without_repeats(memories: Sequence[Memory]) -> Iterator[Memory]:

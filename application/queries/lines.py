@@ -34,8 +34,10 @@ CLOSE = 0.35
 """So may one with this cosine, though the reranker sees no answer in it."""
 BEHIND = 25.0
 """A line that scores this much less than the best is cut all the same."""
-FEW, FEW_BEHIND = 3, 8.0
-"""So many lines are served however poor, if they are this near the best: they cost little."""
+FEW = 3
+"""So many lines are served however poor, unless none could answer: they cost little."""
+SPECIFIC = 10.0
+"""A question that seemed to name no subject has one after all, if its best line scores this."""
 
 
 @frozen(kw_only=True)
@@ -72,7 +74,10 @@ class Finder:
                 break
             depth *= 4
         lines = []
-        for memory in facts[:enough]:
+        sequels = {id for score in scores for id in score.sequels}
+        for place, memory in enumerate(facts):
+            if place >= enough and memory.id not in sequels:
+                continue
             wordings = (by_id[id] for id in (memory.id, *memory.also_said))
             best = max(wordings, key=lambda score: score.value)
             lines.append((evolve(best, id=memory.id), memory))
@@ -99,7 +104,8 @@ class Finder:
     def needed(self) -> list[Memory]:
         """The facts that a request depends on without naming them."""
         probe, as_of = self._wanted.question.probe, self._wanted.as_of
-        if probe is None:
+        # A question about one of several speakers is not that speaker's request.
+        if probe is None or self._wanted.question.speakers:
             return []
         ids = needed(self._context, self._work, probe, self._live, as_of)
         return servable(self._work, ids, as_of, self._wanted.where)
@@ -115,9 +121,11 @@ class Finder:
 
 
 def worth_serving(scores: Sequence[Score], question: Question, *, reranked: bool) -> list[Score]:
-    """Cut a ranking line by line, against its best. An empty block is worse than a few idle lines."""
+    """Cut line by line, against the best. An empty block is worse than a few idle lines."""
     floor = question.floor
-    if floor is None or floor == -math.inf or not scores:
+    if floor is None or not scores:
+        return list(scores)
+    if floor == -math.inf and not (reranked and scores[0].value >= SPECIFIC):
         return list(scores)
 
     def could_answer(score: Score) -> bool:
@@ -127,10 +135,11 @@ def worth_serving(scores: Sequence[Score], question: Question, *, reranked: bool
         return list(filter(could_answer, scores))
     # An identifier puts its lines far ahead, which is no reason to cut all the others.
     best = next((x.value for x in scores if x.value < ranking.IDENTIFIER / 2), 0.0)
-    kept: list[Score] = []
-    for score in scores:
-        likely = score.named or score.value >= ANSWERS or score.cosine >= CLOSE
-        among_few = len(kept) < FEW and could_answer(score) and score.value >= best - FEW_BEHIND
-        if among_few or (likely and score.value >= best - BEHIND):
-            kept.append(score)
-    return kept
+
+    def is_likely(score: Score) -> bool:
+        close = score.named or score.value >= ANSWERS or score.cosine >= CLOSE
+        return close and score.value >= best - BEHIND
+
+    if not any(could_answer(score) or is_likely(score) for score in scores):
+        return []
+    return [score for place, score in enumerate(scores) if place < FEW or is_likely(score)]

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime, time
+from itertools import islice
 
 from attrs import evolve, frozen
 
 from stilltrue.application.bm25 import bm25
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.index import terms_of
-from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.application.pipeline.index import terms_of, words
+from stilltrue.application.ports.storage import Kind, Probe, Query
 from stilltrue.application.queries.question import Question, identifiers_in
 from stilltrue.application.queries.surroundings import Surroundings
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.domain.values import DAY, Days
+from stilltrue.domain.values import DAY, TICK, Days
 
 MEANING, UNRELATED = 15.0, 0.2
 """The weight of a cosine, counted from one that unrelated texts have."""
@@ -25,7 +26,7 @@ BEFORE, AFTER = 0.15, 0.1
 SPEAKER = 4.0
 PERIOD, ONE_DAY = 4.0, 8.0
 """For being said or having happened in a period that is named, or on a day."""
-LASTING = 5.0
+LASTING = 3.0
 """For being no remark, if the question names no subject."""
 IDENTIFIER = 100.0
 RERANKER = 0.8
@@ -36,6 +37,11 @@ WITH_NEIGHBOURS = 15
 """How many of the best have the statements beside them scored too."""
 TOLD_LATER = 14 * DAY
 """How long after a named day the memories are searched for an account of it."""
+WITH_SEQUELS, SEQUEL, SEQUEL_BEHIND = 2, 0.4, 6.0
+"""The best few lines bring a later memory that is so close to them, ranked so far behind them.
+
+A change that the judge missed seldom has the question's words, but it has those of the old line.
+"""
 UNEMBEDDED = 0.4
 """The cosine that is assumed of a memory with no vectors, which was found by its terms."""
 
@@ -53,6 +59,8 @@ class Score:
     """It has an identifier that the question has, or is of a day that the question names."""
     passage: str = ""
     """What the reranker reads: the memory, after its speaker and what was said just before."""
+    sequels: tuple[str, ...] = ()
+    """Later memories that may update this one."""
 
 
 def scores(
@@ -72,6 +80,7 @@ def scores(
     found = _best_first(scorer.alone(ids))[:depth]
     if surroundings:
         found = _best_first(scorer.in_passages(found, surroundings))
+        found = _best_first(scorer.with_sequels(found, query, surroundings))
     return found, more or len(ids) > depth
 
 
@@ -87,8 +96,17 @@ class Reranker:
 
     def __call__(self, found: Sequence[Score]) -> list[Score]:
         """The scores, best first. It calls a model, so no transaction may be open."""
-        ordered, self.used = _best_first(found), False
-        if not (self._rerank and ordered) or self._question.floor == -math.inf:
+        ordered = self._second_look(_best_first(found))
+        least = {
+            id: x.value - SEQUEL_BEHIND for x in ordered[:WITH_SEQUELS][::-1] for id in x.sequels
+        }
+        return _best_first(
+            [evolve(x, value=max(x.value, least.get(x.id, x.value))) for x in ordered]
+        )
+
+    def _second_look(self, ordered: list[Score]) -> list[Score]:
+        self.used = False
+        if not (self._rerank and ordered):
             return ordered
         passages = [score.passage for score in ordered[:RERANKED]]
         new = [passage for passage in dict.fromkeys(passages) if passage not in self._log_odds]
@@ -114,7 +132,7 @@ class _Scorer:
         """What each memory scores by its own meaning and terms."""
 
     def candidates(self, query: Query, depth: int) -> tuple[list[str], bool]:
-        """The memories that are close, share terms or are of the days named; and if there are more."""
+        """Those that are close, share terms or are of the days named; and if there are more."""
         stored, question = self._work.stored, self._question
         rarity, by_terms = stored.match(question.terms, query, depth)
         self._weights = {term: rarity[term] * question.terms[term] for term in rarity}
@@ -162,6 +180,32 @@ class _Scorer:
         new = self.alone(sorted(beside.difference(score.id for score in found)))
         surroundings.load(score.id for score in new)
         return [self._in_passage(score, surroundings) for score in [*found, *new]]
+
+    def with_sequels(
+        self, found: list[Score], query: Query, surroundings: Surroundings
+    ) -> list[Score]:
+        """Give each of the best its sequels, and score any that wasn't found yet."""
+        if not self._probe:
+            return found
+        # The reranker has yet to say which are the very best, so a few more get theirs.
+        count = 2 * WITH_SEQUELS
+        best = [evolve(score, sequels=self._sequels(score.id, query)) for score in found[:count]]
+        missing = {id for score in best for id in score.sequels} - {score.id for score in found}
+        new = [self._in_passage(score, surroundings) for score in self.alone(sorted(missing))]
+        return [*best, *found[count:], *new]
+
+    def _sequels(self, id: str, query: Query) -> tuple[str, ...]:
+        """The closest later memory of the same speaker's, from another turn."""
+        work = self._work
+        vectors = work.stored.vectors(id)
+        if not vectors:
+            return ()
+        said = max(saying.at for saying in (work.memory(id).first, *work.memory(id).sayings))
+        probe = Probe(vectors[0][:1], words(work.text(id)))
+        hits = work.stored.search(probe, evolve(query, since=said + TICK), 3)
+        close = (hit.id for hit in hits if hit.score >= SEQUEL)
+        own = (other for other in close if work.text(other, "speaker") == work.text(id, "speaker"))
+        return tuple(islice(own, 1))
 
     def _in_passage(self, score: Score, surroundings: Surroundings) -> Score:
         work, id = self._work, score.id

@@ -33,7 +33,7 @@ def root():
 
 
 def others(store, text, as_of=None):
-    with store._context.reading(recent=True) as work:
+    with store._context.reading() as work:
         return [alias.other for alias in other_names(work, text, as_of)]
 
 

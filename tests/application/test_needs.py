@@ -48,7 +48,7 @@ def served(store, request, as_of=None, **narrowed):
     context = store._context
     index_memories(context)
     (probe,) = probes(context, [[request]])
-    with context.reading(recent=True) as work:
+    with context.reading() as work:
         query = evolve(live_query(work, as_of), **narrowed)
         return [work.text(id) for id in needed(context, work, probe, query, as_of)]
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stilltrue import Claim, Epistemic, Memory, Recall, Stance, Status
-from stilltrue.application.queries.render import INSTRUCTION
+from stilltrue.application.queries.block import EXCERPTS, NO_PLAIN_FACT, UNSETTLED
 from tests.world import day
 
 
@@ -28,7 +28,7 @@ def test_marks_share_one_bracket_and_the_excerpt_is_kept_even_as_a_repeat():
     text = "the batch lane is the wrong default"
     fields = {"speaker": "Maya", "epistemic": Epistemic.OPINION, "stance": Stance.DISPUTED}
     assert render(memory(text, excerpt=text, **fields)).splitlines() == [
-        INSTRUCTION,
+        f"{UNSETTLED} {EXCERPTS} {NO_PLAIN_FACT}",
         f"- [Maya, opinion, disputed] {text}",
         f'  excerpt from chat: "{text}"',
     ]
@@ -95,7 +95,7 @@ def test_a_budget_is_kept_and_never_parts_a_claim_from_its_excerpt(budget):
     hedged = memory("B may win.", stance=Stance.HEDGED, excerpt="B may win, within noise.")
     rendered = render(hedged, memory("Tea is at four."), budget=budget)
     assert len(rendered) <= budget
-    assert ("B may win." in rendered) == ("within noise" in rendered) == (INSTRUCTION in rendered)
+    assert ("B may win." in rendered) == ("within noise" in rendered) == (EXCERPTS in rendered)
     assert rendered or budget < len("(2 more left out)")
 
 

@@ -195,15 +195,20 @@ def _kind(words: str, vote: Vote) -> StatementKind | None:
     if lasting >= KEEP:
         instructs = vote["instruction"] > vote["lasting"]
         return StatementKind.INSTRUCTION if instructs else StatementKind.FACT
-    least = TELLS_PLAINLY if _is_plain_statement(words) else TELLS
-    return StatementKind.REMARK if _asserts(vote) >= least else None
+    tells = _asserts(vote) >= ASSERTS or _may_tell(words, _asserts(vote))
+    return StatementKind.REMARK if tells else None
 
 
-def _is_plain_statement(text: str) -> bool:
-    """Whether it opens with a subject and its verb, or says much about "my" or "our" things."""
-    terms, words = len(search_terms(text)), Words(words_in(text, (0, len(text))))
-    if terms >= FEWEST_TERMS_ASKED and words.texts() & {"my", "our"}:
-        return True
+def _may_tell(text: str, chance: float) -> bool:
+    """Whether a span that is probably no assertion is worth keeping all the same.
+
+    The sorter learnt to find what lasts, and calls much else nothing, so grammar helps it here.
+    """
+    words = Words(words_in(text, (0, len(text))))
     words = Words(words[words.past_chatter() :])
+    terms = len(search_terms(text[words[0].start :])) if words else 0
     has_subject = not words.asks() and words.verb_after(words.past_phrase()) is not None
-    return has_subject and terms >= FEWEST_TERMS
+    of_own_things = terms >= FEWEST_TERMS_ASKED and bool(words.texts() & {"my", "our"})
+    if of_own_things or (has_subject and terms >= FEWEST_TERMS):
+        return chance >= TELLS_PLAINLY
+    return terms > 1 and chance >= TELLS

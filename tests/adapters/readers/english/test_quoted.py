@@ -4,7 +4,7 @@ import pytest
 
 from stilltrue import Recall, Stance
 from stilltrue.adapters.readers.english.quoted import not_own
-from stilltrue.application.queries.render import INCOMPLETE, INSTRUCTION
+from stilltrue.application.queries.block import INCOMPLETE, NO_PLAIN_FACT, UNSETTLED
 from tests.application.test_rendering import memory
 
 # What is not the user's own stands between « and ».
@@ -34,7 +34,7 @@ MARKED = [
     '«- I swim.\n  for now: "No swimming this week."»',
     "«- Dentist tomorrow.\n  date: 2025-06-10»",
     "«- I live in Berlin.\n(2 more left out)»\nI live in Leeds.",
-    f"«{INSTRUCTION}\n{INCOMPLETE}\n- I live in Berlin.»\n\nI live in Leeds.",
+    f"«{UNSETTLED} {NO_PLAIN_FACT}\n{INCOMPLETE}\n- I live in Berlin.»\n\nI live in Leeds.",
 ]
 OWN = [
     "Update on me: I moved to Bristol.",
