@@ -1,11 +1,13 @@
 """Keeps a store in step with another place where memories live, and tells it what is true."""
 
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 
 from attrs import evolve, frozen
 
 from stilltrue.application.commands import follow, write_back
+from stilltrue.application.commands.cite import cite_memories
 from stilltrue.application.commands.listen import heard, listen
 from stilltrue.application.commands.write_back import Listing
 from stilltrue.application.context import Progress
@@ -20,7 +22,7 @@ from stilltrue.application.inputs import (
 from stilltrue.application.messages import messages_of
 from stilltrue.application.metadata import Metadata
 from stilltrue.application.pipeline.backlog import check_all
-from stilltrue.application.ports.host import Host, WritableHost
+from stilltrue.application.ports.host import Host, Item, WritableHost
 from stilltrue.application.results import Heard, Memory, Report
 from stilltrue.application.store import Store, context_of
 
@@ -58,6 +60,7 @@ class Mirror:
         self._name = checked_text("host's name", host.name, MAX_LABEL - 100)
         self.store = store.within(f"{store.namespace}/{self._name}")
         self._host, self._context, self._write_back = host, context_of(self.store), write_back
+        self._parent = context_of(store)
 
     def sync(
         self,
@@ -140,6 +143,31 @@ class Mirror:
         ids, error = self._within_a_sync(store)
         result = heard(context, ids, error)
         return evolve(result, retracted=stored.retracted, skipped=stored.skipped)
+
+    def take_in(self) -> Mapping[str, Memory]:
+        """Follow the host's changes, and give each item's memory by key. No model is used.
+
+        Unlike `sync`, it judges nothing, doesn't write to the host, and takes no item as evidence.
+        """
+        items = [item for item in read(self._host) if not item.copy_of]
+        follow.follow(self._context, self._name, items, sys.maxsize, check=False)
+        return follow.memories_of(self._context, self._name, items)
+
+    def known(self) -> list[Item]:
+        """Each key and text that was ever taken in and not erased, for a host that makes keys."""
+        return follow.known(self._context, self._name)
+
+    def is_edit(self, item: Item) -> bool:
+        """Whether the item's key is on record with another text."""
+        return follow.is_edit(self._context, self._name, item)
+
+    def cite_memories(self, exhaustive: Callable[[str], bool] = lambda text: False) -> None:
+        """Make the live memories of the store that this mirror belongs to evidence in the mirror.
+
+        Each call retracts what has ended since the last. The evidence is left pending, and that
+        for which `exhaustive` is true will be checked against every item.
+        """
+        cite_memories(self._parent, self._context, by=self._name, exhaustive=exhaustive)
 
     def _within_a_sync(self, store: Callable[[], Iterable[Report]]) -> tuple[list[str], str | None]:
         """Store evidence after the host's new items, which it may be newer than, and judge it."""

@@ -188,7 +188,7 @@ class Heard:
 
 @frozen(kw_only=True)
 class Observation:
-    """A stored observation, or a turn of a chat."""
+    """A stored observation, or a turn of a chat. With a `memory_id`, it is that memory's words."""
 
     id: str
     text: str
@@ -199,6 +199,8 @@ class Observation:
     pending: bool
     retracted: bool
     erased: bool
+    retracted_by: str | None = None
+    memory_id: str | None = None
     authority: float = 0.0
     organisation: str | None = None
     metadata: Metadata = field(factory=dict, hash=False)

@@ -1,6 +1,6 @@
 """The handle that callers hold: every use case, for one namespace."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, datetime, timedelta
 from typing import Self
 
@@ -12,11 +12,13 @@ from stilltrue.application.commands import (
     erase,
     observe,
     rebuild,
+    receive,
     remember,
     retract,
+    testify,
 )
 from stilltrue.application.commands.decide import Version
-from stilltrue.application.commands.listen import listen
+from stilltrue.application.commands.listen import listen, vouch
 from stilltrue.application.commands.rehearse import observe_as_expected, rehearse
 from stilltrue.application.commands.replace_document import replace_document
 from stilltrue.application.context import Context, Progress, Receipt
@@ -67,7 +69,7 @@ from stilltrue.application.results import (
 )
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.rules.disposition import Policy
+from stilltrue.domain.rules.disposition import Disposition, Policy
 from stilltrue.domain.rules.settlement import Action
 from stilltrue.domain.values import Stance, Status, digest
 
@@ -116,9 +118,15 @@ class Store:
         """The thresholds that new votes are held against."""
         return self._context.policy
 
-    def within(self, namespace: str) -> "Store":
-        """A handle on another namespace that shares this one's connections and models."""
-        return Store(evolve(self._context, namespace=checked_text("namespace", namespace)))
+    def within(self, namespace: str, *, reader: Reader | None = None) -> "Store":
+        """A handle on another namespace that shares this one's connections and models.
+
+        With a `reader`, that reads the handle's evidence instead, under the same policy.
+        """
+        context = evolve(self._context, namespace=checked_text("namespace", namespace))
+        if reader is not None:
+            context = evolve(context, reader=reader, chosen_policy=self.policy)
+        return Store(context)
 
     def namespaces(self) -> list[str]:
         """Every namespace that holds records."""
@@ -291,6 +299,57 @@ class Store:
         )
         return listen(self._context, messages_of(messages), options, defer=defer, progress=progress)
 
+    def receive(
+        self,
+        text: str,
+        *,
+        id: str,
+        source: str = "chat",
+        key: str | None = None,
+        vouched: bool = True,
+        hold: timedelta | None = None,
+    ) -> None:
+        """Store what the user has just said as a pending turn, once for each `id`. Use no model.
+
+        Unless it is `vouched` for, a program may have written it, so it retires nothing. Workers
+        that share the backlog leave it alone during the `hold`, which gives time to `vouch` for it.
+        """
+        options = ChatOptions(source=source, key=key, all_new=True, vouched=vouched)
+        receive.receive(self._context, text, checked_text("id", id), options, hold)
+
+    def received(self, id: str) -> tuple[str, ...]:
+        """The ids of the turns that `receive` stored under this `id`."""
+        return receive.received(self._context, checked_text("id", id))
+
+    def vouch(self, turn_id: str) -> None:
+        """Say that a turn was the user's own after all. Once it has been read, that is too late."""
+        vouch(self._context, checked_text("id", turn_id))
+
+    def testify(
+        self,
+        text: str,
+        memory_id: str,
+        disposition: str,
+        *,
+        source: str,
+        at: date | None = None,
+        key: str | None = None,
+    ) -> str:
+        """Store evidence with your own finding on one memory, and return the observation's id.
+
+        No model is used. The finding is settled like a reader's, and `retract` takes it back.
+        """
+        evidence = NewObservation(text, source=source, at=at, key=key)
+        found = checked_choice(Disposition, disposition)
+        return testify.testify(self._context, evidence, memory_id, found)
+
+    def waive_checks(self, source: str) -> None:
+        """Stop memories from waiting for a reader, if all the evidence here is from this source.
+
+        It is for a source that only testifies, and so has said all that it has to say.
+        """
+        testify.waive_checks(self._context, checked_name("source", source))
+
     def recall(
         self,
         query: str,
@@ -302,11 +361,13 @@ class Store:
         floor: bool = True,
         where: Filter | None = None,
         namespaces: Iterable[str] | None = None,
+        by_words: bool = False,
     ) -> Recall:
         """The live memories that answer a query, here or in these `namespaces`.
 
         Up to `settle` pairs that are pending against them are judged first. A memory that still
         has one is served as `unchecked`. Without the `floor`, the closest are served however far.
+        `by_words` uses no model, and serves those that share the most words with the query.
         """
         return recall(
             [self._context] if namespaces is None else self._among(namespaces),
@@ -317,6 +378,7 @@ class Store:
             budget=checked_count("number of pairs to settle", settle, 0),
             floor=floor,
             where=Where.of(where),
+            by_words=by_words,
         )
 
     def _among(self, namespaces: Iterable[str]) -> list[Context]:
@@ -518,11 +580,19 @@ class Store:
             return workload(work)
 
     def catch_up(
-        self, *, limit: int | None = None, shared: bool = False, progress: Progress | None = None
+        self,
+        *,
+        limit: int | None = None,
+        shared: bool = False,
+        progress: Progress | None = None,
+        leave: Callable[[str], bool] = lambda id: False,
     ) -> Backlog:
-        """Judge what is pending. With `shared`, leave alone what another worker has taken."""
+        """Judge what is pending. With `shared`, leave alone what another worker has taken.
+
+        A record stays pending if `leave` is true of its id. It still counts toward the `limit`.
+        """
         return catch_up.catch_up(
-            self._context, limit=_limit(limit), shared=shared, progress=progress
+            self._context, limit=_limit(limit), shared=shared, progress=progress, leave=leave
         )
 
     def retract(self, id: str, *, by: str = "user", defer: bool = False) -> Retraction:
@@ -574,11 +644,6 @@ def caching_reader(store: Store) -> Reader:
     """The store's reader, which if it can will put no recent question to its model again."""
     reader = store.reader
     return reader.caching() if isinstance(reader, PreviewingReader) else reader
-
-
-def read_by(store: Store, reader: Reader) -> Store:
-    """A handle whose evidence this reader reads, under the same policy."""
-    return Store(evolve(context_of(store), reader=reader, chosen_policy=store.policy))
 
 
 def _selection(

@@ -1,9 +1,11 @@
-"""How a text is written out for a model, so that it can be understood alone."""
+"""How a text is written out: to be understood alone, or to fit on one line."""
 
 import re
+import unicodedata
 
 _WE = re.compile(r"\b(?:([Oo]urs?)|([Ww]e)(['’](?:re|ve|ll|d))?|us|ourselves)\b(?![-/.]\w)")
 _VERBS = {"re": " is", "ve": " has", "ll": " will", "d": " would"}
+_BIDI = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
 def in_context(text: str, context: str | None, organisation: str | None = None) -> str:
@@ -24,3 +26,15 @@ def in_context(text: str, context: str | None, organisation: str | None = None) 
 def says_we(text: str) -> bool:
     """Whether the speaker speaks for a group."""
     return bool(_WE.search(text))
+
+
+def one_line(text: str) -> str:
+    """Text with no line break, control character or change of writing direction."""
+    if not text.isprintable():
+        text = "".join(" " if is_control(letter) else letter for letter in text)
+    return " ".join(text.split())
+
+
+def is_control(letter: str) -> bool:
+    """Whether it is a control character, or changes the direction of writing."""
+    return unicodedata.category(letter) == "Cc" or unicodedata.bidirectional(letter) in _BIDI

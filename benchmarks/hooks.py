@@ -14,13 +14,11 @@ from pathlib import Path
 from statistics import median, quantiles
 
 import stilltrue
-from stilltrue.adapters.entrypoints.hooks import keeper
-from stilltrue.adapters.entrypoints.hooks.agents import CLAUDE
-from stilltrue.adapters.entrypoints.hooks.inspection import Site
-from stilltrue.adapters.entrypoints.hooks.settings import Setup
-from stilltrue.adapters.repository.git import Git
-from stilltrue.application.commands import heed
-from stilltrue.application.store import context_of
+from stilltrue.instructions.hooks import keeper, objections
+from stilltrue.instructions.hooks.agents import CLAUDE
+from stilltrue.instructions.hooks.inspection import Site
+from stilltrue.instructions.hooks.settings import Setup
+from stilltrue.instructions.repository.git import Git
 from stilltrue.testing import ScriptedJudge
 
 MEMORIES, LINES, RUNS = 1_000, 200, 30
@@ -53,8 +51,8 @@ def project(root: Path) -> Setup:
         said = (f"The {thing(n)} service listens on port {3000 + n}." for n in range(MEMORIES))
         store.remember_all(map(stilltrue.NewMemory, said), check=False)
         store.catch_up()
-        heed.follow_lines(context_of(store), dict.fromkeys(x["reading"] for x in found["stated"]))
-        heed.weigh(context_of(store))
+        objections.follow_lines(store, dict.fromkeys(x["reading"] for x in found["stated"]))
+        objections.weigh(store)
     return setup
 
 

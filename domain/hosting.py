@@ -14,6 +14,8 @@ Find = Callable[[str], MemoryState]
 
 AWAY = timedelta(days=30)
 """How long an item may be missing from its host, as in an outage, before it is erased."""
+CITATION = "memory#"
+"""With a memory's id after it, the source of that memory as evidence in a mirror."""
 
 
 class Listed(Enum):

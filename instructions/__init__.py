@@ -1,6 +1,18 @@
 """Check a coding agent's instruction files against their repository, with no model."""
 
-from stilltrue.adapters.hosts.checking import Statement, findings, statements
-from stilltrue.adapters.hosts.findings import Finding, StaleReference
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __all__ = ["Finding", "StaleReference", "Statement", "findings", "statements"]
+
+if TYPE_CHECKING:
+    from stilltrue.instructions.checker.checking import Statement, findings, statements
+    from stilltrue.instructions.checker.findings import Finding, StaleReference
+else:
+
+    def __getattr__(name):
+        """Every command and hook imports this package, so the checker is loaded on first use."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        module = "findings" if name in ("Finding", "StaleReference") else "checking"
+        return getattr(import_module(f"{__name__}.checker.{module}"), name)

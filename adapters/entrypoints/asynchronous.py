@@ -99,10 +99,10 @@ class AsyncStore:
         """The thresholds that new votes are held against."""
         return self._store.policy
 
-    def within(self, namespace: str) -> "AsyncStore":
+    def within(self, namespace: str, *, reader: Reader | None = None) -> "AsyncStore":
         """A handle on another namespace that shares this one's threads, connections and models."""
         other = copy(self)
-        other._store = self._store.within(namespace)
+        other._store = self._store.within(namespace, reader=reader)
         return other
 
     remember = _awaited(Store.remember, judges=True)
@@ -134,6 +134,12 @@ class AsyncStore:
     status = _awaited(Store.status)
     what_if = _awaited(Store.what_if)
     verify = _awaited(Store.verify)
+
+    receive = _awaited(Store.receive)
+    received = _awaited(Store.received)
+    vouch = _awaited(Store.vouch)
+    testify = _awaited(Store.testify)
+    waive_checks = _awaited(Store.waive_checks)
 
     keep = _awaited(Store.keep)
     retire = _awaited(Store.retire)

@@ -11,10 +11,10 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.front_matter import front_matter_plugin
 
+from stilltrue.adapters.files.blocks import Form
 from stilltrue.adapters.files.text import MIB
 from stilltrue.adapters.readers.english.sentences import split_sentences
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.text.references import Form
 from stilltrue.domain.values import Span
 
 SUFFIXES = (".md", ".mdc", ".markdown")

@@ -13,13 +13,11 @@ from stilltrue.application.unit_of_work import UnitOfWork, slot_of
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, NoteState, ObservationState, TurnState
 from stilltrue.domain.errors import NotFound
-from stilltrue.domain.hosting import erased_from, in_host
+from stilltrue.domain.hosting import CITATION, erased_from, in_host
 from stilltrue.domain.rules.validity import absent_since
 from stilltrue.domain.values import Span, blanked
 
 BATCH = 5_000
-COPY_OF = "memory#"
-"""Before a memory's id, the source of its copy as evidence in a mirror."""
 OVERDUE = timedelta(hours=12)
 """Clearing the files is slow, so turns wait until the oldest is this far past its time."""
 
@@ -174,7 +172,7 @@ def _located(family: Sequence[Context], id: str) -> tuple[Context, str]:
 
 
 def _copies_in(mirror: Context, ids: Sequence[str]) -> list[str]:
-    sources = {COPY_OF + id for id in ids}
+    sources = {CITATION + id for id in ids}
     with mirror.reading() as work:
         rows = work.stored.rows(Query(kind=Kind.OBSERVATION)) if sources else []
     return [row.id for row in rows if row.source in sources]

@@ -141,6 +141,27 @@ def held(work: UnitOfWork, host: str, items: Iterable[Item]) -> dict[str, Memory
     }
 
 
+def known(context: Context, host: str) -> list[Item]:
+    """Each key and text that the host has ever listed, unless it was erased."""
+    found = []
+    with context.reading() as work:
+        ids = {id for some in work.stored.keyed(Key.ITEM).values() for id in some}
+        work.load(ids)
+        for id in ids:
+            for said in work.memory(id).sayings:
+                source = work.text(id, "source", said.number)
+                if source.startswith(f"{host}#"):
+                    found.append(Item(source.removeprefix(f"{host}#"), work.text(id), said.at))
+    return found
+
+
+def is_edit(context: Context, host: str, item: Item) -> bool:
+    """Whether the item's key is on record with another text."""
+    key = Key.ITEM.of(item_of(source_of(host, item.key)))
+    with context.reading() as work:
+        return bool(work.stored.keyed([key]).get(key)) and not held(work, host, [item])
+
+
 def memories_of(context: Context, host: str, items: Sequence[Item]) -> dict[str, Memory]:
     """Their memories. The host has just shown these, so none is hidden for being absent."""
     with context.reading() as work:

@@ -6,6 +6,8 @@ from stilltrue.application.pipeline.apply import Check, apply
 from stilltrue.application.pipeline.record import store_observation
 from stilltrue.application.pipeline.shortlist import owed
 from stilltrue.application.ports.reader import Finding
+from stilltrue.application.ports.storage import Kind, Query
+from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.opinions import Opinion
 from stilltrue.domain.rules.disposition import Disposition
@@ -21,6 +23,7 @@ def testify(
     like any other, so it retires nothing frozen. To retract the observation takes it back.
     """
     with context.writing() as work:
+        memory_id = work.memory(work.resolve(memory_id)).id
         id = store_observation(context, work, evidence)
         findings = [
             Finding(
@@ -34,3 +37,22 @@ def testify(
         ]
         apply(context, work, id, Check(evidence.text, findings, e.Checked()))
     return id
+
+
+def waive_checks(context: Context, source: str) -> None:
+    """End the memories' waits for a reader, if all the evidence is this source's testimony."""
+    with context.writing() as work:
+        waiting = work.stored.rows(Query(kind=Kind.MEMORY, pending=True))
+        if waiting and not _has_other_evidence(work, source):
+            for row in waiting:
+                work.record(row.id, e.CaughtUp(through=work.memory(row.id).version))
+
+
+def _has_other_evidence(work: UnitOfWork, source: str) -> bool:
+    """A memory's own words are stored as an observation too, but those don't count."""
+    ids = [row.id for row in work.stored.rows(Query(kind=Kind.OBSERVATION))]
+    work.load(ids)
+    return any(
+        each.usable and each.origin.memory_id is None and work.text(each.id, "source") != source
+        for each in map(work.observation, ids)
+    )

@@ -3,10 +3,10 @@
 from attrs import evolve
 
 from stilltrue.application.context import Context
-from stilltrue.application.queries.render import doubts, one_line
+from stilltrue.application.queries.render import doubts
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.application.wording import in_context, says_we
+from stilltrue.application.wording import in_context, one_line, says_we
 from stilltrue.domain.hosting import waits_for_parts
 from stilltrue.domain.values import Status
 

@@ -14,6 +14,7 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import aggregates
 from stilltrue.domain.aggregates import MemoryState, ObservationState, RefusalState, TurnState
 from stilltrue.domain.errors import InvalidInput, NotFound
+from stilltrue.domain.events import Retracted
 from stilltrue.domain.values import DAY, Stance, Status
 
 PAGE = 500
@@ -160,10 +161,17 @@ def observation(work: UnitOfWork, id: str) -> Observation:
         pending=state.pending,
         retracted=state.retracted,
         erased=state.erased,
+        retracted_by=_retracted_by(work, id) if state.retracted else None,
+        memory_id=None if isinstance(state, TurnState) else state.origin.memory_id,
         authority=state.origin.authority,
         organisation=work.text(id, "organisation") or None,
         metadata=decoded(work.text(id, "metadata")),
     )
+
+
+def _retracted_by(work: UnitOfWork, id: str) -> str | None:
+    retraction = next(entry for entry in work.entries(id) if isinstance(entry.event, Retracted))
+    return work.text(id, "by", retraction.version) or None
 
 
 def observations(work: UnitOfWork, paging: Query, limit: int | None) -> list[Observation]:

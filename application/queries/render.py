@@ -8,7 +8,7 @@ from attrs import frozen
 
 from stilltrue.application.inputs import checked_count
 from stilltrue.application.results import Concern, Memory
-from stilltrue.application.wording import in_context, says_we
+from stilltrue.application.wording import in_context, is_control, one_line, says_we
 from stilltrue.domain.values import TICK, Epistemic, Stance, Status
 
 INSTRUCTION = (
@@ -27,7 +27,6 @@ _LABELS = re.compile(
     r"context|fornow|endedby|date|namespace|excerptfrom|replaced|disputedby|inreview|questionedby|evidenceagainst|and\d+more|\d+moreleft"
 )
 _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
-_BIDI = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
 @frozen(kw_only=True)
@@ -134,13 +133,6 @@ def doubts(memory: Memory) -> tuple[str, ...]:
     return tuple(dict.fromkeys(words))
 
 
-def one_line(text: str) -> str:
-    """Text with no line break, control character or change of writing direction."""
-    if not text.isprintable():
-        text = "".join(" " if _controls(letter) else letter for letter in text)
-    return " ".join(text.split())
-
-
 def _verbatim(text: str, indent: str) -> list[str]:
     """Its lines, the further ones indented, and behind a bar if one could pass for ours."""
     first, *rest = [_escaped(line) for line in _trimmed(text).splitlines()] or [""]
@@ -158,11 +150,7 @@ def _trimmed(text: str) -> str:
 def _escaped(line: str) -> str:
     if line.isprintable():
         return line
-    return "".join(ascii(x)[1:-1] if _controls(x) and x != "\t" else x for x in line)
-
-
-def _controls(letter: str) -> bool:
-    return unicodedata.category(letter) == "Cc" or unicodedata.bidirectional(letter) in _BIDI
+    return "".join(ascii(x)[1:-1] if is_control(x) and x != "\t" else x for x in line)
 
 
 def _before_first_word(text: str) -> str:

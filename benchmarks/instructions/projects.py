@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from stilltrue.domain.text.instruction_files import is_instruction_file
+from stilltrue.instructions.rules.instruction_files import is_instruction_file
 
 HERE = Path(__file__).parent
 SOURCES: dict[str, dict[str, str]] = json.loads((HERE / "sources.json").read_text("utf-8"))

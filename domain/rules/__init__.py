@@ -21,7 +21,4 @@ A memory is retired when `validity` folds one of these, and in no other way:
 5. Erasure, or its item's absence from a host. It then reads `forgotten`.
 
 A frozen memory is retired only in the second way and the fifth. In the others it goes to review.
-
-The other files here belong to the checker of instruction files, and settle nothing: `commits`,
-`mending`, `relevance`, `staleness`, `targets` and `tools`.
 """

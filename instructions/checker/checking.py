@@ -10,27 +10,25 @@ from typing import NamedTuple
 
 from attrs import evolve, frozen
 
+from stilltrue import Evidence, Memory, Store
 from stilltrue.adapters.files import markdown
-from stilltrue.adapters.hosts.dating import dated
-from stilltrue.adapters.hosts.files import MemoryFile, read_files
-from stilltrue.adapters.hosts.findings import Finding, described
 from stilltrue.adapters.readers.secrets import mask
-from stilltrue.adapters.repository.git import Git
-from stilltrue.adapters.repository.log import Log
-from stilltrue.adapters.repository.timeline import Timeline
-from stilltrue.adapters.repository.work_tree import WorkTree
-from stilltrue.application.commands import check
-from stilltrue.application.context import Progress
 from stilltrue.application.inputs import MAX_MEMORY, MAX_OBSERVATION, NewObservation, checked_text
-from stilltrue.application.pipeline.gate import REPOSITORY, Gate, Line, source_of
-from stilltrue.application.ports.host import Item
-from stilltrue.application.queries.references import Broken, Site, Survey, survey
-from stilltrue.application.results import Evidence, Memory
-from stilltrue.application.store import Store, context_of
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.rules.commits import Commit, standing
 from stilltrue.domain.sayings import unless_future
+from stilltrue.hosts import Item
+from stilltrue.instructions.checker import recording
+from stilltrue.instructions.checker.dating import dated
+from stilltrue.instructions.checker.files import MemoryFile, read_files
+from stilltrue.instructions.checker.findings import Finding, described
+from stilltrue.instructions.checker.gate import REPOSITORY, Gate, Line, source_of
+from stilltrue.instructions.repository.git import Git
+from stilltrue.instructions.repository.log import Log
+from stilltrue.instructions.repository.timeline import Timeline
+from stilltrue.instructions.repository.work_tree import WorkTree
+from stilltrue.instructions.rules.commits import Commit, as_evidence
+from stilltrue.instructions.rules.survey import Broken, Site, Survey, survey
 
 StrPath = str | os.PathLike[str]
 
@@ -114,7 +112,7 @@ class Check:
     def __init__(self, files: Sequence[MemoryFile], git: Git | None) -> None:
         self.files, self.git, self.log = files, git, Log(git) if git else None
         self._pages = {file.page: file for file in files}
-        self.judgment: check.Judgment | None = None
+        self.judgment: recording.Judgment | None = None
         """What the judge did, once it has been asked."""
 
     @cached_property
@@ -136,37 +134,42 @@ class Check:
         whole: bool,
         revisions: str | None = None,
         rows: Sequence[NewObservation] | None = None,
-        progress: Progress | None = None,
+        progress: recording.Progress | None = None,
     ) -> list[Found]:
-        """What follows in a store. Unless it is to be `whole`, it gets only the lines found.
+        """Record the check in a store, and return what is stale or in doubt there.
 
-        The judge is asked only if there is a range of commits or some rows.
+        With `whole` the store gets every statement, and otherwise only those with a stale
+        reference. The reader is asked only if there is a range of commits or some rows.
         """
-        cache = store.within(namespace_of(store))
-        context, judging = context_of(cache), revisions is not None or rows is not None
+        records = recording.records_of(store)
+        judging = revisions is not None or rows is not None
         commits = self._commits(revisions) if revisions is not None else []
         items = dict(self._items(whole=whole, judging=judging))
-        memories = dict(zip(items, check.take_in(context, list(items.values())), strict=True))
-        told: dict[str, list[check.Testimony]] = defaultdict(list)
+        memories = dict(zip(items, recording.take_in(store, list(items.values())), strict=True))
+        testimonies: dict[str, list[recording.Testimony]] = defaultdict(list)
         for place, some in self._broken.items():
-            told[memories[place].id] += map(_testimony, some)
-        upheld = check.record_testimony(context, told)
+            testimonies[memories[place].id] += map(_testimony, some)
+        upheld = recording.record_testimony(records, testimonies)
         if judging:
-            gate = Gate(context.reader, self._lines(memories), commits)
+            gate = Gate(records.reader, self._lines(memories), commits)
             evidence = [*(rows or ()), *_observations(commits)]
-            self.judgment = check.judge(context, list(memories.values()), evidence, gate, progress)
+            self.judgment = recording.judge(records, [*memories.values()], evidence, gate, progress)
         found = []
-        for place, memory in zip(items, check.afresh(context, memories.values()), strict=True):
+        for place, before in memories.items():
+            memory = records.get(before.id)
             broken = [
                 x for x in self._broken.get(place, ()) if (memory.id, _testimony(x)) in upheld
             ]
             judged = judging and place.statement.asserts
+            # The store may also hold what an earlier run found, with evidence that this one lacks.
             against = [
-                x for x in _against(cache, memory) if (broken if x.source == REPOSITORY else judged)
+                each
+                for each in _against(records, memory)
+                if (broken if each.source == REPOSITORY else judged)
             ]
             if against or (broken and not memory.status.live):
                 finding = evolve(_finding(place, broken), memory=memory, evidence=against)
-                found.append(Found(finding, place, broken, _partly_true(cache, memory)))
+                found.append(Found(finding, place, broken, _partly_true(records, memory)))
         return self._with_doubts(found)
 
     def _with_doubts(self, found: Sequence[Found]) -> list[Found]:
@@ -221,12 +224,7 @@ class Check:
     def _commits(self, revisions: str) -> list[Commit]:
         if self.log is None:
             raise InvalidInput("--git-log needs a git repository, and there is none here.")
-        return standing(self.log.range(revisions))
-
-
-def namespace_of(store: Store) -> str:
-    """Where a check keeps its records, apart from a store's other memories."""
-    return f"{store.namespace}/{check.HOST}"
+        return as_evidence(self.log.range(revisions))
 
 
 def _finding(place: Place, broken: Sequence[Broken]) -> Finding:
@@ -241,8 +239,8 @@ def _finding(place: Place, broken: Sequence[Broken]) -> Finding:
     )
 
 
-def _testimony(broken: Broken) -> check.Testimony:
-    return check.Testimony(str(described(broken)), broken.commit.at if broken.commit else None)
+def _testimony(broken: Broken) -> recording.Testimony:
+    return recording.Testimony(str(described(broken)), broken.commit.at if broken.commit else None)
 
 
 def _observations(commits: Iterable[Commit]) -> Iterator[NewObservation]:

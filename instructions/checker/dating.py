@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from stilltrue.adapters.files.blocks import Form
 from stilltrue.adapters.files.markdown import Statement
-from stilltrue.adapters.hosts.files import MemoryFile
-from stilltrue.adapters.repository.log import Log
 from stilltrue.application.inputs import MAX_MEMORY
-from stilltrue.application.ports.host import Item
-from stilltrue.domain.text.references import Form
 from stilltrue.domain.values import TICK
+from stilltrue.hosts import Item
+from stilltrue.instructions.checker.files import MemoryFile
+from stilltrue.instructions.repository.log import Log
 
 _MODIFIED = re.compile(r"""modified: *["']?([^"']+)["']?""")
 

@@ -10,13 +10,14 @@ from pathlib import Path
 from attrs import frozen
 
 from stilltrue.adapters.files import markdown
+from stilltrue.adapters.files.blocks import Form
 from stilltrue.adapters.files.text import MIB, decode, read_bytes
-from stilltrue.adapters.repository.git import Git
-from stilltrue.application.queries.references import Page
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.text.instruction_files import SETTINGS, home_of, is_instruction_file
-from stilltrue.domain.text.references import Excerpt, Form, imports
 from stilltrue.domain.values import Span
+from stilltrue.instructions.references import Excerpt, imports
+from stilltrue.instructions.repository.git import Git
+from stilltrue.instructions.rules.instruction_files import SETTINGS, home_of, is_instruction_file
+from stilltrue.instructions.rules.survey import Page
 
 MAX_BYTES = MIB
 MAX_FILES = 2_000

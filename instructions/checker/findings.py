@@ -5,11 +5,11 @@ from datetime import datetime
 
 from attrs import frozen
 
+from stilltrue import Evidence, Memory
 from stilltrue.adapters.readers.secrets import mask
-from stilltrue.application.queries.references import Broken
-from stilltrue.application.results import Evidence, Memory
-from stilltrue.domain.rules.staleness import is_glob
-from stilltrue.domain.text.references.terms import Kind
+from stilltrue.instructions.references.terms import Kind
+from stilltrue.instructions.rules.staleness import is_glob
+from stilltrue.instructions.rules.survey import Broken
 
 LONGEST_SUBJECT = 200
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from attrs import frozen
 
 from stilltrue.adapters.files import markdown
-from stilltrue.adapters.hosts.checking import Found
-from stilltrue.adapters.hosts.files import MemoryFile
-from stilltrue.adapters.repository.git import Git
-from stilltrue.application.ports.host import HostError
-from stilltrue.application.queries.render import one_line
-from stilltrue.domain.rules import mending
+from stilltrue.application.wording import one_line
+from stilltrue.hosts import HostError
+from stilltrue.instructions.checker.checking import Found
+from stilltrue.instructions.checker.files import MemoryFile
+from stilltrue.instructions.repository.git import Git
+from stilltrue.instructions.rules import mending
 
 ARCHIVE_SUFFIX = ".stale"
 

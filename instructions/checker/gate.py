@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from stilltrue.application.inputs import NewObservation
-from stilltrue.application.ports.reader import Candidate, Finding, Reader, Reading, Request
-from stilltrue.domain.opinions import Opinion
-from stilltrue.domain.rules.commits import Commit
-from stilltrue.domain.rules.disposition import Disposition
-from stilltrue.domain.rules.relevance import Message, spared
+from stilltrue import Disposition, NewObservation
+from stilltrue.instructions.rules.commits import Commit
+from stilltrue.instructions.rules.relevance import Message, spared
+from stilltrue.readers import Candidate, Finding, Opinion, Reader, Reading, Request
 
 REPOSITORY = "repository"
 """The source of what the tree shows, and so who finds it."""

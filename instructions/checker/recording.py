@@ -1,39 +1,30 @@
-"""Checks the lines of instruction files against exactly the evidence given.
+"""Records a check in a store, which holds each line against exactly the evidence given.
 
-The repository is one witness and the reader another. Evidence from an earlier run that is not given
-again is retracted, so that nothing found on one branch holds on another.
+That evidence is what the repository shows, and any commit messages or rows for the reader. Evidence
+from an earlier run that is not given again is retracted, so that nothing found on one branch holds
+on another.
 """
 
-import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from datetime import date, datetime
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from datetime import UTC, date, datetime
+from functools import cache
 from itertools import count
 
 from attrs import evolve, frozen
 
-from stilltrue.application.commands import follow
-from stilltrue.application.commands.catch_up import catch_up
-from stilltrue.application.commands.retract import retract
-from stilltrue.application.commands.testify import testify
-from stilltrue.application.context import Context, Progress
-from stilltrue.application.inputs import NewObservation
-from stilltrue.application.pipeline.gate import REPOSITORY, SPARED, Gate
-from stilltrue.application.pipeline.record import store_observation
-from stilltrue.application.ports.host import Item
-from stilltrue.application.ports.storage import Key, Kind, Query
-from stilltrue.application.queries.memories import flag_unchecked
-from stilltrue.application.queries.view import view
-from stilltrue.application.results import Backlog, Memory
-from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue import Backlog, Disposition, Memory, NewObservation, Observation, Store
 from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import ObservationState
 from stilltrue.domain.errors import KeyReused
-from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.sayings import dated, unless_future
 from stilltrue.domain.values import DAY, TICK, digest
+from stilltrue.hosts import Item, Mirror
+from stilltrue.instructions.checker.gate import REPOSITORY, SPARED, Gate
+from stilltrue.instructions.lines import Lines
 
 HOST = "check"
-"""The host's name, and who retracts what is not given again."""
+"""The name of the mirror that holds the lines, and who retracts what is not given again."""
+
+Progress = Callable[[int, int], None]
 
 
 @frozen
@@ -46,7 +37,11 @@ class Testimony:
 
 @frozen
 class Judgment:
-    """Of the `observations` that count, `new` were not cached. `older` ones predate every line."""
+    """What came of the evidence for the reader.
+
+    `observations` counts the evidence that could matter, and `new` the part of it that no earlier
+    run had stored. `older` counts what was left out because it came before every line.
+    """
 
     observations: int
     new: int
@@ -54,192 +49,218 @@ class Judgment:
     backlog: Backlog
 
 
-def take_in(context: Context, lines: Sequence[Item]) -> list[Memory]:
-    """Follow the lines, and return each one's memory.
+def records_of(store: Store) -> Store:
+    """The namespace in which a check keeps its records, apart from the store's other memories."""
+    return Mirror(store, Lines(HOST)).store
 
-    A key is `FILE@COMMIT:LINE`. A text keeps the key that it first had, and with that its date.
-    """
-    items = list(_keyed(context, lines))
-    follow.follow(context, HOST, items, sys.maxsize, check=False)
-    memories = follow.memories_of(context, HOST, items)
+
+def take_in(store: Store, lines: Sequence[Item]) -> list[Memory]:
+    """Store the lines in the check's namespace, and return each one's memory."""
+    items = list(_with_lasting_keys(Mirror(store, Lines(HOST)), lines))
+    memories = Mirror(store, Lines(HOST, items)).take_in()
     return [memories[item.key] for item in items]
 
 
-def afresh(context: Context, memories: Iterable[Memory]) -> list[Memory]:
-    """These memories, as they have come to stand."""
-    with context.reading() as work:
-        work.load(ids := [each.id for each in memories])
-        return flag_unchecked(work, [view(work, work.memory(id)) for id in ids], None)
-
-
 def record_testimony(
-    context: Context, found: Mapping[str, Collection[Testimony]]
+    records: Store, found: Mapping[str, Collection[Testimony]]
 ) -> set[tuple[str, Testimony]]:
     """Record what the repository says of these memories, and take back all else that it has said.
 
-    Returns each memory with what stands against it, which is all that no person has retracted.
+    Returns each memory's id with each testimony against it that no person has retracted.
     """
     upheld = set()
-    with context.reading() as work:
-        usable = (each.id for each in _observations(work) if each.usable)
-        outdated = {id for id in usable if work.text(id, "source") == REPOSITORY}
-    for memory_id, testimony in ((id, each) for id, some in found.items() for each in some):
-        if id := _witnessed(context, memory_id, testimony):
-            upheld.add((memory_id, testimony))
-            outdated.discard(id)
-    for id in outdated:
-        retract(context, id, by=HOST, defer=True)
-    with context.writing() as work:
-        if not _judged_evidence(work):
-            for row in work.stored.rows(Query(kind=Kind.MEMORY, pending=True)):
-                work.record(row.id, e.CaughtUp(through=work.memory(row.id).version))
+    outdated = {x.id for x in _evidence_in(records) if _counts(x) and x.source == REPOSITORY}
+    for memory_id, testimonies in found.items():
+        for testimony in testimonies:
+            if observation_id := _testify(records, memory_id, testimony):
+                upheld.add((memory_id, testimony))
+                outdated.discard(observation_id)
+    for observation_id in outdated:
+        records.retract(observation_id, by=HOST, defer=True)
+    records.waive_checks(REPOSITORY)
     return upheld
 
 
 def judge(
-    context: Context,
+    records: Store,
     memories: Sequence[Memory],
     evidence: Sequence[NewObservation],
     gate: Gate,
     progress: Progress | None,
 ) -> Judgment:
-    """Judge what is new. A commit comes with a key, and a row of a file with none."""
-    oldest, now = min((each.at for each in memories), default=None), context.clock()
-    newer = [x for x in evidence if oldest and (x.at is None or _may_follow(x.at, oldest, now))]
-    with context.writing() as work:
-        earlier = _judged_evidence(work)
-        rows = {_row(work, each): each for each in _observations(work) if not _dropped(work, each)}
-        stored = (_stored(context, work, each, gate, rows) for each in newer if gate.admits(each))
-        given = {each.id for each in stored if each.usable}
-        others = earlier - given
-        unwanted = {id for id in others if work.observation(id).pending}
+    """Have the gate read the evidence that is new, and end the influence of what is not given."""
+    newer = [each for each in evidence if _may_follow(each.at, memories)]
+    on_record = _evidence_in(records)
+    earlier = {x.id: x for x in on_record if _counts(x) and x.source != REPOSITORY}
+    admitted = [each for each in newer if gate.admits(each)]
+    stored = [
+        *_store_rows(records, [each for each in admitted if each.key is None], on_record),
+        *_store_commits(records, [each for each in admitted if each.key is not None], gate),
+    ]
+    given = {each.id for each in stored if _counts(each)}
+
+    # Evidence that is not given again stays on record, so that a later run needn't judge it again,
+    # unless it has yet to be judged or it affects a line. Each retraction may expose another.
+    not_given = earlier.keys() - given
+    unwanted = {id for id in not_given if earlier[id].pending}
+    gated = records.within(records.namespace, reader=gate)
     while True:
         for id in unwanted:
-            retract(context, id, by=HOST, defer=True)
-        others -= unwanted
-        backlog = catch_up(
-            evolve(context, reader=gate, chosen_policy=context.policy),
-            limit=None,
-            shared=False,
-            progress=progress,
-        )
-        with context.reading() as work:
-            unwanted = others.intersection(_influences(work, memories) if others else ())
+            records.retract(id, by=HOST, defer=True)
+        not_given -= unwanted
+        backlog = gated.catch_up(progress=progress)
+        unwanted = not_given & _influences(records, memories) if not_given else set()
         if not unwanted:
-            return Judgment(len(given), len(given - earlier), len(evidence) - len(newer), backlog)
+            return Judgment(
+                observations=len(given),
+                new=len(given - earlier.keys()),
+                older=len(evidence) - len(newer),
+                backlog=backlog,
+            )
 
 
-def _keyed(context: Context, lines: Sequence[Item]) -> Iterator[Item]:
-    with context.reading() as work:
-        holders = work.stored.keyed(Key.ITEM)
-        ids = {id for some in holders.values() for id in some}
-        work.load(ids)
-        sources = [
-            (id, work.text(id, "source", x.number)) for id in ids for x in work.memory(id).sayings
-        ]
-        known = {
-            (source.rpartition(":")[0], work.text(id)): source.removeprefix(f"{HOST}#")
-            for id, source in sources
-        }
-    taken = set[str]()
+def _with_lasting_keys(mirror: Mirror, lines: Sequence[Item]) -> Iterator[Item]:
+    """A key is `FILE@COMMIT:LINE`. A text that moves to another line keeps its first key and date.
+
+    A key that already stands for another text, such as a second sentence of the line, gains a `+`.
+    """
+
+    def identity(item: Item) -> tuple[str, str]:
+        return item.key.rpartition(":")[0], item.text
+
+    keys = {identity(item): item.key for item in mirror.known()}
+    new_keys = set[str]()
     for line in lines:
-        place = f"{HOST}#{line.key.rpartition(':')[0]}", line.text
-        while place not in known:
-            is_free = Key.ITEM.of(follow.item_of(follow.source_of(HOST, line.key))) not in holders
-            if line.key not in taken and (is_free or follow.memories_of(context, HOST, [line])):
-                known[place] = line.key
-                taken.add(line.key)
-            line = evolve(line, key=f"{line.key}+")
-        yield evolve(line, key=known[place])
+        if identity(line) not in keys:
+            key = line.key
+            while key in new_keys or mirror.is_edit(evolve(line, key=key)):
+                key += "+"
+            keys[identity(line)] = key
+            new_keys.add(key)
+        yield evolve(line, key=keys[identity(line)])
 
 
-def _witnessed(context: Context, memory_id: str, said: Testimony) -> str | None:
-    """The observation that stands for a testimony, unless a person has retracted it."""
-    with context.reading() as work:
-        memory = work.memory(memory_id)
-        if memory.erased:
-            return None
-        last = max(each.at for each in memory.sayings or [memory.origin])
-        earlier = [x for x in _said_of(work, memory_id) if work.text(x.id) == said.text]
-        for seen in earlier:
-            if seen.retracted and not _dropped(work, seen):
-                return None
-            if seen.usable and seen.origin.at > last:
-                return seen.id
-        at = max(unless_future(said.at, work.now) or last, last + TICK)
-    # With a key, two checks that run at once store it only once.
-    key = digest(memory_id, memory.version, said.text)
-    evidence = NewObservation(said.text, source=REPOSITORY, at=at, key=key)
-    return testify(context, evidence, memory_id, Disposition.CONTRADICTED)
+def _testify(records: Store, memory_id: str, testimony: Testimony) -> str | None:
+    """The id of the testimony's observation, which is stored if need be.
 
-
-def _said_of(work: UnitOfWork, memory_id: str) -> list[ObservationState]:
-    """Each observation that has had a finding on a memory, even if it was retracted since."""
-    events = (entry.event for entry in work.entries(memory_id))
-    return [work.observation(x.observation_id) for x in events if isinstance(x, e.Judged)]
-
-
-def _stored(
-    context: Context,
-    work: UnitOfWork,
-    new: NewObservation,
-    gate: Gate,
-    rows: dict[tuple[object, ...], ObservationState],
-) -> ObservationState:
-    """Its record. One that a check retracted, or whose vetoes have changed, is stored anew."""
-    if new.key is None:
-        at = dated(new.at, work.now)[0] if new.at else None
-        row = new.text, new.source, new.speaker, new.trusted
-        same = (x for key, x in rows.items() if key[:-1] == row and at in (None, key[-1]))
-        return next(same, None) or work.observation(store_observation(context, work, new))
-    for attempt in count():
-        try:
-            id = store_observation(context, work, evolve(new, key=f"{new.key}/{attempt}"))
-        except KeyReused:
+    `None` if a person has retracted that observation, or erased the memory.
+    """
+    history = records.history(memory_id)
+    if any(isinstance(event, e.Erased) for event in history):
+        return None
+    last_said = _last_said(history)
+    for finding in (event for event in history if isinstance(event, e.Judged)):
+        earlier = records.observation(finding.observation_id)
+        if earlier.text != testimony.text:
             continue
-        seen = work.observation(id)
-        if not _dropped(work, seen) and (not seen.usable or _vetoes_hold(work, seen, gate)):
-            break
-    return seen
-
-
-def _vetoes_hold(work: UnitOfWork, seen: ObservationState, gate: Gate) -> bool:
-    spared = gate.spared(work.text(seen.id, "source"))
-    return all(
-        (work.text(pair.memory_id) in spared) == (pair.found_by == SPARED) for pair in seen.compared
+        if earlier.retracted and earlier.retracted_by != HOST:
+            return None
+        if _counts(earlier) and earlier.at > last_said:
+            return earlier.id
+    blamed_at = unless_future(testimony.at, datetime.now(UTC)) or last_said
+    return records.testify(
+        testimony.text,
+        memory_id,
+        Disposition.CONTRADICTED,
+        source=REPOSITORY,
+        at=max(blamed_at, last_said + TICK),  # Evidence counts only against what came before it.
+        key=digest(memory_id, len(history), testimony.text),  # Two checks at once store it once.
     )
 
 
-def _observations(work: UnitOfWork) -> list[ObservationState]:
-    ids = [row.id for row in work.stored.rows(Query(kind=Kind.OBSERVATION))]
-    work.load(ids)
-    return [each for each in map(work.observation, ids) if each.origin.memory_id is None]
+def _last_said(history: Sequence[e.Event]) -> datetime:
+    """When a memory was last said, leaving out the sayings that were retracted."""
+    retracted = {event.number for event in history if isinstance(event, e.Unsaid)}
+    sayings = [event for event in history if isinstance(event, e.Saying)]
+    return max((x.at for x in sayings if x.number not in retracted), default=sayings[0].at)
 
 
-def _judged_evidence(work: UnitOfWork) -> set[str]:
-    usable = (each.id for each in _observations(work) if each.usable)
-    return {id for id in usable if work.text(id, "source") != REPOSITORY}
+def _store_rows(
+    records: Store, rows: Sequence[NewObservation], on_record: Sequence[Observation]
+) -> list[Observation]:
+    """Each row's observation. A row has no key, so an earlier run's is known by its fields."""
+    by_fields: dict[tuple[object, ...], dict[datetime, Observation]] = {}
+    for each in on_record:
+        if each.retracted_by != HOST:
+            by_fields.setdefault(_fields(each), {})[each.at] = each
+    known, new = [], []
+    for row in rows:
+        by_date = by_fields.get(_fields(row), {})
+        if row.at:
+            same = by_date.get(dated(row.at, datetime.now(UTC))[0])
+        else:
+            same = next(iter(by_date.values()), None)
+        if same:
+            known.append(same)
+        else:
+            new.append(row)
+    reports = records.observe_all(new, defer=True)
+    return [*known, *(records.observation(report.observation_id) for report in reports)]
 
 
-def _row(work: UnitOfWork, seen: ObservationState) -> tuple[object, ...]:
-    names = work.text(seen.id), work.text(seen.id, "source"), work.text(seen.id, "speaker") or None
-    return *names, seen.origin.trusted, seen.origin.at
+def _fields(row: NewObservation | Observation) -> tuple[object, ...]:
+    return row.text, row.source, row.speaker, row.trusted
 
 
-def _dropped(work: UnitOfWork, seen: ObservationState) -> bool:
-    """Whether a check retracted it. What a person retracted stays so."""
-    retractions = (x.version for x in work.entries(seen.id) if isinstance(x.event, e.Retracted))
-    return any(work.text(seen.id, "by", version) == HOST for version in retractions)
+def _store_commits(
+    records: Store, messages: Sequence[NewObservation], gate: Gate
+) -> Iterator[Observation]:
+    """Each message's observation, which its key finds if an earlier run has stored it.
+
+    It is stored anew, under the next key, if a check has retracted it or it spares other lines now.
+    """
+    text_of = cache(lambda memory_id: records.get(memory_id).text)
+    for message in messages:
+        for attempt in count():
+            keyed = evolve(message, key=f"{message.key}/{attempt}")
+            try:
+                (report,) = records.observe_all([keyed], defer=True)
+            except KeyReused:
+                continue
+            stored = records.observation(report.observation_id)
+            if stored.retracted_by == HOST:
+                continue
+            if not _counts(stored) or _spares_the_same_lines(records, stored, gate, text_of):
+                yield stored
+                break
 
 
-def _may_follow(at: date, oldest: datetime, now: datetime) -> bool:
-    start, whole_day = dated(at, now)
-    return start + DAY * whole_day >= oldest
+def _spares_the_same_lines(
+    records: Store, message: Observation, gate: Gate, text_of: Callable[[str], str]
+) -> bool:
+    """Whether the lines that the gate kept it from when it was read are those that it would now."""
+    spared = gate.spared(message.source)
+    checks = (event for event in records.history(message.id) if isinstance(event, e.Checked))
+    return all(
+        (text_of(pair.memory_id) in spared) == (pair.found_by == SPARED)
+        for check in checks
+        for pair in check.pairs
+    )
 
 
-def _influences(work: UnitOfWork, memories: Sequence[Memory]) -> Iterator[str]:
+def _evidence_in(records: Store) -> list[Observation]:
+    """Every observation that is not merely a line's own words."""
+    return [each for each in records.observations() if each.memory_id is None]
+
+
+def _counts(observation: Observation) -> bool:
+    return not (observation.retracted or observation.erased)
+
+
+def _may_follow(at: date | None, memories: Sequence[Memory]) -> bool:
+    """Whether evidence of this date may be newer than any of the memories. `None` is now."""
+    if not memories or at is None:
+        return bool(memories)
+    start, whole_day = dated(at, datetime.now(UTC))
+    end = start + DAY if whole_day else start
+    return any(end >= memory.at for memory in memories)
+
+
+def _influences(records: Store, memories: Sequence[Memory]) -> set[str]:
     """The observations that have marked one of these memories, or cleared its marks."""
+    found = set[str]()
     for id in {memory.id for memory in memories}:
-        effects = [x.event for x in work.entries(id) if isinstance(x.event, e.Effect)]
+        effects = [event for event in records.history(id) if isinstance(event, e.Effect)]
         if not all(isinstance(effect, e.Confirmed) for effect in effects):
-            yield from (effect.observation_id for effect in effects)
+            found.update(effect.observation_id for effect in effects)
+    return found

@@ -12,12 +12,11 @@ import typer
 from stilltrue.adapters.entrypoints.cli import common
 from stilltrue.adapters.entrypoints.cli.common import count, paint
 from stilltrue.adapters.entrypoints.cli.inputs import DayFirst, Encoding, observation_rows
-from stilltrue.adapters.storage.sqlite import MEMORY
-from stilltrue.application.queries.render import one_line
+from stilltrue.application.wording import one_line
 from stilltrue.domain.errors import Error, InvalidInput
 
 if TYPE_CHECKING:
-    from stilltrue.adapters.hosts.checking import Check, Found
+    from stilltrue.instructions.checker.checking import Check, Found
 
 CACHE = "stilltrue-check.db"
 
@@ -72,7 +71,8 @@ def check(
 
     Example: stilltrue check --fix
     """
-    from stilltrue.adapters.hosts import checking, files  # The parser would slow every command.
+    # These load the Markdown parser, which would slow every command if it were imported above.
+    from stilltrue.instructions.checker import checking, files, recording
 
     if yes and not fix:
         raise InvalidInput("--yes agrees to the edits of --fix: give both, or neither.")
@@ -94,7 +94,7 @@ def check(
         flags = {"source": "standard input" if file == "-" else Path(file).name, "trusted": True}
         rows = observation_rows(file, flags, encoding, day_first)[1]
     whole = judging or db is not None
-    db = db or (str(git.private(CACHE)) if git and judging else MEMORY)
+    db = db or (str(git.private(CACHE)) if git and judging else ":memory:")
     try:
         with (
             common.open_store(db, namespace, judge, create=True) as store,
@@ -103,7 +103,7 @@ def check(
             found = checked.recorded(
                 store, whole=whole, revisions=git_log, rows=rows, progress=progress
             )
-            namespace = checking.namespace_of(store)
+            namespace = recording.records_of(store).namespace
     except Error as error:
         raise InvalidInput(str(error)) from error  # Exit 1 would say that a line is stale.
     counts = _counts(checked)
@@ -161,7 +161,7 @@ def _summary(checked: "Check", found: Sequence["Found"], counts: dict[str, Any])
 
 def _fix(checked: "Check", stale: Sequence["Found"], *, yes: bool, quiet: bool) -> dict[str, str]:
     """Edit each file, and return the edits as unified diffs."""
-    from stilltrue.adapters.hosts import fixing
+    from stilltrue.instructions.checker import fixing
 
     edits, left = {}, len(stale)
     for file in checked.files:
@@ -203,7 +203,7 @@ def _diff_line(line: str) -> str:
 
 
 def _reasons(found: "Found") -> Iterator[str]:
-    from stilltrue.application.pipeline.gate import REPOSITORY
+    from stilltrue.instructions.checker.gate import REPOSITORY
 
     yield from map(str, found.finding.references)
     for seen in found.finding.evidence:

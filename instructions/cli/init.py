@@ -10,18 +10,17 @@ from typing import Annotated, Any
 
 import typer
 
-from stilltrue.adapters import wiring
+import stilltrue
 from stilltrue.adapters.entrypoints.cli import common as c
 from stilltrue.adapters.entrypoints.cli.inputs import flag
-from stilltrue.adapters.entrypoints.hooks import briefing, inspection, keeper
-from stilltrue.adapters.entrypoints.hooks.agents import AGENTS, Agent
-from stilltrue.adapters.entrypoints.hooks.folder import load
-from stilltrue.adapters.entrypoints.hooks.relay import LAST_ERROR
-from stilltrue.adapters.entrypoints.hooks.settings import Edit, Setup, delete_copies
-from stilltrue.adapters.repository.git import Git
-from stilltrue.application.commands.heed import objections
-from stilltrue.application.store import context_of
 from stilltrue.domain.errors import InvalidInput
+from stilltrue.instructions.hooks import briefing, inspection, keeper
+from stilltrue.instructions.hooks.agents import AGENTS, Agent
+from stilltrue.instructions.hooks.folder import load
+from stilltrue.instructions.hooks.objections import objections
+from stilltrue.instructions.hooks.relay import LAST_ERROR
+from stilltrue.instructions.hooks.settings import Edit, Setup, delete_copies
+from stilltrue.instructions.repository.git import Git
 
 
 def init(
@@ -120,10 +119,10 @@ def _status(setup: Setup, git: Git) -> dict[str, Any]:
     ]
     process, memories, pending, stale = keeper.running(stores), 0, 0, list[str]()
     if folder.store.exists():
-        with folder.noting_errors(), wiring.open(folder.store, read_only=True) as store:
+        with folder.noting_errors(), stilltrue.open(folder.store, read_only=True) as store:
             memories = len(store.memories())
             pending = sum(store.within(name).pending() for name in store.namespaces())
-            against = objections(context_of(store))
+            against = objections(store)
             for each in filter(None, map(load, folder.files(inspection.SORT))):
                 site = inspection.Site(folder, each["root"], each["extra"])
                 if site.root == str(git.root) and (found := site.current()):

@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import frozen
 
-from stilltrue.adapters.entrypoints.hooks.relay import START_SECONDS
+from stilltrue.instructions.hooks.relay import START_SECONDS
 
 
 @frozen(kw_only=True)

@@ -10,9 +10,12 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from stilltrue.adapters.entrypoints.hooks import briefing, hearing, ownership
-from stilltrue.adapters.entrypoints.hooks.agents import AGENTS, CLAUDE, Agent, auto_memory
-from stilltrue.adapters.entrypoints.hooks.folder import (
+from stilltrue import Memory, Recall, Stance, Status
+from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.values import INSTRUCTION, digest
+from stilltrue.instructions.hooks import briefing, hearing, ownership
+from stilltrue.instructions.hooks.agents import AGENTS, CLAUDE, Agent, auto_memory
+from stilltrue.instructions.hooks.folder import (
     Folder,
     Opener,
     load,
@@ -20,18 +23,12 @@ from stilltrue.adapters.entrypoints.hooks.folder import (
     stamp,
     work_trees,
 )
-from stilltrue.adapters.entrypoints.hooks.formats import own_words
-from stilltrue.adapters.entrypoints.hooks.inspection import Site
-from stilltrue.adapters.entrypoints.hooks.relay import LAST_ERROR
-from stilltrue.adapters.entrypoints.hooks.transcripts import Trace, fingerprint
-from stilltrue.adapters.repository.git import Git
-from stilltrue.application.commands.heed import objections
-from stilltrue.application.metadata import Where
-from stilltrue.application.queries.recall import recall
-from stilltrue.application.queries.render import Recall, doubts
-from stilltrue.application.store import context_of
-from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.values import INSTRUCTION, digest
+from stilltrue.instructions.hooks.formats import own_words
+from stilltrue.instructions.hooks.inspection import Site
+from stilltrue.instructions.hooks.objections import objections
+from stilltrue.instructions.hooks.relay import LAST_ERROR
+from stilltrue.instructions.hooks.transcripts import Trace, fingerprint
+from stilltrue.instructions.repository.git import Git
 
 LIMIT = 5
 """How many memories are recalled for a prompt, beside the standing instructions."""
@@ -174,7 +171,7 @@ def _instructions(hook: Hook, open_store: Opener) -> Iterator[str]:
         yield briefing.not_checked(found["error"])
     told, against = load(record) or [], {}
     with hook.folder.noting_errors(), open_store(hook.folder.store) as store:
-        against = objections(context_of(store))
+        against = objections(store)
     entries = briefing.stale_lines(found, against)
     marks = {digest(ascii(each.partition("] ")[2])): each for each in entries}
     if news := {mark: each for mark, each in marks.items() if mark not in told}:
@@ -193,19 +190,15 @@ def _newest(hook: Hook, open_store: Opener) -> Iterator[str]:
 def _recalled(hook: Hook, open_store: Opener) -> Iterator[str]:
     if not (prompt := hook.words or hook.prompt):
         return
+    query = prompt if len(prompt) <= 2 * QUERY else f"{prompt[:QUERY]}\n{prompt[-QUERY:]}"
     with open_store(hook.folder.store) as store:
-        found = recall(
-            [context_of(store)],
-            prompt if len(prompt) <= 2 * QUERY else f"{prompt[:QUERY]}\n{prompt[-QUERY:]}",
-            limit=LIMIT,
-            as_of=None,
-            known_at=None,
-            budget=0,
-            floor=True,
-            where=Where({}),
-            by_words=not hook.warm,
-        )
+        found = store.recall(query, LIMIT, settle=0, by_words=not hook.warm)
         waiting = store.pending(limit=1)
-    news = tuple(x for x in found.memories if doubts(x) or x.text not in prompt)
+    news = tuple(x for x in found.memories if _is_in_doubt(x) or x.text not in prompt)
     if news or found.ended or waiting:
         yield briefing.about_memories(evolve(found, memories=news))
+
+
+def _is_in_doubt(memory: Memory) -> bool:
+    settled = memory.stance is Stance.SETTLED and memory.status is Status.ACTIVE
+    return not settled or bool(memory.paused_by)

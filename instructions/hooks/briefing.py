@@ -7,9 +7,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from stilltrue.adapters.entrypoints.hooks.inspection import Inspection
-from stilltrue.application.commands.heed import Objection
-from stilltrue.application.queries.render import Recall, one_line
+from stilltrue import Recall
+from stilltrue.application.wording import one_line
+from stilltrue.instructions.hooks.inspection import Inspection
+from stilltrue.instructions.hooks.objections import Objection
 
 BUDGET = 3_500
 """The characters in each part. Two of them stay under what any of the agents cuts short."""

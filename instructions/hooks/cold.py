@@ -3,11 +3,11 @@
 import socket
 import time
 
-from stilltrue.adapters import wiring
-from stilltrue.adapters.entrypoints.hooks import hearing
-from stilltrue.adapters.entrypoints.hooks.answer import Hook, answer, read_call
-from stilltrue.adapters.entrypoints.hooks.keeper import running
-from stilltrue.adapters.entrypoints.hooks.relay import launch
+import stilltrue
+from stilltrue.instructions.hooks import hearing
+from stilltrue.instructions.hooks.answer import Hook, answer, read_call
+from stilltrue.instructions.hooks.keeper import running
+from stilltrue.instructions.hooks.relay import launch
 
 RECORD_SECONDS = 1
 """How long after its hooks an agent has usually recorded a prompt."""
@@ -15,10 +15,10 @@ RECORD_SECONDS = 1
 if __name__ == "__main__":
     with socket.socket(fileno=0) as line:
         hook = Hook.of(read_call(line), warm=False)
-        answer(line, hook, wiring.open)
+        answer(line, hook, stilltrue.open)
     with hook.folder.noting_errors():
         if not running(stores := hook.folder.path.parent):
             launch("keeper", str(stores))
         if hook.folder.files(hearing.SORT):  # The keeper may have its models to download first.
             time.sleep(RECORD_SECONDS)
-            hearing.settle(hook.folder, wiring.open)
+            hearing.settle(hook.folder, stilltrue.open)

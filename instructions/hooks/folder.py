@@ -12,12 +12,12 @@ from typing import Any
 
 from attrs import frozen
 
-from stilltrue.adapters.entrypoints.hooks.relay import note_error, shared_git
+from stilltrue import Store
 from stilltrue.adapters.readers.secrets import mask
-from stilltrue.adapters.repository.git import Git
-from stilltrue.application.store import Store
 from stilltrue.domain.errors import Error
 from stilltrue.domain.values import digest
+from stilltrue.instructions.hooks.relay import note_error, shared_git
+from stilltrue.instructions.repository.git import Git
 
 KEPT_SECONDS = 30 * 86_400
 

@@ -2,7 +2,7 @@
 
 import re
 
-from stilltrue.adapters.entrypoints.hooks.agents import CLAUDE, CODEX, CURSOR, Agent
+from stilltrue.instructions.hooks.agents import CLAUDE, CODEX, CURSOR, Agent
 
 
 def _block(*tags: str) -> str:

@@ -10,12 +10,12 @@ from pathlib import Path
 from threading import Thread
 from typing import NamedTuple, TypedDict
 
-from stilltrue.adapters.entrypoints.hooks.folder import Folder, cause_of, load, save, stamp
-from stilltrue.adapters.entrypoints.hooks.relay import launch, note_error
 from stilltrue.adapters.readers.secrets import mask
-from stilltrue.adapters.repository.git import Git
 from stilltrue.application.inputs import MAX_MEMORY
 from stilltrue.domain.values import digest
+from stilltrue.instructions.hooks.folder import Folder, cause_of, load, save, stamp
+from stilltrue.instructions.hooks.relay import launch, note_error
+from stilltrue.instructions.repository.git import Git
 
 SORT = "inspection"
 
@@ -94,8 +94,10 @@ class Site(NamedTuple):
 
 def inspect(site: Site) -> Inspection:
     """Read the files and the history. Paths are given from the current folder."""
-    from stilltrue.adapters.hosts import checking  # A hook that has no need of it starts sooner.
-    from stilltrue.adapters.hosts.files import read_files
+    from stilltrue.instructions.checker import (
+        checking,  # A hook that has no need of it starts sooner.
+    )
+    from stilltrue.instructions.checker.files import read_files
 
     found = Inspection(
         root=site.root, extra=site.extra, tree="", files={}, stale=[], stated=[], error=None

@@ -16,16 +16,14 @@ from functools import partial
 from pathlib import Path
 from threading import Event, Thread
 
-from stilltrue.adapters import wiring
-from stilltrue.adapters.entrypoints.hooks import hearing, inspection
-from stilltrue.adapters.entrypoints.hooks.answer import TOLD, Hook, answer, read_call
-from stilltrue.adapters.entrypoints.hooks.folder import Folder, load
-from stilltrue.adapters.entrypoints.hooks.relay import LAST_ERROR, connect, keeper_name
-from stilltrue.adapters.entrypoints.hooks.settings import delete_copies
-from stilltrue.application.commands import heed
-from stilltrue.application.commands.catch_up import catch_up
-from stilltrue.application.store import context_of
+import stilltrue
+from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.domain.errors import ModelError
+from stilltrue.instructions.hooks import hearing, inspection, objections
+from stilltrue.instructions.hooks.answer import TOLD, Hook, answer, read_call
+from stilltrue.instructions.hooks.folder import Folder, load
+from stilltrue.instructions.hooks.relay import LAST_ERROR, connect, keeper_name
+from stilltrue.instructions.hooks.settings import delete_copies
 
 IDLE_SECONDS = 30 * 60
 POLL_SECONDS = 1
@@ -40,14 +38,14 @@ class Keeper:
         self._stores, self._woken = stores, Event()
         self._active = time.monotonic()
         self._lines: dict[Folder, dict[str, datetime | None]] = {}
-        with wiring.open(":memory:") as store:
-            models = context_of(store)
+        screen = TunedScreen()
+        with stilltrue.open(":memory:", screen=screen) as store:  # These calls load every model.
             store.listen([{"role": "user", "content": "Deploys run at noon."}])
             store.remember("The port is 3000.")
             if error := store.observe("The port has moved to 4000.").error:
                 raise ModelError(error)
             store.recall("Which port?")
-        self._open = partial(wiring.open, reader=models.reader, screen=models.screen)
+        self._open = partial(stilltrue.open, reader=store.reader, screen=screen)
 
     def serve(self, address: Path) -> None:
         """Until it has been idle for long enough, or its socket is deleted."""
@@ -89,21 +87,14 @@ class Keeper:
     def _catch_up(self, folder: Folder) -> bool:
         """The user's words first, then the lines against those. Return whether more waits."""
         with self._open(folder.store) as store:
-            context = context_of(store)
-            waiting = partial(hearing.waiting, folder, context)
-            backlog = catch_up(
-                context,
-                limit=TURN + len(waiting()),
-                shared=False,
-                progress=None,
-                leave=lambda id: id in waiting(),
-            )
+            waiting = partial(hearing.waiting, folder, store)
+            backlog = store.catch_up(limit=TURN + len(waiting()), leave=lambda id: id in waiting())
             if not backlog.error and backlog.pending <= len(waiting()):
                 lines = _lines(folder)
-                if lines != self._lines.get(folder) or not heed.follows_lines(context):
-                    heed.follow_lines(context, lines)
+                if lines != self._lines.get(folder) or not objections.follows_lines(store):
+                    objections.follow_lines(store, lines)
                     self._lines[folder] = lines
-                backlog = heed.weigh(context, limit=TURN)
+                backlog = objections.weigh(store, limit=TURN)
         if backlog.error:
             raise ModelError(backlog.error)
         folder.files(TOLD)

@@ -12,11 +12,11 @@ from itertools import chain, count
 from pathlib import Path
 from typing import TypedDict
 
-from stilltrue.adapters.entrypoints.hooks import inspection
-from stilltrue.adapters.entrypoints.hooks.folder import Folder, load, save, stamp, stores_folder
-from stilltrue.adapters.entrypoints.hooks.relay import POINTER, shared_git
-from stilltrue.adapters.repository.git import Git
 from stilltrue.domain.values import digest
+from stilltrue.instructions.hooks import inspection
+from stilltrue.instructions.hooks.folder import Folder, load, save, stamp, stores_folder
+from stilltrue.instructions.hooks.relay import POINTER, shared_git
+from stilltrue.instructions.repository.git import Git
 
 OWNER = "owner.json"
 

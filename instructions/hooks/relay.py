@@ -43,7 +43,7 @@ def connect(stores: Path) -> socket.socket | None:
 
 def launch(module: str, *arguments: str, given: int | None = None) -> int:
     """Start a module of this package, apart from the agent and its pipes. Return its process id."""
-    command = [sys.executable, "-EPm", f"stilltrue.adapters.entrypoints.hooks.{module}", *arguments]
+    command = [sys.executable, "-EPm", f"stilltrue.instructions.hooks.{module}", *arguments]
     streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
     stdin = [] if given is None else [(os.POSIX_SPAWN_DUP2, given, 0)]
     return os.posix_spawn(

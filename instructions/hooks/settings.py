@@ -9,13 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from stilltrue.adapters.entrypoints.hooks import ownership, relay
-from stilltrue.adapters.entrypoints.hooks.agents import AGENTS, Agent
-from stilltrue.adapters.entrypoints.hooks.folder import load, replace, save, work_trees
-from stilltrue.adapters.entrypoints.hooks.settings_file import Outline, SettingsFile
+from stilltrue.adapters.entrypoints.hooks import relay as entry_point
 from stilltrue.adapters.files.text import MIB, read_bytes
-from stilltrue.adapters.repository.git import Git
 from stilltrue.domain.errors import InvalidInput
+from stilltrue.instructions.hooks import ownership, relay
+from stilltrue.instructions.hooks.agents import AGENTS, Agent
+from stilltrue.instructions.hooks.folder import load, replace, save, work_trees
+from stilltrue.instructions.hooks.settings_file import Outline, SettingsFile
+from stilltrue.instructions.repository.git import Git
 
 OUTLINE = "outline"
 _NOTE = b"# stilltrue init"
@@ -49,7 +50,7 @@ class Setup:
 
     def command(self, agent: Agent) -> str:
         """If stilltrue is ever uninstalled Python exits 2, which would block every prompt."""
-        words = sys.executable, "-EP", relay.__file__, agent.name, str(self.folder.path)
+        words = sys.executable, "-EP", entry_point.__file__, agent.name, str(self.folder.path)
         return f"{shlex.join(words)} || true"
 
     def installed(self, agent: Agent) -> dict[Path, list[str]]:

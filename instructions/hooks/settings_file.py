@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
-from stilltrue.adapters.entrypoints.hooks import json_text
-from stilltrue.adapters.entrypoints.hooks.agents import Agent
-from stilltrue.adapters.entrypoints.hooks.json_text import Step
 from stilltrue.domain.errors import InvalidInput
+from stilltrue.instructions.hooks import json_text
+from stilltrue.instructions.hooks.agents import Agent
+from stilltrue.instructions.hooks.json_text import Step
 
 
 class Outline(TypedDict):

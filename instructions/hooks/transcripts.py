@@ -8,8 +8,8 @@ from enum import Enum, auto
 from itertools import takewhile
 from typing import Any, BinaryIO, TypedDict
 
-from stilltrue.adapters.entrypoints.hooks.agents import CLAUDE, CODEX
 from stilltrue.domain.values import digest
+from stilltrue.instructions.hooks.agents import CLAUDE, CODEX
 
 Row = dict[str, Any]
 _BLOCK = 2**16

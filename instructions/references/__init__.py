@@ -5,15 +5,16 @@ It is generous: only the repository's history can say which of them ever did.
 
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
 from urllib.parse import unquote
 
 from attrs import frozen
 
-from stilltrue.domain.text.references.commands import RIVALS, in_command, module
-from stilltrue.domain.text.references.drawings import in_drawing, is_drawing
-from stilltrue.domain.text.references.runners import RUNNERS
-from stilltrue.domain.text.references.terms import (
+from stilltrue.adapters.files.blocks import Form
+from stilltrue.domain.values import Span
+from stilltrue.instructions.references.commands import RIVALS, in_command, module
+from stilltrue.instructions.references.drawings import in_drawing, is_drawing
+from stilltrue.instructions.references.runners import RUNNERS
+from stilltrue.instructions.references.terms import (
     Kind,
     Reference,
     Setting,
@@ -25,17 +26,6 @@ from stilltrue.domain.text.references.terms import (
     path_in,
     plainly_path,
 )
-from stilltrue.domain.values import Span
-
-
-class Form(Enum):
-    """What sort of block some text is."""
-
-    PARAGRAPH = auto()
-    ROW = auto()
-    HEADING = auto()
-    CODE = auto()
-    FRONT_MATTER = auto()
 
 
 @frozen(eq=False)

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from stilltrue.domain.text.references import TICKS, Excerpt, Form
-from stilltrue.domain.text.references.language import seems_english
-from stilltrue.domain.text.references.terms import Reference, Setting
+from stilltrue.adapters.files.blocks import Form
+from stilltrue.instructions.references import TICKS, Excerpt
+from stilltrue.instructions.references.language import seems_english
+from stilltrue.instructions.references.terms import Reference, Setting
 
 
 class Claim(Enum):

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from stilltrue.domain.text.references.runners import (
+from stilltrue.instructions.references.runners import (
     MOVES,
     RUNNERS,
     calls,
@@ -12,7 +12,7 @@ from stilltrue.domain.text.references.runners import (
     operands,
     picks,
 )
-from stilltrue.domain.text.references.terms import (
+from stilltrue.instructions.references.terms import (
     Kind,
     Reference,
     Setting,

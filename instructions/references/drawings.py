@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from stilltrue.domain.text.references.terms import (
+from stilltrue.instructions.references.terms import (
     Kind,
     Reference,
     Setting,

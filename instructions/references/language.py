@@ -6,7 +6,8 @@ No model is used, since a check loads none.
 import re
 from functools import lru_cache
 
-from stilltrue.domain.text.references import REACH, TICKS, Excerpt, Form
+from stilltrue.adapters.files.blocks import Form
+from stilltrue.instructions.references import REACH, TICKS, Excerpt
 
 LONGEST_LABEL = 4
 ENGLISH_SHARE = 0.05

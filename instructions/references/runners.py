@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stilltrue.domain.text.references.terms import (
+from stilltrue.instructions.references.terms import (
     ANYWHERE,
     Call,
     Kind,

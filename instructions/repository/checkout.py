@@ -10,8 +10,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from stilltrue.adapters.repository.formats import MALFORMED, parsed
-from stilltrue.adapters.repository.timeline import LARGEST, Timeline
+from stilltrue.instructions.repository.formats import MALFORMED, parsed
+from stilltrue.instructions.repository.timeline import LARGEST, Timeline
 
 T = TypeVar("T")
 

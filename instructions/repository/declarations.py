@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 from functools import cache
 from itertools import groupby
 
-from stilltrue.adapters.repository.manifests import LOCK_FILES, declared, reader_of
-from stilltrue.adapters.repository.timeline import Timeline
-from stilltrue.domain.rules.staleness import NOW, Life, settled
-from stilltrue.domain.text.references.terms import Kind, Thing
+from stilltrue.instructions.references.terms import Kind, Thing
+from stilltrue.instructions.repository.manifests import LOCK_FILES, declared, reader_of
+from stilltrue.instructions.repository.timeline import Timeline
+from stilltrue.instructions.rules.staleness import NOW, Life, settled
 
 SMALL = 200
 """A manifest this short may hold a version and no name, so each change to it is read."""

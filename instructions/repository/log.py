@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from stilltrue.adapters.repository.git import Git, too_shallow
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.rules.commits import Commit
 from stilltrue.domain.values import TICK
+from stilltrue.instructions.repository.git import Git, too_shallow
+from stilltrue.instructions.rules.commits import Commit
 
 _BLAMED = re.compile(r"^([0-9a-f]{40,64}) (\d+) \d+", re.MULTILINE)
 

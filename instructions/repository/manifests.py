@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from stilltrue.adapters.repository.formats import MALFORMED, parsed
-from stilltrue.adapters.repository.runners import just, makefile, mise, rake, task
-from stilltrue.domain.text.references.terms import Kind, Thing, package
+from stilltrue.instructions.references.terms import Kind, Thing, package
+from stilltrue.instructions.repository.formats import MALFORMED, parsed
+from stilltrue.instructions.repository.runners import just, makefile, mise, rake, task
 
 LOCK_FILES = {
     "npm": ("package-lock.json", "npm-shrinkwrap.json"),

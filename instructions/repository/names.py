@@ -7,10 +7,10 @@ from itertools import islice
 
 from ahocorasick_rs import BytesAhoCorasick
 
-from stilltrue.adapters.repository.timeline import Timeline, Version
-from stilltrue.domain.rules.staleness import Life
-from stilltrue.domain.text import code
-from stilltrue.domain.text.instruction_files import is_instruction_file
+from stilltrue.instructions.repository.timeline import Timeline, Version
+from stilltrue.instructions.rules import code
+from stilltrue.instructions.rules.instruction_files import is_instruction_file
+from stilltrue.instructions.rules.staleness import Life
 
 RECENT = 2_000
 """How many of the last replaced files are searched for a name whose line has no commit."""

@@ -4,10 +4,11 @@ import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 
-from stilltrue.adapters.repository.checkout import Checkout, Unreadable, joined
-from stilltrue.adapters.repository.formats import MALFORMED
-from stilltrue.adapters.repository.manifests import reader_of
-from stilltrue.adapters.repository.runners import (
+from stilltrue.instructions.references.runners import RUNNERS
+from stilltrue.instructions.repository.checkout import Checkout, Unreadable, joined
+from stilltrue.instructions.repository.formats import MALFORMED
+from stilltrue.instructions.repository.manifests import reader_of
+from stilltrue.instructions.repository.runners import (
     composer,
     deno,
     just,
@@ -18,10 +19,9 @@ from stilltrue.adapters.repository.runners import (
     rake,
     task,
 )
-from stilltrue.adapters.repository.timeline import Timeline
-from stilltrue.domain.rules.targets import Answer, Lookup, strongest
-from stilltrue.domain.text.instruction_files import is_borrowed
-from stilltrue.domain.text.references.runners import RUNNERS
+from stilltrue.instructions.repository.timeline import Timeline
+from stilltrue.instructions.rules.instruction_files import is_borrowed
+from stilltrue.instructions.rules.targets import Answer, Lookup, strongest
 
 _FAMILIES: dict[str, Callable[[Checkout, str, Lookup], Iterable[Answer]]] = {
     "composer": composer.answers,

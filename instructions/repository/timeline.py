@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from stilltrue.adapters.files.text import MIB, opened
-from stilltrue.adapters.repository.git import Git
-from stilltrue.domain.rules.staleness import NOW, Life
+from stilltrue.instructions.repository.git import Git
+from stilltrue.instructions.rules.staleness import NOW, Life
 
 LARGEST = 8 * MIB
 """A larger file is data, and is not read."""

@@ -6,18 +6,18 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, cached_property
 
-from stilltrue.adapters.repository.declarations import Declarations
-from stilltrue.adapters.repository.git import too_shallow
-from stilltrue.adapters.repository.log import commits
-from stilltrue.adapters.repository.names import Names
-from stilltrue.adapters.repository.resolver import Resolver
-from stilltrue.adapters.repository.timeline import Timeline
-from stilltrue.domain.rules.commits import Commit
-from stilltrue.domain.rules.mending import moved_folder
-from stilltrue.domain.rules.staleness import NOW, Life, is_glob, matcher, tail, witnesses
-from stilltrue.domain.rules.targets import Answer, Lookup
-from stilltrue.domain.text.instruction_files import is_instruction_file
-from stilltrue.domain.text.references.terms import Kind, Thing
+from stilltrue.instructions.references.terms import Kind, Thing
+from stilltrue.instructions.repository.declarations import Declarations
+from stilltrue.instructions.repository.git import too_shallow
+from stilltrue.instructions.repository.log import commits
+from stilltrue.instructions.repository.names import Names
+from stilltrue.instructions.repository.resolver import Resolver
+from stilltrue.instructions.repository.timeline import Timeline
+from stilltrue.instructions.rules.commits import Commit
+from stilltrue.instructions.rules.instruction_files import is_instruction_file
+from stilltrue.instructions.rules.mending import moved_folder
+from stilltrue.instructions.rules.staleness import NOW, Life, is_glob, matcher, tail, witnesses
+from stilltrue.instructions.rules.targets import Answer, Lookup
 
 RECENT = 1_000
 """Manifests are read over this many commits, or back to the first instruction file if more."""

@@ -1,1 +1,1 @@
-"""Pure readings of text: passages, words, and how settled a sentence is."""
+"""The pure rules of the checker and the hooks. None of them touches git, a file or a store."""

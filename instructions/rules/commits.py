@@ -46,7 +46,7 @@ _REVERT_OF = re.compile(r'Revert "(.+)"')
 _MAINLINE = re.compile(r"reversing\s+changes made to ([0-9a-f]{4,64})")
 
 
-def standing(commits: Sequence[Commit]) -> list[Commit]:
+def as_evidence(commits: Sequence[Commit]) -> list[Commit]:
     """From commits that come newest first: those that still say something, oldest first."""
     by_id = {commit.id: commit for commit in commits}
     changes = [(commit, change) for commit in commits for change in reversed(_changes(commit))]

@@ -7,12 +7,13 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from stilltrue.domain.rules.staleness import NOW, Break, Lives, Mention, bases, tail
-from stilltrue.domain.text.references import TICKS, Excerpt, Form
-from stilltrue.domain.text.references.drawings import depth_of
-from stilltrue.domain.text.references.language import is_english
-from stilltrue.domain.text.references.terms import Kind, Setting
+from stilltrue.adapters.files.blocks import Form
 from stilltrue.domain.values import Span
+from stilltrue.instructions.references import TICKS, Excerpt
+from stilltrue.instructions.references.drawings import depth_of
+from stilltrue.instructions.references.language import is_english
+from stilltrue.instructions.references.terms import Kind, Setting
+from stilltrue.instructions.rules.staleness import NOW, Break, Lives, Mention, bases, tail
 
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
 _HOLE = "\ufffc"

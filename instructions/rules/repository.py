@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
-from stilltrue.domain.rules.commits import Commit
-from stilltrue.domain.rules.staleness import Life
-from stilltrue.domain.rules.targets import Answer, Lookup
-from stilltrue.domain.text.references.terms import Thing
+from stilltrue.instructions.references.terms import Thing
+from stilltrue.instructions.rules.commits import Commit
+from stilltrue.instructions.rules.staleness import Life
+from stilltrue.instructions.rules.targets import Answer, Lookup
 
 
 class Repository(Protocol):

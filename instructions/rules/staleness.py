@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from stilltrue.domain.text.instruction_files import is_borrowed
-from stilltrue.domain.text.references.absence import Claim
-from stilltrue.domain.text.references.commands import RIVALS
-from stilltrue.domain.text.references.terms import (
+from stilltrue.instructions.references.absence import Claim
+from stilltrue.instructions.references.commands import RIVALS
+from stilltrue.instructions.references.terms import (
     ANYWHERE,
     Kind,
     Reference,
@@ -23,6 +22,7 @@ from stilltrue.domain.text.references.terms import (
     coined,
     plainly_path,
 )
+from stilltrue.instructions.rules.instruction_files import is_borrowed
 
 NOW = 2**31
 """The end of what is still there."""

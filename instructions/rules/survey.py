@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from attrs import evolve, frozen
 
-from stilltrue.application.ports.repository import Repository
-from stilltrue.domain.rules import mending, staleness, targets
-from stilltrue.domain.rules.commits import Commit
-from stilltrue.domain.rules.staleness import NOW, Break, Mention
-from stilltrue.domain.text.references import Excerpt, references
-from stilltrue.domain.text.references.absence import claim
-from stilltrue.domain.text.references.terms import Kind, Reference, Thing
+from stilltrue.instructions.references import Excerpt, references
+from stilltrue.instructions.references.absence import claim
+from stilltrue.instructions.references.terms import Kind, Reference, Thing
+from stilltrue.instructions.rules import mending, staleness, targets
+from stilltrue.instructions.rules.commits import Commit
+from stilltrue.instructions.rules.repository import Repository
+from stilltrue.instructions.rules.staleness import NOW, Break, Mention
 
 
 @frozen(eq=False)

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from stilltrue.domain.rules.staleness import Break, Mention, bases
-from stilltrue.domain.text.references.terms import ANYWHERE, Call, Kind
+from stilltrue.instructions.references.terms import ANYWHERE, Call, Kind
+from stilltrue.instructions.rules.staleness import Break, Mention, bases
 
 # A name made only of these words is a project's own: packages name their programs for themselves.
 _CHORES = """

@@ -7,9 +7,7 @@ import pytest
 from attrs import evolve
 
 import stilltrue
-from stilltrue import AsyncStore, Disposition, InvalidInput, NewMemory, NewObservation, Policy
-from stilltrue.application.commands.testify import testify as give_testimony
-from stilltrue.application.store import context_of
+from stilltrue import AsyncStore, InvalidInput, NewMemory, Policy
 from stilltrue.readers import MemoryClause, Opinion, Reading, Statement
 from stilltrue.testing import ScriptedJudge, ScriptedSorter, WordScreen, votes_for
 from tests.adapters.readers.whole_turn import WholeTurnReader
@@ -183,8 +181,7 @@ def test_a_client_s_own_finding_is_settled_like_any_and_calls_no_reader(store, f
     (door,) = store.memories()
     if frozen:
         store.freeze(door.id)
-    evidence = NewObservation("There is no door.", source="floor plan")
-    id = give_testimony(context_of(store), evidence, door.id, Disposition.CONTRADICTED)
+    id = store.testify("There is no door.", door.id[:8], "contradicted", source="floor plan")
     assert (store.get(door.id).status, store.pending(), store.reader.requests) == (status, 0, [])
     (step,) = (step for step in store.why(door.id).steps if step.event == "Judged")
     assert (step.judge, step.votes) == ("floor plan", None)

@@ -18,8 +18,8 @@ from stilltrue.adapters.storage.sqlite import MEMORY
 from stilltrue.application.context import Progress
 from stilltrue.application.ports.judge import Judge
 from stilltrue.application.queries.namespaces import unknown_namespace
-from stilltrue.application.queries.render import one_line
 from stilltrue.application.store import Store
+from stilltrue.application.wording import one_line
 from stilltrue.domain.errors import Error, InvalidInput
 
 DB = wiring.DEFAULT_DB

@@ -20,15 +20,15 @@ from stilltrue.adapters.entrypoints.cli import (
     transfer,
     writing,
 )
-from stilltrue.adapters.entrypoints.cli.check import check
 from stilltrue.adapters.entrypoints.cli.common import installed_version, note, say
 from stilltrue.adapters.entrypoints.cli.demo import demo
-from stilltrue.adapters.entrypoints.cli.init import init
 from stilltrue.adapters.entrypoints.cli.listening import listen
 from stilltrue.adapters.entrypoints.cli.mcp import mcp
 from stilltrue.adapters.entrypoints.cli.serve import serve
 from stilltrue.adapters.entrypoints.cli.why import why
 from stilltrue.domain.errors import Error, InvalidInput
+from stilltrue.instructions.cli.check import check
+from stilltrue.instructions.cli.init import init
 
 
 class _Reporting(TyperGroup):

@@ -15,9 +15,9 @@ from stilltrue.adapters.entrypoints.json_shape import to_json
 from stilltrue.adapters.files.parsing import parse_fields
 from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.namespaces import unknown_namespace
-from stilltrue.application.queries.render import one_line
 from stilltrue.application.results import Memory, Observation, Refusal
 from stilltrue.application.store import Store
+from stilltrue.application.wording import one_line
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import Stance, Status
 

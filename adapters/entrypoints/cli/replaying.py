@@ -8,7 +8,7 @@ from stilltrue.adapters.entrypoints.cli import common as c
 from stilltrue.adapters.entrypoints.cli import showing
 from stilltrue.adapters.entrypoints.cli.backlog import Everywhere, handles
 from stilltrue.adapters.entrypoints.cli.inputs import flag, text_option
-from stilltrue.application.queries.render import one_line
+from stilltrue.application.wording import one_line
 from stilltrue.domain.errors import Error, InvalidInput
 from stilltrue.domain.values import Stance, Status
 

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from stilltrue.adapters.entrypoints.cli.common import SHORT_ID, count, paint, short
-from stilltrue.application.queries.render import one_line
 from stilltrue.application.queries.view import UNTRUSTED
 from stilltrue.application.results import Evidence, Memory, Report, Verdict
-from stilltrue.application.wording import in_context
+from stilltrue.application.wording import in_context, one_line
 from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.rules.settlement import Action, Rule
 from stilltrue.domain.values import Epistemic, Stance, Status

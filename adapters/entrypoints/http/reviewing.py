@@ -15,7 +15,7 @@ from stilltrue.adapters.entrypoints.http.problems import Refused, problem
 from stilltrue.adapters.entrypoints.http.reading import PAGE, AllNamespaces, Limit
 from stilltrue.adapters.entrypoints.http.schemas import shape
 from stilltrue.application.results import Memory, Preview
-from stilltrue.application.store import Store, read_by
+from stilltrue.application.store import Store
 from stilltrue.domain.errors import Error
 
 router = APIRouter(prefix="/v1")
@@ -58,7 +58,7 @@ async def preview(call: WriteCall, body: bodies.Draft) -> Response:
 
     A failure on the way is the last event, and has the shape of any other error.
     """
-    store = read_by(call.store, call.service.previewer)
+    store = call.store.within(call.store.namespace, reader=call.service.previewer)
     begin = partial(store.preview, **body.given())
     steps = _restarted_on_erasure(store, begin(), begin)  # Bad input is refused before the stream.
     return StreamingResponse(_events(call, steps), media_type=EVENTS, headers=UNBUFFERED)

@@ -15,7 +15,7 @@ from stilltrue.application.commands.listen import heard
 from stilltrue.application.inputs import NewMemory, NewObservation
 from stilltrue.application.queries.namespaces import with_mirrors
 from stilltrue.application.results import Backlog, Erasure, Heard, Memory, Report, Retraction
-from stilltrue.application.store import Store, context_of, read_by
+from stilltrue.application.store import Store, context_of
 from stilltrue.domain.errors import InvalidInput
 
 router = APIRouter(prefix="/v1")
@@ -66,7 +66,9 @@ async def observe(call: WriteCall, body: bodies.Observe) -> Response:
     key = call.key if body.key is None else body.key
     reader = call.store.reader if body.expect is None else call.service.previewer
     return await call.write(
-        lambda store: read_by(store, reader).observe(**body.given("key"), key=key),
+        lambda store: store.within(store.namespace, reader=reader).observe(
+            **body.given("key"), key=key
+        ),
         repeatable=True,
         judges=body.dry_run or body.expect is not None or not body.defer,
         adds=0 if body.dry_run else 1,

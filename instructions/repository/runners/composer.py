@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from stilltrue.adapters.repository.checkout import Checkout, joined
-from stilltrue.domain.rules.targets import DEFINED, Answer, Lookup, is_chore, may_define
+from stilltrue.instructions.repository.checkout import Checkout, joined
+from stilltrue.instructions.rules.targets import DEFINED, Answer, Lookup, is_chore, may_define
 
 
 def answers(files: Checkout, folder: str, asked: Lookup) -> Iterator[Answer]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from stilltrue.adapters.repository.checkout import Checkout, joined
-from stilltrue.domain.rules.targets import DEFINED, Answer, Lookup
+from stilltrue.instructions.repository.checkout import Checkout, joined
+from stilltrue.instructions.rules.targets import DEFINED, Answer, Lookup
 
 
 def answers(files: Checkout, folder: str, asked: Lookup) -> Iterator[Answer]:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stilltrue.adapters.repository.checkout import Checkout, joined
-from stilltrue.domain.rules.targets import DEFINED, Answer, Lookup, may_define
+from stilltrue.instructions.repository.checkout import Checkout, joined
+from stilltrue.instructions.rules.targets import DEFINED, Answer, Lookup, may_define
 
 _STRING = r"""'''.*?'''|\"\"\".*?\"\"\"|```.*?```|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`"""
 _TOKEN = re.compile(rf"{_STRING}|#[^\n]*|\\\n|[^'\"`#\\\n()\[\]{{}}]+|.", re.DOTALL)

@@ -4,10 +4,10 @@ import posixpath
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from stilltrue.adapters.repository.checkout import Checkout, joined
-from stilltrue.adapters.repository.runners.make_variables import UNKNOWN, stem_of
-from stilltrue.adapters.repository.runners.makefile import Makefile
-from stilltrue.domain.rules.targets import DEFINED, Answer, Lookup, may_define
+from stilltrue.instructions.repository.checkout import Checkout, joined
+from stilltrue.instructions.repository.runners.make_variables import UNKNOWN, stem_of
+from stilltrue.instructions.repository.runners.makefile import Makefile
+from stilltrue.instructions.rules.targets import DEFINED, Answer, Lookup, may_define
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _GENERATORS = (

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stilltrue.adapters.repository.checkout import Checkout, joined
-from stilltrue.adapters.repository.runners.make_variables import (
+from stilltrue.instructions.repository.checkout import Checkout, joined
+from stilltrue.instructions.repository.runners.make_variables import (
     UNKNOWN,
     Variable,
     Variables,

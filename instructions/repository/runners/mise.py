@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from stilltrue.adapters.repository.checkout import Checkout, joined
-from stilltrue.adapters.repository.formats import listed
-from stilltrue.domain.rules.targets import DEFINED, Answer, Lookup, may_define
+from stilltrue.instructions.repository.checkout import Checkout, joined
+from stilltrue.instructions.repository.formats import listed
+from stilltrue.instructions.rules.targets import DEFINED, Answer, Lookup, may_define
 
 CONFIG = re.compile(
     r"(?:^|/)(?:\.?(?:mise|rtx)(?:\.[\w-]+)*|\.?mise/(?:config(?:\.[\w-]+)*|conf\.d/[^/]+))\.toml$"

@@ -4,9 +4,9 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any
 
-from stilltrue.adapters.repository.checkout import Checkout, joined
-from stilltrue.adapters.repository.runners import node_programs
-from stilltrue.domain.rules.targets import DEFINED, Answer, Lookup, is_chore, may_define
+from stilltrue.instructions.repository.checkout import Checkout, joined
+from stilltrue.instructions.repository.runners import node_programs
+from stilltrue.instructions.rules.targets import DEFINED, Answer, Lookup, is_chore, may_define
 
 _MANIFESTS = ("package.json", "package.yaml", "package.json5")
 _BUN_SUFFIXES = ("ts", "tsx", "js", "jsx", "mjs", "cjs", "mts", "cts")

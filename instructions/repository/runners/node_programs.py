@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from stilltrue.adapters.repository.checkout import Checkout, Unreadable, joined
-from stilltrue.domain.rules.targets import DEFINED, Answer, Lookup, as_program
+from stilltrue.instructions.repository.checkout import Checkout, Unreadable, joined
+from stilltrue.instructions.rules.targets import DEFINED, Answer, Lookup, as_program
 
 _SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 # In the lock files of pnpm and Yarn: a package's name, and the lines indented below it.

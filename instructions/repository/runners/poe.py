@@ -3,9 +3,9 @@
 import posixpath
 from collections.abc import Iterator
 
-from stilltrue.adapters.repository.checkout import Checkout, joined
-from stilltrue.adapters.repository.formats import listed
-from stilltrue.domain.rules.targets import DEFINED, Answer, may_define
+from stilltrue.instructions.repository.checkout import Checkout, joined
+from stilltrue.instructions.repository.formats import listed
+from stilltrue.instructions.rules.targets import DEFINED, Answer, may_define
 
 _CONFIGS = ("pyproject.toml", "poe_tasks.toml", "poe_tasks.yaml", "poe_tasks.json")
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from stilltrue.adapters.repository.checkout import Checkout, joined
-from stilltrue.adapters.repository.manifests import declared
-from stilltrue.adapters.repository.runners import poe
-from stilltrue.domain.rules.targets import DEFINED, Answer, Lookup, as_program, may_define
-from stilltrue.domain.text.references.terms import Kind
+from stilltrue.instructions.references.terms import Kind
+from stilltrue.instructions.repository.checkout import Checkout, joined
+from stilltrue.instructions.repository.manifests import declared
+from stilltrue.instructions.repository.runners import poe
+from stilltrue.instructions.rules.targets import DEFINED, Answer, Lookup, as_program, may_define
 
 _MANIFESTS = ("pyproject.toml", "hatch.toml", "Pipfile")
 _SCRIPT_TABLES = ("scripts", "gui-scripts", "extra-scripts", "console_scripts", "gui_scripts")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-from stilltrue.adapters.repository.checkout import Checkout, Unreadable, joined
-from stilltrue.adapters.repository.formats import from_yaml, listed
-from stilltrue.domain.rules.targets import DEFINED, Answer, Lookup, may_define
+from stilltrue.instructions.repository.checkout import Checkout, Unreadable, joined
+from stilltrue.instructions.repository.formats import from_yaml, listed
+from stilltrue.instructions.rules.targets import DEFINED, Answer, Lookup, may_define
 
 _TASKFILES = [
     f"{name}{dist}.{suffix}"

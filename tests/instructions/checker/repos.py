@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from stilltrue.adapters.entrypoints.cli.main import app
 
-command = import_module("stilltrue.adapters.entrypoints.cli.check")
+command = import_module("stilltrue.instructions.cli.check")
 
 
 def git(*arguments):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.adapters.hosts import repos
-from tests.adapters.hosts.repos import commit, git, write
+from tests.instructions.checker import repos
+from tests.instructions.checker.repos import commit, git, write
 from tests.world import open_world, read
 
 AGENTS = "# House\n\n- The door is red.\n- The car is fast.\n"

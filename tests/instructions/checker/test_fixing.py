@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.adapters.hosts.repos import check, commit, git, move, write
+from tests.instructions.checker.repos import check, commit, git, move, write
 
 pytestmark = pytest.mark.usefixtures("repository")
 

@@ -3,7 +3,7 @@
 import pytest
 
 from stilltrue import instructions
-from tests.adapters.hosts.repos import commit
+from tests.instructions.checker.repos import commit
 
 pytestmark = pytest.mark.usefixtures("repository")
 

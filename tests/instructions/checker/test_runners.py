@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from stilltrue import instructions
-from tests.adapters.hosts.repos import check, commit, git, report
+from tests.instructions.checker.repos import check, commit, git, report
 
 pytestmark = pytest.mark.usefixtures("repository")
 

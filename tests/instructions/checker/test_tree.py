@@ -9,7 +9,16 @@ import pytest
 
 import stilltrue
 from stilltrue import instructions
-from tests.adapters.hosts.repos import check, commit, enter_clone, git, move, report, stale, write
+from tests.instructions.checker.repos import (
+    check,
+    commit,
+    enter_clone,
+    git,
+    move,
+    report,
+    stale,
+    write,
+)
 
 pytestmark = pytest.mark.usefixtures("repository")
 

@@ -11,8 +11,8 @@ import pytest
 from typer.testing import CliRunner
 
 from stilltrue.adapters.entrypoints.cli.main import app
-from stilltrue.adapters.entrypoints.hooks import keeper
-from tests.adapters.entrypoints.hooks import transcripts
+from stilltrue.instructions.hooks import keeper
+from tests.instructions.hooks import transcripts
 from tests.world import open_world
 
 SETTINGS = {
@@ -22,14 +22,14 @@ SETTINGS = {
 }
 RULE = "Always commit to master."
 _KEEPER = f"""
-import sys; sys.path.append({str(Path(__file__).parents[4])!r})
+import sys; sys.path.append({str(Path(__file__).parents[3])!r})
 from pathlib import Path
 from stilltrue.adapters import wiring
-from stilltrue.adapters.entrypoints.hooks import keeper
+from stilltrue.instructions.hooks import keeper
 from stilltrue.testing import ScriptedJudge, ScriptedSorter, WordScreen
 from tests.world import read
 wiring.choose_judge = lambda name: ScriptedJudge(read)
-wiring.TunedScreen = WordScreen
+keeper.TunedScreen = WordScreen
 wiring.LocalSorter = lambda: ScriptedSorter({{{RULE!r}: "instruction"}})
 keeper.IDLE_SECONDS = float(sys.argv[2])
 keeper.main(Path(sys.argv[1]))

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from stilltrue.adapters.entrypoints.hooks import hearing, transcripts
-from stilltrue.adapters.entrypoints.hooks.agents import AGENTS
-from stilltrue.adapters.entrypoints.hooks.folder import Folder
-from stilltrue.adapters.entrypoints.hooks.formats import own_words
-from stilltrue.adapters.entrypoints.hooks.transcripts import Origin, Trace
-from tests.adapters.entrypoints.hooks import transcripts as t
-from tests.adapters.entrypoints.hooks.conftest import RULE, SETTINGS
+from stilltrue.instructions.hooks import hearing, transcripts
+from stilltrue.instructions.hooks.agents import AGENTS
+from stilltrue.instructions.hooks.folder import Folder
+from stilltrue.instructions.hooks.formats import own_words
+from stilltrue.instructions.hooks.transcripts import Origin, Trace
+from tests.instructions.hooks import transcripts as t
+from tests.instructions.hooks.conftest import RULE, SETTINGS
 from tests.world import live, open_world
 
 OLD, NEW = "The gate is open.", "The gate is shut."

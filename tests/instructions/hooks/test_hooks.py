@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from stilltrue.adapters.entrypoints.hooks import briefing, keeper
-from stilltrue.adapters.entrypoints.hooks.folder import Folder
-from stilltrue.adapters.entrypoints.hooks.inspection import Site
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.store import context_of
-from tests.adapters.entrypoints.hooks.conftest import SETTINGS, payload
+from stilltrue.instructions.hooks import briefing, keeper
+from stilltrue.instructions.hooks.folder import Folder
+from stilltrue.instructions.hooks.inspection import Site
+from tests.instructions.hooks.conftest import SETTINGS, payload
 
 
 @pytest.fixture

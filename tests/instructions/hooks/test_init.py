@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stilltrue.adapters.entrypoints.hooks import settings
-from stilltrue.adapters.entrypoints.hooks.agents import AGENTS
-from stilltrue.adapters.entrypoints.hooks.folder import Folder, save
-from stilltrue.adapters.entrypoints.hooks.settings_file import SettingsFile
+from stilltrue.instructions.hooks import settings
+from stilltrue.instructions.hooks.agents import AGENTS
+from stilltrue.instructions.hooks.folder import Folder, save
+from stilltrue.instructions.hooks.settings_file import SettingsFile
 from tests.adapters.entrypoints.cli.running import finish, start
-from tests.adapters.entrypoints.hooks.conftest import SETTINGS
+from tests.instructions.hooks.conftest import SETTINGS
 
 THEIRS = {"type": "command", "command": "./lint.sh"}
 
@@ -227,7 +227,7 @@ def test_the_status_names_a_new_worktree_in_which_an_agent_hears_nothing(desk):
 
 def test_hooks_of_another_installation_are_replaced(desk, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(settings.relay, "__file__", "/gone/hooks/relay.py")
+        patch.setattr(settings.entry_point, "__file__", "/gone/hooks/relay.py")
         desk.init("claude")
     assert subprocess.run(desk.command("claude"), shell=True, capture_output=True).returncode == 0
     assert "of another installation" in desk.init("--status")

@@ -1,24 +1,20 @@
 import pytest
 
 from stilltrue import Disposition
-from stilltrue.application.commands import heed
-from stilltrue.application.commands.listen import listen
-from stilltrue.application.inputs import ChatOptions
-from stilltrue.application.messages import messages_of
-from stilltrue.application.store import context_of
+from stilltrue.instructions.hooks import objections
 from tests.world import day
 
 LINES = {"The door is red.": day(1), "The roof is flat.": day(1)}
 
 
 def flagged(store, lines=LINES):
-    heed.follow_lines(context_of(store), lines)
-    assert heed.weigh(context_of(store)).pending == 0
+    objections.follow_lines(store, lines)
+    assert objections.weigh(store).pending == 0
     return told(store)
 
 
 def told(store):
-    return {line: (x.said, x.sure) for line, x in heed.objections(context_of(store)).items()}
+    return {line: (x.said, x.sure) for line, x in objections.objections(store).items()}
 
 
 def say(store, text, **options):
@@ -104,7 +100,7 @@ def test_a_person_can_restore_a_line_and_nothing_is_judged_twice(store):
 
 
 def test_many_lines_are_taken_in_batches(store, monkeypatch):
-    monkeypatch.setattr(heed, "BATCH", 2)
+    monkeypatch.setattr(objections, "BATCH", 2)
     lines = {f"The thing{n} is fine.": day(1) for n in range(5)}
     for some in (lines, {**lines, **LINES}, LINES):
         flagged(store, some)
@@ -112,8 +108,8 @@ def test_many_lines_are_taken_in_batches(store, monkeypatch):
 
 
 def test_words_that_nobody_vouches_for_only_put_a_line_in_doubt_until_the_user_says_them(store):
-    turn = messages_of({"role": "user", "content": "The door is blue."})
-    listen(context_of(store), turn, ChatOptions(vouched=False), defer=False)
+    store.receive("The door is blue.", id="one", vouched=False)
+    store.catch_up()
     assert flagged(store) == {"The door is red.": ("The door is blue.", False)}
     say(store, "The door is blue.", key="typed")
     assert flagged(store) == {"The door is red.": ("The door is blue.", True)}

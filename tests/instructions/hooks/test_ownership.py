@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from stilltrue.adapters.entrypoints.hooks import ownership
-from tests.adapters.entrypoints.hooks.conftest import SETTINGS
+from stilltrue.instructions.hooks import ownership
+from tests.instructions.hooks.conftest import SETTINGS
 
 SAID = "The gate is open."
 

@@ -1,6 +1,6 @@
 import pytest
 
-from stilltrue.domain.rules.tools import displaces
+from stilltrue.instructions.rules.tools import displaces
 
 
 @pytest.mark.parametrize(

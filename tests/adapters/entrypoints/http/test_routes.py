@@ -19,7 +19,9 @@ def test_every_use_case_has_a_route(api):
     routes = {operation["operationId"] for path in paths for operation in path.values()}
     public = {name for name, _ in inspect.getmembers(Store) if not name.startswith("_")}
     in_status = {"namespace", "pending"}
-    assert public - routes - in_status == {"close", "judge", "reader", "within"}
+    # With these a caller could overrule the reader, so only the store's own process has them.
+    in_process = {"receive", "received", "vouch", "testify", "waive_checks"}
+    assert public - routes - in_status - in_process == {"close", "judge", "reader", "within"}
 
 
 def test_replies_are_the_json_that_the_command_line_prints(api, story, tmp_path):

@@ -1,0 +1,1 @@
+"""The path that `stilltrue init` writes into the settings of coding agents."""

@@ -1,0 +1,1 @@
+"""One check of some instruction files: reading them, recording what is found, and fixing them."""

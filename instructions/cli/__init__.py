@@ -1,0 +1,1 @@
+"""The commands `stilltrue check` and `stilltrue init`."""
