@@ -51,13 +51,13 @@ class Found(NamedTuple):
 
     @property
     def stale(self) -> bool:
-        """Otherwise it is in doubt."""
+        """Whether the statement is stale, and not just in doubt."""
         memory = self.finding.memory
         return not memory.status.live if memory else bool(self.broken)
 
     @property
     def needs_consent(self) -> bool:
-        """Whether only the judge calls it stale, and all of it."""
+        """Whether only the judge calls the whole statement stale, so that a fix must ask first."""
         return not (self.broken or self.partly_true or self.doubted)
 
 
@@ -88,14 +88,16 @@ def findings(
 
 
 def statements(folder: StrPath = ".", extra: Iterable[StrPath] = ()) -> list[Statement]:
-    """All that those same files state."""
+    """Every statement of the files that `findings` would check."""
     checked = _check_of(folder, extra)
-    return [
-        Statement(path=file.name, line=each.line, text=each.text, reading=item.text, at=item.at)
-        for file in checked.files
-        for said in [[each for each in file.statements.values() if each.asserts]]
-        for each, item in zip(said, dated(file, said, checked.log), strict=True)
-    ]
+    found: list[Statement] = []
+    for file in checked.files:
+        said = [each for each in file.statements.values() if each.asserts]
+        found += (
+            Statement(path=file.name, line=each.line, text=each.text, reading=item.text, at=item.at)
+            for each, item in zip(said, dated(file, said, checked.log), strict=True)
+        )
+    return found
 
 
 def _check_of(folder: StrPath, extra: Iterable[StrPath]) -> "Check":
@@ -228,7 +230,7 @@ class Check:
 
 
 def _finding(place: Place, broken: Sequence[Broken]) -> Finding:
-    """A wrapped sentence is reported at the line of its first stale reference."""
+    """A statement's finding. A wrapped sentence is given the line of its first stale reference."""
     file, statement = place
     before = file.source[statement.span[0] : broken[0].site.reference.span[0]] if broken else ""
     return Finding(
@@ -244,7 +246,7 @@ def _testimony(broken: Broken) -> recording.Testimony:
 
 
 def _observations(commits: Iterable[Commit]) -> Iterator[NewObservation]:
-    """Each message, less its secrets; a longer one than the limit, as several."""
+    """Each commit's message with its secrets masked, in pieces if it is too long."""
     for commit in commits:
         at, message = unless_future(commit.at, datetime.now(UTC)), mask(commit.message)
         for start in range(0, len(message), MAX_OBSERVATION):

@@ -17,11 +17,14 @@ _MODIFIED = re.compile(r"""modified: *["']?([^"']+)["']?""")
 
 
 def dated(file: MemoryFile, statements: Iterable[Statement], log: Log | None) -> Iterator[Item]:
-    """A statement is as new as the newest of its lines, and newer than the commit that wrote it."""
+    """Each statement as an item, with a key that names its place and with its date.
+
+    The date is just after the commit that wrote the newest of its lines. If any of them is not
+    committed, it is when the file was saved.
+    """
     blamed = log.blame(file.label) if log and file.label else []
-    saved = (not blamed and _modified(file)) or datetime.fromtimestamp(
-        file.path.stat().st_mtime, UTC
-    )
+    stated = None if blamed else _modified(file)
+    saved = stated or datetime.fromtimestamp(file.path.stat().st_mtime, UTC)
     line, offset = 0, 0
     for statement in statements:
         start, end = statement.span
@@ -36,7 +39,7 @@ def dated(file: MemoryFile, statements: Iterable[Statement], log: Log | None) ->
 
 
 def _modified(file: MemoryFile) -> datetime | None:
-    """The date in the front matter: an agent that rewrites a file moves the file's own time."""
+    """The front matter's date, which is truer than the time of a file that an agent rewrites."""
     for each in file.statements.values():
         if each.block.form is Form.FRONT_MATTER and (found := _MODIFIED.fullmatch(each.text)):
             with suppress(ValueError):

@@ -59,17 +59,24 @@ def read_files(names: Sequence[str], git: Git | None, encoding: str | None) -> l
 def _with_imports(
     given: Sequence[tuple[str, str | None, int]], git: Git | None, encoding: str | None
 ) -> Iterator[MemoryFile]:
-    """An imported file speaks for the folder of the one that imports it, unless it has its own."""
+    """Read the files given, each as its name, its home folder and its depth, and what they import.
+
+    An imported file speaks for the folder of the one that imports it, unless it has its own.
+    """
     todo, seen = list(given), set[Path]()
     for name, home, depth in todo:
-        if (path := Path(os.path.realpath(name))) in seen:
+        path = Path(os.path.realpath(name))
+        if path in seen:
             continue
         seen.add(path)
         if len(seen) > MAX_FILES:
             raise InvalidInput(f"There are over {MAX_FILES:,} files to check: name fewer.")
-        yield (file := _read(name, path, git, home, encoding))
+        file = _read(name, path, git, home, encoding)
+        yield file
+        if depth >= IMPORT_DEPTH:
+            continue
         prose = (x for x in file.statements.values() if x.block.form is Form.PARAGRAPH)
-        for target in (each for x in prose for each in imports(x.text) if depth < IMPORT_DEPTH):
+        for target in (each for x in prose for each in imports(x.text)):
             found = Path(os.path.realpath(path.parent / target))
             within = git.root if git and file.label else path.parent
             if (
@@ -81,7 +88,10 @@ def _with_imports(
 
 
 def _files_in(name: str, git: Git | None) -> list[str]:
-    """A folder with no instruction file, or one of an agent's memories, gives all its Markdown."""
+    """The files that a name stands for: itself, or a folder's instruction files.
+
+    A subfolder that has none, or a folder outside the repository, gives all its Markdown.
+    """
     folder = Path(os.path.realpath(name))
     if not folder.is_dir():
         return [name]
@@ -98,16 +108,23 @@ def _files_in(name: str, git: Git | None) -> list[str]:
 
 
 def _listed(git: Git) -> list[str]:
-    """Ignored files count, as a person's own instructions are. Of ignored folders, only agents'."""
+    """The repository's files, the shallowest first.
+
+    Ignored files count, since a person's own instructions are usually ignored. Of the ignored
+    folders, only those of agents' settings are searched.
+    """
     found = {*git.fields("ls-files", "-z"), *git.status}
     for folder in [x for x in found if x.endswith("/") and set(SETTINGS) & set(x.split("/"))]:
-        for pattern in ("*.md", "rules/**/*.md*", *["**/*.md*"] * ("/rules/" in folder)):
+        patterns = ["*.md", "rules/**/*.md*"]
+        if "/rules/" in folder:
+            patterns.append("**/*.md*")
+        for pattern in patterns:
             found.update(str(git.name_of(x)) for x in (git.root / folder).glob(pattern))
     return sorted(found, key=lambda path: (path.count("/"), path))
 
 
 def _shown(path: Path) -> str:
-    """From the current folder, unless that means climbing out of what the two have in common."""
+    """A path as it is shown: relative if it is in the current repository or folder, else whole."""
     near = Git.around(Path.cwd())
     inside = path.is_relative_to(near.root if near else Path.cwd())
     return Path(os.path.relpath(path)).as_posix() if inside else str(path)
@@ -119,14 +136,14 @@ def _read(
     """The byte-order mark stays in the source, so that a fix writes it back."""
     data = read_bytes("./-" if name == "-" else name, MAX_BYTES)
     text, codec = decode(data, name, encoding)
-    source = "\ufeff" * data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    source += text
+    has_mark = data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    source = f"\ufeff{text}" if has_mark else text
     found = markdown.everything(source, name)
-    excerpts = [
-        Excerpt(source, block.form, tuple(x.span for x in some), some[0].context, block.language)
-        for block, run in groupby(found, lambda each: each.block)
-        for some in [list(run)]
-    ]
+    excerpts = []
+    for block, run in groupby(found, lambda each: each.block):
+        statements = list(run)
+        parts = tuple(each.span for each in statements)
+        excerpts.append(Excerpt(source, block.form, parts, statements[0].context, block.language))
     label = git.name_of(path) if git else None
     if home is None or is_instruction_file(label or ""):
         home = home_of(label or "")

@@ -31,7 +31,7 @@ class StaleReference:
     doubt: str | None = None
 
     def __str__(self) -> str:
-        kind = f"{self.kind} " * (self.kind in (Kind.TARGET, Kind.DEPENDENCY))
+        kind = f"{self.kind} " if self.kind in (Kind.TARGET, Kind.DEPENDENCY) else ""
         state = f"now {self.now}" if self.now else "gone"
         what = f"{kind}{self.name} {'seems' if self.doubt else 'is'} {state}"
         when = "not committed yet"
@@ -57,7 +57,7 @@ class Finding:
 
 
 def described(broken: Broken) -> StaleReference:
-    """A path is given whole, so that what it is now can be told from it."""
+    """A broken reference as it is reported. A path is given from the repository's root."""
     (thing, life), commit = broken.lost, broken.commit
     name = life.place if thing.kind is Kind.PATH and not is_glob(thing.name) else thing.name
     return StaleReference(
@@ -72,5 +72,5 @@ def described(broken: Broken) -> StaleReference:
 
 
 def _printable(name: str) -> str:
-    """A file's name need not be Unicode."""
+    """A name without the bytes that aren't Unicode, which a file's name may have."""
     return name.encode(errors="replace").decode()

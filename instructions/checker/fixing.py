@@ -34,10 +34,8 @@ def is_certain(found: Found) -> bool:
     """Whether the tree proves the whole of a statement false."""
     if found.doubted or not found.broken or not all(each.gone_for_good for each in found.broken):
         return False
-    site, gone = (
-        found.broken[0].site,
-        {x.site.reference.span: x.lost.thing.kind for x in found.broken},
-    )
+    site = found.broken[0].site
+    gone = {each.site.reference.span: each.lost.thing.kind for each in found.broken}
     alone = not found.place.statement.block.holds_more
     return alone and mending.says_only(site.excerpt, site.part, gone)
 
@@ -49,12 +47,10 @@ def fix(file: MemoryFile, stale: Sequence[Found], agreed: Sequence[Found], git: 
     """
     moved = [each for each in stale if each in agreed or is_certain(each)]
     kept = [each for each in stale if each not in moved]
-    renames = {
-        broken.site.reference.span: new
-        for each in kept
-        for broken in each.broken
-        if (new := mending.rewritten(broken.mention, broken.site.words, broken.lost, broken.now))
-    }
+    renames = {}
+    for broken in (broken for each in kept for broken in each.broken):
+        if new := mending.rewritten(broken.mention, broken.site.words, broken.lost, broken.now):
+            renames[broken.site.reference.span] = new
     if not moved and not renames:
         return Edit("", False, ())
     fixed = markdown.without(file.source, [each.place.statement for each in moved], renames)
@@ -87,7 +83,7 @@ def _replace(file: MemoryFile, fixed: str, entries: str, git: Git | None) -> Non
 
 
 def _ignore_alike(git: Git, label: str) -> None:
-    """What was cut from a private file must not be committed either."""
+    """If git ignores a file, have it ignore the archive too, to keep its text out of commits."""
     archive = label + ARCHIVE_SUFFIX
     if git.ignored([label, archive]) == [label] and not git.text("ls-files", "--", label):
         rules = git.private("info/exclude")

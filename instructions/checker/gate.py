@@ -18,7 +18,7 @@ SPARED = "veto"
 
 
 class Line(NamedTuple):
-    """`held` are the names in it that the tree still has."""
+    """A line, when it was written, and the names in it that the work tree has still `held`."""
 
     text: str
     at: datetime
@@ -35,6 +35,7 @@ class Gate:
 
     def __init__(self, reader: Reader, lines: Sequence[Line], commits: Sequence[Commit]) -> None:
         self._reader = reader
+        # By each commit's source: the lines that are safe from it, and those to read it against.
         self._spared: dict[str, set[str]] = {source_of(commit): set() for commit in commits}
         self._wanted: dict[str, set[str]] = {}
         self._lines = {line.text for line in lines}
@@ -54,11 +55,11 @@ class Gate:
 
     @property
     def name(self) -> str:
-        """That of the reader behind it."""
+        """The name of the reader behind the gate."""
         return self._reader.name
 
     def admits(self, evidence: NewObservation) -> bool:
-        """Whether it could matter to any line."""
+        """Whether the evidence could matter to any line."""
         return evidence.source not in self._spared or evidence.source in self._wanted
 
     def spared(self, source: str) -> Collection[str]:
@@ -68,7 +69,7 @@ class Gate:
     def read(self, request: Request) -> Reading:
         """The reader's findings on the lines that the evidence may be held against."""
         source = request.source
-        if source == REPOSITORY:  # It says all that it has to say when it is stored.
+        if source == REPOSITORY:  # Its findings were stored with it, so there is nothing to read.
             request.candidates.closest()
             return Reading()
         if source not in self._spared:
@@ -88,5 +89,9 @@ class Gate:
         return evolve(reading, findings=[*findings, *vetoes])
 
     def _may_read(self, source: str, text: str) -> bool:
-        """A line must be one that the commit could matter to. Any other text is a part of one."""
+        """Whether a commit may be read against a text.
+
+        If that is a line, the commit must be able to matter to it. Any other text is a part of a
+        line that was split, or a successor, and may always be read.
+        """
         return text in self._wanted.get(source, ()) or text not in self._lines

@@ -121,7 +121,8 @@ def check(
             {**findings, "files": names, **counts, "namespace": namespace, "edits": edits}
         )
     else:
-        common.say("Unfinished, so far " * unfinished + _summary(checked, found, counts))
+        summary = _summary(checked, found, counts)
+        common.say(f"Unfinished, so far {summary}" if unfinished else summary)
     if unfinished:
         raise InvalidInput(
             f"{counts['error'] or 'Judgments are pending.'}\n"
@@ -146,7 +147,7 @@ def _counts(checked: "Check") -> dict[str, Any]:
 def _summary(checked: "Check", found: Sequence["Found"], counts: dict[str, Any]) -> str:
     stale, judged = sum(each.stale for each in found), checked.judgment
     if judged is None:
-        doubts = f" and {len(found) - stale:,} in doubt" * (stale < len(found))
+        doubts = f" and {len(found) - stale:,} in doubt" if stale < len(found) else ""
         return (
             f"{stale:,} stale{doubts} in {count(len(checked.files), 'file')}; "
             f"{count(len(checked.survey.held), 'reference')} still true."
@@ -175,13 +176,12 @@ def _fix(checked: "Check", stale: Sequence["Found"], *, yes: bool, quiet: bool) 
             edits[file.name] = edit.diff
         if not quiet:
             common.say(*map(_diff_line, io.StringIO(edit.diff, newline="")))
-            common.say(
-                *[paint(f"Moved to {file.path.name}{fixing.ARCHIVE_SUFFIX}.")] * edit.archived
-            )
+            if edit.archived:
+                common.say(paint(f"Moved to {file.path.name}{fixing.ARCHIVE_SUFFIX}."))
     if left:
-        hint = " --yes moves what only the judge calls stale." * (
-            not yes and any(x.needs_consent for x in stale)
-        )
+        hint = ""
+        if not yes and any(each.needs_consent for each in stale):
+            hint = " --yes moves what only the judge calls stale."
         common.note(f"Left for you to edit: {count(left, 'line')}.{hint}")
     return edits
 
@@ -223,7 +223,7 @@ def _annotation(found: "Found") -> Iterator[str]:
     """A workflow command. GitHub wants the path from the repository's root."""
     escapes = {ord(each): f"%{ord(each):02X}" for each in "%\r\n"}
     path = (found.place.file.label or found.finding.path).translate(
-        escapes | {58: "%3A", 44: "%2C"}
+        escapes | {ord(":"): "%3A", ord(","): "%2C"}
     )
     level, title = ("error", "Stale") if found.stale else ("warning", "In doubt")
     message = "\n".join(map(one_line, _reasons(found))).translate(escapes)

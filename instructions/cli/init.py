@@ -103,7 +103,8 @@ def _outcome(
         yield "Nothing was written."
     elif undo:
         yield "The hooks are gone."
-        yield from [f"What was heard stays in {store}."] * os.path.exists(store)
+        if os.path.exists(store):
+            yield f"What was heard stays in {store}."
     else:
         yield from (f"{agent.title} is set up: {agent.next_step}." for agent in agents)
         yield f"Your prompts will be kept, with secrets masked, in {store}."
@@ -155,7 +156,7 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
 
     for hook in status["hooks"]:
         mend = " (edited, copied, or of another installation: run `stilltrue init`)"
-        yield row(AGENTS[hook["agent"]].title, hook["settings"] + mend * (not hook["current"]))
+        yield row(AGENTS[hook["agent"]].title, hook["settings"] + ("" if hook["current"] else mend))
     for each in status["lacking"]:
         yield row(AGENTS[each["agent"]].title, f"none in {each['worktree']}: run `stilltrue init`")
     if not status["hooks"]:
@@ -164,12 +165,12 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
     yield row("Store", status["store"])
     yield row("Memories", f"{status['memories']:,}")
     yield row("Backlog", c.count(status["pending"], "record"))
-    yield row(
-        "Models", status["models"] + f" (process {status['process']})" * bool(status["process"])
-    )
+    process = f" (process {status['process']})" if status["process"] else ""
+    yield row("Models", status["models"] + process)
     yield row(
         "Last error",
         f"{error['at'].astimezone():%Y-%m-%d %H:%M} {error['message']}" if error else "none",
     )
-    yield from ["Stale lines"] * bool(status["stale"])
-    yield from status["stale"]
+    if status["stale"]:
+        yield "Stale lines"
+        yield from status["stale"]

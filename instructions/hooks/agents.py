@@ -14,10 +14,14 @@ from stilltrue.instructions.hooks.relay import START_SECONDS
 
 @frozen(kw_only=True)
 class Agent:
-    """`settings` is its file in a repository, and `user_settings` the one in its own folder.
+    """One coding agent.
 
-    A `flat` one has Cursor's format. A `deaf` one may not read what a prompt's hook says.
-    One that `inherits` runs the main checkout's hooks in a worktree that has none.
+    `settings` is its settings file in a repository, and `user_settings` the one in its own folder,
+    which the environment `variable` may move. `start` and `prompt` are its names for the two
+    events, and `session` is the payload's field that names the conversation.
+
+    A `flat` agent has Cursor's format. A `deaf` one may not read what a prompt's hook says. One
+    that `inherits` runs the main checkout's hooks in a worktree that has none.
     """
 
     name: str

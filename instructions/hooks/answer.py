@@ -33,7 +33,7 @@ from stilltrue.instructions.repository.git import Git
 LIMIT = 5
 """How many memories are recalled for a prompt, beside the standing instructions."""
 NEWEST = 30
-"""How many an agent is given at its start, if it may not read those."""
+"""How many memories an agent is given at its start, if it may not read a prompt's hook."""
 QUERY = 500
 """Of a long prompt, this many characters at each end are searched for: the rest is pasted."""
 INSPECTION_SECONDS = 10
@@ -57,7 +57,7 @@ class Hook:
 
     @classmethod
     def of(cls, call: dict[str, Any], *, warm: bool) -> "Hook":
-        """From what the relay sends."""
+        """The hook for a call that the relay has sent."""
         return cls(
             id=call["id"],
             agent=AGENTS[call["agent"]],
@@ -71,7 +71,10 @@ class Hook:
 
     @property
     def event(self) -> object:
-        """Cursor also runs Claude Code's hooks, under names that are not Claude Code's."""
+        """The agent's name for what happened, or `None` in a subagent.
+
+        Cursor also runs Claude Code's hooks, but under its own names, which then match no event.
+        """
         return None if self.payload.get("agent_id") else self.payload.get("hook_event_name")
 
     @property
@@ -81,7 +84,7 @@ class Hook:
 
     @property
     def prompt(self) -> str:
-        """A paste may bring a NUL, or half of a character."""
+        """The prompt as text that can be stored. A paste may bring a NUL, or half a character."""
         if not isinstance(prompt := self.payload.get("prompt"), str):
             raise InvalidInput(f"The payload of {self.agent.prompt} has no text as its prompt.")
         return prompt.replace("\0", " ").encode(errors="replace").decode().strip()
@@ -103,7 +106,7 @@ class Hook:
         )
 
     def site(self) -> Site:
-        """What this agent's instructions are."""
+        """The work tree and other folders from which this agent loads its instructions."""
         notes = None
         if self.agent is CLAUDE:
             checkout = work_trees(Git(self.root))[0]
@@ -113,7 +116,11 @@ class Hook:
 
 
 def answer(line: socket.socket, hook: Hook, open_store: Opener) -> None:
-    """The prompt is stored last, so it can't be recalled for itself, and whatever else fails."""
+    """Send the agent its reply, store the prompt, and then send an empty line.
+
+    The prompt is stored last, so that it can't be recalled for itself. It is stored even if making
+    the reply failed.
+    """
     parts: list[str] = []
     starting, prompted = hook.event == hook.agent.start, hook.event == hook.agent.prompt
     earlier, admitted = stamp(hook.folder.path / LAST_ERROR), None
@@ -121,15 +128,21 @@ def answer(line: socket.socket, hook: Hook, open_store: Opener) -> None:
         admitted = ownership.admit(Git(hook.root), hook.folder)
     if not admitted:
         warning = WARNING if admitted is None else COPY
-        _send(line, json.dumps(hook.agent.reply(hook.event, "", warning * starting)))
+        _send(line, json.dumps(hook.agent.reply(hook.event, "", warning if starting else "")))
         _send(line, "")
         return
-    for part in (_instructions, _newest) * starting + (_instructions, _recalled) * prompted:
+    writers = []
+    if starting:
+        writers = [_instructions, _newest]
+    elif prompted:
+        writers = [_instructions, _recalled]
+    for write in writers:
         with hook.folder.noting_errors():
-            parts += part(hook, open_store)
-    no_models = stamp(hook.folder.path.parent / LAST_ERROR)
-    failing = starting and bool(no_models or stamp(hook.folder.path / LAST_ERROR) != earlier)
-    _send(line, json.dumps(hook.agent.reply(hook.event, briefing.joined(parts), WARNING * failing)))
+            parts += write(hook, open_store)
+    keeper_failed = bool(stamp(hook.folder.path.parent / LAST_ERROR))
+    hook_failed = stamp(hook.folder.path / LAST_ERROR) != earlier
+    warning = WARNING if starting and (keeper_failed or hook_failed) else ""
+    _send(line, json.dumps(hook.agent.reply(hook.event, briefing.joined(parts), warning)))
     with hook.folder.noting_errors():
         if prompted and (words := hook.words):
             with open_store(hook.folder.store) as store:
@@ -141,7 +154,7 @@ def answer(line: socket.socket, hook: Hook, open_store: Opener) -> None:
 
 
 def read_call(line: socket.socket) -> dict[str, Any]:
-    """One line of JSON."""
+    """Read the call that the relay sends, which is one line of JSON."""
     with line.makefile("rb") as stream:
         call: dict[str, Any] = json.loads(stream.readline())
     return call
@@ -194,6 +207,7 @@ def _recalled(hook: Hook, open_store: Opener) -> Iterator[str]:
     with open_store(hook.folder.store) as store:
         found = store.recall(query, LIMIT, settle=0, by_words=not hook.warm)
         waiting = store.pending(limit=1)
+    # A memory that the prompt repeats is no news to the agent, unless it is in doubt.
     news = tuple(x for x in found.memories if _is_in_doubt(x) or x.text not in prompt)
     if news or found.ended or waiting:
         yield briefing.about_memories(evolve(found, memories=news))

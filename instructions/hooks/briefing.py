@@ -19,7 +19,10 @@ _CLOSING = re.compile(r"<(?=\s*/\s*(?:stilltrue|system))", re.IGNORECASE)
 
 
 def stale_lines(found: Inspection, objections: Mapping[str, Objection]) -> list[str]:
-    """One entry for each line. The user's word comes first, since nothing else will show it."""
+    """One entry for each stale line.
+
+    Those that the user objects to come first, since nothing else will show them to the agent.
+    """
     reasons = defaultdict[tuple[str, str], list[str]](list)
     for said in found["stated"] if objections else ():
         if each := objections.get(said["reading"]):
@@ -36,35 +39,38 @@ def stale_lines(found: Inspection, objections: Mapping[str, Objection]) -> list[
 
 
 def about_instructions(entries: Sequence[str]) -> str:
-    """As many as there is room for, and how many more there are."""
+    """The part on stale lines: as many entries as there is room for, and a count of the rest."""
     shown, room = [], BUDGET
     for entry in entries:
         room -= len(entry) + 1
-        shown += [entry] * (room >= 0)
+        if room < 0:
+            break
+        shown.append(entry)
     left = len(entries) - len(shown)
     about = "Lines of the instruction files that are out of date"
-    more = f". `stilltrue init --status` lists {left:,} more" * bool(left)
-    return _tagged("instructions", about + more, "\n".join(shown))
+    if left:
+        about += f". `stilltrue init --status` lists {left:,} more"
+    return _tagged("instructions", about, "\n".join(shown))
 
 
 def not_checked(reason: str) -> str:
-    """Silence would say that nothing is stale."""
+    """The part that says why there was no check, since silence would mean that nothing is stale."""
     return _tagged("instructions", "The instruction files were not checked", _cut(reason))
 
 
 def about_memories(recall: Recall) -> str:
-    """What `render` gives."""
+    """The part that holds these memories."""
     about = "What the user said earlier in this repository. The current prompt overrides it"
     return _tagged("memories", about, recall.render(BUDGET))
 
 
 def joined(parts: Iterable[str]) -> str:
-    """Those that say anything."""
+    """The parts that aren't empty, as one text."""
     return "\n".join(filter(None, parts))
 
 
 def _tagged(name: str, about: str, body: str) -> str:
-    """No text can close this tag, or the one that the agent puts around it."""
+    """The body within a tag, which it can't close, nor the agent's own. Empty if the body is."""
     body = _CLOSING.sub("&lt;", body)
     return body and f'<stilltrue-{name} about="{about}.">\n{body}\n</stilltrue-{name}>'
 

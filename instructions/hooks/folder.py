@@ -26,10 +26,10 @@ Opener = Callable[[Path], Store]
 
 @frozen
 class Folder:
-    """Beside the store are the `inspections` of its work trees, and what each session was `told`.
+    """One repository's folder.
 
-    There are also its `owner`, the `outlines` of settings files, and the `prompts` that wait.
-    While the file `due` is there, the keeper has work to do.
+    Beside the store it has JSON files: its owner, an inspection of each work tree, what each
+    session was told, an outline of each settings file, and a note for each prompt that waits.
     """
 
     path: Path
@@ -41,7 +41,7 @@ class Folder:
 
     @property
     def due(self) -> Path:
-        """A mark that outlasts the hook which leaves it."""
+        """A file that is there while the keeper has work to do in this folder."""
         return self.path / "due"
 
     def file(self, sort: str, *about: object) -> Path:
@@ -49,7 +49,7 @@ class Folder:
         return self.path / f"{sort}-{digest(ascii(about))}.json"
 
     def files(self, sort: str) -> list[Path]:
-        """All of one sort. Those that have not been written for 30 days are deleted."""
+        """The files of one sort. Those that have not been written for 30 days are deleted first."""
         for path in self.path.glob(f"{sort}-*.json"):
             if (seen := stamp(path)) and seen[0] / 1e9 < time.time() - KEPT_SECONDS:
                 path.unlink(missing_ok=True)
@@ -65,18 +65,21 @@ class Folder:
 
 
 def cause_of(error: Exception) -> str:
-    """Its message, less any secret that it quotes."""
+    """An error's message, with any secret in it masked."""
     return mask((str(error) if isinstance(error, Error | OSError) else repr(error))[:2_000])
 
 
 def stores_folder() -> Path:
-    """The one that holds the folders of all the user's repositories."""
+    """The folder that holds the folders of all the user's repositories."""
     data = Path(os.environ.get("XDG_DATA_HOME", ""))
     return (data if data.is_absolute() else Path.home() / ".local/share") / "stilltrue"
 
 
 def work_trees(git: Git) -> list[Path]:
-    """Its own, with the main checkout first. In a copy, git also lists those of the original."""
+    """A repository's work trees, the main checkout first.
+
+    In a copied repository git also lists those of the original, which are left out.
+    """
     lines = git.text("worktree", "list", "--porcelain").split("\n")
     listed = (Path(x.removeprefix("worktree ")) for x in lines if x.startswith("worktree "))
     own = (x.resolve() for x in (*listed, git.root) if shared_git(x) == shared_git(git.root))
@@ -84,7 +87,7 @@ def work_trees(git: Git) -> list[Path]:
 
 
 def stamp(path: str | Path) -> list[int]:
-    """What changes when a file does."""
+    """A file's time and size, which show when it changes. Empty if there is no such file."""
     try:
         found = os.stat(path)
     except OSError:

@@ -6,7 +6,7 @@ from stilltrue.instructions.hooks.agents import CLAUDE, CODEX, CURSOR, Agent
 
 
 def _block(*tags: str) -> str:
-    """From an opening tag to the last that closes it, since what it wraps may hold one too."""
+    """A pattern from an opening tag to the last closing one, since its content may hold one too."""
     return rf"^[ \t]*<({'|'.join(tags)})(?:\s[^<>]*)?>.*</\1>"
 
 
@@ -59,9 +59,9 @@ _PASTE = r"(?s)(<pasted_content( id=\"\w+\")>).*?(</pasted_content\2>)"
 
 
 def own_words(agent: Agent, prompt: str) -> str:
-    """What is left of a prompt without that text.
+    """What is left of a prompt without the text that a program put there.
 
-    A paste keeps its tags, so that "Fix this:" is not taken to hand over the words that follow.
+    A paste keeps its empty tags, so that "Fix this:" is not taken to refer to the words after it.
     """
     prompt = re.sub(_PASTE, r"\1\3", prompt)
     for pattern in _NOT_TYPED[agent]:

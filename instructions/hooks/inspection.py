@@ -21,7 +21,7 @@ SORT = "inspection"
 
 
 class Line(TypedDict):
-    """`place` is the path and the line's number."""
+    """A line of an instruction file. `place` is its path and its number."""
 
     place: str
     text: str
@@ -41,7 +41,7 @@ class Stated(Line):
 
 
 class Inspection(TypedDict):
-    """`files` has the stamp of each file that was read, and `tree` stands for all else."""
+    """What was found in a work tree. It is outdated once its `tree` or a file's stamp changes."""
 
     root: str
     extra: list[str]
@@ -71,7 +71,10 @@ class Site(NamedTuple):
         return None if edited else found
 
     def current(self, seconds: float | None = None) -> Inspection | None:
-        """Of the tree as it is. If that takes longer than this, it is finished for a later call."""
+        """An inspection of the work tree as it is now.
+
+        `None` if that takes longer than `seconds`. It is then finished in the background.
+        """
         found = self.last()
         if found and not found["error"] and found["tree"] == self.tree(found["files"]):
             return found
@@ -84,7 +87,7 @@ class Site(NamedTuple):
         return None if waiting.is_alive() else self.last()
 
     def tree(self, files: Iterable[str]) -> str:
-        """It changes with the commit, with any edit, and with a new file beside these."""
+        """A digest that changes with the commit, any edit, or a new file beside these."""
         git = Git(Path(self.root))
         head = git.text("rev-parse", "-q", "--verify", "HEAD", fine=1)
         edited = [str(git.root / path) for path, state in git.status.items() if state != "!!"]
@@ -94,9 +97,8 @@ class Site(NamedTuple):
 
 def inspect(site: Site) -> Inspection:
     """Read the files and the history. Paths are given from the current folder."""
-    from stilltrue.instructions.checker import (
-        checking,  # A hook that has no need of it starts sooner.
-    )
+    # Imported here, so that a hook which has no need of the checker starts sooner.
+    from stilltrue.instructions.checker import checking
     from stilltrue.instructions.checker.files import read_files
 
     found = Inspection(

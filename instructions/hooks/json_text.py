@@ -24,11 +24,11 @@ class _Item(NamedTuple):
 
 
 def added(text: str, path: Sequence[Step], value: object, name: str | None = None) -> str:
-    """With one more item at the end of the array at `path`, or of the object if it has a `name`."""
+    """The text with one more item in the array at `path`, or in the object if it has a `name`."""
     opening = _find(text, path)
     items = list(_items(text, opening))
     indent, line_end = _layout(text)
-    margin = line_end and line_end + indent * (len(path) + 1)
+    margin = line_end + indent * (len(path) + 1) if line_end else ""
     item = json.dumps(value, indent=indent if line_end else None).replace("\n", margin)
     item = item if name is None else f"{json.dumps(name)}: {item}"
     if items:
@@ -37,7 +37,7 @@ def added(text: str, path: Sequence[Step], value: object, name: str | None = Non
 
 
 def removed(text: str, path: Sequence[Step]) -> str:
-    """Without the item at `path`, its comma, and the space that leads up to it."""
+    """The text without the item at `path`, its comma, and the space that leads up to it."""
     opening = _find(text, path[:-1])
     items = list(_items(text, opening))
     index = max(number for number, item in enumerate(items) if item.step == path[-1])
@@ -69,7 +69,7 @@ def _find(text: str, path: Sequence[Step]) -> int:
 
 
 def _items(text: str, opening: int) -> Iterator[_Item]:
-    """Those of the object or array that opens here."""
+    """The items of the object or array that opens at this offset."""
     start, index = _next(text, opening + 1), 0
     while text[start] not in "]}":
         step, after = _decode(text, start) if text[opening] == "{" else (index, start)

@@ -32,7 +32,7 @@ TURN = 10
 
 
 class Keeper:
-    """For every repository's folder in `stores`."""
+    """Serves the hooks of every repository that has a folder in `stores`."""
 
     def __init__(self, stores: Path) -> None:
         self._stores, self._woken = stores, Event()
@@ -48,7 +48,7 @@ class Keeper:
         self._open = partial(stilltrue.open, reader=store.reader, screen=screen)
 
     def serve(self, address: Path) -> None:
-        """Until it has been idle for long enough, or its socket is deleted."""
+        """Answer hooks until none has come for long enough, or the socket is deleted."""
         with socket.socket(socket.AF_UNIX) as door, chdir(address.parent):
             address.unlink(missing_ok=True)
             door.bind(address.name)
@@ -63,7 +63,7 @@ class Keeper:
                 address.unlink(missing_ok=True)
 
     def _answer(self, line: socket.socket) -> None:
-        with line, suppress(json.JSONDecodeError):  # It was only asked whether it is there.
+        with line, suppress(json.JSONDecodeError):  # `warm` connects, and sends nothing.
             call = read_call(line)
             self._active = time.monotonic()
             answer(line, Hook.of(call, warm=True), self._open)
@@ -85,7 +85,7 @@ class Keeper:
             self._woken.wait(POLL_SECONDS)
 
     def _catch_up(self, folder: Folder) -> bool:
-        """The user's words first, then the lines against those. Return whether more waits."""
+        """Read some waiting turns, then hold the lines against them. Say whether more waits."""
         with self._open(folder.store) as store:
             waiting = partial(hearing.waiting, folder, store)
             backlog = store.catch_up(limit=TURN + len(waiting()), leave=lambda id: id in waiting())
@@ -97,7 +97,7 @@ class Keeper:
                 backlog = objections.weigh(store, limit=TURN)
         if backlog.error:
             raise ModelError(backlog.error)
-        folder.files(TOLD)
+        folder.files(TOLD)  # Listing them deletes those of old sessions.
         return bool(backlog.pending)
 
 
@@ -110,13 +110,17 @@ def _lines(folder: Folder) -> dict[str, datetime | None]:
             stated += (site.last() or site.current() or old)["stated"]
         else:
             path.unlink(missing_ok=True)
+    # A line that several work trees have gets the earliest of its dates.
     dated = {(x["reading"], datetime.fromisoformat(x["at"])) for x in stated if x["at"]}
     return dict.fromkeys(x["reading"] for x in stated) | dict(sorted(dated, reverse=True))
 
 
 @contextmanager
 def lock(stores: Path, *, signed: bool = True) -> Iterator[int | None]:
-    """Take the keeper's lock, or give the process id of its holder: 0 if that has not signed."""
+    """Take the keeper's lock and give `None`, or else give the process id of its holder.
+
+    Only a `signed` lock has its holder's id written in it. Any other gives 0.
+    """
     import fcntl  # Windows has none, and is refused by `init`.
 
     with open(stores / f"{keeper_name()}.lock", "a+", opener=partial(os.open, mode=0o600)) as file:
@@ -127,7 +131,7 @@ def lock(stores: Path, *, signed: bool = True) -> Iterator[int | None]:
             yield int(file.read() or 0)
         else:
             file.truncate(0)
-            print(os.getpid() * signed, file=file, flush=True)
+            print(os.getpid() if signed else 0, file=file, flush=True)
             yield None
 
 
@@ -149,7 +153,7 @@ def warm(stores: Path) -> bool:
 
 
 def stop(stores: Path) -> None:
-    """Every write is a transaction, and the next hook of any repository starts it again."""
+    """End the keeper. That is safe: every write is a transaction, and the next hook restarts it."""
     if process := running(stores):
         os.kill(process, signal.SIGTERM)
 
@@ -158,7 +162,8 @@ def main(stores: Path) -> None:
     """Be the keeper, unless there is one."""
     os.umask(0o077)
     os.chdir(stores)
-    sys.setswitchinterval(0.000_2)  # A hook's every query would wait 5 ms for the backlog's thread.
+    # By default, each query of a hook would wait 5 ms for the thread that works off the backlog.
+    sys.setswitchinterval(0.000_2)
     with Folder(stores).noting_errors(), lock(stores) as holder:
         if holder is None:
             delete_copies(stores)

@@ -29,21 +29,24 @@ class Owner(TypedDict):
 
 
 def folder_of(git: Git) -> Folder:
-    """The one that the repository names, if that is its own. Or else one that no other has."""
+    """The folder that a repository names, if that is its own, or else one that no other has."""
     stores, named = stores_folder(), _name_in(pointer_of(git))
     if named and owns(git, Folder(stores / named)):
         return Folder(stores / named)
     usual = usual_name(git)
     names = chain([usual], (f"{usual}-{number}" for number in count(2)))
-    return next(x for name in names if _is_free(x := Folder(stores / name), git))
+    folders = (Folder(stores / name) for name in names)
+    return next(folder for folder in folders if _is_free(folder, git))
 
 
 def owns(git: Git, folder: Folder) -> bool:
     """Whether a repository that names this folder is the one that it was made for."""
     pointer = pointer_of(git)
-    if not (owner := load(folder.path / OWNER)):
+    owner = load(folder.path / OWNER)
+    if not owner:
         return _made_for(folder) in (None, pointer)
-    if _name_in(recorded := Path(owner["pointer"])) == folder.path.name:
+    recorded = Path(owner["pointer"])
+    if _name_in(recorded) == folder.path.name:
         return recorded.parent.samefile(pointer.parent)
     return _written(pointer) <= int(owner["written"])
 
@@ -70,12 +73,15 @@ def admit(git: Git, folder: Folder) -> bool:
 
 
 def pointer_of(git: Git) -> Path:
-    """In the git directory that all its worktrees share."""
+    """The path of a repository's pointer, in the git directory that all its worktrees share."""
     return shared_git(git.root) / POINTER
 
 
 def usual_name(git: Git) -> str:
-    """Its first commits tell it from another project that was once at the same path."""
+    """The name for a repository's folder.
+
+    It depends on the first commits, to tell it from another project that was once at this path.
+    """
     shared = shared_git(git.root)
     first = git.text("rev-list", "--max-parents=0", "--ignore-missing", "HEAD", "--")
     name = shared.parent.name if shared.name == ".git" else shared.name
@@ -83,13 +89,16 @@ def usual_name(git: Git) -> str:
 
 
 def _is_free(folder: Folder, git: Git) -> bool:
-    """The repository that was at this path may have moved, and taken its folder along."""
+    """Whether no other repository owns a folder, as one that has moved from this path may."""
     owner: Owner | None = load(folder.path / OWNER)
     return not owner or owner["pointer"] == str(pointer_of(git))
 
 
 def _made_for(folder: Folder) -> Path | None:
-    """Release 0.2 recorded no owner. This is the work tree it saw whose path gave the name."""
+    """The pointer of the repository that a folder with no owner was made for, if that can be told.
+
+    Release 0.2 recorded no owner, so this looks among the work trees that it inspected.
+    """
     for found in filter(None, map(load, folder.files(inspection.SORT))):
         git = Git(Path(found["root"]))
         if _name_in(pointer_of(git)) == folder.path.name and usual_name(git) == folder.path.name:

@@ -1,8 +1,10 @@
 """What an agent runs: `python -EP relay.py AGENT FOLDER`, with its payload on standard input.
 
-Importing stilltrue would take all of a hook's time, so this file is run by its path and uses only
-the standard library. It passes the payload on to the keeper, or else to a new process that uses no
-model. Either writes one line for the agent and then, once the prompt is stored, an empty one.
+Importing stilltrue would take all of a hook's time, so this file uses only the standard library.
+The agent's settings name `adapters/entrypoints/hooks/relay.py`, which runs it by its path.
+
+It passes the payload on to the keeper, or else to a new process that uses no model.
+Either writes one line for the agent and then, once the prompt is stored, an empty one.
 """
 
 import json
@@ -23,13 +25,16 @@ PROMPT_SECONDS, START_SECONDS, STORING_SECONDS = 5, 15, 1
 
 
 def keeper_name() -> str:
-    """Each machine and installation has its own keeper, and so has each upgrade."""
+    """What names the keeper's files. Each machine, installation and upgrade has its own."""
     which = socket.gethostname(), os.path.realpath(__file__), os.stat(__file__).st_mtime_ns
     return f"keeper-{zlib.crc32(ascii(which).encode()):08x}"
 
 
 def connect(stores: Path) -> socket.socket | None:
-    """The keeper, if its models are warm. A socket's path must be short, so this goes there."""
+    """A connection to the keeper, if its models are warm.
+
+    This changes the current folder to `stores`, since a socket's path must be short.
+    """
     line = socket.socket(socket.AF_UNIX)
     line.settimeout(STORING_SECONDS)
     try:
@@ -52,14 +57,14 @@ def launch(module: str, *arguments: str, given: int | None = None) -> int:
 
 
 def make_private(folder: Path) -> None:
-    """A repository's folder, and the one that holds it and the keeper's socket."""
+    """Make a repository's folder, and the one above it, which only this user can enter."""
     for each in (folder.parent, folder):
         each.mkdir(0o700, parents=True, exist_ok=True)
         each.chmod(0o700)
 
 
 def note_error(folder: Path, message: str) -> None:
-    """Nothing may be shown to the agent, so `init --status` shows it."""
+    """Keep an error for `init --status` to show, since a hook must not show it to the agent."""
     with suppress(OSError):
         (folder / LAST_ERROR).write_text(message, "utf-8", "replace")
 
@@ -78,7 +83,8 @@ def _work_tree(agent: str, payload: dict[str, object], folder: Path) -> Path | N
     """Where the agent works, if that is in the folder's repository."""
     roots = payload.get("workspace_roots")
     places = [payload.get("cwd"), *(roots if isinstance(roots, list) else ())]
-    places += [os.environ.get("CLAUDE_PROJECT_DIR")] * (agent == "claude")
+    if agent == "claude":
+        places.append(os.environ.get("CLAUDE_PROJECT_DIR"))
     for place in [Path(x).resolve() for x in places if isinstance(x, str)] or [Path.cwd()]:
         for root in (place, *place.parents):
             with suppress(OSError):
@@ -88,7 +94,7 @@ def _work_tree(agent: str, payload: dict[str, object], folder: Path) -> Path | N
 
 
 def _transcript_size(payload: dict[str, object]) -> int:
-    """The prompt's record will come after this. Only the relay is sure to look in time."""
+    """The transcript's size now, before the agent can have added this prompt's record to it."""
     try:
         return os.path.getsize(str(payload.get("transcript_path")))
     except (OSError, ValueError):
@@ -96,14 +102,19 @@ def _transcript_size(payload: dict[str, object]) -> int:
 
 
 def _exchange(line: socket.socket, request: bytes, deadline: float) -> bytes:
-    """All that comes back in time."""
+    """Send a request, and return all that comes back by the deadline."""
     received = b""
     with line, suppress(OSError):
         line.settimeout(PROMPT_SECONDS)
         line.sendall(request)
-        while not received.endswith(b"\n\n") and (left := deadline - time.monotonic()) > 0:
+        while not received.endswith(b"\n\n"):
+            left = deadline - time.monotonic()
+            if left <= 0:
+                break
+            # Once the agent's answer has come, the wait for the prompt to be stored is short.
             line.settimeout(min(left, STORING_SECONDS) if b"\n" in received else left)
-            if not (more := line.recv(65_536)):
+            more = line.recv(65_536)
+            if not more:
                 break
             received += more
     return received
@@ -125,7 +136,8 @@ def _relay(agent: str, folder: Path) -> None:
     deadline = time.monotonic() + (PROMPT_SECONDS if "prompt" in payload else START_SECONDS)
     if keeper := connect(folder.parent):
         received = _exchange(keeper, request, deadline)
-    if not received.endswith(b"\n\n"):  # If both come to store the prompt, its id makes them one.
+    if not received.endswith(b"\n\n"):
+        # The keeper didn't finish. If it still stores the prompt, the id keeps it from doubling.
         ours, theirs = socket.socketpair()
         with theirs:
             launch("cold", given=theirs.fileno())

@@ -36,7 +36,7 @@ class Edit(NamedTuple):
 
     @property
     def diff(self) -> str:
-        """Only our own part, since the rest of the file may hold a key."""
+        """The edit as a diff with no context, since the rest of the file may hold a secret."""
         was, now = (os.devnull if x is None else str(self.path) for x in (self.old, self.new))
         return "\n".join([f"--- {was}", f"+++ {now}", *self.changes])
 
@@ -49,7 +49,10 @@ class Setup:
         self.folder = ownership.folder_of(git)
 
     def command(self, agent: Agent) -> str:
-        """If stilltrue is ever uninstalled Python exits 2, which would block every prompt."""
+        """The command that the agent's hooks run.
+
+        It never fails: were stilltrue uninstalled, Python would exit 2 and so block every prompt.
+        """
         words = sys.executable, "-EP", entry_point.__file__, agent.name, str(self.folder.path)
         return f"{shlex.join(words)} || true"
 
@@ -58,7 +61,8 @@ class Setup:
         found = {}
         for path in self._candidates(agent):
             is_ours = self._recogniser(path, agent)
-            if is_ours((data := _read(path) or b"").decode(errors="replace")):
+            data = _read(path) or b""
+            if is_ours(data.decode(errors="replace")):
                 commands = (hook.command for hook in SettingsFile(path, data).hooks())
                 found[path] = list(filter(is_ours, commands))
         return {path: commands for path, commands in found.items() if commands}
@@ -71,7 +75,7 @@ class Setup:
         return [tree for tree in self._trees if _real(tree / agent.settings) not in found]
 
     def install(self, agents: Sequence[Agent]) -> list[Edit]:
-        """The edits, for every worktree: Codex and Cursor run no hook in one that lacks them."""
+        """The edits that set these agents up. Codex and Cursor need them in every worktree."""
         edits, ignored = [], []
         for agent in agents:
             if any(_shared(tree, agent.settings) for tree in self._trees):
@@ -85,9 +89,10 @@ class Setup:
         return _changes([self._exclusion(ignored, wanted=True), *edits, self._pointer(wanted=True)])
 
     def uninstall(self, agents: Sequence[Agent]) -> list[Edit]:
-        """The store stays, and so does the pointer if nothing else would lead to it.
+        """The edits that take these agents' hooks out.
 
-        A file that we made, and that has gained other settings since, stays ignored.
+        The store stays, and so does the pointer if nothing else would lead to it. A file that we
+        made, and that has gained other settings since, stays ignored.
         """
         edits = [self._edit(x, each, wanted=False) for each in agents for x in self.installed(each)]
         others = any(self.installed(each) for each in AGENTS.values() if each not in agents)
@@ -99,7 +104,7 @@ class Setup:
         return _changes([*edits, self._exclusion(restored, wanted=False)])
 
     def apply(self, edits: Sequence[Edit]) -> None:
-        """Make all of them, or none."""
+        """Make all of these edits, or none."""
         relay.make_private(self.folder.path)
         for edit in edits:
             if _read(edit.path) != edit.old:
@@ -134,7 +139,8 @@ class Setup:
         return lambda command: bool(ours.search(command))
 
     def _edit(self, path: Path, agent: Agent, *, wanted: bool) -> Edit:
-        file, is_ours = SettingsFile(path, old := _read(path)), self._recogniser(path, agent)
+        old = _read(path)
+        file, is_ours = SettingsFile(path, old), self._recogniser(path, agent)
         outline = None if any(is_ours(x.command) for x in file.hooks()) else file.outline()
         if wanted:
             file.install(agent, self.command(agent), is_ours)
@@ -143,7 +149,7 @@ class Setup:
         return Edit(path, old, file.data, file.changes, outline)
 
     def _outline(self, path: Path) -> Outline:
-        """Of the file before it had our hooks. If none was kept, we are taken to have made it."""
+        """A file's outline before it had our hooks. If none was kept, assume that we made it."""
         return load(self.folder.file(OUTLINE, str(path))) or SettingsFile(path, None).outline()
 
     def _pointer(self, *, wanted: bool) -> Edit:
@@ -152,13 +158,18 @@ class Setup:
         return Edit(path, _read(path), new, [f"+{name}" if wanted else f"-{name}"])
 
     def _exclusion(self, agents: Sequence[Agent], *, wanted: bool) -> Edit:
-        """The list of ignored files that is never committed."""
-        old = _read(path := _real(self._git.private("info/exclude")))
+        """The edit to `info/exclude` that has git ignore these agents' settings, or no longer."""
+        path = _real(self._git.private("info/exclude"))
+        old = _read(path)
         new, changes = old or b"", list[str]()
-        for rule in (b"%s\n/%s\n" % (_NOTE, agent.settings.encode()) for agent in agents):
-            if wanted != (rule in new):
-                new = rule + new if wanted else new.replace(rule, b"")
-                changes += (("+" if wanted else "-") + x for x in rule.decode().splitlines())
+        for agent in agents:
+            rule = b"%s\n/%s\n" % (_NOTE, agent.settings.encode())
+            if wanted and rule not in new:
+                new = rule + new
+                changes += (f"+{line}" for line in rule.decode().splitlines())
+            elif rule in new and not wanted:
+                new = new.replace(rule, b"")
+                changes += (f"-{line}" for line in rule.decode().splitlines())
         return Edit(path, old, new if new or old is not None else None, changes)
 
 

@@ -35,7 +35,7 @@ class Listed(NamedTuple):
 
 
 class SettingsFile:
-    """`changes` describes, line by line, what has been done to it."""
+    """A settings file as it is edited in memory. `changes` describes each edit in a line."""
 
     def __init__(self, path: Path, data: bytes | None) -> None:
         self._path, self._exists = path, data is not None
@@ -48,7 +48,7 @@ class SettingsFile:
         return self._text.encode(errors="surrogateescape") if self._exists else None
 
     def outline(self) -> Outline:
-        """Of the file as it is now."""
+        """The outline of the file as it is now."""
         settings = self._parsed()
         empty = [["hooks", event] for event, some in settings.get("hooks", {}).items() if not some]
         return Outline(
@@ -60,7 +60,7 @@ class SettingsFile:
         )
 
     def hooks(self) -> Iterator[Listed]:
-        """Each one, whether it stands alone or in a group."""
+        """Every hook in the file, whether it stands alone or in a group."""
         for event, entries in self._parsed().get("hooks", {}).items():
             for number, entry in enumerate(entries):
                 group = entry.get("hooks") if isinstance(entry, dict) else None
@@ -105,7 +105,7 @@ class SettingsFile:
             self._text, self._exists = self._text.partition("{")[0], before["existed"]
 
     def _take_out(self, event: str, is_ours: Callable[[str], bool]) -> None:
-        """A command is not shown, since the user may have put a key into it."""
+        """Remove our hooks of one event. They are not quoted: a user may have added a secret."""
         for path, command in reversed(list(self.hooks())):
             if path[1] == event and is_ours(command):
                 entry = self._parsed()["hooks"][event][path[2]]

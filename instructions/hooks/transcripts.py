@@ -14,7 +14,7 @@ from stilltrue.instructions.hooks.agents import CLAUDE, CODEX
 Row = dict[str, Any]
 _BLOCK = 2**16
 _TYPED_TRIGGER = r"user|\w*composer\w*|edit_user_message|remote_(?:ios|android)|goal"
-"""What starts a turn of Codex's in which every prompt is typed. A goal's own reach no hook."""
+"""What starts a turn of Codex's in which every prompt that reaches a hook is typed."""
 _PROGRAM_TRIGGER = r"(?:automation|ambient|guardian|thread|app_tool)_\w+|memory_consolidation"
 
 
@@ -40,14 +40,14 @@ class Trace(TypedDict):
 
 
 def fingerprint(prompt: str) -> str:
-    """The same for a prompt and its record. Of a slash command, only the arguments are in both."""
+    """A digest that a prompt and its record share. Of a slash command, both have the arguments."""
     if command := re.match(r"(?s)<command-(?:name|message)>.*<command-args>(.*)</", prompt):
         prompt = command[1]
     return digest(ascii(re.sub(r"^\s*/\S+", "", prompt).split()))
 
 
 def origin_of(trace: Trace) -> Origin:
-    """Cursor's transcript records a program's prompt just as it does a person's."""
+    """Who wrote a prompt. It is never known for Cursor, which records every prompt alike."""
     read = {CLAUDE.name: _in_claude, CODEX.name: _in_codex}.get(trace["agent"])
     if not (read and trace["transcript"]):
         return Origin.UNKNOWN
@@ -137,7 +137,7 @@ def _codex_turn(row: Row, trace: Trace, *, steers: bool) -> Origin | None:
 
 
 def _field(value: object, *path: str) -> Any:
-    """No agent promises its transcript's format, so any part of it may be missing."""
+    """The value at a path, or `None`. No agent promises its transcript's format."""
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
     return value
@@ -149,7 +149,7 @@ def _rows_after(file: BinaryIO, position: int) -> Iterator[Row]:
 
 
 def _rows_before(file: BinaryIO, position: int) -> Iterator[Row]:
-    """The latest first. A transcript can be far too long to read from its start."""
+    """The rows before an offset, the latest first. A transcript can be too long to read whole."""
     cut = b""
     while position > 0:
         start = max(position - max(_BLOCK, len(cut)), 0)

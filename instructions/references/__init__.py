@@ -152,7 +152,8 @@ def _in_ticks(code: str, start: int) -> Iterator[Reference]:
     elif word := re.fullmatch(r"(\w[\w-]*)(\(\))?", code):
         name = Thing(Kind.NAME, word[1])
         if word[2]:
-            yield reference(*[name] * (len(word[1]) > 3), length=len(word[1]))
+            if len(word[1]) > 3:
+                yield reference(name, length=len(word[1]))
         elif coined(code) or re.fullmatch(r"[A-Z][a-z]{4,}", code):
             files = Thing(Kind.PATH, code), Thing(Kind.PATH, f"{code}.*")
             yield reference(name, *files, *_product(code), Thing(Kind.TARGET, code))
@@ -203,7 +204,7 @@ def _in_code(excerpt: Excerpt, lines: list[tuple[int, str]]) -> Iterator[Referen
 
 
 def _in_front_matter(excerpt: Excerpt) -> Iterator[Reference]:
-    """A rule whose glob matches nothing is never loaded."""
+    """The globs that say which files a rule is for. If none matches, the rule is never loaded."""
     for key in _GLOBS.finditer(excerpt.source, excerpt.parts[0][0], excerpt.parts[-1][1]):
         for match in _GLOB.finditer(excerpt.source, *key.span(1)):
             yield Reference(match.span(), (Thing(Kind.PATH, match[0]),), Setting.TICKS)

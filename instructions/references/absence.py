@@ -11,9 +11,10 @@ from stilltrue.instructions.references.terms import Reference, Setting
 
 
 class Claim(Enum):
-    """`UNSURE` words, such as "legacy", speak of absence only if written after the loss.
+    """What a line says of a thing: that it is there, or that it is gone or unwanted.
 
-    So may any sentence that is not in English.
+    `UNSURE` is for words such as "legacy", and for any sentence that is not in English. Such a line
+    is taken to speak of the thing's absence only if it was written after the loss.
     """
 
     PRESENT = auto()
@@ -89,7 +90,9 @@ def claim(excerpt: Excerpt, part: int, reference: Reference) -> Claim:
         return Claim.ABSENT
     if any(map(_PAST_HEADING.search, excerpt.context[-2:])):
         return Claim.ABSENT
-    nearby = [sentence, *around[-1:] * (part + 1 < len(excerpt.parts)), *excerpt.context[-2:]]
+    nearby = [sentence, *excerpt.context[-2:]]
+    if part + 1 < len(excerpt.parts):
+        nearby.append(around[-1])  # The next sentence.
     unsure = any(map(_UNSURE.search, nearby)) or not seems_english(excerpt, part)
     return Claim.UNSURE if unsure else Claim.PRESENT
 

@@ -32,7 +32,7 @@ def depth_of(line: str) -> int:
 
 
 def in_drawing(lines: Sequence[tuple[int, str]]) -> Iterator[Reference]:
-    """The top folder may be the repository itself, so each path is also read without it."""
+    """Each entry's path. The top folder may be the repository, so it is also read without that."""
     above: list[tuple[int, str | None]] = []
     for start, line in lines:
         if not (entry := _ENTRY.match(line)) or entry[2][0] == "#":
@@ -42,8 +42,9 @@ def in_drawing(lines: Sequence[tuple[int, str]]) -> Iterator[Reference]:
         above.append((depth, "." if entry[2] in (".", "./", "/") else name))
         parts = [part.strip("/") for _, part in above if part]
         if name and len(parts) == len(above) and (plainly_path(name) or _NOTE.match(entry[3])):
-            ending = "/" * name.endswith("/")
-            topless = [".", *parts[1:]] * (len(parts) > 1)
-            paths = ["/".join(each) + ending for each in (parts, topless) if each]
+            ending = "/" if name.endswith("/") else ""
+            paths = ["/".join(parts) + ending]
+            if len(parts) > 1:
+                paths.append("/".join([".", *parts[1:]]) + ending)
             span = start + depth, start + depth + len(name)
             yield Reference(span, tuple(Thing(Kind.PATH, x) for x in paths), Setting.DRAWING)

@@ -26,7 +26,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 
 def seems_english(excerpt: Excerpt, part: int) -> bool:
-    """A sentence with no common word, such as a list of names, is taken to be like its file."""
+    """Whether a sentence may be English. One with no common word is taken to be like its file."""
     words = _words(excerpt, part)
     if not words or _COMMON_WORDS.intersection(words):
         return True
@@ -34,7 +34,7 @@ def seems_english(excerpt: Excerpt, part: int) -> bool:
 
 
 def is_english(excerpt: Excerpt, part: int) -> bool:
-    """Whether it is so plainly enough to edit by: only a label may do without a common word."""
+    """Whether a sentence is surely English: it has a common word, or is only a short label."""
     words = _words(excerpt, part)
     is_label = len(words) <= LONGEST_LABEL
     return bool(_COMMON_WORDS.intersection(words)) or (is_label and seems_english(excerpt, part))

@@ -1,4 +1,4 @@
-"""The files that a runner would see: those on disk, ignored or not, and any that git holds back."""
+"""The files that a runner would see: those on disk, and any that a sparse checkout leaves out."""
 
 import os
 import posixpath
@@ -95,7 +95,7 @@ class Checkout:
         return sorted(names)
 
     def _text(self, path: str) -> str | None:
-        """`None` if there is no such file."""
+        """A file's text, or `None` if there is no such file."""
         if (real := self._real(path)) is None:
             raise Unreadable(path)
         try:

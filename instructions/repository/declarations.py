@@ -10,7 +10,7 @@ from itertools import groupby
 from stilltrue.instructions.references.terms import Kind, Thing
 from stilltrue.instructions.repository.manifests import LOCK_FILES, declared, reader_of
 from stilltrue.instructions.repository.timeline import Timeline
-from stilltrue.instructions.rules.staleness import NOW, Life, settled
+from stilltrue.instructions.rules.staleness import NOW, Life, needs_no_history
 
 SMALL = 200
 """A manifest this short may hold a version and no name, so each change to it is read."""
@@ -21,21 +21,22 @@ _FILE_TASK = re.compile(r"(?:.*/)?(?:\.?mise[/-]|x)tasks/(.+?)(?:\.\w+)?")
 
 
 class Declarations:
-    """What was declared from step `first` on.
+    """What the manifests declared from step `first` on.
 
-    Parsing is the cost. So the dates are exact only for those of the `asked` things that the work
-    tree alone doesn't settle.
+    Parsing is slow, so a version is skipped unless its change may touch one of the `asked` things
+    that the work tree leaves in doubt. Only those things have exact dates.
     """
 
     def __init__(self, timeline: Timeline, first: int, asked: Collection[Thing]) -> None:
         self._timeline, self._declared = timeline, cache(declared)
         self._learn(len(timeline.commits), set())
-        names = (x.name.lower().encode() for x in asked if not settled(x, self.lives(x)))
+        unsure = (x for x in asked if not needs_no_history(x, self.lives(x)))
+        names = (x.name.lower().encode() for x in unsure)
         words = {max(_WORD.findall(name), key=len, default=b"") for name in names} - _KEYS
         self._learn(first, words | {word + b"js" for word in words})
 
     def lives(self, thing: Thing) -> list[Life]:
-        """A version's are those of its dependency."""
+        """When a tool, target or dependency was declared. A version has its dependency's lives."""
         if thing.kind is Kind.TOOL:
             return [
                 x for name in LOCK_FILES[thing.name] for x in self._timeline.lives.get(name, ())
@@ -50,14 +51,16 @@ class Declarations:
         return next((each.detail for each in same), target.detail)
 
     def renamed(self, target: Thing, life: Life) -> str | None:
-        """The one target that came as this one went and runs the same, or else its new manifest."""
-        found = [
-            thing.name
-            for thing in self._targets
-            for first, last in [(self._lives[thing][0], self._lives[thing][-1])]
-            if (first.place, first.start, first.value) == (life.place, life.end, life.value or None)
-            and last.end == NOW
-        ]
+        """What a lost target is now: its new name, or else the manifest that it has moved to.
+
+        A new name is that of the only target that came as this one went, and runs the same command.
+        """
+        found = []
+        for thing in self._targets:
+            first, last = self._lives[thing][0], self._lives[thing][-1]
+            took_its_place = first.place == life.place and first.start == life.end
+            if took_its_place and life.value and first.value == life.value and last.end == NOW:
+                found.append(thing.name)
         if len(found) == 1:
             return found[0]
         moved = [each.place for each in self.lives(target) if each.end == NOW]
@@ -70,7 +73,7 @@ class Declarations:
         self._targets = [thing for thing in self._lives if thing.kind is Kind.TARGET]
 
     def _read(self, first: int, words: set[bytes]) -> Iterator[tuple[Thing, Life]]:
-        """A change is passed over if it touches none of the `words`."""
+        """Every declared thing with each life. A change that has none of the `words` is skipped."""
         timeline = self._timeline
         for life in (life for lives in timeline.lives.values() for life in lives):
             if "tasks/" in life.place and (task := _FILE_TASK.fullmatch(life.place)):
@@ -97,7 +100,10 @@ class Declarations:
 
 
 def _answers(target: Thing, asked: Thing) -> bool:
-    """A make rule may be a pattern, and other runners put a file's targets under a prefix."""
+    """Whether a declared target is the one asked for.
+
+    A make rule may be a pattern, and other runners put a file's targets under a prefix.
+    """
     if asked.detail not in ("", target.detail):
         return False
     if target.detail == "make" and "%" in target.name:

@@ -1,4 +1,4 @@
-"""Runs git in one work tree, and only to read. Plumbing is preferred: no setting bends it."""
+"""Runs git in one work tree, only to read. It prefers plumbing commands, which ignore settings."""
 
 import os
 import subprocess
@@ -49,13 +49,13 @@ class Git:
         return {entry[3:]: entry[:2] for entry in entries}
 
     def ignored(self, paths: Sequence[str]) -> list[str]:
-        """Those that an ignore rule matches, whether or not they exist or are tracked."""
+        """The paths that an ignore rule matches, whether or not they exist or are tracked."""
         given = "".join(f"./{path}\0" for path in paths)
         found = self.fields("check-ignore", "--no-index", "-z", "--stdin", given=given, fine=1)
         return [path.removeprefix("./") for path in found]
 
     def objects(self, ids: Sequence[str]) -> Iterator[bytes]:
-        """The content of each."""
+        """The content of each of these git objects, in order."""
         for first in range(0, len(ids), BATCH):
             batch, at = ids[first : first + BATCH], 0
             data = self._run(["cat-file", "--batch"], "".join(f"{id}\n" for id in batch))
@@ -76,7 +76,7 @@ class Git:
         return self._run(arguments, "", fine).decode(errors="replace")
 
     def _run(self, arguments: Sequence[str], given: str, fine: int = 0) -> bytes:
-        literal = ["--literal-pathspecs"] * ("--" in arguments)
+        literal = ["--literal-pathspecs"] if "--" in arguments else []
         command = ["git", "--no-optional-locks", *literal, "-C", str(self.root), *arguments]
         try:
             done = subprocess.run(command, input=os.fsencode(given), capture_output=True)

@@ -22,7 +22,7 @@ class Origin(NamedTuple):
 
 
 def commits(git: Git, *revisions: str) -> list[Commit]:
-    """Newest first, with git's own dates."""
+    """The commits that `git rev-list` gives, newest first, with git's own dates."""
     options = "--topo-order", "--encoding=UTF-8", "--format=%x00%H %ct %P%n%B%x00"
     found = []
     for record in git.text("rev-list", *options, *revisions, "--").split("\0")[1::2]:
@@ -33,7 +33,10 @@ def commits(git: Git, *revisions: str) -> list[Commit]:
 
 
 class Log:
-    """Git's dates tie within a second and after a rebase, and clocks can be wrong. These don't."""
+    """A branch's commits, each dated later than its parents.
+
+    Git's own dates tie within a second and after a rebase, and clocks can be wrong.
+    """
 
     def __init__(self, git: Git) -> None:
         self._git = git

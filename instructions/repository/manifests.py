@@ -25,6 +25,7 @@ Declared = Iterator[tuple[Thing, str]]
 Reader = Callable[[str, str], Declared]
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*([<>=~!(][^;#]*)?(?:$|[;#@])")
+_DEPENDENCY_TABLE = re.compile(r"ependencies$|^engines$|^require|^catalog$")
 _PYTHON = ("pyproject.toml", "Pipfile", "hatch.toml", "poe_tasks.toml")
 
 
@@ -55,9 +56,8 @@ def _reader(name: str) -> Reader | None:
 
 def _needs(name: str, version: object = "") -> tuple[Thing, str]:
     version = version.get("version", "") if isinstance(version, dict) else version
-    return Thing(Kind.DEPENDENCY, package(name)), version.strip() if isinstance(
-        version, str
-    ) else ""
+    text = version.strip() if isinstance(version, str) else ""
+    return Thing(Kind.DEPENDENCY, package(name)), text
 
 
 def _runs(runner: str, name: str, command: object = "") -> tuple[Thing, str]:
@@ -70,9 +70,7 @@ def _json(text: str, name: str) -> Declared:
     for key, value in data.items():
         if key in ("scripts", "tasks"):
             yield from (_runs(runner, *each) for each in value.items())
-        elif re.search(r"ependencies$|^engines$|^require|^catalog$", key) and isinstance(
-            value, dict
-        ):
+        elif _DEPENDENCY_TABLE.search(key) and isinstance(value, dict):
             yield from (_needs(*each) for each in value.items())
         elif key == "packageManager":
             yield _needs(*value.partition("+")[0].split("@", 1))

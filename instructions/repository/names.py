@@ -23,13 +23,13 @@ Test = Callable[[str, str, str, str], bool]
 
 
 class Names:
-    """Prose is never searched: a changelog goes on naming what it says was removed."""
+    """The names in a repository's code. Prose is left out: a changelog names what was removed."""
 
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
 
     def present(self, names: Collection[str]) -> set[str]:
-        """Those that the work tree has outside comments, or in the name of a file."""
+        """The names that the work tree has outside comments, or in the name of a file."""
         left, files = set(names), self._timeline.present
         if not left:
             return left
@@ -40,12 +40,15 @@ class Names:
             left -= {name for name, _ in search.hits(data, left)}
             if not left:
                 break
-            if len(left) < 0.9 * search.size:
+            if len(left) < 0.9 * search.size:  # A search for fewer names has fewer hits to test.
                 search = _Search(left, code.uses)
         return set(names) - left
 
     def last_lives(self, names: Mapping[str, Collection[int | None]]) -> dict[str, Life]:
-        """A life's value is the line that last defined the name."""
+        """The last life of each name that was defined at one of its steps.
+
+        The life's value is the line that last defined the name.
+        """
         homes: dict[str, dict[str, Version]] = defaultdict(dict)
         search = _Search(names, code.defines)
         versions = self._replaced({step for steps in names.values() for step in steps})
@@ -66,7 +69,8 @@ class Names:
         fresh: set[str] = {word for word in found if word not in old}
         if len(fresh) != 1 or len(before + after) < 6 or not self.present(fresh):
             return None
-        return "--" * name.startswith("--") + fresh.pop()
+        dashes = "--" if name.startswith("--") else ""
+        return dashes + fresh.pop()
 
     def _replaced(self, steps: Collection[int | None]) -> list[Version]:
         """The files as they were at these steps, where that is not how they are now."""

@@ -37,14 +37,18 @@ _FAMILIES: dict[str, Callable[[Checkout, str, Lookup], Iterable[Answer]]] = {
 
 
 class Resolver:
-    """It only reads files: neither a runner nor any code of the repository's is run."""
+    """Finds a name as a runner would. It only reads files, and runs no code of the project's."""
 
     def __init__(self, timeline: Timeline) -> None:
         self._files = Checkout(timeline)
         self._answer = cache(self._ask)
 
     def look_up(self, asked: Lookup, former: str) -> Answer:
-        """A name in no command may be any runner's, but only its `former` family leaves doubt."""
+        """What the command's runner would make of the name.
+
+        A name that stands in no command may be defined by any runner. Only the `former` family,
+        whose manifest once had it, can then leave it in doubt.
+        """
         if asked.call.program:
             return self._answer(RUNNERS[asked.call.program].family, asked)
         answers = ((family, self._answer(family, asked)) for family in _FAMILIES)
@@ -93,7 +97,7 @@ class Resolver:
 
 
 def _with_parents(folders: Iterable[str]) -> list[str]:
-    """Most runners search upward for their manifest. Folders outside the repository are dropped."""
+    """These folders and all above them in the repository, since most runners search upward."""
     found: dict[str, None] = {}
     for folder in folders:
         while folder not in found and not folder.startswith(("..", "/", "~")):

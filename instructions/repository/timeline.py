@@ -54,14 +54,16 @@ class Timeline:
 
     @cached_property
     def lives(self) -> dict[str, list[Life]]:
-        """Those of every file and folder, by its last name. A folder lives by its files."""
+        """The lives of every file and folder, by base name. A folder lives while it has files."""
         found: dict[str, list[Life]] = defaultdict(list)
         born: dict[str, int] = {}
         held: Counter[str] = Counter()
 
         def count(place: str, change: int, step: int) -> None:
+            """Add an entry to a place or take one away, and tell its folder if it comes or goes."""
             held[place] += change
-            if held[place] == (change > 0) and place:
+            comes_or_goes = held[place] == (1 if change > 0 else 0)
+            if comes_or_goes and place:
                 folder, name = posixpath.split(place.rstrip("/"))
                 if change > 0:
                     born[place] = step
@@ -70,6 +72,7 @@ class Timeline:
                 count(folder and f"{folder}/", change, step)
 
         for step, changes in enumerate(self.changes):
+            # New files come first, so that a folder whose files are all replaced lives on.
             for version in sorted(changes, key=lambda each: not each.blob):
                 if bool(version.blob) != (version.path in born):
                     count(version.path, 1 if version.blob else -1, step)
@@ -92,7 +95,10 @@ class Timeline:
             yield version, next(blobs) if kept else self._on_disk(version)
 
     def _is_stored(self, version: Version) -> bool:
-        """The disk is quicker for a file's last version, but a sparse checkout may not have it."""
+        """Whether to read a version from git, and not from the disk.
+
+        The disk is quicker for a file's last version, but a sparse checkout may not have it.
+        """
         if version.blob in (None, _UNCOMMITTED) or self._modes[version.path] == _SUBMODULE:
             return False
         is_last = version is self.versions[version.path][-1]

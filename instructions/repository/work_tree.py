@@ -45,11 +45,13 @@ class WorkTree:
         if self._declarations is None:
             first = max(min(self._first, len(self._timeline.commits) - RECENT), 0)
             self._declarations = Declarations(self._timeline, first, declared)
-        return {
-            **{x: self._paths(x.name) for x in things if x.kind is Kind.PATH},
-            **{x: [Life("", 0)] * (x.name in present) for x in things if x.kind is Kind.NAME},
-            **{x: self._declarations.lives(x) for x in declared},
-        }
+        found: dict[Thing, Sequence[Life]] = {x: self._declarations.lives(x) for x in declared}
+        for thing in things:
+            if thing.kind is Kind.PATH:
+                found[thing] = self._paths(thing.name)
+            elif thing.kind is Kind.NAME:
+                found[thing] = [Life("", 0)] if thing.name in present else []
+        return found
 
     def last_life(self, names: Mapping[str, Collection[int | None]]) -> Mapping[str, Life]:
         """Of these names, those that the code defined at one of their steps."""
@@ -63,7 +65,7 @@ class WorkTree:
         return sorted((x.step, " ".join(data.decode(errors="replace").split())) for x, data in read)
 
     def outside(self, paths: Collection[str]) -> Collection[str]:
-        """Those that are ignored, beneath a link, or on disk though git doesn't have them."""
+        """The paths that are ignored, or beneath a link or a submodule."""
         inside = [x for x in paths if x and not x.startswith(("..", "/"))]
         beyond = {x for x in inside if f"{x.rstrip('/')}/".startswith(self._timeline.links)}
         rest = [x for x in inside if x not in beyond and not self._beneath_link(x)]
@@ -96,7 +98,7 @@ class WorkTree:
         return None
 
     def ended_by(self, thing: Thing, life: Life) -> Commit | None:
-        """Where a merge brought the change, the commit on its branch that made it."""
+        """The commit that took something away. For a merge, the one on its branch that did."""
         if life.end == len(self._timeline.commits):
             return None
         id = self._timeline.commits[life.end]

@@ -32,7 +32,7 @@ def is_code(path: str) -> bool:
 
 
 def spellings(name: str) -> set[str]:
-    """A flag may come from a field, and a variable from a setting: `--dry-run` from `dryRun`."""
+    """The ways in which code may spell a name. The flag `--dry-run` may come from a `dryRun`."""
     bare = name.lstrip("-")
     if _VARIABLE.fullmatch(name):
         return {name, name.lower()}
@@ -41,12 +41,18 @@ def spellings(name: str) -> set[str]:
 
 
 def uses(name: str, before: str, spelling: str, after: str) -> bool:
-    """A comment may be a leftover, unless it is a setting that is there to be uncommented."""
+    """Whether the line uses the name.
+
+    A comment doesn't count, unless it is a setting that is there to be uncommented.
+    """
     return _whole(before, after) and (not _COMMENT.match(before) or after.startswith("="))
 
 
 def defines(name: str, before: str, spelling: str, after: str) -> bool:
-    """A name that the code only called may be a library's, and is still there to be called."""
+    """Whether the line defines the name.
+
+    A call doesn't count: the name may be a library's, and so outlive the code that called it.
+    """
     if not _whole(before, after) or _COMMENT.match(before) or spelling != name.lstrip("-"):
         return False
     if name.startswith("--"):

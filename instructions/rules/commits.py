@@ -28,7 +28,7 @@ class Commit:
 
 
 class _Change(NamedTuple):
-    """`id` is that of the commit that it was before any squash, where the message says."""
+    """One change of a commit. In a squash, `id` is the commit that the message says it was."""
 
     id: str
     text: str
@@ -47,7 +47,10 @@ _MAINLINE = re.compile(r"reversing\s+changes made to ([0-9a-f]{4,64})")
 
 
 def as_evidence(commits: Sequence[Commit]) -> list[Commit]:
-    """From commits that come newest first: those that still say something, oldest first."""
+    """The commits whose messages count, each with only the changes that were not taken back.
+
+    They are given newest first, and returned oldest first.
+    """
     by_id = {commit.id: commit for commit in commits}
     changes = [(commit, change) for commit in commits for change in reversed(_changes(commit))]
     undone: set[int] = set()
@@ -74,16 +77,25 @@ def _changes(commit: Commit) -> list[_Change]:
 def _taken_back(
     place: int, changes: Sequence[tuple[Commit, _Change]], by_id: Mapping[str, Commit]
 ) -> Iterator[int]:
-    """A revert names a commit. Where a squash or a rebase has lost that id, its subject will do."""
-    revert, earlier = changes[place][1], list(enumerate(changes))[place + 1 :]
+    """The places in `changes` of those that the revert at `place` takes back.
+
+    A revert names a commit. Where a squash or a rebase has lost that id, its subject will do.
+    """
+    reverting_commit, revert = changes[place]
+    earlier = list(enumerate(changes))[place + 1 :]
     named = tuple(_REVERTS.findall(revert.text))
     ids = {commit.id for _, (commit, _) in earlier if commit.id.startswith(named)}
     within = [at for at, (_, change) in earlier if change.id.startswith(named)]
-    if not ids and not within and (title := _REVERT_OF.fullmatch(revert.subject)):
-        same = [(at, x) for at, (x, change) in earlier if change.subject == _plain(title[1])]
-        within = [at for at, commit in same if commit is same[0][1]]
-        if same and same[0][1] is not changes[place][0]:
-            ids = {x.id for _, x in same[:1] if _plain(x.subject) == _plain(title[1])}
+    title = _REVERT_OF.fullmatch(revert.subject)
+    if title and not ids and not within:
+        subject = _plain(title[1])
+        same = [(at, commit) for at, (commit, change) in earlier if change.subject == subject]
+        if same:
+            latest = same[0][1]
+            within = [at for at, commit in same if commit is latest]
+            if latest is not reverting_commit and _plain(latest.subject) == subject:
+                ids = {latest.id}
+    # To revert a merge takes back every commit that it brought in.
     for merge in [by_id[id] for id in ids if len(by_id[id].parents) > 1]:
         kept = tuple(_MAINLINE.findall(revert.text)) or merge.parents[0]
         mainline = [parent for parent in merge.parents if parent.startswith(kept)]
@@ -95,12 +107,13 @@ def _taken_back(
 def _ancestors(tips: Sequence[str], by_id: Mapping[str, Commit]) -> set[str]:
     found, todo = set[str](), list(tips)
     while todo:
-        if (id := todo.pop()) in by_id and id not in found:
+        id = todo.pop()
+        if id in by_id and id not in found:
             found.add(id)
             todo += by_id[id].parents
     return found
 
 
 def _plain(subject: str) -> str:
-    """Less the bullet and the number that a squash adds."""
+    """A subject without the bullet and the pull request's number that a squash adds."""
     return re.sub(r"^\* |(?: \(#\d+\))+$", "", subject.strip())

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import takewhile
 
 _NAMES = re.compile(
     r"(?:^|/)(?:(?:AGENTS?|CLAUDE|GEMINI|MEMORY)(?:\.local|\.override)?\.md"
@@ -27,4 +28,4 @@ def is_instruction_file(path: str) -> bool:
 def home_of(path: str) -> str:
     """The folder that a file's instructions are about."""
     parts = posixpath.dirname(path).split("/")
-    return "/".join(parts[: min([parts.index(x) for x in SETTINGS if x in parts], default=None)])
+    return "/".join(takewhile(lambda part: part not in SETTINGS, parts))

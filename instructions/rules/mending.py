@@ -17,6 +17,7 @@ from stilltrue.instructions.rules.staleness import NOW, Break, Lives, Mention, b
 
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
 _HOLE = "\ufffc"
+"""Stands in a line for a reference that is gone."""
 _WORDS = r"[\w'’ /-]"
 _ONLY_THAT = re.compile(
     rf"(?:The )?{_HOLE} ?[:—–-] {_WORDS}+"  # `x`: what it is
@@ -53,25 +54,23 @@ def rewritten(mention: Mention, words: str, lost: Break, now: str | None) -> str
     if not (path == words or path.endswith(f"/{words}")) or not _PLAIN_PATH.fullmatch(now):
         return None
     old, new = lost.life.place.rstrip("/"), now.rstrip("/")
-    start = re.match(r"(?:\.?/|[@~]/)?", words)
-    base = old.removesuffix(tail(words)).rstrip("/")
-    if words.startswith("../") or (
-        setting is Setting.LINK and base == mention.beside and words[0] != "/"
-    ):
-        froms = (x for x in bases(mention) if posixpath.normpath(posixpath.join(x, words)) == old)
-        if (origin := next(froms, None)) is None:
+    ending = "/" if words.endswith("/") else ""
+    base = old.removesuffix(tail(words)).rstrip("/")  # The folder that it is written from.
+    is_relative_link = setting is Setting.LINK and base == mention.beside and words[0] != "/"
+    if words.startswith("../") or is_relative_link:
+        origins = [x for x in bases(mention) if posixpath.normpath(posixpath.join(x, words)) == old]
+        if not origins:
             return None
-        spelt = posixpath.relpath(f"/{new}", f"/{origin}")
+        spelt = posixpath.relpath(f"/{new}", f"/{origins[0]}")
     elif f"/{new}".startswith(f"/{base}/") or not base:
         spelt = new[len(base) :].lstrip("/")
+    elif setting in (Setting.TICKS, Setting.PROSE) and words[0].isalnum():
+        return new + ending  # It has left that folder, so it is written from the root.
     else:
-        return (
-            new + "/" * words.endswith("/")
-            if setting in (Setting.TICKS, Setting.PROSE) and words[0].isalnum()
-            else None
-        )
+        return None
+    start = re.match(r"\.?/|[@~]/", words)
     lead = start[0] if start and not spelt.startswith("../") else ""
-    return lead + spelt + "/" * words.endswith("/")
+    return lead + spelt + ending
 
 
 def proved_gone(mention: Mention, lost: Break, now: str | None, lives: Lives) -> bool:
@@ -94,6 +93,7 @@ def says_only(excerpt: Excerpt, part: int, gone: Mapping[Span, Kind]) -> bool:
     if excerpt.form is Form.CODE:
         lines = [excerpt.source[slice(*each)] for each in excerpt.parts]
         if excerpt.drawn:
+            # An entry with a deeper one below it is a folder that still holds something.
             return depth_of("".join(lines[part + 1 : part + 2])) <= depth_of(lines[part])
         continued = part and lines[part - 1].endswith(("\\", "&&", "|"))
         return (

@@ -52,9 +52,11 @@ def terms(text: str) -> frozenset[str]:
 
 
 class _Sentence(NamedTuple):
-    """What one sentence is about, what it takes away, gives a new value, and arrives at.
+    """The terms of one sentence of a commit message.
 
-    It `tells` if it is the subject line or says how things are, and is no report of upkeep.
+    `about` has them all. `removed` are those that it takes away, `altered` those that it gives a
+    new value, and `arrived` the new values. It `tells` how things are if it is the subject line or
+    a statement, and doesn't just report upkeep such as a fix or a test.
     """
 
     about: frozenset[str]
@@ -62,6 +64,18 @@ class _Sentence(NamedTuple):
     altered: frozenset[str]
     arrived: frozenset[str]
     tells: bool
+
+    def touches(self, said: frozenset[str]) -> bool:
+        """Whether it may change what a line with these terms says."""
+        shared = said & self.about
+        if not shared:
+            return False
+        if 2 * len(shared & self.removed) >= max(len(self.removed), 1) or shared & self.altered:
+            return True
+        shares_a_third = len(shared) > 1 and 3 * len(shared) >= len(self.about)
+        if self.arrived and (self.arrived <= shared or shares_a_third):
+            return True
+        return self.tells and 2 * len(shared) >= len(self.about)
 
 
 class Message:
@@ -84,35 +98,32 @@ class Message:
         self._switches = bool(_SWITCHES.search(text))
 
     def could_matter(self, line: str) -> bool:
-        """It removes or changes something that the line names, or is mostly about the same.
+        """Whether it removes or changes something that the line names, or is mostly about the same.
 
-        One that only names what it switches to may be about any line.
+        A message that only names what it switches to may be about any line.
         """
         said = terms(line)
         return self._switches or (not said.isdisjoint(self.about) and self._touches(said))
 
     def vetoed(self, line: str, held: Collection[str]) -> bool:
-        """Whether it could only be taken to remove something of the line's that the tree has."""
+        """Whether the work tree shows that this message can't make the line stale.
+
+        `held` are the names in the line that the tree still has. The message is vetoed if it claims
+        to remove one of them, or if there are some and it changes nothing in the line.
+        """
         if held and not self._touches(terms(line)):
             return True
         return any(terms(name) and terms(name) <= self.removed for name in held)
 
     def _touches(self, said: frozenset[str]) -> bool:
-        return any(
-            2 * len(shared & each.removed) >= max(len(each.removed), 1)
-            or shared & each.altered
-            or (each.arrived and each.arrived <= shared)
-            or (each.arrived and len(shared) > 1 and 3 * len(shared) >= len(each.about))
-            or (each.tells and 2 * len(shared) >= len(each.about))
-            for each in self._sentences
-            if (shared := said & each.about)
-        )
+        return any(sentence.touches(said) for sentence in self._sentences)
 
 
 def spared(line: str, held: Collection[str], messages: Sequence[Message]) -> list[bool]:
-    """For each message since a line was written, oldest first: whether it may not count against it.
+    """For each message since a line was written, oldest first, whether the line is safe from it.
 
-    The tree vetoes it, or it arrives at what the line says, or a later one changes things back.
+    It is if the work tree vetoes the message, if the message's new value is the line's own, or if a
+    later message changes things back.
     """
     said = terms(line)
     returns = [(place, each) for place, each in enumerate(messages) if each.arrived & said]
@@ -125,5 +136,6 @@ def spared(line: str, held: Collection[str], messages: Sequence[Message]) -> lis
 
 
 def _undoes(later: Message, message: Message, said: frozenset[str]) -> bool:
+    """Whether a later message takes the same thing back to a value that the line has."""
     same_thing = message.about & later.about & (said | message.arrived)
     return bool(same_thing and (later.arrived & said) - message.arrived)

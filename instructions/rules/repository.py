@@ -13,22 +13,25 @@ class Repository(Protocol):
     """One work tree with the history of its branch. Paths are from its root, with slashes."""
 
     def lives(self, things: Collection[Thing]) -> Mapping[Thing, Sequence[Life]]:
-        """When each was there, and where. For a path, at least all that end with it.
+        """When each thing was there, and where. A path gets at least all that end with it.
 
-        A name is looked for only in the work tree, since finding its past takes `last_life`.
+        A name is looked for only in the work tree. `last_life` finds its past, which is slower.
         """
 
     def last_life(self, names: Mapping[str, Collection[int | None]]) -> Mapping[str, Life]:
-        """Of these names, which the work tree lacks, those that it defined at one of their steps.
+        """The last life of each name that the code defined at one of the steps given for it.
 
-        `None` stands for any recent step.
+        The work tree has none of them. A step of `None` stands for any recent step.
         """
 
     def instructions(self) -> Sequence[tuple[int, str]]:
-        """Each committed version of each instruction file, oldest first, with single spaces."""
+        """The step and text of each committed version of each instruction file, oldest first.
+
+        Each run of white space is one space.
+        """
 
     def outside(self, paths: Collection[str]) -> Collection[str]:
-        """Those that git doesn't speak for: ignored, in a submodule, or there but not tracked."""
+        """The paths that git doesn't speak for: ignored, or beneath a link or a submodule."""
 
     def look_up(self, asked: Lookup) -> Answer:
         """What a runner would make of a name in the work tree, found without running anything."""

@@ -30,6 +30,8 @@ NOW = 2**31
 _SAMPLE = re.compile(r"(?:example|sample|foo|(?<![a-z])my)[^/]*$", re.IGNORECASE)
 _TEST = re.compile(r"(?:^|[/._])(?:test|spec)s?[/._]")
 _OWN_MANIFEST = re.compile(r"(?:^|/)(?:package\.json|Makefile)$")
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_CHOICE = {"{": "(?:", ",": "|", "}": ")"}
 
 
 class Life(NamedTuple):
@@ -89,13 +91,19 @@ def broken(mention: Mention, lives: Lives) -> Break | None:
 
 
 def resolves(mention: Mention, lives: Lives) -> bool:
-    """Whether a reference holds, whenever it was written. An undated one is read most narrowly."""
+    """Whether any reading of a reference is still there.
+
+    With no dates, a mention is read most narrowly. So if it resolves, it needn't be dated.
+    """
     meant = (_meant(mention, x, lives.get(x, ())) for x in mention.reference.things)
     return any(life.end == NOW for some in meant for life in some)
 
 
-def settled(thing: Thing, lives: Iterable[Life]) -> bool:
-    """Whether what is declared now makes a thing's past needless. A script may have been moved."""
+def needs_no_history(thing: Thing, lives: Iterable[Life]) -> bool:
+    """Whether the work tree alone shows that a reference to a declared thing holds.
+
+    It never does for a script or a make target, which may have moved to another folder's manifest.
+    """
     now = [life.value for life in lives if life.end == NOW]
     if thing.kind is Kind.VERSION:
         return any(has_version(value, thing.detail) for value in now)
@@ -103,7 +111,7 @@ def settled(thing: Thing, lives: Iterable[Life]) -> bool:
 
 
 def witnesses(thing: Thing) -> list[Thing]:
-    """What else must be looked up before a thing that has gone is believed to be missed."""
+    """The other things that tell whether this one is missed, such as a package manager's rivals."""
     if thing.kind is Kind.TOOL:
         return [Thing(Kind.TOOL, x) for group in RIVALS if thing.name in group for x in group]
     if thing.kind is Kind.DEPENDENCY:
@@ -117,7 +125,7 @@ def witnesses(thing: Thing) -> list[Thing]:
 
 
 def expected_at(mention: Mention, lost: Break) -> list[str]:
-    """Where a path that has gone may yet be, unknown to git. If one is ignored, it isn't missed."""
+    """Where a path that has gone may yet be, unknown to git, as an ignored file is."""
     path = lost.thing.name
     if "/" not in path.strip("/"):
         named = [posixpath.join(mention.home, tail(folder), path) for folder in mention.folders]
@@ -143,7 +151,7 @@ def bases(mention: Mention) -> list[str]:
 
 
 def is_glob(path: str) -> bool:
-    """Brackets don't make one: they are common in the names of routes."""
+    """Whether a path has a wildcard. Square brackets don't count: the names of routes have them."""
     return bool(re.search(r"[*?]|\{.*,.*\}", path))
 
 
@@ -155,22 +163,23 @@ def matcher(path: str, anywhere: bool = False) -> Callable[[str], object]:
         if anywhere:
             return lambda place: f"/{place}".endswith(endings)
         return lambda place: f"/{place}" in endings
-    wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")"}
-    parts = re.split(r"(\{[^{}]*\})", re.sub(r"\*{3,}", "**", path))
-    pattern = "".join(
-        "|"
-        if x == "," and n % 2
-        else wild[x]
-        if x in wild and (n % 2 or x not in "{}")
-        else re.escape(x)
-        for n, part in enumerate(parts)
-        for x in re.findall(r"\*\*/?|.", part)
-    )
-    return re.compile(f"{'(?:.*/)?' * anywhere}{pattern}/?").fullmatch
+    lead = "(?:.*/)?" if anywhere else ""
+    return re.compile(f"{lead}{_glob_pattern(path)}/?").fullmatch
+
+
+def _glob_pattern(glob: str) -> str:
+    """The regular expression for a glob. Braces and commas are special only as in `{a,b}`."""
+    pattern = ""
+    for number, part in enumerate(re.split(r"(\{[^{}]*\})", re.sub(r"\*{3,}", "**", glob))):
+        is_choice = number % 2 == 1
+        special = _WILDCARDS | _CHOICE if is_choice else _WILDCARDS
+        for token in re.findall(r"\*\*/?|.", part):
+            pattern += special.get(token) or re.escape(token)
+    return pattern
 
 
 def tail(path: str) -> str:
-    """A path less what only says where it starts from."""
+    """A path without any leading `./`, `../`, `/`, `@/` or `~/`."""
     return re.sub(r"^(?:\.{0,2}/|[@~]/)+", "", posixpath.normpath(path))
 
 
@@ -182,7 +191,11 @@ def has_version(declared: str, version: str) -> bool:
 
 
 def _meant(mention: Mention, thing: Thing, lives: Sequence[Life]) -> Sequence[Life]:
-    """The lives of the narrowest reading that resolved while the line stood, or else of any."""
+    """The lives of what the line means, of all those that have this thing's name.
+
+    Those in the folders that it is written from come first, then those beneath its file's folder,
+    then any. A narrow reading counts only if it was there when the line was written, or later.
+    """
     if thing.kind is Kind.VERSION:
         return [life for life in lives if has_version(life.value, thing.detail)]
     if thing.kind is Kind.PATH:
@@ -190,7 +203,8 @@ def _meant(mention: Mention, thing: Thing, lives: Sequence[Life]) -> Sequence[Li
         exact = [matcher(place) for place in places(mention, thing.name)]
         near = [life for life in lives if any(test(life.place) for test in exact)]
         setting = mention.reference.setting
-        anchored = thing.name.startswith(("/", "../", *["./"] * (setting is Setting.DRAWING)))
+        anchors = ("/", "../", "./") if setting is Setting.DRAWING else ("/", "../")
+        anchored = thing.name.startswith(anchors)
         if anchored or (near and setting is Setting.LINK):
             return near
         ends = matcher(tail(thing.name), anywhere=True)
@@ -219,16 +233,20 @@ def _near(mention: Mention, lives: Iterable[Life]) -> list[Life]:
 
 
 def _comes_and_goes(thing: Thing, lives: Iterable[Life]) -> bool:
-    """A folder of pending change notes is empty after each release, and no less real for it."""
+    """Whether a path has gone and come back more than once, as a folder of change notes does."""
     reached, returns = None, 0
     for life in sorted(lives, key=lambda life: life.start):
-        returns += reached is not None and life.start > reached
+        if reached is not None and life.start > reached:
+            returns += 1
         reached = max(life.end, reached or 0)
     return thing.kind is Kind.PATH and returns > 1
 
 
 def _passed_through(mention: Mention, lives: Sequence[Life]) -> bool:
-    """A line that stood longer without a path than with it speaks of a place for passing things."""
+    """Whether the line was there for longer before the path came than the path then lasted.
+
+    Such a line names a place for temporary things, and stays true when it is empty.
+    """
     start, end = min(life.start for life in lives), max(life.end for life in lives)
     return mention.written is not None and start - mention.written > end - start
 
@@ -237,40 +255,39 @@ def _relied_on(mention: Mention, found: Break, lives: Lives) -> bool:
     """Whether the line meant this thing, and needs it to be there."""
     thing, end, setting = found.thing, found.life.end, mention.reference.setting
     others = [life for each in witnesses(thing) for life in lives.get(each, ())]
-    lingers = any(life.end == NOW for life in others)
-    stood = mention.since is not None and mention.since < end
+    lingers = any(life.end == NOW for life in others)  # Such as a dependency's name in the code.
+    uncommitted = mention.since is None
+    named_before_loss = mention.since is not None and mention.since < end
+    written_before_loss = mention.written is not None and mention.written < end
     if is_borrowed(found.life.place) and not is_borrowed(thing.name):
         return False
     if thing.kind is Kind.PATH and _passed_through(mention, lives[thing]):
         return False
     if thing.kind is Kind.NAME and setting is Setting.EXAMPLE and _TEST.search(found.life.place):
         return False
-    if mention.claim is Claim.UNSURE and not (
-        mention.written is not None and mention.written < end
-    ):
+    if mention.claim is Claim.UNSURE and not written_before_loss:
         return False
     if thing.kind is Kind.VERSION:
         now = [life.value for life in lives[thing] if life.end == NOW]
         differs = any(value[-1:].isdigit() for value in now) or not lingers
-        return differs and (stood or mention.since is None)
+        return differs and (named_before_loss or uncommitted)
     if thing.kind is Kind.TOOL:
-        rivals = [life.start for life in _near(mention, others) if life.end == NOW]
-        return any(start > found.life.start for start in rivals) and (
-            stood or mention.since is None
-        )
+        rivals = [life for life in _near(mention, others) if life.end == NOW]
+        replaced = any(rival.start > found.life.start for rival in rivals)
+        return replaced and (named_before_loss or uncommitted)
     if thing.kind is Kind.DEPENDENCY:
         is_run = mention.reference.call is not None
-        named = stood or mention.since is None or setting is not Setting.PROSE
+        named = named_before_loss or uncommitted or setting is not Setting.PROSE
         return named and (is_run or not lingers)
     if thing.kind is Kind.PATH and "/" not in thing.name.strip("/") and setting is not Setting.LINK:
         if not plainly_path(thing.name) and setting is Setting.TICKS:
-            return (stood and not lingers) or (mention.since is None and coined(thing.name))
-        return stood or (mention.since is None and not lingers)
+            return (named_before_loss and not lingers) or (uncommitted and coined(thing.name))
+        return named_before_loss or (uncommitted and not lingers)
     vague = setting is Setting.EXAMPLE or is_glob(thing.name) or _SAMPLE.search(thing.name)
-    return stood or not vague or (mention.since is None and is_glob(thing.name))
+    return named_before_loss or not vague or (uncommitted and is_glob(thing.name))
 
 
 def first_step(words: str, versions: Iterable[tuple[int, str]]) -> int | None:
-    """The step at which any instruction file first had these words. A move keeps their age."""
+    """The first step at which any instruction file had these words, so a move keeps their age."""
     whole = re.compile(rf"{re.escape(words)}(?<!\w.{{{len(words)}}})(?!\w)")
     return next((step for step, text in versions if words in text and whole.search(text)), None)

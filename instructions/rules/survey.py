@@ -4,7 +4,7 @@ import posixpath
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from attrs import evolve, frozen
@@ -15,7 +15,7 @@ from stilltrue.instructions.references.terms import Kind, Reference, Thing
 from stilltrue.instructions.rules import mending, staleness, targets
 from stilltrue.instructions.rules.commits import Commit
 from stilltrue.instructions.rules.repository import Repository
-from stilltrue.instructions.rules.staleness import NOW, Break, Mention
+from stilltrue.instructions.rules.staleness import NOW, Break, Lives, Mention
 
 
 @frozen(eq=False)
@@ -69,55 +69,77 @@ _FOLDER = re.compile(r"[\w.@-]*(?:/[\w.@-]+)+/?|[\w.@-]+/|(?<=`)[\w.-]+(?=`)|^[\
 
 
 def survey(repository: Repository, pages: Sequence[Page]) -> Survey:
-    """The cheap questions come first, and the dear ones are asked only of what is left."""
+    """Hold every reference of these pages against the repository.
+
+    Reading the history is slow, so each step asks only about what the one before left open.
+    """
     sites = [site for page in pages for site in _sites(page)]
     lives = dict(repository.lives({x for site in sites for x in site.reference.things}))
+    mentions = _unresolved(repository, sites, lives)
+    lives |= _past_of_names(repository, mentions.values())
+    lives |= repository.lives(_witnesses(mentions.values(), lives) - lives.keys())
 
-    def suspect(thing: Thing) -> bool:
-        ends = [life.end for life in lives[thing]]
-        return min(ends) < NOW if ends else thing.kind is Kind.NAME
-
-    mentions = {x: _mention(x) for x in sites if any(map(suspect, x.reference.things))}
-    versions = repository.instructions() if mentions else ()
-    unknown, steps = dict[Site, Mention](), defaultdict[str, set[int | None]](set)
+    lost = {}
     for site, mention in mentions.items():
-        if staleness.resolves(mention, lives):
-            continue
-        unknown[site] = mention = _dated(site, mention, versions)
-        for thing in site.reference.things:
-            if thing.kind is Kind.NAME:
-                steps[thing.name] |= {mention.since, mention.written}
-    lives |= {Thing(Kind.NAME, x): [life] for x, life in repository.last_life(steps).items()}
-    asked = {
-        y
-        for site in unknown
-        for x in site.reference.things
-        if lives[x]
-        for y in staleness.witnesses(x)
-    }
-    lives |= repository.lives(asked - lives.keys())
-    lost = {x: found for x, each in unknown.items() if (found := staleness.broken(each, lives))}
+        if found := staleness.broken(mention, lives):
+            lost[site] = found
     paths = {
-        site: staleness.expected_at(unknown[site], found)
+        site: staleness.expected_at(mentions[site], found)
         for site, found in lost.items()
         if found.thing.kind is Kind.PATH
     }
     outside = set(repository.outside({path for some in paths.values() for path in some}))
-    had = (x for x in sites if any(y.end == NOW for z in x.reference.things for y in lives[z]))
-    held = [site for site in had if site not in lost]
+
+    held = [site for site in sites if site not in lost and _is_there(site.reference, lives)]
     broken, doubted = list[Broken](), list[Broken]()
     for site, found in lost.items():
-        lookup = targets.lookup(unknown[site], found)
+        lookup = targets.lookup(mentions[site], found)
         defined, doubt = repository.look_up(lookup) if lookup else targets.UNDEFINED
         if defined:
             held.append(site)
         elif outside.isdisjoint(paths.get(site, ())):
             commit, now = repository.ended_by(*found), repository.successor(*found)
-            proved = mending.proved_gone(unknown[site], found, now, lives)
-            certain = bool(commit) and proved and not doubt
-            each = Broken(site, unknown[site], found, commit, now, certain, doubt)
+            proved = mending.proved_gone(mentions[site], found, now, lives)
+            gone_for_good = bool(commit) and proved and not doubt
+            each = Broken(site, mentions[site], found, commit, now, gone_for_good, doubt)
             (doubted if doubt else broken).append(each)
     return Survey(broken, doubted, held)
+
+
+def _unresolved(repository: Repository, sites: Sequence[Site], lives: Lives) -> dict[Site, Mention]:
+    """The references that may have lost something, each with when it was written."""
+
+    def may_have_gone(thing: Thing) -> bool:
+        if not lives[thing]:
+            return thing.kind is Kind.NAME  # Only a name's past has not been looked up yet.
+        return any(life.end < NOW for life in lives[thing])
+
+    mentions = {x: _mention(x) for x in sites if any(map(may_have_gone, x.reference.things))}
+    versions = repository.instructions() if mentions else ()
+    return {
+        site: _dated(site, mention, versions)
+        for site, mention in mentions.items()
+        if not staleness.resolves(mention, lives)
+    }
+
+
+def _past_of_names(repository: Repository, mentions: Iterable[Mention]) -> Lives:
+    """The last life of each name that the code defined when a line that mentions it was written."""
+    steps = defaultdict[str, set[int | None]](set)
+    for mention in mentions:
+        for thing in mention.reference.things:
+            if thing.kind is Kind.NAME:
+                steps[thing.name] |= {mention.since, mention.written}
+    return {Thing(Kind.NAME, name): [life] for name, life in repository.last_life(steps).items()}
+
+
+def _witnesses(mentions: Iterable[Mention], lives: Lives) -> set[Thing]:
+    once_there = (x for mention in mentions for x in mention.reference.things if lives[x])
+    return {witness for thing in once_there for witness in staleness.witnesses(thing)}
+
+
+def _is_there(reference: Reference, lives: Lives) -> bool:
+    return any(life.end == NOW for thing in reference.things for life in lives[thing])
 
 
 def _sites(page: Page) -> Iterator[Site]:

@@ -58,7 +58,7 @@ def lookup(mention: Mention, lost: Break) -> Lookup | None:
 
 
 def strongest(answers: Iterable[Answer]) -> Answer:
-    """One definition settles it. Failing that, one doubt does."""
+    """The first answer that defines the name, or else the first that has a doubt."""
     found = UNDEFINED
     for answer in answers:
         if answer.defined:

@@ -42,7 +42,7 @@ _NAMES = re.compile(r"(?<![\w./@-])\w+(?![\w/-]|\.\w| (?:registry|packages?|toke
 
 
 def takes_one_up(said: str) -> bool:
-    """Whether the words may displace a line that is nothing like them."""
+    """Whether the words take up any of these tools, as in "we use pnpm now"."""
     return any(family & _affirmed(_TAKES_UP, said) for family in _RIVALS)
 
 
@@ -59,6 +59,10 @@ def displaces(said: str, line: str) -> bool:
 
 
 def _affirmed(pattern: re.Pattern[str], text: str) -> set[str]:
-    text = text.casefold()
-    found = (x for x in pattern.finditer(text) if not re.search(_DENIED, text[: x.start()][-80:]))
-    return {_SAME.get(name, name) for each in found for name in [each[each.lastindex or 0]]}
+    """The names that a pattern finds, less those that follow a denial such as "never"."""
+    text, names = text.casefold(), set()
+    for match in pattern.finditer(text):
+        if not re.search(_DENIED, text[: match.start()][-80:]):
+            name = match[match.lastindex or 0]
+            names.add(_SAME.get(name, name))
+    return names

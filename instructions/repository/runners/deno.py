@@ -11,6 +11,6 @@ def answers(files: Checkout, folder: str, asked: Lookup) -> Iterator[Answer]:
     call = asked.call
     for name in filter(None, (call.manifest, "deno.json", "deno.jsonc", "package.json")):
         config = files.data(joined(folder, name))
-        sections = ["tasks", "scripts", *["imports"] * (call.verb == "run")]
+        sections = ["tasks", "scripts", "imports"] if call.verb == "run" else ["tasks", "scripts"]
         if any(call.name in (config.get(section) or {}) for section in sections):
             yield DEFINED

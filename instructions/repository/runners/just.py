@@ -104,7 +104,10 @@ def _items(text: str) -> Iterator[_Item]:
             at = token.end()
             if token[0] == "\n" and depth <= 0:
                 break
-            depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
+            if token[0] in ("(", "[", "{"):
+                depth += 1
+            elif token[0] in (")", "]", "}"):
+                depth -= 1
             head += " " if token[0].startswith(("#", "\\\n")) else token[0]
         body = _BODY.match(text, at)
         assert body

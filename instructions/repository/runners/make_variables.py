@@ -27,7 +27,7 @@ class Variable(NamedTuple):
 
 
 class Variables:
-    """`effects` are the functions that need more than their argument, such as `wildcard`."""
+    """A makefile's variables. `effects` are the functions that need files, such as `wildcard`."""
 
     def __init__(self, effects: dict[str, Callable[[str], str]]) -> None:
         self.known: dict[str, Variable] = {}
@@ -36,10 +36,15 @@ class Variables:
         self._effects, self._work = effects, 0
 
     def assign(self, name: str, operator: str, text: str, *, conditional: bool) -> None:
-        """Under a condition, the variable may also keep the value that it had."""
+        """Set a variable. If that is `conditional`, it may also keep the value that it had."""
         old = self.known.get(name)
         lazy = old.lazy if old and operator == "+=" else operator in ("=", "?=", "+=")
-        values = [UNKNOWN] if operator == "!=" else [text] if lazy else self.expand(text)
+        if operator == "!=":  # The value is a shell command's output.
+            values = [UNKNOWN]
+        elif lazy:
+            values = [text]
+        else:
+            values = self.expand(text)
         if old and operator == "+=":
             values = [f"{start} {more}" for start in old.values for more in values]
             self.spend(sum(map(len, values)))
@@ -48,7 +53,10 @@ class Variables:
         self.known[name] = Variable(_few(iter(values)), lazy)
 
     def expand(self, text: str) -> Readings:
-        """Raises `ValueError` if a reference is not closed, or the work is too much."""
+        """Each text that this may expand to.
+
+        Raises `ValueError` if a reference is not closed, or the work is too much.
+        """
         self.spend(len(text) + 1)
         if "$" not in text:
             return [text]
@@ -150,7 +158,10 @@ def stem_of(word: str, pattern: str) -> str | None:
 def _closed(text: str, start: int, pair: str) -> int:
     depth = 0
     for bracket in _BRACKET.finditer(text, start):
-        depth += (bracket[0] == pair[0]) - (bracket[0] == pair[1])
+        if bracket[0] == pair[0]:
+            depth += 1
+        elif bracket[0] == pair[1]:
+            depth -= 1
         if not depth:
             return bracket.end()
     raise ValueError("A reference to a variable is not closed.")
@@ -167,7 +178,7 @@ def _few(readings: Iterator[str]) -> Readings:
 
 
 def _text_function(name: str, *arguments: str) -> str:
-    """An unknown word stays unknown through each, and keeps only what is put around it."""
+    """What one of make's functions on text gives. A word that was unknown stays unknown."""
     words, unsure = arguments[-1].split(), any(UNKNOWN in each for each in arguments)
     match name, arguments[:-1]:
         case "addprefix", (prefix,):

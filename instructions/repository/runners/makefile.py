@@ -86,12 +86,15 @@ class Makefile:
     def _statement(
         self, line: str, lines: Iterator[tuple[int, str]], recipe: list[str] | None
     ) -> list[str] | None:
-        """Returns the recipe that the lines after this one belong to."""
+        """Take in one line, and return the recipe that the lines after it belong to, if any."""
         line = _uncommented(line).strip()
         if not line:
             return recipe
         if _CONDITION.match(line):
-            self._conditions += line.startswith("if") - line.startswith("endif")
+            if line.startswith("if"):
+                self._conditions += 1
+            elif line.startswith("endif"):
+                self._conditions -= 1
             return recipe
         if _NO_RULE.fullmatch(masked(line)):
             return None
@@ -170,7 +173,7 @@ class Makefile:
             spelt = f"{ROOT}/{path}"
         else:
             spelt = start + posixpath.relpath(f"/{path}", f"/{self._folder}")
-        return spelt + "/" * pattern.endswith("/")
+        return f"{spelt}/" if pattern.endswith("/") else spelt
 
     def _absolute(self, names: str) -> str:
         return " ".join(joined(ROOT, self._folder, name) for name in names.split())
@@ -187,7 +190,7 @@ def targets(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Each with the number of its first line. An odd number of backslashes continues one."""
+    """The lines, each joined to those that continue it, and with the number of its first."""
     parts: list[str] = []
     for number, line in enumerate([*text.split("\n"), ""], 1):
         if (len(line) - len(line.rstrip("\\"))) % 2:
@@ -198,7 +201,7 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _uncommented(line: str) -> str:
-    """A `#` inside a reference starts no comment."""
+    """A line without its comment. A `#` inside a reference starts none."""
     for comment in _COMMENT.finditer(line):
         start = line[: comment.start()]
         unclosed = sum(map(start.count, "({")) > sum(map(start.count, ")}"))
@@ -210,7 +213,10 @@ def _uncommented(line: str) -> str:
 def _definition(lines: Iterator[tuple[int, str]]) -> Iterator[str]:
     depth = 1
     for _, line in lines:
-        depth += bool(re.match(r" *define\s", line)) - bool(re.match(r"\s*endef\s*(?:#|$)", line))
+        if re.match(r" *define\s", line):
+            depth += 1
+        elif re.match(r"\s*endef\s*(?:#|$)", line):
+            depth -= 1
         if not depth:
             return
         yield line

@@ -48,7 +48,7 @@ def answers(
 
 
 def _programs(name: str, package: dict[str, Any]) -> set[str]:
-    """A package with one unnamed program gives it its own name."""
+    """A package's programs. If `bin` is just one path, the program has the package's name."""
     programs = package.get("bin") or {}
     return {posixpath.basename(name)} if isinstance(programs, str) else set(programs)
 
@@ -57,11 +57,9 @@ def _installed(files: Checkout, folder: str, dependency: str) -> set[str] | None
     for home in _upward(folder):
         with suppress(Unreadable):
             if package := files.data(joined(home, "node_modules", dependency, "package.json")):
-                return (
-                    None
-                    if "bin" in package.get("directories", {})
-                    else _programs(dependency, package)
-                )
+                if "bin" in package.get("directories", {}):  # Its programs are not listed.
+                    return None
+                return _programs(dependency, package)
     return None
 
 
@@ -86,10 +84,12 @@ def _locked(files: Checkout, folder: str) -> Programs:
 
 
 def _entries(files: Checkout, folder: str) -> Iterator[tuple[str, set[str] | None]]:
-    """Text is searched, as a large lock file takes seconds to parse. Yarn 1 lists no programs."""
-    for path, package in (
-        files.data(joined(folder, "package-lock.json")).get("packages", {}).items()
-    ):
+    """Each package in a folder's lock files, with its programs. Yarn 1 lists no programs.
+
+    Most are searched as text, since a large lock file takes seconds to parse.
+    """
+    npm = files.data(joined(folder, "package-lock.json"))
+    for path, package in npm.get("packages", {}).items():
         if "node_modules/" in path and not package.get("link"):
             name = path.rpartition("node_modules/")[2]
             yield name, _programs(name, package)
@@ -97,19 +97,16 @@ def _entries(files: Checkout, folder: str) -> Iterator[tuple[str, set[str] | Non
         yield name, None if "hasBin: true" in lines else set()
     yarn = files.text(joined(folder, "yarn.lock")) or ""
     for name, lines in _YARN_ENTRY.findall(yarn) if "\n__metadata:" in yarn else ():
-        yield (
-            name,
-            set(re.findall(r'^    "?([^\s":]+)', "".join(_YARN_PROGRAMS.findall(lines)), re.M)),
-        )
+        listed = "".join(_YARN_PROGRAMS.findall(lines))
+        yield name, set(re.findall(r'^    "?([^\s":]+)', listed, re.MULTILINE))
     for name, rest in _BUN_ENTRY.findall(files.text(joined(folder, "bun.lock")) or ""):
+        if rest.startswith("workspace:"):
+            continue
         listed = "".join(_BUN_PROGRAMS.findall(rest))
-        if not rest.startswith("workspace:"):
-            yield (
-                name,
-                {posixpath.basename(name)}
-                if listed == '"'
-                else set(re.findall(r'"([^"]+)":', listed)),
-            )
+        if listed == '"':  # "bin" is one path, so the program has the package's name.
+            yield name, {posixpath.basename(name)}
+        else:
+            yield name, set(re.findall(r'"([^"]+)":', listed))
 
 
 def _upward(folder: str) -> Iterator[str]:

@@ -65,7 +65,10 @@ def _in_environment(files: Checkout, folder: str, name: str) -> Iterator[Answer]
 
 
 def _unread(files: Checkout, path: str, asked: Lookup) -> list[str]:
-    """The dependencies that may have the program. None that stood beside an entry point did."""
+    """The dependencies that may provide the program.
+
+    If it was the project's own entry point, only those that were added since may.
+    """
     thing, life = asked.lost
     now = _dependencies(path, (files.text(path) or "").encode())
     if thing.kind is Kind.TARGET and _ENTRY_POINT.fullmatch(life.value):

@@ -255,3 +255,9 @@ def test_a_repository_with_no_commit_can_be_set_up(desk, monkeypatch):
     desk.init("claude")
     desk.warm()
     assert desk.reply(at=new, settings=new / SETTINGS["claude"]) == {}
+
+
+def test_the_hooks_run_the_path_that_earlier_releases_wrote_into_settings(desk):
+    desk.init("claude")
+    written = (desk.root / SETTINGS["claude"]).read_text()
+    assert "/adapters/entrypoints/hooks/relay.py" in written
