@@ -6,6 +6,7 @@ from typing import Self
 
 from attrs import evolve
 
+from stilltrue.application.backlog import pending_records
 from stilltrue.application.commands import (
     catch_up,
     decide,
@@ -370,7 +371,7 @@ class Store:
         `by_words` uses no model, and serves those that share the most words with the query.
         """
         return recall(
-            [self._context] if namespaces is None else self._among(namespaces),
+            [self._context] if namespaces is None else self._to_recall_from(namespaces),
             checked_text("query", query, MAX_OBSERVATION),
             limit=checked_count("limit", limit),
             as_of=checked_time(as_of),
@@ -381,15 +382,15 @@ class Store:
             by_words=by_words,
         )
 
-    def _among(self, namespaces: Iterable[str]) -> list[Context]:
-        found = self._each(namespaces)
+    def _to_recall_from(self, namespaces: Iterable[str]) -> list[Context]:
+        found = self._contexts(namespaces)
         if not 0 < len(found) <= MAX_NAMESPACES:
             raise InvalidInput(
                 f"A recall takes 1 to {MAX_NAMESPACES} namespaces, not {len(found)}."
             )
         return found
 
-    def _each(self, namespaces: Iterable[str] | None) -> list[Context]:
+    def _contexts(self, namespaces: Iterable[str] | None) -> list[Context]:
         if namespaces is None:
             return [self._context]
         names = [namespaces] if isinstance(namespaces, str) else namespaces
@@ -406,7 +407,7 @@ class Store:
         """One memory: as it was at `as_of`, as believed at `known_at`, or after some events."""
         if version is not None:
             checked_count("version", version)
-        with self._context.reading(checked_time(known_at), recent=True) as work:
+        with self._context.reading(checked_time(known_at)) as work:
             return listing.get(work, id, checked_time(as_of), version)
 
     def memories(
@@ -426,7 +427,7 @@ class Store:
         """The live memories, or those with these statuses. `after` is the last id of a page."""
         wanted = listing.LIVE if status is None else status
         selection = _selection(wanted, stance, source, source_contains, as_of)
-        with self._context.reading(checked_time(known_at), recent=True) as work:
+        with self._context.reading(checked_time(known_at)) as work:
             paging = listing.page_after(work, after, newest_first)
             return listing.memories(work, selection, Where.of(where), paging, _limit(limit))
 
@@ -460,7 +461,7 @@ class Store:
         namespaces: Iterable[str] | None = None,
     ) -> list[Memory]:
         """The memories in review or in a dispute. This is for people: it shows untrusted text."""
-        return review(self._each(namespaces), after, _limit(limit))
+        return review(self._contexts(namespaces), after, _limit(limit))
 
     def rejections(self, *, limit: int | None = None, after: str | None = None) -> list[Refusal]:
         """The statements that admission turned away."""
@@ -485,7 +486,7 @@ class Store:
 
     def report(self, id: str) -> Report:
         """What an observation has done so far."""
-        with self._context.reading(recent=True) as work:
+        with self._context.reading() as work:
             return report(work, work.resolve(id))
 
     def history(self, id: str) -> list[e.Event]:
@@ -564,7 +565,7 @@ class Store:
     ) -> list[Memory]:
         """End the reviews that a source's untrusted evidence caused, or else its `trusted`."""
         source = checked_name("source", source)
-        return decide.dismiss(self._each(namespaces), source, bool(trusted), by, why)
+        return decide.dismiss(self._contexts(namespaces), source, bool(trusted), by, why)
 
     def replace_document(self, name: str, text: str) -> list[Memory]:
         """Expire, and return, the memories whose sentence a named document no longer holds."""
@@ -572,7 +573,7 @@ class Store:
 
     def pending(self, *, limit: int | None = None) -> int:
         """How many observations and memories wait for a judge, counting no further than `limit`."""
-        return catch_up.waiting(self._context, _limit(limit))
+        return pending_records(self._context, _limit(limit))
 
     def status(self) -> Workload:
         """How many records wait for a judge and since when, and how many memories for a person."""

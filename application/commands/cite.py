@@ -43,7 +43,7 @@ def _is_current(work: UnitOfWork, citation: Row | None, memory: Row) -> bool:
         return False
     if memory.changed < citation.changed:
         return True
-    sayings = work.memory(memory.id).sayings
+    sayings = work.history(memory.id).sayings
     return not sayings or _saying_to_cite(work, sayings).at <= citation.at
 
 
@@ -58,7 +58,7 @@ def _is_vouched(work: UnitOfWork, said: e.Saying) -> bool:
 
 def _cite(context: Context, mirror: Context, id: str, exhaustive: Callable[[str], bool]) -> None:
     with context.reading() as work:
-        memory, texts = work.memory(id), work.texts(id)
+        memory, texts = work.history(id), work.texts(id)
         if memory.erased or not memory.sayings:
             return
         said = _saying_to_cite(work, memory.sayings)

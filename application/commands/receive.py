@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from attrs import evolve
 
+from stilltrue.application.backlog import reserve
 from stilltrue.application.commands.listen import listen
 from stilltrue.application.context import AlreadyDone, Context, Receipt
 from stilltrue.application.inputs import ChatOptions
@@ -21,9 +22,7 @@ def receive(
     with suppress(AlreadyDone):
         listen(only_once, messages_of({"role": "user", "content": text}), options, defer=True)
     if hold:
-        turns, now = received(context, id), context.clock()
-        with context.storage.write(context.namespace) as writer:
-            writer.lease(turns, now, now + hold)
+        reserve(context, received(context, id), hold)
 
 
 def received(context: Context, id: str) -> tuple[str, ...]:

@@ -6,11 +6,10 @@ from stilltrue.application.context import Context
 from stilltrue.application.pipeline.apply import Check, apply, queue_missed
 from stilltrue.application.pipeline.index import index, index_memories, stored_probes
 from stilltrue.application.pipeline.read import read, request_for
-from stilltrue.application.pipeline.run import Run
 from stilltrue.application.pipeline.shortlist import PAGE, Shortlist, count_live, own_place
 from stilltrue.application.ports.language import Passage
-from stilltrue.application.ports.reader import Finding, Reading, Request
-from stilltrue.application.ports.storage import Entry, Kind, Probe
+from stilltrue.application.ports.reader import Budget, Finding, Reading, Request
+from stilltrue.application.ports.storage import Entry, Kind, Log, Probe
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.errors import ModelError
@@ -19,23 +18,21 @@ from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.sayings import latest
 
 
-def check_observation(context: Context, id: str, run: Run) -> list[str]:
-    """Check a pending observation, as far as the run allows. Return the memories that it queues."""
-    with context.reading(recent=True) as work:
+def check_observation(context: Context, id: str, budget: Budget) -> list[str]:
+    """Check an observation, as far as the budget allows. Return the memories that it queues."""
+    with context.reading() as work:
         position = work.stored.position()
-        if not (work.observation(id).pending and run.left):
-            return []
     index_memories(context)
     index(context, Kind.OBSERVATION, ids=[id])
-    with context.reading(recent=True) as work:
-        examination = Examination(context, work, id, run, lambda: stored_probes(context, id))
+    with context.reading() as work:
+        examination = Examination(context, work, id, budget, lambda: stored_probes(context, id))
     check = examination.check(read(context, examination.request))
-    with context.writing(recent=True) as work:
+    with context.writing() as work:
         queued = apply(context, work, id, check)
         if check.note.complete:
-            # A memory that became live during the reading was left to this check, which missed it.
+            # A memory that was queued during the reading may skip this observation as pending,
+            # and was too late for its shortlist.
             queued += queue_missed(work, id, _queued_since(work, position, id))
-            run.finished(id)
     return queued
 
 
@@ -47,7 +44,7 @@ class Examination:
         context: Context,
         work: UnitOfWork,
         id: str,
-        run: Run,
+        budget: Budget,
         probes: Callable[[], Sequence[Probe]],
     ) -> None:
         def search() -> tuple[Sequence[Passage], Sequence[Probe]]:
@@ -58,9 +55,9 @@ class Examination:
         self._context, self.observation = context, work.observation(id)
         self._shortlist = Shortlist(context, self.observation, search)
         self._live = count_live(work, self.observation)
-        self.request: Request = request_for(context, work, self.observation, self._shortlist, run)
-        if self.observation.origin.exhaustive:
-            run.left += self._live
+        self.request: Request = request_for(
+            context, work, self.observation, self._shortlist, budget
+        )
 
     def check(self, reading: Reading) -> Check:
         """What is to be stored of the reading."""
@@ -108,14 +105,15 @@ def weightiest_of_each(findings: Sequence[Finding]) -> list[Finding]:
     return list(kept.values())
 
 
-def log_since(work: UnitOfWork, position: int) -> Iterator[Entry]:
+def log_since(log: Log, position: int) -> Iterator[Entry]:
     """What has been written after this position of the log."""
-    while entries := work.stored.log(position, PAGE):
+    while entries := log.log(position, PAGE):
         yield from entries
         position = entries[-1].position
 
 
 def _queued_since(work: UnitOfWork, position: int, observation_id: str) -> list[str]:
+    """The memories queued after a position of the log, from before an observation."""
     said = latest(work.observation(observation_id).origin)
-    entries = log_since(work, position)
+    entries = log_since(work.stored, position)
     return [x.id for x in entries if isinstance(x.event, e.Queued) and x.event.since <= said]

@@ -6,6 +6,7 @@ from itertools import islice
 
 from attrs import evolve, frozen
 
+from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.metadata import Where, check_spelling, decoded
 from stilltrue.application.ports.storage import Kind, Query, Row
 from stilltrue.application.queries.view import view
@@ -15,7 +16,7 @@ from stilltrue.domain import aggregates
 from stilltrue.domain.aggregates import MemoryState, ObservationState, RefusalState, TurnState
 from stilltrue.domain.errors import InvalidInput, NotFound
 from stilltrue.domain.events import Retracted
-from stilltrue.domain.values import DAY, Stance, Status
+from stilltrue.domain.values import Stance, Status
 
 PAGE = 500
 LIVE = (Status.ACTIVE, Status.NEEDS_REVIEW)
@@ -23,7 +24,7 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 def live_query(work: UnitOfWork, as_of: datetime | None) -> Query:
-    """Rows that include every memory that was live then."""
+    """A query whose rows include every memory that was live then, and perhaps some others."""
     if as_of is None and work.known_at is None:
         return Query(kind=Kind.MEMORY, statuses=LIVE, live_at=work.now, live_until=_NEVER)
     if as_of is None:
@@ -35,10 +36,9 @@ def seen_at(
     work: UnitOfWork, ids: Sequence[str], as_of: datetime | None, *, reveal: bool = False
 ) -> list[Memory]:
     """Those of these memories that had been said by `as_of`, and that the work knows of."""
-    work.reach(as_of)
     work.load(ids)
     views = {
-        state.id: _view(work, state, as_of, reveal)
+        state.id: _view(work, work.memory(state.id, as_of), as_of, reveal)
         for state in map(work.find, dict.fromkeys(ids))
         if isinstance(state, MemoryState) and (as_of is None or state.at <= as_of)
     }
@@ -51,7 +51,7 @@ def get(work: UnitOfWork, id: str, as_of: datetime | None, version: int | None) 
     if version is not None:
         return _replayed(work, id, as_of, version)
     if work.find(id):
-        work.memory(id)
+        work.memory(id)  # This raises if the record is no memory.
     found = seen_at(work, [id], as_of)
     if not found:
         raise NotFound(f"The memory {id} did not exist at that time.")
@@ -69,9 +69,10 @@ class Selection:
     as_of: datetime | None
 
     def rows(self, work: UnitOfWork) -> Query:
-        """Rows that include them all."""
+        """A query whose rows include every wanted memory, and perhaps some others."""
         statuses, stance, query = self.statuses, self.stance, Query(kind=Kind.MEMORY)
         if self.as_of is None and work.known_at is None:
+            # Time alone may have given one of these statuses to a memory whose row says live.
             lapsing = {Status.EXPIRED, Status.SUPERSEDED, Status.NEEDS_REVIEW} & {*statuses}
             query = evolve(query, statuses=(*statuses, *LIVE) if lapsing else statuses)
             if statuses == (Status.NEEDS_REVIEW,):
@@ -133,7 +134,7 @@ def confined(work: UnitOfWork, memory: Memory, where: Where) -> Memory:
         memory,
         replaces=tuple(claim for claim in memory.replaces if passes(claim.id)),
         rivals=tuple(claim for claim in memory.rivals if passes(claim.id)),
-        paused_by=tuple(evolve(x, text=x.text * passes(x.id)) for x in memory.paused_by),
+        paused_by=tuple(x if passes(x.id) else evolve(x, text="") for x in memory.paused_by),
         closed_by=cause(memory.closed_by),
         concerns=tuple(evolve(each, evidence=cause(each.evidence)) for each in memory.concerns),
     )
@@ -149,7 +150,8 @@ def page_after(work: UnitOfWork, id: str | None, newest_first: bool = False) -> 
 
 def observation(work: UnitOfWork, id: str) -> Observation:
     """One observation, or one turn of a chat."""
-    state = work.find(id := work.resolve(id))
+    id = work.resolve(id)
+    state = work.find(id)
     state = state if isinstance(state, TurnState) else work.observation(id)
     return Observation(
         id=state.id,
@@ -200,24 +202,6 @@ def refusals(work: UnitOfWork, paging: Query, limit: int | None) -> list[Refusal
     ]
 
 
-def flag_unchecked(work: UnitOfWork, found: list[Memory], as_of: datetime | None) -> list[Memory]:
-    """With no screen at hand, any pending observation may bear on any older live memory."""
-    after = None if as_of is None else (as_of + DAY, "g")
-    latest: list[datetime] = []
-    for kind in (Kind.OBSERVATION, Kind.TURN):
-        query = Query(kind=kind, pending=True, newest_first=True, after=after)
-        rows = work.stored.rows(query, None if as_of or work.known_at else 1)
-        known = (row for row in rows if work.find(row.id))
-        latest += islice(
-            (x.at for x in known if not as_of or observation(work, x.id).at <= as_of), 1
-        )
-    if not latest:
-        return found
-    return [
-        evolve(m, unchecked=True) if m.status.live and m.at <= max(latest) else m for m in found
-    ]
-
-
 def _view(work: UnitOfWork, state: MemoryState, as_of: datetime | None, reveal: bool) -> Memory:
     memory = view(work, state, as_of, reveal=reveal)
     if memory.text or memory.erased:
@@ -244,6 +228,7 @@ def _walk(
     limit: int | None,
     possible: Callable[[Row], bool],
 ) -> Iterator[Memory]:
+    """The memories of a query's rows. Each page has a work of its own, to bound what is held."""
     size = min(limit or PAGE, PAGE)
     while rows := work.stored.rows(query, size):
         page = work.afresh(work.known_at)
