@@ -514,6 +514,8 @@ class Heard(Said):
     opens: bool = False
     order: tuple[int, ...] = ()
     previous: str | None = None
+    remark_seconds: float | None = 0
+    """How long its remarks are to live: `None` is for ever, and with 0 none is kept."""
     message_id: str | None = None
     own_time: str | None = None
     call_time: str | None = None

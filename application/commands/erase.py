@@ -16,11 +16,10 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import NoteState, ObservationState, TurnState
 from stilltrue.domain.errors import NotFound
+from stilltrue.domain.hosting import CITATION
 from stilltrue.domain.values import only
 
 BATCH = 5_000
-COPY_OF = "memory#"
-"""A mirror's copy of a memory has this, and then the memory's id, as its source."""
 OVERDUE = timedelta(hours=12)
 """Clearing the files is slow, so turns wait until the oldest is this far past its time."""
 
@@ -121,8 +120,8 @@ def _located(family: Sequence[Context], id: str) -> tuple[Context, str]:
 
 
 def _copies_in(mirror: Context, ids: Sequence[str]) -> list[str]:
-    """The observations that a mirror holds as copies of these memories."""
-    sources = {COPY_OF + id for id in ids}
+    """The observations that a mirror holds as citations of these memories."""
+    sources = {CITATION + id for id in ids}
     with mirror.reading() as work:
         rows = work.stored.rows(Query(kind=Kind.OBSERVATION)) if sources else []
     return [row.id for row in rows if row.source in sources]

@@ -178,10 +178,12 @@ def _store(
         "metadata": decoded(work.texts(turn.id).get("metadata")),
         "authority": heard.authority,
     }
-    if kind := _kind_of_memory(context, turn, statement):
+    if kind := _kind_of_memory(turn, statement):
+        lives = heard.remark_seconds if kind == REMARK else None
+        ttl = timedelta(seconds=lives) if lives else None
         memory = Admitted(
             NewMemory(
-                text, kind=kind, ttl=context.keep_remarks if kind == REMARK else None, **shared
+                text, kind=kind, ttl=ttl, **shared
             ),
             statement.stance.at_least(context.language.asserted_stance(text)),
             request.text[slice(*statement.excerpt)] if statement.excerpt else "",
@@ -211,12 +213,12 @@ def _store(
     return _Stored(id, [])
 
 
-def _kind_of_memory(context: Context, turn: TurnState, statement: Statement) -> str | None:
+def _kind_of_memory(turn: TurnState, statement: Statement) -> str | None:
     """What a statement is kept as, if it is kept as a memory at all."""
     if not turn.origin.trusted:
         return None
     if statement.kind is StatementKind.REMARK:
-        return None if context.keep_remarks == timedelta() else REMARK
+        return None if turn.origin.remark_seconds == 0 else REMARK
     return INSTRUCTION if statement.kind is StatementKind.INSTRUCTION and turn.vouched else "fact"
 
 

@@ -77,6 +77,7 @@ class _Call:
             rank = start + (1 + self._serial % (_TURN // 2 // _EDIT - 1)) * _EDIT
         near, opens = how.place or how.before, self._conversation is None
         self._conversation = self._conversation or self._context.new_id()
+        keep_remarks = self._context.keep_remarks
         origin = e.Heard(
             moment=Moment(at, Tier.OBSERVATION.value, rank),
             whole_day=whole_day,
@@ -85,6 +86,7 @@ class _Call:
             opens=opens,
             order=self._order(how),
             previous=previous,
+            remark_seconds=None if keep_remarks is None else keep_remarks.total_seconds(),
             length=len(sent.text),
             message_id=sent.message_id,
             own_time=sent.own_time,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby, takewhile
 
 from stilltrue.application.results import Concern, Memory, Neighbour
-from stilltrue.application.wording import in_context, says_we
+from stilltrue.application.wording import in_context, is_control, one_line, says_we
 from stilltrue.domain.values import Epistemic, Stance, Status
 
 DETAILS = 3
@@ -20,7 +20,6 @@ _LABELS = re.compile(
     r"context|wenton|fornow|endedby|date|namespace|excerptfrom|replaced|disputedby|inreview|questionedby|evidenceagainst|and\d+more|\d+moreleft"
 )
 _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
-_BIDI = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
 def lines(memory: Memory, *, dates: bool = False, namespace: bool = False) -> list[str]:
@@ -99,13 +98,6 @@ def doubts(memory: Memory) -> tuple[str, ...]:
     return tuple(dict.fromkeys(words))
 
 
-def one_line(text: str) -> str:
-    """Text with no line break, control character or change of writing direction."""
-    if not text.isprintable():
-        text = "".join(" " if _controls(letter) else letter for letter in text)
-    return " ".join(text.split())
-
-
 def _around(label: str, neighbours: Sequence[Neighbour], speaker: str | None) -> list[str]:
     """One line for each run of words from one speaker, who is named if it is someone else."""
     found = []
@@ -135,11 +127,7 @@ def _trimmed(text: str) -> str:
 def _escaped(line: str) -> str:
     if line.isprintable():
         return line
-    return "".join(ascii(x)[1:-1] if _controls(x) and x != "\t" else x for x in line)
-
-
-def _controls(letter: str) -> bool:
-    return unicodedata.category(letter) == "Cc" or unicodedata.bidirectional(letter) in _BIDI
+    return "".join(ascii(x)[1:-1] if is_control(x) and x != "\t" else x for x in line)
 
 
 def _before_first_word(text: str) -> str:

@@ -8,18 +8,20 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Annotated, Any
 
 import typer
 
 from stilltrue.adapters import wiring
 from stilltrue.adapters.entrypoints.json_shape import to_json
+from stilltrue.adapters.files.parsing import parse_duration
 from stilltrue.adapters.storage.sqlite import MEMORY
 from stilltrue.application.context import Progress
 from stilltrue.application.ports.judge import Judge
 from stilltrue.application.queries.namespaces import unknown_namespace
-from stilltrue.application.queries.render import one_line
 from stilltrue.application.store import Store
+from stilltrue.application.wording import one_line
 from stilltrue.domain.errors import Error, InvalidInput
 
 DB = wiring.DEFAULT_DB
@@ -57,17 +59,29 @@ JudgeName = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+KeepRemarks = Annotated[
+    str | None,
+    typer.Option(
+        "--keep-remarks",
+        envvar="STILLTRUE_KEEP_REMARKS",
+        metavar="TIME",
+        help="How long a chat's remarks are served, such as 30d. 0 keeps only lasting facts.",
+        show_default="for ever",
+    ),
+]
 
 
 @contextmanager
 def open_store(
-    db: str, namespace: str, judge: str = JUDGE, *, create: bool = False, waits: bool = False
+    db: str, namespace: str, judge: str = JUDGE, *, create: bool = False, waits: bool = False, keep_remarks: str | None = None
 ) -> Iterator[Store]:
     """Open a store. Without `create`, a mistyped path or namespace is an error, and not empty.
 
     A command that `waits` for records may start before its namespace has any.
     """
-    with wiring.open(db if create else existing(db), namespace=namespace, judge=judge) as store:
+    path = db if create else existing(db)
+    remarks_for = None if keep_remarks is None else _time_to_keep(keep_remarks)
+    with wiring.open(path, namespace=namespace, judge=judge, keep_remarks=remarks_for) as store:
         if not (create or waits or store.log(limit=1)):
             names = store.namespaces()
             missing = unknown_namespace(namespace, names)
@@ -79,6 +93,10 @@ def open_store(
             yield store
         finally:
             note_usage(store.judge)
+
+
+def _time_to_keep(text: str) -> timedelta:
+    return timedelta() if text.strip() == "0" else parse_duration(text)
 
 
 def note_usage(judge: Judge) -> None:

@@ -44,12 +44,13 @@ def listen(
     defer: inputs.Defer = False,
     encoding: inputs.Encoding = "utf-8",
     day_first: inputs.DayFirst = None,
+    keep_remarks: c.KeepRemarks = None,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
     judge: c.JudgeName = c.JUDGE,
     as_json: c.Json = False,
 ) -> None:
-    """Hear a chat: keep what the user said that lasts, and retire what it makes stale.
+    """Hear a chat: keep what the user tells, and retire what it makes stale.
 
     Example: stilltrue listen conversations.json
     """
@@ -59,7 +60,7 @@ def listen(
     said, fields = inputs.said(at, day_first), inputs.fields(metadata)
     turns = [sum(message.role == "user" for message in each.messages) for each in conversations]
     results: list[Heard] = []
-    with c.open_store(db, namespace, judge, create=True) as store, c.progress("Listening") as tick:
+    with c.open_store(db, namespace, judge, create=True, keep_remarks=keep_remarks) as store, c.progress("Listening") as tick:
 
         def count_turns(done: int, _: int) -> None:
             in_earlier_conversations = sum(turns[: len(results)])

@@ -15,6 +15,7 @@ def mcp(
         flag("--allow-decisions", "Let the agent keep, retire, restore, freeze, pin and forget."),
     ] = False,
     allow_erase: Annotated[bool, flag("--allow-erase", "Let the agent destroy text.")] = False,
+    keep_remarks: c.KeepRemarks = None,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
     judge: c.JudgeName = c.JUDGE,
@@ -28,7 +29,7 @@ def mcp(
         from stilltrue.adapters.entrypoints.mcp import build
     # The SDK would wait for its read of standard input to end. Writes are atomic, so just stop.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with c.open_store(db, namespace, judge, create=True) as store:
+    with c.open_store(db, namespace, judge, create=True, keep_remarks=keep_remarks) as store:
         build(
             store,
             version=c.installed_version(),

@@ -44,6 +44,7 @@ def serve(
         Path | None,
         typer.Option(metavar="FILE", help="Log requests and erasures here, in place of stderr."),
     ] = None,
+    keep_remarks: common.KeepRemarks = None,
     db: common.Db = common.DB,
     namespace: common.Namespace = common.NAMESPACE,
     judge: common.JudgeName = common.JUDGE,
@@ -67,7 +68,7 @@ def serve(
             pair = Pair(memory="It is cold.", evidence="It is warm.")
             store.judge.vote([pair], Ask(policy=store.policy))
 
-    with _logging(LOGGER, log), common.open_store(db, namespace, judge, create=True) as store:
+    with _logging(LOGGER, log), common.open_store(db, namespace, judge, create=True, keep_remarks=keep_remarks) as store:
         _run(Server(store, host=host, port=port, tokens=accepted, names=names, warm=warm), as_json)
 
 

@@ -1,1 +1,1 @@
-"""Inside a coding agent: the hooks that `stilltrue init` sets up, and what answers them."""
+"""The path that `stilltrue init` writes into the settings of coding agents."""

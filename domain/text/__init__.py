@@ -1,1 +1,0 @@
-"""Pure readings of text: passages, words, and how settled a sentence is."""

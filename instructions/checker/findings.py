@@ -1,0 +1,76 @@
+"""What a check reports, and how the repository's part of it is put into words."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from attrs import frozen
+
+from stilltrue import Evidence, Memory
+from stilltrue.adapters.readers.secrets import mask
+from stilltrue.instructions.references.terms import Kind
+from stilltrue.instructions.rules.staleness import is_glob
+from stilltrue.instructions.rules.survey import Broken
+
+LONGEST_SUBJECT = 200
+
+
+@frozen(kw_only=True)
+class StaleReference:
+    """Something that a line names, and the repository had and has no longer.
+
+    `now` is what it is called or has become, if the history shows that. `commit` is `None` for a
+    change that is not committed yet. With a `doubt` it may still be there, for the reason given.
+    """
+
+    kind: Kind
+    name: str
+    now: str | None
+    commit: str | None
+    at: datetime | None
+    subject: str | None
+    doubt: str | None = None
+
+    def __str__(self) -> str:
+        kind = f"{self.kind} " if self.kind in (Kind.TARGET, Kind.DEPENDENCY) else ""
+        state = f"now {self.now}" if self.now else "gone"
+        what = f"{kind}{self.name} {'seems' if self.doubt else 'is'} {state}"
+        when = "not committed yet"
+        if self.commit:
+            when = f"commit {self.commit[:8]}, {self.at:%Y-%m-%d}: {self.subject}"
+        return f"{what} ({when})" + (f", but {self.doubt}" if self.doubt else "")
+
+
+@frozen(kw_only=True)
+class Finding:
+    """A statement that is stale or in doubt. `text` is as the file has it, less its markup.
+
+    `references` is what the repository shows. With a store, `memory` is the statement's record
+    there, and `evidence` is all that stands against it.
+    """
+
+    path: str
+    line: int
+    text: str
+    references: Sequence[StaleReference] = ()
+    memory: Memory | None = None
+    evidence: Sequence[Evidence] = ()
+
+
+def described(broken: Broken) -> StaleReference:
+    """A broken reference as it is reported. A path is given from the repository's root."""
+    (thing, life), commit = broken.lost, broken.commit
+    name = life.place if thing.kind is Kind.PATH and not is_glob(thing.name) else thing.name
+    return StaleReference(
+        kind=thing.kind,
+        name=_printable(f"{name} {thing.detail}" if thing.kind is Kind.VERSION else name),
+        now=None if broken.doubt else broken.now and _printable(broken.now[:LONGEST_SUBJECT]),
+        commit=commit.id if commit else None,
+        at=commit.at if commit else None,
+        subject=mask(commit.subject)[:LONGEST_SUBJECT] if commit else None,
+        doubt=broken.doubt and _printable(broken.doubt),
+    )
+
+
+def _printable(name: str) -> str:
+    """A name without the bytes that aren't Unicode, which a file's name may have."""
+    return name.encode(errors="replace").decode()

@@ -1,0 +1,220 @@
+"""Answers one hook: tells the agent what it should know, then stores the user's prompt."""
+
+import json
+import socket
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve, frozen
+
+from stilltrue import Memory, Recall, Stance, Status
+from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.values import REMARK, digest
+from stilltrue.instructions.hooks import briefing, hearing, ownership
+from stilltrue.instructions.hooks.agents import AGENTS, CLAUDE, Agent, auto_memory
+from stilltrue.instructions.hooks.folder import (
+    Folder,
+    Opener,
+    load,
+    save,
+    stamp,
+    work_trees,
+)
+from stilltrue.instructions.hooks.formats import own_words
+from stilltrue.instructions.hooks.inspection import Site
+from stilltrue.instructions.hooks.objections import objections
+from stilltrue.instructions.hooks.relay import LAST_ERROR
+from stilltrue.instructions.hooks.transcripts import Trace, fingerprint
+from stilltrue.instructions.repository.git import Git
+
+LIMIT = 5
+"""How many memories are recalled for a prompt, beside the pins and standing instructions."""
+NEWEST = 30
+"""How many memories an agent is given at its start, if it may not read a prompt's hook."""
+QUERY = 500
+"""Of a long prompt, this many characters at each end are searched for: the rest is pasted."""
+INSPECTION_SECONDS = 10
+TOLD = "told"
+WARNING = "stilltrue is not fully working: `stilltrue init --status` says why."
+COPY = "This is a copy of another repository. Run `stilltrue init` to give it a store of its own."
+
+
+@frozen(kw_only=True)
+class Hook:
+    """One call of a hook. Unless it is `warm`, no model may be used."""
+
+    id: str
+    agent: Agent
+    folder: Folder
+    root: Path
+    claude_home: Path
+    payload: dict[str, Any]
+    transcript_size: int
+    warm: bool
+
+    @classmethod
+    def of(cls, call: dict[str, Any], *, warm: bool) -> "Hook":
+        """The hook for a call that the relay has sent."""
+        return cls(
+            id=call["id"],
+            agent=AGENTS[call["agent"]],
+            folder=Folder(Path(call["folder"])),
+            root=Path(call["root"]),
+            claude_home=Path(call["claude_home"] or Path.home() / ".claude"),
+            payload=call["payload"],
+            transcript_size=call["transcript_size"],
+            warm=warm,
+        )
+
+    @property
+    def event(self) -> object:
+        """The agent's name for what happened, or `None` in a subagent.
+
+        Cursor also runs Claude Code's hooks, but under its own names, which then match no event.
+        """
+        return None if self.payload.get("agent_id") else self.payload.get("hook_event_name")
+
+    @property
+    def session(self) -> str:
+        """The agent's name for the conversation."""
+        return str(self.payload.get(self.agent.session) or self.id)
+
+    @property
+    def prompt(self) -> str:
+        """The prompt as text that can be stored. A paste may bring a NUL, or half a character."""
+        if not isinstance(prompt := self.payload.get("prompt"), str):
+            raise InvalidInput(f"The payload of {self.agent.prompt} has no text as its prompt.")
+        return prompt.replace("\0", " ").encode(errors="replace").decode().strip()
+
+    @property
+    def words(self) -> str:
+        """The prompt, less what its format shows to be a program's."""
+        return own_words(self.agent, self.prompt)
+
+    @property
+    def trace(self) -> Trace:
+        """What finds the prompt in the agent's transcript."""
+        return Trace(
+            agent=self.agent.name,
+            transcript=str(self.payload.get("transcript_path") or ""),
+            size=self.transcript_size,
+            turn=str(self.payload.get("turn_id")),
+            fingerprint=fingerprint(self.payload["prompt"]),
+        )
+
+    def site(self) -> Site:
+        """The work tree and other folders from which this agent loads its instructions."""
+        notes = None
+        if self.agent is CLAUDE:
+            checkout = work_trees(Git(self.root))[0]
+            transcript = self.payload.get("transcript_path")
+            notes = auto_memory(self.claude_home, self.root, checkout, transcript)
+        return Site(self.folder, str(self.root), [str(notes)] if notes else [])
+
+
+def answer(line: socket.socket, hook: Hook, open_store: Opener) -> None:
+    """Send the agent its reply, store the prompt, and then send an empty line.
+
+    The prompt is stored last, so that it can't be recalled for itself. It is stored even if making
+    the reply failed.
+    """
+    parts: list[str] = []
+    starting, prompted = hook.event == hook.agent.start, hook.event == hook.agent.prompt
+    earlier, admitted = stamp(hook.folder.path / LAST_ERROR), None
+    with hook.folder.noting_errors():
+        admitted = ownership.admit(Git(hook.root), hook.folder)
+    if not admitted:
+        warning = WARNING if admitted is None else COPY
+        _send(line, json.dumps(hook.agent.reply(hook.event, "", warning if starting else "")))
+        _send(line, "")
+        return
+    writers = []
+    if starting:
+        writers = [_instructions, _newest]
+    elif prompted:
+        writers = [_instructions, _recalled]
+    for write in writers:
+        with hook.folder.noting_errors():
+            parts += write(hook, open_store)
+    keeper_failed = bool(stamp(hook.folder.path.parent / LAST_ERROR))
+    hook_failed = stamp(hook.folder.path / LAST_ERROR) != earlier
+    warning = WARNING if starting and (keeper_failed or hook_failed) else ""
+    _send(line, json.dumps(hook.agent.reply(hook.event, briefing.joined(parts), warning)))
+    with hook.folder.noting_errors():
+        if prompted and (words := hook.words):
+            with open_store(hook.folder.store) as store:
+                hearing.hear(
+                    hook.folder, store, words, hook.trace, id=hook.id, session=hook.session
+                )
+        hook.folder.due.touch()
+    _send(line, "")
+
+
+def read_call(line: socket.socket) -> dict[str, Any]:
+    """Read the call that the relay sends, which is one line of JSON."""
+    with line.makefile("rb") as stream:
+        call: dict[str, Any] = json.loads(stream.readline())
+    return call
+
+
+def _send(line: socket.socket, text: str) -> None:
+    with suppress(OSError):  # The agent has gone on without it.
+        line.sendall(f"{text}\n".encode())
+
+
+def _instructions(hook: Hook, open_store: Opener) -> Iterator[str]:
+    """Every stale line at the start, and with a prompt those that have been found since."""
+    site, starting = hook.site(), hook.event == hook.agent.start
+    record = hook.folder.file(TOLD, hook.agent.name, hook.session)
+    if starting:
+        record.unlink(missing_ok=True)
+    elif not (site.file.exists() or record.exists()):  # It was set up in mid-session.
+        site.current(0)
+        save(record, [])
+    found = site.current(INSPECTION_SECONDS) if starting else site.last()
+    if found is None:
+        if starting:
+            save(record, [])
+            yield briefing.not_checked("The check is still running. A later prompt will have it.")
+        return
+    if starting and found["error"]:
+        yield briefing.not_checked(found["error"])
+    told, against = load(record) or [], {}
+    with hook.folder.noting_errors(), open_store(hook.folder.store) as store:
+        against = objections(store)
+    entries = briefing.stale_lines(found, against)
+    marks = {digest(ascii(each.partition("] ")[2])): each for each in entries}
+    if news := {mark: each for mark, each in marks.items() if mark not in told}:
+        yield briefing.about_instructions(entries if starting else list(news.values()))
+        save(record, [*told, *news])
+
+
+def _newest(hook: Hook, open_store: Opener) -> Iterator[str]:
+    if hook.agent.deaf:
+        with open_store(hook.folder.store) as store:
+            # A query with no words gets only what is always served: pins and standing instructions.
+            always = store.recall("?", 1, settle=0, by_words=True).memories
+            newest = store.memories(newest_first=True, limit=4 * NEWEST)
+        lasting = [memory for memory in newest if memory.kind != REMARK][:NEWEST]
+        memories = {memory.id: memory for memory in [*always, *lasting]}
+        yield briefing.about_memories(Recall(memories=tuple(memories.values())))
+
+
+def _recalled(hook: Hook, open_store: Opener) -> Iterator[str]:
+    if not (prompt := hook.words or hook.prompt):
+        return
+    query = prompt if len(prompt) <= 2 * QUERY else f"{prompt[:QUERY]}\n{prompt[-QUERY:]}"
+    with open_store(hook.folder.store) as store:
+        found = store.recall(query, LIMIT, settle=0, by_words=not hook.warm)
+        waiting = store.pending(limit=1)
+    # A memory that the prompt repeats is no news to the agent, unless it is in doubt.
+    news = tuple(x for x in found.memories if _is_in_doubt(x) or x.text not in prompt)
+    if news or found.ended or waiting:
+        yield briefing.about_memories(evolve(found, memories=news))
+
+
+def _is_in_doubt(memory: Memory) -> bool:
+    settled = memory.stance is Stance.SETTLED and memory.status is Status.ACTIVE
+    return not settled or bool(memory.paused_by)

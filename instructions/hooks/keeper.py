@@ -1,0 +1,177 @@
+"""The process that keeps one user's models warm, answers hooks, and works off their backlog.
+
+It listens only once the models are loaded, on a socket in a folder that only that user can enter.
+"""
+
+import json
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, suppress
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from threading import Event, Thread
+
+import stilltrue
+from stilltrue.adapters.screens.tuned import TunedScreen
+from stilltrue.domain.errors import ModelError
+from stilltrue.instructions.hooks import hearing, inspection, objections
+from stilltrue.instructions.hooks.answer import TOLD, Hook, answer, read_call
+from stilltrue.instructions.hooks.folder import Folder, load
+from stilltrue.instructions.hooks.hearing import open_store
+from stilltrue.instructions.hooks.relay import LAST_ERROR, connect, keeper_name
+from stilltrue.instructions.hooks.settings import delete_copies
+
+IDLE_SECONDS = 30 * 60
+POLL_SECONDS = 1
+TURN = 10
+"""How many records of one store are judged before it looks at the next."""
+
+
+class Keeper:
+    """Serves the hooks of every repository that has a folder in `stores`."""
+
+    def __init__(self, stores: Path) -> None:
+        self._stores, self._woken = stores, Event()
+        self._active = time.monotonic()
+        self._lines: dict[Folder, dict[str, datetime | None]] = {}
+        screen = TunedScreen()
+        with stilltrue.open(":memory:", screen=screen) as store:  # These calls load every model.
+            store.listen([{"role": "user", "content": "Deploys run at noon."}])
+            store.remember("The port is 3000.")
+            if error := store.observe("The port has moved to 4000.").error:
+                raise ModelError(error)
+            store.recall("Which port?")
+        self._open = partial(open_store, reader=store.reader, screen=screen)
+
+    def serve(self, address: Path) -> None:
+        """Answer hooks until none has come for long enough, or the socket is deleted."""
+        with socket.socket(socket.AF_UNIX) as door, chdir(address.parent):
+            address.unlink(missing_ok=True)
+            door.bind(address.name)
+            door.listen()
+            door.settimeout(POLL_SECONDS)
+            Thread(target=self._work, daemon=True).start()
+            try:
+                while address.exists() and time.monotonic() < self._active + IDLE_SECONDS:
+                    with suppress(TimeoutError):
+                        Thread(target=self._answer, args=door.accept()[:1]).start()
+            finally:
+                address.unlink(missing_ok=True)
+
+    def _answer(self, line: socket.socket) -> None:
+        with line, suppress(json.JSONDecodeError):  # `warm` connects, and sends nothing.
+            call = read_call(line)
+            self._active = time.monotonic()
+            answer(line, Hook.of(call, warm=True), self._open)
+            self._woken.set()
+
+    def _work(self) -> None:
+        while True:
+            self._woken.clear()
+            for folder in {Folder(x.parent) for x in self._stores.glob(f"*/{hearing.SORT}-*")}:
+                with folder.noting_errors():
+                    hearing.settle(folder, self._open)
+            for folder in (Folder(mark.parent) for mark in self._stores.glob("*/due")):
+                with folder.noting_errors():
+                    folder.due.unlink()
+                    if self._catch_up(folder):
+                        folder.due.touch()
+                        self._woken.set()
+                self._active = time.monotonic()
+            self._woken.wait(POLL_SECONDS)
+
+    def _catch_up(self, folder: Folder) -> bool:
+        """Read some waiting turns, then hold the lines against them. Say whether more waits."""
+        with self._open(folder.store) as store:
+            waiting = partial(hearing.waiting, folder, store)
+            backlog = store.catch_up(limit=TURN + len(waiting()), leave=lambda id: id in waiting())
+            if not backlog.error and backlog.pending <= len(waiting()):
+                lines = _lines(folder)
+                if lines != self._lines.get(folder) or not objections.follows_lines(store):
+                    objections.follow_lines(store, lines)
+                    self._lines[folder] = lines
+                backlog = objections.weigh(store, limit=TURN)
+        if backlog.error:
+            raise ModelError(backlog.error)
+        folder.files(TOLD)  # Listing them deletes those of old sessions.
+        return bool(backlog.pending)
+
+
+def _lines(folder: Folder) -> dict[str, datetime | None]:
+    """What the instructions of all its work trees state, and since when."""
+    stated: list[inspection.Stated] = []
+    for path in folder.files(inspection.SORT):
+        if (old := load(path)) and os.path.isdir(old["root"]):
+            site = inspection.Site(folder, old["root"], old["extra"])
+            stated += (site.last() or site.current() or old)["stated"]
+        else:
+            path.unlink(missing_ok=True)
+    # A line that several work trees have gets the earliest of its dates.
+    dated = {(x["reading"], datetime.fromisoformat(x["at"])) for x in stated if x["at"]}
+    return dict.fromkeys(x["reading"] for x in stated) | dict(sorted(dated, reverse=True))
+
+
+@contextmanager
+def lock(stores: Path, *, signed: bool = True) -> Iterator[int | None]:
+    """Take the keeper's lock and give `None`, or else give the process id of its holder.
+
+    Only a `signed` lock has its holder's id written in it. Any other gives 0.
+    """
+    import fcntl  # Windows has none, and is refused by `init`.
+
+    with open(stores / f"{keeper_name()}.lock", "a+", opener=partial(os.open, mode=0o600)) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.seek(0)
+            yield int(file.read() or 0)
+        else:
+            file.truncate(0)
+            print(os.getpid() if signed else 0, file=file, flush=True)
+            yield None
+
+
+def running(stores: Path) -> int | None:
+    """The keeper's process id, from when it starts to load its models."""
+    if not (stores / f"{keeper_name()}.lock").exists():
+        return None
+    with lock(stores, signed=False) as holder:
+        return holder or None
+
+
+def warm(stores: Path) -> bool:
+    """Whether the keeper answers."""
+    with chdir("."):
+        line = connect(stores)
+    if line:
+        line.close()
+    return bool(line)
+
+
+def stop(stores: Path) -> None:
+    """End the keeper. That is safe: every write is a transaction, and the next hook restarts it."""
+    if process := running(stores):
+        os.kill(process, signal.SIGTERM)
+
+
+def main(stores: Path) -> None:
+    """Be the keeper, unless there is one."""
+    os.umask(0o077)
+    os.chdir(stores)
+    # By default, each query of a hook would wait 5 ms for the thread that works off the backlog.
+    sys.setswitchinterval(0.000_2)
+    with Folder(stores).noting_errors(), lock(stores) as holder:
+        if holder is None:
+            delete_copies(stores)
+            keeper = Keeper(stores)
+            (stores / LAST_ERROR).unlink(missing_ok=True)
+            keeper.serve(stores / f"{keeper_name()}.socket")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,120 @@
+"""What is certain enough to change in a user's file: a path that git saw renamed, and a line that
+says nothing but that something is there, when the tree proves it gone.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from stilltrue.adapters.files.blocks import Form
+from stilltrue.domain.values import Span
+from stilltrue.instructions.references import TICKS, Excerpt
+from stilltrue.instructions.references.drawings import depth_of
+from stilltrue.instructions.references.language import is_english
+from stilltrue.instructions.references.terms import Kind, Setting
+from stilltrue.instructions.rules.staleness import NOW, Break, Lives, Mention, bases, tail
+
+_LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
+_HOLE = "\ufffc"
+"""Stands in a line for a reference that is gone."""
+_WORDS = r"[\w'’ /-]"
+_ONLY_THAT = re.compile(
+    rf"(?:The )?{_HOLE} ?[:—–-] {_WORDS}+"  # `x`: what it is
+    rf"|(?:The )?@?{_HOLE}{_WORDS}*"  # `x` does this
+    rf"|(?:To {_WORDS}+, )?(?:[Rr]un|[Ss]ee|[Rr]ead) {_HOLE}(?: (?:to|for|before|after) {_WORDS}+)?"
+    rf"|(?:\w+ ){{0,3}}\w+ ?[:—–-] {_HOLE}"  # Label: `x`
+    rf"|(?:\w+ ){{1,5}}(?:is|are|lives?)(?: defined| kept| located)? (?:in|at|under) {_HOLE}"
+)
+_MORE = re.compile(
+    r"\b(?:and|but|or|so|then|because|while|since|unless|although|never|always|must|should|not"
+    r"|only)\b|n['’]t\b",
+    re.IGNORECASE,
+)
+_PLAIN_PATH = re.compile(r"[\w@+./\[\]-]+")
+
+
+def moved_folder(folder: str, renames: Mapping[str, str | None]) -> str | None:
+    """Where a folder went: most of its files are there, and none that git followed is elsewhere."""
+    went: Counter[str] = Counter()
+    for old, new in renames.items():
+        rest = old.removeprefix(folder)
+        if new:
+            went["/".join(new.split("/")[: -len(rest.split("/"))])] += 1
+    if len(went) != 1 or went.total() * 2 <= len(renames):
+        return None
+    return next((f"{new}/" for new in went if new), None)
+
+
+def rewritten(mention: Mention, words: str, lost: Break, now: str | None) -> str | None:
+    """A renamed path, written from the same folder and in the same way as the old one."""
+    setting, path = mention.reference.setting, lost.thing.name
+    if lost.thing.kind is not Kind.PATH or not now:
+        return None
+    if not (path == words or path.endswith(f"/{words}")) or not _PLAIN_PATH.fullmatch(now):
+        return None
+    old, new = lost.life.place.rstrip("/"), now.rstrip("/")
+    ending = "/" if words.endswith("/") else ""
+    base = old.removesuffix(tail(words)).rstrip("/")  # The folder that it is written from.
+    is_relative_link = setting is Setting.LINK and base == mention.beside and words[0] != "/"
+    if words.startswith("../") or is_relative_link:
+        origins = [x for x in bases(mention) if posixpath.normpath(posixpath.join(x, words)) == old]
+        if not origins:
+            return None
+        spelt = posixpath.relpath(f"/{new}", f"/{origins[0]}")
+    elif f"/{new}".startswith(f"/{base}/") or not base:
+        spelt = new[len(base) :].lstrip("/")
+    elif setting in (Setting.TICKS, Setting.PROSE) and words[0].isalnum():
+        return new + ending  # It has left that folder, so it is written from the root.
+    else:
+        return None
+    start = re.match(r"\.?/|[@~]/", words)
+    lead = start[0] if start and not spelt.startswith("../") else ""
+    return lead + spelt + ending
+
+
+def proved_gone(mention: Mention, lost: Break, now: str | None, lives: Lives) -> bool:
+    """Whether the line was true once, and nothing is left that it could be pointed at instead."""
+    # A line that was reworded after the loss may well be about it.
+    steps = (step for step in (mention.since, mention.written) if step is not None)
+    stood = all(step < lost.life.end for step in steps)
+    namesake = any(life.end == NOW for life in lives[lost.thing])
+    return stood and not (now or namesake) and lost.thing.kind not in (Kind.VERSION, Kind.TOOL)
+
+
+def says_only(excerpt: Excerpt, part: int, gone: Mapping[Span, Kind]) -> bool:
+    """Whether a sentence or a line has nothing true left once these references are gone."""
+    if not is_english(excerpt, part):
+        return False
+    start, end = excerpt.parts[part]
+    text, of_name = excerpt.source[start:end], Kind.NAME in gone.values()
+    for first, last in gone:
+        text = text[: first - start] + _HOLE * (last - first) + text[last - start :]
+    if excerpt.form is Form.CODE:
+        lines = [excerpt.source[slice(*each)] for each in excerpt.parts]
+        if excerpt.drawn:
+            # An entry with a deeper one below it is a folder that still holds something.
+            return depth_of("".join(lines[part + 1 : part + 2])) <= depth_of(lines[part])
+        continued = part and lines[part - 1].endswith(("\\", "&&", "|"))
+        return (
+            excerpt.is_shell and not (continued or of_name) and _runs_only(text.partition(" #")[0])
+        )
+
+    def emptied(code: re.Match[str]) -> str:
+        whole = code[2].removesuffix("()").strip(_HOLE) == ""
+        return _HOLE if whole or (not of_name and _runs_only(code[2])) else code[0]
+
+    text = _LINK.sub(lambda link: _HOLE if _HOLE in link[0] else link[0], TICKS.sub(emptied, text))
+    plain = " ".join(re.sub(f"{_HOLE}+", _HOLE, text).replace("*", "").split())
+    if excerpt.form is Form.ROW:
+        plain = ": ".join(cell.strip() for cell in plain.strip("|").split("|"))
+    elif excerpt.form is not Form.PARAGRAPH:
+        return False
+    return bool(_ONLY_THAT.fullmatch(plain.removesuffix("."))) and not _MORE.search(plain)
+
+
+def _runs_only(command: str) -> bool:
+    """Whether a command is one program with flags, and all that it runs is gone."""
+    return bool(
+        re.fullmatch(rf"\s*(?:\$ )?(?:(?!cd )\w+ (?:run )?)?{_HOLE}+(?: -[\w-]+)*\s*", command)
+    )
