@@ -14,28 +14,26 @@ from stilltrue.domain.values import DAY, Span
 
 
 def within(text: str, dates: Sequence[e.Dating], span: Span) -> tuple[e.Dating, ...]:
-    """The dates of a text, as they lie in a part of it that is cut out."""
+    """The dates in a span of a text, as they would be if that span were a text of its own."""
     start, end = span
-    return tuple(
-        evolve(
-            each,
-            span=(max(each.span[0], start) - start, min(each.span[1], end) - start),
-            whole=not re.search(r"\w", text[start : each.span[0]] + text[each.span[1] : end]),
-        )
-        for each in dates
-        if each.span[0] < end and each.span[1] > start
-    )
+    found = []
+    for dating in _overlapping(dates, span):
+        clause_start, clause_end = dating.span
+        moved = max(clause_start, start) - start, min(clause_end, end) - start
+        other_words = text[start:clause_start] + text[clause_end:end]
+        found.append(evolve(dating, span=moved, whole=not re.search(r"\w", other_words)))
+    return tuple(found)
 
 
 def due_in(dates: Sequence[e.Dating], span: Span | None = None) -> e.Dating | None:
-    """The one future date of a text, or of a part of it. Two are unclear."""
-    ahead = {each.timing.due: each for each in _inside(dates, span) if each.timing.due}
+    """The future date of a text, or of a span of it. `None` unless there is exactly one."""
+    ahead = {each.timing.due: each for each in _overlapping(dates, span) if each.timing.due}
     return ahead.popitem()[1] if len(ahead) == 1 else None
 
 
 def temporary(dates: Sequence[e.Dating], span: Span) -> bool:
     """Whether all that a part of a text says comes to an end, as a stay or an appointment does."""
-    inside = _inside(dates, span)
+    inside = _overlapping(dates, span)
     return any(x.timing.ends and x.span[0] <= span[0] and x.span[1] >= span[1] for x in inside)
 
 
@@ -46,7 +44,7 @@ def day_of(saying: e.Saying) -> date | None:
 
 
 def has_come(saying: e.Saying, now: datetime) -> bool:
-    """Whether the one day that was ahead when it was said is over, in every zone."""
+    """Whether the saying named a day that was then to come, and that is now over in every zone."""
     day = day_of(saying)
     return day is not None and saying.at.date() < day < (now - DAY / 2).date()
 
@@ -54,9 +52,10 @@ def has_come(saying: e.Saying, now: datetime) -> bool:
 def end_of(saying: e.Saying) -> tuple[datetime | None, bool]:
     """When a memory ends, by its time to live or its own words, and whether only a part does."""
     ends = [(each.timing.ends, not each.whole) for each in saying.dates if each.timing.ends]
-    ends += [(saying.expires_at, False)] if saying.expires_at else []
+    if saying.expires_at:
+        ends.append((saying.expires_at, False))
     return min(ends, default=(None, False))
 
 
-def _inside(dates: Sequence[e.Dating], span: Span | None) -> list[e.Dating]:
+def _overlapping(dates: Sequence[e.Dating], span: Span | None) -> list[e.Dating]:
     return [x for x in dates if span is None or (x.span[0] < span[1] and x.span[1] > span[0])]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-_TOLD = 5
+_MOST_LISTED = 5
 
 
 class Error(Exception):
@@ -21,8 +21,10 @@ class Changed(InvalidInput):
     """What the caller saw has changed since, so nothing was done. `changes` says how, in words."""
 
     def __init__(self, what: str, changes: Sequence[str] = ()) -> None:
-        more = f"; and {len(changes) - _TOLD:,} more" if len(changes) > _TOLD else ""
-        super().__init__(f"{what}: {'; '.join(changes[:_TOLD])}{more}." if changes else what)
+        listed = "; ".join(changes[:_MOST_LISTED])
+        if len(changes) > _MOST_LISTED:
+            listed += f"; and {len(changes) - _MOST_LISTED:,} more"
+        super().__init__(f"{what}: {listed}." if changes else what)
         self.changes = tuple(changes)
 
 

@@ -1,4 +1,8 @@
-"""What a host's listing means, what is written back to it, and when an item is hidden there."""
+"""What a host's listing means, what is written back to it, and when an item is hidden there.
+
+A host is another memory system, such as Mem0. The store follows its items as memories, marks an
+item as hidden once its memory is retired, and writes back a copy of each memory that it lacks.
+"""
 
 from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
@@ -25,7 +29,7 @@ class Listed(Enum):
 
 
 class Sight(NamedTuple):
-    """How a host lists an item. `at` is `None` unless its date can show a write."""
+    """How a host lists an item. `at` is when it was last written, if the host's dates show that."""
 
     item: str
     hidden: bool
@@ -42,31 +46,45 @@ def listed(
 ) -> Listed:
     """Compare a text with the memory that its key last became, whose text is `stored`.
 
-    What a person erased is known by its key, and stays out until its length or its date shows an
-    edit. Nor does a long absence bring back an item that is still hidden in its host.
+    If a person erased that memory, its text is gone and can't be compared. The item then counts as
+    the same, and so is not stored again, until its length or its date shows an edit.
     """
-    if memory is None or (memory.erasure and memory.erasure.gone and not (sight and sight.hidden)):
+    if memory is None:
         return Listed.NEW
     if memory.erasure is None:
         return Listed.SAME if stored.strip() == text.strip() else Listed.EDITED
+    # An item that was erased only for being away too long starts afresh when it returns. But one
+    # that is still hidden in its host had been retired, and must not come back as true.
+    if memory.erasure.gone and not (sight and sight.hidden):
+        return Listed.NEW
     seen = memory.withheld.get(sight.item) if sight else None
-    length = memory.erasure.length or (seen and seen.length)
+    length = memory.erasure.length or (seen.length if seen else None)
+    if length is not None and length != len(text.strip()):
+        return Listed.EDITED
     since = _unedited_at(seen, sight.hidden, erased_at) if sight else None
     rewritten = sight and sight.at and since and sight.at > since
-    return Listed.EDITED if rewritten or length not in (None, len(text.strip())) else Listed.SAME
+    return Listed.EDITED if rewritten else Listed.SAME
 
 
 def _unedited_at(
     seen: e.Withheld | None, hidden: bool, erased_at: datetime | None
 ) -> datetime | None:
-    """The last date that an erased item may have without an edit, since a mark is a write too."""
+    """The latest date that an erased item can have if nobody edited it. `None` if we can't tell.
+
+    `seen` is how its host last listed it, and `hidden` whether it is marked as hidden now.
+    """
     if seen is None or (seen.length is None and not hidden):
         return erased_at
-    return None if hidden and (seen.marking or not seen.hidden) else seen.at
+    if hidden and (seen.marking or not seen.hidden):
+        return None  # It was marked since we last saw it, and that write may have moved its date.
+    return seen.at
 
 
 def edited_at(at: datetime | None, before: e.Saying) -> datetime | None:
-    """An edit is a newer statement, whatever date its host gives. `None` is now."""
+    """When an edit counts as said: at the host's date, or else now, for which this gives `None`.
+
+    An edit must sort after the saying `before` it, so a date that is no later is not used.
+    """
     return at if at is not None and at > before.at else None
 
 
@@ -87,14 +105,20 @@ def in_host(memory: MemoryState) -> bool:
 
 
 def only_disputes(memory: MemoryState, rivals: Collection[str]) -> bool:
-    """Whether it is no more than a doubt about memories that stand. Their marks say that."""
+    """Whether it was cut from evidence only to dispute these rivals.
+
+    Such a claim is not written back, since the rivals' marks in the host already show the doubt.
+    """
     return memory.origin.derived and all(
         link.disputes and link.predecessor_id in rivals for link in memory.links
     )
 
 
 def dropped(memory: MemoryState, find: Find) -> bool:
-    """Whether the host has let go of all that it would replace, so that it has no place there."""
+    """Whether it is a successor whose predecessors have all been deleted from the host.
+
+    It is then not written back, since there is nothing left there for it to correct.
+    """
     earlier = [find(link.predecessor_id) for link in memory.links]
     return memory.origin.derived and all(
         absent_since(each) or (each.erasure and each.erasure.gone) for each in earlier
@@ -102,16 +126,20 @@ def dropped(memory: MemoryState, find: Find) -> bool:
 
 
 def waits_for_parts(survivor_ids: Collection[str], find: Find, now: datetime) -> bool:
-    """Whether to hide what is stale in part would hide something true, which the host lacks.
+    """Whether a partly stale item must stay visible until its true clauses are written back.
 
-    It is hidden regardless once a person wants one of its parts forgotten.
+    Hiding "Ana lives in Oslo and works at Acme" after her move would also hide her job, unless the
+    host has a copy of that clause. But if a clause was forgotten, the item is hidden at once.
     """
-    waits, todo = False, list(survivor_ids)
-    while todo:
-        part = find(todo.pop())
+    waits = False
+    pending = list(survivor_ids)
+    while pending:
+        part = find(pending.pop())
         then = standing(part).aged(now)
         if then.status is Status.FORGOTTEN:
             return False
-        waits = waits or (then.live and not part.copied)
-        todo += then.closed_by.survivor_ids if then.closed_by else ()
+        if then.live and not part.copied:
+            waits = True
+        if then.closed_by:
+            pending.extend(then.closed_by.survivor_ids)
     return waits

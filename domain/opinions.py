@@ -11,8 +11,8 @@ from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispo
 class Opinion:
     """How the evidence bears on the memory, and the `votes` that say so, if a judge gave any.
 
-    A confirmation `asserts` the memory if it says that it is so, and doesn't merely leave it
-    standing. Evidence is `doubted` if it is unsure or second-hand, whatever its words.
+    A confirmation `asserts` the memory if it says that it is so, and is not merely compatible with
+    it. Evidence is `doubted` if it is unsure or second-hand, whatever its words.
     """
 
     disposition: Disposition = field(converter=Disposition)

@@ -14,9 +14,9 @@ CONTESTING = (Stance.DISPUTED, Stance.REFUTED)
 def dated(at: date | None, now: datetime) -> tuple[datetime, bool]:
     """When it counts as said, and whether only the day is known.
 
-    Nothing was said in the future. A clock may run a little ahead, so a near future means now, and
-    so does today's date, in UTC or in the zone of `now`. A far one is a mistake that would outrank
-    all real news.
+    A caller's clock may run a little ahead, so a time up to a day in the future counts as now. So
+    does today's date, in UTC or in the zone of `now`. A later date is refused: what was said then
+    would count as newer than all real news, and nothing could retire it.
     """
     today, now = now.date(), now.astimezone(UTC)
     if at is None or at == today:
@@ -33,7 +33,10 @@ def dated(at: date | None, now: datetime) -> tuple[datetime, bool]:
 
 
 def unless_future(at: datetime | None, now: datetime) -> datetime | None:
-    """The date of a commit or a host's item, which its caller can't mend. `None` is now."""
+    """The date, or `None` (which means now) if it is in the future.
+
+    This is for a date that the caller can't correct, such as a commit's, where an error won't help.
+    """
     return at if at is not None and at <= now else None
 
 
@@ -43,9 +46,11 @@ def latest(said: e.Said | e.Judged) -> datetime:
 
 
 def unordered(saying: e.Said, evidence: e.Judged) -> bool:
-    """Whether nothing says which came first. With one `at`, a memory is before an observation.
+    """Whether nothing says which of the two came first.
 
-    Only a chat gives ranks above 0, which are the order of its turns.
+    At the same time, a memory comes before an observation, and the turns of a chat are in the order
+    of their ranks, which start at 1. At different times, the order is unknown only if one has just
+    a date, and the other falls on that day.
     """
     if saying.at == evidence.at:
         first, second = saying.moment, evidence.moment

@@ -20,7 +20,10 @@ class ErasedValue(NamedTuple):
 
 
 def replacement(newer: ObservationState, length: int) -> e.Judged:
-    """The slot's finding on a memory before. `settle` still spares a frozen or a higher one."""
+    """The finding that a slot's `newer` value, of this length, supersedes an earlier one.
+
+    It is settled like any other, so a memory that is frozen or has a higher authority is spared.
+    """
     assert newer.origin.memory_id is not None
     return e.Judged(
         moment=newer.origin.moment,
@@ -38,27 +41,33 @@ def replacement(newer: ObservationState, length: int) -> e.Judged:
 
 
 def heirs(memory: MemoryState, at: datetime, find: Callable[[str], MemoryState]) -> list[str]:
-    """What evidence had put in a memory's place by then, which the slot's next value replaces too.
+    """The successors and surviving clauses that evidence had put in a memory's place by then.
 
-    One that also stands for another memory is left to the reader.
+    They are not in the slot, but hold its value, so its next value must replace them too. A
+    successor that has also replaced some other memory is left out: a reader judges that one.
     """
-    found, todo = list[str](), [memory]
-    while todo:
-        if end := standing(todo.pop(), at).closed_by:
-            for heir in map(find, filter(None, (end.claim_id, *end.survivor_ids))):
-                if heir.origin.derived and len(heir.topics()) == 1 and heir.id not in found:
-                    found.append(heir.id)
-                    todo.append(heir)
+    found: list[str] = []
+    pending = [memory]
+    while pending:
+        retirement = standing(pending.pop(), at).closed_by
+        if retirement is None:
+            continue
+        for id in filter(None, (retirement.claim_id, *retirement.survivor_ids)):
+            heir = find(id)
+            if heir.origin.derived and len(heir.topics()) == 1 and heir.id not in found:
+                found.append(heir.id)
+                pending.append(heir)
     return found
 
 
 def erased_value(
     erased: Sequence[ErasedValue], in_force: Collection[str], text: str, at: datetime | None
 ) -> str | None:
-    """The erased value that a row of an import may be, so that the row must be left out.
+    """The id of an erased value that an imported row may repeat, in which case it is skipped.
 
-    A row that is dated after an erasure is news. Any other may be a value that is `in_force` now
-    or at its date. Once the slot has moved on from that value, only its length is left to go by.
+    The erased text is gone, so this has to guess. A row dated after the erasure is news. Any other
+    is taken for an erased value that is `in_force` (the slot's value now, or at the row's date), or
+    for an older one that may have had the same length.
     """
     for value in erased:
         earlier = at is None or at < value.erased_at
@@ -70,10 +79,11 @@ def erased_value(
 def unchanged(
     held: MemoryState, *, alike: bool, authority: float, at: datetime, ttl: timedelta | None
 ) -> bool:
-    """Whether a row with the slot's value is no news. It never brings back what was retired.
+    """Whether a row that repeats the text of the slot's memory, `held`, can be skipped.
 
-    A memory that is still served takes other fields (it is not `alike`), a higher authority, or a
-    new lease of life once half of the last is spent.
+    It always is if that memory was retired, since importing a file again must not bring it back.
+    Otherwise it is stored if its other fields differ (it is not `alike`), if it has a higher
+    authority, or if it renews the time to live.
     """
     if not standing(held).live:
         return True
@@ -81,5 +91,6 @@ def unchanged(
 
 
 def _renews(sayings: Sequence[e.Saying], at: datetime, ttl: timedelta | None) -> bool:
+    """Whether a memory that expires would now get no end, or has at most half of `ttl` left."""
     ends = [said.expires_at for said in sayings if said.expires_at]
     return len(ends) == len(sayings) and (ttl is None or max(ends) <= at + ttl / 2)

@@ -25,13 +25,13 @@ def links(memory: MemoryState, effect: e.Outcome) -> dict[str, e.Linked]:
 
 def survivor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...]) -> e.Remembered:
     """A clause that stays true as a memory of its own. It inherits all else from the whole."""
-    lives = [said.expires_at for said in memory.sayings]
+    ends = [said.expires_at for said in memory.sayings]
     return evolve(
         memory.origin,
         moment=judged.moment,
         whole_day=judged.whole_day,
         observation_id=judged.observation_id,
-        expires_at=max(filter(None, lives)) if all(lives) else None,
+        expires_at=max(filter(None, ends)) if all(ends) else None,
         dates=dates,
         derived=True,
         part_of=memory.id,
@@ -55,9 +55,11 @@ def successor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...]
 
 
 def reopened(memory: MemoryState, undone: e.Outcome) -> datetime | None:
-    """From when a memory has missed the evidence, if undoing an effect brings it back.
+    """From when to check a memory against stored evidence, now that this effect is undone.
 
-    Evidence from before a person backed it can do nothing, so it is not worth reading.
+    Nothing was checked against it, or against the topic that ended, while the effect held. `None`
+    means that the effect had ended nothing. Evidence from before a person kept or restored the
+    memory can't retire it, so that is skipped, unless the memory has been said again.
     """
     if not isinstance(undone, e.Superseded | e.Refuted) and undone.rule is not Rule.ONE_OF_SEVERAL:
         return None

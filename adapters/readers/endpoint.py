@@ -85,12 +85,13 @@ class Endpoint:
         self._http: httpx2.Client | None = None
         self._retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(_UNREACHABLE)
-            | tenacity.retry_if_result(_is_passing),
+            | tenacity.retry_if_result(_is_transient),
             wait=_wait,
             stop=lambda call: (
                 call.attempt_number > retries or call.idle_for + call.upcoming_sleep >= _WAIT_BUDGET
             ),
             sleep=self._pause,
+            # After the last try, give its response or raise its error, and not tenacity's own.
             retry_error_callback=lambda call: call.outcome and call.outcome.result(),
         )
         self.usage = Usage()
@@ -129,7 +130,7 @@ class Endpoint:
         return [future.result() for future in futures]
 
     def quote(self, text: str) -> str:
-        """Another's words, fit for a message: short, printable and without the key."""
+        """Make a server's text safe for an error message: short, printable and without the key."""
         text = text.replace(self._key, "***") if self._key else text
         return "".join(c if c.isprintable() else " " for c in text.strip()[:200])
 
@@ -172,7 +173,8 @@ class Endpoint:
         match detail:
             case {"message": str(said)} | {"error_type": str(said)} | str(said):
                 cause = said
-            case [{"msg": str(said)}, *_]:  # Its other fields can echo users' text.
+            case [{"msg": str(said)}, *_]:
+                # A validation error. Only `msg` is shown, as its other fields can echo users' text.
                 cause = said
             case _:
                 cause = ""
@@ -192,12 +194,12 @@ class Endpoint:
     def _count(self, usage: object) -> None:
         read, written = (_tokens(usage, name) for name in self._service.counts)
         with self._lock:
-            read += self.usage.input_tokens
+            input_tokens = self.usage.input_tokens + read
             self.usage = Usage(
                 requests=self.usage.requests + 1,
-                input_tokens=read,
+                input_tokens=input_tokens,
                 output_tokens=self.usage.output_tokens + written,
-                cost=read * self._price / 1e6,
+                cost=input_tokens * self._price / 1e6,
             )
 
 
@@ -214,7 +216,7 @@ def _tokens(usage: object, name: str) -> int:
     return count if type(count) is int and 0 <= count < 2**63 else 0
 
 
-def _is_passing(response: httpx2.Response) -> bool:
+def _is_transient(response: httpx2.Response) -> bool:
     return response.status_code in (408, 429) or response.status_code >= 500
 
 

@@ -40,7 +40,8 @@ def align(
     matches = _Alignment(sent, heard, keyed, latest).matches()
     if matches or not any(turn.message_id or turn.own_time for turn in sent[:-1]):
         return matches
-    # Some clients give a history new ids or times on each call. It then continues a conversation.
+    # Some clients give the history new ids or times on each call, so try again without those. That
+    # is a weaker match, and is accepted only if it reaches the end of a known conversation.
     unnamed = [*(evolve(turn, message_id=None, own_time=None) for turn in sent[:-1]), sent[-1]]
     matches = _Alignment(unnamed, heard, keyed, latest).matches()
     end = matches[max(matches)].place if matches else None
@@ -62,25 +63,41 @@ class _Alignment:
         self._numbers: dict[str, list[int]] = defaultdict(list)
         """For each conversation, the turns of the call that were placed in it, in order."""
         self._by_sign: dict[object, list[Place]] = defaultdict(list)
-        for place in (place for places in heard.values() for place in places):
-            for sign in _signs(place):
-                self._by_sign[sign].append(place)
-        strange = (n for n, turn in enumerate(sent) if not any(self._alike(turn)))
-        self._familiar = 0 if keyed else min(next(strange, self._last), max(self._last - 1, 0))
-        """With no key, how many turns at the start of the call may have been heard."""
+        """The places with each id, time, text or length: see `_signs`."""
+        for places in heard.values():
+            for place in places:
+                for sign in _signs(place):
+                    self._by_sign[sign].append(place)
+        self._familiar = 0 if keyed else self._count_familiar()
+
+    def _count_familiar(self) -> int:
+        """How many turns at the start of the call look like some turn that was heard.
+
+        The last two are never counted, so that the last turn can't be taken for a retry merely
+        because all before it look familiar.
+        """
+        most = max(self._last - 1, 0)
+        for number in range(most):
+            if not any(self._alike(self._sent[number])):
+                return number
+        return most
 
     def matches(self) -> dict[int, Match]:
         self._match_identities()
         if len(self._matches) < len(self._sent):
             waiting = sorted(self._runs(), key=_weight, reverse=True)
             # A run that is too short to count alone may count once its neighbours are placed.
-            while len(left := [x for x in waiting if not self._match_run(x)]) < len(waiting):
-                waiting = sorted(left, key=lambda run: run[0][0])
+            while True:
+                left = [run for run in waiting if not self._match_run(run)]
+                if len(left) == len(waiting):
+                    break
+                waiting = sorted(left, key=_first_number)
             self._match_edits()
             self._match_gaps()
         return self._matches
 
     def _match_identities(self) -> None:
+        """Place each turn that its id or its time identifies."""
         for number, turn in enumerate(self._sent):
             signs = ("id", turn.message_id), ("time", turn.own_time or turn.call_time)
             for place in (x for sign in signs for x in self._by_sign.get(sign, ())[-MOST_ALIKE:]):
@@ -89,7 +106,7 @@ class _Alignment:
                     break
 
     def _runs(self) -> Iterator[_Run]:
-        """The runs that can't be made longer, until one leaves no doubt."""
+        """Each run, at its full length. The search stops at one that leaves no doubt."""
         seen: set[tuple[int, Place]] = set()
         most = MOST_ALIKE * 1_000 + 4 * len(self._sent)
         for number, turn in enumerate(self._sent):
@@ -98,17 +115,17 @@ class _Alignment:
             alike = self._alike(turn)
             starts = [place for places in alike for place in places[-MOST_ALIKE:]]
             if number == 0:
-                starts = [
-                    place for places in alike for place in places if place.index == 0
-                ] + starts
+                # A history usually starts where its conversation did, however long ago that was.
+                openings = [place for places in alike for place in places if place.index == 0]
+                starts = openings + starts
             for place in starts:
                 if (number, place) not in seen and (run := self._run_through(number, place)):
                     seen.update((each, match.place) for each, match in run)
                     yield run
-                    whole = run[0][0] == run[0][1].place.index == 0 and run[-1][1].place.is_last
-                    settles = whole and (self._keyed or len(run) >= max(self._last, 3))
+                    whole = _first_number(run) == 0 and _is_whole_conversation(run)
+                    conclusive = whole and (self._keyed or len(run) >= max(self._last, 3))
                     # Thousands of turns that are all alike have too many runs to go through.
-                    if settles or len(seen) > most:
+                    if conclusive or len(seen) > most:
                         return
 
     def _alike(self, turn: Sent) -> list[list[Place]]:
@@ -117,6 +134,7 @@ class _Alignment:
         return [self._by_sign.get(sign, []) for sign in signs]
 
     def _run_through(self, number: int, place: Place) -> _Run:
+        """The longest run that puts this turn at this place. Empty if it doesn't fit there."""
         places, shift = self._heard[place.conversation], place.index - number
 
         def fitting(numbers: range) -> Iterator[tuple[int, Match]]:
@@ -130,7 +148,7 @@ class _Alignment:
         return back[::-1] + onward
 
     def _match_run(self, run: _Run) -> bool:
-        """Place its turns, and return whether it is done with."""
+        """Place those of the run's turns that are free. Return False if it doesn't count yet."""
         free = [(number, match) for number, match in run if self._has_room(number, match.place)]
         agreeing = [x for x in run if self._matches.get(x[0]) == x[1]]
         if free and not self._counts(sorted(free + agreeing, key=lambda each: each[0])):
@@ -140,21 +158,29 @@ class _Alignment:
         return True
 
     def _counts(self, run: _Run) -> bool:
-        """Whether a run shows that its turns were heard, and is no mere likeness."""
+        """Whether a run shows that its turns were heard, and is not a coincidence.
+
+        People do say "Yes" or "Thanks" twice, so the shorter a run is, the more else must agree.
+        """
         number, (place, _) = run[0]
-        beside = number <= self._familiar or number - 1 in self._matches
+        follows_known = number <= self._familiar or number - 1 in self._matches
         among_placed = bool(self._numbers[place.conversation])
         same_id = all(match.place.has_the_id_of(self._sent[each]) for each, match in run)
-        if len(run) > 1:
-            whole = place.index == 0 and run[-1][1].place.is_last
-            return beside or among_placed or self._keyed or whole or same_id or len(run) > 2
-        if number == self._last:
-            return (same_id and beside) or self._is_retry(place, beside or among_placed)
-        if among_placed or (beside and same_id):
+        if len(run) > 2:
             return True
-        if place.is_last:  # Under a key, a summary of what was trimmed may come before it.
-            return beside or (self._keyed and number == 1)
-        return place.index == 0 and beside and (self._keyed or bool(place.unexpired))
+        if len(run) == 2:
+            whole = _is_whole_conversation(run)
+            return follows_known or among_placed or self._keyed or whole or same_id
+        if follows_known and same_id:
+            return True
+        if number == self._last:
+            return self._is_retry(place, follows_known or among_placed)
+        if among_placed:
+            return True
+        if place.is_last:
+            # An app that trims its history may put one turn, a summary, before what it keeps.
+            return follows_known or (self._keyed and number == 1)
+        return place.index == 0 and follows_known and (self._keyed or bool(place.unexpired))
 
     def _is_retry(self, place: Place, follows_placed: bool) -> bool:
         """The last turn of a call, matched by itself, is new unless it is the latest heard."""
@@ -164,7 +190,11 @@ class _Alignment:
         return in_this_conversation or any(x.turn.id == self._latest for x in place.turns)
 
     def _match_edits(self) -> None:
-        """An id that may be only a counter names a message only if later turns are the same too."""
+        """Place the turns that have a known id but other words.
+
+        An id such as "3" may be used in many conversations. So it is trusted only if two other
+        turns of the call, one of them later, were placed in the same conversation.
+        """
         for number, turn in enumerate(self._sent):
             for place in self._by_sign.get(("id", turn.message_id), ()):
                 placed = self._numbers[place.conversation]
@@ -175,7 +205,7 @@ class _Alignment:
                     self._take(number, Match(place, Fit.IDENTITY))
 
     def _match_gaps(self) -> None:
-        """Where as many turns were heard between two matches as are sent, those were edited."""
+        """Take the turns between two matches for edits, if just as many were heard there."""
         for name, numbers in self._numbers.items():
             ends = [(-1, -1), *((x, self._matches[x].place.index) for x in numbers)]
             for (number, index), (next_number, next_index) in pairwise(ends):
@@ -213,8 +243,22 @@ def _signs(place: Place) -> set[tuple[str, object]]:
     return {sign for sign in signs if sign[1] is not None}
 
 
+def _first_number(run: _Run) -> int:
+    number, _ = run[0]
+    return number
+
+
+def _is_whole_conversation(run: _Run) -> bool:
+    (_, first), (_, last) = run[0], run[-1]
+    return first.place.index == 0 and last.place.is_last
+
+
 def _weight(run: _Run) -> tuple[int, bool, int]:
-    """The same words count twice what a length does. Among equals, one that is continued wins."""
+    """The sort key that decides which run is tried first: the greatest.
+
+    A turn scores 2 if its words match, and 1 if only its length does. Among equal scores, a run
+    that reaches the end of its conversation wins, and then the one that was heard latest.
+    """
     end = run[-1][1].place
     in_words = sum(match.fit >= Fit.WORDS for _, match in run)
     return len(run) + in_words, end.is_last, end.turns[-1].position

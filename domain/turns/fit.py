@@ -32,7 +32,7 @@ class Terms:
 class Sent:
     """A user's turn in a call. The id and the times are spelled as in `events.Heard`.
 
-    `question` stands for what it answers, where that is needed to tell it from another turn.
+    `question` is a digest of what it answers, where that is needed to tell one "Yes" from another.
     An id is `unique` if no other conversation that the call may belong to can have used it. It is
     `made_up` if the client gives a message a new one each time that it builds the history.
     """
@@ -69,17 +69,21 @@ class Known:
         if sent.question and self.question and sent.question != self.question:
             return Fit.NONE
         fit = self._fit_of_text(sent)
-        # A day holds many turns, so it names one only where no words are left to go by.
-        exact = self.said_at_the_same_instant(sent)
-        same_time = any(ours == theirs for ours, theirs in self._times(sent))
-        return Fit.IDENTITY if fit and (exact or (fit is Fit.LENGTH and same_time)) else fit
+        if fit is not Fit.NONE and self.said_at_the_same_instant(sent):
+            return Fit.IDENTITY
+        # A bare date or a call's time may be shared by many turns. So it counts as an identity
+        # only if the text was erased, and there is nothing better to go by.
+        if fit is Fit.LENGTH and any(ours == theirs for ours, theirs in self._times(sent)):
+            return Fit.IDENTITY
+        return fit
 
     def said_at_the_same_instant(self, sent: Sent) -> bool:
-        """Whether both messages give one time of day."""
-        return "T" in (sent.own_time or "") and sent.own_time == self.turn.origin.own_time
+        """Whether both messages give the same time, and that is more than a date."""
+        has_time_of_day = "T" in (sent.own_time or "")  # As in 2025-03-02T09:14:00.
+        return has_time_of_day and sent.own_time == self.turn.origin.own_time
 
     def has_the_id_of(self, sent: Sent) -> bool:
-        """Whether both have one id."""
+        """Whether both have an id, and it is the same."""
         return sent.message_id is not None and sent.message_id == self.turn.origin.message_id
 
     def is_another_message(self, sent: Sent) -> bool:
@@ -99,7 +103,7 @@ class Known:
             return Fit.NONE
         if self.turn.erased:
             return Fit.LENGTH
-        if self.turn.redacted:
+        if self.turn.redacted:  # Some words were blanked, so a space may stand for any character.
             same = all(left in (" ", new) for left, new in zip(self.text, sent.text, strict=True))
             return Fit.WORDS if same else Fit.NONE
         return Fit.WORDS if self.text == sent.text else Fit.NONE

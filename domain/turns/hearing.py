@@ -25,8 +25,9 @@ class Skip(StrEnum):
 class Hear:
     """A turn is to be stored. With no field set, it is said now and ends its conversation.
 
-    It shares a `place` with an earlier hearing or goes `before` one, and counts as said just after
-    the turn `as_of`. It `replaces` the turns that had its id.
+    Otherwise it goes at a `place` that is already taken, as an edit does, or just `before` one.
+    With `as_of`, it counts as said just after that turn, and not now. `replaces` is the ids of its
+    own earlier wordings.
     """
 
     place: Place | None = None
@@ -50,10 +51,11 @@ def hearings(
     it is heard as of then, or is not vouched for, so that it revives and retires nothing.
     """
     last, final_match = len(sent) - 1, max(matches, default=-1)
+    # If the last match is the end of a known conversation, all turns after it are simply new.
     continues = bool(matches) and matches[final_match].place.is_last
     unmatched = _Unmatched(heard, matches, keyed)
     found: dict[int, Hear | Skip | None] = {}
-    following: Place | None = None
+    following: Place | None = None  # The place of the nearest later turn that has one.
     for number in reversed(range(len(sent))):
         turn = sent[number]
         if match := matches.get(number):
@@ -76,11 +78,18 @@ def hearings(
 def _matched(
     turn: Sent, terms: Terms, match: Match, *, last: bool, alone: bool
 ) -> Hear | Skip | None:
+    """What becomes of a turn that was found at a place. `None` if it was plainly heard already.
+
+    It is heard again if it was edited, or comes on other terms. `last` is whether it ends its
+    call, and `alone` whether it is the call's only turn.
+    """
     place, fit = match
     wordings = _wordings(turn, terms, place)
     same_terms = [known for known in place.unexpired if known.terms == terms]
     edited = bool(wordings) and wordings[-1].text != turn.text
     if not edited and any(known.text == turn.text for known in same_terms):
+        # The user may really have said the same thing twice. Unless an id or a time rules that
+        # out, the caller is told that the turn was skipped.
         may_be_new = alone or (last and not place.is_last)
         return Skip.RETRY if may_be_new and fit is not Fit.IDENTITY and not wordings else None
     if place.erased:
@@ -94,7 +103,11 @@ def _matched(
 
 
 def _after_expiry(turn: Sent, match: Match, following: Place | None) -> Hear | None:
-    """A length can't show that the words are the same, so only an exact time keeps them out."""
+    """What becomes of a turn that was found at the place of an expired one.
+
+    The old words are gone, so it may be a different turn. It is therefore heard again, unless it
+    has the same exact time and length, but in a way that can't override anything newer.
+    """
     place, expired = match.place, match.place.turns[-1]
     if expired.said_at_the_same_instant(turn) and len(turn.text) == expired.turn.origin.length:
         return None
@@ -115,7 +128,10 @@ def _wordings(turn: Sent, terms: Terms, place: Place) -> list[Known]:
 
 
 def _is_twin(known: Known, turn: Sent) -> bool:
-    """An app may learn its user's name in mid-conversation, and then give it to the history."""
+    """Whether a turn fits one that was heard, ignoring the speaker if either names none.
+
+    An app may learn its user's name in mid-conversation, and then add it to the earlier turns.
+    """
     one_is_unnamed = not (known.speaker[0] and turn.speaker[0])
     return bool(known.fit(evolve(turn, speaker=known.speaker) if one_is_unnamed else turn))
 
@@ -141,8 +157,8 @@ class _Unmatched:
     def hearing(self, turn: Sent, following: Place | None) -> Hear | Skip:
         """`following` is the place of the next turn of the call that was found at one."""
         twins = [known for known in self._by_text[turn.text] if _is_twin(known, turn)]
-        if standing := [known for known in twins if not known.turn.retracted]:
-            newest = max(standing, key=lambda known: known.turn.origin.moment)
+        if unretracted := [known for known in twins if not known.turn.retracted]:
+            newest = max(unretracted, key=lambda known: known.turn.origin.moment)
             return Hear(before=following, as_of=newest)
         if self.may_be_erased(turn, following):
             return Skip.ERASED
@@ -150,7 +166,11 @@ class _Unmatched:
         return Hear(before=following, vouched=not (twins or may_have_expired))
 
     def may_be_erased(self, turn: Sent, following: Place | None) -> bool:
-        """With no key, a length says little, unless the turn is known to be history."""
+        """Whether the turn may be one that was erased on request, and so must not be stored again.
+
+        The same length is enough if the call is keyed, or a later turn of it was found at a place.
+        Otherwise the erased turn may belong to any conversation, and more is needed.
+        """
         if self._keyed or following:
             return any(place.erased for place in self._alike(turn))
         return self.erased_elsewhere(turn)
@@ -158,7 +178,8 @@ class _Unmatched:
     def erased_elsewhere(self, turn: Sent) -> bool:
         """Whether more than a length ties it to an erased turn of another conversation.
 
-        With no key, a turn that was sent alone has no neighbour to place it, so its length must do.
+        The exception is an erased turn that was a conversation by itself. It has no neighbours to
+        be recognised by, so there the length is enough.
         """
         return not self._keyed and any(
             (place.index == 0 and place.is_last)
@@ -169,4 +190,5 @@ class _Unmatched:
         )
 
     def _alike(self, turn: Sent) -> list[Place]:
+        """The unmatched places that have lost some or all of their text, and that it could fit."""
         return [place for place in self._by_length[len(turn.text)] if place.fit(turn)]

@@ -120,9 +120,10 @@ class ChatJudge:
 
 
 def _votes(classes: dict[str, float]) -> Votes:
-    """A doubtful change, and whatever fell on no letter, pull `still_true` towards a half.
+    """Turn the probability of each answer into votes.
 
-    So neither helps to retire or to confirm. The stance detector reads only English: in another
+    The probability of "doubtful", and any that fell on no letter, pull `still_true` towards a half,
+    so neither helps to retire or to confirm. The stance detector reads only English: in another
     language, this is all that keeps a rumour from retiring a memory.
     """
     del classes["doubtful"]

@@ -96,7 +96,7 @@ def state(pairs: Sequence[Pair]) -> dict[str, Any]:
 
 
 def questions(pairs: Sequence[Pair], votes: Sequence[str], *, second: bool) -> dict[str, Any]:
-    """One Noul question for each vote on each pair. A second opinion gets the other wording."""
+    """A question for each vote on each pair. A second opinion gets the other wording."""
     return {
         question_name(vote, index): _noul(vote, index, pair, second)
         for index, pair in enumerate(pairs)
@@ -105,11 +105,14 @@ def questions(pairs: Sequence[Pair], votes: Sequence[str], *, second: bool) -> d
 
 
 def _noul(vote: str, index: int, pair: Pair, second: bool) -> dict[str, Any]:
+    """A question of the type that Jev calls "noul", which it answers with the chance of yes."""
     question = _QUESTIONS[vote]
     text = question.second if second else question.first
     if vote not in _ABOUT_EVIDENCE:
-        text += _UPDATES if pair.updates else ""
-        text += _SPEAKERS if pair.memory_speaker or pair.evidence_speaker else ""
+        if pair.updates:
+            text += _UPDATES
+        if pair.memory_speaker or pair.evidence_speaker:
+            text += _SPEAKERS
     return {
         "type": "noul",
         "instructions": text.format(memory=f"memories.m{index}"),

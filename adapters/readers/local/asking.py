@@ -32,7 +32,10 @@ class Answer(NamedTuple):
 
 
 def weightiest(answers: Sequence[Answer]) -> Answer:
-    """Among equals the surer answer wins, then one that needs no heading, then the later."""
+    """The answer whose disposition has the highest weight.
+
+    Among equals the surer answer wins, then one whose passage has no heading, then the later.
+    """
 
     def weight(answer: Answer) -> tuple[int, float, bool, int]:
         votes, passage = answer.opinion.votes, answer.passage
@@ -75,12 +78,11 @@ class Asker:
         With `second` it is a second opinion, and with `due` as if the date in the words had come.
         """
         could_bear, policy = self.request.could_bear, self.request.policy
-        pairs = {
-            number: pair
-            for number, (memory, words) in enumerate(questions)
-            for pair in [self._pair(memory, words, due)]
-            if could_bear is None or could_bear(memory, pair.evidence)
-        }
+        pairs: dict[int, Pair] = {}
+        for number, (memory, words) in enumerate(questions):
+            pair = self._pair(memory, words, due)
+            if could_bear is None or could_bear(memory, pair.evidence):
+                pairs[number] = pair
         votes = self._vote(list(pairs.values()), Ask(policy=policy, second_opinion=second))
         opinions = [Opinion(Disposition.UNRELATED)] * len(questions)
         for number, each in zip(pairs, votes, strict=True):
@@ -88,7 +90,8 @@ class Asker:
         return opinions
 
     def _vote(self, pairs: Sequence[Pair], ask: Ask) -> list[Votes]:
-        vote, votes = self._cache.votes if self._cache else _votes, []
+        vote = self._cache.votes if self._cache else _votes
+        votes = []
         for start in range(0, len(pairs), MOST_IN_A_CALL):
             self.request.budget.renew()
             votes += vote(self._judge, pairs[start : start + MOST_IN_A_CALL], ask)

@@ -14,7 +14,10 @@ from stilltrue.domain.values import Span
 
 
 class Split(NamedTuple):
-    """The question and the answer that count. If only some clauses are stale, they are of one."""
+    """The question and the answer that the finding is made from.
+
+    They are about the whole memory, unless it has `survivors`. Then they are about a stale clause.
+    """
 
     question: Question
     answer: Answer
@@ -34,11 +37,14 @@ def by_clause(question: Question, whole: Answer) -> Split:
     questions = [_about(question, part) for part in parts]
     answers = [each.ask([whole.passage])[0] for each in questions]
     stale = [number for number, answer in enumerate(answers) if answer.disposition.falsifies]
-    true = [part for part, x in zip(parts, answers, strict=True) if not x.disposition.against]
+    still_true = [
+        part for part, answer in zip(parts, answers, strict=True) if not answer.disposition.against
+    ]
     if len(stale) == len(parts):
         return Split(question, whole if whole.disposition.falsifies else weightiest(answers))
-    some_unsure = len(stale) + len(true) < len(parts)
-    if not stale or some_unsure or not all(part.stands for part in true):
+    # The memory is split only if each clause is plainly stale, or is true and can be served alone.
+    some_unsure = len(stale) + len(still_true) < len(parts)
+    if not stale or some_unsure or not all(part.stands for part in still_true):
         holding = next(answer for answer in answers if not answer.disposition.falsifies)
         return Split(question, whole, dissent=Dissent(DissentReason.CLAUSE_HOLDS, holding.opinion))
     main = weightiest([answers[number] for number in stale])
@@ -46,7 +52,7 @@ def by_clause(question: Question, whole: Answer) -> Split:
         questions[answers.index(main)],
         main,
         stale=tuple(parts[number].span for number in stale),
-        survivors=tuple(MemoryClause(part.span, part.lead) for part in true),
+        survivors=tuple(MemoryClause(part.span, part.lead) for part in still_true),
     )
 
 

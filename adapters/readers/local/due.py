@@ -18,7 +18,8 @@ _WORD = re.compile(r"[^\W_]+")
 def change_once_due(question: Question, answers: Sequence[Answer]) -> Answer | None:
     """The answer that shows a change once a date in the text has come, if there is one.
 
-    The dated words may be in any passage that bears, and its other sentences may hide them.
+    Each passage that bears is tried whole, and then a sentence at a time, since the judge may miss
+    a dated sentence among others.
     """
     once_due = question._replace(due=True)
     bearing = [x.passage for x in answers if x.disposition is not Disposition.UNRELATED]
@@ -35,8 +36,10 @@ def change_once_due(question: Question, answers: Sequence[Answer]) -> Answer | N
 def due_date(question: Question, deciding: Passage) -> datetime | None:
     """When a change counts from, if not at once.
 
-    A judge has no calendar, and may take "From 1 July it costs 30" for today's price. A new date
-    for a dated memory counts at once, and so does a change that is told beside an announcement.
+    A judge has no calendar, and may take "From 1 July it costs 30" for today's price. So such a
+    change waits for its date, with two exceptions. If the memory has a date itself, the evidence
+    reschedules it now. And the words beside the dated clause may show a change that has already
+    happened, as in "I quit Acme, and I start at Beta on Monday".
     """
     request = question.asker.request
     dating = due_in(request.dates, deciding.span)
@@ -57,6 +60,7 @@ def due_date(question: Question, deciding: Passage) -> datetime | None:
 
 
 def _dated_change(question: Question, passages: Sequence[Passage]) -> Answer | None:
+    """The weightiest change, of those passages that name a future date and no end."""
     datings = ((each, due_in(question.asker.request.dates, each.span)) for each in passages)
     dated = [passage for passage, dating in datings if dating and not dating.timing.ends]
     changes = [answer for answer in question.ask(dated) if answer.disposition.stale]

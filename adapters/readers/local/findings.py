@@ -22,14 +22,18 @@ from stilltrue.domain.sayings import evidence_stance
 from stilltrue.domain.values import Span, Stance
 
 _TAKEN_BACK = Dissent(DissentReason.TAKEN_BACK, Opinion(Disposition.UNCERTAIN))
-"""The statement was taken back, yet the whole turn is against the memory too: a person decides."""
+"""For a statement that was taken back, in a turn that even so reads as against the memory.
+
+The two readings disagree, so the memory goes to review.
+"""
 
 
 def findings(asker: Asker, answered: Sequence[tuple[Candidate, Sequence[Answer]]]) -> list[Finding]:
     """The finding on each memory, given its answers from the first pass."""
     of_itself = next((answers[0].opinion for memory, answers in answered if memory.own), None)
     rest = RestOfTurn(asker, of_itself)
-    follow_up, found = _FollowUp(asker, rest), []
+    follow_up = _FollowUp(asker, rest)
+    found = []
     for memory, answers in answered:
         if not memory.own:
             found.append(follow_up.finding(memory, answers))
@@ -45,7 +49,9 @@ class _FollowUp:
         self._asker, self._request, self._rest = asker, asker.request, rest
 
     def finding(self, memory: Candidate, answers: Sequence[Answer]) -> Finding:
-        request, question, main = self._request, Question(self._asker, memory), weightiest(answers)
+        request = self._request
+        question = Question(self._asker, memory)
+        main = weightiest(answers)
         if main.disposition is Disposition.UNRELATED:
             return Finding(candidate=memory, opinion=main.opinion)
 
@@ -102,7 +108,11 @@ class _FollowUp:
         return voice(believed, memory.epistemic, said)
 
     def _stance(self, deciding: Passage) -> tuple[Stance, Span]:
-        """The least settled of the words, their qualifiers and what introduces them; and a span."""
+        """How settled the deciding words are, and the span of them with their qualifiers.
+
+        Doubt around them counts too: a neighbour ("I may be wrong"), a heading ("Rumours"), a
+        list's lead-in, or the line after the list ("None of this is confirmed").
+        """
         start, end = deciding.span
         inside = [i for i, (a, b) in enumerate(self._sentences) if a < end and b > start] or [0]
         own, context = stance_in_context(self._request.text, self._sentences, inside[0], inside[-1])
@@ -116,10 +126,11 @@ class _FollowUp:
 
 
 def _report_within(question: Question, whole: Answer) -> tuple[Answer, Dissent | None]:
-    """Find a report of a change beside a question or an order.
+    """Look for a change in each sentence of a passage that, as a whole, only asks or orders.
 
-    The sentence alone can't show whether its neighbours only supposed it, so the answer on the
-    whole passage is a dissent.
+    "I moved to Oslo. Any tips?" reports a move. But "Suppose this. I moved to Oslo." doesn't, and
+    the one sentence looks the same in both. So its answer is returned with a dissent, which leads
+    to a review.
     """
     if not whole.disposition.reports_nothing or len(whole.passage.sentences) == 1:
         return whole, None

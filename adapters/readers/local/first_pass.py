@@ -44,20 +44,24 @@ class FirstPass:
         new = [pairing for pairing in pairings if _key(*pairing) not in self._earlier]
         opinions = self._asker.opinions([(each[0], self._words(*each)) for each in new])
         self._new += zip(new, opinions, strict=True)
-        fresh, bears = iter(opinions), False
+        fresh = iter(opinions)
+        bears = False
         for memory, passage in pairings:
             kept = self._earlier.get(_key(memory, passage))
             opinion = Opinion.of(kept, self._request.policy) if kept else next(fresh)
-            self._answers.setdefault(memory.key, (memory, []))[1].append(Answer(passage, opinion))
+            _, answers = self._answers.setdefault(memory.key, (memory, []))
+            answers.append(Answer(passage, opinion))
             if opinion.disposition.stale and not memory.own:
                 self._stale.append((memory, passage))
-            bears = bears or opinion.disposition is not Disposition.UNRELATED
+            if opinion.disposition is not Disposition.UNRELATED:
+                bears = True
         return bears
 
     def answers(self) -> list[tuple[Candidate, list[Answer]]]:
-        """Each candidate that can be concluded on, with its answers.
+        """The candidates that are ready for a finding, each with its answers.
 
-        If the budget ran out, that is only one that had all its passages read, and proved false.
+        That is all of them, unless the budget ran out. Then it is only those that were read against
+        all their passages and proved false. The rest wait for the next reading.
         """
         return [
             (memory, answers)
@@ -67,7 +71,11 @@ class FirstPass:
         ]
 
     def votes_to_keep(self) -> tuple[KeptVotes, ...]:
-        """All new votes if the budget ran out. Otherwise the stale ones, which lead further."""
+        """The new votes that a later reading of the same text would need.
+
+        If the budget ran out, that is all of them. Otherwise it is those that found a memory stale,
+        since they decide how far down the ranking to look.
+        """
         return tuple(
             KeptVotes(*_key(*pairing), opinion.votes)
             for pairing, opinion in self._new
@@ -75,7 +83,7 @@ class FirstPass:
         )
 
     def unread(self) -> tuple[Span, ...]:
-        """The passages that the judge could read beside no memory."""
+        """The passages that the judge found unreadable, whichever memory they were paired with."""
         answers = [
             answer for memory, some in self._answers.values() if not memory.own for answer in some
         ]
@@ -84,7 +92,7 @@ class FirstPass:
 
     def _affordable(self, candidates: Sequence[Candidate]) -> list[Pairing]:
         """Their pairs, the closest memory's first, as far as the budget goes."""
-        pairings = list[Pairing]()
+        pairings: list[Pairing] = []
         for _, same_memory in groupby(candidates, lambda each: each.memory_id):
             topics = list(same_memory)
             for passage, memory in product(topics[0].passages, topics):
@@ -96,6 +104,7 @@ class FirstPass:
         return pairings
 
     def _words(self, memory: Candidate, passage: Passage) -> str:
+        """The evidence to show. A statement's own memory is read against what may take it back."""
         return with_what_follows(self._request) if memory.own else passage.read(self._request.text)
 
 

@@ -35,7 +35,7 @@ class LocalReader:
 
     @property
     def name(self) -> str:
-        """The judge's, since it is the judge's votes that a finding keeps."""
+        """The judge's name, since it is the judge's votes that a finding keeps."""
         return self.judge.name
 
     @property
@@ -54,9 +54,14 @@ class LocalReader:
         return _concluded(asker, first_pass)
 
     def read_in_steps(self, request: Request) -> Iterator[ReadingStep]:
-        """A step is one passage. Each concludes anew, so the votes of the follow-up are cached."""
+        """Read one passage at a time, and yield the reading so far.
+
+        Each step makes all the findings again. A cache keeps that from repeating their questions.
+        """
         asker = Asker(self.judge, request, self._cache or VoteCache())
-        first_pass, so_far, done, total = FirstPass(asker), Reading(), 0, 0
+        first_pass = FirstPass(asker)
+        so_far = Reading()
+        done = total = 0
         for pairings in first_pass.rounds():
             by_passage: dict[int, list[Pairing]] = defaultdict(list)
             for memory, passage in pairings:

@@ -13,7 +13,10 @@ from stilltrue.application.ports.reader import Candidate, Request
 from stilltrue.domain.opinions import Opinion
 
 _LOOKED_AT = 20 * PASSAGE_LENGTH
-"""Quoted words are blank in a turn, so the speaker's next sentence may be far away."""
+"""How many characters after a statement are searched for the next sentences.
+
+It is far more than a judge reads, since a long quotation, which is blank here, may come first.
+"""
 
 
 def with_what_follows(request: Request) -> str:

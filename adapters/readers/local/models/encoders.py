@@ -17,7 +17,7 @@ Logits = Mapping[str, float]
 
 
 def tokens(premise: str, hypothesis: str) -> list[int] | None:
-    """The whole of both texts, or None if they are longer than the models read."""
+    """The tokens of both texts, or None if they are too many for the models. Nothing is cut off."""
     from stilltrue.adapters.readers.local.models import base
 
     with _VOCABULARY.use() as tokenize:

@@ -13,7 +13,8 @@ _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
 _OTHER_SCRIPT = re.compile(r"[^\x00-\u036f\u1e00-\u1eff’]")
 _LIKE_ENGLISH = ("en", "pcm", "zxx")  # The last two are Nigerian Pidgin and "no language".
 
-# Log odds against English. Names alone can reach these, so the other words must agree.
+# Thresholds for the log odds that some words are in another language. A few foreign names in an
+# English sentence can reach them, so the odds are never the only test.
 _LIKELY = 10
 _VERY_LIKELY = 25
 _POSSIBLE = 3.5
@@ -41,14 +42,19 @@ class English:
         return not any(self._foreign_tag(*tag.groups()) for tag in tags)
 
     def _foreign_tag(self, before: str, tag: str) -> bool:
-        """So few words give weak odds, so they must also be strange to the vocabulary.
+        """Whether a short tag is in another language, as in "We moved. Vielleicht."
 
-        After a comma they may be the end of a list of names, and need better odds.
+        `before` is the punctuation before it, and is empty at the start of a line. So few words
+        give weak odds, so half of them must also be missing from the English vocabulary, or all at
+        the start of a line. After a comma they may end a list of names, and need better odds.
         """
-        words, alone = _WORD.findall(tag), before.strip() in ".!?"
-        plain = [w for place, w in enumerate(words) if not w[0].isupper() or (alone and not place)]
+        words = _WORD.findall(tag)
+        alone = before.strip() in ".!?"
+        # A capital marks a name, which says nothing of the language, unless it opens a sentence.
+        plain = [w for at, w in enumerate(words) if not w[0].isupper() or (alone and at == 0)]
         strange = [w for w in plain if self._rank(w) is None and self._rank(w.lower()) is None]
-        if not strange or (2 if before else 1) * len(strange) < len(plain):
+        needed = len(plain) / 2 if before else len(plain)
+        if not strange or len(strange) < needed:
             return False
         return self._odds([word.lower() for word in plain]) > (_POSSIBLE if alone else _LIKELY)
 
@@ -64,9 +70,12 @@ class English:
         if odds <= _LIKELY:
             return False
         unknown = sum((self._rank(word) or _COMMON_WORDS) >= _COMMON_WORDS for word in common)
-        return 3 * unknown >= len(common) > 0 or (odds > _VERY_LIKELY and self._odds(common) > 0)
+        if common and 3 * unknown >= len(common):
+            return True
+        return odds > _VERY_LIKELY and self._odds(common) > 0
 
     def _odds(self, words: list[str]) -> float:
+        """The log odds of the likeliest other language against English."""
         if not words:
             return 0.0
         scores = dict(self._identifier.rank(f" {' '.join(words)} "))

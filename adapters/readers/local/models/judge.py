@@ -12,7 +12,7 @@ from attrs import evolve
 from stilltrue.adapters.models import Lazy
 from stilltrue.adapters.readers.local.models import encoders
 from stilltrue.adapters.readers.local.models.files import LARGE, SMALL
-from stilltrue.adapters.readers.local.models.wording import LABELS, STALE, reading, texts
+from stilltrue.adapters.readers.local.models.wording import LABELS, reading, texts
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispose
 
@@ -30,9 +30,9 @@ POLICY = Policy(
     replace_min=0.5,
 )
 CLEARS_FROM = 0.97
-"""The lowest `still_true` with which the small model's vote stands."""
+"""The lowest `still_true` with which the small model clears a pair, without the large one."""
 BREAKS_A_TIE_FROM = 0.9
-"""The same, where the large model can't tell."""
+"""The lowest `still_true` with which the small model overrules a large one that is uncertain."""
 SECOND_OPINION_LEAN = 2.5
 """Added to the log odds of a change when the small model is the second opinion.
 
@@ -60,15 +60,16 @@ class LocalJudge:
             return []
         worded = [texts(pair) for pair in pairs]
         with _ENGLISH.use() as english:
-            covered = {text: english.covers(text) for text in {t for p in worded for t in p}}
+            distinct = {text for pair in worded for text in pair}
+            covered = {text: english.covers(text) for text in distinct}
         readable = [covered[memory] and covered[evidence] for memory, evidence in worded]
         windows = [_windows(*pair) for pair in worded]
         sequences = [each for some in windows for each in some]
         if ask.second_opinion:
             found = [second_opinion(each) for each in encoders.run(SMALL, sequences)]
         else:
-            plain = [ok for ok, some in zip(readable, windows, strict=True) for _ in some]
-            found = _cascade(sequences, plain, ask.policy)
+            each_readable = [ok for ok, some in zip(readable, windows, strict=True) for _ in some]
+            found = _cascade(sequences, each_readable, ask.policy)
         answers = iter(found)
         return [
             _together(pair, list(islice(answers, len(some))), in_english)
@@ -80,7 +81,7 @@ def votes_from(classes: Mapping[str, float]) -> Votes:
     """Turn the probabilities of the model's classes into votes.
 
     `directive` and `hypothetical` are shares of what bears on the memory. `still_true` is not a
-    share: doubt of any kind counts against a retirement.
+    share: all that the model gives to any harmless class, even `unrelated`, counts towards it.
     """
     bears = sum(classes.values()) - classes["unrelated"]
     stale = classes["partial"] + classes["superseded"] + classes["contradicted"]
@@ -110,18 +111,22 @@ def prevailing(small: Votes, large: Votes, policy: Policy) -> Votes:
 
 def second_opinion(logits: encoders.Logits, lean: float = SECOND_OPINION_LEAN) -> Votes:
     """The small model's votes on a pair that the large one would retire."""
-    leaning = {label: logits[label] + lean * (label in STALE[1:]) for label in LABELS}
+    leaning = {label: logits[label] for label in LABELS}
+    for label in ("superseded", "contradicted"):
+        leaning[label] += lean
     return _votes(leaning, SMALL.name)
 
 
 def _cascade(
     sequences: Sequence[list[int]], in_english: Sequence[bool], policy: Policy
 ) -> list[Votes]:
-    front = encoders.run(SMALL, sequences)
-    votes = [evolve(_votes(each, SMALL.name), provisional=True) for each in front]
-    passed = [i for i, each in enumerate(votes) if not (in_english[i] and clears(each, policy))]
-    for i, logits in zip(passed, encoders.run(LARGE, [sequences[i] for i in passed]), strict=True):
-        doubt = round(encoders.chance(front[i]["doubt"]), 4)
+    """The small model votes on every sequence, and the large one on those that it doesn't clear."""
+    small = encoders.run(SMALL, sequences)
+    votes = [evolve(_votes(each, SMALL.name), provisional=True) for each in small]
+    hard = [i for i, each in enumerate(votes) if not (in_english[i] and clears(each, policy))]
+    for i, logits in zip(hard, encoders.run(LARGE, [sequences[i] for i in hard]), strict=True):
+        # Only the small model has an output for doubt.
+        doubt = round(encoders.chance(small[i]["doubt"]), 4)
         large = evolve(_votes(logits, LARGE.name), doubt=doubt)
         votes[i] = prevailing(votes[i], large, policy) if in_english[i] else large
     return votes
@@ -132,7 +137,11 @@ def _votes(logits: encoders.Logits, model: str) -> Votes:
 
 
 def _together(pair: tuple[str, str], windows: Sequence[Votes], in_english: bool) -> Votes:
-    """A pair that was read in pieces, or is in another language, is only related or not."""
+    """One pair's votes, from those on each of its windows.
+
+    The models can't be trusted on a pair that was read in pieces, or is in another language. Its
+    votes are then marked unreadable, and say only whether the two texts are related.
+    """
     if in_english and len(windows) == 1:
         return windows[0]
     closest = max(windows, key=lambda each: each.bears)

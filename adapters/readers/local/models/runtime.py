@@ -45,7 +45,7 @@ class Runtime:
 
 
 class _Words:
-    """The table of word vectors, read a row at a time. Mapped, it would fill the memory."""
+    """The table of word vectors. Rows are read as needed, since mapping the file takes more RAM."""
 
     def __init__(self, path: Path, width: int) -> None:
         self._path, self._size = path, 2 * width

@@ -28,5 +28,6 @@ class LocalSorter:
 
 
 def _tokens(context: str, span: str) -> list[int]:
+    """The model's input. Until it fits, the context loses its first half, and the span its last."""
     whole = encoders.tokens(*sorting(context, span))
     return whole or _tokens(context[len(context) // 2 + 1 :], span[: len(span) // 2])

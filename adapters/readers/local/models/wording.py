@@ -59,5 +59,6 @@ def _names(speaker: str, text: str) -> bool:
 
 
 def _signed(text: str, speaker: str, other: str) -> str:
+    """Put the speaker's name before a text, if it says "I" or the `other` text names them."""
     helps = speaker and (_FIRST_PERSON.search(text) or _names(speaker, other))
     return f"{speaker}: {text}" if helps else text
