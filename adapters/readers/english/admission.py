@@ -19,7 +19,7 @@ from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import Span, Stance
 
 _Place = tuple[int, int]  # A first and a last sentence.
-_Lent = list[tuple[Stance, str]]
+_Lent = list[tuple[Stance, str]]  # Neighbouring sentences, each with the doubt that it casts.
 
 _MOST_COMPARED = 10_000_000  # The statement's length times the places of its quote.
 _MOST_TRAILING = 3
@@ -55,7 +55,8 @@ def qualify(
 class Document:
     """A text with the spans of its sentences, read once for any number of statements.
 
-    It doesn't say what is struck through or commented out, and disputes what it takes back.
+    Words that are struck through or commented out count as absent. A sentence that the document
+    takes back, by a correction or a heading such as "Obsolete", counts as disputed.
     """
 
     def __init__(self, text: str, spans: Sequence[Span]) -> None:
@@ -119,7 +120,11 @@ class Document:
     def _compare(
         self, proposal: Parse, wording: list[str], stance: Stance, first: int, last: int
     ) -> tuple[int, Qualification]:
-        """Return a distance too: 0 if the place is verbatim, 1 if it supports, and 2 if not."""
+        """Compare a statement with one place in the document.
+
+        The number is how far apart they are: 0 if word for word, 1 if the place supports the
+        statement, and 2 if the statement adds something.
+        """
         outline = self._outline
         lent, (start, end) = self._context(first, last)
         sentence, excerpt = outline.sentences(first, last), outline.sentences(start, end)
@@ -133,9 +138,11 @@ class Document:
             excerpt = outline.sentences(outline.lead_in(first), end)
         sources = (excerpt, self._before(first), self._heading(first))
         added = tuple(unsupported(proposal, *map(self._terms, sources)))
+        distance = 2 if added else 1
+        if stripped:
+            return distance, Qualification(Rejection.STRIPPED_QUALIFIER, stance, excerpt, stripped)
         rejection = Rejection.UNSUPPORTED if added else None
-        rejection = Rejection.STRIPPED_QUALIFIER if stripped else rejection
-        return 1 + bool(added), Qualification(rejection, stance, excerpt, stripped or added)
+        return distance, Qualification(rejection, stance, excerpt, added)
 
     def _context(self, first: int, last: int) -> tuple[_Lent, _Place]:
         outline = self._outline
@@ -149,12 +156,12 @@ class Document:
                 against, end = [*against, following], last + 1
         return lent + [(Stance.DISPUTED, each) for each in against], (start, end)
 
-    def _stands(self, span: Span) -> bool:
+    def _not_struck(self, span: Span) -> bool:
         before = bisect_right(self._struck, span[0], key=lambda each: each[0])
         return not before or self._struck[before - 1][1] < span[1]
 
     def _places_of(self, quote: str) -> list[_Place]:
-        """Keep one of the places that read alike, so that a repetitive document is read once."""
+        """The places of a quote. Of several with the same surroundings, only the first is kept."""
         outline = self._outline
         kept: dict[tuple[str, ...], _Place] = {}
         for first, last in self._located(self._prose.quoted(quote)):
@@ -168,7 +175,8 @@ class Document:
         return [each for each in places if _wording(self._outline.sentences(*each)) == wording]
 
     def _located(self, found: Iterable[Span]) -> list[_Place]:
-        starts, found = self._starts, filter(self._stands, found)
+        """The sentences that each span lies in, leaving out any span that is struck through."""
+        starts, found = self._starts, filter(self._not_struck, found)
         places = ((bisect_right(starts, a) - 1, bisect_left(starts, b) - 1) for a, b in found)
         return list(dict.fromkeys(places))
 

@@ -24,6 +24,7 @@ def has_particulars_of(text: str, memory: str) -> bool:
 
 
 def _bare(text: str) -> str:
+    """The text with single spaces, no capital that only opens it, and no final "." or "!"."""
     opening, _, rest = " ".join(text.split()).partition(" ")
     if opening.replace("'", "").isalpha() and (len(opening) > 1 or opening in "AI"):
         opening = opening[0].lower() + opening[1:]

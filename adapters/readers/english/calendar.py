@@ -36,7 +36,12 @@ _DATE = (
     r")(?![\w/@-]|\.\w)"
 )
 _CLOCK = r"(?i)(?<![\w:.])(?:\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\d\d?:\d\d(?![\d:])|noon\b|midday\b)"
-_FARTHEST = timedelta(days=275)  # A yearless date that is further off was lately here, or soon is.
+_FARTHEST = timedelta(days=275)
+"""A date with no year is left unread if its tense would put it further away than this.
+
+"On 1 March", said in April, is more likely a slip of tense than a day eleven months ahead.
+"""
+_WEEK = 7 * DAY
 
 
 class Days(NamedTuple):
@@ -62,6 +67,7 @@ def days_of(mention: re.Match[str], today: date, *, past: bool) -> Days | None:
         return None
     days = Days(found, found) if isinstance(found, date) else found
     if days and (named := (mention["checked"] or "").lower()[:3]):
+        # In "Friday 3 May" or "tomorrow, 3 May", the two ways of naming the day must agree.
         offset = {"tod": 0, "tom": 1}.get(named)
         agrees = named == _WEEKDAYS[days.first.weekday()] or offset == (days.first - today).days
         return days if agrees else None
@@ -92,8 +98,10 @@ def _reckon(kind: str | None, said: str, today: date, past: bool) -> date | Days
     monday = today - today.weekday() * DAY
     match kind:
         case "near":
-            ahead = bool(re.search("tom|tmrw", said)) - bool(re.search("yester|last", said))
-            return today + ahead * DAY * (2 if "day " in said else 1)
+            away = 2 * DAY if "day " in said else DAY  # As in "the day after tomorrow".
+            if re.search("tom|tmrw", said):
+                return today + away
+            return today - away if re.search("yester|last", said) else today
         case "weekday":
             return _weekday(said, today, monday, past)
         case "distance" | "length":
@@ -107,55 +115,79 @@ def _reckon(kind: str | None, said: str, today: date, past: bool) -> date | Days
                 return Days(today, today + step)
             return today - step if "ago" in said else today + step
         case "period":
-            ahead = int("next" in said)
-            if "week" not in said:
-                step = relativedelta(months=1) if "month" in said else relativedelta(years=1)
-                first = today.replace(day=1, month=today.month if step.months else 1) + step * ahead
-                return Days(first, first + step - DAY)
-            if today.weekday() == 6 and "weekend" not in said:  # Some weeks start on Sunday.
-                return None if ahead else Days(today, today + 7 * DAY)
-            monday += 7 * DAY * ahead
-            return Days(monday + 5 * DAY * ("weekend" in said), monday + 6 * DAY)
+            return _period(said, today, monday)
         case "year":
             return Days(date(int(said), 1, 1), date(int(said), 12, 31))
         case "nth":
             day = int(said[4:-2])
-            months = -(day > today.day) if past else int(day < today.day)
+            months = 0
+            if past and day > today.day:
+                months = -1
+            elif not past and day < today.day:
+                months = 1
             return (today + relativedelta(months=months)).replace(day=day)
         case "calendar" | "month":
             return _on_the_calendar(said.removeprefix("the end of "), kind == "month", today, past)
     return None
 
 
+def _period(said: str, today: date, monday: date) -> Days | None:
+    """The days of this or the next weekend, week, month or year."""
+    from dateutil.relativedelta import relativedelta
+
+    is_next = "next" in said
+    if "week" not in said:
+        if "month" in said:
+            first, length = today.replace(day=1), relativedelta(months=1)
+        else:
+            first, length = today.replace(month=1, day=1), relativedelta(years=1)
+        if is_next:
+            first += length
+        return Days(first, first + length - DAY)
+    if today.weekday() == 6 and "weekend" not in said:
+        # Some people's weeks start on Sunday, so on that day it is unclear which week is meant.
+        return None if is_next else Days(today, today + _WEEK)
+    if is_next:
+        monday += _WEEK
+    saturday, sunday = monday + 5 * DAY, monday + 6 * DAY
+    return Days(saturday if "weekend" in said else monday, sunday)
+
+
 def _weekday(said: str, today: date, monday: date, past: bool) -> date | None:
-    """On a Monday, people differ on which day "next Friday" is. On a Saturday they agree."""
+    """The date that a weekday's name means, or `None` where people would disagree.
+
+    On a Monday, "next Friday" may be in this week or the next. On a Saturday it can only be one.
+    """
     number = next(at for at, name in enumerate(_WEEKDAYS) if re.search(rf"\b{name}", said))
     day = monday + number * DAY
     if said.endswith("week"):
-        return day + 7 * DAY * ("next" in said) if today.weekday() < 6 else None
+        if today.weekday() == 6:
+            return None
+        return day + _WEEK if "next" in said else day
     if said.startswith("next"):
-        return day + 7 * DAY if day <= today else None
+        return day + _WEEK if day <= today else None
     if said.startswith("last"):
-        return day - 7 * DAY if day >= today else None
+        return day - _WEEK if day >= today else None
     if day == today:
         return None
     if "past" in said or (past and "coming" not in said):
-        return day - 7 * DAY * (day > today)
-    return day + 7 * DAY * (day < today)
+        return day - _WEEK if day > today else day
+    return day + _WEEK if day < today else day
 
 
 def _on_the_calendar(said: str, whole_month: bool, today: date, past: bool) -> Days | None:
     from dateutil.parser import parse
     from dateutil.relativedelta import relativedelta
 
-    said, found = re.sub(r"\bthe ", "", said), []
+    said = re.sub(r"\bthe ", "", said)
     for year in (today.year, today.year + (-1 if past else 1)):
         first = parse(said, default=datetime.combine(date(year, 1, 1), time())).date()
-        if "/" in said and first.month != first.day <= 12:
-            return None
-        found.append(Days(first, first + relativedelta(day=31) if whole_month else first))
+        if "/" in said and first.day <= 12 and first.day != first.month:
+            return None  # 3/4/2025 is in March in some countries, and in April in others.
+        days = Days(first, first + relativedelta(day=31) if whole_month else first)
         if re.search(r"\d{4}", said):
-            return found[0]
-        if first <= today if past else found[-1].last >= today:
-            return found[-1] if abs(first - today) <= _FARTHEST else None
+            return days
+        fits_the_tense = days.first <= today if past else days.last >= today
+        if fits_the_tense:
+            return days if abs(first - today) <= _FARTHEST else None
     return None

@@ -56,7 +56,11 @@ _POINTS_BACK = vocabulary("he she it they him her them his its their there that 
 
 
 class Clause(NamedTuple):
-    """`lead` is the earlier words that it needs. If it doesn't stand, even they aren't enough."""
+    """One thing that a sentence says.
+
+    `lead` is the earlier words that it needs: "Ana", for the second clause of "Ana lives in Oslo
+    and works at Acme". It `stands` if, with those, it means the same by itself as in the sentence.
+    """
 
     span: Span
     lead: Span | None = None
@@ -64,7 +68,11 @@ class Clause(NamedTuple):
 
 
 class _Part(NamedTuple):
-    """A clause's words. `subject` and `verb` are places among them: the verb is the finite one."""
+    """A clause that is being parsed.
+
+    `subject` and `verb` are the indexes in `words` of its subject and its finite verb. `joint` is
+    what ties it to the clause before, such as ", and". `lead` and `stands` are as in `Clause`.
+    """
 
     words: Words
     subject: int
@@ -92,6 +100,7 @@ class _Part(NamedTuple):
         return {self.words.text(at) for at in places if self.words.subordinates(at)}
 
     def reports(self) -> bool:
+        """Whether it gives another clause as said or thought, as "I think she drives" does."""
         near = self.words.texts(self.verb, self.main + 2)
         return any(re.fullmatch(_ATTITUDE, word) for word in near) and self.inner() is not None
 
@@ -100,7 +109,7 @@ class _Part(NamedTuple):
         return self.words[min(self.words.past_chatter(), end - 1)].start, self.words[end - 1].end
 
     def shared(self) -> Span | None:
-        """Its subject, with any label or phrase before that."""
+        """What a second predicate would share: the subject, with any label or phrase before it."""
         ends = range(self.subject + 1, self.verb + 1)
         end = next((at for at in ends if self.words.past_adverbs(at) == self.verb), 0)
         return self.lead or (self.up_to(end) if end else None)
@@ -114,8 +123,9 @@ def clauses(text: str, span: Span) -> list[Clause]:
     parts, cuts = _split(words) if len(words) <= MAX_WORDS else ([], [])
     if not cuts:
         return [Clause(span)]
-    edges = pairwise([(0, span[0]), *cuts, (span[1], 0)])
-    spans = [_trimmed(text, before[1], after[0]) for before, after in edges]
+    starts = [span[0], *(cut_end for _, cut_end in cuts)]
+    ends = [*(cut_start for cut_start, _ in cuts), span[1]]
+    spans = [_trimmed(text, start, end) for start, end in zip(starts, ends, strict=True)]
     return [_clause(text, parts, spans, at) for at in range(len(parts))]
 
 
@@ -124,12 +134,17 @@ def _trimmed(text: str, start: int, end: int) -> Span:
 
 
 def _split(words: Words) -> tuple[list[_Part], list[Span]]:
+    """The clauses, and the span of the joint between each two."""
     parts: list[_Part] = []
     cuts: list[Span] = []
     current, start, at = _first(words), 0, 1
     while current and at < len(words):
-        end = at + (words.text(at) in PAUSES)
-        end += words.text(end) in JOINS and not words[end].capital
+        # A joint is the words from `at` to `end`: a pause, a conjunction, or one of each.
+        end = at
+        if words.text(end) in PAUSES:
+            end += 1
+        if words.text(end) in JOINS and not words[end].capital:
+            end += 1
         if start + current.verb + 1 < at < end < len(words):
             left = current._replace(words=Words(words[start:at]))
             joint = " ".join(word.text for word in words[at:end]).replace("&", "and")
@@ -191,7 +206,7 @@ def _next(left: _Part, joint: str, words: Words) -> _Part | None:
         if words.texts(start, verb + 1) in ({"i", "are"}, {"i", "were"}) or (
             opens and not left.inner()
         ):
-            return None  # "I think Tom and I are late."
+            return None  # The "and" is inside a subject, as in "I think Tom and I are late."
     return _Part(words, start, verb)
 
 
@@ -203,10 +218,11 @@ def _predicate(left: _Part, joint: str, words: Words) -> _Part | None:
         return None
     form, main = form_of(word), form_of(left.words.text(left.main))
     if form and form != "auxiliary" and form == main and len(left.words) == left.main + 1:
-        return None  # "It was designed and built in Leeds."
+        return None  # Two verbs share what follows, as in "It was designed and built in Leeds."
     negated = bool(NEGATIONS & left.words.texts(left.subject, left.main))
     helped = left.lead if left.joint and left.lead else left.up_to(min(left.main, len(left.words)))
-    if joint.endswith("or"):  # "She doesn't eat meat or drink alcohol."
+    if joint.endswith("or"):
+        # "Or" states both things only after a negation: "She doesn't eat meat or drink alcohol."
         fits = negated and left.finite in MODALS and form == "base" and not _infinitive(left)
         return _Part(words, 0, verb, helped) if fits and not left.lead else None
     if _under_auxiliary(left, word, follows) and not NEGATIONS & words.texts(0, verb):
@@ -219,7 +235,8 @@ def _predicate(left: _Part, joint: str, words: Words) -> _Part | None:
             return _Part(words, 0, verb, left.up_to(inner), False)
     if not _is_finite(left, words, verb):
         return None
-    if left.words.past_adverbs(left.subject) == left.verb and not left.lead:  # An order.
+    if left.words.past_adverbs(left.subject) == left.verb and not left.lead:
+        # The first clause has no subject before its verb, so it is an order.
         lead = left.up_to(left.verb) if left.verb > left.words.past_chatter() else None
         own = verb or word == "do"
         return _Part(words, 0, verb, None if own else lead, bool(own) or not negated)
@@ -228,7 +245,10 @@ def _predicate(left: _Part, joint: str, words: Words) -> _Part | None:
 
 
 def _infinitive(part: _Part) -> bool:
-    """Whether it has one, which a bare verb after "and" may belong with."""
+    """Whether a clause has an infinitive, which a bare verb after "and" may continue.
+
+    In "I want to sell the car and buy a bike", the second clause doesn't say "I buy a bike".
+    """
     words = part.words
     return any(
         (form_of(words.text(at + 1)) == "base" and words.text(at + 1) != "work")
@@ -244,7 +264,8 @@ def _under_auxiliary(left: _Part, word: str, follows: str) -> bool:
     form, main = form_of(word), form_of(left.words.text(left.main))
     if left.finite in BE:
         adjective = re.fullmatch(r"\w+(?:ic|[ae]nt|ible)|based|married|located", word)
-        return bool(adjective and follows in PREPOSITIONS) or form == main in ("ing", "past")
+        same_participle = form == main and form in ("ing", "past")
+        return bool(adjective and follows in PREPOSITIONS) or same_participle
     if left.finite in HAVE:
         return form == main == "past"
     clear = word in SURELY_VERBS or follows in OBJECTS | PREPOSITIONS
@@ -252,7 +273,10 @@ def _under_auxiliary(left: _Part, word: str, follows: str) -> bool:
 
 
 def _is_finite(left: _Part, words: Words, verb: int) -> bool:
-    """Whether the word is a verb that agrees with the first, and no noun of a list."""
+    """Whether the word at `verb` is a verb that agrees with the subject of the clause before.
+
+    Many verbs are nouns too: "She likes books and plays" ends in a list, and not in a clause.
+    """
     word, follows, last = words.text(verb), words.text(verb + 1), left.words[-1]
     singular = left.finite.endswith("s") and left.words.text(left.subject) != "i"
     form = form_of(word)
@@ -279,27 +303,34 @@ def _is_finite(left: _Part, words: Words, verb: int) -> bool:
 
 
 def _clause(text: str, parts: list[_Part], spans: list[Span], at: int) -> Clause:
-    """Settles what the other clauses do to this one. Little reaches across a "but"."""
+    """Make the clause at this index, with its lead and whether it stands by itself.
+
+    It doesn't stand if it has a pronoun that its lead can't explain, or if another clause holds a
+    hedge, a condition, a time or a source that covers it too. Those seldom reach across a "but".
+    """
     part, first, (start, end) = parts[at], parts[0], spans[at]
     lead, stands = part.lead, part.stands
     if at and not part.words.asks():
         earlier = text[spans[0][0] : start].lower()
-        own = part.words.texts() & _POINTS_BACK
+        pronouns = part.words.texts() & _POINTS_BACK
         front = first.words[first.words.past_chatter() : first.subject]
         if not lead and (lead := _antecedent(parts[at - 1], part)):
-            own = part.words.texts(1) & _POINTS_BACK
+            pronouns = part.words.texts(1) & _POINTS_BACK
             if part.words.text(0) in SUBJECTS and part.words[1].start > part.words[0].end:
                 start = part.words[1].start
         elif not lead and front and front[-1].text == ":":
             lead = front[0].start, front[-1].end
-        own -= OWNERS if lead else {"there"} & part.words.texts(0, 1)
-        own -= {first.words.text(first.subject)}
+        if lead:
+            pronouns -= OWNERS
+        elif part.words.text(0) == "there":  # "There is ..." points back at nothing.
+            pronouns.discard("there")
+        pronouns.discard(first.words.text(first.subject))
         apart = part.joint.endswith("but") and part.words.text(part.subject) in ("i", "we")
         reported = any(each.reports() for each in parts[:at])
         timed = re.search(_TIME, earlier) and form_of(part.finite) == "past"
         limited = front or re.search(rf"{_HEDGE}|\b(?:if|unless)\b", earlier)
         scoped = reported or (timed and not front) or (limited and not lead)
-        stands = stands and not own and (apart or not scoped)
+        stands = stands and not pronouns and (apart or not scoped)
     later = [each for each in parts[at + 1 :] if not each.words.asks()]
     if later:
         rest = text[end : later[-1].words[-1].end + 1].lower()
@@ -326,6 +357,7 @@ def _antecedent(left: _Part, part: _Part) -> Span | None:
         return None
     if left.words.text(left.subject) not in SUBJECTS:
         return None if rivals else left.shared()
-    ours = left.words.text(left.subject) in ("i", "we") and {*rivals} <= {len(rest) - 2}
-    ours &= rest[-2].text in ("my", "our", "a", "an") and len(rest) == 3
-    return (rest[-2].start, rest[-1].end) if ours else None
+    # The subject is a pronoun itself. Only the plainest case is resolved: "I like my job and it".
+    ours = left.words.text(left.subject) in ("i", "we")
+    one_object = len(rest) == 3 and rest[1].text in ("my", "our", "a", "an") and set(rivals) <= {1}
+    return (rest[1].start, rest[2].end) if ours and one_object else None

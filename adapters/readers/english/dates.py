@@ -1,4 +1,7 @@
-"""When what a sentence says falls due, and when it ends. A wrong end retires a true memory."""
+"""When what a sentence says falls due, and when it ends.
+
+A wrong end would retire a true memory, so wherever the words leave doubt, no date is given.
+"""
 
 import re
 from datetime import date, datetime, time
@@ -43,8 +46,9 @@ def timing(sentence: str, at: datetime) -> Timing:
     own, others = _clauses(text, mention)
     tense, kind = tenses.tense_of(own), mention.lastgroup
     limited = bool(re.search(_UNTIL, own) or kind == "length" or "rest of" in mention[0])
-    anchored = kind in ("near", "period", "distance", "length")
-    anchored |= bool(re.search(r"(?i)\d{4}|\b(?:this|next|last)\b", mention[0]))
+    # An anchored date, such as "tomorrow", means the same day in any tense. "On Friday" doesn't.
+    relative = kind in ("near", "period", "distance", "length")
+    anchored = relative or bool(re.search(r"(?i)\d{4}|\b(?:this|next|last)\b", mention[0]))
     if re.search(_BLURRED, own) or (tense is Tense.UNCLEAR and not anchored):
         return Timing()
     if tenses.recurs(text, limited=limited, weekday=kind == "weekday"):
@@ -52,7 +56,7 @@ def timing(sentence: str, at: datetime) -> Timing:
     if not (days := days_of(mention, at.date(), past=tense is Tense.PAST)):
         return Timing()
     if kind == "distance" and days.last > at.date() and not tenses.announces(own):
-        return Timing()  # "I can read it in two days."
+        return Timing()  # It is how long something takes, as in "I can read it in two days."
     rough = kind == "distance" and "day" not in mention[0]
     one_day = days.first == days.last and not rough and not re.search(r"\d{4}", mention[0])
     on = days.first if one_day else None
@@ -77,7 +81,8 @@ def timing(sentence: str, at: datetime) -> Timing:
             return Timing(on, due)
         case Kind.DEADLINE | Kind.PASSING:
             return Timing(on)
-    yearly = re.search(r"(?i)(?:\b(?:is|are|falls)|'s) (?:on )?@|@ is\b", own)  # As a feast is.
+    # "Christmas is on 25 December" is true of every year, and so means no one day.
+    yearly = re.search(r"(?i)(?:\b(?:is|are|falls)|'s) (?:on )?@|@ is\b", own)
     return Timing(on if once or (kind == "calendar" and not yearly) else None)
 
 

@@ -70,7 +70,7 @@ def envelope(text: str) -> Envelope:
 
 
 def _is_header(inside: str) -> bool:
-    """It has an id, or is only a time stamp, or names a channel and then a sender or a time."""
+    """Whether the words in a bracket are a header: an id, a time stamp, or a channel's details."""
     if re.search(_ID, inside, re.IGNORECASE) or _ONLY_A_STAMP.fullmatch(inside):
         return True
     channel = _CHANNEL.match(inside)
@@ -79,7 +79,7 @@ def _is_header(inside: str) -> bool:
 
 
 def _read(text: str, header: re.Match[str]) -> tuple[Span, str | None]:
-    """A header's span and its sender. In a group it names the room, and the sender follows."""
+    """A header's span and its sender. A group's header names the room, and the sender follows."""
     inside, label = header[1], _LABEL.match(text, header.end())
     channel = _CHANNEL.match(inside)
     named = _AFTER_SENDER.split(inside[channel.end() :])[0].strip(" ,:|") if channel else ""

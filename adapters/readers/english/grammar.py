@@ -64,7 +64,7 @@ class Words(list[Word]):
         return at
 
     def past_chatter(self) -> int:
-        """Where it starts, after any "No," or "By the way,"."""
+        """The index of the first word after any opening "No," or "By the way,"."""
         line = " ".join(word.text for word in self[:12]) + " "
         opening = rf"(?:(?!no \w\w)(?:{'|'.join(_DISCOURSE)}|by the way|thank you|[,:]) |no , )*"
         found = re.match(opening, line)
@@ -104,12 +104,16 @@ class Words(list[Word]):
         return relative or self.verb_after(at + 1) is not None
 
     def verb_after(self, at: int, *, sure: bool = False) -> int | None:
-        """Where the finite verb is, if a subject starts here. After "and" it has to be sure."""
+        """The index of the finite verb, if a subject starts here.
+
+        With `sure`, a word that might be a noun needs more to count as a verb. That is for the
+        words after an "and", which may only continue a list.
+        """
         first = self.text(at)
         if first in SUBJECTS:
-            word = self.text(
-                verb := self.past_adverbs(at + 1 + (self.text(at + 1) in ("both", "all")))
-            )
+            after_subject = at + 2 if self.text(at + 1) in ("both", "all") else at + 1
+            verb = self.past_adverbs(after_subject)
+            word = self.text(verb)
             if first in ("there", "it", "you"):
                 return verb if form_of(word) not in (None, "ing") else None
             closed = word in PREPOSITIONS or word in JOINS or word in DETERMINERS or word == "too"
@@ -157,7 +161,7 @@ def ends_in_s(word: str) -> bool:
 
 
 def words_in(text: str, span: Span) -> Iterator[Word]:
-    """Code, a quotation or a bracket is one word, and a contraction is two."""
+    """The words in a span. Code, a quotation or a bracket is one word, and a contraction is two."""
     for token in re.compile(_TOKEN).finditer(text, *span):
         word, (start, end) = token[0].lower().replace("’", "'"), token.span()
         word = _SPELLINGS.get(word, word)

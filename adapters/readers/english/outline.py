@@ -9,6 +9,7 @@ from stilltrue.domain.values import Span
 
 _LONGEST_LIST = 30
 _LONGEST_TITLE = 100
+_UNMARKED_DEPTH = 100  # A title with no "#" or underline is nested under all that have one.
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s")
 _UNDERLINE = re.compile(r"\s{1,4}[-=~^]{3,}\s")
 
@@ -67,7 +68,7 @@ class Outline:
         if _UNDERLINE.match(self.text, self.spans[at][1]):
             return 1 if at == 0 else 2
         alone = self.opens_paragraph(at) and self.text.startswith(("\n", "\r"), self.spans[at][1])
-        return _LONGEST_TITLE if alone and line[-1] not in ".!?" else 0
+        return _UNMARKED_DEPTH if alone and line[-1] not in ".!?" else 0
 
     def _listed(self, at: int) -> bool:
         return bool(_ITEM.match(self.text, self.spans[at][0]))

@@ -48,7 +48,8 @@ def passages(text: str, sentences: Sequence[Span]) -> list[Passage]:
         for block in blocks:
             start, end = block[0][0], block[-1][1]
             title = "" if listed else _title(text[start:end], text[start : end + 8])
-            *outer, heading = ("",) if title else ("", *titles.values())
+            above = [] if title else list(titles.values())
+            heading, outer = above[-1] if above else "", above[:-1]
             frame = tuple(filter(None, [*outer, lead_in if listed else ""]))
             for run in _packed(_without_bullet(text, block)):
                 found.append(Passage(run, heading, frame, closing, len(found)))
@@ -84,12 +85,14 @@ def _title(body: str, with_next_line: str) -> str:
 
 
 def _pieces(text: str, span: Span) -> list[Span]:
+    """A sentence, cut between words if it is too long for a judge."""
     if span[1] - span[0] <= SENTENCE_LENGTH:
         return [span]
     return [match.span() for match in _WORDS.finditer(text, *span)]
 
 
 def _blocks(text: str, spans: Sequence[Span]) -> Iterator[list[Span]]:
+    """Group sentences into paragraphs, headings and bulleted items."""
     block: list[Span] = []
     for start, end in spans:
         if _RULE.fullmatch(text, start, end):
@@ -123,17 +126,24 @@ def _items(text: str, block: list[Span]) -> list[tuple[bool, list[Span]]]:
     found, labelled = [], False
     for line in lines:
         said = text[line[0][0] : line[-1][1]]
-        titled = len(said.split()) <= (8 if line is lines[0] else 0 if labelled else 2)
+        # A short line with no full stop is a title. The first may be longer than the others, and
+        # once a line has ended in a colon, the short ones after it are its items.
+        word_count = len(said.split())
+        titled = word_count <= 8 if line is lines[0] else word_count <= 2 and not labelled
         opens = (titled and said[-1] not in ".!") or (line is lines[0] and _ANNOUNCING.search(said))
         labelled = labelled or said.endswith(":")
         found.append((not (opens or said.endswith(":")), line))
-    if not trailing(text[slice(*block[-1])]).decisive:  # As "None of this is confirmed" does.
+    if not trailing(text[slice(*block[-1])]).decisive:
+        # A last sentence such as "None of this is confirmed" is about the list, and is no item.
         found[-1:] = [(found[-1][0], lines[-1][:-1]), (False, block[-1:])]
     return [(listed, line) for listed, line in found if line]
 
 
 def _packed(block: Sequence[Span]) -> Iterator[tuple[Span, ...]]:
-    """Neighbouring passages share a sentence, so that no "it" is parted from its subject."""
+    """Pack a block's sentences into passages.
+
+    Each starts with the last sentence of the one before, so that an "it" keeps what it refers to.
+    """
     run: list[Span] = []
     for span in block:
         if run and (span[1] - run[0][0] > PASSAGE_LENGTH or len(run) == PASSAGE_SENTENCES):

@@ -44,7 +44,7 @@ class Prose:
         ]
 
     def _find(self, phrase: str) -> Iterator[Span]:
-        """Look only where the phrase's rarest run of words is."""
+        """Each place of the phrase. For speed, only those of its rarest run of words are tried."""
         wanted = tokens_of(phrase)
         if not wanted:
             return
@@ -66,13 +66,15 @@ class Prose:
         return self._indexes[length]
 
     def _inside_words(self, wanted: str) -> Iterator[Span]:
-        (squeezed, offsets), end = self._squeezed, 0
+        squeezed, offsets = self._squeezed
+        end = 0
         while wanted and (start := squeezed.find(wanted, end)) >= 0:
             end = start + len(wanted)
             yield self._span(bisect_right(offsets, start) - 1, bisect_left(offsets, end))
 
     @cached_property
     def _squeezed(self) -> tuple[str, list[int]]:
+        """The text with no spaces, and the offset of each token in that."""
         return "".join(self._tokens), [0, *accumulate(map(len, self._tokens))]
 
     def _span(self, first: int, end: int) -> Span:

@@ -96,7 +96,10 @@ def _joined(text: str, spans: list[Span]) -> list[Span]:
 
 
 def _tagged(text: str) -> Iterator[Span]:
-    """An app may put the user's own words in a tag too, and bold type is only emphasis."""
+    """Whatever lies between a pair of tags, such as `<document>` and `</document>`.
+
+    Tags for emphasis don't count, nor do those in which an app wraps the user's own words.
+    """
     opened: dict[str, int] = {}
     for tag in re.finditer(_TAG, text):
         name = tag[2].lower()
@@ -111,6 +114,7 @@ def _tagged(text: str) -> Iterator[Span]:
 
 
 def _lines(text: str) -> Iterator[Span]:
+    """Indented code, block quotes, logs, and lines of a recall that were pasted back."""
     lines = list(re.finditer(r"[^\r\n]+|(?<=\n)(?=\r?\n)", text))
     pasted, listed = False, False
     for at, line in enumerate(lines):
@@ -137,6 +141,7 @@ def _prose(line: str) -> bool:
 
 
 def _quotations(text: str) -> Iterator[Span]:
+    """The quotations that state something. A quoted title or term is part of the user's words."""
     for quote in re.finditer(_QUOTATION, text):
         inside, before = quote[0][1:-1].strip(), text[max(quote.start() - 20, 0) : quote.start()]
         words = inside.split()
@@ -150,7 +155,10 @@ def _quotations(text: str) -> Iterator[Span]:
 
 
 def _handed_over(text: str, marked: list[Span]) -> Iterator[Span]:
-    """All that follows a lead-in, unless quotes or a fence show where the material is."""
+    """All that follows a request such as "Translate this:".
+
+    If quotes or a fence already show where the material is, only that is someone else's.
+    """
     starts, asked = [start for start, _ in marked], False
     blocks = [start for start in starts if text[start] in "\"“«'‘`~<>"]
     for sentence in re.finditer(_SENTENCE, text):

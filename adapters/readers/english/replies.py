@@ -60,7 +60,8 @@ def not_new(text: str, speaker: str | None) -> list[Span]:
     places = list(re.finditer(r"(?m)^.*", text))
     lines, fenced = [], False
     for place in places:  # An email shown as an example, in a fence, is part of the new words.
-        fenced ^= place[0].lstrip().startswith("```")
+        if place[0].lstrip().startswith("```"):
+            fenced = not fenced
         lines.append("```" if fenced else place[0].strip())
     old = _history(lines)
     new = [at for at, line in enumerate(lines) if at not in old]
@@ -80,8 +81,11 @@ def _parser() -> Any:
 
 
 def _history(lines: list[str]) -> set[int]:
+    """The indexes of the lines that are mail headers, or are quoted from an earlier mail."""
     old: set[int] = set()
-    at, begun, mail = 0, False, False
+    at = 0
+    begun = False  # Whether the writer's own words have started.
+    mail = False  # Whether the text has shown itself to be mail. Until then, ">" is only Markdown.
     while at < len(lines):
         line = lines[at]
         if len(line) < _LONGEST and re.fullmatch(_DIVIDER, line):
@@ -103,7 +107,8 @@ def _history(lines: list[str]) -> set[int]:
         elif line.startswith(">") or _spills(lines, at):
             quoted = [each.lstrip("> ") for each in lines[at : at + 8]]
             mail = mail or bool(_headers(quoted))
-            old.update([at] * mail)
+            if mail:
+                old.add(at)
         elif re.match(r"From [0-9a-f]{40} ", line):  # Each patch of a series is a new mail.
             begun = False
         else:
@@ -142,7 +147,10 @@ def _attribution(lines: list[str]) -> int:
 
 
 def _headers(lines: list[str]) -> int:
-    """How many lines a block of headers takes here. A journey has From, To and Date too."""
+    """How many lines a block of mail headers takes here, or 0.
+
+    A travel booking has From, To and Date too, so it takes a subject, a "Sent" or an address.
+    """
     if not re.match(_FIELD, lines[0]):
         return 0
     block = lines[: lines.index("")] if "" in lines else lines
@@ -157,11 +165,13 @@ def _headers(lines: list[str]) -> int:
         return 0
     known = r"(?i)\**(?:subject|sent|date|to|b?cc|from|[a-z]+(?:-[a-z]+)+):"
     named = [at for at, line in enumerate(block) if re.match(known, line)]
-    return (named[-1] + 1 if 0 in named else 0) if named else len(fields)
+    if not named:  # The headers are in another language.
+        return len(fields)
+    return named[-1] + 1 if named[0] == 0 else 0
 
 
 def _subject(lines: list[str], start: int, end: int) -> list[int]:
-    """A first mail's subject is news. That of a reply is not."""
+    """The subject line among these headers, which is news unless it starts with "Re:" or "Fwd:"."""
     return [
         at for at in range(start, end) if re.match(r"(?i)subject:(?!\s*(?:re|fwd?):)", lines[at])
     ]
@@ -202,13 +212,16 @@ def _signature(lines: list[str], new: list[int], speaker: str | None) -> Iterato
 
 def _signs(name: str, below: list[str], before: str, speaker: str | None) -> bool:
     """Whether a name with no sign-off is the writer's, and not that of someone they introduce."""
-    names, own = (
-        {*re.findall(r"[^\W\d_]+", x.split("@")[0].casefold())} for x in (name, speaker or "")
-    )
+    names, own = _name_parts(name), _name_parts(speaker or "")
     if own and (own <= names or names <= own):
         return True
     reachable = len(below) > 1 and any(re.search(_CONTACT, line) for line in below)
     return reachable and len(names) > 1 and not re.search(_INTRODUCES, before)
+
+
+def _name_parts(name: str) -> set[str]:
+    """The words of a name, or of an email address before its "@"."""
+    return set(re.findall(r"[^\W\d_]+", name.split("@")[0].casefold()))
 
 
 def _signs_off(line: str) -> bool:
@@ -218,7 +231,10 @@ def _signs_off(line: str) -> bool:
 
 
 def _on_a_card(lines: list[str], at: int) -> bool:
-    """A name, a title or an address. "Plan: Enterprise" under a signature is none."""
+    """Whether a line could be on a business card: a name, a title or an address.
+
+    Anything else below a signature, such as "Plan: Enterprise", may be news.
+    """
     if len(line := lines[at]) > 120 or re.search(_SAYS_SOMETHING, line):
         return False
     if re.match(_CARD_FIELD, line):

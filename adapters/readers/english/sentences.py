@@ -28,13 +28,15 @@ _CONTINUES = re.compile(
 )
 _FINISHED = re.compile(r"[.!?…][\"'”’)\]*_`]*$")
 _WRAP_WIDTH = 50  # A shorter line of chat was ended by its writer, and not by wrapping.
-_NOTES = 4  # With fewer lines, wrapped prose too may start each with a name.
+# The fewest lines that are taken for a list of notes. In a shorter paragraph of wrapped prose,
+# every line might start with a capital by chance.
+_FEWEST_NOTES = 4
 
 # The splitter never breaks inside quotes or brackets, so one stray mark would fuse a paragraph.
 # It is shown a copy of the same length without them.
 _UNPAIRED = str.maketrans(dict.fromkeys("\"'`“”‘’«»()[]{}<>*\r\n\t", " "))
 _AS_LETTER = re.compile(r"(?<=\w)['’](?=\w)|[\ud800-\udfff]")
-# It takes these words for abbreviations ("Me." is Maine), and would run two sentences together.
+# The splitter takes these words for abbreviations ("Me." is Maine), and would not break after them.
 _WHOLE_WORD = re.compile(
     r"\b(?:[Mm]e|[Mm]ay|ok|OK|miss|mass|wash|ore|man|rep|dept|id|ID)(?=\.\s+[A-Z])"
 )
@@ -95,11 +97,12 @@ def _paragraphs(text: str) -> Iterator[list[tuple[int, int]]]:
 
 def _listed(lines: list[str], punctuated: bool) -> bool:
     """Whether these are notes, one to a line, and not prose that was wrapped."""
-    if len(lines) < _NOTES:
+    if len(lines) < _FEWEST_NOTES:
         return False
     if sum(line[0].isupper() for line in lines[1:]) >= 0.75 * (len(lines) - 1):
         return True
     width = sorted(map(len, lines))[-2]  # The longest may be an address that can't be wrapped.
+    # If the next line's first word would have fitted, the writer broke the line on purpose.
     had_room = (len(a) + len(b.split(maxsplit=1)[0]) < width for a, b in pairwise(lines))
     return not punctuated and sum(had_room) > len(lines) / 2
 
@@ -134,7 +137,8 @@ def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         head = text[floor:cut].rstrip("\"'`“‘«([{<*")
         stop = floor + len(head.rstrip())
         ends = head[-1:].isspace() and _BOUNDARY.search(text, max(stop - 12, start), stop)
-        runs_on = text[stop - 1] not in ".!?…" and text[cut : cut + 1].islower()  # "(wow!) but"
+        # A mark inside a bracket or a quotation may end only that, as in "It works (wow!) but".
+        runs_on = text[stop - 1] not in ".!?…" and text[cut : cut + 1].islower()
         if ends and not runs_on:
             yield start, stop
             start = floor + len(head)

@@ -12,7 +12,8 @@ from stilltrue.adapters.readers.english.certainty.words import content
 from stilltrue.adapters.readers.english.verbs import form_of
 from stilltrue.domain.values import Span
 
-# Each stops at its next opener or at a blank line, which keeps an unclosed one cheap.
+# Each alternative gives up at its own next opening mark. Otherwise a text with many marks that are
+# never closed would be searched to its end from every one of them.
 _STRUCK = re.compile(
     r"(?<!`)(?P<code>`++)(?:[^`]|(?!(?P=code))`)*+(?P=code)"
     r"|<!--(?:(?!<!--|-->).)*+-->"
@@ -43,16 +44,20 @@ def struck(text: str) -> list[Span]:
 
 
 def voiding(labels: Iterable[str], sentence: str) -> list[str]:
-    """Those of its headings, or its own opening label, that call a sentence no longer so.
+    """The labels that call a sentence no longer true: its headings, or its own "Outdated: ...".
 
-    A sentence that has the heading's word may be explaining it.
+    A heading doesn't count if the sentence uses the same word, since a sentence about obsolete
+    parts may well stand under the heading "Obsolete".
     """
-    label, *rest = [piece for piece in _LABELS.split(sentence[:LONGEST]) if _words(piece)] or [""]
-    return [label.strip()] * bool(rest and _void(label)) + [
-        each
-        for each in labels
-        if any((word := _void(x)) and word not in sentence.lower() for x in _LABELS.split(each))
-    ]
+    found = []
+    pieces = [piece for piece in _LABELS.split(sentence[:LONGEST]) if _words(piece)]
+    if len(pieces) > 1 and _void(pieces[0]):
+        found.append(pieces[0].strip())
+    for label in labels:
+        words = filter(None, map(_void, _LABELS.split(label)))
+        if any(word not in sentence.lower() for word in words):
+            found.append(label)
+    return found
 
 
 def takes_back(following: str, sentence: str, *, adjoins: bool) -> bool:
@@ -67,7 +72,8 @@ def takes_back(following: str, sentence: str, *, adjoins: bool) -> bool:
         return False
     start, said = asserted_from(following), _words(sentence)
     opening, instead = (following[:start], _words(following[start:]))
-    if not start and not amends:  # What was done may be regretted, and is still what was done.
+    if not start and not amends:
+        # "We sold it. That was a mistake." regrets the sale, and doesn't deny it.
         regrets = "mistake" in instead and any(form_of(word) == "past" for word in said)
         return adjoins and bool(_ADMITS.search(following)) and not regrets
     points_back = any(word in _POINTS_BACK or word.isdigit() for word in instead[:1])
@@ -80,6 +86,7 @@ def takes_back(following: str, sentence: str, *, adjoins: bool) -> bool:
 
 
 def _void(piece: str) -> str | None:
+    """The word such as "obsolete", if that is all that these words say."""
     found = _VOID.fullmatch(" ".join(_words(piece))) if len(piece) <= LONGEST else None
     return found["word"] if found else None
 

@@ -1,6 +1,7 @@
 """What sort of thing a clause says about its date, for which "@" stands.
 
-Only what is known to pass may end. Whatever these patterns don't know is kept.
+A memory is given an end only if it matches a pattern for something that passes, such as an
+appointment. Whatever these patterns don't recognise gets none, and so stays live.
 """
 
 import re
@@ -103,7 +104,10 @@ class Kind(Enum):
 
 
 def tense_of(clause: str) -> Tense:
-    """In "I decided to leave on Friday", the verb doesn't tell which Friday it is."""
+    """Whether the clause puts its date in the past or in the future.
+
+    It is unclear in "I decided to leave on Friday", where the date may go with either verb.
+    """
     past = _has(_PAST, re.sub(_NOT_PAST, "", re.sub(_ARRANGED, "", clause), flags=re.I))
     if _has(r"\bsince @", clause):
         return Tense.PAST
@@ -135,16 +139,22 @@ def says_no_more(clause: str, others: list[str]) -> bool:
 
 
 def holds_until(clause: str) -> bool:
-    """ "I can't train until May" ends then. "It doesn't open until May" only begins."""
-    denied = _has(_NEGATED, re.sub(_BARRED, "", clause, flags=re.I))
-    denied &= _has(r"\b(?:until|till?)\b", clause)
-    return not denied and not _has(
-        r"\b(?:(?<!ing )with|up until|(?:wait|postpon|delay|defer)\w*)\b", clause
-    )
+    """Whether what the clause says ends at its date.
+
+    "I can't train until May" does. "It doesn't open until May" tells of something that begins then.
+    """
+    negated = _has(_NEGATED, re.sub(_BARRED, "", clause, flags=re.I))
+    if negated and _has(r"\b(?:until|till?)\b", clause):
+        return False
+    return not _has(r"\b(?:(?<!ing )with|up until|(?:wait|postpon|delay|defer)\w*)\b", clause)
 
 
 def kind_of(clause: str, *, once: bool, monthly: bool) -> Kind:
-    """`once` is whether the date can only be one occasion: a bare "on Monday" may be a habit."""
+    """What sort of thing happens at the clause's date.
+
+    `once` is whether the date can only be one occasion: a bare "on Monday" may be a habit.
+    `monthly` is whether it is only a day of the month, such as "the 3rd".
+    """
     if _has(_DEADLINE, clause):
         return Kind.OTHER if monthly else Kind.DEADLINE
     if _has(_NEGATED, clause):

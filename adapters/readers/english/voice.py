@@ -23,7 +23,8 @@ _WORD = re.compile(r"[^\W_]+")
 def voice(memory: Words, epistemic: Epistemic, evidence: Words) -> Voice:
     """Whether the evidence's speaker can speak for a memory.
 
-    One organisation's "we" is not another's, and speaks of the other only by naming it.
+    Organisations count too. One customer's "We moved to Oslo" says nothing of another's "We are in
+    Rome". If either text names the other's organisation, it may be about that after all.
     """
     personally = _as_a_person(memory, epistemic, evidence)
     ours, theirs = person(memory.organisation), person(evidence.organisation)
@@ -43,14 +44,16 @@ def needs_speaker(text: str, speaker: str | None) -> bool:
 def person(speaker: str | None) -> str:
     """A speaker's name in the one spelling that is compared. Empty if nobody is named."""
     name = " ".join(_unaccented(speaker or "").split()).removeprefix("the ").removeprefix("@")
+    # "Ai" is a person's name, while "AI" and "ai" are the assistant.
     is_a_given_name = name == "ai" and "AI" not in (speaker or "") and speaker != "ai"
     return name if is_a_given_name else _ROLES.get(name, name)
 
 
 def _as_a_person(memory: Words, epistemic: Epistemic, evidence: Words) -> Voice:
-    """Anyone can speak for a fact about the world, but an assistant only repeats or invents.
+    """Whether the evidence's speaker can speak for a memory, leaving organisations aside.
 
-    A memory that is personal, or in the first person, is its own speaker's.
+    Anyone can for a fact about the world, except an assistant, which only repeats or invents. A
+    memory that is personal, or in the first person, can be changed only by its own speaker.
     """
     owner, other = person(memory.speaker), person(evidence.speaker)
     if owner == other:
@@ -68,7 +71,7 @@ def _as_a_person(memory: Words, epistemic: Epistemic, evidence: Words) -> Voice:
 
 
 def _strangers(one: str, other: str) -> Voice:
-    """Two names that differ may yet be one's: "Dana" and "Dana Whitfield"."""
+    """The voice between two different names. "Dana" and "Dana Whitfield" may be the same person."""
     shorter, longer = sorted((set(one.split()), set(other.split())), key=len)
     return Voice.UNCLEAR if shorter < longer else Voice.ANOTHER
 
@@ -78,9 +81,10 @@ def _unaccented(text: str) -> str:
 
 
 def _names(text: str, owner: str) -> bool:
-    """A name is told from a word, as Will is from will, by its capital, if the text has any.
+    """Whether the text has the owner's name.
 
-    With another surname after it, it is someone else's.
+    "Will" counts and "will" doesn't, though in a text with no capitals any uncommon word may be a
+    name. "Dana Smith" doesn't name Dana Whitfield.
     """
     names = set(_WORD.findall(owner))
     return any(

@@ -76,4 +76,6 @@ def states_a_rule(sentence: str, at: int) -> bool:
         return True
     signs = bool(_BEHAVES.within(outcome)) + bool(_OF_AN_INPUT.within(condition))
     afterthought = at > 2 and sentence.endswith(", ", 0, at) and not rest
-    return signs > bool(afterthought or _PERSONAL.within(sentence)) and not _ONCE.within(outcome)
+    # One sign of a rule is enough, unless the sentence is about people or has a tacked-on "if".
+    needed = 2 if afterthought or _PERSONAL.within(sentence) else 1
+    return signs >= needed and not _ONCE.within(outcome)

@@ -23,7 +23,7 @@ _TYING = Phrases("when|whenever|once|after|with|without|only|upon|until|requires
 
 
 def dropped(source: Parse, statement: Parse) -> Iterator[str]:
-    """Yield the source's words that the statement can't do without, and does."""
+    """Yield the source's hedges, limits and negations that the statement should have kept."""
     if not source.clauses:
         return
     covered = 0
@@ -41,6 +41,7 @@ def _dropped_markers(source: Parse, statement: Parse) -> Iterator[Marker]:
     tied = any(_TYING.within(clause.line) for clause in statement.clauses) or any(
         marker.form is not Form.WORD for marker in statement.markers
     )
+    # The clause of the source that the statement was mostly drawn from.
     home = max(range(len(source.clauses)), key=lambda at: len(source.clauses[at].content & said))
     beyond = said - source.clauses[home].content
     spoken = {word.text for clause in statement.clauses for word in clause.words}
@@ -51,8 +52,9 @@ def _dropped_markers(source: Parse, statement: Parse) -> Iterator[Marker]:
 
     @cache
     def kept(at: int) -> bool:
+        """Whether the statement has at least two thirds of this clause's words."""
         stems = source.clauses[at].content
-        return len(stems & said) * 3 >= len(stems) * 2 > 0
+        return bool(stems) and 3 * len(stems & said) >= 2 * len(stems)
 
     for marker in (*source.markers, *(each for each in source.set_aside if each.clause == home)):
         if marker.stance is Stance.REPORTED:
@@ -61,7 +63,7 @@ def _dropped_markers(source: Parse, statement: Parse) -> Iterator[Marker]:
             missing = not (tied or own.distorting) and marker.clause >= home
             missing = missing and not (marker.clause > home and kept(marker.clause))
         elif own is Stance.REFUTED and source.stance is Stance.DISPUTED:
-            missing = True  # A doubt was hardened into a verdict.
+            missing = True  # The source only disputes what the statement calls false.
         elif own.at_least(marker.stance) is own:
             missing = False
         elif marker.form is Form.QUALIFIER:

@@ -33,12 +33,13 @@ _VOUCHING = Phrases(
     "glad|happy|sad|sorry|pleased|delighted|excited|relieved|annoyed|surprised|thrilled|proud|shame"
     "|disappointed|grateful|thankful|lucky|good|great|nice|essential|important|vital|afraid"
     "|angry|upset|amazed|shocked|pity|god|(?:in|to) mind",
-    "so|such|now|given|except|_+",  # Blanks are the speaker's own word.
+    # A lookalike such as "I told them" has been overwritten with "_" by now, and vouches too.
+    "so|such|now|given|except|_+",
     f"(?:i|we) (?:have |had |can |hereby )?{ADVERBS}(?:to )?(?:inform|notifi|remind|announc|assur"
     "|warn|explain|report|advis|promis|email|text|messag)(?:e|ed)?|(?:to|be) (?:inform|announce"
     "|report|notify|advise|remind)(?:e?d)?",
 )
-# After a plain noun it is a relative clause, and after these it points: "at that", "do that".
+# Here "that" relays no claim. It opens a relative clause ("the car that"), or points ("do that").
 _NO_GOVERNOR = Phrases(
     "(?:(?:the|an?|my|our|your|his|her|their|every|all|any|one|this) (?:\\S+ ){0,2}"
     f"(?!(?:{FINITE}|attention|secret|belief|opinion|view|understanding|concerns?|word) that)"

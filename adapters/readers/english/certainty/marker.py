@@ -16,7 +16,10 @@ class Form(Enum):
 
 @frozen
 class Marker:
-    """One whose stance is `settled` doubts nothing, and only narrows a plain statement."""
+    """Words that lower a text's stance, with their offsets and the index of their clause.
+
+    A marker whose stance is `settled` casts no doubt, but narrows the claim, as "except" does.
+    """
 
     stance: Stance
     start: int

@@ -92,7 +92,8 @@ def _restates(
     denial: Denial, subject: frozenset[str], said: set[str], shared: int, reworded: bool
 ) -> bool:
     """Whether a statement with none of the scope's own words is about the denial even so."""
-    if not denial.scope - denial.elsewhere:  # "Prod uses TLS, but staging doesn't."
+    if not denial.scope - denial.elsewhere:
+        # In "Prod uses TLS, but staging doesn't", only its subject marks the denial out.
         return bool(subject & said)
     if subject & said and denial.scope & said:
         return True
@@ -105,7 +106,8 @@ def _verbal(denial: Denial) -> bool:
 
 def _denials(source: Parse) -> Iterator[Denial]:
     uses = Counter(stem for clause in source.clauses for stem in clause.content)
-    # The "not" of "not sure" belongs to the hedge. That of "don't think" is the claim's.
+    # The "not" of "not sure" is part of a hedge, and denies nothing. But "I don't think it leaks"
+    # does deny the leak, so that one is left in.
     marked = {
         place
         for marker in source.markers

@@ -7,7 +7,7 @@ from stilltrue.adapters.readers.english.certainty.scope import Parse, read
 from stilltrue.adapters.readers.english.certainty.words import Phrases, content, gap, vocabulary
 from stilltrue.domain.values import Stance
 
-LONGEST = 300  # A longer sentence has business of its own.
+LONGEST = 300  # A sentence of more characters than this does more than qualify its neighbour.
 
 # Words that speak of a claim and of how it is known, and name no subject of their own.
 ABOUT_CLAIMS = content(

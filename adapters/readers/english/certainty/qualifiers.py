@@ -30,7 +30,7 @@ _RESTRICTING = Phrases(
     "with (?:the|one|a|some|two) (?:\\w{1,20} )?caveats?|in (?:some|most|certain) cases",
 )
 _BUT_NOT = Phrases("(?:but|though|although) not (?:for|on|in|at|with|when|under)")
-# "Anyway" narrows after a phrase ("on Linux anyway"), and only shrugs after a verb.
+# "Anyway" limits a claim after a phrase ("on Linux anyway"), but not in "I went anyway".
 _CLOSING = Phrases(
     "^(?!so ).{0,200}(?<![^ ])(?:only|at least|so far)$",
     f"^(?:not )?(?:on|in|at|for|with|from|by|here|mostly|most|some|that is|officially) {gap(4)}"
@@ -97,9 +97,11 @@ def qualifying(clauses: Sequence[Clause], opens_text: bool) -> Iterator[tuple[in
     result = any(_FINDING.within(clause.line) for clause in clauses)
     claimed = not opens_text  # Nothing is taken back after a mere "However," or "In May,".
     for at, clause in enumerate(clauses):
-        last = at + 1 if len(clause.words) <= 2 and at + 1 < len(clauses) else at
-        if not (_CONCEDING.opens(clause.line) or _CONTRASTING.opens(clause.line)):
-            last = at
+        # A bare "However," or "That said," is read together with the clause after it.
+        only_links = len(clause.words) <= 2 and (
+            _CONCEDING.opens(clause.line) or _CONTRASTING.opens(clause.line)
+        )
+        last = at + 1 if only_links and at + 1 < len(clauses) else at
         line = " ".join(each.line for each in clauses[at : last + 1])
         conceded = _CONCEDING.opens(line) or (claimed and line.endswith(" though"))
         contrasted = (

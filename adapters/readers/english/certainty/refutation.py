@@ -1,4 +1,4 @@
-"""Whether a refutation is plain. Only a plain one may close a memory."""
+"""Whether a refutation is free of doubt. Only then may it retire a memory."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -78,7 +78,9 @@ class _Surroundings:
         first, end = self._place(doubt)
         same_clause = doubt.clause == self._refutation.clause
         noun = self._names_the_claim(doubt)
-        if first >= self._end:  # "We refuted the idea that it may leak."
+        if first >= self._end:
+            # A later doubt weakens it, unless it is inside the claim: "We refuted the idea that it
+            # may leak."
             return not (same_clause and (noun or _NOUN_CLAUSE.within(self._line(self._end, first))))
         if doubt.clause < self._turn:
             return not self._overturns(doubt, noun)
@@ -86,8 +88,8 @@ class _Surroundings:
             return True
         if noun:
             return self._relayed_by(doubt)
-        if self._in_verb_group(end):  # "The claim that it leaks may have been refuted."
-            return True
+        if self._in_verb_group(end):
+            return True  # The doubt is about the refuting itself: "It may have been refuted."
         inside_the_claim = _NOUN_CLAUSE.within(self._line(max(first - _WINDOW, 0), first))
         return not (self._before(first) in _FORMERLY or (inside_the_claim and same_clause))
 
@@ -109,14 +111,16 @@ class _Surroundings:
         first, end = self._place(doubt)
         theirs, ours = self._clauses[doubt.clause], self._clauses[self._refutation.clause]
         source = 2 if self._words[first] in ("according", "per") else 0
-        if len(theirs.words) <= end - first + source and not noun:  # "I may be wrong, but ..."
+        if len(theirs.words) <= end - first + source and not noun:
+            # A clause that is only a doubt has no claim to refute: "I may be wrong, but ...".
             return False
         return self._points_back or not ours.content.isdisjoint(theirs.content)
 
     def _relayed_by(self, noun: Marker) -> bool:
         """Whether the refutation is what a rumour says, and not what is said of the rumour."""
         first, end = self._place(noun)
-        if len(self._clauses[noun.clause].words) == 1 or self._embedded:  # "Rumour: ..."
+        is_a_label = len(self._clauses[noun.clause].words) == 1  # As in "Rumour: ...".
+        if is_a_label or self._embedded:
             return True
         if "there" in self._words[max(first - 3, 0) : first]:
             return True

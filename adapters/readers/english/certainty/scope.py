@@ -32,6 +32,8 @@ from stilltrue.domain.values import Stance
 
 @frozen
 class Parse:
+    """A text with its clauses, and the markers that bear on what it asserts."""
+
     text: str
     clauses: tuple[Clause, ...]
     markers: tuple[Marker, ...]
@@ -73,9 +75,12 @@ def read(text: str, continues: bool = False) -> Parse:
             markers.append(Marker(Stance.HEDGED, mark.start, mark.end, asked, Form.QUESTION))
         for marker in markers:
             placed = evolve(marker, clause=marker.clause + len(clauses))
-            (set_aside if aside[marker.clause] else found).append(placed)
+            if aside[marker.clause]:
+                set_aside.append(placed)
+            else:
+                found.append(placed)
         clauses.extend(sentence.clauses)
-    if not asserts:
+    if not asserts:  # The whole text is a question or a request, which must not read as settled.
         found, set_aside = set_aside, []
     found.sort(key=lambda marker: marker.start)
     return Parse(text, tuple(clauses), tuple(weigh_refutations(found, clauses)), tuple(set_aside))
@@ -111,7 +116,7 @@ def _markers(sentence: Sentence, opens_text: bool) -> Iterator[Marker]:
 
 
 def _listed(plain: str, line: str, marker: Callable[..., Marker]) -> Iterator[Marker]:
-    """Yield the registers' markers. `line` is the `plain` sentence with its lookalikes blanked."""
+    """Yield the lexicon's markers. `line` is the `plain` sentence with its lookalikes blanked."""
     yield from (marker(Stance.HEDGED, m.span()) for m in refutation.NOT_REFUTED.each(line))
     line = refutation.NOT_REFUTED.blank(line)
 

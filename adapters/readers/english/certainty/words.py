@@ -116,13 +116,14 @@ def _spelled_out(token: str) -> list[str]:
         return _SPELLINGS[word].split()
     if "'" in word and (parts := _CONTRACTION.fullmatch(word)):
         stem, ending = parts.groups()
-        if ending == "'d" and stem not in _FUNCTION_WORDS:  # "DM'd"
+        if ending == "'d" and stem not in _FUNCTION_WORDS:  # A past tense, as in "DM'd".
             return [f"{stem}ed"]
         return [stem, _ENDINGS.get(ending, "is" if stem in _TAKES_IS else ending)]
     return [word]
 
 
 def _is_the_name_may(token: str, before: str, after: str) -> bool:
+    """Whether it is the month or a person. That is spelled "may_", so that no hedge matches it."""
     if token.lower() != "may":
         return False
     if before in _BEFORE_A_MONTH and not re.match(r"\s+(?:be|have|not)\b", after):

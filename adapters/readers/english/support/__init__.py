@@ -45,13 +45,20 @@ def unsupported(statement: Parse, sentence: Terms, before: Terms, heading: Terms
 
 
 class _Comparison:
-    def __init__(self, reading: Parse, sentence: Terms, before: Terms, heading: Terms) -> None:
-        self._reading, self._said = reading, Terms(reading.text)
+    """One statement against its sentence. Each public method finds one kind of unsupported word.
+
+    `_claimed` is the statement's words that need support. Of those that the sentence doesn't say,
+    `_turned` are the opposites of its words, and `_strange` the others that add some meaning.
+    `_left_out` is the sentence's words that the statement doesn't say.
+    """
+
+    def __init__(self, parse: Parse, sentence: Terms, before: Terms, heading: Terms) -> None:
+        self._parse, self._said = parse, Terms(parse.text)
         self._sentence, self._before, self._heading = sentence, before, heading
         # "Yesterday" may be stored as its date.
         self._dated = bool(sentence.plains & _RELATIVE_TIME) and not sentence.months
-        self._denied = list(negations(reading))
-        doubts = (each for each in reading.markers if each.form is Form.WORD)
+        self._denied = list(negations(parse))
+        doubts = (each for each in parse.markers if each.form is Form.WORD)
         marked = {at for each in doubts for at in range(each.start, each.end)}
         excused = {*self._speaker(), *self._spelled_out()}
         self._claimed = [
@@ -66,6 +73,8 @@ class _Comparison:
         self._strange = {term for term in foreign if not self._frames(term)} - self._turned
 
     def amounts(self) -> Iterator[Span]:
+        """Yield the amounts that the sources lack, or that count another thing there."""
+        # An earlier sentence can't supply an amount if this one has a different amount of its own.
         rivals = any(not (each.loose or self._said.counts(each)) for each in self._sentence.amounts)
         sources = (self._sentence, self._heading, *([] if rivals else [self._before]))
         for amount in self._said.amounts:
@@ -115,7 +124,7 @@ class _Comparison:
 
     def additions(self) -> Iterator[Term]:
         """Yield the new words of each clause that is mostly new."""
-        starts = [clause.words[0].start for clause in self._reading.clauses]
+        starts = [clause.words[0].start for clause in self._parse.clauses]
         amounts = (each.span[0] for each in self._said.amounts if not each.loose)
         selves = (term.start for term in self._said.words if term.plain in _SELF)
         counted = Counter(bisect_right(starts, start) for start in amounts)
@@ -137,7 +146,7 @@ class _Comparison:
         return bool(framing or denies or self._heading.has(term))
 
     def _exchanged(self, link: str) -> list[Term]:
-        """Return what follows the link, if the two sides of it have changed places."""
+        """Return the word after `link`, if "A is faster than B" has become "B is faster than A"."""
         (ours, our_end), (theirs, their_end) = self._said.split(link), self._sentence.split(link)
         if not (our_end and their_end) or our_end.stem == their_end.stem:
             return []

@@ -29,7 +29,8 @@ _WORDS = {
 }
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
-# These have other senses, so they support an amount and never claim one.
+# These words aren't always amounts ("a second opinion"). So in a source they can support an amount,
+# but in a statement they need no support themselves.
 _LOOSE = ("one", "first", "second", "once", "both", "couple", "pair", "half", "quarter")
 
 _UNIT_TABLE = {
@@ -114,9 +115,12 @@ def quantities(text: str) -> Iterator[Quantity]:
 
 def _times(clock: str, half: str) -> set[str]:
     hour, minute, *_ = (*map(int, re.split("[:.]", clock)), 0)
-    hours = [hour % 12 + 12 * (half == "p")] if half else [hour]
-    if not half and 0 < hour < 12 and clock[0] != "0":
-        hours.append(hour + 12)
+    if half:
+        hours = [hour % 12 + (12 if half == "p" else 0)]
+    elif 0 < hour < 12 and clock[0] != "0":
+        hours = [hour, hour + 12]  # "3:30" may be in the afternoon, and "03:30" may not.
+    else:
+        hours = [hour]
     return {f"{each}:{minute:02}" for each in hours}
 
 

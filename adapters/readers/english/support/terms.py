@@ -171,12 +171,12 @@ def _terms(text: str) -> Iterator[Term]:
         symbol = bool(re.search(r"[_`/]|\w\.\w", written)) and not written.endswith(".")
         for part in _LETTERS.finditer(written):
             start, end = word.start + part.start(), word.start + part.end()
-            if len(part[0]) == 1 and len(written) > 1 and not part.start():  # "v2", "e-mail"
-                continue
+            if len(part[0]) == 1 and len(written) > 1 and not part.start():
+                continue  # The first letter of "v2" or "e-mail" is no word.
             plain = _folded(part[0])
             capital = part[0][0].isupper()
             plain = _IN_FULL.get(plain, plain) if capital else plain
-            label = part[0] == "A" and not opens  # "Plan A"
+            label = part[0] == "A" and not opens  # In "Plan A" it is a name, and no article.
             meaningful = bool(content([plain])) or word.text == "may_" or label
             name = symbol or (capital and not opens) or part[0][1:] != part[0][1:].lower()
             yield Term(plain, stem(plain), start, end, name and meaningful, meaningful)

@@ -22,7 +22,7 @@ _TALKING = forms(
     """swore sworn wrote texted emailed messaged posted replied hinted stated commented warned
     flagged figured guessed gathered recalled remembered doubted hoped heard overheard""",
 )
-# These are as often nouns, or said of things, so the clause after them must be a plain one.
+# These are often nouns ("the report"), or said of things, so they count only before a clear clause.
 _TWO_FACED = forms(
     """note state report write warn reply comment hint assert maintain declare predict estimate
     expect assume guess gather understand recall remember hope doubt conclude feel answer respond
@@ -36,7 +36,7 @@ _PHRASAL = (
     "|confident|worried|concerned|afraid|hopeful))"
 )
 _TELLING = forms("tell inform assure reassure warn advise promise remind", "told")
-# After these the word is a noun, an order, or what the speaker did at first hand.
+# After these words, a verb of speech relays nothing: "the claim", "please say", "I said".
 _NO_SUBJECT = (
     "the a an my our your his her their its any no 's to please not never i we you user : ;"
     " be been must should"
