@@ -9,7 +9,7 @@ from stilltrue.domain.opinions import Opinion
 from stilltrue.domain.rules.disposition import Policy
 from stilltrue.domain.rules.effects import changes, settle_all
 from stilltrue.domain.rules.validity import standing
-from stilltrue.domain.values import Moment, Tier
+from stilltrue.domain.values import Moment, Tier, Timing
 from stilltrue.testing import votes_for
 from tests.world import day
 
@@ -25,6 +25,12 @@ def said(when=0, ttl=None, kind=e.Remembered, **fields):
 
 def repeated(when, ttl=None, number=2, **fields):
     return said(when, ttl, e.Repeated, number=number, **fields)
+
+
+def dated(due=None, ends=None, whole=True):
+    """The `dates` of a saying that names the day when it falls due, or when it ends."""
+    timing = Timing(due=due and day(due), ends=ends and day(ends))
+    return (e.Dating(span=(0, 1), timing=timing, whole=whole),)
 
 
 def judged(when, answer="superseded", id=None, *, second=None, tier=Tier.OBSERVATION, **fields):

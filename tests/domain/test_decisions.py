@@ -1,8 +1,10 @@
 """What a person may decide, and what that does to the memories on the other side."""
 
+from datetime import UTC, datetime
+
 import pytest
 
-from stilltrue import InvalidInput, Stance, Status
+from stilltrue import InvalidInput, Rule, Stance, Status
 from stilltrue.domain import events as e
 from stilltrue.domain.rules import decisions
 from stilltrue.domain.rules.validity import partners, rivals, standing
@@ -23,6 +25,7 @@ from tests.world import day
 VERBS = [e.Kept, e.Retired, e.Restored, e.Frozen, e.Unfrozen, e.Forgotten]
 LOST = decided(e.Overruled, 2, rival_id="winner", replaced=False)
 NOW = moment(9, Tier.DECISION)
+RETRACTED = decided(e.Flagged, 2, rule=Rule.RETRACTED)
 
 
 def world(*memories):
@@ -198,3 +201,79 @@ def test_an_undo_needs_a_decision_and_a_text(history, objection):
 def test_evidence_is_unseen_by_each_backing_made_while_it_waited():
     made = [decided(verb, n) for n, verb in enumerate([e.Kept, e.Kept, e.Retired, e.Restored])]
     assert decisions.unseen_by(memory(*made), day(0)) == (made[1].moment, made[3].moment)
+
+
+@pytest.mark.parametrize(
+    ("event", "undoing", "news"),
+    [
+        (e.Queued(since=day(0)), None, False),
+        (e.CaughtUp(through=1), None, False),
+        (judged(1), None, False),
+        (repeated(1), None, True),
+        (linked(1), None, True),
+        (linked(1), decided(e.Kept, 1, observation_id="o1"), False),
+        (linked(2), decided(e.Kept, 1, observation_id="o1"), True),
+        (repeated(1, observation_id="o1"), decided(e.Kept, 1, observation_id="o1"), True),
+    ],
+)
+def test_a_person_must_look_again_only_after_a_change_that_is_news_to_them(event, undoing, news):
+    assert decisions.outdates(event, undoing) is news
+
+
+def test_a_memory_is_forgotten_with_its_surviving_clauses_and_one_undo_brings_all_back():
+    whole = memory(judged(1, survivors=(e.Survivor("roof", (0, 4)),)))
+    before = world(whole, memory(id="roof"), memory(id="c1"))
+    forgotten = after(before, decisions.forget(whole, NOW))
+    assert statuses(forgotten) == {"m": "forgotten", "roof": "forgotten", "c1": "active"}
+    for id in ("m", "roof"):
+        assert statuses(after(forgotten, decisions.undo(forgotten[id], day(10)))) == statuses(
+            before
+        )
+
+
+@pytest.mark.parametrize(
+    ("history", "claims", "expected"),
+    [
+        ([judged(1, trusted=False)], [memory(id="c1")], ["c1"]),
+        ([judged(1, trusted=False)], [], []),
+        ([judged(1, trusted=False)], [memory(decided(e.Retired, 2), id="c1")], []),
+        ([judged(1, trusted=False), decided(e.Kept, 2)], [memory(id="c1")], []),
+        ([judged(1, second="confirmed")], [memory(id="c1")], []),
+        ([judged(1, trusted=False, due=day(5))], [memory(id="c1")], []),
+        ([judged(1, taken_back=True, echo=True)], [memory(id="c1")], []),
+    ],
+)
+def test_only_a_live_claim_that_plainly_conflicts_now_contradicts_a_memory_in_review(
+    history, claims, expected
+):
+    state = memory(*history)
+    found = decisions.contradictors(state, standing(state), world(*claims).get)
+    assert [claim.id for claim in found] == expected
+
+
+@pytest.mark.parametrize(
+    ("verb", "history", "since"),
+    [
+        (e.Restored, [judged(2)], day(2)),
+        (e.Kept, [judged(1, "uncertain"), RETRACTED], datetime.min.replace(tzinfo=UTC)),
+        (e.Kept, [judged(1, "uncertain")], None),
+        (e.Frozen, [RETRACTED], None),
+    ],
+)
+def test_a_backed_memory_has_missed_what_was_said_while_it_was_compared_with_nothing(
+    verb, history, since
+):
+    state = memory(*history)
+    assert decisions.unheard_since(verb, state, standing(state)) == since
+
+
+def test_a_backed_memory_is_evidence_that_follows_the_decision_and_can_retire_nothing():
+    evidence = decisions.as_evidence(memory(), NOW)
+    assert (evidence.memory_id, evidence.stance.decisive) == ("m", False)
+    assert evidence.moment > NOW
+
+
+def test_a_claim_that_only_disputed_a_memory_did_not_end_it():
+    state = memory(judged(1, stance=Stance.HEDGED), judged(2))
+    found = decisions.enders(state, world(memory(id="c1"), memory(id="c2")).get)
+    assert [ender.id for ender in found] == ["c2"]
