@@ -29,7 +29,7 @@ LEDGER = ROOT / "build" / "mutations.tsv"
 SECONDS, BYTES = 90, 4 * 2**30
 """A mutant that takes more CPU time or memory is in an endless loop, and counts as killed."""
 
-FOLD = ["effects", "validity", "decisions", "withdrawal", "sayings", "fold_laws"]
+FOLD = ["effects", "validity", "plans", "decisions", "withdrawal", "sayings", "fold_laws"]
 TESTS = {
     "disposition": ["policies", *FOLD],
     "settlement": ["effects", "policies", *FOLD],

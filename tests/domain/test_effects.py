@@ -6,9 +6,11 @@ from attrs import evolve
 from stilltrue import Epistemic, Policy, Stance, Status, Voice, Votes
 from stilltrue.domain import events as e
 from stilltrue.domain import successors
+from stilltrue.domain.aggregates import Checkpoint
 from stilltrue.domain.opinions import Dissent, DissentReason, Opinion
 from stilltrue.domain.rules import effects
-from stilltrue.domain.rules.validity import standing
+from stilltrue.domain.rules.validity import folded_before, standing
+from stilltrue.domain.sayings import claim_of
 from stilltrue.domain.values import Tier
 from stilltrue.testing import votes_for
 from tests.domain.records import (
@@ -28,6 +30,7 @@ from tests.domain.records import (
 from tests.world import day
 
 KEEP, RETIRE = decided(e.Kept, 5), decided(e.Retired, 5)
+FREEZE = decided(e.Frozen, 0.5)
 WAITED = {"unseen_by": (KEEP.moment,)}
 HEDGED = {"stance": Stance.HEDGED}
 DISSENT = {"second": "confirmed"}
@@ -418,3 +421,70 @@ def test_a_clause_survives_only_if_nothing_of_its_moment_retires_it(findings, le
 def test_a_remembered_claim_that_a_higher_memory_withstood_is_its_rival(fields, rival):
     (effect,) = memory(said(authority=1), judged(1, **fields)).effects
     assert (type(effect), effect.claim_id) == (e.SentToReview, rival)
+
+
+@pytest.mark.parametrize(
+    ("history", "rival"),
+    [
+        ([said(authority=1), FREEZE, judged(1)], "c1"),
+        ([FREEZE, judged(1)], None),
+        ([said(authority=1), judged(1, trusted=False)], None),
+        ([said(authority=1), judged(1, claim_id=claim_of("o1", (0, 1)))], None),
+    ],
+    ids=["higher and frozen", "only frozen", "untrusted", "not a memory itself"],
+)
+def test_a_review_makes_a_rival_only_of_a_trusted_memory_of_lower_authority(history, rival):
+    (effect,) = memory(*history).effects
+    assert (type(effect), effect.claim_id) == (e.SentToReview, rival)
+
+
+@pytest.mark.parametrize(
+    ("fields", "kind", "claim"),
+    [
+        ({"due": day(9)}, e.Superseded, "c1"),
+        ({"survivors": (ROOF,)}, e.Superseded, None),
+        ({"temporary": True}, e.Paused, "c1"),
+    ],
+)
+def test_a_plan_a_true_clause_or_a_pause_takes_the_place_of_a_denied_memory(fields, kind, claim):
+    (effect,) = memory(judged(1, "contradicted", **fields)).effects
+    assert (type(effect), effect.claim_id) == (kind, claim)
+
+
+@pytest.mark.parametrize(
+    ("history", "due"),
+    [
+        ([judged(1, due=day(3))], day(3)),
+        ([judged(1, due=day(3), **DISSENT)], None),
+        ([judged(1, due=day(3), **DISSENT), RETIRE], None),
+    ],
+    ids=["a plan", "a review", "a person agreed"],
+)
+def test_only_a_retirement_that_no_person_has_made_waits_for_its_day(history, due):
+    assert [effect.due for effect in memory(*history).effects] == [due]
+
+
+def test_a_plan_that_waited_during_a_keep_still_counts_on_its_day():
+    assert settlements(memory(KEEP, judged(1, due=day(9), **WAITED))) == ["supersede decisive"]
+
+
+def test_dismissing_other_evidence_leaves_a_person_in_agreement_with_this():
+    dismissed = decided(e.Dismissed, 2, evidence_ids=("other",))
+    assert settlements(memory(judged(1, **DISSENT), dismissed, RETIRE)) == ["supersede upheld"]
+
+
+def test_no_clause_is_served_as_true_once_some_topic_has_ended():
+    state = memory(*TWO_TOPICS, judged(2, topic="a"), judged(3, topic="b", survivors=(ROOF,)))
+    assert (status(state), state.effects[-1].survivor_ids) == (Status.SUPERSEDED, ())
+
+
+def test_a_reader_is_not_asked_about_what_a_slot_has_settled():
+    state = memory(judged(1, **SLOT))
+    assert effects.open_topics(state, observation(1, "o1", slot="s")) == set()
+    assert effects.open_topics(state, observation(1, "other", slot="s")) == {None}
+
+
+def test_an_effect_from_before_a_checkpoint_is_never_undone():
+    state = memory(judged(1, "uncertain"), judged(3, "uncertain"))
+    checkpoint = Checkpoint(day(2), folded_before(state, day(2)), frozenset())
+    assert effects.changes(evolve(state, checkpoint=checkpoint)) == []

@@ -1,11 +1,21 @@
 """Whether a memory is served, and with which marks."""
 
 import pytest
+from attrs import evolve
 
 from stilltrue import Rule, Stance, Status
 from stilltrue.domain import events as e
-from stilltrue.domain.rules.validity import absent_since, rivals, stance_of, standing
+from stilltrue.domain.aggregates import Checkpoint
+from stilltrue.domain.rules.validity import (
+    absent_since,
+    folded_before,
+    rivals,
+    stance_of,
+    standing,
+    untouched,
+)
 from tests.domain.records import (
+    dated,
     decided,
     judged,
     linked,
@@ -20,11 +30,19 @@ from tests.world import day
 
 FREEZE, THAW = decided(e.Frozen, 1), decided(e.Unfrozen, 3)
 GUESS = judged(1, stance=Stance.HEDGED)
+PLAN = judged(1, due=day(3))
+ROOF = e.Survivor("roof", (0, 4))
+TWO_TOPICS = [said(derived=True), linked(0, "a"), linked(0, "b")]
+ENDS_IN_PART = said(dates=dated(ends=2, whole=False))
 _LETTERS = dict(zip("arsxef", Status, strict=True))
 
 
 def overruled(when, replaced):
     return decided(e.Overruled, when, rival_id="rival", replaced=replaced)
+
+
+def dismissed(when, evidence_id):
+    return decided(e.Dismissed, when, evidence_ids=(evidence_id,))
 
 
 COURSES = {
@@ -49,6 +67,17 @@ COURSES = {
     "and kept": ([said(ttl=2), FREEZE, decided(e.Kept, 3)], "aaraaa"),
     "and said again": ([said(ttl=2), FREEZE, repeated(3)], "aaraaa"),
     "thawed in time": ([said(ttl=4), FREEZE, THAW], "aaaaee"),
+    "it names its end": ([said(dates=dated(ends=2))], "aaeeee"),
+    "only a part of it ends": ([ENDS_IN_PART], "aarrrr"),
+    "even after a keep": ([ENDS_IN_PART, decided(e.Kept, 1)], "aarrrr"),
+    "a plan": ([PLAN], "aaasss"),
+    "a plan outlasts a keep": ([PLAN, decided(e.Kept, 2)], "aaasss"),
+    "and a repeat": ([PLAN, repeated(2)], "aaasss"),
+    "the earlier of two plans": ([judged(1, due=day(5)), judged(2, due=day(3))], "aaasss"),
+    "whichever was said first": ([PLAN, judged(2, due=day(5))], "aaasss"),
+    "a plan before its ttl": ([said(ttl=5), PLAN], "aaasss"),
+    "a ttl before its plan": ([said(ttl=2), PLAN], "aaeeee"),
+    "a dismissal revives nothing": ([decided(e.Retired, 2), dismissed(3, "o1")], "aaxxxx"),
     "a doubt": ([judged(1, "uncertain")], "arrrrr"),
     "a doubt answered": ([judged(1, "uncertain"), judged(3, "confirmed")], "arraaa"),
     "a doubt quoted at": ([judged(1, "uncertain"), judged(3, "confirmed", quotes=True)], "arrrrr"),
@@ -232,3 +261,85 @@ def test_a_dispute_is_open_on_both_sides_or_on_neither(ours, theirs, open):
 def test_a_memory_never_reads_as_more_settled_than_it_was_said(history, disputed, expected):
     state = memory(*history)
     assert stance_of(state, standing(state), disputed=disputed) == expected
+
+
+def test_on_its_day_a_change_retires_the_memory_with_its_cause_and_its_successor():
+    state = memory(PLAN)
+    assert standing(state).live
+    end = standing(state).in_the_end()
+    assert (end.closed_at, end.closed_by, end.successor_id) == (day(3), state.effects[0], "c1")
+
+
+@pytest.mark.parametrize(
+    ("history", "expected"),
+    [
+        ([FREEZE, judged(2, due=day(3))], [Rule.FROZEN]),
+        ([judged(1, due=day(3), survivors=(ROOF,))], [Rule.PARTIAL]),
+        ([FREEZE, judged(1, "uncertain"), judged(2, due=day(3))], [Rule.UNCERTAIN, Rule.FROZEN]),
+        ([FREEZE, judged(1, due=day(3)), judged(2, due=day(4))], [Rule.FROZEN] * 2),
+    ],
+)
+def test_a_change_that_may_not_retire_the_memory_adds_one_review_on_its_day(history, expected):
+    assert reviews(memory(*history)) == expected
+
+
+def test_the_review_of_a_change_that_fell_due_names_its_evidence_and_its_topic():
+    state = memory(*TWO_TOPICS[:2], FREEZE, judged(2, due=day(3), topic="a"))
+    (review,) = standing(state, day(9)).reviews
+    assert (review.at, review.key) == (day(3), ("o2", "a"))
+
+
+def test_a_pause_lasts_until_the_memory_is_said_to_be_true_again():
+    paused = memory(judged(1, temporary=True), judged(2, temporary=True))
+    assert (status(paused), standing(paused).pauses) == (Status.ACTIVE, paused.effects)
+    assert standing(then(paused, judged(3, "confirmed"))).pauses == ()
+
+
+def test_with_no_new_value_the_clause_that_stays_true_is_the_successor():
+    assert standing(memory(judged(1, "contradicted", survivors=(ROOF,)))).successor_id == "roof"
+
+
+def test_a_claim_that_a_higher_memory_withstood_is_in_dispute_with_it():
+    state = memory(said(authority=1), judged(1))
+    assert rivals(state, standing(state), {"c1": standing(memory(id="c1"))}) == ["c1"]
+    assert standing(state).disputes[0].moment == state.findings[0].moment
+
+
+def test_a_dismissal_ends_only_the_reviews_of_its_evidence():
+    state = memory(judged(1, "uncertain"), judged(2, "partial"), dismissed(3, "o1"))
+    assert reviews(state) == [Rule.PARTIAL]
+
+
+def test_a_topic_that_dismissed_evidence_had_ended_is_true_again():
+    state = memory(*TWO_TOPICS, judged(1, topic="a"), dismissed(2, "o1"), judged(3, topic="b"))
+    assert reviews(state) == [Rule.ONE_OF_SEVERAL]
+
+
+@pytest.mark.parametrize("since", [decided(e.Kept, 2), decided(e.Retired, 2)])
+def test_a_decision_leaves_the_latest_saying_as_it_was(since):
+    assert standing(memory(repeated(1), since)).said == repeated(1)
+
+
+def test_a_memory_is_absent_when_its_copy_is_deleted_from_the_host():
+    assert absent_since(memory(e.WrittenBack(), e.Absent(item=e.COPY, since=day(2)))) == day(2)
+
+
+@pytest.mark.parametrize(
+    ("history", "expected"),
+    [
+        ([], True),
+        ([judged(1, "confirmed")], False),
+        ([said(ttl=1)], False),
+        ([said(dates=dated(ends=1))], False),
+        ([said(derived=True)], False),
+    ],
+)
+def test_the_fold_is_skipped_only_for_a_memory_that_is_sure_to_be_active(history, expected):
+    assert untouched(memory(*history)) is expected
+
+
+@pytest.mark.parametrize("since", [1, 2, 3])
+def test_a_fold_from_a_checkpoint_comes_to_the_same_as_a_fold_of_the_whole(since):
+    whole = memory(judged(1, "uncertain"), judged(2, "partial"))
+    checkpoint = Checkpoint(day(since), folded_before(whole, day(since)), frozenset())
+    assert standing(evolve(whole, checkpoint=checkpoint)) == standing(whole)
