@@ -186,7 +186,7 @@ def _upheld(case: Case) -> bool:
     """Whether a person agreed with a change that, without them, would wait in review."""
     if not (case.agreed and case.disposition.falsifies):
         return False
-    return settle(evolve(case, agreed=False, other_topics=False)).action is Action.REVIEW
+    return settle(evolve(case, agreed=False)).action is Action.REVIEW
 
 
 TABLE = (

@@ -209,6 +209,7 @@ def test_each_safeguard_alone_stops_a_retirement(change, action, rule):
         ("simultaneous derived backed", {"stance": Stance.HEDGED}, "review simultaneous"),
         ("simultaneous", {"stance": Stance.HEDGED}, "dispute not_decisive"),
         ("derived", {"stance": Stance.HEDGED}, "dispute not_decisive"),
+        ("simultaneous derived frozen", {}, "review frozen"),
         ("backed", {"stance": Stance.HEDGED}, "none backed"),
         ("agreed", {}, "supersede decisive"),
         ("agreed other_topics", {}, "review one_of_several"),

@@ -64,6 +64,7 @@ COURSES = {
     "a restore lifts it": ([said(ttl=1), decided(e.Restored, 3)], "aeeaaa"),
     "frozen past its ttl": ([said(ttl=2), FREEZE], "aarrrr"),
     "and thawed": ([said(ttl=2), FREEZE, THAW], "aarrrr"),
+    "and then confirmed": ([said(ttl=2), FREEZE, THAW, judged(4, "confirmed")], "aarrrr"),
     "and kept": ([said(ttl=2), FREEZE, decided(e.Kept, 3)], "aaraaa"),
     "and said again": ([said(ttl=2), FREEZE, repeated(3)], "aaraaa"),
     "thawed in time": ([said(ttl=4), FREEZE, THAW], "aaaaee"),
