@@ -65,6 +65,25 @@ def test_a_policy_whose_bands_meet_or_cannot_be_reached_is_refused(change, confi
         Policy(confirm_min=confirm, contradict_max=change)
 
 
+def test_the_more_a_disposition_says_against_a_memory_the_more_it_weighs():
+    assert sorted(Disposition, key=lambda each: each.weight) == [
+        *("unrelated", "directive", "hypothetical", "confirmed"),
+        *("uncertain", "partial", "contradicted", "superseded"),
+    ]
+
+
+def test_a_memory_is_stale_if_any_of_it_is_false():
+    assert {each for each in Disposition if each.stale} == {"partial", "contradicted", "superseded"}
+
+
+@pytest.mark.parametrize(
+    ("vote", "asserted", "doubted"), [(None, True, False), (0.49, False, False), (0.5, True, True)]
+)
+def test_an_optional_vote_counts_from_its_threshold(vote, asserted, doubted):
+    some = Votes(bears=1, still_true=1, asserts=vote, doubt=vote)
+    assert (Policy().asserted(some), Policy().doubted(some)) == (asserted, doubted)
+
+
 def test_a_policy_may_ask_for_certainty():
     strict = Policy(contradict_max=0, confirm_min=1, margin=0)
     found = [dispose(Votes(bears=1, still_true=x), strict) for x in (0, 0.01, 0.99, 1)]
