@@ -182,9 +182,7 @@ def _store(
         lives = heard.remark_seconds if kind == REMARK else None
         ttl = timedelta(seconds=lives) if lives else None
         memory = Admitted(
-            NewMemory(
-                text, kind=kind, ttl=ttl, **shared
-            ),
+            NewMemory(text, kind=kind, ttl=ttl, **shared),
             statement.stance.at_least(context.language.asserted_stance(text)),
             request.text[slice(*statement.excerpt)] if statement.excerpt else "",
             place=place,

@@ -73,7 +73,13 @@ KeepRemarks = Annotated[
 
 @contextmanager
 def open_store(
-    db: str, namespace: str, judge: str = JUDGE, *, create: bool = False, waits: bool = False, keep_remarks: str | None = None
+    db: str,
+    namespace: str,
+    judge: str = JUDGE,
+    *,
+    create: bool = False,
+    waits: bool = False,
+    keep_remarks: str | None = None,
 ) -> Iterator[Store]:
     """Open a store. Without `create`, a mistyped path or namespace is an error, and not empty.
 

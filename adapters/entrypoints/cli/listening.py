@@ -60,7 +60,10 @@ def listen(
     said, fields = inputs.said(at, day_first), inputs.fields(metadata)
     turns = [sum(message.role == "user" for message in each.messages) for each in conversations]
     results: list[Heard] = []
-    with c.open_store(db, namespace, judge, create=True, keep_remarks=keep_remarks) as store, c.progress("Listening") as tick:
+    with (
+        c.open_store(db, namespace, judge, create=True, keep_remarks=keep_remarks) as store,
+        c.progress("Listening") as tick,
+    ):
 
         def count_turns(done: int, _: int) -> None:
             in_earlier_conversations = sum(turns[: len(results)])

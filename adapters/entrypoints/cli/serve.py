@@ -68,7 +68,10 @@ def serve(
             pair = Pair(memory="It is cold.", evidence="It is warm.")
             store.judge.vote([pair], Ask(policy=store.policy))
 
-    with _logging(LOGGER, log), common.open_store(db, namespace, judge, create=True, keep_remarks=keep_remarks) as store:
+    with (
+        _logging(LOGGER, log),
+        common.open_store(db, namespace, judge, create=True, keep_remarks=keep_remarks) as store,
+    ):
         _run(Server(store, host=host, port=port, tokens=accepted, names=names, warm=warm), as_json)
 
 
