@@ -46,7 +46,7 @@ class Dating:
     """What the dates in one clause meant when it was said.
 
     `whole` is true if the text says nothing but this clause. `announces` is true if the clause
-    tells of a lasting change that is still to come, as "I move to Oslo on 1 May" does.
+    tells of a lasting change that is still to come, as "I will move on 1 May" does.
     """
 
     span: Span

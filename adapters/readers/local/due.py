@@ -39,7 +39,7 @@ def due_date(question: Question, deciding: Passage) -> datetime | None:
     A judge has no calendar, and may take "From 1 July it costs 30" for today's price. So such a
     change waits for its date, with two exceptions. If the memory has a date itself, the evidence
     reschedules it now. And the words beside the dated clause may show a change that has already
-    happened, as in "I quit Acme, and I start at Beta on Monday".
+    happened, as in "I quit Acme, and I will start at Beta on Monday".
     """
     request = question.asker.request
     dating = due_in(request.dates, deciding.span)
