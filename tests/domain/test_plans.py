@@ -87,3 +87,8 @@ def test_a_change_that_counts_at_once_follows_no_plan():
 def test_a_memory_is_a_plan_if_any_saying_names_a_day_to_come():
     assert plans.is_plan(memory(repeated(1, dates=dated(due=5))))
     assert not plans.is_plan(memory(repeated(1, dates=dated(ends=5))))
+
+
+def test_calling_off_a_plan_leaves_what_its_evidence_did_at_once():
+    state = memory(judged(1, "uncertain"), e.Rescheduled(observation_id="o1", due=None))
+    assert reviews(state) == [Rule.UNCERTAIN]
