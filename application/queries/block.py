@@ -117,6 +117,7 @@ def _in_passages(memories: Sequence[Memory]) -> list[Memory]:
     following: dict[int, int] = {}
     preceding: dict[int, int] = {}
     for memory in memories:
+        pairs: list[tuple[str | None, str | None]]
         pairs = [(each.id, memory.id) for each in memory.before[-1:]]
         pairs += [(memory.id, each.id) for each in memory.after[:1]]
         for first, second in pairs:

@@ -32,6 +32,8 @@ FEWEST_TERMS_ASKED = 5
 """A question about the speaker's own things with so many says something about those things."""
 DEPENDENT = 0.5
 """From this probability of needing the words before it, it keeps them as its context."""
+LONGEST_QUESTION = 150
+"""A longer question is not kept with the statement beside it."""
 MOST_SPANS = 5_000
 """How many spans of a turn are read: half of them at each end."""
 LONGEST_SPAN = 1_000
@@ -108,7 +110,7 @@ def _kinds(
     for piece, vote in zip(pieces, votes, strict=True):
         words = text[slice(*piece.span)]
         pretending = pretending or bool(_PRETENCE.search(words))
-        kind = _kind(words, vote)
+        kind = _kind(words, vote, answers=_is_question(piece.before))
         unasserted = kind is StatementKind.REMARK and _asserts(vote) < ASSERTS
         kinds.append(None if pretending and unasserted else kind)
     return kinds
@@ -152,14 +154,12 @@ def _question_beside(
 
     It often names the subject: "Is alcohol safe with sertraline? I'm on 50mg."
     """
-    before = pieces[number].before
-    if _is_question(before) and (number == 0 or kinds[number - 1] is None):
-        return before
+    beside = []
+    if number == 0 or kinds[number - 1] is None:
+        beside.append(pieces[number].before)
     if number + 1 < len(pieces) and kinds[number + 1] is None:
-        after = text[slice(*pieces[number + 1].span)]
-        if _is_question(after):
-            return after
-    return ""
+        beside.append(text[slice(*pieces[number + 1].span)])
+    return next((x for x in beside if _is_question(x) and len(x) <= LONGEST_QUESTION), "")
 
 
 def _is_question(words: str) -> bool:
@@ -188,26 +188,29 @@ def _asserts(vote: Vote) -> float:
     return vote["lasting"] + vote["instruction"] + vote["passing"]
 
 
-def _kind(words: str, vote: Vote) -> StatementKind | None:
+def _kind(words: str, vote: Vote, *, answers: bool) -> StatementKind | None:
     lasting = vote["lasting"] + vote["instruction"]
     if vote["forget"] >= max(lasting, vote["passing"], vote["nothing"]):
         return StatementKind.FORGET
     if lasting >= KEEP:
         instructs = vote["instruction"] > vote["lasting"]
         return StatementKind.INSTRUCTION if instructs else StatementKind.FACT
-    tells = _asserts(vote) >= ASSERTS or _may_tell(words, _asserts(vote))
-    return StatementKind.REMARK if tells else None
+    return StatementKind.REMARK if _tells(words, _asserts(vote), answers) else None
 
 
-def _may_tell(text: str, chance: float) -> bool:
-    """Whether a span that is probably no assertion is worth keeping all the same.
+def _tells(text: str, chance: float, answers: bool) -> bool:
+    """Whether a span that states nothing lasting tells anything, given its chance of asserting.
 
-    The sorter learnt to find what lasts, and calls much else nothing, so grammar helps it here.
+    The sorter learnt to find what lasts, and is less sure of the rest, so grammar helps it here.
     """
     words = Words(words_in(text, (0, len(text))))
-    words = Words(words[words.past_chatter() :])
+    chatter = words.past_chatter()
+    words = Words(words[chatter:])
     terms = len(search_terms(text[words[0].start :])) if words else 0
     has_subject = not words.asks() and words.verb_after(words.past_phrase()) is not None
+    if chance >= ASSERTS:
+        only_greets = chatter and len(words) == 1 and words[0].capital  # As in "Thanks, Ana!"
+        return answers or not only_greets
     of_own_things = terms >= FEWEST_TERMS_ASKED and bool(words.texts() & {"my", "our"})
     if of_own_things or (has_subject and terms >= FEWEST_TERMS):
         return chance >= TELLS_PLAINLY
