@@ -6,39 +6,43 @@ from stilltrue.application.queries.surroundings import Surroundings
 from stilltrue.application.results import Memory, Neighbour
 from stilltrue.application.unit_of_work import UnitOfWork
 
-LONGEST = 300
+LONGEST = 200
 """A longer statement is no other line's neighbour."""
-FURTHER_BACK, ROOM = 3, 200
-"""A statement that leans on earlier words gets up to so many, within so many characters."""
-SHORT = 30
-"""A line of fewer characters seldom stands alone."""
+FURTHER_BACK = 3
+"""A statement that leans on earlier words gets up to so many, within `LONGEST` characters."""
+SHORT, LONG = 30, 160
+"""A line of fewer characters seldom stands alone, and one of more seldom needs its neighbours."""
 
 
 def with_neighbours(work: UnitOfWork, memory: Memory, surroundings: Surroundings) -> Memory:
     """A memory with the statements on either side of it, and any question that it goes with."""
 
-    def neighbour(id: str) -> Neighbour:
-        return Neighbour(id=id, text=work.text(id), speaker=work.text(id, "speaker") or None)
+    def neighbours(ids: list[str], *, leans: bool) -> list[Neighbour]:
+        found = []
+        for id in ids:
+            each = Neighbour(id=id, text=work.text(id), speaker=work.text(id, "speaker") or None)
+            # Between two turns of one speaker lies a reply, after which the subject often changes.
+            adjoins = surroundings.in_one_turn(id, memory.id) or each.speaker != memory.speaker
+            if not (adjoins or leans) or sum(len(x.text) for x in [each, *found]) > LONGEST:
+                break
+            found.append(each)
+        return found
 
-    before: list[Neighbour] = []
-    for each in map(
-        neighbour, surroundings.before(memory.id, FURTHER_BACK if memory.context else 1)
-    ):
-        if sum(len(x.text) for x in [each, *before]) > (ROOM if before else LONGEST):
-            break
-        before.insert(0, each)
-    after = [x for x in map(neighbour, surroundings.after(memory.id, 1)) if len(x.text) <= LONGEST]
+    leans = bool(memory.context)
+    before = neighbours(surroundings.before(memory.id, FURTHER_BACK if leans else 1), leans=leans)
+    after = neighbours(surroundings.after(memory.id, 1), leans=False)
     question, follows = surroundings.question(memory.id)
     if question:  # It lies between this statement and the next one on that side.
         asked = Neighbour(id=None, text=question, speaker=None)
         before, after = (before, [asked]) if follows else ([asked], after)
-    return evolve(memory, before=tuple(before), after=tuple(after))
+    return evolve(memory, before=tuple(before[::-1]), after=tuple(after))
 
 
 def trimmed(memory: Memory, *, in_full: bool) -> Memory:
     """Only the best lines are worth all their neighbours. The rest keep what they lean on."""
-    if in_full:
+    if in_full and len(memory.text) < LONG:
         return memory
-    if memory.context or len(memory.text) < SHORT:
-        return evolve(memory, after=tuple(each for each in memory.after if each.id is None))
-    return evolve(memory, before=(), after=())
+    if not memory.context and len(memory.text) >= SHORT:
+        return evolve(memory, before=(), after=())
+    questions = tuple(each for each in memory.after if each.id is None and not memory.before)
+    return evolve(memory, before=memory.before[-1:], after=questions)

@@ -1,9 +1,10 @@
 """How well memories answer a question. The weights were fitted by `benchmarks/answers`."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime, time
-from itertools import islice
 
 from attrs import evolve, frozen
 
@@ -23,12 +24,15 @@ PASSAGE_TERMS = 0.5
 """The weights of BM25: of a memory alone, and with the statement on either side of it."""
 BEFORE, AFTER = 0.15, 0.1
 """The shares that a memory gets of the scores of the statements before and after it."""
+LENGTH = 1.5
+"""The weight of the logarithm of a memory's length, in terms."""
 SPEAKER = 4.0
 PERIOD, ONE_DAY = 4.0, 8.0
 """For being said or having happened in a period that is named, or on a day."""
 LASTING = 3.0
 """For being no remark, if the question names no subject."""
-IDENTIFIER = 100.0
+IDENTIFIER, COMMON_IDENTIFIER, FEW_HOLDERS = 100.0, 3.0, 3
+"""For an exact identifier. One that more than a few memories have, as a version may, says less."""
 RERANKER = 0.8
 """The weight of the reranker's log odds."""
 RERANKED = 20
@@ -44,6 +48,8 @@ A change that the judge missed seldom has the question's words, but it has those
 """
 UNEMBEDDED = 0.4
 """The cosine that is assumed of a memory with no vectors, which was found by its terms."""
+
+_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
 
 @frozen(kw_only=True)
@@ -128,6 +134,8 @@ class _Scorer:
         self._probe = question.probe if comparable else None
         self._weights: dict[str, float] = {}
         self._terms: dict[str, list[str]] = {}
+        self._holders = Counter[str]()
+        """How many of the memories scored have each of the question's identifiers."""
         self._matches: dict[str, float] = {}
         """What each memory scores by its own meaning and terms."""
 
@@ -149,6 +157,8 @@ class _Scorer:
         work.load(ids)
         ids = [id for id in ids if work.find_memory(id)]
         cosines = work.stored.cosines(self._probe, ids) if self._probe else {}
+        identifiers = {id: self._identifiers_shared(id) for id in ids}
+        self._holders.update(each for id in ids for each in identifiers[id])
         found = []
         for id in ids:
             terms, cosine = self._terms_of(id), cosines.get(id, UNEMBEDDED)
@@ -156,7 +166,9 @@ class _Scorer:
             if not (by_terms or id in cosines):
                 continue
             self._matches[id] = MEANING * (cosine - UNRELATED) + OWN_TERMS * by_terms
-            named = self._for_its_day(id) + IDENTIFIER * self._identifiers_shared(id)
+            named = self._for_its_day(id)
+            for each in identifiers[id]:
+                named += IDENTIFIER if self._holders[each] <= FEW_HOLDERS else COMMON_IDENTIFIER
             found.append(
                 Score(
                     id=id,
@@ -195,17 +207,23 @@ class _Scorer:
         return [*best, *found[count:], *new]
 
     def _sequels(self, id: str, query: Query) -> tuple[str, ...]:
-        """The closest later memory of the same speaker's, from another turn."""
+        """The closest later memory of the same speaker's: one with another number, if any has."""
         work = self._work
         vectors = work.stored.vectors(id)
         if not vectors:
             return ()
         said = max(saying.at for saying in (work.memory(id).first, *work.memory(id).sayings))
         probe = Probe(vectors[0][:1], words(work.text(id)))
-        hits = work.stored.search(probe, evolve(query, since=said + TICK), 3)
-        close = (hit.id for hit in hits if hit.score >= SEQUEL)
-        own = (other for other in close if work.text(other, "speaker") == work.text(id, "speaker"))
-        return tuple(islice(own, 1))
+        hits = work.stored.search(probe, evolve(query, since=said + TICK), 8)
+        work.load(close := [hit.id for hit in hits if hit.score >= SEQUEL])
+        own = [other for other in close if work.text(other, "speaker") == work.text(id, "speaker")]
+        numbers = set(_NUMBER.findall(work.text(id)))
+
+        def gives_another_number(other: str) -> bool:
+            its_numbers = set(_NUMBER.findall(work.text(other)))
+            return bool(its_numbers - numbers and numbers - its_numbers)
+
+        return tuple([*filter(gives_another_number, own), *own][:1])
 
     def _in_passage(self, score: Score, surroundings: Surroundings) -> Score:
         work, id = self._work, score.id
@@ -231,7 +249,7 @@ class _Scorer:
 
     def _for_what_it_is(self, id: str) -> float:
         """For its speaker, its kind and its length: a statement of few words seldom answers."""
-        value = math.log1p(min(len(self._terms_of(id)), 15))
+        value = LENGTH * math.log1p(min(len(self._context.language.terms(self._work.text(id))), 15))
         if self._work.text(id, "speaker") in self._question.speakers:
             value += SPEAKER
         if self._question.floor == -math.inf and not self._work.memory(id).minor:
@@ -253,9 +271,9 @@ class _Scorer:
         ]
         return max(weights, default=0.0)
 
-    def _identifiers_shared(self, id: str) -> int:
+    def _identifiers_shared(self, id: str) -> set[str]:
         wanted = self._question.identifiers
-        return len(wanted & identifiers_in(self._work.text(id))) if wanted else 0
+        return wanted and wanted & identifiers_in(self._work.text(id))
 
     def _terms_of(self, id: str) -> list[str]:
         if id not in self._terms:

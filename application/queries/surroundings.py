@@ -69,6 +69,11 @@ class Surroundings:
         """The memories said just after one, in the same way."""
         return self._neighbours(id, 1, most)
 
+    def in_one_turn(self, id: str, other: str) -> bool:
+        """Whether two memories were last said in the same turn."""
+        one, two = (self._spot_of(self._latest_saying(each)) for each in (id, other))
+        return bool(one and two and one.turn.id == two.turn.id)
+
     def question(self, id: str) -> tuple[str, bool]:
         """The question beside a memory, if it may be shown, and whether that came after it."""
         asked = self._work.text(id, "asked")
