@@ -188,7 +188,7 @@ def _store(
             place=place,
             in_turn=in_turn,
             context=statement.context,
-            question=statement.question,
+            question=_question_beside(work, turn, request, statement),
             vouched=turn.vouched,
         )
         # To say a memory again brings it back, which only the user's own assertion may do.
@@ -209,6 +209,20 @@ def _store(
         vouched=turn.vouched,
     )
     return _Stored(id, [])
+
+
+def _question_beside(
+    work: UnitOfWork, turn: TurnState, request: Request, statement: Statement
+) -> str:
+    """A statement's question, unless that is its speaker's own from an earlier turn.
+
+    Such a question has had its answer, and the new turn may be about anything.
+    """
+    if statement.question in request.text or work.text(turn.id, "question"):
+        return statement.question
+    previous = turn.origin.previous
+    asked_by_another = previous and work.text(previous, "speaker") != work.text(turn.id, "speaker")
+    return statement.question if asked_by_another else ""
 
 
 def _kind_of_memory(turn: TurnState, statement: Statement) -> str | None:
