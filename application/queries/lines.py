@@ -23,16 +23,16 @@ from stilltrue.domain.values import Status
 
 ENDED = 3
 """The most memories that are served as ended."""
-DEPTH = 40
+DEPTH = 60
 """How many memories are scored, at the least."""
 DEEPEST = 1_000
 """How many wordings of one fact are passed over, in search of another."""
 
 ANSWERS = 3.0
 """A line with this score, once reranked, may well answer."""
-CLOSE = 0.35
-"""So may one with this cosine, though the reranker sees no answer in it."""
-BEHIND = 25.0
+CLOSE, VERY_CLOSE = 0.35, 0.48
+"""So may one with this cosine. It must be very close if not even the best line has that score."""
+BEHIND = 30.0
 """A line that scores this much less than the best is cut all the same."""
 FEW = 3
 """So many lines are served however poor, unless none could answer: they cost little."""
@@ -74,10 +74,7 @@ class Finder:
                 break
             depth *= 4
         lines = []
-        sequels = {id for score in scores for id in score.sequels}
-        for place, memory in enumerate(facts):
-            if place >= enough and memory.id not in sequels:
-                continue
+        for memory in facts[:enough]:
             wordings = (by_id[id] for id in (memory.id, *memory.also_said))
             best = max(wordings, key=lambda score: score.value)
             lines.append((evolve(best, id=memory.id), memory))
@@ -136,8 +133,10 @@ def worth_serving(scores: Sequence[Score], question: Question, *, reranked: bool
     # An identifier puts its lines far ahead, which is no reason to cut all the others.
     best = next((x.value for x in scores if x.value < ranking.IDENTIFIER / 2), 0.0)
 
+    least_cosine = CLOSE if best >= ANSWERS else VERY_CLOSE
+
     def is_likely(score: Score) -> bool:
-        close = score.named or score.value >= ANSWERS or score.cosine >= CLOSE
+        close = score.named or score.value >= ANSWERS or score.cosine >= least_cosine
         return close and score.value >= best - BEHIND
 
     if not any(could_answer(score) or is_likely(score) for score in scores):

@@ -1,7 +1,6 @@
 """How well memories answer a question. The weights were fitted by `benchmarks/answers`."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime, time
@@ -10,12 +9,12 @@ from attrs import evolve, frozen
 
 from stilltrue.application.bm25 import bm25
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.index import terms_of, words
-from stilltrue.application.ports.storage import Kind, Probe, Query
+from stilltrue.application.pipeline.index import terms_of
+from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.question import Question, identifiers_in
 from stilltrue.application.queries.surroundings import Surroundings
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.domain.values import DAY, TICK, Days
+from stilltrue.domain.values import DAY, Days
 
 MEANING, UNRELATED = 15.0, 0.2
 """The weight of a cosine, counted from one that unrelated texts have."""
@@ -41,15 +40,8 @@ WITH_NEIGHBOURS = 15
 """How many of the best have the statements beside them scored too."""
 TOLD_LATER = 14 * DAY
 """How long after a named day the memories are searched for an account of it."""
-WITH_SEQUELS, SEQUEL, SEQUEL_BEHIND = 2, 0.4, 6.0
-"""The best few lines bring a later memory that is so close to them, ranked so far behind them.
-
-A change that the judge missed seldom has the question's words, but it has those of the old line.
-"""
 UNEMBEDDED = 0.4
 """The cosine that is assumed of a memory with no vectors, which was found by its terms."""
-
-_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
 
 @frozen(kw_only=True)
@@ -65,8 +57,6 @@ class Score:
     """It has an identifier that the question has, or is of a day that the question names."""
     passage: str = ""
     """What the reranker reads: the memory, after its speaker and what was said just before."""
-    sequels: tuple[str, ...] = ()
-    """Later memories that may update this one."""
 
 
 def scores(
@@ -86,7 +76,6 @@ def scores(
     found = _best_first(scorer.alone(ids))[:depth]
     if surroundings:
         found = _best_first(scorer.in_passages(found, surroundings))
-        found = _best_first(scorer.with_sequels(found, query, surroundings))
     return found, more or len(ids) > depth
 
 
@@ -102,16 +91,7 @@ class Reranker:
 
     def __call__(self, found: Sequence[Score]) -> list[Score]:
         """The scores, best first. It calls a model, so no transaction may be open."""
-        ordered = self._second_look(_best_first(found))
-        least = {
-            id: x.value - SEQUEL_BEHIND for x in ordered[:WITH_SEQUELS][::-1] for id in x.sequels
-        }
-        return _best_first(
-            [evolve(x, value=max(x.value, least.get(x.id, x.value))) for x in ordered]
-        )
-
-    def _second_look(self, ordered: list[Score]) -> list[Score]:
-        self.used = False
+        ordered, self.used = _best_first(found), False
         if not (self._rerank and ordered):
             return ordered
         passages = [score.passage for score in ordered[:RERANKED]]
@@ -192,38 +172,6 @@ class _Scorer:
         new = self.alone(sorted(beside.difference(score.id for score in found)))
         surroundings.load(score.id for score in new)
         return [self._in_passage(score, surroundings) for score in [*found, *new]]
-
-    def with_sequels(
-        self, found: list[Score], query: Query, surroundings: Surroundings
-    ) -> list[Score]:
-        """Give each of the best its sequels, and score any that wasn't found yet."""
-        if not self._probe:
-            return found
-        # The reranker has yet to say which are the very best, so a few more get theirs.
-        count = 2 * WITH_SEQUELS
-        best = [evolve(score, sequels=self._sequels(score.id, query)) for score in found[:count]]
-        missing = {id for score in best for id in score.sequels} - {score.id for score in found}
-        new = [self._in_passage(score, surroundings) for score in self.alone(sorted(missing))]
-        return [*best, *found[count:], *new]
-
-    def _sequels(self, id: str, query: Query) -> tuple[str, ...]:
-        """The closest later memory of the same speaker's: one with another number, if any has."""
-        work = self._work
-        vectors = work.stored.vectors(id)
-        if not vectors:
-            return ()
-        said = max(saying.at for saying in (work.memory(id).first, *work.memory(id).sayings))
-        probe = Probe(vectors[0][:1], words(work.text(id)))
-        hits = work.stored.search(probe, evolve(query, since=said + TICK), 8)
-        work.load(close := [hit.id for hit in hits if hit.score >= SEQUEL])
-        own = [other for other in close if work.text(other, "speaker") == work.text(id, "speaker")]
-        numbers = set(_NUMBER.findall(work.text(id)))
-
-        def gives_another_number(other: str) -> bool:
-            its_numbers = set(_NUMBER.findall(work.text(other)))
-            return bool(its_numbers - numbers and numbers - its_numbers)
-
-        return tuple([*filter(gives_another_number, own), *own][:1])
 
     def _in_passage(self, score: Score, surroundings: Surroundings) -> Score:
         work, id = self._work, score.id
