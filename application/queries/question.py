@@ -15,7 +15,7 @@ from stilltrue.application.queries.view import passes
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.values import Days
 
-ASIDE = 0.25
+ASIDE = 0.5
 """What a term counts for if it is only in the long text that a question comes with."""
 SPEAKERS_AMONG = 40
 """A speaker is taken to be named if any of so many memories with the query's terms is theirs."""
