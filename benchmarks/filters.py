@@ -8,14 +8,18 @@ Each query is asked with every filter in turn, so that all meet the same machine
 import os
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from statistics import median
 
+import numpy as np
+
 import stilltrue
 from benchmarks.corpus import cases
 from benchmarks.log_scale import apart, seconds
-from benchmarks.store_scale import NoisyScreen
+from benchmarks.store_scale import NOISE, SMALL, named
+from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.testing import ScriptedJudge
 from tests.adapters.storage.support import fresh_database
 
@@ -30,6 +34,23 @@ FILTERS: dict[str, dict[str, str]] = {
     "a source of 0.1%": {"source": "contract"},
     "a kind of all": {"kind": "fact"},
 }
+
+
+class NoisyScreen:
+    """Stands in for the real screen while a store is built, with the vectors of `store_scale`."""
+
+    def __init__(self, size: int) -> None:
+        real = TunedScreen()
+        self.name = real.name
+        originals = [row["text"] for row in cases("stream-memories")][:SMALL]
+        self._vectors, self._random = np.array(real.embed(originals)), np.random.default_rng(0)
+        self.texts = {named(number) + originals[number % SMALL]: number for number in range(size)}
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        numbers = np.array([self.texts[text] for text in texts])
+        vectors = self._vectors[numbers % SMALL]
+        noise = self._random.normal(0, NOISE, vectors.shape) * (numbers >= SMALL)[:, None]
+        return (vectors + noise).tolist()
 
 
 def build(db: str, size: int) -> None:

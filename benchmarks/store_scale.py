@@ -27,6 +27,7 @@ import numpy as np
 import stilltrue
 from benchmarks.corpus import cases
 from benchmarks.measuring import apart, peak_megabytes
+from stilltrue.adapters.readers.english.search_terms import search_terms
 from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.adapters.storage import search, tables
 from stilltrue.adapters.wiring import open_storage
@@ -87,7 +88,8 @@ def add(writer, texts: dict[int, str], vectors: np.ndarray) -> None:
     work.flush(writer)
     stamps = writer.unindexed(Kind.MEMORY, len(texts))
     for (number, text), vector in zip(texts.items(), vectors, strict=True):
-        writer.index(digest(number), stamps[digest(number)], [Probe([vector], words(text))])
+        probe = Probe([vector], words(text), frozenset(search_terms(text)))
+        writer.index(digest(number), stamps[digest(number)], [probe])
 
 
 def kept(size: int, server: str | None) -> str:
