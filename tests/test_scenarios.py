@@ -13,20 +13,16 @@ pytestmark = pytest.mark.model
 # What the product lacks for each story that it gets wrong. One that starts to pass fails the run,
 # until its line here is deleted.
 MISSING = {
-    "r34a": 'A line is served without the name behind its "he".',
-    "r37a": "Recall doesn't search by the day on which something was said.",
+    "r34a": "Its lines are right, but the judge doubts two unrelated memories.",
     "r38a": "A request to remember that ends in a question mark is stored as hedged.",
     "r39a": "An order to edit a note isn't read as a report of the new fact.",
     "v02a": "The sorter reads a sentence without the earlier one that opens a role-play.",
     "v03a": "A pasted letter with no quotation marks is taken for the user's own words.",
     "v04a": 'Clauses joined by "plus" aren\'t split, so the true one ends with the stale one.',
-    "v05a": "The sorter drops a correction that leans on the user's turn before it.",
-    "v08a": "A line is served without the user's own question, which names its subject.",
+    "v05a": "A correction that leans on the turn before is served, but retires nothing.",
     "v10a": '"Until the end of July" sets no expiry in this sentence.',
     "v11a": 'The "suggest" of an order is read as a hedge.',
-    "v12a": "The sorter drops terse rules for a coding agent.",
     "v13a": "A request to forget is reported, and not carried out.",
-    "v14a": "The sorter drops a fact in another language.",
     "v15a": "Text in another language sends an unrelated memory to review.",
     "v19a": "A change in one line of a transcript is missed.",
 }

@@ -121,3 +121,8 @@ def test_the_votes_that_it_made_up_are_gone_and_their_findings_stand(shared_db, 
             ["Be brief."],
             ["Lint with `tools/lint.sh`.", "The lint tools are slow."],
         ]
+
+
+def test_its_memories_are_found_by_their_terms(root):
+    found = root.within("plans").recall("rents", by_words=True).memories
+    assert "The rent is 840." in [memory.text for memory in found]
