@@ -22,13 +22,19 @@ from stilltrue.domain.values import TICK
 LONG = 16
 """A record of no more events than this is left whole."""
 RECENT = 3
-"""The events of so many of its latest times are kept, for evidence that comes a little late."""
+"""How many of a record's latest distinct times keep all their events in its snapshot.
+
+Evidence that comes a little late can then be settled without loading the whole record.
+"""
 
 _FOR_EVER = datetime.max.replace(tzinfo=UTC)
 
 
 def abridged(memory: MemoryState) -> MemoryState | None:
-    """The record, less what can't matter from a recent time on. `None` if it is left whole."""
+    """A short form of a long record, with a checkpoint in place of most of its older events.
+
+    It is `None` if the memory has too few events to need one, or is erased or withdrawn.
+    """
     if memory.version <= LONG or memory.erased or withdrawn(memory):
         return None
     since = _horizon(memory)

@@ -9,7 +9,7 @@ SATURATION = 1.2
 LENGTH_SHARE = 0.75
 """BM25's b: how far a match in a long text counts for less."""
 USUAL_LENGTH = 10
-"""The terms in a usual memory."""
+"""How many terms a typical memory has. It stands in for BM25's average document length."""
 
 
 def inverse_frequency(holders: float, memories: int) -> float:

@@ -19,11 +19,11 @@ from stilltrue.domain.values import TICK
 
 Clock = Callable[[], datetime]
 Progress = Callable[[int, int], None]
-"""Told how many items are done, and of how many."""
+"""A callback, called with how many items are done and how many there are in all."""
 
 
 def ticking(clock: Clock) -> Clock:
-    """Never give the same time twice, so that the order of two calls is never lost."""
+    """Wrap a clock so that it never gives a time twice, and two calls keep their order."""
     lock, last = Lock(), datetime.min.replace(tzinfo=UTC)
 
     def now() -> datetime:
@@ -37,7 +37,10 @@ def ticking(clock: Clock) -> Clock:
 
 @define
 class Receipt:
-    """A request that may be sent again. It is noted with its first write, and done once."""
+    """Makes a request safe to retry: its `id` is stored, or `noted`, with its first write.
+
+    A later write with the same `id` raises `AlreadyDone`.
+    """
 
     id: str
     route: str
@@ -81,13 +84,13 @@ class Context:
 
     @contextmanager
     def reading(self, known_at: datetime | None = None) -> Iterator[UnitOfWork]:
-        """Open a work whose changes are thrown away."""
+        """Open a unit of work whose changes are thrown away. It sees nothing after `known_at`."""
         with self.storage.read(self.namespace) as stored:
             yield UnitOfWork(stored, self.clock(), known_at)
 
     @contextmanager
     def writing(self) -> Iterator[UnitOfWork]:
-        """Open a work whose changes are stored together. No model is called inside one."""
+        """Open a unit of work whose changes are stored together. No model is called inside one."""
         with self.storage.write(self.namespace) as writer:
             work = UnitOfWork(writer, self.clock())
             receipt = self.receipt if self.receipt and not self.receipt.noted else None

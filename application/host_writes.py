@@ -25,7 +25,7 @@ def read(host: Host) -> list[Item]:
 
 
 class Writes:
-    """Copies go in, then items are marked, then copies come out.
+    """One sync's writes to a host: add copies, then hide or mark items, then delete old copies.
 
     A write that the host refuses holds up no other, and is raised at the end.
     """
@@ -88,7 +88,11 @@ class Writes:
         follow.withhold(self._context, self._listing.host, after, marking=False)
 
     def _each(self, things: Iterable[_T], write: Callable[[_T], None]) -> bool:
-        """Return whether every one was written."""
+        """Call `write` on each thing, and return whether all succeeded.
+
+        The first failure is kept for `make` to raise. After `FAILURES` in a row, the rest are
+        skipped.
+        """
         in_a_row, all_written = 0, True
         for thing in things:
             try:
@@ -122,5 +126,5 @@ def _disagree(item: Item, memory: Memory) -> bool:
 
 
 def _misplaced(item: Item, memory: Memory) -> bool:
-    """Whether it is shown and should be hidden, or the reverse. That is mended first."""
+    """Whether the host shows an item whose memory is retired, or hides one whose memory is live."""
     return item.retired == memory.status.live

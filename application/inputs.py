@@ -110,7 +110,7 @@ def _document(_: object, __: "Attribute[Any]", value: Any) -> None:
 
 
 _checked_once = lru_cache(maxsize=4)(checked_text)
-"""Many rows of an import may share one long document, which need not be checked for each."""
+"""`checked_text`, cached, because many rows of an import may share one long document."""
 
 
 def _stripped(value: Any) -> Any:
@@ -188,7 +188,7 @@ class NewObservation:
 
 @frozen(kw_only=True)
 class ChatOptions:
-    """What a call says of all the turns that it sends. The fields are those of `Store.listen`."""
+    """The options that apply to every turn of one call. Most are arguments of `Store.listen`."""
 
     source: str = field(default="chat", converter=_stripped, validator=_text())
     at: date | None = field(default=None, converter=checked_said)

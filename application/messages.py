@@ -105,7 +105,10 @@ def _users(fields: Mapping[str, Any]) -> Message:
 
 
 def _as_context(content: object) -> str:
-    """An assistant's words only help to read the user's, so no fault in them refuses a history."""
+    """The text of an assistant's message, or "" if it is malformed.
+
+    It only helps to read the user's words, so no fault in it may refuse a whole history.
+    """
     try:
         text = "" if content is None else _text(content)
     except InvalidInput:
@@ -152,7 +155,7 @@ def _text(content: object) -> str:
 
 
 def _time(value: Any) -> date | None:
-    """A time written with no offset is in UTC, as in any file."""
+    """Parse a message's time, from ISO 8601 or a Unix time. A string with no offset is in UTC."""
     try:
         if isinstance(value, str):
             value = value.strip()

@@ -43,7 +43,7 @@ def encoded(metadata: Metadata) -> str:
 
 
 def decoded(text: str | None) -> Metadata:
-    """The metadata that was kept this way."""
+    """The metadata that `encoded` turned into this text."""
     found: Metadata = json.loads(text) if text else {}
     return found
 
@@ -59,13 +59,13 @@ def tags(texts: Texts) -> set[str]:
 
 
 def same_fields(one: Metadata, other: Metadata) -> bool:
-    """Whether no filter can tell the two apart."""
+    """Whether two sets of metadata are equal to a filter, which takes 3 and "3" to be the same."""
     return one == other or {_tag(*x) for x in one.items()} == {_tag(*x) for x in other.items()}
 
 
 @frozen
 class Where:
-    """For each field, the values of which a record must have one.
+    """A `where=` filter: for each field, the values of which a record must have one.
 
     3 and "3" are the same value. Letter case counts in a value, and not in a field's name.
     """
@@ -97,7 +97,7 @@ class Where:
         return all(x in fields and _plain(fields[x]) in self.choices[x] for x in self.choices)
 
     def slips(self, stored: Rows) -> dict[str, str | None]:
-        """The fields that no memory here has, each with the one that it must have meant, if any.
+        """The filter's fields that no memory has, each with the field that it may be a typo for.
 
         A field that is merely unused matches nothing, since a young namespace has few.
         """

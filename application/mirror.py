@@ -69,7 +69,10 @@ class Mirror:
         budget: int | None = None,
         progress: Progress | None = None,
     ) -> Synced:
-        """Follow the host's changes, judge what is pending, write back, and mark or unmark.
+        """Take in the host's changes, judge what is pending, and update the host to match.
+
+        The host hides the items whose memories are retired, and is given the live memories it
+        lacks.
 
         Each new item is evidence against the older ones, unless `check` is false. At most `budget`
         records are judged: by default 100, or all of them if `check` is given.

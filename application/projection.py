@@ -60,7 +60,10 @@ def project(state: State, changed: datetime, texts: Texts, states: Mapping[str, 
 
 
 def fingerprint_of_turn(texts: Texts) -> str | None:
-    """A turn whose pasted text was blanked keeps the fingerprint of the whole, to be known by."""
+    """The digest that a turn is recognised by when it is sent again. `None` if it has no text.
+
+    If what it pasted was blanked, this is the digest of the original, from the slot `whole`.
+    """
     if not texts.get("text"):
         return None
     names = texts.get("speaker", ""), texts.get("organisation", "")
@@ -68,7 +71,7 @@ def fingerprint_of_turn(texts: Texts) -> str | None:
 
 
 def snapshot(state: State, changed: datetime) -> Snapshot | None:
-    """Make a record's snapshot, if it is long enough for one."""
+    """The short form of a memory with many events, to load instead of them. Otherwise `None`."""
     short = abridged(state) if isinstance(state, MemoryState) else None
     return Snapshot(short, changed) if short else None
 
@@ -145,7 +148,10 @@ class Replay:
         return rows
 
     def snapshots(self) -> dict[str, Snapshot]:
-        """The snapshot of every record that has one."""
+        """The short form, or snapshot, of each memory that has many events, by id.
+
+        They are made afresh from the log, for `rebuild` to store and for `verify` to compare.
+        """
         each = ((id, snapshot(state, self._changed[id])) for id, state in self.states.items())
         return {id: found for id, found in each if found}
 

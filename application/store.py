@@ -98,7 +98,7 @@ class Store:
 
     @property
     def namespace(self) -> str:
-        """The wall that this handle stays inside."""
+        """The name of the namespace that this handle reads and writes."""
         return self._context.namespace
 
     @property
@@ -186,7 +186,9 @@ class Store:
         defer: bool = False,
         progress: Progress | None = None,
     ) -> list[Memory]:
-        """Store all of these or none, and queue their checks: until then each is `unchecked`.
+        """Store all of these memories or none, and queue their checks against older memories.
+
+        Until those are made, the memories that they may change read as `unchecked`.
 
         With `check=True` they are judged now, and with `check=False` only corrections ever are.
         """
@@ -366,9 +368,15 @@ class Store:
     ) -> Recall:
         """The live memories that answer a query, here or in these `namespaces`.
 
-        Up to `settle` pairs that are pending against them are judged first. A memory that still
-        has one is served as `unchecked`. Without the `floor`, the closest are served however far.
-        `by_words` uses no model, and serves those that share the most words with the query.
+        The result also has the pins and standing instructions, and in `ended` a few retired
+        memories that answer and have no successor.
+
+        A recall may write. It first judges up to `settle` pairs of a memory and pending evidence,
+        and stores what follows. A memory with any left is served as `unchecked`. It also embeds new
+        memories, even with `settle=0`.
+
+        Without the `floor`, the closest are served however far. `by_words` uses no model, writes
+        nothing, and serves those that share the most words with the query.
         """
         return recall(
             [self._context] if namespaces is None else self._to_recall_from(namespaces),
@@ -464,12 +472,17 @@ class Store:
         return review(self._contexts(namespaces), after, _limit(limit))
 
     def rejections(self, *, limit: int | None = None, after: str | None = None) -> list[Refusal]:
-        """The statements that admission turned away."""
+        """The memories that were refused because their `document` doesn't support them.
+
+        Each is from a call of `remember` or `remember_all` that raised `Rejected`, as when "X is
+        safe" is drawn from "X may be safe". The oldest come first, and `after` is the last id of a
+        page.
+        """
         with self._context.reading() as work:
             return listing.refusals(work, listing.page_after(work, after), _limit(limit))
 
     def observation(self, id: str) -> Observation:
-        """One observation."""
+        """One observation, or one turn of a chat, by its id."""
         with self._context.reading() as work:
             return listing.observation(work, id)
 
@@ -481,7 +494,10 @@ class Store:
             return listing.observations(work, listing.page_after(work, after), _limit(limit))
 
     def mentions(self, name: str) -> list[Mention]:
-        """Every record, here or in a mirror, that holds a name or other words, to choose from."""
+        """Every record, here or in a mirror, that holds a name or other words.
+
+        Use it to choose what to `erase`.
+        """
         return mentions(with_mirrors_of(self._context), checked_text("name", name))
 
     def report(self, id: str) -> Report:
@@ -515,7 +531,10 @@ class Store:
         version: Version = None,
         both: bool = False,
     ) -> Memory:
-        """Say that a memory is true, which ends its reviews, and its rivals unless `both` are."""
+        """Say that a memory is true. That ends its reviews, and retires the memories disputing it.
+
+        With `both`, those are true as well, and stay live.
+        """
         return decide.decide(self._context, id, e.Kept, by, why, version, both=both)
 
     def retire(
@@ -527,13 +546,17 @@ class Store:
     def restore(
         self, id: str, *, by: str = "user", why: str | None = None, version: Version = None
     ) -> Memory:
-        """Bring a retired memory back. Its successor is withdrawn or, if remembered, disputed."""
+        """Bring a retired memory back.
+
+        A successor that the store made out of evidence is withdrawn. One that was remembered in its
+        own right stays live, in dispute with this memory.
+        """
         return decide.decide(self._context, id, e.Restored, by, why, version)
 
     def freeze(
         self, id: str, *, by: str = "user", why: str | None = None, version: Version = None
     ) -> Memory:
-        """Let no judge retire a memory."""
+        """Let no evidence or expiry retire a memory. What would have sends it to review instead."""
         return decide.decide(self._context, id, e.Frozen, by, why, version)
 
     def unfreeze(
@@ -575,7 +598,10 @@ class Store:
         why: str | None = None,
         namespaces: Iterable[str] | None = None,
     ) -> list[Memory]:
-        """End the reviews that a source's untrusted evidence caused, or else its `trusted`."""
+        """End the reviews that one source's evidence caused, and return their memories.
+
+        That is its untrusted evidence, or with `trusted`, its trusted evidence instead.
+        """
         source = checked_name("source", source)
         return decide.dismiss(self._contexts(namespaces), source, bool(trusted), by, why)
 
@@ -584,7 +610,7 @@ class Store:
         return replace_document(self._context, name, text)
 
     def pending(self, *, limit: int | None = None) -> int:
-        """How many observations and memories wait for a judge, counting no further than `limit`."""
+        """How many turns, observations and memories wait to be read, counting up to `limit`."""
         return pending_records(self._context, _limit(limit))
 
     def status(self) -> Workload:
@@ -643,7 +669,7 @@ class Store:
 
 
 def context_of(store: Store) -> Context:
-    """For the parts of stilltrue that run a use case which the handle doesn't offer."""
+    """The `Context` behind a handle, for internal code that needs what `Store` doesn't offer."""
     return store._context
 
 

@@ -51,7 +51,7 @@ class UnitOfWork:
         self.reworded: set[str] = set()
         """The records that are to be embedded again."""
         self.answer: Sequence[str] = ()
-        """The memories that the command returns, should its request be sent again."""
+        """The ids of the records that the command returns, which are kept to answer a retry."""
         self.pins: dict[datetime | None, list[Pin]] = {}
         """The pins in force at each time that was asked about, until the next event."""
         self._states: dict[str, State] = {}
@@ -66,7 +66,7 @@ class UnitOfWork:
         self._new_texts: dict[str, dict[str, str]] = {}
 
     def afresh(self, known_at: datetime | None = None) -> "UnitOfWork":
-        """The same transaction, with nothing loaded or changed."""
+        """A new unit of work on the same transaction, with nothing loaded or changed."""
         return UnitOfWork(self.stored, self.now, known_at)
 
     def load(self, ids: Iterable[str]) -> None:
@@ -100,7 +100,7 @@ class UnitOfWork:
         return self.memory(id)
 
     def find_history(self, id: str) -> MemoryState | None:
-        """The same, if there is such a memory."""
+        """Like `history`, but `None` if there is no such memory."""
         self._complete(id)
         return self.find_memory(id)
 
@@ -135,7 +135,7 @@ class UnitOfWork:
         return self._settled[key][observation_id]
 
     def restaters(self, id: str, among: Collection[str]) -> set[str]:
-        """Those of some other memories that a reader found to say that this one is so."""
+        """The memories `among` these whose words a reader found to assert the memory `id`."""
         if any(self._snapshot_may_omit(id, other_id) for other_id in among):
             self._complete(id)
         memory = self.memory(id)
@@ -208,7 +208,10 @@ class UnitOfWork:
             self._new_texts.setdefault(id, {}).update(texts)
 
     def retag(self, id: str, texts: Mapping[str, str]) -> None:
-        """Rewrite texts that a memory has keys for. The caller records an event on it too."""
+        """Like `rewrite`, but also update the filter and alias keys that are made from these texts.
+
+        The caller must record an event on the record too.
+        """
         before = keys_from_texts(self.texts(id))
         self.rewrite(id, texts)
         after = keys_from_texts(self._texts[id])
@@ -244,7 +247,10 @@ class UnitOfWork:
         writer.unindex(self.reworded)
 
     def _new_snapshots(self) -> dict[str, Snapshot | None]:
-        """One for each long record that has grown. `None` drops one that can't be abridged now."""
+        """A new snapshot for each memory with many events that has just gained one.
+
+        `None` drops the snapshot of one that can't be abridged now, as when it was erased.
+        """
         grown = [self._states[id] for id in {entry.id for entry in self._new}]
         return {
             state.id: snapshot(state, self.now)
@@ -278,7 +284,10 @@ class UnitOfWork:
             self._apply(entry)
 
     def _snapshot_may_omit(self, id: str, restater_id: str) -> bool:
-        """A snapshot lists the remembered memories that restated it, not any cut from evidence."""
+        """Whether memory `id`'s snapshot may fail to show that `restater_id` asserted it.
+
+        A snapshot lists the remembered memories that did so, but none that the store made itself.
+        """
         origin = self.memory(restater_id).origin
         if self.memory(id).covers(origin.at) or not (origin.derived and origin.observation_id):
             return False

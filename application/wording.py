@@ -9,7 +9,7 @@ _BIDI = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
 def in_context(text: str, context: str | None, organisation: str | None = None) -> str:
-    """A span after the question or words that it needs, with "we" and "our" spelled out."""
+    """The text after the `context` that it needs, with any `organisation` for "we" and "our"."""
     if context and context.rstrip().endswith("?"):
         text = f'Asked "{context}", the user said: {text}'
     elif context:
@@ -29,7 +29,7 @@ def in_context(text: str, context: str | None, organisation: str | None = None) 
 
 
 def says_we(text: str) -> bool:
-    """Whether the speaker speaks for a group."""
+    """Whether the text says "we", "us" or "our", and so speaks for a group."""
     return bool(_WE.search(text))
 
 

@@ -53,7 +53,7 @@ class MemoryState:
     absences: tuple[e.Absent, ...] = ()
     copied: bool = False
     remark: bool = False
-    """It has only ever been said as a remark."""
+    """True if it has only ever been said as a remark: something in a chat that isn't lasting."""
     withheld: Mapping[str, e.Withheld] = Factory(dict)
     held: frozenset[str] = frozenset()
     reschedulings: Mapping[str, e.Rescheduled] = Factory(dict)
@@ -91,11 +91,15 @@ class MemoryState:
         return self.first.at
 
     def absent_as(self, item: str) -> bool:
-        """Whether its host has stopped listing it as this item."""
+        """Whether the memory's host, such as Mem0, has stopped listing this `item` of it."""
         return any(absence.item == item for absence in self.absences)
 
     def topics(self, before: Moment | None = None) -> frozenset[str | None]:
-        """The topics that it is judged on, or was just `before` a moment."""
+        """The topics that the memory is judged on, or was just `before` a moment.
+
+        A successor has one for each chain of memories that it continues: the id of that chain's
+        first memory. Any other memory has the single topic `None`.
+        """
         linked = {
             topic
             for topic, since in self._first_linked.items()
@@ -104,7 +108,7 @@ class MemoryState:
         return frozenset(linked or [None])
 
     def chief_links(self, by: datetime | None) -> list[e.Linked]:
-        """The links worth showing, of those made by that time.
+        """The memory's links to its predecessors that are worth showing, of those made `by` then.
 
         A value that keeps coming back gains a link each time. So of plain replacements, this gives
         only the first for each topic and the latest few.
@@ -125,7 +129,7 @@ class MemoryState:
         return self.checkpoint is None or at >= self.checkpoint.since
 
     def restatements(self) -> list[e.Judged]:
-        """The findings in which someone who may speak for it says that it is so."""
+        """The findings whose evidence asserts this memory, from someone who can speak for it."""
         return [x for x in self.findings if x.opinion.affirms and x.voice is Voice.ENTITLED]
 
     def rivals(self) -> set[str]:
@@ -183,7 +187,11 @@ class ObservationState:
 
 @frozen
 class TurnState:
-    """What is on record about a user's turn in a chat. It `expired` if only its age erased it."""
+    """What is on record about a user's turn in a chat.
+
+    It is `sorted` once a reader has found its statements, which are its `parts`. It is `expired` if
+    it was erased only for its age, and not on request.
+    """
 
     id: str
     origin: e.Heard
@@ -223,7 +231,7 @@ class TurnState:
 
 @frozen
 class RefusalState:
-    """What is on record about a statement that was not admitted."""
+    """What is on record about a memory that was refused, since its document doesn't support it."""
 
     id: str
     origin: e.Refused
@@ -233,7 +241,7 @@ class RefusalState:
 
 @frozen
 class NoteState:
-    """A record of one event and no text, which the store keeps for itself."""
+    """A record that the store keeps for itself: a request that was done, or a mirror's parent."""
 
     id: str
     origin: e.Note

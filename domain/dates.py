@@ -26,7 +26,7 @@ def within(text: str, dates: Sequence[e.Dating], span: Span) -> tuple[e.Dating, 
 
 
 def due_in(dates: Sequence[e.Dating], span: Span | None = None) -> e.Dating | None:
-    """The future date of a text, or of a span of it. `None` unless there is exactly one."""
+    """The dating that gives a text, or a span of it, a future date. `None` if none or several."""
     ahead = {each.timing.due: each for each in _overlapping(dates, span) if each.timing.due}
     return ahead.popitem()[1] if len(ahead) == 1 else None
 
@@ -38,7 +38,7 @@ def temporary(dates: Sequence[e.Dating], span: Span) -> bool:
 
 
 def day_of(saying: e.Saying) -> date | None:
-    """The one day that the words mean by "tomorrow" or "20 April"."""
+    """The day that a saying means by "tomorrow" or "20 April". `None` if none or several."""
     days = {each.timing.on for each in saying.dates if each.timing.on}
     return days.pop() if len(days) == 1 else None
 

@@ -66,7 +66,7 @@ class Dating:
 
 @frozen(kw_only=True)
 class Saying(Said):
-    """One saying of a memory, which is event `number` of its record.
+    """One time that a memory was said, which is event `number` of its record.
 
     A new memory can also be evidence against older ones, and `observation_id` is the observation
     that holds it as such. If a host holds the memory, `item` stands in for its key there.
@@ -216,13 +216,13 @@ class Judged(Evidenced):
     span: Span
     context: Span
     claim_id: str
-    """The memory that holds the new claim, should one be needed."""
+    """The id of the memory that holds the evidence's claim, if that replaces or disputes this."""
     policy: Policy | None = None
     second_opinion: Opinion | None = None
     dissent: Dissent | None = None
     certain: bool = False
     by_slot: bool = False
-    """The evidence is the next value in the memory's slot, so it bears on all of its topics."""
+    """The evidence is a newer value in the memory's slot, so it ends the memory on every topic."""
     stance: Stance = Stance.SETTLED
     voice: Voice = Voice.ENTITLED
     taken_back: bool = False
@@ -240,7 +240,7 @@ class Judged(Evidenced):
     """The evidence contains the memory word for word."""
     denies: bool = False
     unseen_by: tuple[Moment, ...] = ()
-    """The decisions that were made while the evidence waited to be read."""
+    """When a person kept or restored the memory while this evidence still waited to be read."""
 
     @property
     def disposition(self) -> Disposition:

@@ -19,7 +19,7 @@ Find = Callable[[str], MemoryState]
 AWAY = timedelta(days=30)
 """How long an item may be missing from its host, as in an outage, before it is erased."""
 CITATION = "memory#"
-"""With a memory's id after it, the source of that memory as evidence in a mirror."""
+"""The start of the source `memory#ID`, which a mirror gives to evidence quoting that memory."""
 
 
 class Listed(Enum):
@@ -91,28 +91,32 @@ def edited_at(at: datetime | None, before: e.Saying) -> datetime | None:
 
 
 def erased_from(memory: MemoryState) -> datetime | None:
-    """When a memory that no host lists is due to be erased. Until then it is only hidden."""
+    """When a memory that its host no longer lists is to be erased. Until then it is only hidden."""
     since = absent_since(memory)
     return since + AWAY if since and not memory.erased else None
 
 
 def needs_copy(memory: MemoryState) -> bool:
-    """Whether it was said anywhere but in one of the host's own items, and is no minor remark."""
+    """Whether the memory is of the sort that is written back to its host.
+
+    It is if some saying of it didn't come from the host, unless it is a mere remark in a chat that
+    neither replaces nor disputes anything.
+    """
     return not memory.minor and any(said.item is None for said in memory.sayings)
 
 
 def replaces_a_fact(memory: MemoryState, find: Find) -> bool:
-    """Whether it stands in the place of something lasting. No other remark is written back."""
+    """Whether the memory replaced one that is no remark. A remark is written back only if so."""
     return any(not (link.disputes or find(link.topic).remark) for link in memory.links)
 
 
 def in_host(memory: MemoryState) -> bool:
-    """Whether it was written back, and is still there."""
+    """Whether a copy of the memory was written to its host, and is still listed there."""
     return memory.copied and not memory.absent_as(e.COPY)
 
 
 def only_disputes(memory: MemoryState, rivals: Collection[str]) -> bool:
-    """Whether it was cut from evidence only to dispute these rivals.
+    """Whether the store made this memory out of evidence only to dispute these rivals.
 
     Such a claim is not written back, since the rivals' marks in the host already show the doubt.
     """
@@ -122,7 +126,7 @@ def only_disputes(memory: MemoryState, rivals: Collection[str]) -> bool:
 
 
 def dropped(memory: MemoryState, find: Find) -> bool:
-    """Whether it is a successor whose predecessors have all been deleted from the host.
+    """Whether the memory is a successor whose predecessors were all deleted from the host.
 
     It is then not written back, since there is nothing left there for it to correct.
     """

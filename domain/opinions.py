@@ -33,7 +33,7 @@ class Opinion:
         )
 
     def under(self, policy: Policy) -> "Opinion":
-        """What it would have been under another policy. One with no votes stays as it is."""
+        """The opinion that its votes give under another policy. With no votes, it is unchanged."""
         return Opinion.of(self.votes, policy) if self.votes else self
 
     @property
@@ -46,15 +46,28 @@ class DissentReason(StrEnum):
     """What else in the evidence speaks against retiring a memory."""
 
     TAKEN_BACK = "taken_back"
-    """The rest of the turn takes the statement back."""
+    """The rest of the turn takes the statement back, as in "I quit. Just kidding."
+
+    Yet the whole turn still reads as against the memory, so the two readings disagree.
+    """
     BESIDE_A_QUESTION = "beside_a_question"
-    """With the sentences beside it, the change reads as a question or an order."""
+    """One sentence alone reads as a change, but its whole passage only asks, supposes or orders.
+
+    An example is "Suppose this. I moved to Oslo."
+    """
     CLAUSE_HOLDS = "clause_holds"
-    """A clause of the memory is not stale, and can't be served by itself."""
+    """The memory has several clauses, and they are not all plainly false, yet it can't be split.
+
+    No clause is false when read alone, or one is unsure, or a true one makes no sense by itself. To
+    retire the whole memory might then lose something true.
+    """
     ONLY_PROPOSED = "only_proposed"
-    """What introduces the change shows it to be a proposal or an order."""
+    """A heading or lead-in shows that the change is only a proposal or an order.
+
+    An example is the list item "Deploys go out on Fridays", under "We could change these:".
+    """
     REASSERTED = "reasserted"
-    """A later passage asserts the memory again."""
+    """A later passage of the same text, after the change, says that the memory is true."""
 
 
 @frozen

@@ -1,4 +1,6 @@
-"""Which memories hold a pin. A pin backs nothing, and passes to whatever replaces its memory.
+"""Which memories hold a pin, and so are served by every recall.
+
+A pin doesn't protect its memory from evidence. It passes to whatever replaces that memory.
 
 Only a person's decisions are on record. Where a pin has got to is worked out on reading, so it goes
 back by itself when a retirement is undone.
@@ -52,7 +54,7 @@ def in_force(
 
 
 def check_room(memory: MemoryState, pinned_ids: list[str]) -> None:
-    """Refuse a pin that there is no room for, beside the live memories that are pinned."""
+    """Raise if pinning this memory would make more than `MAX_PINS` live memories pinned."""
     if memory.id not in pinned_ids and len(pinned_ids) >= MAX_PINS:
         raise InvalidInput(
             f"{len(pinned_ids)} memories are pinned, and the limit is {MAX_PINS} in a namespace. "

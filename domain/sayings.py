@@ -12,7 +12,7 @@ CONTESTING = (Stance.DISPUTED, Stance.REFUTED)
 
 
 def dated(at: date | None, now: datetime) -> tuple[datetime, bool]:
-    """When it counts as said, and whether only the day is known.
+    """When something dated `at` counts as said, and whether only the day is known.
 
     A caller's clock may run a little ahead, so a time up to a day in the future counts as now. So
     does today's date, in UTC or in the zone of `now`. A later date is refused: what was said then
@@ -41,7 +41,7 @@ def unless_future(at: datetime | None, now: datetime) -> datetime | None:
 
 
 def latest(said: e.Said | e.Judged) -> datetime:
-    """The last time at which it may have been said."""
+    """The latest time at which this may have been said: the day's end, if it has only a date."""
     return said.at + DAY - TICK if said.whole_day else said.at
 
 
@@ -66,7 +66,7 @@ def evidence_stance(words: Stance, filed: Stance | None, disposition: Dispositio
 
 
 def fingerprint(origin: e.Remembered, texts: Mapping[str, str]) -> str:
-    """What two sayings share when one is an exact repeat of the other."""
+    """A digest of a memory's text and traits, which only an exact repeat of it shares."""
     document = texts.get("document")
     excerpt = texts.get("excerpt") if document or origin.stance else None
     named = map(texts.get, ("speaker", "organisation", "context", "metadata", "slot"))
@@ -75,7 +75,7 @@ def fingerprint(origin: e.Remembered, texts: Mapping[str, str]) -> str:
 
 
 def claim_of(observation_id: str, span: Span) -> str:
-    """The id of a successor that is cut from evidence, whatever the order of delivery."""
+    """The id of the memory made from this span of an observation, whatever order things come in."""
     return digest("claim", observation_id, *span)
 
 
@@ -85,7 +85,7 @@ def claim_is_remembered(judged: e.Judged) -> bool:
 
 
 def turn_fingerprint(text: str, speaker: str, organisation: str) -> str:
-    """What two turns share when they are the same words from one speaker."""
+    """A digest that two turns share only if they are the same words from the same speaker."""
     return digest("turn", text, speaker, organisation)
 
 

@@ -1,4 +1,7 @@
-"""A system of record: the newest memory in a slot supersedes those before, with no reader."""
+"""Slots: the newest memory in a slot supersedes those before it, and no reader is asked.
+
+A slot names one value of a system of record, such as one customer's plan.
+"""
 
 from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta

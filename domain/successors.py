@@ -10,7 +10,7 @@ from stilltrue.domain.rules.settlement import Rule
 
 
 def links(memory: MemoryState, effect: e.Outcome) -> dict[str, e.Linked]:
-    """What an effect records on the new claim and on each surviving clause, by their ids."""
+    """The `Linked` event that an effect gives its new claim and each surviving clause, by id."""
     link = e.Linked(
         moment=effect.moment,
         predecessor_id=memory.id,
@@ -24,7 +24,10 @@ def links(memory: MemoryState, effect: e.Outcome) -> dict[str, e.Linked]:
 
 
 def survivor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...]) -> e.Remembered:
-    """A clause that stays true as a memory of its own. It inherits all else from the whole."""
+    """The first event of a memory made from a clause that stays true when `memory` is retired.
+
+    It is dated as the evidence, and inherits its other traits from the whole memory.
+    """
     ends = [said.expires_at for said in memory.sayings]
     return evolve(
         memory.origin,
@@ -43,7 +46,7 @@ def survivor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...])
 
 
 def successor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...]) -> e.Remembered:
-    """The deciding sentence as a memory of its own, which keeps any doubt that it was said with."""
+    """The first event of a memory made from the evidence's deciding words, with their stance."""
     return e.Remembered(
         moment=judged.moment,
         whole_day=judged.whole_day,

@@ -85,7 +85,7 @@ class Epistemic(StrEnum):
 
     @property
     def personal(self) -> bool:
-        """Whether only its own speaker can change it."""
+        """Whether a memory of this kind can be changed only by the person who said it."""
         return self in (Epistemic.OPINION, Epistemic.PREFERENCE, Epistemic.EXPERIENCE)
 
 
@@ -117,7 +117,7 @@ class Days(NamedTuple):
 
     @property
     def length(self) -> int:
-        """How many days it has."""
+        """How many days it covers, counting both the first and the last."""
         return (self.last - self.first).days + 1
 
     def overlaps(self, other: "Days") -> bool:
@@ -132,9 +132,9 @@ class Timing:
     on: date | None = None
     """The one day that a relative or yearless date means, past or future."""
     due: datetime | None = None
-    """The future time at which what it announces happens or begins."""
+    """The future time at which what the sentence announces happens or begins."""
     ends: datetime | None = None
-    """When it stops being true, or upcoming."""
+    """When what the sentence says stops being true, or stops being still to come."""
 
 
 def digest(*parts: object) -> str:

@@ -1,4 +1,4 @@
-"""How many pairs of a memory and a passage one call may have read."""
+"""Limits how much one call asks of the reader, counted in pairs of a memory and a passage."""
 
 import sys
 from collections.abc import Callable
@@ -6,9 +6,9 @@ from collections.abc import Callable
 from attrs import define
 
 BUDGET = 1_000
-"""The pairs for a call that stores one text. The rest stay pending."""
+"""How many memory-passage pairs a call that stores one text may read. The rest stay pending."""
 BUDGET_FOR_ANOTHER = 100
-"""What each further text of a batch, or turn of a chat, adds to that."""
+"""The pairs that each further text of a batch, or turn of a chat, adds to `BUDGET`."""
 
 
 def pairs_for(texts: int | None) -> int:

@@ -29,7 +29,9 @@ _log = logging.getLogger("stilltrue")
 
 
 class Checks:
-    """The checks of one call, which share the budget for so many `texts`, or else have no limit.
+    """Checks pending records for one call: has each read, and stores what follows.
+
+    They share the budget of a call that stores so many `texts`. With `None`, there is no limit.
 
     With `skip_pending`, a memory that comes late is not read against the observations that are
     still pending: the call is about to check those, and they will find it then.
@@ -114,7 +116,7 @@ class Checks:
         index(self._context, Kind.MEMORY)
 
     def _check_one(self, id: str) -> list[str]:
-        """Return the records that its check leaves pending."""
+        """Check one turn, observation or memory. Return the records that this leaves pending."""
         context = self._context
         with context.reading() as work:
             record = work.find(id)

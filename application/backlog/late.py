@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
 def check_late(
     context: Context, memory: MemoryState, allowance: Allowance, skip_pending: bool
 ) -> Outcome:
-    """Check a queued memory, as far as the budget allows."""
+    """Read a memory against the stored observations that it missed, as far as the budget allows."""
     id, queued = memory.id, list[str]()
     while memory.queued_since is not None:  # It may be queued again while it is being checked.
         index_memories(context)

@@ -9,7 +9,10 @@ from stilltrue.application.ports.storage import LeaseWriter
 from stilltrue.domain.values import TICK
 
 LEASE = timedelta(seconds=60)
-"""How long workers leave a record to whoever took it. Doing it twice only wastes a model's time."""
+"""How long other workers leave a pending record to the one that took it.
+
+If a lease runs out too soon, the record is checked twice, which only wastes a model's time.
+"""
 
 _LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -62,7 +65,11 @@ class Leases:
             self._first_end = self._last_end = now + LEASE
 
     def release(self) -> None:
-        """Let workers have what is left. A claim that failed keeps its lease, to be tried last."""
+        """End this call's leases, so that other workers can take the records that still wait.
+
+        A record from `claim` whose check failed keeps its lease, so that it is tried after the
+        others.
+        """
         self._lease(list(self._held), self._last_end + TICK, _LONG_AGO)
         self._held.clear()
 

@@ -23,9 +23,12 @@ from stilltrue.domain.aggregates import ObservationState
 from stilltrue.domain.values import DAY
 
 LOOKBACK = 32
-"""How many of a late memory's closest passages are looked at first."""
+"""How many observations' passages are fetched at first, nearest to a memory that came late."""
 SLACK = 4
-"""The places in a ranking that an observation's own successors may have taken since its check."""
+"""How many places deeper an observation's shortlist is searched, when it is made again later.
+
+The successors that the observation itself created may since have taken that many places.
+"""
 
 
 class Missed(NamedTuple):
@@ -37,7 +40,7 @@ class Missed(NamedTuple):
 
     @property
     def pairs(self) -> int:
-        """What it takes of a budget."""
+        """How many memory-passage pairs it takes to read this, which is what a budget counts."""
         return len(self.topics) * len(self.passage_numbers)
 
 
@@ -87,7 +90,10 @@ class _Search:
         self._depth_of = cache(self._shortlist_depth)
 
     def closest_passages(self, later: Query) -> list[Hit]:
-        """The passages near the memory. It looks further while the furthest still shortlist it."""
+        """The passages of the `later` observations that are closest to the memory.
+
+        The search goes deeper for as long as the furthest ones would still shortlist the memory.
+        """
         probe, depth = probes_by_any_name(self._context, self._memory_id)[0], LOOKBACK
         while True:
             with self._context.reading() as work:

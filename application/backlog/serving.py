@@ -37,7 +37,9 @@ class _Check(NamedTuple):
 
 
 class RecallChecks:
-    """Spends one recall's budget of `pairs` on the memories that it serves, best first.
+    """Checks the memories that a recall would serve against pending evidence, best first.
+
+    It has at most `pairs` pairs of a memory and a passage read.
 
     A recall calls `prepare` once for each namespace. Then it calls `note` on what it finds and
     `settle` on what it would serve, until that has nothing to do. It serves what `flagged` gives.
@@ -113,7 +115,7 @@ class RecallChecks:
         return bool(checks)
 
     def flagged(self, served: Iterable[Memory]) -> Iterator[Memory]:
-        """These settled memories, each marked `unchecked` if anything may still bear on it."""
+        """These memories, after `settle`, each `unchecked` if pending evidence may change it."""
         for memory in served:
             noted = self._noted[memory.namespace, memory.id]
             unchecked = not self._cleared[noted] if isinstance(noted, _Check) else noted

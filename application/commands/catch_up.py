@@ -16,9 +16,10 @@ def catch_up(
     progress: Progress | None,
     leave: Callable[[str], bool] = lambda id: False,
 ) -> Backlog:
-    """Check pending records, oldest first. When `shared`, leave those that others hold.
+    """Erase what is due, and then check pending records, oldest first.
 
-    A record that `leave` names, once it has been claimed, stays pending.
+    With `shared`, those that another worker has leased are skipped. A record stays pending if
+    `leave` is true of its id, which is asked once the record has been leased.
     """
     erase_due(context)
     return backlog.work_off(context, limit=limit, shared=shared, progress=progress, leave=leave)

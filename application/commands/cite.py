@@ -38,7 +38,10 @@ def cite_memories(
 
 
 def _is_current(work: UnitOfWork, citation: Row | None, memory: Row) -> bool:
-    """A memory that is said again needs a new citation, to count against items written since."""
+    """Whether the memory has a citation that is up to date.
+
+    One that was said again needs a new citation, to count against the host's items written since.
+    """
     if citation is None:
         return False
     if memory.changed < citation.changed:
@@ -48,7 +51,7 @@ def _is_current(work: UnitOfWork, citation: Row | None, memory: Row) -> bool:
 
 
 def _saying_to_cite(work: UnitOfWork, sayings: Sequence[e.Saying]) -> e.Saying:
-    """The latest that is vouched for, or the latest of all if none is."""
+    """The latest saying that is surely the user's own (`vouched`), or else the latest of all."""
     return max(sayings, key=lambda said: (_is_vouched(work, said), said.moment))
 
 

@@ -21,11 +21,14 @@ from stilltrue.domain.values import only
 
 BATCH = 5_000
 OVERDUE = timedelta(hours=12)
-"""Clearing the files is slow, so turns wait until the oldest is this far past its time."""
+"""How long past `keep_turns` the oldest turn must be before expired turns are erased.
+
+Clearing the database's files is slow, so it is done for many turns at once.
+"""
 
 
 def erase(context: Context, ids: Sequence[str]) -> Erasure:
-    """Erase these records and their copies, here or in a mirror. Say what else has the words."""
+    """Erase these records and their copies, here or in a mirror. List what still quotes them."""
     family = with_mirrors_of(context)
     chosen = [_located(family, id) for id in ids]
     said, erased = list[str](), list[str]()

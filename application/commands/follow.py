@@ -44,7 +44,7 @@ class Intake:
 
 
 class _Last(NamedTuple):
-    """The memory that a key last became, by which saying, and at which position of the log."""
+    """The latest memory stored for a host's item, with that saying and its position in the log."""
 
     position: int
     memory: MemoryState
@@ -52,19 +52,19 @@ class _Last(NamedTuple):
 
 
 def source_of(host: str, key: str) -> str:
-    """An item's source, which names it."""
+    """The source of a host's item: `host#key`, with a digest for a key that can't be a label."""
     plain = f"{host}#{key}"
     fits = len(plain) <= MAX_LABEL and plain.isprintable() and plain == checked_name("key", plain)
     return plain if fits else f"{host}#{digest(ascii(key))}"
 
 
 def item_of(source: str) -> str:
-    """What stands for an item's key in events."""
+    """The digest that identifies a host's item in events, which may hold no names."""
     return digest("item", source)
 
 
 def keyed(host: str, items: Iterable[Item]) -> dict[str, Item]:
-    """The items by what stands for their keys."""
+    """A host's items, by the digest that identifies each in events."""
     return {item_of(source_of(host, item.key)): item for item in items}
 
 
@@ -77,7 +77,9 @@ def follow(
     check: bool,
     read_at: datetime | None = None,
 ) -> Intake:
-    """Follow all that a host listed when the log had reached `since`. Judge nothing.
+    """Bring the store in line with a host's full listing of `items`. No reader is called.
+
+    `since` is the log's position when the host was read. What was stored after that is left alone.
 
     With `read_at`, the time of the listing, an erased item's date can show that it was edited.
     """
@@ -110,7 +112,11 @@ def follow(
 
 
 def write(context: Context, host: str, written: Sequence[Item], deleted: Iterable[str]) -> Intake:
-    """Follow writes as the host confirms them. Each is said anew, and a delete erases at once."""
+    """Record the writes and deletes that a host has just confirmed, without a full listing.
+
+    A written item counts as said again, even if unchanged. A deleted one's memory is erased at
+    once, unless the host still lists it as another item.
+    """
     with context.writing() as work:
         by_key = keyed(host, written)
         gone = {item_of(source_of(host, key)) for key in deleted}
@@ -132,7 +138,7 @@ def write(context: Context, host: str, written: Sequence[Item], deleted: Iterabl
 
 
 def held(work: UnitOfWork, host: str, items: Iterable[Item]) -> dict[str, MemoryState]:
-    """The record, by key, of each item that is known with its present text."""
+    """The memory of each item that is stored with its present text, by the item's key."""
     by_key = keyed(host, items)
     return {
         by_key[key].key: last.memory
@@ -163,7 +169,7 @@ def is_edit(context: Context, host: str, item: Item) -> bool:
 
 
 def memories_of(context: Context, host: str, items: Sequence[Item]) -> dict[str, Memory]:
-    """Their memories. The host has just shown these, so none is hidden for being absent."""
+    """The memories of these items, by key. None reads as absent: the host has just shown them."""
     with context.reading() as work:
         found = held(work, host, items)
         memories = [view(work, evolve(memory, absences=())) for memory in found.values()]
@@ -173,9 +179,10 @@ def memories_of(context: Context, host: str, items: Sequence[Item]) -> dict[str,
 def unsighted(
     context: Context, host: str, items: Iterable[Item], marked: Collection[str]
 ) -> list[Item]:
-    """Those of these erased items whose dates aren't on record, or may move when `marked`.
+    """Those of these erased items for which `withhold` must note how the host lists them.
 
-    A host that has never shown an item as hidden writes nothing to mark it.
+    Either no up-to-date note exists, or the item's key is in `marked`: it is about to be marked,
+    which may move its date. A host that never shows an item as hidden writes nothing to mark it.
     """
     by_key = keyed(host, items)
     with context.reading() as work:
@@ -189,7 +196,11 @@ def unsighted(
 
 
 def withhold(context: Context, host: str, items: Iterable[Item], *, marking: bool) -> None:
-    """Note how erased items are listed, before they are marked or after."""
+    """Note the date and length with which a host lists items whose memories were erased.
+
+    With the text gone, only those can show a later edit. `marking` is true just before the items
+    are hidden in the host, since that write may move their dates.
+    """
     by_key = keyed(host, items)
     with context.writing() as work:
         for key, last in _last(work, by_key).items():

@@ -73,7 +73,7 @@ def heard(
     error: str | None,
     put_off: Sequence[str] = (),
 ) -> Heard:
-    """What these turns have come to so far."""
+    """The result of `listen` for these stored turns: their memories and reports, as of now."""
     with context.reading() as work:
         turns = list(map(work.turn, ids))
         reports = tuple(report(work, id, put_off if id == ids[-1] else (), error) for id in ids)

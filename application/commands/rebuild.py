@@ -12,7 +12,10 @@ def rebuild(context: Context, *, reindex: bool) -> int:
 
 
 def project_again(writer: Writer, screen: str | None = None) -> int:
-    """Return the number of records. With a `screen`, every vector is to be made again."""
+    """Rebuild all rows, keys and snapshots from the log, and return the number of records.
+
+    With the name of a `screen`, every vector is dropped, to be made again by that embedding model.
+    """
     replay = Replay(writer)
     rows = replay.rows(writer)
     writer.reset(rows, replay.keys)

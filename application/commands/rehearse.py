@@ -39,11 +39,11 @@ class Rehearsal:
             self.examination = Examination(context, work, id, budget, search)
 
     def check(self) -> Check:
-        """Have the reader read it."""
+        """Have the reader read the observation, and return its findings. Nothing is stored."""
         return self.examination.check(read(self._context, self.examination.request))
 
     def store(self, work: UnitOfWork, check: Check) -> list[str]:
-        """Add it and its check to a work. Return the memories that this queues."""
+        """Add the observation and its findings to `work`. Return the memories now pending."""
         work.start(self.id, self.examination.observation.origin, **self._texts)
         return apply(self._context, work, self.id, check)
 

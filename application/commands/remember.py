@@ -1,4 +1,4 @@
-"""Remembering: admit each statement, store it, and store it as evidence against older ones too."""
+"""Remembering: test each memory against any document, store it, and check older ones by it."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -68,7 +68,10 @@ def remember(
 
 
 def admit(context: Context, items: Sequence[NewMemory]) -> list[Admitted]:
-    """Check each against its document, if it has one. The first to be rejected is recorded."""
+    """Give each new memory its stance, and make sure that any document it cites supports it.
+
+    The first that says more than its document is stored as a refusal, and raises `Rejected`.
+    """
     document = lru_cache(maxsize=4)(context.language.document)
     admitted = []
     for place, new in enumerate(items):
@@ -86,7 +89,7 @@ def admit(context: Context, items: Sequence[NewMemory]) -> list[Admitted]:
 
 
 def _embed(context: Context, total: int, progress: Progress | None) -> str | None:
-    """Embed the new memories. Return the screen's failure, if there is one."""
+    """Embed the new memories. Return the embedding model's error message, if it fails."""
 
     def embedded(count: int) -> None:
         if progress:

@@ -1,4 +1,4 @@
-"""Replacing a document, which ends the memories that it no longer backs."""
+"""Replacing a document, which ends the memories drawn from it that it no longer supports."""
 
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import MAX_DOCUMENT, checked_name, checked_text

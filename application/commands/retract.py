@@ -17,7 +17,7 @@ from stilltrue.domain.rules.withdrawal import orphaned, unsay
 
 
 class Voided(NamedTuple):
-    """A finding that no longer counts: its memory, and those that may have been cut for it."""
+    """A retracted finding: its memory, and any successors and clauses that were made for it."""
 
     memory_id: str
     claim_ids: list[str]

@@ -40,7 +40,10 @@ def testify(
 
 
 def waive_checks(context: Context, source: str) -> None:
-    """End the memories' waits for a reader, if all the evidence is this source's testimony."""
+    """Mark every pending memory as checked, if all the evidence here came from this `source`.
+
+    Such a source brings its own findings through `testify`, so a reader has nothing to add.
+    """
     with context.writing() as work:
         waiting = work.stored.rows(Query(kind=Kind.MEMORY, pending=True))
         if waiting and not _has_other_evidence(work, source):
@@ -49,7 +52,7 @@ def waive_checks(context: Context, source: str) -> None:
 
 
 def _has_other_evidence(work: UnitOfWork, source: str) -> bool:
-    """A memory's own words are stored as an observation too, but those don't count."""
+    """Whether any usable observation is from another source, apart from memories' own words."""
     ids = [row.id for row in work.stored.rows(Query(kind=Kind.OBSERVATION))]
     work.load(ids)
     return any(

@@ -39,7 +39,10 @@ class Listing:
 
 
 def follow_copies(context: Context, listing: Listing) -> dict[str, str]:
-    """Hide each memory whose copy the host has lost, as for an item. Return the foreign copies."""
+    """Mark as absent each memory whose written-back copy the host no longer lists.
+
+    Return, by key, the listed copies of memories that this store doesn't have, with a message.
+    """
     with context.writing() as work:
         host = _Holdings(work, listing)
         for memory in host.memories():
@@ -59,7 +62,10 @@ def follow_copies(context: Context, listing: Listing) -> dict[str, str]:
 
 
 def missing(context: Context, listing: Listing) -> list[Copy]:
-    """What the host lacks of the live memories. One of its own items may stand for a copy."""
+    """The copies to write to a host: one for each live memory that belongs there and is missing.
+
+    None is needed if one of the host's own items has the same words.
+    """
     with context.writing() as work:
         host, found = _Holdings(work, listing), list[Copy]()
         hosted = {id for ids in work.stored.keyed(Key.ITEM).values() for id in ids}
@@ -122,7 +128,11 @@ def memory_of(context: Context, id: str) -> Memory | None:
 
 
 def disturbed(context: Context, since: int, texts: Collection[str]) -> bool:
-    """Whether any copy may need mending, after the events `since` a position put these `texts`."""
+    """Whether a copy may have to be written to the host or taken out, so that a sync is needed.
+
+    It looks at the memories with events after the log position `since`. `texts` are those of the
+    items that the host has just written.
+    """
     with context.reading() as work:
         ids = {entry.id for entry in work.stored.log(since, 2**61)}
         work.load(ids)
@@ -146,7 +156,7 @@ def deleted(context: Context, ids: Iterable[str]) -> None:
 
 
 class _Holdings:
-    """A listing, looked up by memory."""
+    """What a host listed, indexed to find each memory's copies and items there."""
 
     def __init__(self, work: UnitOfWork, listing: Listing) -> None:
         self._work, self._listing = work, listing

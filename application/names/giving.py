@@ -1,4 +1,7 @@
-"""Finds the aliases that a text gives. A false one could retire a true memory, so it takes few."""
+"""Finds the aliases that a text gives, as in "Robert goes by Bob".
+
+A false alias could retire a true memory, so only plain wordings are accepted.
+"""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +24,10 @@ _QUOTED = r"[\"“'‘]\w[\w -]{0,30}\w[.,]?[\"”'’]"
 _NAME = rf"(?:{_CODE}|{_PROPER})"
 _NOUN = r"(?!(?:is|was|are|has|of|in|on|at|for|to|and|but|that|which|we|i)\b)[a-z]{2,}"
 _DESCRIBED = rf"(?:new )?(?P<described>(?!new )(?:{_NOUN} ){{1,2}}{_NOUN})"
-"""A thing with no name, such as "the billing service". One word could be any of its kind."""
+"""Matches a thing described in two or three words, such as "billing service".
+
+One word is not enough, since "the service" could be any service.
+"""
 _FIRST = rf"(?:(?P<first>{_NAME})|(?:^|(?<=[.!] ))(?:The|Our) {_DESCRIBED})"
 _ENDS = (
     r"(?=[.,;!)]?(?:$|(?<=[.,;!)\"”'’]) )|\)| (?:and|but|now|these days|for short|instead|though"
@@ -73,7 +79,10 @@ _INTRODUCES = (
     r"|.*(?:\b(?:is|named|called)|['’]s) "
     r"|(?:I|We) (?:(?!(?:an?|the|my|our|his|her)\b)[a-z]+ )+"
 )
-"""What may come before a name that the next pronoun stands for."""
+"""Matches the words that may introduce a name which a later pronoun stands for.
+
+An example is "My sister " in "My sister Margaret, but we call her Peggy".
+"""
 _INTRODUCES_ONESELF = r"(?i)(?:.*\W)?(?:i am|i['’]m|my (?:\w+ )?name(?: is|['’]s)) "
 _IN_BRACKETS = r"\((?P<short>[^\W\d_]{2,12})\)"
 _BETWEEN_NAMES = rf"({_WORD}) \(?[\"“]({_WORD})[\"”]\)? ({_WORD})"
@@ -140,7 +149,7 @@ def _antecedent(sentence: str, pronoun: str) -> str | None:
 
 
 def _short_forms(text: str) -> Iterator[tuple[str, str]]:
-    """Initials, the start of a name in brackets, and a nickname between first and last names."""
+    """The aliases given as short forms: initials, 'Robert (Rob)' or 'Robert "Bob" Lind'."""
     for found in _compiled(_IN_BRACKETS).finditer(text):
         short, before = found["short"], text[: found.start()].rstrip()[-100:]
         words, name = before.split(), _compiled(rf"{_PROPER}$").search(before)
@@ -164,7 +173,7 @@ def _has_initials(words: str, initials: str) -> bool:
 
 
 def _is_asserted(text: str, found: re.Match[str]) -> bool:
-    """Whether its sentence neither asks, supposes nor denies it."""
+    """Whether the sentence around this match states it, and doesn't ask, suppose or deny it."""
     before = re.split(r"[.!?] |, but ", text[: found.start() + 2])[-1]
     asks = re.match(r"[^.!]*\?", text[found.end() :])
     doubt = (

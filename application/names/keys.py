@@ -15,7 +15,7 @@ def aliases_of(texts: Texts) -> list[tuple[str, str]]:
 
 
 def alias_keys(texts: Texts) -> set[str]:
-    """A memory's keys: one for the first word of each such name."""
+    """The keys that find a memory which gives aliases: one for the first word of each name."""
     return {_key(_WORD.findall(name)[0]) for pair in aliases_of(texts) for name in pair}
 
 

@@ -27,7 +27,7 @@ def may_use(text: str, alias: Alias) -> bool:
 
 
 def with_other_names(text: str, aliases: Iterable[Alias]) -> str:
-    """The text with the other name wherever it surely uses one of these."""
+    """The text, with `alias.other` in place of `alias.name` wherever that is surely meant."""
     uses = [(span, alias.other) for alias in aliases for span in _sure_uses(text, alias)]
     done = len(text)
     for (start, end), other in sorted(uses, reverse=True):
@@ -54,7 +54,10 @@ def in_the_names_of(memory: str, text: str, aliases: Sequence[Alias]) -> str:
 
 
 def _occurrences(text: str, alias: Alias) -> list[re.Match[str]]:
-    """If Robert Lind is Bob, then so is "Bob Lind", but neither "Bob Hill" nor "Billy Bob"."""
+    """Where the text has `alias.name`, in any letter case, and not as a part of another name.
+
+    If Robert Lind is Bob, then so is "Bob Lind", but neither "Bob Hill" nor "Billy Bob".
+    """
     name, others = re.escape(alias.name), alias.other.split()
     surname = rf"(?: {re.escape(others[-1])})?" if len(others) > 1 else ""
     pattern = rf"(?<![\w/.-])(?i:{name}){surname}(?![\w/-]|\.\w)"

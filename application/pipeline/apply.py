@@ -30,7 +30,10 @@ class Check(NamedTuple):
 
 
 def apply(context: Context, work: UnitOfWork, id: str, check: Check) -> list[str]:
-    """Record the findings that no other worker has yet. Return the memories that this queues."""
+    """Record an observation's findings and their effects, less any that another worker recorded.
+
+    Return the memories that now wait for a check of their own, such as new successors.
+    """
     observation, note = work.observation(id), check.note
     if not observation.usable or (note.complete and observation.checked):
         return []
@@ -65,7 +68,7 @@ def _compared(finding: Finding) -> e.Compared:
 def _judged(
     context: Context, work: UnitOfWork, observation: ObservationState, text: str, finding: Finding
 ) -> e.Judged:
-    """A finding, with the facts about its evidence that no reader has a say in."""
+    """The `Judged` event for a finding. It adds what no reader decides, such as trust and dates."""
     language, origin, candidate = context.language, observation.origin, finding.candidate
     memory, texts = work.memory(candidate.memory_id), work.texts(observation.id)
     span = finding.span or (0, len(text))

@@ -63,7 +63,7 @@ class Examination:
         )
 
     def check(self, reading: Reading) -> Check:
-        """What is to be stored of the reading."""
+        """The reading's findings, with the `Checked` event that says how far the check got."""
         observation, request = self.observation, self.request
         findings = all_findings(reading, request)
         if reading.left:
@@ -82,7 +82,10 @@ class Examination:
 
 
 def require_candidates_taken(context: Context, request: Request, taken: bool) -> None:
-    """A reading that never looked at a memory must not pass for one that found no change."""
+    """Raise unless the reader took some candidates from its request, as with `closest()`.
+
+    A reading that never looked at a memory must not pass for one that found no change.
+    """
     if request.text.strip() and not taken:
         raise ModelError(f"The reader {context.reader.name} asked for no candidates.")
 
@@ -99,7 +102,10 @@ def all_findings(reading: Reading, request: Request) -> list[Finding]:
 
 
 def weightiest_of_each(findings: Sequence[Finding]) -> list[Finding]:
-    """A reader may be given a memory twice, for different passages. Only one finding is kept."""
+    """One finding for each memory and topic: the one whose disposition has the most `weight`.
+
+    There may be several, since a reader can be given a memory again for another passage.
+    """
     kept: dict[tuple[str, str | None], Finding] = {}
     for finding in findings:
         other = kept.setdefault(finding.candidate.key, finding)
@@ -116,7 +122,7 @@ def log_since(log: Log, position: int) -> Iterator[Entry]:
 
 
 def _queued_since(work: UnitOfWork, position: int, observation_id: str) -> list[str]:
-    """The memories queued after a position of the log, from before an observation."""
+    """The memories queued after this log position, for a period that includes the observation."""
     said = latest(work.observation(observation_id).origin)
     entries = log_since(work.stored, position)
     return [x.id for x in entries if isinstance(x.event, e.Queued) and x.event.since <= said]

@@ -13,10 +13,11 @@ from stilltrue.domain.values import Span, blanked
 def destroy(
     work: UnitOfWork, ids: Iterable[str], *, gone: bool = False, lapsed: bool = False
 ) -> list[str]:
-    """Record the erasure of these and their copies. The caller then has the storage scrubbed.
+    """Record the erasure of these records and their copies, and return all their ids.
 
-    Records that are `gone` were dropped by their host or grew old, so the same words may be stored
-    again. If they only `lapsed`, a true part that a host holds in their place stays.
+    The caller then has the storage scrubbed. `gone` means that nobody asked the store for this: a
+    host dropped them or they grew old, so the same words may be stored again. `lapsed` means that
+    their time ran out. A surviving clause that was written back to the host is then spared.
     """
     chosen = dict.fromkeys(ids)
     shared = _said_elsewhere_too(work, chosen)
@@ -55,7 +56,7 @@ def destroy(
 
 
 def due_for_erasure(work: UnitOfWork, memories: Iterable[MemoryState]) -> list[str]:
-    """Those of these memories that their host has not listed for long enough."""
+    """The ids of those of these memories that their host hasn't listed for `hosting.AWAY`."""
     times = {memory.id: erased_from(memory) for memory in memories}
     return [id for id, at in times.items() if at and at <= work.now]
 
@@ -79,14 +80,17 @@ def erase_alone(work: UnitOfWork, id: str, *, gone: bool) -> None:
 
 
 def redact(work: UnitOfWork, successor: MemoryState) -> list[str]:
-    """Blank a successor's words in its observation. Return that, if nothing else is left of it."""
+    """Blank a successor's words in the observation that they came from.
+
+    If no other words would be left, return that observation's id, for the caller to erase it whole.
+    """
     observation = work.observation(successor.origin.observation_id or "")
     spans = (x.span for x in _findings(work, observation) if x.claim_id == successor.id)
     return _blank(work, observation, next(spans))
 
 
 def _comes_from_outside(memory: MemoryState) -> bool:
-    """Whether a sync or an import could bring it again."""
+    """Whether a sync with a host, or an import into a slot, could store this memory again."""
     return bool(memory.origin.slot) or any(said.item for said in memory.sayings)
 
 
@@ -110,7 +114,10 @@ def _said_elsewhere_too(work: UnitOfWork, ids: Iterable[str]) -> dict[str, int]:
 
 
 def _credit_elsewhere(work: UnitOfWork, shared: Mapping[str, int]) -> None:
-    """A memory that stays mustn't name an erased statement's source, so it takes another's."""
+    """Give each memory that outlives an erased statement the source of another of its sayings.
+
+    Otherwise it would still name the erased statement's source.
+    """
     for id, other_number in shared.items():
         memory_id = work.observation(id).origin.memory_id or ""
         source = work.text(memory_id, "source", other_number)
@@ -189,7 +196,10 @@ def _findings(work: UnitOfWork, observation: ObservationState) -> list[e.Judged]
 
 
 def _successors(work: UnitOfWork, memory: MemoryState) -> set[str]:
-    """All that came after a memory. Their vectors and words were made with its text too."""
+    """The ids of the memories that replaced or disputed this one, directly or not.
+
+    They were indexed with its text too, so they must be indexed again once that is erased.
+    """
     found: set[str] = set()
     to_visit = [memory]
     while to_visit:

@@ -1,4 +1,4 @@
-"""Embeds the records that wait for it, and turns texts into probes of the index."""
+"""Embeds the records that wait for it, and makes probes: the vectors and words to search by."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -41,7 +41,11 @@ def words(text: str) -> frozenset[str]:
 
 
 def wording(context: Context, work: UnitOfWork, id: str) -> Wording:
-    """A memory is read alone, signed and with what it replaced; a passage, also by sentence."""
+    """The texts to embed for a memory or an observation, grouped by passage.
+
+    A memory is one passage: its text alone and, where they apply, after its speaker's name, its
+    question and what it replaced. Each passage of an observation comes whole and by sentence.
+    """
     state, texts = work.find(id), work.texts(id)
     spelled = partial(
         in_context, context=texts.get("context"), organisation=texts.get("organisation")
@@ -70,7 +74,7 @@ def terms_of(language: Language, work: UnitOfWork, id: str) -> list[str]:
 def passage_wording(
     passages: Sequence[Passage], text: str, spelled: Callable[[str], str]
 ) -> Wording:
-    """Each passage whole and by sentence, as `spelled` writes them out."""
+    """The texts to embed for each passage: itself and each sentence, rewritten by `spelled`."""
     return [
         list(dict.fromkeys(spelled(run.read(text)) for run in [passage, *passage.runs(1)]))
         for passage in passages
@@ -86,7 +90,7 @@ def own_words(context: Context, observation: ObservationState, texts: Texts) -> 
 
 
 def probes(context: Context, parts: Wording) -> list[Probe]:
-    """Embed passages."""
+    """Make a `Probe` for each passage: a vector for each of its wordings, and their words."""
     texts = list(dict.fromkeys(text for part in parts for text in part))
     try:
         vectors = context.screen.embed(texts)
@@ -154,7 +158,10 @@ def searchable(context: Context) -> bool:
 
 
 def _twins(work: UnitOfWork, ids: Iterable[str]) -> dict[str, int]:
-    """A memory's sayings as evidence have its words, so they are embedded with it for nothing."""
+    """The observations that hold these memories' own words, and that also wait to be embedded.
+
+    They have the same text, so to embed them in the same batch costs nothing.
+    """
     memories = filter(None, map(work.find_memory, ids))
     own = [said.observation_id for x in memories if not x.origin.derived for said in x.sayings]
     waiting = work.stored.unindexed(Kind.OBSERVATION, len(own), [id for id in own if id])

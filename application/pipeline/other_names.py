@@ -1,4 +1,4 @@
-"""Has a text searched for under the other names of those that it names, as well as its own."""
+"""Widens a search with aliases, so that a text about "Bob" finds the memories about "Robert"."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from stilltrue.domain.sayings import latest
 
 
 def widened(parts: Wording, aliases: Sequence[Alias]) -> Wording:
-    """Each passage's wordings, and then the same with each other name."""
+    """The texts to embed for each passage, plus a copy of each with an alias swapped in."""
     return [
         list(dict.fromkeys([*part, *(with_other_names(x, [a]) for a in aliases for x in part)]))
         for part in parts
@@ -21,7 +21,10 @@ def widened(parts: Wording, aliases: Sequence[Alias]) -> Wording:
 
 
 def probes_by_any_name(context: Context, id: str) -> list[Probe]:
-    """A record's probes. An observation has the aliases of its time, and a memory today's."""
+    """The probes to search with for a record, which also cover the aliases of the names in it.
+
+    An observation uses the aliases known when it was said, and a memory those known now.
+    """
     with context.reading() as work:
         state, as_of = work.find(id), None
         if isinstance(state, ObservationState):

@@ -1,4 +1,7 @@
-"""Reads a call's turns, and the turns heard before that they may be, for `domain/turns`."""
+"""Tells the new turns of a `listen` call from those heard before.
+
+This module loads the stored conversations that the call may continue. `domain/turns` decides.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -21,13 +24,16 @@ from stilltrue.domain.turns.hearing import Hear, Skip, hearings
 from stilltrue.domain.values import digest
 
 OPENING = 300
-"""The most characters that are kept of what a turn answers."""
+"""The most characters that are kept of the message before a turn, as the turn's context."""
 SHORT_REPLY = 5
 """A reply of up to this many words, such as "yes", is told from another by its question."""
 UNIQUE_ID = 16
-"""A shorter id may be a counter, which starts again in each conversation."""
+"""A message id this long is taken to be unique. A shorter one may be a per-chat counter."""
 NEWEST = 5
-"""With no key, how many of the turns with the same words have their conversations looked at."""
+"""If a call names no conversation, how many stored turns with a turn's words are followed up.
+
+The newest are taken, and their conversations are loaded as possible matches.
+"""
 _LANGCHAIN_ID = "lc_"
 _LOG_PAGE = 100
 
@@ -48,7 +54,10 @@ class Placing(NamedTuple):
     outcomes: dict[int, Hear | Skip]
     conversation: str | None
     heard_as: dict[int, str]
-    """By their numbers in the call, the turns that were heard already. -1 is the one before all."""
+    """The id of each turn that was heard already, by its number in the call.
+
+    If a named conversation matched nothing, -1 gives its last stored turn, which the call follows.
+    """
 
     @property
     def replaced(self) -> list[str]:
@@ -57,12 +66,12 @@ class Placing(NamedTuple):
 
 
 def conversation_of(key: str) -> str:
-    """What stands for a conversation's key in events."""
+    """The digest that identifies a conversation in events, which may not hold its key."""
     return digest("conversation", key)
 
 
 def user_turns(messages: Sequence[Message]) -> list[UserTurn]:
-    """The messages that are heard."""
+    """The user's messages that have text, each with the reply and the user's turn before it."""
     found, reply_to, follows = [], "", ""
     for position, message in enumerate(messages):
         if message.role == "assistant" and message.text.strip():
@@ -118,14 +127,14 @@ def place_turns(
 
 
 def _all_new(context: Context, turns: Sequence[UserTurn], options: ChatOptions) -> Placing:
-    """For a caller that never sends a turn twice."""
+    """Take every turn as new, with no search, for a caller that never sends a turn twice."""
     sent = [_sent(turn, _masked(context, turn), options, last=turn is turns[-1]) for turn in turns]
     outcomes: dict[int, Hear | Skip] = {number: Hear() for number in range(len(turns))}
     return Placing(sent, outcomes, conversation_of(options.key) if options.key else None, {})
 
 
 def question_digest(context: Context, turn: UserTurn) -> str:
-    """What stands for the question that a turn answers. Empty if none was asked."""
+    """A digest of the assistant's question that a turn answers. Empty if none was asked."""
     asked = context.language.last_sentence(turn.reply_to, OPENING, question=True)
     return asked and digest(asked)
 
@@ -154,7 +163,7 @@ class _Search:
         return bool(new)
 
     def load_alike(self, turn: Sent, *, alone: bool) -> None:
-        """Add the conversations that have a turn's id or, unless one here has them, its words."""
+        """Load the conversations with this turn's words or id, unless its words are loaded."""
         if turn.text in self.texts:
             return
         stored, mark = self._work.stored, turn_fingerprint(turn.text, *turn.speaker)
@@ -199,14 +208,20 @@ class _Search:
         return align(sent, conversations(self.heard), keyed=keyed, latest=latest)
 
     def _restore(self, sent: Sequence[Sent]) -> None:
-        """Compare a trimmed turn as a whole again, if the call has the text it was cut from."""
+        """Restore the text of each known turn whose pasted parts were blanked, if it is sent.
+
+        It is recognised by the fingerprint of the whole. Without that, it would not match itself.
+        """
         wholes = {turn_fingerprint(turn.text, *turn.speaker): turn.text for turn in sent}
         for number, known in enumerate(self.heard):
             if whole := wholes.get(self._trimmed.get(known.turn.id, "")):
                 self.heard[number] = evolve(known, text=whole)
 
     def _possible(self, ids: list[str], turn: Sent, alone: bool) -> list[str]:
-        """A turn that comes alone, with no id or time, can only be the latest one again."""
+        """Those of these stored turns that `turn` could be a repeat of.
+
+        If it comes `alone`, with no id or time, it can only be the very latest turn, sent again.
+        """
         self._work.load(ids)
         if not alone or turn.message_id or turn.own_time or turn.call_time:
             return ids
@@ -214,7 +229,7 @@ class _Search:
         return [latest] if latest else []
 
     def _latest(self, ids: Sequence[str]) -> str | None:
-        """The one of these turns that no other in the namespace was heard after."""
+        """The id of the last turn that the namespace heard, if it is among these."""
         if not ids:
             return None
         position, newest = max((self._work.entries(id)[0].position, id) for id in ids)
@@ -243,7 +258,10 @@ class _Search:
 
 
 def _sent(turn: UserTurn, text: str, options: ChatOptions, *, last: bool) -> Sent:
-    """The call's `at` dates only its last turn for certain: the others may be history."""
+    """Describe a turn for matching. The call's `at` is used only for its last turn.
+
+    The others may be history, which was said at another time.
+    """
     message = turn.message
     return Sent(
         text=text,

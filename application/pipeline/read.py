@@ -67,7 +67,10 @@ def read(context: Context, request: Request) -> Reading:
 
 @contextmanager
 def failures_reported(context: Context) -> Iterator[None]:
-    """Whatever goes wrong in a reader becomes the error that leaves its record pending."""
+    """Turn a reader's exception into a `ModelError`, which leaves its record pending.
+
+    A `StorageError` passes as it is.
+    """
     try:
         yield
     except (ModelError, StorageError):

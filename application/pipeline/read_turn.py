@@ -119,7 +119,9 @@ def _request(
 
 
 def _rendered_lines(context: Context, text: str) -> list[Span]:
-    """The lines that `render` made, which are ours and not the user's.
+    """The spans of a turn that `render` made: recalled memories that an app put in the message.
+
+    They are not the user's words, and must not be heard as new.
 
     A plain line has no sign of that, so it counts only if a memory, live or not, says just that.
     """
@@ -214,7 +216,7 @@ def _store(
 def _question_beside(
     work: UnitOfWork, turn: TurnState, request: Request, statement: Statement
 ) -> str:
-    """A statement's question, unless that is its speaker's own from an earlier turn.
+    """The question to store with a statement, unless its speaker asked it in an earlier turn.
 
     Such a question has had its answer, and the new turn may be about anything.
     """
@@ -242,7 +244,7 @@ def _store_findings(
     shortlist: Shortlist,
     position: int,
 ) -> list[str]:
-    """The reader read the whole turn against its candidates, which is each statement's check.
+    """Store the findings of a reader that read a whole turn, each as its own statement's check.
 
     Only the findings that bear are stored, since there may be very many candidates. Return the
     memories that this queues.

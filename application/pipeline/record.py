@@ -45,10 +45,10 @@ class InTurn(NamedTuple):
 
 @frozen
 class Admitted:
-    """A memory that may be stored. `item` stands for its key in a host.
+    """A new memory that is ready to store: any document supports it, and its stance is known.
 
-    One that was heard in a chat has its `place` there, its turn, any `context` that it needs, and
-    any `question` that was asked beside it.
+    `item` is the digest of its key in a host. One that was heard in a chat has its `place` in time,
+    its turn, any `context` that it needs, and any `question` that was asked beside it.
     """
 
     new: NewMemory
@@ -78,12 +78,12 @@ def contests(context: Context, memory: Admitted) -> bool:
 
 
 def filed_stance(context: Context, text: str, stance: Stance) -> Stance | None:
-    """The stance that a memory brings as evidence, where its words alone don't show it."""
+    """The stance to store with a memory as evidence. `None` if settled, or if its words show it."""
     return None if stance is Stance.SETTLED or stance is context.language.stance(text) else stance
 
 
 def place_of(new: NewMemory | NewObservation, tier: Tier, now: datetime) -> Place:
-    """The place of something that is said by itself."""
+    """When a memory or an observation counts as said, if it is not part of a chat."""
     at, whole_day = sayings.dated(new.at, local := now.astimezone())
     zone = getattr(new.at, "tzinfo", None) or (UTC if whole_day else local.tzinfo)
     return Place(Moment(at, tier.value), whole_day, zone or UTC)
@@ -133,7 +133,11 @@ def store_memories(
     check: bool,
     single: bool = False,
 ) -> tuple[list[Stored], list[str]]:
-    """Store memories, each as evidence too if it is to be checked. Return the ones queued too."""
+    """Store memories, and with `check` also store each as evidence against older ones.
+
+    Return what was stored for each, and the memories that must now be checked against stored
+    observations.
+    """
     local = work.now.astimezone()
     times = (x.place.moment.at if x.place else sayings.dated(x.new.at, local)[0] for x in admitted)
     earliest = min(times, default=work.now)
@@ -161,7 +165,8 @@ def store_memories(
             said.append(each)
             if item.new.slot and each.at and each.observation_id:
                 queued += refold(work, slots.add(each.memory_id, each.observation_id), slots=slots)
-    # Each memory has missed the observations since its earliest new saying, which wins in a dict.
+    # Each memory must be checked against the observations since its earliest new saying. That one
+    # sorts last here, so it is the one that the dict keeps.
     earliest_last = sorted(((x.at, x.memory_id) for x in said if x.at), reverse=True)
     queued += refold(work, [], {id: at for at, id in earliest_last}, slots=slots)
     return [stored[number] for number in range(len(rows))], queued
@@ -174,7 +179,7 @@ def already_stored(context: Context, work: UnitOfWork, admitted: Admitted) -> bo
 
 
 class _Batch:
-    """Merges exact repeats, among themselves and with what is stored."""
+    """Stores one call's memories. An exact repeat becomes another saying of the same memory."""
 
     def __init__(self, context: Context, work: UnitOfWork, earliest: datetime) -> None:
         self._context, self._work, self._earliest = context, work, earliest
@@ -224,7 +229,11 @@ class _Batch:
         return Stored(id, evidence_id, origin.at)
 
     def repeat(self, id: str, at: datetime) -> Stored:
-        """Store a saying for a row that once only repeated a slot's value, and is now news."""
+        """Record that a slot's memory was said again `at` a past time.
+
+        An imported row of that date only repeated the slot's value, so it made no event. A late row
+        has now put another value before it, which makes the repeat a change back.
+        """
         work, seen = self._work, self._context.new_id()
         memory, moment = work.memory(id), Moment(at, Tier.MEMORY.value)
         last = memory.sayings[-1]
@@ -258,7 +267,7 @@ class _Batch:
 
 
 def _outweighs(kind: str, stored: str) -> bool:
-    """Whether a memory that is said again as this kind is to be of this kind from now on."""
+    """Whether a repeat's `kind` replaces the `stored` one. "instruction" wins; "remark" loses."""
     return kind != stored and (kind == INSTRUCTION or stored == REMARK)
 
 
@@ -292,7 +301,7 @@ def _dates(context: Context, text: str, place: Place) -> tuple[e.Dating, ...]:
 
 
 def _texts(new: NewMemory | NewObservation, follows: str) -> dict[str, str]:
-    """What a saying and the same saying as evidence both keep beside the log."""
+    """The texts and names that are stored alike for a memory and for an observation."""
     texts = {
         "text": new.text,
         "speaker": new.speaker,

@@ -16,7 +16,10 @@ from stilltrue.domain.turns.hearing import Hear, Skip
 from stilltrue.domain.values import Moment, Tier, digest
 
 _TURN, _EDIT = 2**20, 2**10
-"""The ranks between two turns, and between two that are put among them: room for statements."""
+"""The gaps in `Moment.rank` between two turns, and between two that are inserted among them.
+
+A turn's statements take the ranks just after its own, so the gaps leave room for those.
+"""
 
 
 def store_turns(
@@ -56,12 +59,12 @@ class _Call:
         self._erased_texts: list[str] = []
 
     def skip_erased(self, text: str) -> None:
-        """An erased turn is no context for those after it, nor is a reply that has its words."""
+        """Note a turn that is skipped as erased, so that no later turn keeps it as context."""
         self._erased_words |= words(text)
         self._erased_texts.append(text)
 
     def store(self, turn: UserTurn, sent: Sent, how: Hear, previous: str | None) -> str:
-        """Return the new turn's id."""
+        """Store one turn, at the time and the place that `how` gives it, and return its id."""
         self._serial += 1
         options, local = self._options, self._work.now.astimezone()
         said = turn.message.at or options.at

@@ -78,7 +78,10 @@ def refold(
 
 
 def _cut(work: UnitOfWork, memory: MemoryState, effect: e.Outcome, id: str) -> None:
-    """Store, verbatim, the evidence's deciding sentence or a surviving clause of the memory."""
+    """Create the memory `id` that an effect names: a successor, a rival or a surviving clause.
+
+    Its text is the evidence's deciding words, or that clause of `memory`, verbatim.
+    """
     judged = next(each for each in memory.findings if each.key == effect.key)
     clause = next((each for each in judged.survivors if each.id == id), None)
     whole = work.texts(memory.id if clause else judged.observation_id)
@@ -101,7 +104,10 @@ def _cut(work: UnitOfWork, memory: MemoryState, effect: e.Outcome, id: str) -> N
 
 
 def _queue(work: UnitOfWork, memory: MemoryState, since: datetime) -> bool:
-    """Queue a memory, unless it has met every observation since then. Return whether it was."""
+    """Queue a memory for a check against the observations `since` a time, and say if it was.
+
+    It is not if it has been compared with them all already, or is erased or withdrawn.
+    """
     if memory.erased or withdrawn(memory):
         return False
     keys = {judged.key for judged in memory.findings}

@@ -20,13 +20,19 @@ from stilltrue.domain.sayings import latest
 from stilltrue.domain.values import TICK
 
 PATIENCE = 8
-"""How far past the last stale memory the candidates go on; each stale one adds another."""
+"""How many more memories are offered to the reader, down a ranking, after a stale one.
+
+One change often makes many memories stale. So each stale one also adds one to this number.
+"""
 FLOOR = 0.05
-"""The score below which a pair is not worth a reader's time, however few memories there are."""
+"""The search score below which a memory isn't offered to the reader, however few there are."""
 FACTS_TO_A_REMARK = 3
-"""Minor remarks are ranked apart, so that they crowd out no fact: one for so many facts."""
+"""A shortlist has room for one minor remark for every so many other memories.
+
+Such remarks, which replace and dispute nothing, are ranked apart so that they crowd out no fact.
+"""
 REMARK_FLOOR = 0.3
-"""The floor for those. There are many, and few of them ever go stale."""
+"""The search score that a minor remark needs to be shortlisted. Few of the many go stale."""
 PAGE = 256
 
 
@@ -45,7 +51,7 @@ class Shortlist:
         self._context, self._observation, self._search = context, observation, cache(search)
         self.offered: list[Candidate] = []
         self.reach = 0
-        """How far down a ranking it has gone. It is 0 until the reader has asked."""
+        """The greatest depth searched in any passage's ranking. It is 0 until the reader asks."""
         self._ranks: dict[int, dict[str, int]] = defaultdict(dict)
         """For each passage's number, the place of each memory that has been seen in its ranking."""
         self._closeness: dict[str, float] = defaultdict(float)
@@ -61,7 +67,7 @@ class Shortlist:
         )
 
     def closest(self, count: int = SHORTLIST) -> list[Candidate]:
-        """The `count` closest to each passage. An exhaustive observation gets them all."""
+        """The `count` memories closest to each passage, or all for an `exhaustive` observation."""
         first_time, depth = not self.reach, count + own_place(self._observation)
         self.reach = max(self.reach, depth)
         if self._observation.origin.exhaustive:
@@ -137,17 +143,20 @@ class Only:
         self.offered: Sequence[Candidate] = ()
 
     def closest(self, count: int = SHORTLIST) -> list[Candidate]:
-        """All of them, the first time."""
+        """All the chosen candidates on the first call, and none after that."""
         new, self.offered = [] if self.offered else list(self._chosen), self._chosen
         return new
 
     def beyond(self, stale: Iterable[tuple[Candidate, Passage]]) -> list[Candidate]:
-        """There are no more."""
+        """Nothing, since there is no ranking to go further down."""
         return []
 
 
 def live_then(observation: ObservationState) -> Query:
-    """The memories that an observation could bear on. One slot has no say in another."""
+    """The query for the memories that were live when an observation was said.
+
+    If it is a slot's value, memories in slots are left out: only their own slot changes those.
+    """
     origin = observation.origin
     live = Query(kind=Kind.MEMORY, live_at=origin.at, live_until=latest(origin), readable=True)
     return evolve(live, unslotted=origin.slot is not None)
@@ -167,7 +176,10 @@ def count_live(work: UnitOfWork, observation: ObservationState, most: int | None
 
 
 def own_place(observation: ObservationState) -> int:
-    """1 if the observation is a memory's saying, and that memory is in its own ranking."""
+    """1 if the observation is a memory's own words, so that a search finds that memory too; or 0.
+
+    Callers use it to leave that memory out of a count, or to search one place deeper.
+    """
     return int(bool(observation.origin.memory_id and not observation.origin.slot))
 
 
@@ -177,7 +189,10 @@ def said_since(since: datetime) -> Query:
 
 
 def owed(work: UnitOfWork, observation: ObservationState, ids: Sequence[str]) -> list[Candidate]:
-    """The topics of these memories that were open at the observation, and are not yet compared."""
+    """The candidates that an observation has yet to be read against, among these memories.
+
+    There is one for each topic of a memory that was live then, and has not been compared with it.
+    """
     origin = observation.origin
     if not (observation.usable and ids):
         return []
@@ -231,5 +246,5 @@ def ranking(
 
 
 def above_floor(hits: list[Hit]) -> list[Hit]:
-    """Those that are worth reading."""
+    """The hits that score at least `FLOOR`, and so are worth the reader's time."""
     return [hit for hit in hits if hit.score >= FLOOR]

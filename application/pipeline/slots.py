@@ -19,7 +19,10 @@ from stilltrue.domain.sayings import dated, latest
 from stilltrue.domain.values import DAY, TICK, digest
 
 LISTED = "listed"
-"""A row that only repeats a slot's value makes no event. The latest such date is kept here."""
+"""The name of a text kept with a slot's memory: the latest date of a row that repeated it.
+
+Such a row makes no event, but its date matters if an older row with another value comes later.
+"""
 
 
 class _Value(NamedTuple):
@@ -28,7 +31,7 @@ class _Value(NamedTuple):
 
 
 def slot_id(name: str) -> str:
-    """What stands for a slot's name in events."""
+    """The digest that identifies a slot in events, which may not hold its name."""
     return digest("slot", name)
 
 
@@ -42,12 +45,12 @@ class Slots:
         """Each slot's memories that a new value may still have to replace."""
         self._erased: dict[str, list[slots.ErasedValue]] = {}
         self._since: dict[str, datetime] = {}
-        """From when each slot's values are all loaded. Of older ones, each memory's last is."""
+        """For each slot, the time from which all its sayings are loaded."""
 
     def in_order(
         self, rows: Sequence[NewMemory], *, single: bool
     ) -> Iterator[tuple[int, str | None]]:
-        """Each row's number, a slot's oldest first, with any memory that stands for it already.
+        """Yield each row's index, oldest first, with the id of any memory that makes it needless.
 
         The caller stores each of the others before it takes the next. A `single` row is one that
         was remembered by itself, and no part of an import.
@@ -77,7 +80,7 @@ class Slots:
                 yield number, self._holding(row)
 
     def add(self, memory_id: str, observation_id: str) -> list[str]:
-        """Put a new saying in its place. Return the memories that it is found to replace."""
+        """Add a memory's newest saying to its slot, and return the memories that it replaces."""
         work, memory = self._work, self._work.memory(memory_id)
         said, slot = memory.sayings[-1], memory.origin.slot or ""
         before = self._up_to(slot, said.at, latest(said))
@@ -107,7 +110,10 @@ class Slots:
         return (id, repeated_at) if last_saying.at <= end < repeated_at else None
 
     def overtake(self, memory: MemoryState, since: datetime) -> bool:
-        """Have a memory that came late, or came back, meet the next value that it has missed."""
+        """Have a slot's memory that came late, or came back, replaced by the slot's next value.
+
+        Only values from `since` on are tried. Return whether one was recorded against it.
+        """
         slot = memory.origin.slot
         if not slot:
             return False

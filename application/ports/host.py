@@ -1,4 +1,4 @@
-"""The port to another place where memories live."""
+"""The port to a host: another place where memories live, such as Mem0."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -19,9 +19,9 @@ class Item:
     """One memory as its host holds it.
 
     `at` is when the text was written. It is read only when the key or its text is new, and `None`
-    means now. `retired` says whether `Host.mark` has hidden it. A host that can show marks beside
-    an item gives those that it shows now as `doubts`. `copy_of` is the id of the memory that it was
-    written back for, as long as nobody has changed its text.
+    means now. `retired` says whether the item is hidden. `doubts` are the labels shown beside it
+    now, such as "disputed", or `None` if the host can't show any. `Host.mark` sets both. `copy_of`
+    is the id of the memory that it was written back for, as long as nobody has changed its text.
     """
 
     key: str
@@ -54,10 +54,14 @@ class Host(Protocol):
         """What tells this set from any other. It names the namespace that they are kept in."""
 
     def read(self) -> Iterable[Item]:
-        """Every item, the marked ones too. One that is left out is not served until it returns."""
+        """Every item, even the hidden ones. One that is left out is not served until it returns."""
 
     def mark(self, item: Item, memory: Memory) -> None:
-        """Hide the item, reversibly, if its memory is retired. Show it again if that is live."""
+        """Bring an item in line with its memory, in two ways.
+
+        Hide it, reversibly, if the memory is retired, and show it again if that is live. And if
+        this host gives `Item.doubts`, set those to the labels of `stilltrue.hosts.marks(memory)`.
+        """
 
 
 @runtime_checkable

@@ -30,10 +30,10 @@ class Pair:
 
 @frozen(kw_only=True)
 class Ask:
-    """How a judge is asked.
+    """The options for one call of `Judge.vote`.
 
-    With `second_opinion`, a judge that would only repeat itself must read the pair another way.
-    `policy` lets it skip stage two where `policy.needs_stage_two` is false.
+    With `second_opinion`, a judge that would only repeat itself must read the pair another way. It
+    may leave out the votes `replaces` and `partial` where `policy.needs_stage_two` is false.
     """
 
     policy: Policy

@@ -31,7 +31,7 @@ class Passage:
         return self.sentences[0][0], self.sentences[-1][1]
 
     def read(self, text: str) -> str:
-        """What a model is shown."""
+        """The passage's words in `text`, after any heading, as a model is shown them."""
         body = text[slice(*self.span)]
         return f"{self.heading}: {body}" if self.heading else body
 
@@ -70,7 +70,10 @@ class Document(Protocol):
         """Compare a statement with the sentences that hold its quote."""
 
     def backs(self, sentence: str, stance: Stance) -> bool:
-        """Whether it still holds an excerpt, neither denied nor less settled than `stance`."""
+        """Whether the document still has this sentence, and doesn't deny it or add to its doubt.
+
+        `stance` is how settled it was when a memory was drawn from it.
+        """
 
 
 class Words(NamedTuple):
@@ -85,16 +88,16 @@ class Language(Protocol):
     """Finds the parts of a text, how settled it is, and whose words are whose."""
 
     def passages(self, text: str) -> list[Passage]:
-        """The parts that are searched and read one at a time. There is always one."""
+        """Split a text into the parts that are searched and read one at a time: at least one."""
 
     def dates(self, text: str, at: datetime) -> tuple[Dating, ...]:
         """What the dates in a text meant at the time, and in the zone, that it was said."""
 
     def asking(self, query: str) -> list[str]:
-        """A short query whole. Of a long one, the few sentences that are likeliest to ask."""
+        """The parts of a query to search by: a short one whole, or a long one's questions."""
 
     def terms(self, text: str) -> list[str]:
-        """What a search by words goes by: one term for each word that says something."""
+        """The text's terms for a search by words: one for each word that says something."""
 
     def days_named(self, text: str, today: date) -> list[Days]:
         """Each day or period that a text names, as meant on this day. An unclear one is guessed."""
@@ -106,9 +109,11 @@ class Language(Protocol):
         """The text with blanks for an e-mail's quoted history, headers and signature."""
 
     def own_words(self, turn: str, speaker: str | None) -> Words:
-        """A turn with blanks for those, for what it quotes or pastes, and for its envelope.
+        """A turn, with all but its speaker's own words blanked so that offsets stay the same.
 
-        Its speaker is the one given, or else the sender that the envelope names.
+        That blanks an e-mail's history, headers and signature, what the turn quotes or pastes, and
+        any envelope that an app put around it. The speaker is the one given, or else the envelope's
+        sender.
         """
 
     def last_sentence(self, message: str, most: int, *, question: bool = False) -> str:
@@ -121,7 +126,7 @@ class Language(Protocol):
         """How settled the words are."""
 
     def asserted_stance(self, text: str) -> Stance:
-        """The same, but of a correction only what it asserts."""
+        """Like `stance`, but for a correction it covers only the part that is asserted."""
 
     def corrects(self, text: str) -> bool:
         """Whether the text announces a correction."""

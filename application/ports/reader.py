@@ -23,7 +23,11 @@ SHORTLIST = 12
 
 @frozen(kw_only=True)
 class Candidate:
-    """One topic of a memory that was live when the text was said."""
+    """A memory that the text may bear on, and that was live when the text was said.
+
+    A memory that replaced several others is offered once for each `topic`: the id of the first
+    memory in that chain of successors. For most memories the topic is `None`.
+    """
 
     memory_id: str
     topic: str | None = None
@@ -31,7 +35,7 @@ class Candidate:
     context: str | None = None
     """The question or words that the memory can't be understood without."""
     replaced: str | None = None
-    """The text that it replaced, which is no longer believed."""
+    """The text of the earlier memory `topic`, which this one replaced or disputes."""
     at: datetime
     dates: tuple[Dating, ...] = ()
     kind: str = "fact"
@@ -40,13 +44,13 @@ class Candidate:
     speaker: str | None = None
     organisation: str | None = None
     own: bool = False
-    """It is the very statement that is being read, which the rest of its turn may take back."""
+    """This memory is the very statement being read, which the rest of its turn may take back."""
     passages: tuple[Passage, ...] = ()
-    """The passages of the text that it is close to."""
+    """The passages of the request's text that the search found this memory close to."""
 
     @property
     def key(self) -> tuple[str, str | None]:
-        """What a reading has at most one finding for, in each statement."""
+        """The memory and topic. A reading has at most one finding for these in each statement."""
         return self.memory_id, self.topic
 
 
@@ -67,13 +71,20 @@ class Candidates(Protocol):
 
     @property
     def offered(self) -> Sequence[Candidate]:
-        """All that have been given so far."""
+        """Every candidate that `closest` and `beyond` have returned so far."""
 
     def closest(self, count: int = SHORTLIST) -> list[Candidate]:
-        """The `count` closest to each passage, closest first. Ask again, with more, for more."""
+        """The `count` memories closest to each passage, closest first.
+
+        A second call with a larger `count` returns only those that are new.
+        """
 
     def beyond(self, stale: Iterable[tuple[Candidate, Passage]]) -> list[Candidate]:
-        """Those further down each passage's ranking, given the ones that it has just made stale."""
+        """More candidates, further down the ranking of each passage that made a memory stale.
+
+        `stale` is the candidates just found stale, each with the passage that showed it. One change
+        often makes many memories stale, so call this until it returns none.
+        """
 
 
 class Budget(Protocol):
@@ -107,10 +118,10 @@ class Request:
     organisation: str | None = None
     trusted: bool = True
     stance: Stance | None = None
-    """The stance that it was filed with, if its words alone don't show that."""
+    """The stance that the text was stored with, if its words alone don't show that."""
     dates: tuple[Dating, ...] = ()
     aliases: tuple[Alias, ...] = ()
-    """The other names of those that `text` or `before` names. A candidate may use either."""
+    """The aliases of the people and things named in `text` or `before`, which a memory may use."""
     wants_statements: bool = False
     """`text` is a new turn, so the reading is to say which spans of it state something."""
     candidates: Candidates
@@ -118,7 +129,7 @@ class Request:
     policy: Policy
     """The thresholds that any votes are to be held against."""
     kept_votes: Sequence[KeptVotes] = ()
-    """What earlier, unfinished readings of the same text kept."""
+    """The votes from earlier, unfinished readings of this text, which need not be asked again."""
     could_bear: Callable[[Candidate, str], bool] | None = None
     """If this is false of a memory and some words, no model need be asked about the two."""
 
@@ -127,11 +138,11 @@ class StatementKind(StrEnum):
     """What becomes of a statement."""
 
     REMARK = "remark"
-    """It tells something that isn't lasting, such as an event or a passing state."""
+    """The statement tells something that isn't lasting, such as an event or a passing state."""
     FACT = "fact"
     INSTRUCTION = "instruction"
     FORGET = "forget"
-    """It asks for something to be forgotten."""
+    """The statement asks for something to be forgotten."""
 
 
 @frozen
@@ -142,13 +153,13 @@ class Statement:
     kind: StatementKind = field(default=StatementKind.FACT, converter=StatementKind)
     stance: Stance = field(default=Stance.SETTLED, converter=Stance, kw_only=True)
     context: str = field(default="", kw_only=True)
-    """The words that it can't be understood without, verbatim from `text` or from `before`."""
+    """The words that the statement needs to be understood, verbatim from `text` or `before`."""
     excerpt: Span | None = field(default=None, kw_only=True)
     """The statement with the sentences that qualify it, if it is not settled."""
     question: str = field(default="", kw_only=True)
     """A question beside it that is no statement itself, verbatim from `text` or from `before`."""
     asserted: bool = field(default=True, kw_only=True)
-    """If not, as with a fact inside a question, it is stored but is evidence against nothing."""
+    """False for a fact inside a question, say, which is stored but is evidence against nothing."""
 
 
 class MemoryClause(NamedTuple):
@@ -167,17 +178,21 @@ class Finding:
     span: Span | None = None
     """The words that decide, which become the successor if there is one. `None` is all of them."""
     context: Span | None = None
-    """Those words with the sentences that qualify them."""
+    """The words of `span`, with the sentences around them that qualify them."""
     stance: Stance = field(default=Stance.SETTLED, converter=Stance)
-    """How settled those words are."""
+    """How settled the words of `span` are."""
     found_by: str | None = None
     """Who found this, if not the reader itself."""
     second_opinion: Opinion | None = None
-    """Another look at the pair alone. No memory is retired unless this agrees."""
+    """A second, separate look at just this memory and this evidence.
+
+    The memory is retired only if this too finds it false, unless the finding is `certain`. If there
+    is a `dissent`, its opinion is used in place of this one.
+    """
     dissent: Dissent | None = None
     """Something else in the text that speaks against a retirement."""
     certain: bool = False
-    """The witness knows, as a file tree does, so no second opinion is needed."""
+    """The finding is from a source that knows, as a file tree does, and needs no second opinion."""
     taken_back: bool = False
     """The rest of the turn takes the statement back, so that it counts against no other memory."""
     voice: Voice | None = None
@@ -187,7 +202,7 @@ class Finding:
     stale: tuple[Span, ...] = ()
     """The clauses of the memory that the opinion is about, if that is not all of it."""
     survivors: tuple[MemoryClause, ...] = ()
-    """The other clauses, which stay true and are served in its place."""
+    """The memory's clauses that are not `stale`. They stay true, and are served in its place."""
 
     @property
     def bears(self) -> bool:
@@ -203,12 +218,15 @@ class Reading:
     """
 
     statements: Sequence[Statement] = ()
-    """In the order of the text. Only a request that `wants_statements` has any."""
+    """The turn's statements in order, if the request `wants_statements`."""
     findings: Sequence[Finding] = ()
     unread: tuple[Span, ...] = ()
-    """What the reader was not able to read."""
+    """The spans of the text that the reader was not able to read."""
     left: int = 0
-    """How many pairs are left for later. With no statements, all of a new turn is left."""
+    """How many memory-passage pairs the budget left unread, for a later reading.
+
+    If a new turn's reading has some left and no `statements`, the whole turn is read again later.
+    """
     kept_votes: tuple[KeptVotes, ...] = ()
     """Votes to hand to a later reading of the same text, if its check stays unfinished."""
 
@@ -226,8 +244,10 @@ class Reader(Protocol):
     def read(self, request: Request) -> Reading:
         """Return one reading, or raise: a failure must never look like "nothing changed".
 
-        Of a new turn, a reader may give only the statements, and ask for no candidates. It is then
-        given each statement in a request of its own, with the whole turn.
+        Get the memories to read against from `request.candidates.closest()`. If the request
+        `wants_statements`, a reader may skip that call and return only the statements. It is then
+        given each statement in a request of its own, with the whole turn. For any other request,
+        skipping the call is an error.
         """
 
 
@@ -241,7 +261,10 @@ class ReadingStep(NamedTuple):
 
 @runtime_checkable
 class PreviewingReader(Reader, Protocol):
-    """A reader that can show its work. With any other, a preview has a single step."""
+    """A reader that can report its findings as it goes, for `Store.preview`.
+
+    With any other reader, a preview shows nothing until the whole reading is done.
+    """
 
     def read_in_steps(self, request: Request) -> Iterator[ReadingStep]:
         """Read only as far as the caller iterates. The last item has the whole reading."""

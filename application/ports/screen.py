@@ -1,4 +1,4 @@
-"""The port to the model that finds what to vote on."""
+"""The port to the screen: the embedding model that finds the memories close to a text."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -16,7 +16,10 @@ class Topic(Protocol):
         """How many facts on this topic are worth serving."""
 
     def stated_by(self, vectors: Sequence[Sequence[float]]) -> float | None:
-        """How surely a memory with these vectors is such a fact, up to about 1, or else None."""
+        """How surely a memory with these vectors is a fact on this topic, up to about 1.
+
+        It is `None` if the memory is no such fact.
+        """
 
 
 class Screen(Protocol):

@@ -29,7 +29,9 @@ def other_names(work: UnitOfWork, text: str, as_of: datetime | None = None) -> l
 
 
 def sure_names(work: UnitOfWork, text: str, as_of: datetime | None) -> tuple[Alias, ...]:
-    """The same, less those with a one-word name that has several, and so may be two people's.
+    """Like `other_names`, but without any one-word name that has several aliases.
+
+    Such a name may belong to two people.
 
     Margaret Osei may be both Peggy and Mags. But if Margaret Hill is Peggy too, Peggy is neither.
     """
@@ -43,7 +45,10 @@ def sure_names(work: UnitOfWork, text: str, as_of: datetime | None) -> tuple[Ali
 
 
 def _is_believed(work: UnitOfWork, id: str, as_of: datetime | None) -> bool:
-    """An untrusted source needs no test here, since its words never become a memory unaided."""
+    """Whether the memory that gives an alias was active and settled at that time.
+
+    Trust needs no test, since an untrusted source's words never become a memory by themselves.
+    """
     memory = work.find_memory(id)
     if memory is None or forgotten(work, id):
         return False

@@ -14,8 +14,9 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.values import INSTRUCTION
 
 STANDING = 10
+"""The most standing instructions that one recall serves. The newest are taken."""
 STANDING_CHARACTERS = 1_500
-"""The budget for standing instructions, which go newest first. Pins take none of it."""
+"""The most characters of standing instructions in one recall. Pinned memories don't count."""
 
 
 def served(
@@ -35,7 +36,7 @@ def pinned(work: UnitOfWork, as_of: datetime | None, where: Where) -> list[Memor
 def _instructions(
     context: Context, work: UnitOfWork, as_of: datetime | None, where: Where
 ) -> list[Memory]:
-    """Of the newest that aren't pinned, each that still fits in the budget."""
+    """The newest live instructions that aren't pinned, as many as the two limits above allow."""
     if INSTRUCTION not in where.choices.get("kind", [INSTRUCTION]):
         return []
     only = Where({**where.choices, "kind": frozenset([INSTRUCTION])})

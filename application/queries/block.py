@@ -58,7 +58,10 @@ class _Layout:
         self._mixed = len({memory.namespace for memory in memories}) > 1
 
     def block(self, places: Sequence[int], *, counted: bool = True) -> str:
-        """These memories, with the notices that they need."""
+        """The text for the memories at these `places`, after any warnings that they need.
+
+        If `counted`, a last line says how many memories were left out.
+        """
         shown = [self._memories[place] for place in sorted(places)]
         found = []
         live = [memory for memory in shown if memory.status.live]
@@ -74,7 +77,7 @@ class _Layout:
         return "\n".join(found)
 
     def within(self, budget: int) -> str:
-        """As many as fit.
+        """The block with as many of the memories as fit in `budget` characters.
 
         Room goes to the best match; to what is always served, up to half of the budget; to the
         other answers, best first; and to the rest of what is always served.
@@ -141,7 +144,7 @@ def _without_repeats(memories: Sequence[Memory]) -> Iterator[Memory]:
     just_above = ""
 
     def new(neighbours: Sequence[Neighbour], excerpt: str) -> list[Neighbour]:
-        """From the nearest, up to one that is shown already."""
+        """The neighbours, nearest first, up to the first that the block already shows."""
         found = []
         for each in neighbours:
             if each.text in shown or each.text in excerpt:

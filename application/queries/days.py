@@ -10,7 +10,10 @@ from stilltrue.domain.values import TICK, Status
 
 
 def said(work: UnitOfWork, memory: MemoryState, as_of: datetime | None) -> tuple[date, date]:
-    """The first and the last. A surviving clause was said when the whole that it is from was."""
+    """The first and the last day on which a memory was said, by `as_of`.
+
+    A clause that survived another memory has the days of that whole memory.
+    """
     while memory.origin.part_of and (whole := work.find_history(memory.origin.part_of)):
         memory, as_of = whole, memory.at
     sayings = (each for each in memory.sayings if as_of is None or each.at <= as_of)
@@ -19,7 +22,7 @@ def said(work: UnitOfWork, memory: MemoryState, as_of: datetime | None) -> tuple
 
 
 def confirmed(memory: MemoryState, own: Standing) -> date | None:
-    """The day of the latest evidence that said it afresh."""
+    """The day on which evidence last confirmed the memory by asserting it."""
     if own.confirmed_at is None:
         return None
     findings = (each for each in memory.findings if each.at == own.confirmed_at)
@@ -27,7 +30,7 @@ def confirmed(memory: MemoryState, own: Standing) -> date | None:
 
 
 def ended(memory: MemoryState, own: Standing) -> date | None:
-    """The day on which it was retired."""
+    """The day on which the memory was retired. `None` if it is live."""
     if own.closed_at is None:
         return None
     cause = own.closed_by.key if own.closed_by else None

@@ -14,7 +14,10 @@ IN_PART = "stale in part"
 
 
 def shown(work: UnitOfWork, memory: Memory) -> Memory:
-    """One that is stale in part stays live in its host until the true part is there too."""
+    """The memory with the status that its host is to show.
+
+    One that is stale only in part reads as active until the host has copies of its true clauses.
+    """
     if waits_for_parts(memory.survivor_ids, work.memory, work.now):
         return evolve(memory, status=Status.ACTIVE)
     return memory
@@ -29,7 +32,10 @@ def shown_now(context: Context, memory: Memory) -> Memory:
 
 
 def marks(memory: Memory) -> tuple[str, ...]:
-    """What a host shows beside an item: nothing for a plain fact, and a retired one's status."""
+    """The labels for a host to show beside a memory's item, such as "disputed" or "unchecked".
+
+    A plain fact has none, and a retired memory has just its status.
+    """
     if not memory.status.live:
         return (memory.status.value,)
     found = list(doubts(memory))
@@ -43,7 +49,7 @@ def marks(memory: Memory) -> tuple[str, ...]:
 
 
 def wording(context: Context, work: UnitOfWork, memory: Memory) -> str:
-    """Its words, with the doubt, question, speaker and date that they can't be read without."""
+    """The text of a memory's copy in a host, with the doubt, context, speaker and date it needs."""
     hedged = work.memory(memory.id).origin.stance and memory.excerpt
     text = (hedged or memory.text).strip()
     speaker = memory.speaker if context.language.needs_speaker(text, memory.speaker) else None

@@ -1,4 +1,4 @@
-"""The lines that may answer a question, each with what was said around it, and where to stop."""
+"""Finds the memories that may answer a question, each a line of the recall, and cuts poor ones."""
 
 import math
 from collections.abc import Sequence
@@ -22,22 +22,31 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.values import Status
 
 ENDED = 3
-"""The most memories that are served as ended."""
+"""The most retired memories that one recall returns, in `Recall.ended`."""
 DEPTH = 60
-"""How many memories are scored, at the least."""
+"""How many memories a recall scores at first, unless its limit is higher."""
 DEEPEST = 1_000
-"""How many wordings of one fact are passed over, in search of another."""
+"""The depth past which a recall stops widening its search, if it has found any fact at all.
+
+It widens when the best matches are mostly wordings of the same few facts.
+"""
 
 ANSWERS = 3.0
-"""A line with this score, once reranked, may well answer."""
+"""The score, after reranking, from which a memory is likely to answer the question."""
 CLOSE, VERY_CLOSE = 0.35, 0.48
-"""So may one with this cosine. It must be very close if not even the best line has that score."""
+"""The cosine with the question from which a memory is likely to answer, despite a low score.
+
+`VERY_CLOSE` applies if not even the best memory scores `ANSWERS`.
+"""
 BEHIND = 30.0
-"""A line that scores this much less than the best is cut all the same."""
+"""A memory that scores more than this below the best one is not taken as a likely answer."""
 FEW = 3
-"""So many lines are served however poor, unless none could answer: they cost little."""
+"""How many of the best memories are served however poor, as long as any memory could answer."""
 SPECIFIC = 10.0
-"""A question that seemed to name no subject has one after all, if its best line scores this."""
+"""The best memory's score from which a question that seemed to name no subject has one.
+
+Poor answers are then cut, as for any other question.
+"""
 
 
 @frozen(kw_only=True)
@@ -81,7 +90,7 @@ class Finder:
         return lines
 
     def ended(self) -> list[tuple[Score, Memory]]:
-        """What may answer, but had ended with nothing served in its place."""
+        """The retired memories that may answer, and that no successor has replaced."""
         work, wanted = self._work, self._wanted
         then = wanted.as_of or work.known_at or work.now
         over = Query(kind=Kind.MEMORY, readable=True, ended_by=then, ends=True, replaced=False)
@@ -99,7 +108,7 @@ class Finder:
         ][:ENDED]
 
     def needed(self) -> list[Memory]:
-        """The facts that a request depends on without naming them."""
+        """The facts that a request needs without naming them, such as an allergy for a recipe."""
         probe, as_of = self._wanted.question.probe, self._wanted.as_of
         # A question about one of several speakers is not that speaker's request.
         if probe is None or self._wanted.question.speakers:
@@ -118,7 +127,10 @@ class Finder:
 
 
 def worth_serving(scores: Sequence[Score], question: Question, *, reranked: bool) -> list[Score]:
-    """Cut line by line, against the best. An empty block is worse than a few idle lines."""
+    """Those of these scores, which come best first, whose memories are likely enough to answer.
+
+    It errs toward serving, since an empty recall is worse than a few useless lines.
+    """
     floor = question.floor
     if floor is None or not scores:
         return list(scores)

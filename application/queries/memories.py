@@ -92,7 +92,7 @@ class Selection:
         )
 
     def has(self, memory: Memory) -> bool:
-        """Whether the memory of one of those rows is wanted."""
+        """Whether a memory that the query of `rows` found really has a wanted status and stance."""
         return memory.status in self.statuses and self.stance in (None, memory.stance)
 
 
@@ -106,7 +106,7 @@ def memories(
     query = evolve(query, after=paging.after, newest_first=paging.newest_first)
 
     def possible(row: Row) -> bool:
-        """Spares loading the many rows whose own columns already rule them out."""
+        """Whether a row's memory may be wanted. This spares loading those that plainly aren't."""
         if as_of is not None or work.known_at is not None:
             return True
         aged = row.status in LIVE and (row.until or _NEVER) <= work.now
@@ -131,7 +131,10 @@ def servable(
 
 
 def confined(work: UnitOfWork, memory: Memory, as_of: datetime | None, where: Where) -> Memory:
-    """The memory, quoting no record that a filter leaves out, and no context that has ended."""
+    """The memory, without the words that it quotes from records which may not be shown.
+
+    Those are the records outside the filter `where`, and any retired statement in its context.
+    """
     memory = Surroundings(work, as_of, where).cleared(memory)
     if not where.choices:
         return memory
@@ -188,14 +191,14 @@ def _retracted_by(work: UnitOfWork, id: str) -> str | None:
 
 
 def observations(work: UnitOfWork, paging: Query, limit: int | None) -> list[Observation]:
-    """A page of observations, each checked memory's saying among them."""
+    """A page of observations. They include each memory's own words, if stored as evidence."""
     ids = [row.id for row in work.stored.rows(evolve(paging, kind=Kind.OBSERVATION), limit)]
     work.load(ids)
     return [observation(work, id) for id in ids]
 
 
 def refusals(work: UnitOfWork, paging: Query, limit: int | None) -> list[Refusal]:
-    """The statements that were not admitted."""
+    """A page of the memories that were refused because their document didn't support them."""
     ids = [row.id for row in work.stored.rows(evolve(paging, kind=Kind.REFUSAL), limit)]
     work.load(ids)
     return [

@@ -14,13 +14,16 @@ from stilltrue.domain.errors import InvalidInput
 
 PAGE = 5_000
 BORROWED = ("context", "asked")
-"""The slots that hold words from around a statement."""
+"""The names of the texts that a memory copies from what was said around it."""
 
 _BETWEEN = re.compile(r"[\W_]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PIECE = re.compile(r"\d|[^\W\d_]+")
 _SPACED = re.compile(r"[\da-z\u0370-\u052f]")
-"""The scripts whose words have edges, and digits."""
+"""Matches a digit or a Latin, Greek or Cyrillic letter, where only whole words should match.
+
+A script such as Chinese has no spaces, so a name in it may be found anywhere.
+"""
 
 
 def mentions(contexts: Iterable[Context], name: str) -> list[Mention]:
@@ -76,9 +79,9 @@ def holding(contexts: Iterable[Context], texts: Iterable[str]) -> list[str]:
 
 
 def leaning_on(work: UnitOfWork, texts: Iterable[str]) -> list[tuple[str, str]]:
-    """The record and slot of each context that was taken from one of these texts.
+    """The record and slot of each `context` or `asked` that was copied from one of these texts.
 
-    A bare subject, such as "My sister", is nobody's.
+    An erasure must clear those too. A bare subject, such as "My sister", doesn't count as a copy.
     """
     whole = {_squeezed(text): len(text.split()) > 1 for text in texts if _squeezed(text)}
     phrases = [text for text, several_words in whole.items() if several_words]

@@ -1,4 +1,4 @@
-"""Which memories a request to forget names."""
+"""Finds the memories that a user means by a request such as "Forget my address"."""
 
 import math
 from collections.abc import Sequence
@@ -10,13 +10,16 @@ from stilltrue.application.queries.memories import live_query, seen_at
 from stilltrue.application.results import Memory
 
 NAMED = 3
-"""The most memories that one request is taken to name."""
+"""The most memories that one request to forget is taken to mean."""
 NEARLY = 0.7
 """The share of the closest memory's score that another needs, to be named too."""
 
 
 def named_by(context: Context, requests: Sequence[tuple[str, datetime]]) -> tuple[Memory, ...]:
-    """Each request comes with its time, and names nothing that was first said after that."""
+    """The live memories closest to these requests to forget, each given as its text and time.
+
+    A request can't mean a memory that was first said after it.
+    """
     if not requests or not searchable(context):
         return ()
     found: dict[str, Memory] = {}

@@ -15,7 +15,7 @@ from stilltrue.application.unit_of_work import UnitOfWork
 MOST = 4
 """The most facts that come with one request."""
 CANDIDATES = 40
-"""How many memories the index gives for each topic. Near misses may lie ahead of a fact there."""
+"""How many memories are fetched for each topic, such as diet. Near misses may outrank a fact."""
 
 
 class _Fact(NamedTuple):

@@ -7,9 +7,9 @@ from stilltrue.application.results import Memory, Neighbour
 from stilltrue.application.unit_of_work import UnitOfWork
 
 LONGEST = 200
-"""A longer statement is no other line's neighbour."""
+"""The most characters of neighbouring statements that are shown on one side of a memory."""
 FURTHER_BACK = 3
-"""A statement that leans on earlier words gets up to so many, within `LONGEST` characters."""
+"""How many earlier statements may be shown with a memory that has a `context`. Others get one."""
 SHORT, LONG = 30, 160
 """A line of fewer characters seldom stands alone, and one of more seldom needs its neighbours."""
 
@@ -39,7 +39,11 @@ def with_neighbours(work: UnitOfWork, memory: Memory, surroundings: Surroundings
 
 
 def trimmed(memory: Memory, *, in_full: bool) -> Memory:
-    """Only the best lines are worth all their neighbours. The rest keep what they lean on."""
+    """The memory with only the neighbouring statements that are worth their room.
+
+    One of the best answers (`in_full`) keeps them all, unless it is long. Any other keeps at most
+    one, and only if it is short or needs a context.
+    """
     if in_full and len(memory.text) < LONG:
         return memory
     if not memory.context and len(memory.text) >= SHORT:

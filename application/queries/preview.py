@@ -29,7 +29,10 @@ _NEW_WORDS = 1 / 3
 
 
 def preview(context: Context, new: NewObservation) -> Iterator[Preview]:
-    """Nothing is read until the next step is asked for, so to stop asking is to cancel."""
+    """Yield what an observation would do, step by step, and store nothing.
+
+    Nothing is read until the next step is asked for, so to stop iterating is to cancel.
+    """
     rehearsal = Rehearsal(context, evolve(new, key=None))
     request, reading = rehearsal.examination.request, Reading()
     so_far, done = Report(observation_id=rehearsal.id, dry_run=True), 0
@@ -56,7 +59,10 @@ def _steps(context: Context, request: Request) -> Iterator[ReadingStep]:
 
 
 def _facts(context: Context, request: Request, reading: Reading, report: Report) -> Iterator[Fact]:
-    """The lasting sentences that would not be stored, each with its heading and context."""
+    """The lasting sentences of an observation that applying it would not store as memories.
+
+    Each comes with its heading and context, so that a person can choose to remember it.
+    """
     text, language = request.text, context.language
     statements = read(context, evolve(request, wants_statements=True, candidates=Only())).statements
     lasting = [x for x in statements if x.kind in (StatementKind.FACT, StatementKind.INSTRUCTION)]

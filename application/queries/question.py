@@ -16,9 +16,9 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.values import Days
 
 ASIDE = 0.5
-"""What a term counts for if it is only in the long text that a question comes with."""
+"""The weight of a term that is in a long query, but not in the sentences of it that ask."""
 SPEAKERS_AMONG = 40
-"""A speaker is taken to be named if any of so many memories with the query's terms is theirs."""
+"""How many memories with a query's terms are looked at, to find the speakers that it names."""
 
 _IDENTIFIER = re.compile(r"(?<![\w./-])(?=[\w./-]*(?:\d|\w[_/.]\w))[\w./-]{3,}(?<![./-])")
 
@@ -36,7 +36,10 @@ class Question:
     days: list[Days]
     probe: Probe | None
     floor: float | None
-    """The screen's floor for it, if the screen has any. It is -inf if no subject is named."""
+    """The cosine under which a memory is no answer, if the embedding model gives one.
+
+    It is -inf if the question names no subject, so that any memory may answer.
+    """
 
 
 def understand(
@@ -74,7 +77,7 @@ def understand(
 
 
 def identifiers_in(text: str) -> set[str]:
-    """Such as `ORD-48231`, `3.4.3` or a path. A year or a small number is none."""
+    """The identifiers in a text, such as `ORD-48231`, `3.4.3` or a path, but no year or count."""
     found = (each.casefold() for each in _IDENTIFIER.findall(text))
     return {each for each in found if not each.isdigit() or len(each) > 4}
 
@@ -96,7 +99,10 @@ def _speakers_named(context: Context, work: UnitOfWork, text: str) -> set[str]:
 
 
 def _without_names(context: Context, text: str, speakers: set[str]) -> str:
-    """A speaker's name would bring all that they said close, whatever it is about."""
+    """The text without these speakers' names, for embedding, unless nothing else is left.
+
+    A name would bring all that its speaker said close, whatever that is about.
+    """
     names = {name for speaker in speakers for name in re.findall(r"\w+", speaker)}
     if not names:
         return text

@@ -27,7 +27,7 @@ def review(contexts: Sequence[Context], after: str | None, limit: int | None) ->
 
 
 def _paging(contexts: Sequence[Context], after: str | None) -> Query:
-    """The last page may have ended in any of the namespaces."""
+    """The query for the page `after` a memory, which may be in any of these namespaces."""
     for context in contexts[:-1]:
         with context.reading() as work, suppress(NotFound):
             return page_after(work, after)
@@ -38,7 +38,10 @@ def _paging(contexts: Sequence[Context], after: str | None) -> Query:
 def _waiting(
     context: Context, query: Query, size: int
 ) -> Iterator[tuple[tuple[datetime, str], Memory]]:
-    """No transaction stays open between pages, since there may be thousands of namespaces."""
+    """Yield one namespace's memories that wait for a person, each after its sort key.
+
+    No transaction stays open between pages, since there may be thousands of namespaces.
+    """
     while True:
         with context.reading() as work:
             places = {row.id: (row.at, row.id) for row in work.stored.rows(query, size)}

@@ -17,27 +17,35 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.values import DAY, Days
 
 MEANING, UNRELATED = 15.0, 0.2
-"""The weight of a cosine, counted from one that unrelated texts have."""
+"""A memory scores `MEANING` times its cosine above `UNRELATED`, which unrelated texts have."""
 OWN_TERMS = 0.5
+"""The weight of the BM25 score of a memory's own terms."""
 PASSAGE_TERMS = 0.5
-"""The weights of BM25: of a memory alone, and with the statement on either side of it."""
+"""The weight of the BM25 score of a memory together with the statement on either side of it."""
 BEFORE, AFTER = 0.15, 0.1
 """The shares that a memory gets of the scores of the statements before and after it."""
 LENGTH = 1.5
 """The weight of the logarithm of a memory's length, in terms."""
 SPEAKER = 4.0
+"""The bonus for a memory whose speaker the question names."""
 PERIOD, ONE_DAY = 4.0, 8.0
-"""For being said or having happened in a period that is named, or on a day."""
+"""The bonus for a memory that is of a period that the question names, or of the very day.
+
+It is of the day on which it was said, and of any that it names. `ONE_DAY` allows three days.
+"""
 LASTING = 3.0
-"""For being no remark, if the question names no subject."""
+"""The bonus for a memory that is no passing remark, if the question names no subject."""
 IDENTIFIER, COMMON_IDENTIFIER, FEW_HOLDERS = 100.0, 3.0, 3
-"""For an exact identifier. One that more than a few memories have, as a version may, says less."""
+"""The bonus for having an identifier of the question's, such as `ORD-48231`.
+
+One that more than `FEW_HOLDERS` memories have, as a version may, gets only `COMMON_IDENTIFIER`.
+"""
 RERANKER = 0.8
 """The weight of the reranker's log odds."""
 RERANKED = 20
-"""How many of the best are read by the reranker."""
+"""How many of the best-scoring memories are read by the reranker."""
 WITH_NEIGHBOURS = 15
-"""How many of the best have the statements beside them scored too."""
+"""How many of the best-scoring memories have the statements beside them scored too."""
 TOLD_LATER = 14 * DAY
 """How long after a named day the memories are searched for an account of it."""
 UNEMBEDDED = 0.4
@@ -54,7 +62,7 @@ class Score:
     shares_terms: bool
     has_all_terms: bool
     named: bool
-    """It has an identifier that the question has, or is of a day that the question names."""
+    """The memory has an identifier that the question has, or is of a day that it names."""
     passage: str = ""
     """What the reranker reads: the memory, after its speaker and what was said just before."""
 
@@ -80,14 +88,14 @@ def scores(
 
 
 class Reranker:
-    """Adds the screen's second look, if it has one, to the best scores of one question."""
+    """Adds the judgement of the screen's `rerank` model, if any, to one question's best scores."""
 
     def __init__(self, context: Context, question: Question) -> None:
         self._rerank = getattr(context.screen, "rerank", None) if question.probe else None
         self._question = question
         self._log_odds: dict[str, float] = {}
         self.used = False
-        """Whether the scores that it last gave have the second look in them."""
+        """Whether the reranking model contributed to the scores that were last returned."""
 
     def __call__(self, found: Sequence[Score]) -> list[Score]:
         """The scores, best first. It calls a model, so no transaction may be open."""
@@ -120,7 +128,11 @@ class _Scorer:
         """What each memory scores by its own meaning and terms."""
 
     def candidates(self, query: Query, depth: int) -> tuple[list[str], bool]:
-        """Those that are close, share terms or are of the days named; and if there are more."""
+        """The ids of the memories worth scoring, and whether a deeper search may find more.
+
+        They are close in meaning to the question, share its terms, or are of the days that it
+        names.
+        """
         stored, question = self._work.stored, self._question
         rarity, by_terms = stored.match(question.terms, query, depth)
         self._weights = {term: rarity[term] * question.terms[term] for term in rarity}
@@ -163,7 +175,7 @@ class _Scorer:
         return found
 
     def in_passages(self, found: list[Score], surroundings: Surroundings) -> list[Score]:
-        """Score each again with the statements beside it, and those beside the best as well."""
+        """Score each memory again with its neighbours, and score those of the best as well."""
         surroundings.load(score.id for score in found)
         best = [score.id for score in found[:WITH_NEIGHBOURS]]
         beside = {
@@ -196,7 +208,10 @@ class _Scorer:
         return [f"(Before: {self._work.text(topic)})" for topic in topics[:1]]
 
     def _for_what_it_is(self, id: str) -> float:
-        """For its speaker, its kind and its length: a statement of few words seldom answers."""
+        """The part of a memory's score that comes from its speaker, its kind and its length.
+
+        Length counts because a statement of few words seldom answers.
+        """
         value = LENGTH * math.log1p(min(len(self._context.language.terms(self._work.text(id))), 15))
         if self._work.text(id, "speaker") in self._question.speakers:
             value += SPEAKER
@@ -229,7 +244,10 @@ class _Scorer:
         return self._terms[id]
 
     def _unindexed(self, query: Query) -> list[str]:
-        """The index lacks the memories that wait to be embedded, so their texts are all read."""
+        """The memories that wait to be embedded and match the question's terms, best first.
+
+        The index lacks them, so their texts are all read.
+        """
         stored, terms = self._work.stored, self._context.language.terms
         if not stored.unindexed(Kind.MEMORY, 1):
             return []

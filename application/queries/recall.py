@@ -5,6 +5,8 @@
    request depends on (`needs`) and what is `always` served, each with its `surroundings`.
 3. Rerank the answers together, and cut those that aren't worth serving.
 4. Have the backlog check what is about to be served. If it checked anything, go back to 2.
+
+So a recall may write: it reads pending turns, embeds new memories, and stores what checks find.
 """
 
 from collections.abc import Sequence
@@ -40,9 +42,12 @@ def recall(
     where: Where,
     by_words: bool = False,
 ) -> Recall:
-    """Serve the live memories that answer best, having judged at most `budget` pairs.
+    """Find the live memories that answer best, and a few that ended with no successor.
 
-    `by_words` uses no model at all, and serves those that match the query's words.
+    It may write to the store. It reads pending turns, embeds new memories, and checks up to
+    `budget` pairs of a memory and pending evidence, which may retire that memory.
+
+    `by_words` uses no model and writes nothing. It serves the memories with the query's words.
     """
     if where.choices:
         check_spelling([_slips(context, where) for context in contexts])
@@ -92,7 +97,7 @@ class _Found:
     def add(
         self, context: Context, wanted: Wanted, known_at: datetime | None, checks: RecallChecks
     ) -> None:
-        """Read one namespace."""
+        """Add one namespace's answers, needed facts, pins and instructions, with neighbours."""
         with context.reading(known_at) as work:
             finder = Finder(context, work, wanted)
             answers, needed = [*finder.live(), *finder.ended()], finder.needed()
@@ -134,7 +139,11 @@ class _Found:
 
 
 def _flagged(memory: Memory, unchecked: set[str]) -> Memory:
-    """A neighbour carries no mark, so one that is unchecked stays only under a line that is too."""
+    """The memory, with its `unchecked` flag set from these ids.
+
+    A neighbouring statement can't show that flag. So an unchecked one is dropped, unless the memory
+    that it is shown with is unchecked too.
+    """
     if memory.id in unchecked:
         return evolve(memory, unchecked=True)
     return evolve(

@@ -1,4 +1,8 @@
-"""Writes memories out for a model to read: word for word, but never posing as a line or a mark."""
+"""Writes memories out for a model to read.
+
+Each text is given word for word, but is quoted or indented where it could pass for another memory's
+line, or for one of our labels such as "[disputed]".
+"""
 
 import re
 import unicodedata
@@ -10,7 +14,7 @@ from stilltrue.application.wording import in_context, is_control, one_line, says
 from stilltrue.domain.values import Epistemic, Stance, Status
 
 DETAILS = 3
-"""The most lines of one sort under a memory."""
+"""The most detail lines of one sort, such as "replaced", that are shown under a memory."""
 
 _MARKS = {
     *(mark.replace("_", " ") for kind in (Stance, Status, Epistemic) for mark in kind),
@@ -56,7 +60,7 @@ def lines(memory: Memory, *, dates: bool = False, namespace: bool = False) -> li
 
 
 def marks(memory: Memory, *, dates: bool = False, ended: bool = False) -> list[str]:
-    """What goes in the bracket: nothing, for a settled world claim with no speaker.
+    """The labels in the bracket before a memory's text: its speaker, doubts, dates and so on.
 
     With `ended`, a retired memory has its date in place of its status.
     """
@@ -111,14 +115,17 @@ def _around(label: str, neighbours: Sequence[Neighbour], speaker: str | None) ->
 
 
 def _verbatim(text: str, indent: str) -> list[str]:
-    """Its lines, the further ones indented, and behind a bar if one could pass for ours."""
+    """A text's lines, with all but the first indented.
+
+    If one of those could pass for a line that `render` writes, they are all put behind a "|".
+    """
     first, *rest = [_escaped(line) for line in _trimmed(text).splitlines()] or [""]
     margin = f"{indent}| " if any(map(_poses, rest)) else indent
     return [first, *(margin + line for line in rest)]
 
 
 def _trimmed(text: str) -> str:
-    """Without the blank around it. In a block of lines, the first keeps its indentation."""
+    """The text without the space around it. If it has several lines, the first keeps its indent."""
     bare = text.strip()
     indent = re.search(r"[ \t]*\Z", text[: text.find(bare)]) if "\n" in bare else None
     return (indent[0] if indent else "") + bare

@@ -66,7 +66,7 @@ class Surroundings:
         return self._neighbours(id, -1, most)
 
     def after(self, id: str, most: int) -> list[str]:
-        """The memories said just after one, in the same way."""
+        """The memories said just after one, nearest first, up to any that may not be shown."""
         return self._neighbours(id, 1, most)
 
     def in_one_turn(self, id: str, other: str) -> bool:
@@ -149,7 +149,10 @@ class Surroundings:
         self._next_turns |= {id: sorted(found.get(key, [])) for key, id in keys.items()}
 
     def _plain_memory_at(self, spot: Spot) -> str:
-        """The id of a statement's memory if it needs no mark, which a neighbour can't carry."""
+        """The id of a statement's memory if it may be shown as a neighbour, or else "".
+
+        A neighbour is shown with no label, so its memory must be active and undisputed.
+        """
         seen = self._work.observation(spot.observation_id)
         if not seen.origin.memory_id or self._is_barred(spot):
             return ""

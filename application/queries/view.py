@@ -20,13 +20,13 @@ from stilltrue.domain.rules.validity import Review, Standing, rivals, stance_of,
 from stilltrue.domain.values import Stance, Status
 
 UNTRUSTED = "(untrusted)"
-"""What stands for an untrusted source's name, which is its own text as much as its words are."""
+"""Shown in place of an untrusted source's name, which could mislead a model as its words could."""
 WHOLE = 300
 """An observation up to this long is shown whole."""
 
 
 def standing_at(work: UnitOfWork, memory: MemoryState, as_of: datetime | None) -> Standing:
-    """Where a memory stood then, or stands on everything that is known."""
+    """A memory's `Standing` at `as_of`, or with `None`, now and from all that the work knows."""
     if as_of is None:
         return standing(memory).aged(work.known_at or work.now)
     return standing(memory, as_of)
@@ -65,7 +65,7 @@ def passes(work: UnitOfWork, id: str, where: Where) -> bool:
 
 
 def faded(work: UnitOfWork, memory: MemoryState) -> bool:
-    """Whether it is a minor remark that has outlived `keep_remarks`. It may well be true still."""
+    """Whether a memory is a mere remark that has outlived `keep_remarks`. It may still be true."""
     if not memory.minor or memory.decisions:
         return False
     return all(said.expires_at and said.expires_at <= work.now for said in memory.sayings)
@@ -156,7 +156,7 @@ def view(
 
 
 def evidence(work: UnitOfWork, judged: e.Judged, *, reveal: bool) -> Evidence:
-    """The deciding sentence with its qualifiers; a short observation, whole."""
+    """A finding's evidence: its deciding words and their qualifiers, or a short text whole."""
     origin = work.observation(judged.observation_id).origin
     texts = work.texts(judged.observation_id)
     text, shown = texts.get("text", ""), origin.trusted or reveal
@@ -198,7 +198,10 @@ def _latest_saying(memory: MemoryState, own: Standing) -> e.Saying:
 
 
 def _holds_a_pin(work: UnitOfWork, memory: MemoryState, as_of: datetime | None) -> bool:
-    """A pin comes only by a decision or a link, so most memories need no look at the pins."""
+    """Whether the memory is pinned, or has inherited a pin from one that it replaced.
+
+    A pin comes only by a decision or a link, so most memories need no look at the pins.
+    """
     possible = bool(memory.decisions or memory.links)
     return possible and any(memory.id in pin.holders for pin in pins_at(work, as_of))
 

@@ -113,7 +113,7 @@ def explain(work: UnitOfWork, id: str, *, reveal: bool) -> Explanation:
 def _step(
     work: UnitOfWork, memory: MemoryState, entry: Entry, idle: dict[e.Judged, Rule], reveal: bool
 ) -> Step:
-    """`idle` says why each finding that has no effect has none."""
+    """Describe one event of a memory. `idle` has the rule for each finding that had no effect."""
     event = entry.event
     step = Step(
         event=type(event).__name__,

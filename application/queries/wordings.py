@@ -10,7 +10,10 @@ from stilltrue.application.unit_of_work import UnitOfWork
 
 
 def folded(context: Context, work: UnitOfWork, memories: Sequence[Memory]) -> list[Memory]:
-    """The latest wording of each fact, where its first wording stood, with the others' ids."""
+    """These memories, with those that say the same thing merged into the latest of them.
+
+    That one takes the first one's place in the list, and has the others' ids in `also_said`.
+    """
     by_id = {memory.id: memory for memory in memories}
 
     def latest_wording(memory: Memory) -> Memory:
@@ -33,7 +36,10 @@ def folded(context: Context, work: UnitOfWork, memories: Sequence[Memory]) -> li
 
 
 def _alike(memory: Memory, later: Memory) -> bool:
-    """Whether no mark would be lost by showing only the later one."""
+    """Whether `later` is newer and has the same speaker, status, stance and dates as `memory`.
+
+    Only then is nothing lost by showing it alone.
+    """
 
     def marks(each: Memory) -> tuple[object, ...]:
         return each.speaker, each.organisation, each.status, each.stance, each.on, each.expires_at

@@ -96,7 +96,7 @@ def unpin(ids: list[str], moment: Moment) -> Decided:
 
 
 def contradictors(memory: MemoryState, now: Standing, find: Find) -> list[MemoryState]:
-    """The live memories that sent it to review, where both opinions found that they conflict."""
+    """The live memories whose words sent this one to review, with a second opinion agreeing."""
     keys = {review.key for review in now.reviews if isinstance(review, e.SentToReview)}
     claim_ids = dict.fromkeys(
         judged.claim_id
@@ -107,7 +107,7 @@ def contradictors(memory: MemoryState, now: Standing, find: Find) -> list[Memory
 
 
 def unheard_since(verb: Verb, memory: MemoryState, now: Standing) -> datetime | None:
-    """From when other memories may never have been compared with one that a person now backs.
+    """From when other memories may not have been compared with one that is kept or restored now.
 
     A retired memory was compared with nothing after its retirement. A retracted one lost all its
     findings, so for that it is the beginning of time. `None` means that nothing was missed.
@@ -119,7 +119,10 @@ def unheard_since(verb: Verb, memory: MemoryState, now: Standing) -> datetime | 
 
 
 def as_evidence(memory: MemoryState, decided: Moment) -> e.Observed:
-    """A memory that a person backed, as evidence that can dispute another but never end it."""
+    """The event that stores a kept or restored memory as evidence against other memories.
+
+    It is hedged, so that it can dispute another memory but never retire it.
+    """
     moment = Moment(decided.at + TICK, Tier.MEMORY.value)
     return e.Observed(moment=moment, memory_id=memory.id, stance=Stance.HEDGED)
 
@@ -139,7 +142,7 @@ def enders(memory: MemoryState, find: Find) -> list[MemoryState]:
 
 
 def challenge(memory_id: str, before: list[MemoryState], find: Find, moment: Moment) -> Decided:
-    """The disputes that backing a memory opens, with the memories that ended or contradicted it.
+    """The disputes that keeping or restoring a memory opens, with what ended or contradicted it.
 
     `before` is those memories as they were before the decision, and `find` gives them as they are
     after it. One that was cut from evidence is withdrawn by the decision, so if all were, there is
@@ -167,13 +170,16 @@ def undo(memory: MemoryState, now: datetime) -> Decided:
 
 
 def unseen_by(memory: MemoryState, stored_at: datetime) -> tuple[Moment, ...]:
-    """The backings that were given while evidence stored at this time waited to be read."""
+    """When a person kept or restored the memory after some evidence was stored at `stored_at`.
+
+    That evidence is only being read now, so they can't have seen its finding.
+    """
     backings = (x for x in memory.decisions if isinstance(x, e.Kept | e.Restored))
     return tuple(decision.moment for decision in backings if decision.at > stored_at)
 
 
 def _retiring_claims(memory: MemoryState) -> list[str]:
-    """The claims of the evidence that retired it, since it was last said."""
+    """The `claim_id` of each finding that has retired the memory since it was last said."""
     last_said = max((said.moment for said in memory.sayings), default=memory.origin.moment)
     keys = {
         effect.key
@@ -184,7 +190,7 @@ def _retiring_claims(memory: MemoryState) -> list[str]:
 
 
 def _winners(memory: MemoryState) -> list[str]:
-    """The rivals that were kept over it, since it was last said or backed."""
+    """The rivals that a person kept over this memory, since it was last said, kept or restored."""
     backed = [*memory.sayings, *(x for x in memory.decisions if isinstance(x, e.Kept | e.Restored))]
     last = max((event.moment for event in backed), default=memory.origin.moment)
     return [x.rival_id for x in memory.decisions if isinstance(x, e.Overruled) and x.moment > last]

@@ -84,7 +84,7 @@ class Policy:
         return votes.doubt is not None and votes.doubt >= self.doubt_min
 
     def needs_stage_two(self, votes: Votes) -> bool:
-        """Whether the disposition depends on `replaces` and `partial`."""
+        """Whether these votes show a change, so that `replaces` and `partial` are needed too."""
         return dispose(votes, self) in _CHANGES
 
 

@@ -87,9 +87,10 @@ def settle_all(memory: MemoryState, policy: Policy | None = None) -> list[Settle
 
 
 def open_topics(memory: MemoryState, observation: ObservationState) -> frozenset[str | None]:
-    """The topics on which an observation could change the memory.
+    """The topics on which an observation could change the memory: those still live at its time.
 
-    A memory's own words are no news of it, unless their turn goes on and so may take them back.
+    See `MemoryState.topics`. There are none if the observation is the memory's own words, unless
+    their turn goes on and so may take them back.
     """
     origin = observation.origin
     if memory.id == origin.memory_id:
@@ -97,7 +98,8 @@ def open_topics(memory: MemoryState, observation: ObservationState) -> frozenset
             return frozenset()
     elif memory.origin.observation_id == observation.id:
         return frozenset()
-    # A slot's own finding is certain and covers every topic, so it leaves a reader nothing to add.
+    # The observation is a newer value in this memory's slot, and that finding is on record already.
+    # It is certain and covers every topic, so a reader has nothing to add.
     by_slot = (judged.observation_id for judged in memory.findings if judged.by_slot)
     if origin.slot and observation.id in by_slot:
         return frozenset()
@@ -143,7 +145,7 @@ def _settle_together(scene: _Scene, findings: Sequence[e.Judged]) -> list[Settle
 
 
 def _case(scene: _Scene, judged: e.Judged) -> Case:
-    """Describe a finding and its scene to the table, as if no other finding shared its moment."""
+    """Make the `Case` that `settle` decides on, as if no other finding shared this one's moment."""
     memory, then, later = scene.memory, scene.then, scene.later
     if judged.due:
         # The memory is true until the change is due. So a person who keeps or freezes it before

@@ -14,7 +14,11 @@ Find = Callable[[str], MemoryState | None]
 
 
 def reschedulings(memory: MemoryState, find: Find) -> list[e.Rescheduled]:
-    """What to record on a memory so that each change announced for it follows its plan."""
+    """The `Rescheduled` events that a memory lacks, for the changes announced for it.
+
+    "I move on 1 May" is a plan that will retire "I live in Rome". If that plan is later moved,
+    doubted or called off, the address must be told.
+    """
     found = []
     for effect in memory.effects:
         if effect.due and effect.claim_id:
@@ -27,7 +31,7 @@ def reschedulings(memory: MemoryState, find: Find) -> list[e.Rescheduled]:
 
 
 def is_plan(memory: MemoryState) -> bool:
-    """Whether it names a future day, so that a change to it may reschedule its predecessors."""
+    """Whether the memory names a future day, on which it may be due to replace other memories."""
     return any(due_in(said.dates) for said in memory.sayings)
 
 

@@ -99,9 +99,9 @@ class Case:
     disposition: Disposition
     second_opinion: Disposition | None = None
     certain: bool = False
-    """It comes from a witness that knows, such as a file tree, so it needs no second opinion."""
+    """The finding is from a source that knows, such as a file tree, and needs no second opinion."""
     by_slot: bool = False
-    """The evidence is the next value in the memory's slot."""
+    """The evidence is a newer value in the memory's slot: one field of a system of record."""
     readable: bool = True
     doubted: bool = False
     """The words read as settled, but the reader finds them unsure or second-hand."""
@@ -118,14 +118,14 @@ class Case:
     stance: Stance = Stance.SETTLED
     trusted: bool = True
     vouched: bool = True
-    """Nothing suggests that a program wrote it, or that it is an old turn sent again."""
+    """Nothing suggests that a program wrote the evidence, or that it is an old turn sent again."""
     voice: Voice = Voice.ENTITLED
     echo: bool = False
-    """It is the memory's own text."""
+    """The evidence only repeats the memory's own text."""
     denies: bool = False
-    """It was filed as a disputed or refuted claim."""
+    """The evidence was stored with the stance `disputed` or `refuted`."""
     simultaneous: bool = False
-    """Nothing says whether it or the memory came first."""
+    """Nothing says whether the evidence or the memory came first."""
 
     # The memory, when the evidence was said.
     live: bool = True
@@ -133,17 +133,20 @@ class Case:
     outranked: bool = False
     """The evidence is outranked: the memory has a higher authority."""
     derived: bool = False
-    """The memory was itself cut from evidence."""
+    """The store made the memory itself, out of some evidence or a clause of another memory."""
     other_topics: bool = False
-    """The memory has other topics that are still true, which retiring it would lose."""
+    """The memory replaced several others, and the evidence ends only some of what it says.
+
+    A new job doesn't end the address in "I moved to Oslo to join Acme", which retiring would lose.
+    """
     held: bool = False
-    """An older version left the memory live on this evidence, and an upgrade may retire nothing."""
+    """An older release left the memory live on this evidence, and an upgrade retires nothing."""
 
     # What people have decided.
     both_true: bool = False
     """The memory and the evidence's claim were found to be true together."""
     unseen: bool = False
-    """The memory was backed while the evidence still waited to be read."""
+    """A person kept or restored the memory while the evidence still waited to be read."""
     backed: bool = False
     """The memory was kept or restored after the evidence."""
     agreed: bool = False

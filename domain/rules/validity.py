@@ -1,7 +1,8 @@
-"""Whether a memory is served at a time: a fold over its record in the order things were said.
+"""Whether a memory is served at a time, found by folding its events in the order they were said.
 
-`step` applies one event, and `Standing.aged` lets time pass. Every retirement in the fold goes
-through `_close`. A memory that is erased, `withdrawn` or absent from its host is not folded at all.
+`step` applies one event, and `Standing.aged` lets time pass. Each retires a memory only through
+`_close`. A memory that is erased, `withdrawn` or absent from its host is retired without any fold:
+`_unserved` makes it read `forgotten` at every time.
 """
 
 from collections.abc import Iterable, Mapping
@@ -17,7 +18,7 @@ from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.values import Moment, Stance, Status, Tier
 
 Given = e.Remembered | e.Repeated | e.Choice | e.Expired | e.Flagged
-"""The events that hold whatever a reader finds: sayings, decisions and removals."""
+"""The events that don't depend on any reader's findings: sayings, decisions and removals."""
 Review = e.SentToReview | e.Flagged
 
 _BACKING = (e.Kept, e.Restored, e.Frozen, e.Reconciled)
@@ -32,18 +33,21 @@ _AT_ONE_MOMENT = (
 )
 """The order of evidence that shares a moment: from the mildest effect to the most final."""
 _BEFORE_EVIDENCE = -1
-"""Where any other event of that moment sorts, as against an index into `_AT_ONE_MOMENT`."""
+"""The sort rank of an event that isn't evidence: before all of `_AT_ONE_MOMENT`."""
 
 
 @frozen(kw_only=True)
 class Standing:
-    """A memory at one time. `said` is its latest saying, and `None` before the first."""
+    """How a memory stands at one time: its status, and all that the next event may depend on.
+
+    `said` is the latest time that it was said, and `None` before the first.
+    """
 
     status: Status = Status.FORGOTTEN
     said: e.Saying | None = None
     expires_at: datetime | None = None
     in_part: bool = False
-    """Whether only a part of it ends at `expires_at`."""
+    """Whether only a part of the memory ends at `expires_at`."""
     announced: tuple[e.Effect, ...] = ()
     """The changes that have yet to fall due."""
     confirmed_at: datetime | None = None
@@ -59,7 +63,7 @@ class Standing:
     ended_topics: frozenset[str | None] = frozenset()
     """The topics that evidence has made stale, while the memory lives on for its other topics."""
     resolved: Moment | None = None
-    """When it was last retired, kept or restored. That ends its earlier disputes of others."""
+    """When the memory was last retired, kept or restored, which ends the disputes that it began."""
 
     @property
     def live(self) -> bool:
@@ -67,7 +71,7 @@ class Standing:
         return self.status.live
 
     def aged(self, now: datetime) -> "Standing":
-        """Let its time run out, and the changes that were announced fall due."""
+        """The standing at `now`, after any expiry or announced change that is due by then."""
         if not self.live or (self.expires_at is None and not self.announced):
             return self
         # A memory that is already in review for having run out doesn't run out a second time.
@@ -125,16 +129,19 @@ def outset(memory: MemoryState) -> Standing:
 
 
 def untouched(memory: MemoryState) -> bool:
-    """Whether it was said once, names no end, and nothing has happened to it: so it is active."""
+    """Whether the memory was said once, has no dates or expiry, and has no other event.
+
+    Such a memory is active, so a caller can skip the fold.
+    """
     origin = memory.origin
     return memory.version == 1 and not (origin.derived or origin.expires_at or origin.dates)
 
 
 def withdrawn(memory: MemoryState) -> bool:
-    """Whether nothing is left that made it a memory.
+    """Whether the memory has lost all that it rested on, and so reads as forgotten.
 
-    Either all its sayings were retracted, or it was cut from evidence that no longer replaces or
-    disputes anything, and no person has chosen to keep it.
+    Either each time that it was said was retracted, or the store made it to replace or dispute
+    another memory, which it no longer does, and no person has chosen to keep it.
     """
     if not memory.sayings:
         return True
@@ -143,7 +150,7 @@ def withdrawn(memory: MemoryState) -> bool:
 
 
 def absent_since(memory: MemoryState) -> datetime | None:
-    """Since when its host has listed none of its items. `None` while any is still listed."""
+    """Since when the memory's host has listed none of its items. `None` while any is listed."""
     if not memory.absences:
         return None
     gone = {absence.item: absence.since for absence in memory.absences}
@@ -359,7 +366,7 @@ def _fall_due(current: Standing, change: e.Effect) -> Standing:
 
 
 def _lapsed(current: Standing) -> bool:
-    """Whether its time ran out, and it went to review instead of expiring."""
+    """Whether the memory's time ran out, and it went to review instead of expiring."""
     return any(review.rule is Rule.LAPSED for review in current.reviews)
 
 
@@ -369,7 +376,11 @@ def _is_open(dispute: e.Disputed, claim: Standing) -> bool:
 
 
 def _sayings(memory: MemoryState) -> Iterable[e.Remembered | e.Repeated]:
-    """A remark loses its time to live once it replaces a memory, or a person decides on it."""
+    """The memory's sayings, as the fold is to see them.
+
+    A remark loses its time to live once it replaces or disputes a memory, or a person decides on
+    it.
+    """
     if not (memory.links or memory.decisions):
         return memory.sayings
     return (evolve(said, expires_at=None) if said.remark else said for said in memory.sayings)
@@ -393,5 +404,8 @@ def _fold(memory: MemoryState, events: Iterable[Given | e.Outcome]) -> Standing:
 
 
 def _unserved(memory: MemoryState) -> Standing:
-    """Forgotten, and closed from the time it was said, so that no `as_of` finds it either."""
+    """The standing of a memory that is erased, withdrawn or absent from its host.
+
+    It is forgotten, and closed from the time it was said, so that no `as_of` finds it either.
+    """
     return Standing(closed_at=memory.at)

@@ -13,7 +13,10 @@ from stilltrue.domain.rules.validity import standing
 
 
 def unsay(memory: MemoryState, numbers: Collection[int], now: datetime) -> list[e.MemoryEvent]:
-    """Take back some sayings. A frozen memory that would end keeps them, and goes to review."""
+    """The events that retract some of the times that a memory was said, given by event number.
+
+    If that would end a frozen memory, it keeps them and goes to review instead.
+    """
     then = standing(memory).aged(now)
     left = evolve(memory, sayings=tuple(x for x in memory.sayings if x.number not in numbers))
     if then.frozen and then.live and not standing(left).aged(now).live:
@@ -22,7 +25,7 @@ def unsay(memory: MemoryState, numbers: Collection[int], now: datetime) -> list[
 
 
 def orphaned(claim: MemoryState, now: datetime) -> list[e.MemoryEvent]:
-    """What to record on a claim once the evidence that it was cut from is retracted.
+    """What to record on a memory that was made out of some evidence, once that is retracted.
 
     Usually nothing, since it ends with its last link. If it is still live, as when a person has
     kept it, it goes to review.

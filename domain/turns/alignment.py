@@ -15,7 +15,7 @@ from attrs import evolve
 from stilltrue.domain.turns.fit import Fit, Place, Sent
 
 MOST_ALIKE = 50
-"""Of the places with the same words, only this many of the latest may start a run."""
+"""How many earlier turns with the same words, id or time are tried as a match: the latest."""
 
 
 class Match(NamedTuple):
@@ -32,10 +32,11 @@ _Run = list[tuple[int, Match]]
 def align(
     sent: Sequence[Sent], heard: Mapping[str, Sequence[Place]], *, keyed: bool, latest: str | None
 ) -> dict[int, Match]:
-    """The match of each turn that has one, by its number in the call.
+    """Where each turn that is `sent` was heard before, by its number in the call, if it was.
 
-    With a key, `heard` has that conversation. With none, it has all that the call may continue,
-    and `latest` is the id of the last turn that was heard, if it is among them.
+    If the caller named the conversation (`keyed`), `heard` has just that one. If not, it has all
+    that the call may continue, and `latest` is the id of the last turn heard, if that is among
+    them.
     """
     matches = _Alignment(sent, heard, keyed, latest).matches()
     if matches or not any(turn.message_id or turn.own_time for turn in sent[:-1]):
@@ -106,7 +107,10 @@ class _Alignment:
                     break
 
     def _runs(self) -> Iterator[_Run]:
-        """Each run, at its full length. The search stops at one that leaves no doubt."""
+        """Each stretch of the call's turns that fits consecutive places of a known conversation.
+
+        Each is as long as it can be. The search stops at one that leaves no doubt.
+        """
         seen: set[tuple[int, Place]] = set()
         most = MOST_ALIKE * 1_000 + 4 * len(self._sent)
         for number, turn in enumerate(self._sent):
@@ -183,7 +187,11 @@ class _Alignment:
         return place.index == 0 and follows_known and (self._keyed or bool(place.unexpired))
 
     def _is_retry(self, place: Place, follows_placed: bool) -> bool:
-        """The last turn of a call, matched by itself, is new unless it is the latest heard."""
+        """Whether a call's last turn, which matches `place` by itself, is a retry and so not new.
+
+        People repeat themselves, so it is one only if that place has the latest turn that was
+        heard.
+        """
         if not (follows_placed and place.is_last and place.unexpired):
             return False
         in_this_conversation = self._keyed or bool(self._numbers[place.conversation])
@@ -217,7 +225,7 @@ class _Alignment:
                         self._take(number + step, Match(place, Fit.NONE))
 
     def _has_room(self, number: int, place: Place) -> bool:
-        """Whether both are free, and the match keeps the order of the conversation."""
+        """Whether this turn and this place are both unmatched, and a match keeps the order."""
         if number in self._matches or place in self._taken:
             return False
         numbers = self._numbers[place.conversation]
@@ -233,7 +241,7 @@ class _Alignment:
 
 
 def _signs(place: Place) -> set[tuple[str, object]]:
-    """What a place is looked up by."""
+    """The keys that find a place: each turn's id, time, and text or else its length."""
     signs: set[tuple[str, object]] = set()
     for known in place.turns:
         turn, origin = known.turn, known.turn.origin

@@ -21,7 +21,10 @@ class Fit(IntEnum):
 
 @frozen(kw_only=True)
 class Terms:
-    """What a call says of all its turns. The same words on other terms are another turn."""
+    """The options that a call of `listen` gives all its turns.
+
+    The same words sent with other options, say as trusted this time, are heard again.
+    """
 
     trusted: bool
     authority: float
@@ -123,7 +126,7 @@ class Place:
 
     @property
     def order(self) -> tuple[int, ...]:
-        """Where it sorts in its conversation."""
+        """The key by which this place sorts in its conversation."""
         return self.turns[0].turn.order
 
     @cached_property
@@ -141,7 +144,7 @@ class Place:
         return max(known.fit(sent) for known in self.unexpired or self.turns)
 
     def has_the_id_of(self, sent: Sent) -> bool:
-        """Whether a turn with its id was heard here."""
+        """Whether a turn with the same message id as `sent` was heard here."""
         return any(known.has_the_id_of(sent) for known in self.turns)
 
 

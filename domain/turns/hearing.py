@@ -14,11 +14,11 @@ class Skip(StrEnum):
     """Why a message that may be new was not heard."""
 
     ERASED = "erased"
-    """It is taken for a turn that was erased on request."""
+    """The message seems to be a turn that was erased on request, which must not come back."""
     RETRY = "retry"
-    """It ends its call, which is taken for a retry by its words alone."""
+    """The message ends its call and has the words of a known turn, so it is taken for a retry."""
     UNKNOWN_KIND = "unknown_kind"
-    """It has text, but is of a kind that is not read."""
+    """The message has text, but is of a kind that `listen` doesn't know."""
 
 
 @frozen(kw_only=True)
@@ -117,7 +117,10 @@ def _after_expiry(turn: Sent, match: Match, following: Place | None) -> Hear | N
 
 
 def _wordings(turn: Sent, terms: Terms, place: Place) -> list[Known]:
-    """The wordings of this very message, oldest first, that a call on these terms may replace."""
+    """The earlier versions of this message that an edit may replace, oldest first.
+
+    They have its id, are trusted or untrusted as it is, and have no higher authority.
+    """
     return [
         known
         for known in place.unexpired
@@ -155,7 +158,10 @@ class _Unmatched:
                     self._by_length[known.turn.origin.length].append(place)
 
     def hearing(self, turn: Sent, following: Place | None) -> Hear | Skip:
-        """`following` is the place of the next turn of the call that was found at one."""
+        """Whether and how to store an earlier turn of the call that matched no place.
+
+        `following` is the place of the next turn of the call that did match one.
+        """
         twins = [known for known in self._by_text[turn.text] if _is_twin(known, turn)]
         if unretracted := [known for known in twins if not known.turn.retracted]:
             newest = max(unretracted, key=lambda known: known.turn.origin.moment)
@@ -176,7 +182,7 @@ class _Unmatched:
         return self.erased_elsewhere(turn)
 
     def erased_elsewhere(self, turn: Sent) -> bool:
-        """Whether more than a length ties it to an erased turn of another conversation.
+        """Whether more than its length ties this turn to an erased one of another conversation.
 
         The exception is an erased turn that was a conversation by itself. It has no neighbours to
         be recognised by, so there the length is enough.

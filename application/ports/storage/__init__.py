@@ -1,4 +1,13 @@
-"""The port to storage. Each module here is one part of it, and a transaction offers them all."""
+"""The port to storage. Each module here is one part of it, and a transaction offers them all.
+
+To add a database, implement `Storage` in `adapters/storage/`. Its `read` gives a `StorageView` of
+one namespace, and its `write` a `Writer`. Only `log` and `texts` are the data: `rebuild` makes the
+rest again. A database that speaks SQL can extend `SearchTables`, which has all six parts, and
+supply just its abstract methods, as `sqlite_tables.py` does.
+
+Then add it to `BACKENDS` in `tests/adapters/storage/support.py`, which runs the contract tests on
+it, and to `adapters/wiring.py` if it is chosen by name. See `docs/architecture.md`.
+"""
 
 from contextlib import AbstractContextManager
 from typing import Protocol
@@ -80,7 +89,7 @@ class Storage(Protocol):
         """The namespaces that hold records."""
 
     def scrub(self) -> None:
-        """Clear what was dropped out of the files, as far as the database allows."""
+        """Clear erased texts out of the database's files, as far as the database allows."""
 
     def close(self) -> None:
         """Release every connection."""

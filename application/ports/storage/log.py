@@ -24,10 +24,13 @@ class Log(Protocol):
     """Reads events, by record or by position."""
 
     def position(self) -> int:
-        """The end of the log."""
+        """The log's latest position. Whatever is appended later has a higher one."""
 
     def log(self, after: int, limit: int) -> list[Entry]:
-        """The namespace's next entries. One never appears behind a position already read."""
+        """Up to `limit` of the namespace's entries `after` a position, oldest first.
+
+        No entry may later appear at or before a position that has already been read.
+        """
 
     def streams(self, ids: Collection[str]) -> dict[str, list[Entry]]:
         """The entries of each of these records that exists, oldest first."""

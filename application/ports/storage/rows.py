@@ -36,7 +36,7 @@ class Key(StrEnum):
     PIN = "p"
 
     def of(self, name: str) -> str:
-        """The key of this sort."""
+        """The key of this sort for a name: `Key.SLOT.of("ab")` is "s:ab"."""
         return f"{self}:{name}"
 
 
@@ -45,9 +45,10 @@ class Row(NamedTuple):
 
     A memory was live at no time outside `at` to `until`. `status` leaves a time to live running:
     a live memory whose `until` has passed is expired, and a frozen one with `review` may have
-    lapsed. An observation's `at` is the last time at which it may have been said. `due` is when
-    a memory is to be erased, and when a turn that may be was stored. One that
-    ends is `replaced` if nothing is to be said of it then: it has a successor, or is forgotten.
+    lapsed. An observation's `at` is the last time at which it may have been said. A memory's
+    `due` is when it is to be erased. A turn's is when it last changed, if it may be erased for its
+    age. A memory is `replaced` if it ends with a successor or is forgotten, so that a recall
+    doesn't list it as ended.
     A `minor` memory is a remark that neither replaces nor disputes another.
     """
 
@@ -139,7 +140,7 @@ class Rows(Protocol):
         """The records that have had each of these keys, or each key of one sort."""
 
     def tag_names(self) -> list[str]:
-        """The fields that any memory has a tag for."""
+        """The names of the fields that a filter can find some memory by, such as `speaker`."""
 
 
 class RowWriter(Protocol):
@@ -149,10 +150,10 @@ class RowWriter(Protocol):
         """Add or replace rows."""
 
     def put_keys(self, keys: Collection[tuple[str, str]]) -> None:
-        """Note that each key has been that record's."""
+        """Store these pairs of a key and a record's id, for `keyed` to find."""
 
     def drop_keys(self, keys: Collection[tuple[str, str]]) -> None:
-        """Take each key from that record."""
+        """Delete these pairs of a key and a record's id."""
 
     def reset(self, rows: Sequence[Row], keys: Set[tuple[str, str]]) -> None:
         """Make these the only rows and keys, and drop every snapshot."""

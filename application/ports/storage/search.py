@@ -39,12 +39,12 @@ class SearchIndex(Protocol):
     """Searches, and says what can't be searched yet."""
 
     def screen(self) -> str | None:
-        """The screen that made the stored vectors."""
+        """The name of the embedding model that made the stored vectors, if any has."""
 
     def unindexed(
         self, kind: Kind, limit: int, ids: Collection[str] | None = None
     ) -> dict[str, int]:
-        """The records that wait to be embedded, each with the stamp of its request."""
+        """The ids of the records that wait to be embedded, each with a stamp to pass to `index`."""
 
     def converting(self) -> bool:
         """Whether a memory still waits to be embedded again, after a change of screen."""
@@ -59,7 +59,7 @@ class SearchIndex(Protocol):
         """The closest passages of the matching records of `query.kind`, best first."""
 
     def match(self, terms: Collection[str], query: Query, limit: int) -> TermMatches:
-        """Weigh some terms, and find the matching memories that have the most of that weight."""
+        """Weigh each term by its rarity, and find the memories of `query` with the most weight."""
 
     def cosines(self, probe: Probe, ids: Collection[str]) -> dict[str, float]:
         """How close each of these records is to the probe, if it has vectors."""
@@ -72,7 +72,13 @@ class SearchIndexWriter(Protocol):
         """Drop these records' vectors and words, and have the readable ones wait for new ones."""
 
     def repair_index(self, *, screen: str | None = None) -> None:
-        """Have each readable record with no vectors wait for some. A `screen` drops them all."""
+        """Queue each readable record that has no vectors to be embedded.
+
+        With the name of a `screen`, first drop all vectors, for that embedding model to make again.
+        """
 
     def index(self, id: str, stamp: int, passages: Sequence[Probe]) -> None:
-        """Store a record's vectors and words, unless its request is no longer the one stamped."""
+        """Store a record's vectors and words, if `stamp` is still the one that `unindexed` gives.
+
+        If it is not, the record has changed since it was read, and these are out of date.
+        """

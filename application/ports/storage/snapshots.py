@@ -18,11 +18,14 @@ class Snapshots(Protocol):
     """Reads snapshots."""
 
     def snapshots(self, ids: Collection[str] | None) -> dict[str, Snapshot]:
-        """The snapshot of each of these records, or of all, that has one."""
+        """The stored snapshots of these memories, by id, or all of them if `ids` is `None`.
+
+        Only a memory with many events has one.
+        """
 
 
 class SnapshotWriter(Protocol):
     """Writes snapshots."""
 
     def put_snapshots(self, snapshots: Mapping[str, Snapshot | None]) -> None:
-        """Add, replace or drop snapshots."""
+        """Store these snapshots, by their memories' ids. `None` drops that memory's snapshot."""

@@ -17,10 +17,13 @@ class TextStore(Protocol):
         """The texts of each of these records that has any."""
 
     def texts_between(self, first: str, last: str) -> dict[str, Texts]:
-        """The texts of every record with an id from one to the other."""
+        """The texts of every record whose id is from `first` to `last`, both included."""
 
     def texts_of_sayings(self, id: str, numbers: Collection[int]) -> Texts:
-        """A memory's texts, less the sources of its other sayings."""
+        """A memory's texts, but of its `source:N` slots only those whose N is in `numbers`.
+
+        A memory that was said very often has many of those, and its snapshot needs only a few.
+        """
 
     def all_texts(self, after: tuple[str, str], limit: int) -> list[tuple[str, str, str]]:
         """The id, slot and text of the next texts, in order of id and slot."""
