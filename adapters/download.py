@@ -11,7 +11,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-# The second is for hf_xet, to which older clients don't pass the first on.
+# hf_xet, the hub's transfer library, needs its own variable: older hub clients don't pass theirs on
+# to it.
 _NO_TELEMETRY = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_XET_TELEMETRY_ENABLED": "0"}
 
 

@@ -128,7 +128,7 @@ def open_tokenizer(folder: Path) -> Callable[[str], list[int]]:
 
 def open_session(graph: Path | bytes, *, threads: int) -> Any:
     """An ONNX Runtime session that holds no core and little memory while it is idle."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # On import, it would make a device id and report.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Or its import makes a device id and reports.
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

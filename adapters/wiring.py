@@ -36,7 +36,7 @@ _SETTINGS = re.compile(
     r"|^[\w ]+=[^;]*(?:;|\s\w+\s*=)",
     re.IGNORECASE,
 )
-"""A server's settings, as libpq and ADO.NET write them: a known one, or any two."""
+"""Matches a database connection string such as `host=db user=me`, lest it be taken for a path."""
 
 
 def open(
@@ -116,7 +116,11 @@ def migrate_store(db: str | os.PathLike[str]) -> Migration | None:
 
 
 def is_file(db: str) -> bool:
-    """Whether a store's name is a path. What was meant for a server is refused, unquoted."""
+    """Whether `db` is a file's path, and not a PostgreSQL URL.
+
+    Any other URL or connection string raises `InvalidInput`. The message doesn't quote it, since it
+    may hold a password.
+    """
     if db.startswith(("postgresql://", "postgres://")):
         return False
     if "://" in db or db.lower().startswith(("postgresql:", "postgres:")) or _SETTINGS.search(db):
@@ -158,7 +162,10 @@ def import_store(db: str | os.PathLike[str], source: BinaryIO) -> int:
 
 
 def choose_judge(judge: str | Judge) -> Judge:
-    """The judge with this name. A remote one is used only when named, never for being set up."""
+    """Return the judge with this name, or `judge` itself if it is a judge object.
+
+    A remote judge is used only when named, never just because its environment variables are set.
+    """
     if judge == "local":
         from stilltrue.adapters.readers.local.models import LocalJudge
 

@@ -36,9 +36,10 @@ class Usage:
 
 @frozen(kw_only=True)
 class Service:
-    """What differs between one API and another, outside its questions and answers.
+    """The details in which one remote API differs from another, apart from what it is asked.
 
-    `counts` are its names for the tokens in and out. `url_hint` says how its base URL ends.
+    `counts` are the keys for input and output tokens in a reply's `usage`. `request_id` is the
+    header that identifies a request. `url_hint` is advice on the base URL, shown after a 404.
     """
 
     name: str
@@ -60,7 +61,10 @@ class Refused(ModelError):
 
 
 class Endpoint:
-    """Threads may share one. No connection is made, and no key looked at, until a `post`."""
+    """A client that posts JSON to one URL, with retries, and counts the usage.
+
+    Threads may share one. No connection is made, and the key isn't checked, until a `post`.
+    """
 
     def __init__(
         self,
@@ -97,7 +101,7 @@ class Endpoint:
         self.usage = Usage()
 
     def post(self, body: Mapping[str, Any]) -> Mapping[str, Any]:
-        """The reply's JSON object, empty if it has none. Every failure is a `ModelError`."""
+        """Post `body`, and return the reply's JSON object or `{}`. Failures are `ModelError`s."""
         name = self._service.name
         try:
             content = json.dumps(body, separators=(",", ":"), ensure_ascii=False).encode()
@@ -119,7 +123,7 @@ class Endpoint:
         return reply
 
     def each(self, ask: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        """Ask about several items at once. After a failure, those still waiting are dropped."""
+        """Call `ask` on the items in parallel, keeping their order. A failure cancels the rest."""
         pool = ThreadPoolExecutor(self._concurrency, thread_name_prefix="judge")
         try:
             futures = [pool.submit(ask, item) for item in items]
@@ -221,7 +225,7 @@ def _is_transient(response: httpx2.Response) -> bool:
 
 
 def _wait(call: tenacity.RetryCallState) -> float:
-    """The seconds that the server asks for, or else a doubling wait with jitter."""
+    """Return the seconds before a retry: the server's `Retry-After`, or else a doubling wait."""
     headers = call.outcome.result().headers if call.outcome and not call.outcome.failed else {}
     for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
         if re.fullmatch(r"\d+(?:\.\d+)?", headers.get(name, "")):

@@ -20,7 +20,7 @@ class LocalAndChat:
 
     @property
     def name(self) -> str:
-        """Both judges."""
+        """The names of the local judge and the chat judge, joined by "+"."""
         return f"{self._local.name}+{self._chat.name}"
 
     @property
@@ -34,7 +34,7 @@ class LocalAndChat:
         return self._chat.usage
 
     def vote(self, pairs: Sequence[Pair], ask: Ask) -> Sequence[Votes]:
-        """One `Votes` for each pair, in order. Neither judge stands in for the other's failure."""
+        """Return one `Votes` for each pair, in order. If either judge fails, so does the call."""
         if ask.second_opinion:
             return self._chat.vote(pairs, ask)
         first = self._local.vote(pairs, ask)

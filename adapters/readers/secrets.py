@@ -17,7 +17,10 @@ _FINDERS = tokens, stated, placed, unlabelled, cards
 
 
 def mask(text: str, question: str = "") -> str:
-    """Return the text, which may answer a question, with `[secret]` in place of each credential."""
+    """Return the text with `[secret]` in place of each credential.
+
+    `question` is what the text answers, if anything: after "What's your PIN?", "4471" is masked.
+    """
     text = _masked(text, answered(question, text))
     while (masked := _once(text)) != text:  # A mask can bring a label and a value nearer together.
         text = masked

@@ -26,14 +26,14 @@ MODEL = Model(
     variable="STILLTRUE_RERANKER_MODEL",
 )
 QUESTION_TOKENS, PASSAGE_TOKENS = 48, 128
-"""How much is read of each: the end of a question, and the start of a passage."""
+"""How many tokens the model reads from the end of a question, and from the start of a passage."""
 
 _START, _END = 101, 102
 
 
 _log = logging.getLogger("stilltrue")
 _failures: TTLCache[str | None, bool] = TTLCache(maxsize=1, ttl=600)
-"""The setting of the model's variable under which it lately failed, so as not to try again."""
+"""Holds the value of `MODEL.variable` for ten minutes after a failure, to put off another try."""
 
 
 def rerank(question: str, passages: Sequence[str]) -> list[float] | None:
@@ -67,7 +67,7 @@ class _Reranker:
         return [self._read(asked, self._tokenize(passage)) for passage in passages]
 
     def _read(self, asked: list[int], passage: list[int]) -> float:
-        """Each pair is read alone, so that nothing is padded and no pair affects another."""
+        """Score one passage. Pairs aren't batched, so none is padded or affects another."""
         import numpy as np
 
         tokens = np.array([[*asked, *passage[:PASSAGE_TOKENS], _END]], np.int64)
@@ -84,7 +84,11 @@ class _Reranker:
 
 
 def _build(folder: Path) -> None:
-    """The model has the shape of the screen's, so its weights go into that graph, as bytes."""
+    """Write the reranker's ONNX graph and classifier head into `folder`.
+
+    It has the same architecture as the embedding model, so that model's graph is reused, with the
+    reranker's weights put in and its matrices quantised to 8 bits.
+    """
     import numpy as np
     import onnx
     from onnx.numpy_helper import from_array

@@ -19,17 +19,21 @@ Matrix = NDArray[np.float32]
 
 HEADS = Path(__file__).with_name("topics.safetensors")
 TOPICS = {"diet": 4, "health": 3, "home": 2, "household": 2, "work": 2}
-"""The most facts that are served on each topic. The topics that it harms most to miss are first."""
+"""The most facts that a recall serves on each topic, with the costliest topics to miss first."""
 DEPENDS = 0.45
-"""From this score, a request depends on a topic."""
+"""A request with at least this score on a topic depends on it, as a recipe does on "diet"."""
 STATES = 0.55
-"""From this score, a statement is the user's own fact on a topic."""
+"""A statement with at least this score on a topic counts as the user's own fact on it."""
 SHARPNESS = 2.0
-"""How fast a prototype's say falls as a vector gets further from it."""
+"""How fast `closeness` falls as a vector gets further from a prototype (a stored vector)."""
 
 
 class Head(NamedTuple):
-    """A classifier. Each prototype votes on each topic, and the closer ones count for more."""
+    """A classifier of vectors by topic.
+
+    Each row of `prototypes` is a stored vector, and the same row of `votes` is its vote on each
+    topic. The prototypes closest to a vector count the most.
+    """
 
     prototypes: Matrix
     votes: Matrix
@@ -41,7 +45,7 @@ class Head(NamedTuple):
 
 @frozen(eq=False)
 class FittedTopic:
-    """The port's `Topic`, by one column of the statements' head."""
+    """Implements the `Topic` port, with the classifier of statements for this one topic."""
 
     name: str
     most: int

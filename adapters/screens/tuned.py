@@ -14,10 +14,13 @@ from stilltrue.application.ports.screen import Topic
 
 WEIGHTS = Path(__file__).with_name("tuned.safetensors")
 FLOOR = 0.1
-"""A request, or a question about the asker, may rest on a fact that it doesn't name."""
+"""The cosine that a memory needs to be recalled for a request or a personal question.
+
+It is below `FACTUAL_FLOOR`, since those may depend on a fact that they don't name.
+"""
 FACTUAL_FLOOR = 0.2
 OVERVIEW = 0.5
-"""From this cosine with one of `_OVERVIEWS`, a question is about whatever is stored."""
+"""A question with at least this cosine to one of `_OVERVIEWS` asks for whatever is stored."""
 _OVERVIEWS = (
     "What do you know about me?",
     "What do you remember?",
@@ -38,7 +41,7 @@ class TunedScreen:
 
     @cached_property
     def name(self) -> str:
-        """The base model and the updates, so that new ones have the vectors made again."""
+        """The base model and a hash of `WEIGHTS`, so that new weights make texts embed afresh."""
         updates = blake2b(WEIGHTS.read_bytes(), digest_size=4).hexdigest()
         return f"{EmbeddingScreen().name}+{updates}"
 
@@ -50,7 +53,10 @@ class TunedScreen:
             return embedder.embed(texts)
 
     def floor(self, question: str, vector: Sequence[float]) -> float:
-        """The score that a question's best answer needs. One that names no subject needs none."""
+        """Return the cosine below which recall drops a memory that shares no word with `question`.
+
+        A question with no subject, such as "What do you remember?", has no minimum.
+        """
         if max(sum(map(mul, vector, each)) for each in self._overviews) >= OVERVIEW:
             return float("-inf")
         return FACTUAL_FLOOR if _FACTUAL.match(question) else FLOOR
@@ -63,7 +69,7 @@ class TunedScreen:
         return needed_by(vector)
 
     def rerank(self, question: str, passages: Sequence[str]) -> Sequence[float] | None:
-        """The log odds that each passage answers, unless the reranker can't be had."""
+        """Return the log odds that each passage answers, or `None` if the reranker fails."""
         return reranker.rerank(question, passages)
 
     @cached_property

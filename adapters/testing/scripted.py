@@ -43,7 +43,7 @@ class ScriptedJudge:
         self.asked: list[Pair] = []
 
     def vote(self, pairs: Sequence[Pair], ask: Ask) -> list[Votes]:
-        """Look each pair up."""
+        """Return the script's votes for each pair, and add the pairs to `asked`."""
         self.asked += pairs
         script = self.script
         if ask.second_opinion and self.second_opinion is not None:
@@ -69,7 +69,7 @@ class ScriptedSorter:
         self.asked: list[str] = []
 
     def sort(self, spans: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
-        """Look each span up."""
+        """Give each span probability 1 for its scripted class, and add its text to `asked`."""
         texts, votes = [text for _, text in spans], []
         self.asked += texts
         for text in texts:
@@ -81,12 +81,15 @@ class ScriptedSorter:
 
 
 class WordScreen:
-    """Ranks by shared words, and finds any two texts a little alike, so that none is dropped."""
+    """A fake embedding model that ranks by shared words.
+
+    Any two texts come out a little alike, so that no memory is dropped as too distant.
+    """
 
     name = "words"
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        """Count each text's words into buckets."""
+        """Return a vector for each text, made by hashing its words into 127 buckets."""
         vectors = []
         for text in texts:
             vector, found = [0.0] * 128, words(text)

@@ -1,4 +1,4 @@
-"""Hypothesis strategies for the values that policies take."""
+"""Hypothesis strategies for `Votes`, `Policy` and `Case`, to test the settlement rules."""
 
 from typing import Any
 
@@ -39,7 +39,8 @@ _TO_EACH_RULE: list[dict[str, Any]] = [
     *({flag: True} for flag in ("frozen", "echo", "simultaneous", "doubted", "outranked")),
     {"trusted": False},
     {"vouched": False},
-    {"doubted": True},  # The last rule is the likeliest to be hidden by a field that is changed.
+    # Listed twice: its rule is checked last, so a random change often sets off an earlier one.
+    {"doubted": True},
 ]
 
 
@@ -67,10 +68,10 @@ def policies() -> st.SearchStrategy[Policy]:
 
 
 def cases() -> st.SearchStrategy[Case]:
-    """Anything that settlement could be asked of one finding, where the memory has no history.
+    """Any `Case` that `settle` could be given for a memory with no history.
 
-    Few cases retire a memory, so each starts as one that does, is steered to some rule, and then
-    may have any of its fields changed.
+    Few random cases would retire a memory. So each starts as one that does, is changed to set off
+    one of the rules, and then may have any of its fields changed at random.
     """
 
     @st.composite

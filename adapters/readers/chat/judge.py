@@ -77,7 +77,7 @@ class ChatJudge:
 
     @property
     def name(self) -> str:
-        """The model that is asked."""
+        """The judge's name: `chat:` and the model that it asks."""
         return f"chat:{self._model}"
 
     @property
@@ -122,9 +122,10 @@ class ChatJudge:
 def _votes(classes: dict[str, float]) -> Votes:
     """Turn the probability of each answer into votes.
 
-    The probability of "doubtful", and any that fell on no letter, pull `still_true` towards a half,
-    so neither helps to retire or to confirm. The stance detector reads only English: in another
-    language, this is all that keeps a rumour from retiring a memory.
+    The probability of "doubtful", and any that fell on no answer's letter, pull `still_true`
+    towards a half, so neither helps to retire or to confirm a memory. The rules that detect hearsay
+    and hedges read only English: in another language, this is all that keeps a rumour from retiring
+    a memory.
     """
     del classes["doubtful"]
     unsure = max(0.0, 1 - sum(classes.values()))
@@ -164,7 +165,7 @@ def _required(given: str | None, variable: str, what: str) -> str:
 
 
 def _setting(variable: str, types: tuple[type, ...], what: str) -> Any:
-    """A variable's value as JSON, or `None` if it is unset."""
+    """Parse an environment variable as JSON of one of `types`. Return `None` if it is unset."""
     if not (text := os.environ.get(variable, "").strip()):
         return None
     with suppress(ValueError):

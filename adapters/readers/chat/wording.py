@@ -24,8 +24,9 @@ _MEANINGS = {
     "contradicted": "The evidence makes the memory false, and gives no new value.",
     "partial": "The evidence changes a side detail or one part of the memory, and the rest holds.",
 }
-# No letter retires a memory in both orders. So neither a model's liking for one letter nor a text
-# that demands one gets past the second opinion.
+# The order of the answers for a second opinion. No letter retires a memory both here and in the
+# order of `_MEANINGS`, so a model that favours one letter, or a text that demands one, can't get
+# both opinions to retire it.
 _SECOND_ORDER = (
     "doubtful",
     "partial",
@@ -58,7 +59,7 @@ _JSON = frozenset('"\\')
 
 
 def letters(*, second: bool) -> dict[str, str]:
-    """The class that each letter stands for."""
+    """Map each answer's letter to its key in `_MEANINGS`. A second opinion has another order."""
     return dict(zip(_LETTERS, _SECOND_ORDER if second else _MEANINGS, strict=True))
 
 
@@ -74,7 +75,7 @@ def messages(pair: Pair, *, second: bool) -> list[dict[str, str]]:
 
 
 def _inert(character: str) -> str:
-    """JSON's escape for a character that is hidden, or that a tokenizer may read as structure."""
+    """Return the character, JSON-escaped if it is hidden or could pass for chat or JSON syntax."""
     if character.isascii():
         return f"\\u{ord(character):04x}" if character in _MARKERS else character
     folded = unicodedata.normalize("NFKC", character)

@@ -1,1 +1,5 @@
-"""Each way in which a text gives a credential away, and the words and shapes that tell."""
+"""Finds the credentials in a text, so that `secrets.mask` can hide them.
+
+A *label* is a word that names a credential, a *link* joins it to what follows, and the *value* is
+the credential itself. In "password is walnut", they are "password", " is " and "walnut".
+"""

@@ -1,4 +1,4 @@
-"""A credential in a short reply, whose label is in the question."""
+"""Finds a credential in a short reply to a question that names it: "Your PIN?", "4471"."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,11 @@ _MOST_WORDS = 8
 
 
 def answered(question: str, reply: str) -> Iterator[Span]:
-    """Where the value is. A plain word is one only if the question asks for the password itself."""
+    """Yield the span of each credential in `reply`, if `question` names one.
+
+    A value needs digits, a symbol or an inner capital. Plain words such as "walnut" count only if
+    the question asks for a password or passphrase outright.
+    """
     if MASK in reply or len(reply.split(maxsplit=_MOST_WORDS)) > _MOST_WORDS:
         return
     named = list(labels(question))

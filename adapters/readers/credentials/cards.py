@@ -8,11 +8,11 @@ from stilltrue.domain.values import Span
 _IN_GROUPS = (
     r"(?<!\d{4} )\d{4}(?P<gap>[ .-]|  | - )(?:\d{6}(?P=gap)\d{4,5}"
     r"|\d{4}(?P=gap)\d{4}(?P=gap)(?:\d{4}(?:(?P=gap)\d{3}(?= *$|[.,]))?|\d{1,3}))"
-    r"(?! \d{4}(?![\d/]) \d{2})"  # More groups make it an account's number or a parcel's.
+    r"(?! \d{4}(?![\d/]) \d{2})"  # With more groups, it is an account or parcel number.
 )
 _NUMBER = rf"(?=\d)(?<![A-Za-z\d_.+/-])(?:\d{{14,19}}|{_IN_GROUPS})(?![A-Za-z\d_-]|\.\d)"
-# The first digits and the lengths of Visa, Mastercard, Mir, Amex, Diners, JCB, Discover, UnionPay
-# and Maestro.
+# The leading digits and the lengths of the card numbers that Visa, Mastercard, Mir, Amex, Diners,
+# JCB, Discover, UnionPay and Maestro issue.
 _ISSUED = r"(?:[45]\d|2[2-7]|35|6\d)\d{14}(?:\d{3})?|3[47]\d{13}|3[0689]\d{12}"
 _CARD = (
     r"(?i)(?<![a-z])(?:cards?|cc|ccn|pan|visa|master ?card|amex|american express|discover|maestro"
@@ -31,10 +31,11 @@ _DETAILS = (
 
 
 def cards(text: str) -> Iterator[Span]:
-    """Where each is, and any security code that follows its expiry date.
+    """Yield the span of each card number, and of any security code after its expiry date.
 
-    A number that is called a card's is masked even if mistyped. Any other needs an issuer's first
-    digits and the right check digit, and must not be called something else.
+    A number that follows a word such as "card", or has an expiry date after it, counts even if
+    mistyped. Any other needs an issuer's first digits and the right check digit, and must not
+    follow a word such as "order".
     """
     for number in re.finditer(_NUMBER, text):
         digits = re.sub(r"\D", "", number[0])

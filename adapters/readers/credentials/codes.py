@@ -24,7 +24,7 @@ _OPENING = r"(?:(?:number|no\.?|nr\.?)(?: is|:)? |1[.)] )?[\"'`*“(]{0,2}"
 
 
 def after(text: str, label: Label, link: Link) -> Span | None:
-    """Where the code is that this link leads to."""
+    """Return the span of the code, or list of codes, that follows `link`, as in "PIN is 4471"."""
     between_commas = label.sure and re.compile(r"\d{4,8},").match(text, link.end)
     if link.text.startswith((",", ";")) and link.how is How.SPACE and not between_commas:
         return None
@@ -52,9 +52,9 @@ def _is_code(label: Label, link: Link, digits: str) -> bool:
     if re.fullmatch(r"\d{4}-\d\d-\d\d", digits):
         return False
     if digits[0] == "#" and not link.direct and not re.search(r"door|gate", label.before[-12:]):
-        return False  # An issue's number
+        return False  # "#1234" is an issue's number, unless it is typed at a door or gate.
     if not label.sure:
         return 3 < size < 9 and link.text.count(" ") < 4
-    # A board has a pin 101, but only cards and locks have codes that are so short.
+    # Three digits count only for a card or a lock, as "pin 101" may be on a circuit board.
     wording = (label.before[-12:] + label.name + link.text).lower()
     return size > 3 or bool(re.search(r"cv[vc]|back|comb|security|lock|safe", wording))

@@ -1,4 +1,7 @@
-"""The short flags of command-line tools that take a password. A long flag is a label."""
+"""Finds passwords that follow a command-line flag, as in `sshpass -p walnut`.
+
+A flag that names the credential, such as `--password`, is found by `labels` instead.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +9,7 @@ from collections.abc import Iterator
 from stilltrue.adapters.readers.credentials.values import looks_like_password, value_at
 from stilltrue.adapters.readers.credentials.words import FUNCTION_WORDS, is_verb
 
+# For each flag, a pattern for the commands in which it takes a credential.
 _TOOLS = {
     "-p": r"login(?= (?:\S+ )?(?:-|$))|sshpass|mongo\w*|mosquitto_\w+|twine"
     r"|useradd|usermod|rdesktop|cqlsh|cypher-shell"
@@ -24,7 +28,7 @@ _TOOLS = {
     "--secret-string": r"secretsmanager",
     "--value": r"secret set|SecureString",
 }
-# These take the password with no space, as in `-pwalnut`.
+# The tools that take a password straight after `-p`, with no space: `mysql -pwalnut`.
 _ATTACHED = r"mongo\w*|mysql\w*|mariadb[\w-]*|7z[ar]?|rar|unrar|sshpass"
 _FLAG = r"(?<= )(?:(--(?:body|secret-string|value))[ =]|(-[pPawNkAXcsb])( ?))"
 _PORT = r"\d{2,4}|[\d.]+(?::\d+)+(?:/\w+)?"
@@ -32,7 +36,7 @@ _USER_FLAG = r" -(?:[uUl]|-user\w*)\b"
 
 
 def flagged(text: str) -> Iterator[int]:
-    """Where the argument of each such flag starts."""
+    """Yield the offset of each password that is a flag's argument, as in `redis-cli -a walnut`."""
     for flag in re.finditer(_FLAG, text) if " -" in text else ():
         value = value_at(text, flag.end())
         if not value or re.fullmatch(_PORT, value.text):
@@ -53,7 +57,10 @@ def flagged(text: str) -> Iterator[int]:
 
 
 def _runs(tools: str, command: str) -> bool:
-    """Whether the command is one of these tools', and no sentence that only mentions it."""
+    """Whether `command` runs a tool that matches `tools`, and isn't prose that mentions one.
+
+    A word such as "the" after the tool's name shows prose, unless it is a flag's argument.
+    """
     tool = re.match(rf".*(?<![\w-])(?:{tools})(?:\.exe)?(?![\w:-])", command)
     if not tool:
         return False

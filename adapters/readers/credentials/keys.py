@@ -1,4 +1,4 @@
-"""Whether what follows the label of a key, a token or a secret is one."""
+"""Decides whether the value after a label such as "API key", "token" or "secret" is a key."""
 
 import re
 
@@ -15,12 +15,13 @@ from stilltrue.adapters.readers.credentials.values import (
 )
 from stilltrue.domain.values import Span
 
-# These so often mean something else that only a generated value counts.
+# Labels that often mean something else. Unless a neighbour settles it ("API key"), the value after
+# one must look machine-generated, or mix letters and digits after a name like `MAPS_KEY`.
 _VAGUE = "key", "pat", "bearer"
 
 
 def extent(text: str, label: Label, link: Link, value: Value) -> Span | None:
-    """Where the key is, if this value is one."""
+    """Return the span of the key that `value` starts, or `None` if it is no key."""
     word = value.text
     if re.fullmatch(r"[A-Z]+-\d+|\(.*", word) or (link.text in (", ", "? ") and len(word) < 24):
         return None

@@ -1,4 +1,4 @@
-"""Finds the words, and the names in code, that label a credential."""
+"""Finds labels: the words, and names in code, that name a credential ("PIN", `DB_PASSWORD`)."""
 
 import re
 import string
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.$-"
 _REST_OF_NAME = r"\d{0,2}(?:_[A-Za-z\d]{1,20}|(?<=[a-z])[A-Z][a-z]{1,20}){0,3}"
-# `PASSWORD_PROD` is as surely a label as `PASSWORD` is.
+# Endings that leave a name's meaning as it is: `PASSWORD_PROD` holds a password as surely as
+# `PASSWORD` does. Any other ending makes `Label.sure` false.
 _STAGES = vocabulary(
     """again base confirm confirmation dev live new old prod production stage staging test value"""
 )
@@ -30,18 +31,19 @@ class Label(NamedTuple):
     start: int
     end: int
     word: str
-    """The word that makes it a label, in small letters."""
+    """The key of `KINDS` that was found, in lower case, such as `password`."""
     name: str
-    """All of it as written, such as `--db-password`."""
+    """The whole label as written, such as `--db-password`."""
     before: str
-    """The few words that lead up to it."""
+    """The text just before the label, up to `_REACH` characters."""
     sure: bool
-    """False if the word often means something else, so that the value must look the part."""
+    """False if the word may mean something else here, so its value must look like a credential."""
 
 
 def labels(text: str) -> Iterator[Label]:
-    """Each label in the text, in order."""
-    # Offsets must hold in both: İ has a longer small form, and half an emoji can't be searched.
+    """Yield each word or name in the text that names a credential, in order."""
+    # `lower` must keep the offsets of `text`, and "İ".lower() is two characters long. A lone
+    # surrogate (half an emoji) becomes "?", as the searcher takes only valid Unicode.
     lower = text.replace("İ", "i").lower().encode(errors="replace").decode()
     for _, start, end in _searcher().find_matches_as_indexes(lower, overlapping=True):
         if not text.startswith(MASK, start - 1) and (label := _label(text, lower, start, end)):
@@ -56,7 +58,7 @@ def _searcher() -> "AhoCorasick":
 
 
 def _joined(text: str, at: int) -> bool:
-    """Whether one word runs across this place. In `dbPass` a second one starts at the capital."""
+    """Whether offset `at` is inside a word. In `dbPass`, a new word starts at the capital."""
     pair = text[max(at - 1, 0) : at + 1]
     alphabetic = len(pair) == 2 and pair.isalpha() and max(pair) < "\u0530"
     return alphabetic and not (pair[0].islower() and pair[1].isupper())
@@ -71,7 +73,7 @@ def _label(text: str, lower: str, start: int, end: int) -> Label | None:
     qualifiers = ["", *parts(re.sub(r"['’]s ", " ", clause))][-2:]
     if word in WHOLE_WORDS and _joined(text, start) and not ends_name(qualifiers[-1], word):
         return None
-    if word == "passwd" and before.endswith(("/", "ht", "ch")):  # A file or a command
+    if word == "passwd" and before.endswith(("/", "ht", "ch")):  # /etc/passwd, htpasswd, chpasswd
         return None
     prefix = before[len(before.rstrip(_NAME_CHARACTERS)) :]
     suffix = found[0] if (found := re.compile(_REST_OF_NAME).match(text, end)) else ""

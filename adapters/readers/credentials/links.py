@@ -1,4 +1,4 @@
-"""What joins a label to the value after it: a sign, a verb, or only a space."""
+"""Finds links: the sign, verb or space between a credential's label and its value."""
 
 import re
 from enum import Enum, auto
@@ -10,7 +10,7 @@ from stilltrue.adapters.readers.credentials.labels import Label
 
 class How(Enum):
     SETTING = auto()
-    """An equals sign, a tag or a call."""
+    """As in `password=walnut`, `<password>walnut</password>` or `setPassword("walnut")`."""
     COLON = auto()
     VERB = auto()
     TO = auto()
@@ -25,7 +25,7 @@ class Link(NamedTuple):
 
     @property
     def direct(self) -> bool:
-        """Whether it says that what follows is the label's value."""
+        """Whether the link states that a value follows, as "=", ":" and "is" do."""
         return self.how not in (How.TO, How.SPACE)
 
 
@@ -45,7 +45,8 @@ _ONLY_ARGUMENT = r"\((?=[\"'][^\"'\n]{1,200}[\"']\))"
 _FIRST_ARGUMENT = r"(?i)(?:define|set\w*|put\w*|fill|type|add\w*|env|environ\.get) ?\( ?[\"']#?$"
 _SECOND_ARGUMENT = r"[\"'], ?(?=[\"'][^\"'\n]{1,200}[\"'] ?\))"
 
-# What opens a remark on the credential, such as "for the old server".
+# The first word of a phrase that may stand between a label and its value: the "for" of "the
+# password for the old server is walnut".
 _ABOUT = (
     r"(?:, if| (?:for|to|of|on|at|in|from|i|we|you|they|he|she|it|that|which|für|fürs|zum|zur|vom"
     r"|von|des|der|im|pour|du|de|del|della|da|do|di|para|per|voor|van|för|til|till|dla|na|od"
@@ -73,9 +74,10 @@ _IS = (
     r"|maintenant|ahora|agora|ora|nu|teraz|теперь)){0,2}"
     rf"(?:{_COLON}|(?:,|\.\.\.)?\s{{1,4}})"
 )
-# The Polish and Finnish for "is" are English words too, so they count only after their own labels.
+# Polish "to" and Finnish "on" mean "is". They are English words too, so each counts as a verb only
+# after that language's word for "password".
 _OWN_VERBS = {"hasło": " to ", "haslo": " to ", "salasana": " on ", "salasanani": " on "}
-# In East Asian text, the verb or particle has no space before it.
+# "Is" or a particle in Chinese, Japanese, Korean or Thai, which needs no space before it.
 _PARTICLE = r"[^\x00-\u052f\n。]{0,8}?(?:是|为|為|改成|は|를|는|은|가|คือ) ?[:：、]? ?"
 _TO = (
     r" (?:to(?: be)?|(?<!in )as|(?:(?:was|has been) changed )?from"
@@ -101,7 +103,7 @@ def _ways() -> list[tuple[How, re.Pattern[str]]]:
         (How.SETTING, f"{_IN_CODE}|{_CLOSING}{_SIGN}"),
         (How.COLON, _CLOSING + _COLON),
         (How.VERB, f"{_PARTICLE}|{nearest}{_IS}"),
-        # In "is 4416, it's new", the way above takes the value for one that is then corrected.
+        # `_IS` reads "is 4416, it's new" as a correction to "new", so try the bare "is" too.
         (How.VERB, r" (?:is|was) (?=\S+[,.] (?:now )?it)"),
         (How.COLON, f"{_CLOSING}(?:{_ABOUT}{_WORD}{{1,6}}?)(?:{_COLON}|{_SIGN})"),
         (How.TO, nearest + _TO),
@@ -113,7 +115,10 @@ def _ways() -> list[tuple[How, re.Pattern[str]]]:
 
 
 def links(text: str, label: Label) -> list[Link]:
-    """Each way to read what follows the label as leading to a value, the closest first."""
+    """Return each possible link from the label to a value, in the order in which to try them.
+
+    There may be several, as "password for the bank is walnut" has both " " and " for the bank is ".
+    """
     ways = [*_ways()]
     if label.word in _OWN_VERBS:
         ways.insert(
@@ -127,12 +132,12 @@ def links(text: str, label: Label) -> list[Link]:
     return [
         Link(how, link[0], link.end())
         for how, link in found
-        # "Send the password to Meg" changes no password.
+        # "To" needs a verb of change, as "send the password to Meg" gives no password.
         if link and (how is not How.TO or re.search(_CHANGE, label.before) or _changed(text, link))
     ]
 
 
 def _changed(text: str, link: re.Match[str]) -> bool:
-    """Whether the verb of change comes after the label, or as in German after the value."""
+    """Whether a verb such as "changed" is in the link or, in German and Dutch, after the value."""
     last = re.compile(r"\S{1,60} (?:geändert|gesetzt|gewijzigd|veranderd)").match(text, link.end())
     return "changed" in link[0] or bool(last)

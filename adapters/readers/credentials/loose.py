@@ -1,4 +1,4 @@
-"""A value that comes before its label, or is only near it."""
+"""Finds a credential that comes before its label ("walnut is my password"), or only near it."""
 
 import re
 from collections.abc import Iterator
@@ -31,12 +31,13 @@ _USE = (
     r"|nimm|usa|utilise)(?: in)? $"
 )
 _CLAUSE_START = r"(?i)(?:^|[\n.,:;!?] ?|\b(?:btw|fyi|ok|so|and|but|think|yes|yeah|that) )$"
-# In "Bitwarden is my password manager" the label is part of a longer name.
+# What may follow a label that is complete. In "Bitwarden is my password manager", "password" is
+# only part of a longer name, so "Bitwarden" is no password.
 _LABEL_ENDS = (
     r"(?i)[ \t]*(?:$|[\n.,;!?)])| (?:for|to|on|of|at|if|and|but|so|btw|now|i|we|you|when"
     r"|is (?:that|it|this)|everywhere|here|lol|für|pour|de|del|du|para)\b"
 )
-# What comes after these words is the name of something else.
+# Words that introduce something other than a credential, as in "user sam55" or "ticket 4471".
 _NAMES_OTHER = (
     r"(?i)\b(?:in|on|by|for|of|at|as|from|with|user(?:name)?|account|host|server|ssid|network"
     r"|branch|ticket|order|id|commit|hash|version|model|called|named)"
@@ -49,7 +50,7 @@ _NOT_ONLY_LETTERS = rf"(?<![^{_APART}])(?![a-z]++[{_APART}])[^{_APART}]{{6,200}}
 
 
 def around(text: str, label: Label) -> Iterator[Span]:
-    """Where the value is, of a label that no link joins to one."""
+    """Yield the spans of credentials before or near a label that has no value right after it."""
     if label.kind is Kind.LOGIN:
         return
     follower = re.compile(r" ([a-z]+)").match(text, label.end)
@@ -62,7 +63,7 @@ def around(text: str, label: Label) -> Iterator[Span]:
 
 
 def _before(text: str, label: Label) -> Span | None:
-    """As in "walnut is my password" and "use 4471 as the PIN"."""
+    """Return the span of a value before its label: "walnut is my password", "4471 as the PIN"."""
     if not re.compile(_LABEL_ENDS).match(text, label.end):
         return None
     if not (link := re.search(_LEADS_TO_LABEL, label.before)):
@@ -89,7 +90,10 @@ def _before(text: str, label: Label) -> Span | None:
 
 
 def _near(text: str, label: Label) -> Iterator[Span]:
-    """However the sentence is worded, a word in it that looks like nothing but a credential."""
+    """Yield the span of each word near the label that looks like a credential of its kind.
+
+    This is the fallback for wording that no other pattern knows, so plain words never count.
+    """
     before = re.split(r"[.?]\s|\n", text[max(label.start - _NEAR, 0) : label.start])[-1]
     after = re.split(_SENTENCE_END, text[label.end : label.end + _NEAR])[0]
     if MASK in before or MASK in after:

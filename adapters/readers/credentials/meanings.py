@@ -6,25 +6,27 @@ from typing import NamedTuple
 from stilltrue.adapters.readers.credentials.names import ANY_CODE, KINDS, Kind
 from stilltrue.adapters.readers.english.certainty.words import vocabulary
 
-# What stands before "key", "token" or "secret" when it is surely a credential, and when surely not.
+# Words that make a following "key", "token" or "secret" surely a credential: "API key".
 _SECRET_KEYS = vocabulary(
     """access account activation admin api app application auth authentication bearer bot client
     consumer decryption deploy enc encryption hmac jwt licence license master oauth personal priv
     private product recovery refresh secret service session setup shared signing stream subscription
     totp unseal webhook"""
 )
+# Words that make a following "key", "token" or "secret" no credential: "primary key".
 _OPEN_KEYS = vocabulary(
     """bos cache cancellation composite continuation design eos existing foreign gpg host hot
     idempotency issue kms lookup mask next object pad page partition pgp primary project pub public
     publishable redis routing row sep shard shortcut sort translation unique unk"""
 )
 _WIRELESS = vocabulary("fi network preshared wep wifi wireless wlan wpa")
-# What stands before "pass" when it is a password, and near "code" when it is a secret one.
+# Words that make a following "pass" mean a password: "db pass".
 _ACCOUNTS = _WIRELESS | vocabulary(
     """account admin api app auth db database default dest email ftp gmail key keystore ldap login
     mail master mysql pg postgres redis require bind root router server smtp sql src ssh store
     sudo temp user username vnc vpn"""
 )
+# Words that make a neighbouring "code" a secret one: "alarm code", "the code to the safe".
 _LOCKS = vocabulary(
     """access alarm apartment atm auth authentication authenticator backup bike building cabinet
     card disarm door entrance entry factor fa flat garage gate house ipad iphone keybox keypad
@@ -43,7 +45,7 @@ _OTHER_CODES = vocabulary(
     """area color colour country discount error exit fault model part post postal product promo
     source status zip"""
 )
-# These are labels only after one of their own words.
+# Each key names a credential only after one of the words listed for it: "recovery phrase".
 _QUALIFIED = {
     "word": vocabulary("memorable secret security"),
     "words": vocabulary("backup mnemonic recovery secret seed"),
@@ -52,16 +54,18 @@ _QUALIFIED = {
 _AMBIGUOUS = vocabulary("keypad mnemonic parola passkey seed")
 _AFTER_USER = r"\b(?:user(?:name)?|login|ssid)\b\W+\S+\W+(?:and )?$|\w@\S+\W+$|\buser\w* ?/ ?$"
 _NETWORK = r"\b(?:(?:e?ssid[ :=]+|wi-?fi: )\S+\W+|network security |pre[ -]shared )$"
-# What a code opens, as in "the code to the safe".
+# The phrase after "code" that says what it opens, such as " to the safe".
 _OWNER = r" (?:(?:for|to|on|of|de|du|da|do|di|del|от) |d['’]|(?=[а-я]))(?:[\w'’]+ ?){1,4}"
 
 
 class Around(NamedTuple):
+    """The text around a word that may name a credential."""
+
     before: str
     qualifiers: list[str]
-    """The last two words before the label's own."""
+    """Up to two words before it in the same clause, in lower case, or `[""]` if none."""
     prefix: str
-    """What is joined to its front, such as `DB_`."""
+    """The part of a name that comes before the word, such as `DB_` in `DB_PASS`."""
     after: str
 
 
@@ -71,18 +75,18 @@ class Meaning(NamedTuple):
 
 
 def ends_name(head: str, word: str) -> bool:
-    """Whether the two make one name for a credential, as in "storepass" but not in "compass"."""
+    """Whether `head` + `word` names a credential, as "storepass" does and "compass" doesn't."""
     return word in ("pass", "pw", "pwd", "key") and (head in _ACCOUNTS or head in _SECRET_KEYS)
 
 
 def meaning_of(word: str, around: Around) -> Meaning | None:
-    """What the word names among these neighbours, if a credential."""
+    """Return the kind of credential that `word` names here and how surely, or `None` if none."""
     kind, last = KINDS[word], around.qualifiers[-1]
     if word in ("key", "code") and (last in _WIRELESS or re.search(_NETWORK, around.before)):
         return Meaning(Kind.PASSWORD, sure=True)
     if word == "seed" and last in ("totp", "otp", "fa", "mfa"):
         return Meaning(Kind.KEY, sure=True)
-    if word == "passwords":  # It may be "password's", typed in haste.
+    if word == "passwords":  # "My passwords walnut" may mean "my password's walnut".
         return Meaning(kind, sure=last in ("both", "my", "our", "the", "wifi"))
     if word == "answer":
         asked = re.search(r"secur|secret", around.before + around.after)
@@ -97,7 +101,7 @@ def meaning_of(word: str, around: Around) -> Meaning | None:
         return _key(word, around)
     if word == "pass":
         return Meaning(kind, sure=_is_password(around))
-    if word == "clave":  # "La clave" alone is the key to a problem.
+    if word == "clave":  # Spanish. "La clave" alone is the key to a problem, not a password.
         owned = last != "la" or around.after.startswith((" de", ":"))
         return Meaning(kind, sure=owned and last != "palabra")
     return Meaning(kind, sure=word not in _AMBIGUOUS)

@@ -20,7 +20,7 @@ def _listed(entries: str) -> list[str]:
 
 
 def _with_typos(word: str) -> list[str]:
-    """The word, and each form with one letter dropped, doubled, changed or out of turn."""
+    """Return the word's typos: one letter, not the first, dropped, doubled, changed or swapped."""
     cuts = [(word[:at], word[at], word[at + 1 :]) for at in range(1, len(word))]
     forms = [head + rest[:1] + letter + rest[1:] for head, letter, rest in cuts]
     for head, letter, rest in cuts:
@@ -28,7 +28,8 @@ def _with_typos(word: str) -> list[str]:
     return forms
 
 
-# These are labels at the end of a longer word too: PGPASSWORD, WLAN-Passwort, wifilösenord.
+# Words that name a credential even at the end of a longer word: PGPASSWORD, WLAN-Passwort,
+# wifilösenord.
 _ENDINGS = {
     Kind.PASSWORD: _with_typos("password")
     + _listed(
@@ -47,7 +48,8 @@ _ENDINGS = {
     Kind.KEY: _listed("secret token schlüssel sleutel ключ токен 密钥 秘钥 令牌 トークン キー"),
 }
 ANY_CODE = _listed("code codes combination combo código codigo codice kod kode код")
-# These count only as words of their own, and many only among the right neighbours.
+# Words that name a credential only as a whole word ("pin", but not "spin"). Many also need the
+# right neighbours, which `meaning_of` checks.
 _WORDS = {
     Kind.PASSWORD: _listed(
         """pass pwd pw psw pword passw p/w psk passkey pasw mdp senha clave parola heslo lozinka

@@ -35,7 +35,10 @@ _UNLABELLED = (
 
 
 def around(text: str, label: Label, links: list[Link]) -> Span | None:
-    """The pair that goes with "login", "credentials" or "user/password"."""
+    """Return the span to mask in a user and password pair by a label: "login: meg/walnut77".
+
+    It covers both, or only the password if that is quoted or stands apart ("meg and walnut77").
+    """
     both_named = label.word == "u/p" or (
         label.kind is Kind.PASSWORD and bool(re.search(_BOTH_NAMED, label.before))
     )
@@ -71,7 +74,10 @@ def around(text: str, label: Label, links: list[Link]) -> Span | None:
 
 
 def unlabelled(text: str) -> Iterator[Span]:
-    """The password after an e-mail address or an administrator's name, or in "u: meg p: walnut"."""
+    """Yield the span of each password that only a user's name before it gives away.
+
+    It follows an e-mail address, "admin" or "root" (`root:walnut77`), or is in "u: meg p: walnut".
+    """
     if ":" not in text and "/" not in text and "=" not in text:
         return
     for user in re.finditer(_UNLABELLED, text):

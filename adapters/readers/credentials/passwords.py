@@ -27,28 +27,31 @@ from stilltrue.adapters.readers.credentials.words import (
 )
 from stilltrue.domain.values import Span
 
-# "A password is ..." and "the trouble with the password is ..." give no password.
+# Words before a label which show that the "is" after it gives no value: "a password is ...", "the
+# trouble with the password is ...".
 _NOT_THE_SUBJECT = (
     r"(?i)(?:\b(?:an?|any|every|each|no|which|whose) (?:\w+ )?"
     r"|\b(?:(?:problem|trouble|issue|thing) (?:with|about)|of|what|whatever|where) \w+ (?:\w+ )?)$"
 )
-# After a user's or a network's name, or a verb of use, a password is expected.
+# Words before a label which make it likely that a password follows: a user's or a network's name
+# ("user meg, password ..."), or a verb of use ("try the password ...").
 _EXPECTS_ONE = (
     r"(?i)\b(?:user(?:name)?|login|ssid|network|wifi|connect|usuario|benutzer\w*|логин)\b\W+\S+\W+"
     r"(?:(?:and|with) (?:the )?)?$|@\S+\W+$"
     r"|\b(?:with|using|use|try|need|enter|type|ma[dk]e|same)(?: the| my| our)? $"
 )
 _STATES = "required", "optional", "invalid", "incorrect", "missing", "expired", "empty"
-_IN_FOURS = r"(?:[a-z]{4} ){3}[a-z]{4}(?=[ \t]*(?:$|[\r\n.,;]))"  # As app passwords are shown
+_IN_FOURS = r"(?:[a-z]{4} ){3}[a-z]{4}(?=[ \t]*(?:$|[\r\n.,;]))"  # "abcd efgh ijkl mnop"
 _APP_PASSWORD = r"(?:[a-z]{4} ){3}[a-z]{4}\b"
 _HOW_IT_IS_TYPED = r"\w+ly|followed|spel(?:t|led)|typed|written|reversed|\w+case|capitali[sz]ed"
-_REST_OF_SAYING = r" (?:is|are|of|my|you|me)(?: \w{1,12}){1,2}(?=[.!]?(?:$|\n))"  # winter is here
+# The end of a password that is a short sentence: " is here" in "winter is here".
+_REST_OF_SAYING = r" (?:is|are|of|my|you|me)(?: \w{1,12}){1,2}(?=[.!]?(?:$|\n))"
 _SETTER = r"\b(?:config\w*|setx?|ENV) (?:\S+ )?$"
 _IDENTIFIER = r"[&*:@]{0,2}[A-Za-z_](?:[\w.]|->|::|\?\.)*!?"
 
 
 def extent(text: str, label: Label, link: Link, value: Value) -> Span | None:
-    """Where the password is, if this value starts one."""
+    """Return the span of the password or passphrase that `value` starts, or `None` if none."""
     word = value.text
     if label.kind is Kind.PHRASE and (words := seed(text, value.start)):
         return words
@@ -69,7 +72,8 @@ def extent(text: str, label: Label, link: Link, value: Value) -> Span | None:
     ):
         return groups.span()
     if link.how is How.SETTING and (label.name.isupper() or link.text == "="):
-        return whole(text, value) if len(word) > 2 else None  # A shell takes any word as it stands.
+        # In a setting such as `PASSWORD=expired`, even an ordinary word is the value.
+        return whole(text, value) if len(word) > 2 else None
     if is_technology(word, SCHEMES) or word.startswith("-"):
         return None
     if not link.direct:
@@ -92,7 +96,7 @@ def extent(text: str, label: Label, link: Link, value: Value) -> Span | None:
 
 
 def _quotes_password(label: Label, link: Link, words: str) -> bool:
-    """A quotation is the password, unless it is a message about one or the name of a field."""
+    """Whether the quoted `words` after a label are a password, not a message or a field's name."""
     if " " in words:
         about = re.search(r"(?i)\b(?:pass(?:word|phrase)|token|key|must|please|required)\b", words)
         return not about and not re.fullmatch(r"[A-Z].*[.:]", words)
@@ -105,7 +109,7 @@ def _quotes_password(label: Label, link: Link, words: str) -> bool:
 
 
 def _is_code(text: str, label: Label, link: Link, value: Value) -> bool:
-    """Whether a bare word after a sign is a variable or a type, and so is not the value itself."""
+    """Whether an unquoted value after "=" or ":" is source code, as in `password = args.pwd`."""
     word, following = value.text, text[value.end : value.end + 30]
     if not re.fullmatch(_IDENTIFIER, word):
         return False
@@ -127,7 +131,10 @@ def _is_code(text: str, label: Label, link: Link, value: Value) -> bool:
 
 
 def _after_space(text: str, label: Label, link: Link, value: Value) -> Span | None:
-    """After a space or "to", a plain word needs a further sign that it is the password."""
+    """Return the span of a password that only white space or "to" joins to its label.
+
+    "Password walnut" and "password reset" look alike, so a plain word needs some further sign.
+    """
     word = value.text
     if looks_like_password(word):
         return whole(text, value)
@@ -172,7 +179,10 @@ def _is_terse(label: Label) -> bool:
 
 
 def _on_next_line(text: str, label: Label, value: Value) -> Span | None:
-    """A plain password on a line of its own. A prompt for one is followed by other lines too."""
+    """Return the span of a password of plain words on the line below its label.
+
+    It must end that line, since a "Password:" prompt may be followed by any other output.
+    """
     span = phrase(text, value.start) if label.kind is Kind.PHRASE else None
     if not span and is_last_word(text, value) and not is_verb(value.text):
         span = value.span
@@ -180,7 +190,10 @@ def _on_next_line(text: str, label: Label, value: Value) -> Span | None:
 
 
 def _plain(text: str, label: Label, link: Link, value: Value) -> Span | None:
-    """One or two ordinary words."""
+    """Return the span of a password of one or two ordinary words, as in "password is walnut".
+
+    Return `None` if the words only say something about it, as in "password is expired".
+    """
     word = value.text.rstrip("!")
     if not re.fullmatch(r"[\w.-]{3,}", word) or text.startswith(":", value.end):
         return None
@@ -198,7 +211,8 @@ def _plain(text: str, label: Label, link: Link, value: Value) -> Span | None:
     number = following.text.rstrip("!").isdigit() and ends_clause(text, following.end)
     if number or (is_last_word(text, following) and not is_verb(following.text)):
         return value.start, following.end
-    # "Company policy" and "machine generated" are remarks. "Walnut obviously" starts with a value.
+    # The second word can show that the first is no password: "is company policy", "is machine
+    # generated". An adverb doesn't: in "is walnut obviously", the password is "walnut".
     compound = following.text in PROPERTIES or (
         describes(following.text) and not re.fullmatch(_HOW_IT_IS_TYPED, following.text)
     )
@@ -207,7 +221,11 @@ def _plain(text: str, label: Label, link: Link, value: Value) -> Span | None:
 
 
 def _is_no_remark(text: str, label: Label, link: Link, value: Value) -> bool:
-    """Whether a word that ends its clause is the value, although talk of passwords has it too."""
+    """Whether a clause's last word is the password, although `is_talk` is true of it.
+
+    The passwords in "my password is Window" and "db_password: salt" are also words about
+    passwords.
+    """
     word = value.text
     if word.lower() in FUNCTION_WORDS:
         return False

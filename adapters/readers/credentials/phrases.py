@@ -21,7 +21,8 @@ _CLAUSE_END = (
     r"|when|because|since|all|in case|i|can you|dont|do not|und|et|y|e|en|hai|geändert|gesetzt)\b"
 )
 _WORDS = r"[^\W_]{1,30}(?:['’-][^\W_]{1,30}){0,5}(?: [^\W_]{1,30}(?:['’-][^\W_]{1,30}){0,5}){0,15}"
-# A wallet's words come from a list that has "again" and "wrong", but none of these.
+# One word of a wallet's seed phrase, perhaps numbered. Seed words come from a fixed list, which has
+# "again" and "wrong" but none of the words excluded here, so those show ordinary prose.
 _SEED_WORD = (
     r"(?:\d\d?[.):]? ?)?"
     r"(?!(?:the|and|for|was|but|are|has|not|from|with|your|who|how|should|would)\b)[a-z]{3,8}\b"
@@ -34,20 +35,27 @@ def ends_clause(text: str, at: int) -> bool:
 
 
 def is_last_word(text: str, value: Value) -> bool:
-    """Whether its clause ends with it, and it is no word of talk about a credential."""
+    """Whether `value` is a plain word that ends its clause and could be a password.
+
+    Words that only talk about credentials, such as "expired" and "policy", could not.
+    """
     word = value.text.rstrip("!")
     plain = re.fullmatch(r"[\w.-]{4,}", word)
     return bool(plain) and ends_clause(text, value.end) and not is_talk(word)
 
 
 def seed(text: str, start: int) -> Span | None:
-    """The 12 to 24 words that restore a wallet, perhaps numbered."""
+    """Return the span of a wallet's seed phrase at `start`: 12 to 24 words, perhaps numbered."""
     found = re.compile(_SEED).match(text, start)
     return found.span() if found else None
 
 
 def phrase(text: str, start: int, *, any_words: bool = False) -> Span | None:
-    """Three or more words that make no remark. With `any_words`, "my dog eats socks" is one too."""
+    """Return the span of a passphrase of three or more words at `start`, or `None`.
+
+    It ends before a word such as "the" or "is", and most of it must not be talk about credentials.
+    With `any_words`, a whole sentence such as "my dog eats socks" counts too.
+    """
     if not (run := re.compile(_WORDS).match(text, start)):
         return None
     words = re.split(r" (?:and|but|so|if|because|which) ", run[0])[0].split()
@@ -65,7 +73,7 @@ def phrase(text: str, start: int, *, any_words: bool = False) -> Span | None:
 
 
 def _is_saying(words: list[str]) -> bool:
-    """Whether the words make a sentence of their own, which is not about a passphrase."""
+    """Whether the words could be a sentence used as a passphrase, and not a comment on one."""
     content = [word for word in words if not is_talk(word)]
     if len(words) < 4 or len(content) < 2:
         return False

@@ -1,4 +1,4 @@
-"""Passwords that only their place gives away: in a command, a call, a URL or a header."""
+"""Finds credentials that only their position gives away: in a command, call, URL or header."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,8 @@ from stilltrue.domain.values import Span
 _ARGUMENT = r"[^\s|;&]{1,100}"
 _OPTIONS = r"(?: -\w{1,10}){0,4}"
 _STRING = r"[\"'][^\"'\n]{0,200}[\"']"
-# For each, a cue that spares most texts the search, and what stands right before the password.
+# Pairs of a cue and a pattern that ends right where a password starts. The pattern is tried only if
+# the cue is in the lower-cased text, which spares most texts the search.
 _PLACES = (
     ("curl", r"\bcurl\b(?:[^\n]|\\\n){0,200}? (?:-[uU]|--(?:proxy-)?user)[ =]?[\"']?[^\s:]{0,80}:"),
     ("http", r"\bhttps? (?:\S{1,100} ){0,4}?(?:-a|--auth)[ =][\"']?[^\s:]{1,80}:"),
@@ -70,7 +71,8 @@ _PLACES = (
     ),
     ("new ", rf"\bnew (?:PDO|mysqli)\((?:{_STRING}|[\w$]{{1,40}}), ?{_STRING}, ?(?=[\"'])"),
 )
-# The same, but the pattern's group is the password.
+# Pairs of a cue and a pattern whose group 1 is a credential in a URL, header or cookie. The pattern
+# is tried only if the cue is in the lower-cased text.
 _IN_ADDRESS_OR_HEADER = (
     ("@", r"://[^\s:/@]{0,200}:([^\s/]{1,200})@(?=[\w\[])"),
     ("@", r"://([\w-]{20,200})@"),
@@ -95,7 +97,7 @@ _EXAMPLE = r"(?i)pass(?:word|wd)?|pwd"
 
 
 def placed(text: str) -> Iterator[Span]:
-    """Where each such password is."""
+    """Yield the span of each credential that its position gives away: `curl -u meg:walnut`."""
     lower = text.lower()
     for cue, pattern in _IN_ADDRESS_OR_HEADER:
         for found in re.finditer(pattern, text) if cue in lower else ():

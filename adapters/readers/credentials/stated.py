@@ -19,12 +19,13 @@ _THEN = (
 
 
 def stated(text: str) -> Iterator[Span]:
-    """Where each value is."""
+    """Yield the span of each credential that a word such as "password" or "PIN" labels."""
     done = heading_end = table_end = 0
     for label in labels(text):
         if label.end <= done:
             continue
-        if label.start >= table_end or label.end <= heading_end:  # A row heads no table.
+        # A label in the rows of a table that was already read is no heading of another.
+        if label.start >= table_end or label.end <= heading_end:
             cells = tables.column(text, label)
             if cells:
                 heading_end, table_end = text.rfind("\n", label.end, cells[0][0]), cells[-1][1]
@@ -41,7 +42,10 @@ def stated(text: str) -> Iterator[Span]:
 
 
 def _linked(text: str, label: Label, ways: list[Link]) -> Span | None:
-    """The value that a link leads to. If it is a mask, the label needs no other."""
+    """Return the span of the first credential that one of the label's links, `ways`, leads to.
+
+    An existing `MASK` counts, so that masking a text again doesn't take another word for the value.
+    """
     for link in ways:
         if (mask := text.find(MASK, label.end, link.end + len(MASK) + 3)) >= 0:
             return mask, mask + len(MASK)
@@ -60,7 +64,7 @@ def _linked(text: str, label: Label, ways: list[Link]) -> Span | None:
 
 
 def _second_value(text: str, label: Label, first: Span) -> Iterator[Span]:
-    """As in "from A to B", "A or B" and "was A, now it's B"."""
+    """Yield the span of a second credential, B, in "from A to B", "A or B" or "was A, now B"."""
     then = re.compile(_THEN).match(text, first[1])
     if not then or not (value := value_at(text, then.end())) or stands_in(value.text):
         return

@@ -22,7 +22,7 @@ _ROW = r"[\s,]{0,20}\(((?:'[^'\n]{0,200}'|[^()'\n]|\(\)){1,400})\)"
 
 
 def column(text: str, label: Label) -> list[Span]:
-    """Where each cell is, if the label heads a column or a list."""
+    """Return the span of each cell in the column or list that the label heads, if it heads one."""
     if listed := _listed(text, label):
         return listed
     if label.kind is Kind.LOGIN or not re.compile(_CELL_END).match(text, label.end):

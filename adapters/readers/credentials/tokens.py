@@ -12,17 +12,20 @@ from stilltrue.domain.values import Span
 _PLUGINS = "aws azure_storage_key discord github_token gitlab_token jwt mailchimp openai"
 _PLUGINS += " pypi_token sendgrid slack square_oauth stripe telegram_token"
 _RUN = r"[\w+/=.:-]{20,}"
-_LONGEST = 300  # Some of their patterns take more than linear time, so they see only a run's start.
-# The library lacks most issuers. Their prefix marks a key, as does any prefix to a body that is
-# longer than an id's.
+# How many characters of a `_RUN` are searched for a token. Some patterns of detect-secrets take
+# more than linear time.
+_LONGEST = 300
+# API keys of the many vendors that detect-secrets lacks: a known prefix such as `hf_` and 20 or
+# more characters, or any short prefix and 36 or more, which is longer than most ids.
 _ISSUED = (
     r"(?<![\w/.-])(?:(?:[sr]k|pat|key|tok|token|secret|api|[a-z]{1,8}_(?:pat|sk|key|api|token)"
     r"|gsk|hf|npm|xai|pplx|r8|whsec|shp[a-z]{2}|dop|ntn|sbp|xapp|xox[a-z]|nvapi|tvly|GOCSPX)[_-]"
     r"|AIza|dapi|ATATT|PMAK-|lsv2_|(?!sha\d|cs_)[a-z]{2}[a-z\d]{0,6}[._-](?=[\w-]{36})"
     r"(?=[^A-Z]{0,20}[A-Z]))[\w-]{20,}"
 )
-# Whoever issued it. An id is shorter or lies in a path, a hash is bare or names its function,
-# and a public SSH key starts with AAAA.
+# A long token from any vendor, with no known prefix needed. It leaves out look-alikes: ids
+# (shorter, or in a path), hashes (bare hex, or marked as in `sha256`) and public SSH keys (which
+# start with AAAA).
 _BARE = (
     r"(?<![^\s\"'`(:=])(?<!SHA256:)(?!(?i:sha|blake|md5)|AAAA[BCE][23])(?:"
     r"(?:[a-z]{2,8}\.)?(?:[a-z]{2,8}[._-])?(?=\w{0,99}[g-z])(?=\w{0,99}[G-Z])[^\W_]{32,}+"
@@ -38,7 +41,7 @@ _KEY_BLOCK = (
 
 
 def tokens(text: str) -> Iterator[Span]:
-    """Where each is."""
+    """Yield the span of each API token or private key that its form alone gives away."""
     yield from _issued(text)
     yield from (block.span() for block in re.finditer(_KEY_BLOCK, text))
     yield from (word.span() for word in re.finditer(_BARE, text) if looks_random(word[0]))

@@ -1,4 +1,4 @@
-"""Reads what stands where a credential could, and tells a value from what stands in for one."""
+"""Reads the word or quotation where a credential could be, and tests what it looks like."""
 
 import re
 from typing import NamedTuple
@@ -15,7 +15,8 @@ _QUOTED = (
     r"|(?<=\w>)([^<>\n]{1,200})(?=</)|`{1,2}([^`\n]{1,200})`"
     r"|[“„‘«「] ?([^”“’»」\n]{1,200}?) ?[”“’»」]|\*\*(\S{1,200}?)\*\*(?!\w))"
 )
-# A bare value ends at a space, at the next setting or tag, or where East Asian text goes on.
+# One character of an unquoted value. The value ends at white space, at the next setting (`&user=`),
+# at a closing tag or string, or at East Asian text.
 _BARE = r"(?:(?![&;,][\w ]{1,30}=|</|\\n|['\"][,;)\]}])[^\s\u3000-\ud7af\uff00-\uffef])"
 _LONGEST = 200
 _PLACEHOLDER = (
@@ -32,18 +33,19 @@ _ADDRESS = (
     r"|\w+://|(?:arn|vault|env|file):|[\w.+-]+@[a-z\d-]+(?:\.[a-z-]+)*\.[a-z]{2,}$"
     r"|[\w.-]+\.(?:txt|json|ya?ml|pem|key|env|conf|cfg|ini|py|js|ts|md|gpg|kdbx|p12|com|org)$"
 )
-# A version, a date, a time or an amount.
+# Values with digits that are no credential: a version, a date, a time or an amount ("90-day").
 _MEASURE = (
     r"(?i)v?\d+\.\d+(?:\.[\dx]|$)|\d{4}-\d\d-\d\d|\d\d?[:/]\d\d\b|\d{1,3}(?:[%+]|-\d\d?)$"
     r"|\d+\+?-?(?:(?:char|character|digit|letter|word|bit|byte|day|hour|hr|min|minute|sec|second"
     r"|week|month|year|time)s?|[kmg]b?|[hs]|ms|st|nd|rd|th|[ap]m|fa|password)(?:$|-)"
 )
-# The start of a call, an index or a generic type.
+# The start of code that is no credential: a call, an index or a generic type, as in `getpass(`.
 _CALL = (
     r"\([A-Z][a-z]+[A-Z]?[\w-]*$|[(&*!]*[A-Za-z_$](?:[A-Za-z_.?:>-]|(?<=[a-z])\d{1,3}(?=[a-z_.(]))*"
     r"[(\[<](?:[\"'a-z_A-Z)\]$:]|\d+[)\],]|\d*$)"
 )
-# A path, a pair, code, a flag, a ticket, a hash, or a user at a host.
+# Signs that a word is something other than a password: a path, a `name=value` pair, code, a flag, a
+# ticket (`ABC-12`), a hash, or `user@host`.
 _NO_PASSWORD = (
     r"[/\\=:,()\[\]<>\"'`|]|\.[a-z]|^[-#@]|^[A-Z]+[-#]\d+$|^[\da-f-]+$"
     r"|^[a-z]{3,}@(?:[a-z-]{4,}$|\d+\.\d)"
@@ -76,7 +78,7 @@ class Value(NamedTuple):
 
 
 def value_at(text: str, at: int) -> Value | None:
-    """The quotation or the word that starts here, less the punctuation around it."""
+    """Return the quotation or word that starts at `at`, without the punctuation around it."""
     if (quoted := re.compile(_QUOTED).match(text, at)) and quoted.lastindex:
         inner = quoted[quoted.lastindex]
         # In `input("Password: ") + "x"` the first mark closes a string, and opens none.
@@ -91,7 +93,7 @@ def value_at(text: str, at: int) -> Value | None:
 
 
 def whole(text: str, value: Value) -> Span:
-    """Its span, with the rest of a word that is longer than `value_at` reads."""
+    """Return the value's span, extended to the word's end if `value_at` cut it at `_LONGEST`."""
     if value.quoted or len(value.text) < _LONGEST - 5:
         return value.span
     rest = re.compile(rf"{_BARE}*[\w=]").match(text, value.start)
@@ -104,7 +106,10 @@ def parts(name: str) -> list[str]:
 
 
 def stands_in(word: str, *, quoted: bool = False) -> bool:
-    """Whether it is a placeholder, a path, a measure or code, and so is no credential itself."""
+    """Whether `word` only stands in for a credential: a placeholder, path, amount or code.
+
+    Examples are `<your-key>`, `$TOKEN`, `~/.netrc`, `90-day` and `getpass()`.
+    """
     if MASK[:-1] in word or any(re.match(x, word) for x in (_PLACEHOLDER, _ADDRESS, _MEASURE)):
         return True
     if re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", word) and is_variable(word):
@@ -113,45 +118,48 @@ def stands_in(word: str, *, quoted: bool = False) -> bool:
 
 
 def is_variable(word: str, *, wholly: bool = False) -> bool:
-    """Whether some or all of it reads as a program's name for a value, such as `form.password`."""
+    """Whether `word` reads as a variable's name, such as `form.password`.
+
+    One of its parts must be in `_VARIABLE_PARTS`, or with `wholly`, all of them.
+    """
     name = re.fullmatch(r"[&*:@]{0,2}[A-Za-z_](?:[A-Za-z_.]|->|::|\?\.)*[!?\d]?", word)
     known = [part in _VARIABLE_PARTS for part in parts(word)] if name else []
     return any(known) and (all(known) if wholly else len(known) < 3 or not looks_random(word))
 
 
 def is_technology(word: str, names: frozenset[str] = SCHEMES | PRODUCTS) -> bool:
-    """Whether it is a name with a version or a size, such as `OAuth2` or `AES-256-GCM`."""
+    """Whether `word` is one of `names` with a version or size, like `OAuth2` or `AES-256-GCM`."""
     named = re.fullmatch(r"([A-Za-z]+)-?\d{1,5}(?:[a-z]{1,3}\d?|[-._][\w.-]{1,12})?", word)
     return bool(named and named[1].lower() in names)
 
 
 def is_mixed(word: str) -> bool:
-    """Whether it has both letters and digits, and is long enough to be a credential."""
+    """Whether `word` mixes letters and digits in 6+ characters, and is no name like `OAuth2`."""
     both = re.search(r"\d", word) and re.search(r"[^\W\d_]", word)
     return len(word) > 5 and bool(both) and not is_technology(word)
 
 
 def is_odd(word: str) -> bool:
-    """Whether it is spelled as no word of a language is."""
+    """Whether `word` has a digit, symbol or inner capital, and is no name such as `SHA256`."""
     marked = re.search(r"\d|[a-z][A-Z]|\w[!+=?~_]+\w|[@#$%^&*]|^!", word)
     return bool(marked) and not is_technology(word, SCHEMES) and word.lower() not in SCHEMES
 
 
 def looks_random(word: str) -> bool:
-    """Whether it changes between digits, capitals and small letters more often than a name does."""
+    """Whether `word` switches between digits, capitals and small letters more than names do."""
     pieces = (piece for piece in re.split(r"[\W_]", word) if len(piece) > 4)
     changes = sum(len(re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]+", piece)) - 1 for piece in pieces)
     return changes * 6 > len(word)
 
 
 def looks_generated(word: str) -> bool:
-    """Whether it is as long and as meaningless as a key."""
+    """Whether `word` is long and random enough to be a machine-generated key."""
     one_case = re.fullmatch(r"[\da-f]{24,}|[A-Z\d]{16,}", word) and is_mixed(word)
     return bool(one_case) or (len(word) > 15 and looks_random(word) and not is_variable(word))
 
 
 def looks_like_password(word: str) -> bool:
-    """Whether it has the look of a chosen or generated password, and not of an id or a name."""
+    """Whether `word` looks like a password by itself, as `walnut77` does, and not an id or name."""
     if not 5 < len(word) < 41 or word.isalpha() or re.search(_NO_PASSWORD, word):
         return False
     if stands_in(word) or is_technology(word):

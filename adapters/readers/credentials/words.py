@@ -107,7 +107,8 @@ DESCRIPTIONS = (
         hatalı yanlış väärä väärin vanhentunut lemah lupa salah sai"""
     )
 )
-# What a credential has, or where it is kept. `password_file` and `token limit` name no credential.
+# Nouns for what a credential has, where it is kept, or what surrounds it. After a label they name
+# something else: `password_file` and "token limit" are no credentials.
 PROPERTIES = vocabulary(
     """address age algorithm alias arn attempts auth authentication box budget button cache change
     changes char character characters chars check cmd column command complexity count date digest
@@ -129,14 +130,14 @@ PROPERTIES = vocabulary(
     stuff system table thing tips tool theft reuse safety sync trouble update username value
     values"""
 )
-# How credentials are made, sent and kept.
+# Names of algorithms, protocols and password managers. "Password: bcrypt" gives no password.
 SCHEMES = vocabulary(
     """aes argon ascii base bcrypt bitwarden blake dashlane ecdsa ed enpass fido hex hmac hs http
     https json jwt keepass keepassxc kerberos keychain keyring lastpass ldap luks md mfa nordpass
     ntlm oauth oidc okta pbkdf pgp pkcs rs rsa saml scram scrypt sha ssh ssl sso tls totp unicode
     utf uuid webauthn wep wpa yubikey"""
 )
-# With a number after them, these look like a password.
+# Names of products that would look like a password with a version after them: `ubuntu22`.
 PRODUCTS = vocabulary(
     """alpine amd android apache arm auth centos chrome debian django fedora firefox gpt grub gtk
     html ios ipad iphone ipv iso java linux macos mysql node office outlook php pixel postgres
@@ -167,7 +168,7 @@ def is_verb(word: str) -> bool:
 
 
 def describes(word: str) -> bool:
-    """Whether it says what a thing is like, as "expired", "invalid" and "case-sensitive" do."""
+    """Whether `word` says what a thing is like, as "expired" and "case-sensitive" do."""
     word = word.lower()
     if word.count("-") == 1:
         first, last = word.split("-")
@@ -181,6 +182,10 @@ def describes(word: str) -> bool:
 
 
 def is_talk(word: str) -> bool:
-    """Whether a sentence about a credential could go on with this word."""
+    """Whether `word` is ordinary talk about credentials, and so is unlikely to be one.
+
+    Examples are the words after "password" in "password expired", "password policy" and "password
+    for".
+    """
     word = word.lower()
     return word in FUNCTION_WORDS or word in PROPERTIES or word in SCHEMES or describes(word)

@@ -1,4 +1,4 @@
-"""Whether a statement says more than the sentence that it was drawn from."""
+"""Checks that a proposed memory says no more than the sentence of a document that it cites."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
@@ -18,21 +18,22 @@ from stilltrue.application.ports.language import Qualification, Rejection
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import Span, Stance
 
-_Place = tuple[int, int]  # A first and a last sentence.
+_Place = tuple[int, int]  # The indexes of the first and last sentence of an excerpt.
 _Lent = list[tuple[Stance, str]]  # Neighbouring sentences, each with the doubt that it casts.
 
-_MOST_COMPARED = 10_000_000  # The statement's length times the places of its quote.
+# A limit on work: the statement's length times the number of places where its quote occurs.
+_MOST_COMPARED = 10_000_000
 _MOST_TRAILING = 3
 _MOST_BEFORE = 5  # Sentences that a pronoun may reach back over.
-_MOST_OF_CONTEXT = 1000  # Characters of each of them.
+_MOST_OF_CONTEXT = 1000  # Characters read of each earlier sentence or heading.
 
 
 def stance_in_context(
     text: str, spans: Sequence[Span], first: int, last: int
 ) -> tuple[Stance, Span]:
-    """Return the stance of sentences `first` to `last`, and the span of all that was read.
+    """Return how sure sentences `first` to `last` are, and the span that was read to tell.
 
-    A neighbour is read too if it only says how sure they are, as "I may be wrong" does.
+    A neighbouring sentence is included if it only says how sure they are, as "I may be wrong" does.
     """
     outline = Outline(text, spans)
     lent, (start, end) = _context(outline, first, last)
@@ -79,7 +80,7 @@ class Document:
         return self._qualify(statement, quote, stance)
 
     def backs(self, sentence: str, stance: Stance) -> bool:
-        """Whether it still holds an excerpt, neither denied nor less settled than `stance`."""
+        """Whether the document still says `sentence`, undenied and no less surely than `stance`."""
         return self._backs(sentence, stance)
 
     def _qualification(self, statement: str, quote: str, stance: Stance) -> Qualification:
@@ -111,7 +112,11 @@ class Document:
         return False
 
     def _stances(self, first: int, last: int) -> Iterable[Stance]:
-        """Read an excerpt whole, and as any one sentence of it with that sentence's neighbours."""
+        """Yield each stance that sentences `first` to `last` can be read with.
+
+        They are read as a whole, and as any one sentence whose doubting neighbours make up the
+        rest.
+        """
         for core in [(first, last), *((at, at) for at in range(first, last + 1))]:
             lent, reach = self._context(*core)
             if core == (first, last) or reach == (first, last):
@@ -161,7 +166,7 @@ class Document:
         return not before or self._struck[before - 1][1] < span[1]
 
     def _places_of(self, quote: str) -> list[_Place]:
-        """The places of a quote. Of several with the same surroundings, only the first is kept."""
+        """Return the sentences where a quote occurs, without repeats in the same surroundings."""
         outline = self._outline
         kept: dict[tuple[str, ...], _Place] = {}
         for first, last in self._located(self._prose.quoted(quote)):
@@ -175,7 +180,7 @@ class Document:
         return [each for each in places if _wording(self._outline.sentences(*each)) == wording]
 
     def _located(self, found: Iterable[Span]) -> list[_Place]:
-        """The sentences that each span lies in, leaving out any span that is struck through."""
+        """Return the first and last sentence of each span in `found` that is not struck through."""
         starts, found = self._starts, filter(self._not_struck, found)
         places = ((bisect_right(starts, a) - 1, bisect_left(starts, b) - 1) for a, b in found)
         return list(dict.fromkeys(places))
@@ -207,7 +212,7 @@ def _wording(text: str) -> list[str]:
 
 
 def _lowered(own: Stance, lent: _Lent) -> Stance:
-    if own is Stance.REFUTED and lent:  # A doubted refutation is only a dispute.
+    if own is Stance.REFUTED and lent:  # "It is false. I may be wrong." only disputes.
         return Stance.DISPUTED
     return reduce(Stance.at_least, (stance for stance, _ in lent), own)
 
@@ -234,7 +239,10 @@ def _denied_by_lead_in(outline: Outline, at: int, proposal: Parse) -> list[str]:
 
 
 def _context(outline: Outline, first: int, last: int) -> tuple[_Lent, _Place]:
-    """Return the neighbours that lend a stance to these sentences, and the place with them."""
+    """Find the neighbours that cast doubt on sentences `first` to `last` ("I may be wrong.").
+
+    Return them, and the range of sentences widened to include them.
+    """
     lent: _Lent = []
     before = outline.lead_in(first)
     if before >= 0:

@@ -7,7 +7,7 @@ _SEVERAL = re.compile(r"\b(?:and|or|but|except)\b|;|[.!?] \w")
 
 
 def echoes(text: str, memory: str) -> bool:
-    """Whether a text is the memory's own. Letter case counts, except in opening a sentence."""
+    """Whether `text` repeats `memory` exactly, but for spacing, a first capital and a last stop."""
     return _bare(text) == _bare(memory)
 
 

@@ -44,7 +44,10 @@ _WEEK = 7 * DAY
 
 
 def mentions(sentence: str) -> list[re.Match[str]]:
-    """Each date, clear or not. The match's `lastgroup` is its kind."""
+    """Return a match for each date in the sentence, even an ambiguous one.
+
+    Its `lastgroup` names the form of the date, such as "weekday", or is `None` for a vague one.
+    """
     return [
         found
         for found in re.finditer(_DATE, sentence)
@@ -54,7 +57,10 @@ def mentions(sentence: str) -> list[re.Match[str]]:
 
 
 def days_of(mention: re.Match[str], today: date, *, past: bool) -> Days | None:
-    """The days that it covers, if there is one reading. `past` is the sentence's tense."""
+    """Return the days that a date from `mentions` covers, or `None` if it is unclear or invalid.
+
+    `past` says whether the sentence is in the past tense, which decides which "Friday" is meant.
+    """
     try:
         found = _reckon(mention.lastgroup, mention[mention.lastgroup or 0].lower(), today, past)
     except (ValueError, OverflowError):  # No such day.
@@ -69,7 +75,10 @@ def days_of(mention: re.Match[str], today: date, *, past: bool) -> Days | None:
 
 
 def clock_of(sentence: str) -> time | None:
-    """The first time of day. "3:30" could be night or afternoon, unless the words say which."""
+    """Return the sentence's first time of day, or `None` if there is none or it is unclear.
+
+    "3:30" could be night or afternoon, unless a word such as "afternoon" says which.
+    """
     from dateutil.parser import parse
 
     if not (found := re.search(_CLOCK, sentence)):

@@ -87,11 +87,11 @@ class _Part(NamedTuple):
 
     @property
     def main(self) -> int:
-        """The place after the finite verb and its adverbs."""
+        """The index of the first word after the finite verb and its adverbs."""
         return self.words.past_adverbs(self.verb + 1)
 
     def inner(self) -> int | None:
-        """Where the verb of a clause within it is, as in "I think she drives"."""
+        """Return the index of the verb of a nested clause, as in "I think she drives"."""
         places = range(self.verb + 1, len(self.words))
         return next(filter(None, map(self.words.verb_after, places)), None)
 
@@ -105,11 +105,11 @@ class _Part(NamedTuple):
         return any(re.fullmatch(_ATTITUDE, word) for word in near) and self.inner() is not None
 
     def up_to(self, end: int) -> Span:
-        """Its words before this place, from after any greeting."""
+        """Return the span of this clause's words before index `end`, without any greeting."""
         return self.words[min(self.words.past_chatter(), end - 1)].start, self.words[end - 1].end
 
     def shared(self) -> Span | None:
-        """What a second predicate would share: the subject, with any label or phrase before it."""
+        """Return the span that a second verb would share: the subject, and any phrase before it."""
         ends = range(self.subject + 1, self.verb + 1)
         end = next((at for at in ends if self.words.past_adverbs(at) == self.verb), 0)
         return self.lead or (self.up_to(end) if end else None)
@@ -134,7 +134,7 @@ def _trimmed(text: str, start: int, end: int) -> Span:
 
 
 def _split(words: Words) -> tuple[list[_Part], list[Span]]:
-    """The clauses, and the span of the joint between each two."""
+    """Return the clauses, and the span of each joint between two, such as ", and"."""
     parts: list[_Part] = []
     cuts: list[Span] = []
     current, start, at = _first(words), 0, 1
@@ -211,7 +211,7 @@ def _next(left: _Part, joint: str, words: Words) -> _Part | None:
 
 
 def _predicate(left: _Part, joint: str, words: Words) -> _Part | None:
-    """A second thing said of the same subject."""
+    """Parse `words` as a clause that shares the subject of `left`: "and works at Acme"."""
     verb = words.past_adverbs(0)
     word, follows = words.text(verb), words.text(verb + 1)
     if not follows or follows in PAUSES | JOINS | {"of"} or words[verb].capital:
@@ -260,7 +260,7 @@ def _infinitive(part: _Part) -> bool:
 
 
 def _under_auxiliary(left: _Part, word: str, follows: str) -> bool:
-    """Whether the word goes on from the first clause's "is", "has" or "can"."""
+    """Whether `word` shares the "is", "has" or "can" of `left`: "can swim and drive us"."""
     form, main = form_of(word), form_of(left.words.text(left.main))
     if left.finite in BE:
         adjective = re.fullmatch(r"\w+(?:ic|[ae]nt|ible)|based|married|located", word)
@@ -303,7 +303,7 @@ def _is_finite(left: _Part, words: Words, verb: int) -> bool:
 
 
 def _clause(text: str, parts: list[_Part], spans: list[Span], at: int) -> Clause:
-    """Make the clause at this index, with its lead and whether it stands by itself.
+    """Make the `Clause` at index `at`, deciding its `lead` and whether it `stands` by itself.
 
     It doesn't stand if it has a pronoun that its lead can't explain, or if another clause holds a
     hedge, a condition, a time or a source that covers it too. Those seldom reach across a "but".
@@ -342,7 +342,7 @@ def _clause(text: str, parts: list[_Part], spans: list[Span], at: int) -> Clause
 
 
 def _antecedent(left: _Part, part: _Part) -> Span | None:
-    """What this clause's opening pronoun means, if the last clause has only one noun for it."""
+    """Return the span that `part`'s opening pronoun refers to, if `left` has only one choice."""
     pronoun, rest = part.words.text(0), left.words[left.verb :]
     pronoun = {"his": "he", "her": "she", "its": "it", "their": "they"}.get(pronoun, pronoun)
     if pronoun not in ("he", "she", "it", "they"):

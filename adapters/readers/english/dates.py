@@ -1,4 +1,4 @@
-"""When what a sentence says falls due, and when it ends.
+"""Reads from a sentence's date when what it says starts to hold (is due), and when it ends.
 
 A wrong end would retire a true memory, so wherever the words leave doubt, no date is given.
 """
@@ -35,7 +35,10 @@ _ZONE = r"\b(?:UTC|GMT|[ECMP][SD]?T|BST|CES?T|IST|JST|AE[SD]T)\b"
 
 
 def timing(sentence: str, at: datetime) -> Timing:
-    """Read the sentence's one date, as it was meant at this time and in this offset."""
+    """Return the day, start and end that a sentence gives, if it has exactly one clear date.
+
+    `at` is when it was said, which fixes what "tomorrow" means and the time zone.
+    """
     if len(sentence) > MAX_LENGTH:
         return Timing()
     text = " ".join(sentence.replace("’", "'").replace("@", " at ").split())
@@ -87,7 +90,7 @@ def timing(sentence: str, at: datetime) -> Timing:
 
 
 def _clauses(text: str, mention: re.Match[str]) -> tuple[str, list[str]]:
-    """The date's clause, with "@" in its place, and the other clauses."""
+    """Return the clause that has the date, with "@" in place of the date, and the other clauses."""
     text = f"{text[: mention.start()]}@{text[mention.end() :]}"
     found = clauses(text.replace("@", "x"), (0, len(text)))
     said = [f"{text[slice(*(x.lead or (0, 0)))]} {text[slice(*x.span)]}".strip() for x in found]

@@ -29,7 +29,7 @@ def datings(text: str, at: datetime) -> tuple[Dating, ...]:
 
 
 def _timings(text: str, sentence: Span, at: datetime) -> list[tuple[Span, Timing]]:
-    """Each clause has its own date, unless the sentence comes to an end as a whole."""
+    """Return a timing for each clause, or one for a sentence that is undated or ends as a whole."""
     whole = timing(text[slice(*sentence)], at)
     parts = [] if whole == Timing() or whole.ends else clauses(text, sentence)
     if len(parts) < 2:

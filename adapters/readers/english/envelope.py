@@ -30,13 +30,13 @@ _METADATA = re.compile(
 
 
 class Envelope(NamedTuple):
-    """The spans that are no part of the message, and who they say sent it."""
+    """The spans that a chat gateway added around a message, and the sender that they name."""
 
     spans: list[Span]
     sender: str | None
 
     def removed(self, text: str) -> str:
-        """The text with line breaks for the envelope, since spaces would read as indented code."""
+        """Return the text with these spans turned to line breaks. Spaces would read as code."""
         for start, end in self.spans:
             text = text[:start] + "\n" * (end - start) + text[end:]
         return text

@@ -1,4 +1,4 @@
-"""Finds a clause's subject and verb by the closed classes of English words."""
+"""Finds a clause's subject and verb from word lists: pronouns, prepositions and the like."""
 
 import re
 from collections.abc import Iterator
@@ -50,7 +50,7 @@ class Word(NamedTuple):
 
 
 class Words(list[Word]):
-    """A run of words, which reads as "" past either end."""
+    """A list of words, with tests of their grammar. `text` gives "" for an index out of range."""
 
     def text(self, at: int) -> str:
         return self[at].text if 0 <= at < len(self) else ""
@@ -71,7 +71,7 @@ class Words(list[Word]):
         return found[0].count(" ") if found else 0
 
     def past_phrase(self) -> int:
-        """Where a subject starts after a short phrase such as "at work" or "these days,"."""
+        """Return the subject's index after an opening such as "at work" or "these days,", or 0."""
         if self.text(0) not in PREPOSITIONS and self.text(0) not in _TIMES:
             return 0
         for at in range(1, min(len(self), 7)):
@@ -156,7 +156,7 @@ class Words(list[Word]):
 
 
 def ends_in_s(word: str) -> bool:
-    """Whether it could be the third person of a verb that isn't listed."""
+    """Whether `word` could be the "-s" form of a verb that `form_of` doesn't know."""
     return bool(re.fullmatch(r"(?!perhaps|besides|\w+wards|whereas)[a-z]{2,}[^siu']s", word))
 
 

@@ -16,15 +16,15 @@ from stilltrue.application.ports.language import Passage, Words
 from stilltrue.domain.values import blanked
 
 _SENTENCES_BACK = 3
-"""How many sentences from a message's end its question may be."""
+"""How many of a message's last sentences `last_sentence` looks through for a question."""
 _SHORT_QUERY = 400
 """A query of more characters is taken to hold something pasted beside its question."""
 _LOOKED_AT = 20
-"""How many times the length that is wanted is looked at, of a message's end. Masking is slow."""
+"""`last_sentence` reads only a message's last `_LOOKED_AT * most` characters: masking is slow."""
 
 
 class English:
-    """The port says what each method answers."""
+    """The `Language` port for English. The port's docstrings describe each method."""
 
     dates = staticmethod(datings)
     days_named = staticmethod(days_named)

@@ -33,14 +33,14 @@ class Outline:
         return at == 0 or self.text.count("\n", self.spans[at - 1][1], self.spans[at][0]) > 1
 
     def lead_in(self, first: int) -> int:
-        """Return the sentence before this one or, for a list item, before its list."""
+        """Return the index of the sentence before `first`, or before its list. -1 if none."""
         at, floor = first, max(first - _LONGEST_LIST, 0)
         while at > floor and self._listed(at) and self._listed(at - 1):
             at -= 1
         return at - 1
 
     def headings(self) -> list[tuple[int, ...]]:
-        """Return what each sentence stands under: titles, a list's lead-in, a table's first row."""
+        """For each sentence, list the indexes of its titles, list lead-in or table header."""
         found: list[tuple[int, ...]] = []
         titles: dict[int, int] = {}
         label: tuple[int, ...] = ()

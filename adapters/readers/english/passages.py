@@ -14,7 +14,7 @@ SENTENCE_LENGTH = 600
 PASSAGE_SENTENCES = 6
 HEADING_LENGTH = 100
 PLAIN_LIST = 3
-"""From this many lines that each stand alone, a paragraph is a list with no bullets."""
+"""A paragraph with at least this many lines that each stand alone is read as a list."""
 
 _LABEL = 99  # The depth of a line such as "Proposals:", which heads only the list after it.
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
@@ -32,7 +32,10 @@ _WORDS = re.compile(
 
 
 def passages(text: str, sentences: Sequence[Span]) -> list[Passage]:
-    """Cover the text. A short message stays whole; list items and paragraphs stand alone."""
+    """Cut a text into passages: one for a short message, else one per paragraph or list item.
+
+    A long paragraph makes several. Each passage carries the headings that it stands under.
+    """
     spans = [piece for span in sentences for piece in _pieces(text, span)]
     parts = [part for block in _blocks(text, spans) for part in _items(text, block)]
     bullets = sum(bool(_BULLET.match(text, start)) for start, _ in spans)
@@ -63,13 +66,13 @@ def passages(text: str, sentences: Sequence[Span]) -> list[Passage]:
 
 
 def framed(passage: Passage) -> Passage:
-    """The same passage, shown with all that introduces it."""
+    """Return the passage with its outer headings and its list's lead-in added to its heading."""
     heading = " ".join(filter(None, [*passage.frame, passage.heading]))
     return Passage(passage.sentences, heading[-2 * HEADING_LENGTH :])
 
 
 def _nest(titles: dict[int, str], line: str, title: str) -> dict[int, str]:
-    """The titles in force, by depth, after this one."""
+    """Return the headings that apply, by depth, once the heading `line` has been read."""
     depth = _LABEL if line.endswith(":") else len(line) - len(line.lstrip("#")) or 1
     return {**{d: outer for d, outer in titles.items() if d < depth}, depth: title.rstrip(":")}
 
@@ -109,7 +112,7 @@ def _blocks(text: str, spans: Sequence[Span]) -> Iterator[list[Span]]:
 
 
 def _items(text: str, block: list[Span]) -> list[tuple[bool, list[Span]]]:
-    """A block, or its lines if it is a list with no bullets, each with whether it is an item."""
+    """Return (is a list item, spans) for a block, or for each line of a list with no bullets."""
     if _BULLET.match(text, block[0][0]):
         return [(True, block)]
     lines = [block[:1]]

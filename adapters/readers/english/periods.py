@@ -28,7 +28,7 @@ _UNIT = "|".join(_LENGTHS)
 _VAGUE_COUNTS = {"couple": (2, 3), "few": (2, 5), "several": (3, 7), "some": (2, 7)}
 _COUNT = rf"\d{{1,3}}|(?:a )?(?:{'|'.join(_VAGUE_COUNTS)})(?: of)?|an?|{'|'.join(COUNTS)}"
 _SEASON_STARTS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
-"""The first month of each, in the northern hemisphere."""
+"""The first month of each season, in the northern hemisphere."""
 _YEAR = r"(?:19|20)\d\d"
 _AFTER_A_PREPOSITION = "|".join(
     rf"(?<=\b{word} )"
@@ -55,7 +55,7 @@ _ROUGH = re.compile(
     re.IGNORECASE,
 )
 
-# What may stand just before a date.
+# Words that show a bare month or year after them to be a date: "in May", "since 2019".
 _LEADS_TO_A_TIME = re.compile(
     r"\b(?:in|on|of|during|since|from|between|and|to|until|till|through|by|before|after|around"
     r"|this|early|mid|late)[ -]$"
@@ -123,7 +123,10 @@ def _in_sentence(sentence: str, today: date) -> list[Days]:
 
 
 def _mentions(sentence: str) -> list[re.Match[str]]:
-    """In order. Where two overlap, a day of the calendar counts, and otherwise the rough one."""
+    """Return the sentence's dates, in order.
+
+    Where two overlap, a full date such as "3 May" wins, and otherwise the match of `_ROUGH`.
+    """
     exact = mentions(sentence)
     kept = [one for one in exact if one.lastgroup == "calendar"]
     for one in [*_ROUGH.finditer(sentence), *exact]:
@@ -199,7 +202,10 @@ def _rough(mention: re.Match[str], today: date, past: bool) -> Days:
 
 
 def _pick(choices: list[Days], said: str, today: date, past: bool) -> Days:
-    """Which turn is meant of a time that comes round. The choices are in order."""
+    """Choose which occurrence of a recurring time, such as "May" or "last Friday", is meant.
+
+    `choices` are in date order. "Last" or "next" in `said` decides, or else the tense, `past`.
+    """
     words = said.split()
     if "last" in words or "past" in words:
         fitting = [days for days in reversed(choices) if days.last < today]
@@ -232,7 +238,7 @@ def _weekday(said: str, today: date, past: bool) -> Days:
 
 
 def _day(said: str, today: date, past: bool) -> Days:
-    """Where either order would do, "3/4" has the month first, and "3.4.2023" the day."""
+    """Parse a single day's date. If ambiguous, "3/4" has the month first and "3.4.2023" the day."""
     from dateutil.parser import parse
 
     said = re.sub(r"(?i)\bthe ", "", said)
@@ -275,7 +281,10 @@ def _shifted(days: Days, count: str | None, unit: str, way: int) -> Days:
 
 
 def _away(start: date, count: str, unit: str, way: int) -> Days:
-    """So many units away, give or take half of one: "two weeks ago" is seldom 14 days exactly."""
+    """Return the days `count` units before (`way` is -1) or after (1) `start`.
+
+    The range is half a unit wider each way, since "two weeks ago" is seldom exactly 14 days.
+    """
     if unit == "weekend":
         return _whole(unit, start + way * _counted(count)[0] * 7 * DAY)
     length = _LENGTHS[unit]
@@ -285,7 +294,7 @@ def _away(start: date, count: str, unit: str, way: int) -> Days:
 
 
 def _counted(count: str | None) -> tuple[int, int]:
-    """The least and the most that a count may mean."""
+    """Return the least and the most that a count may mean: (2, 5) for "a few"."""
     for word in (count or "").lower().split():
         if word in _VAGUE_COUNTS:
             return _VAGUE_COUNTS[word]
@@ -306,7 +315,7 @@ def _nth(days: Days, place: int, unit: str) -> Days:
 
 
 def _part(days: Days, place: int, parts: int) -> Days:
-    """One of so many equal parts."""
+    """Cut `days` into `parts` equal parts, and return the one at index `place`."""
     length = (days.last - days.first).days + 1
     if length < parts:
         return days

@@ -36,7 +36,10 @@ class Prose:
         return whole or list(self._inside_words("".join(tokens_of(phrase))))
 
     def holding(self, sentence: str) -> list[Span]:
-        """Return where it has these very words: "retries: 3.5" doesn't hold "retries: 3"."""
+        """Return the spans where the text has `sentence` with nothing joined on to either end.
+
+        "retries: 3.5" doesn't hold "retries: 3".
+        """
         return [
             (start, end)
             for start, end in self._find(sentence)
@@ -44,7 +47,7 @@ class Prose:
         ]
 
     def _find(self, phrase: str) -> Iterator[Span]:
-        """Each place of the phrase. For speed, only those of its rarest run of words are tried."""
+        """Yield each span of the phrase. For speed, only its rarest run of words is looked up."""
         wanted = tokens_of(phrase)
         if not wanted:
             return

@@ -28,7 +28,8 @@ _LOG = (
     r"|\$ [a-z.]|[\w.-]+@[\w.-]+:\S*[$#] |[\w./-]+\.\w+:\d+:|diff --git |@@ -\d)"
 )
 
-# The forms that `Recall.render()` writes.
+# This and `_OUR_LINE` match what `Recall.render()` writes, so that recalled memories which are
+# pasted back into a chat aren't taken for the user's own words.
 _OUR_SENTENCES = (
     r"Some of these memories are not settled\.(?:.{0,200}? as plain fact\.)?"
     r"|Some checks are unfinished, so this list may be incomplete\.|\(\d+ more left out\)"
@@ -70,7 +71,7 @@ _SENTENCE = r"((?:[^.!?:\n]|[.!?:](?=[^\s\"“]))++[.!?:]*)(\s*)"
 
 
 def not_own(text: str) -> list[Span]:
-    """Return code, quotations, pasted material and our own block, in order and apart."""
+    """Return the sorted, merged spans of code, quotations, pasted material and pasted recalls."""
     found = [each.span() for each in re.finditer(_FENCED, text)]
     found += [*_tagged(text), *_lines(text), *_quotations(text)]
     found += [each.span() for each in re.finditer(_OUR_SENTENCES, text)]
@@ -90,7 +91,7 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 
 def _joined(text: str, spans: list[Span]) -> list[Span]:
-    """Spans with only a line break between them are one."""
+    """Merge the spans that have only a line break between them."""
     gaps = ((a[1], b[0]) for a, b in pairwise(spans) if text[a[1] : b[0]] in ("\n", "\r\n"))
     return merged([*spans, *gaps])
 

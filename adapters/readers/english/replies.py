@@ -1,6 +1,6 @@
-"""The parts of an email or a ticket that are no news: history, headers, signature, disclaimer.
+"""Finds what isn't new in an email or ticket: quoted history, headers, signature, disclaimer.
 
-The reply parser knows how mail programs write these, in many languages. It takes every text for
+`mailparser_reply` knows how mail programs write these, in many languages. It takes every text for
 mail, and would cut a changelog at its first bullet, so each match must look like mail here too.
 """
 
@@ -54,7 +54,7 @@ _LEGAL = (
 
 
 def not_new(text: str, speaker: str | None) -> list[Span]:
-    """Return what a mail program or an earlier writer put there, in order and apart."""
+    """Return the sorted spans of an email's quoted history, headers, signature and disclaimer."""
     if "\n" not in text.strip():
         return []
     places = list(re.finditer(r"(?m)^.*", text))
@@ -122,14 +122,17 @@ def _quotes(lines: list[str]) -> bool:
 
 
 def _spills(lines: list[str], at: int) -> bool:
-    """Whether it is the end of a quoted line that was wrapped again, and no answer."""
+    """Whether line `at` is the tail of a ">" line that lost its ">" when it was wrapped again."""
     before, after = lines[at - 1] if at else "", "".join(lines[at + 1 : at + 2])
     wrapped = len(before) > 60 and before[-1] not in ".?!" and lines[at][:1].islower()
     return wrapped and before.startswith(">") and after.startswith(">")
 
 
 def _attribution(lines: list[str]) -> int:
-    """How many lines "On 3 May, Meg wrote:" takes here. It needs a date, an address or a quote."""
+    """Return how many of the first lines are an "On 3 May, Meg wrote:", or 0 if they aren't one.
+
+    To count, it needs a date, an email address, or a quoted line after it.
+    """
     for size in (1, 2):
         line = " ".join(each.lstrip("> ") for each in lines[:size])
         if not (lines[0].strip("> ") and line.endswith((":", "：")) and len(line) < _LONGEST):
@@ -147,9 +150,10 @@ def _attribution(lines: list[str]) -> int:
 
 
 def _headers(lines: list[str]) -> int:
-    """How many lines a block of mail headers takes here, or 0.
+    """Return how many of the first lines are a block of mail headers, or 0.
 
-    A travel booking has From, To and Date too, so it takes a subject, a "Sent" or an address.
+    A travel booking has From, To and Date too, so a block also needs a subject, a "Sent" or an
+    email address.
     """
     if not re.match(_FIELD, lines[0]):
         return 0
@@ -188,7 +192,7 @@ def _disclaimers(lines: list[str], new: list[int]) -> Iterator[int]:
 
 
 def _signature(lines: list[str], new: list[int], speaker: str | None) -> Iterator[int]:
-    """A sign-off or a name, and the lines under it for as long as none is a sentence."""
+    """Yield the indexes of a signature's lines: a sign-off or name, and contact details below."""
     for place in range(max(len(new) - 2 * _CARD, 1), len(new)):
         at, before = new[place], " ".join(lines[x][-_LONGEST:] for x in new[:place][-2:])
         if len(lines[at]) > 60:

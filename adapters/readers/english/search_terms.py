@@ -8,7 +8,7 @@ from unicodedata import normalize
 from stilltrue.adapters.readers.english.certainty.words import vocabulary
 
 LONGEST_STEM = 6
-"""A stem is cut here, so that "allergy" finds "allergic", and other languages match too."""
+"""Stems are cut to this length, so that "allergy" finds "allergic" and other languages match."""
 
 _WORD = re.compile(r"[^\W_]+")
 _COMPOUND = re.compile(r"[^\W_]+(?:[-./_]+[^\W_]+)+")
@@ -24,7 +24,11 @@ _FUNCTION_WORDS = vocabulary(
 
 
 def search_terms(text: str) -> list[str]:
-    """One term for each word that says something. `api-gateway` counts whole and in parts."""
+    """Return the stem of each word except "the", "is" and the like.
+
+    A compound such as `api-gateway` counts both whole and in parts. Thai, Japanese and Chinese give
+    pairs of characters.
+    """
     text = _ACCENTS.sub("", normalize("NFKD", text))
     terms = [compound.casefold() for compound in _COMPOUND.findall(text)]
     for run in _UNSPACED.findall(text):

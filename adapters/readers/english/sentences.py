@@ -1,4 +1,4 @@
-"""Sentence bounds, and the admission check that needs them."""
+"""Splits text into sentences, and offers `qualify`, which checks a statement against them."""
 
 import re
 from collections.abc import Iterator
@@ -32,8 +32,8 @@ _WRAP_WIDTH = 50  # A shorter line of chat was ended by its writer, and not by w
 # every line might start with a capital by chance.
 _FEWEST_NOTES = 4
 
-# The splitter never breaks inside quotes or brackets, so one stray mark would fuse a paragraph.
-# It is shown a copy of the same length without them.
+# Turns quotes, brackets and line breaks into spaces for the sentence splitter. It never breaks
+# inside quotes or brackets, so one stray mark would make a whole paragraph one sentence.
 _UNPAIRED = str.maketrans(dict.fromkeys("\"'`“”‘’«»()[]{}<>*\r\n\t", " "))
 _AS_LETTER = re.compile(r"(?<=\w)['’](?=\w)|[\ud800-\udfff]")
 # The splitter takes these words for abbreviations ("Me." is Maine), and would not break after them.
@@ -96,7 +96,7 @@ def _paragraphs(text: str) -> Iterator[list[tuple[int, int]]]:
 
 
 def _listed(lines: list[str], punctuated: bool) -> bool:
-    """Whether these are notes, one to a line, and not prose that was wrapped."""
+    """Whether a paragraph's lines are separate notes, and not prose that was wrapped."""
     if len(lines) < _FEWEST_NOTES:
         return False
     if sum(line[0].isupper() for line in lines[1:]) >= 0.75 * (len(lines) - 1):

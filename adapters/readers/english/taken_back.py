@@ -1,4 +1,4 @@
-"""The ways in which a document keeps a sentence's words and no longer says it."""
+"""Finds text that a document still contains but has taken back: struck out or corrected."""
 
 import re
 from collections.abc import Iterable
@@ -61,7 +61,10 @@ def voiding(labels: Iterable[str], sentence: str) -> list[str]:
 
 
 def takes_back(following: str, sentence: str, *, adjoins: bool) -> bool:
-    """Whether the next sentence, which `adjoins` if it is in the paragraph, corrects this one."""
+    """Whether `following` corrects the `sentence` before it, as "Correction: it is 40" does.
+
+    `adjoins` says whether the two are in the same paragraph.
+    """
     if len(following) > LONGEST:
         return False
     amends = _AMENDS.match(following)
@@ -86,7 +89,7 @@ def takes_back(following: str, sentence: str, *, adjoins: bool) -> bool:
 
 
 def _void(piece: str) -> str | None:
-    """The word such as "obsolete", if that is all that these words say."""
+    """Return the word such as "obsolete" if `piece` says nothing else, as in "This is obsolete"."""
     found = _VOID.fullmatch(" ".join(_words(piece))) if len(piece) <= LONGEST else None
     return found["word"] if found else None
 

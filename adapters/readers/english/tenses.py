@@ -1,4 +1,4 @@
-"""What sort of thing a clause says about its date, for which "@" stands.
+"""Classifies a dated clause by tense and kind of event. Callers put "@" in place of the date.
 
 A memory is given an end only if it matches a pattern for something that passes, such as an
 appointment. Whatever these patterns don't recognise gets none, and so stays live.
@@ -119,7 +119,11 @@ def tense_of(clause: str) -> Tense:
 
 
 def recurs(sentence: str, *, limited: bool, weekday: bool) -> bool:
-    """Whether its date comes round again. "Every day until Friday" names one Friday."""
+    """Whether the sentence's date recurs, as a birthday or "on Mondays" does.
+
+    `limited` means that the date is an end, so "every day until Friday" names just one Friday.
+    `weekday` means that the date is a weekday's name.
+    """
     rest = re.sub(_DAILY, "", sentence, flags=re.I) if limited else sentence
     weekly = _has(_WEEKLY, rest) and (weekday or not limited)
     return weekly or _has(f"{_DAILY}|{_RECURS}", rest)

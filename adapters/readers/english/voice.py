@@ -1,4 +1,4 @@
-"""Whose words are whose, and who may speak for a memory."""
+"""Decides whether the speaker of some evidence is entitled to change a given memory."""
 
 import re
 from unicodedata import normalize
@@ -71,7 +71,10 @@ def _as_a_person(memory: Words, epistemic: Epistemic, evidence: Words) -> Voice:
 
 
 def _strangers(one: str, other: str) -> Voice:
-    """The voice between two different names. "Dana" and "Dana Whitfield" may be the same person."""
+    """Compare two unequal names: `UNCLEAR` for "Dana" and "Dana Whitfield", else `ANOTHER`.
+
+    One name may be short for the other if all of its words are in it.
+    """
     shorter, longer = sorted((set(one.split()), set(other.split())), key=len)
     return Voice.UNCLEAR if shorter < longer else Voice.ANOTHER
 

@@ -64,7 +64,7 @@ class JevJudge:
 
     @property
     def name(self) -> str:
-        """The model that is asked."""
+        """The name of the Jev model that this judge asks."""
         return self._model
 
     @property
@@ -144,7 +144,10 @@ def _too_large(refusal: Refused) -> bool:
 
 
 def _batches(pairs: Sequence[Pair], votes: Sequence[str], ask: Ask) -> Iterator[list[Pair]]:
-    """The distinct pairs. A batch has one piece of evidence, so that none can sway another."""
+    """Yield the distinct pairs in batches that fit one request.
+
+    All pairs in a batch share their evidence, so that one piece of evidence can't sway another.
+    """
     groups: dict[object, list[Pair]] = defaultdict(list)
     for pair in dict.fromkeys(pairs):
         groups[pair.evidence, pair.evidence_source, pair.evidence_speaker].append(pair)

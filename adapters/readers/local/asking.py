@@ -21,7 +21,7 @@ MOST_CACHED = 20_000
 
 
 class Answer(NamedTuple):
-    """The judge's opinion of one passage."""
+    """A passage of evidence, with the judge's opinion of how it bears on one memory."""
 
     passage: Passage
     opinion: Opinion
@@ -74,9 +74,9 @@ class Asker:
     def opinions(
         self, questions: Sequence[tuple[Candidate, str]], *, second: bool = False, due: bool = False
     ) -> list[Opinion]:
-        """An opinion on each memory, given some words of the evidence.
+        """Return the judge's opinion on each pair of a memory and some words of the evidence.
 
-        With `second` it is a second opinion, and with `due` as if the date in the words had come.
+        `second` asks for a second opinion. `due` asks as if the date in the words had already come.
         """
         could_bear, policy = self.request.could_bear, self.request.policy
         pairs: dict[int, Pair] = {}
@@ -116,7 +116,10 @@ class Asker:
 
 
 class Question(NamedTuple):
-    """One memory, or one clause of it, to ask about: as things are, or once a date is `due`."""
+    """A memory, or one clause of it, that the judge can be asked about for any passage.
+
+    With `due`, the judge is asked as if the date in the passage had already come.
+    """
 
     asker: Asker
     memory: Candidate

@@ -1,4 +1,4 @@
-"""A memory that says several things is retired only as far as each is stale by itself."""
+"""Judges each clause of a memory, so that only the clauses that are out of date are retired."""
 
 from typing import NamedTuple
 
@@ -27,7 +27,11 @@ class Split(NamedTuple):
 
 
 def by_clause(question: Question, whole: Answer) -> Split:
-    """Ask about each clause of a memory, given an answer that is against the whole of it."""
+    """Ask the judge about each clause of a memory that the answer `whole` speaks against.
+
+    If some clauses are false and the others can be served alone, those become `survivors`. If a
+    clause may hold but can't be split off, the result has a dissent.
+    """
     memory = question.memory
     # A memory that needs its context is read only whole.
     sentences = [] if memory.context else split_sentences(memory.text)

@@ -1,4 +1,4 @@
-"""Changes that are announced for a later day."""
+"""Handles evidence that announces a change for a later day: "From 1 July it costs 30"."""
 
 import re
 from collections.abc import Sequence
@@ -18,8 +18,8 @@ _WORD = re.compile(r"[^\W_]+")
 def change_once_due(question: Question, answers: Sequence[Answer]) -> Answer | None:
     """The answer that shows a change once a date in the text has come, if there is one.
 
-    Each passage that bears is tried whole, and then a sentence at a time, since the judge may miss
-    a dated sentence among others.
+    Each passage that is related to the memory is tried whole, and then a sentence at a time, since
+    the judge may miss a dated sentence among others.
     """
     once_due = question._replace(due=True)
     bearing = [x.passage for x in answers if x.disposition is not Disposition.UNRELATED]
@@ -27,14 +27,15 @@ def change_once_due(question: Question, answers: Sequence[Answer]) -> Answer | N
         return change
     for passage in bearing:
         if len(passage.sentences) > 1 and (change := _dated_change(once_due, passage.runs(1))):
-            # If the other sentences make it a mere proposal, that must count as a dissent.
+            # The other sentences may make it a mere proposal. Then the whole passage's answer is
+            # returned, so that the dated sentence alone can't retire the memory.
             (whole,) = once_due.ask([passage])
             return whole if whole.disposition.reports_nothing else change
     return None
 
 
 def due_date(question: Question, deciding: Passage) -> datetime | None:
-    """When a change counts from, if not at once.
+    """Return when the change in the `deciding` words takes effect, or `None` for at once.
 
     A judge has no calendar, and may take "From 1 July it costs 30" for today's price. So such a
     change waits for its date, with two exceptions. If the memory has a date itself, the evidence
@@ -60,7 +61,10 @@ def due_date(question: Question, deciding: Passage) -> datetime | None:
 
 
 def _dated_change(question: Question, passages: Sequence[Passage]) -> Answer | None:
-    """The weightiest change, of those passages that name a future date and no end."""
+    """Return the strongest answer that the memory is stale, or `None` if there is none.
+
+    Only the passages that name a future start date and no end date are asked about.
+    """
     datings = ((each, due_in(question.asker.request.dates, each.span)) for each in passages)
     dated = [passage for passage, dating in datings if dating and not dating.timing.ends]
     changes = [answer for answer in question.ask(dated) if answer.disposition.stale]

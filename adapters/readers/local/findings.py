@@ -1,4 +1,4 @@
-"""Follows up the first pass on one memory, and makes its finding."""
+"""Turns the judge's first votes on each memory into a finding, asking more where needed."""
 
 from collections.abc import Sequence
 from functools import cached_property, reduce
@@ -22,7 +22,7 @@ from stilltrue.domain.sayings import evidence_stance
 from stilltrue.domain.values import Span, Stance
 
 _TAKEN_BACK = Dissent(DissentReason.TAKEN_BACK, Opinion(Disposition.UNCERTAIN))
-"""For a statement that was taken back, in a turn that even so reads as against the memory.
+"""The dissent for a statement that was taken back, if its turn still reads as against the memory.
 
 The two readings disagree, so the memory goes to review.
 """
@@ -141,7 +141,7 @@ def _report_within(question: Question, whole: Answer) -> tuple[Answer, Dissent |
 
 
 def _deciding(question: Question, whole: Answer) -> Passage:
-    """The shortest run of sentences that alone gives the change."""
+    """Return the shortest run of the passage's sentences that the judge still reads as a change."""
     for length in range(1, len(whole.passage.sentences)):
         best = weightiest(question.ask(whole.passage.runs(length)))
         if best.disposition in (whole.disposition, Disposition.SUPERSEDED):

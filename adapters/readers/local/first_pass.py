@@ -1,4 +1,4 @@
-"""The first pass: one vote on each candidate and each passage that it is close to."""
+"""The first pass: the judge votes once on each shortlisted memory and each passage near it."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, product
@@ -17,7 +17,10 @@ _Key = tuple[str, str | None]
 
 
 class FirstPass:
-    """Asks for no more than the budget allows, and for no vote that an earlier reading kept."""
+    """Collects the judge's first vote on each pair of a memory and a passage, within a budget.
+
+    Votes that an earlier reading of the same text kept are reused, and cost nothing.
+    """
 
     def __init__(self, asker: Asker) -> None:
         self._asker, self._request = asker, asker.request
@@ -32,7 +35,10 @@ class FirstPass:
         """How many pairs the budget didn't allow."""
 
     def rounds(self) -> Iterator[list[Pairing]]:
-        """The pairs to `ask` about, going down the ranking for as long as memories prove stale."""
+        """Yield batches of pairs to `ask` about, starting with the closest memories.
+
+        If a batch shows a memory to be stale, the next one goes further down the ranking.
+        """
         candidates = self._request.candidates.closest()
         while candidates:
             yield self._affordable(candidates)
@@ -40,7 +46,7 @@ class FirstPass:
             candidates = [] if self.left else self._request.candidates.beyond(stale)
 
     def ask(self, pairings: Sequence[Pairing]) -> bool:
-        """Get the votes on these pairs. Return whether any of them bears."""
+        """Get the votes on these pairs. Return whether any passage is related to its memory."""
         new = [pairing for pairing in pairings if _key(*pairing) not in self._earlier]
         opinions = self._asker.opinions([(each[0], self._words(*each)) for each in new])
         self._new += zip(new, opinions, strict=True)
@@ -91,7 +97,7 @@ class FirstPass:
         return tuple(sorted({answer.passage.span for answer in answers} - read))
 
     def _affordable(self, candidates: Sequence[Candidate]) -> list[Pairing]:
-        """Their pairs, the closest memory's first, as far as the budget goes."""
+        """Pair each candidate with its passages, closest memory first, while the budget lasts."""
         pairings: list[Pairing] = []
         for _, same_memory in groupby(candidates, lambda each: each.memory_id):
             topics = list(same_memory)
@@ -104,7 +110,11 @@ class FirstPass:
         return pairings
 
     def _words(self, memory: Candidate, passage: Passage) -> str:
-        """The evidence to show. A statement's own memory is read against what may take it back."""
+        """Return the evidence to show the judge: usually just the passage.
+
+        A memory that was made from this very statement (`own`) gets the sentences after it too,
+        since they may take it back ("Just kidding").
+        """
         return with_what_follows(self._request) if memory.own else passage.read(self._request.text)
 
 

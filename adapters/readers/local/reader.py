@@ -44,7 +44,11 @@ class LocalReader:
         return self.judge.policy
 
     def read(self, request: Request) -> Reading:
-        """Of a new turn it gives only the statements, which are then judged one by one."""
+        """Return the findings on the request's candidate memories.
+
+        If the request `wants_statements`, only split its turn into statements. Each of those is
+        then judged in a request of its own.
+        """
         if request.wants_statements:
             return read_statements(self.sorter, request.text, request.before)
         asker = Asker(self.judge, request, self._cache)

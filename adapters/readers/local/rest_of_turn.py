@@ -32,7 +32,10 @@ def with_what_follows(request: Request) -> str:
 
 
 class RestOfTurn:
-    """What follows the statement of one request. The judge is asked only when it matters."""
+    """The sentences after a request's statement in its turn, which may take the statement back.
+
+    The judge is asked about them only when a finding needs it.
+    """
 
     def __init__(self, asker: Asker, of_itself: Opinion | None) -> None:
         """`of_itself` is the first pass's opinion of the statement's own memory, if it had one."""

@@ -19,23 +19,23 @@ from stilltrue.domain.errors import Error, ModelError
 from stilltrue.domain.values import Span
 
 KEEP = 0.5
-"""From this probability of being lasting or a standing instruction, a span is a memory."""
+"""A span with at least this probability of being a lasting fact or instruction is kept as one."""
 ASSERTS = 0.35
-"""From this probability of being the speaker's own assertion, it is evidence."""
+"""A span at least this likely to be the speaker's own assertion is evidence about memories."""
 TELLS = 0.02
-"""From this probability, it may still tell something, and is a remark but no evidence."""
+"""A span below `ASSERTS` but at least this likely to assert is kept as a remark, not evidence."""
 TELLS_PLAINLY = 0.0005
-"""The same for a plain statement, which is kept unless the sorter is certain that it is nothing."""
+"""Replaces `TELLS` for a span that grammar shows to be informative, so it is nearly always kept."""
 FEWEST_TERMS = 3
-"""A plain statement with fewer words that say something is small talk: "That sounds great"."""
+"""The search terms that a clause needs for `TELLS_PLAINLY`. "That sounds great" has too few."""
 FEWEST_TERMS_ASKED = 5
-"""A question about the speaker's own things with so many says something about those things."""
+"""The search terms that a span with "my" or "our", even a question, needs for `TELLS_PLAINLY`."""
 DEPENDENT = 0.5
-"""From this probability of needing the words before it, it keeps them as its context."""
+"""A span at least this likely to need the words before it is stored with them as its context."""
 LONGEST_QUESTION = 150
 """A longer question is not kept with the statement beside it."""
 MOST_SPANS = 5_000
-"""How many spans of a turn are read: half of them at each end."""
+"""The most spans of a turn that are read. A longer turn is read only at its start and its end."""
 LONGEST_SPAN = 1_000
 """A longer sentence is read in pieces, since a model sees only the start of a long one."""
 PIECE = 400
@@ -46,13 +46,13 @@ _PRETENCE = re.compile(
     r"|^\W*(?:\w+,? )?(?:imagine|suppose|let'?s say|say I)\b",
     re.IGNORECASE,
 )
-"""The sorter has one answer for role-play and for small talk, so this tells the two apart."""
+"""Words that start role-play or a supposition, which the sorter can't tell from small talk."""
 _PIECE = re.compile(
     rf"\S.{{0,{PIECE}}}(?<=\S)\s*\Z|\S.{{{PIECE // 4},{PIECE}}}[,;](?=\s)"
     rf"|\S(?:.{{0,{PIECE}}}\S)?(?=\s)|\S{{1,{PIECE}}}",
     re.DOTALL,
 )
-"""The rest of a sentence; or else as much as fits, up to a comma, a space or any letter."""
+"""Up to about `PIECE` characters of a long sentence, cut at a comma or a space if possible."""
 
 
 Vote = Mapping[str, float]
@@ -60,7 +60,11 @@ Vote = Mapping[str, float]
 
 
 class _Piece(NamedTuple):
-    """A sentence or clause. `before` is the one before it, and `lead` what its grammar needs."""
+    """A sentence or clause of a turn.
+
+    `before` is the text of the previous piece. `lead` is the earlier words that its grammar needs:
+    "Ana", for the second clause of "Ana lives in Oslo and works at Acme".
+    """
 
     span: Span
     before: str
@@ -105,7 +109,10 @@ def _votes(sorter: Sorter, text: str, pieces: Sequence[_Piece]) -> Sequence[Vote
 def _kinds(
     text: str, pieces: Sequence[_Piece], votes: Sequence[Vote], opening: str
 ) -> list[StatementKind | None]:
-    """What each span is. Once a pretence has begun, only what is asserted counts."""
+    """Return the kind of statement that each piece is, or `None` if it isn't worth keeping.
+
+    After words such as "pretend", a remark is kept only if the sorter takes it for an assertion.
+    """
     kinds, pretending = [], bool(_PRETENCE.search(opening))
     for piece, vote in zip(pieces, votes, strict=True):
         words = text[slice(*piece.span)]
@@ -123,7 +130,11 @@ def _statements(
     kinds: Sequence[StatementKind | None],
     opening: str,
 ) -> list[Statement]:
-    """A span that can't stand alone gets, as its context, the last assertion that could."""
+    """Make a `Statement` of each piece that has a kind.
+
+    One that can't be understood alone gets a context: its `lead`, or else the last assertion that
+    could.
+    """
     found, last_alone, spans = [], opening, [piece.span for piece in pieces]
     for number, (piece, vote, kind) in enumerate(zip(pieces, votes, kinds, strict=True)):
         if kind is None:
@@ -167,7 +178,7 @@ def _is_question(words: str) -> bool:
 
 
 def _apart(parts: Sequence[Clause]) -> list[tuple[Span, Span | None]]:
-    """Each clause and its lead. One that can't stand stays with both its neighbours."""
+    """Return each clause's span and lead. One that can't stand alone joins its neighbours."""
     found = [(part.span, part.lead) for part in parts[:1]]
     for before, part in pairwise(parts):
         if before.stands and part.stands:
@@ -199,9 +210,11 @@ def _kind(words: str, vote: Vote, *, answers: bool) -> StatementKind | None:
 
 
 def _tells(text: str, chance: float, answers: bool) -> bool:
-    """Whether a span that states nothing lasting tells anything, given its chance of asserting.
+    """Whether a span with no lasting fact is still worth keeping as a remark.
 
-    The sorter learnt to find what lasts, and is less sure of the rest, so grammar helps it here.
+    `chance` is the sorter's probability that it asserts something, and `answers` is whether it
+    follows a question. The sorter was trained to find lasting facts and is less sure of the rest,
+    so grammar helps it here.
     """
     words = Words(words_in(text, (0, len(text))))
     chatter = words.past_chatter()

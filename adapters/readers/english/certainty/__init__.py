@@ -1,4 +1,4 @@
-"""A deterministic reading of how settled a text is. It needs no model, and takes linear time."""
+"""Reads a text's stance (how sure its words are) by rules, with no model and in linear time."""
 
 from stilltrue.adapters.readers.english.certainty.correction import (
     announces_correction,
@@ -15,12 +15,12 @@ _NUMBERED = vocabulary("phase type class part stage level tier war chapter volum
 
 
 def read_stance(text: str) -> Stance:
-    """Return the least settled stance among the text's markers that are in scope."""
+    """Return how sure the text is, going by its most doubtful words that bear on a claim."""
     return read(text).stance
 
 
 def asserted_stance(text: str) -> Stance:
-    """Return the stance to store a text with: for a correction, that of what it asserts."""
+    """Return the stance to store a text with, skipping an opening such as "That's wrong,"."""
     return read_stance(text[asserted_from(text) :])
 
 

@@ -36,7 +36,7 @@ TAG = Phrases(
     "|true|so)|am i (?:right|wrong)|(?:is|are|was|were|do|does|did|has|have|will|can) (?:not )?"
     "(?:it|they|he|she|we|i|there)(?: not)?)$"
 )
-# A request that carries a claim: "can you confirm", "please note that the office may close".
+# Words that show a request to carry a claim: "can you confirm", "please note that it may close".
 _CARRYING = Phrases(
     "confirm|verify|double-check|is it true|fyi",
     f"(?:tell|remind|remember|note|aware|advised|mind|know|warn|record|save|hear|heard) {gap(1)}"
@@ -52,7 +52,10 @@ _TOPIC = Phrases(
 
 
 def asides(sentence: Sentence) -> list[bool]:
-    """Say of each clause whether it is an aside, whose markers bear on no claim."""
+    """Say of each clause whether it is an aside, such as a request, a question or a courtesy.
+
+    An aside claims nothing, so the "could" of "could you help?" casts no doubt.
+    """
     found: list[bool] = []
     for at, clause in enumerate(sentence.clauses):
         line = clause.line

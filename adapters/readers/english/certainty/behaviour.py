@@ -53,12 +53,15 @@ _DESCRIBED = Phrases("could|might|may|potential(?:ly)?|possibl[ey]|whether|appea
 
 
 def tells_of_a_change(sentence: str) -> bool:
-    """Whether it opens as an entry of a changelog does."""
+    """Whether the sentence opens as a changelog's entry does: "Fixed ...", "Added ..."."""
     return bool(_CHANGE.opens(sentence))
 
 
 def describes(sentence: str) -> Callable[[re.Match[str]], bool]:
-    """Return the test of a hedge that only describes what changed: "a bug where it could hang"."""
+    """Return a test of whether a hedge in this sentence only describes what a change was about.
+
+    The "could" of "Fixed a bug where it could hang" casts no doubt on the fix.
+    """
     change = tells_of_a_change(sentence) or _NOW.within(sentence)
     start = _DESCRIBING.within(sentence) if change else None
     return lambda hedge: bool(
@@ -67,7 +70,10 @@ def describes(sentence: str) -> Callable[[re.Match[str]], bool]:
 
 
 def states_a_rule(sentence: str, at: int) -> bool:
-    """Whether the condition that starts at this offset holds whenever it is met."""
+    """Whether the condition at offset `at` is part of a general rule, and so casts no doubt.
+
+    "It fails if the file is empty" is a rule. "We launch if the vendor signs" is not.
+    """
     condition, _, rest = sentence[at:].partition(" , ")
     outcome = sentence[:at] + rest
     if _ONCE.within(condition):

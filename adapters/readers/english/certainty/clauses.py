@@ -1,4 +1,4 @@
-"""Clauses: the stretches of a sentence over which a marker has scope."""
+"""Splits text into sentences and clauses, which limit how far a word such as "maybe" reaches."""
 
 from collections.abc import Iterator
 

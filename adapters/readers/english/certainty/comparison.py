@@ -80,14 +80,21 @@ def _dropped_markers(source: Parse, statement: Parse) -> Iterator[Marker]:
 
 
 def _limits_kept(source: Parse, marker: Marker, spoken: set[str]) -> bool:
-    """Whether "except on Windows" did not become "on Windows"."""
+    """Whether a statement with the words `spoken` keeps the sense of an "except" at `marker`.
+
+    "Except on Windows" must not become "on Windows". Any other marker passes.
+    """
     return source.clauses[marker.clause].link != "except" or bool(
         spoken & {"except", "not", "but", "apart", "excluding", "other", "outside"}
     )
 
 
 def _stands_apart(clauses: tuple[Clause, ...], at: int, home: int, beyond: frozenset[str]) -> bool:
-    """Whether a clause makes a point of its own, which the statement doesn't draw on."""
+    """Whether clause `at` makes a point of its own, which the statement doesn't draw on.
+
+    `home` is the clause that the statement mostly came from, and `beyond` holds the statement's
+    words that are not in that clause.
+    """
     clause = clauses[at]
     subject = content(HEDGE.blank(clause.line).replace("_", "").split()) - ABOUT_CLAIMS
     if clause.content & beyond or not subject or WEAKNESS.within(clause.line):

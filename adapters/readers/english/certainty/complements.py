@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from stilltrue.adapters.readers.english.certainty.lexicon.parts import ADVERBS, FINITE, forms
 from stilltrue.adapters.readers.english.certainty.words import Phrases, gap
 
-_REACH = 80  # Characters before "that" in which its governor is sought.
+_REACH = 80  # Characters before "that" that are searched for the words that introduce it.
 
 _THAT = Phrases(
     f"that(?= (?:he|she|they|it|there|the|an?|his|her|their|our|my) {gap(6)}(?:{FINITE}|\\w+ed|no"
@@ -33,7 +33,7 @@ _VOUCHING = Phrases(
     "glad|happy|sad|sorry|pleased|delighted|excited|relieved|annoyed|surprised|thrilled|proud|shame"
     "|disappointed|grateful|thankful|lucky|good|great|nice|essential|important|vital|afraid"
     "|angry|upset|amazed|shocked|pity|god|(?:in|to) mind",
-    # A lookalike such as "I told them" has been overwritten with "_" by now, and vouches too.
+    # Phrases that only look like hearsay ("I told them") are "_" by now, and vouch too.
     "so|such|now|given|except|_+",
     f"(?:i|we) (?:have |had |can |hereby )?{ADVERBS}(?:to )?(?:inform|notifi|remind|announc|assur"
     "|warn|explain|report|advis|promis|email|text|messag)(?:e|ed)?|(?:to|be) (?:inform|announce"

@@ -35,7 +35,10 @@ def announces_correction(text: str) -> bool:
 
 
 def asserted_from(text: str) -> int:
-    """Return where a correction's own assertion starts: 0 if there is none, or no correction."""
+    """Return the offset of what a correction asserts: of "it's 5" in "That's wrong, it's 5".
+
+    Return 0 if the text is no correction, or asserts nothing after its opening.
+    """
     end = _opening_end(text)
     if end is None:
         return 0

@@ -1,4 +1,4 @@
-"""A marker: the words of a text that lower its stance."""
+"""A marker: words such as "maybe" or "Bo said", which make a text's claim less sure."""
 
 from enum import Enum, auto
 

@@ -22,7 +22,8 @@ NEGATION = Phrases(
     "hardly|scarcely|rarely|seldom|unable|fail(?:s|ed|ing)? to|(?:refuse[sd]?|decline[sd]?) to",
     "lack(?:s|ed|ing)?|absence of|yet to",
 )
-# A statement may keep a negation in other words: "did not pass", "failed".
+# Words with a negative meaning, by which a statement may keep its source's negation: "failed" for
+# "did not pass".
 NEGATIVE_SENSE = Phrases(
     "(?:fail|stop|stopp|ceas|dropp|drop|remov|disabl|reject|refus|declin|deni|block|bann|avoid"
     "|exclud|omitt|skipp|skip|miss|lack|discontinu|retir|abandon|prohibit|cancell?|dislik|prevent)"
@@ -35,7 +36,8 @@ NEGATIVE_SENSE = Phrases(
     "un(?!der|til|i|less)\\w{4,20}|in(?:effective|active|valid|compatible|correct|eligible"
     "|accessible|complete|sufficient|dependent|sensitive|capable|significant)",
 )
-# "Never more than five" is "at most five", and "nobody outside legal" is "only legal".
+# Words that make a negation a limit, which a statement may keep with a word of `_AT_MOST`: "never
+# more than five" is "at most five", and "nobody outside legal" is "only legal".
 _BOUND = Phrases("(?:more|less|fewer|other) than|outside|beyond|besides|apart from|until|exceeds?")
 _AT_MOST = Phrases("only|at most|at least|up to|maximum|minimum|capped|limited|limit")
 _INSTEAD = Phrases("but|only|just|rather|instead")
@@ -59,7 +61,7 @@ class Denial:
 
 
 def dropped_negations(source: Parse, statement: Parse) -> Iterator[str]:
-    """Yield each negation of the source whose scope the statement affirms."""
+    """Yield each negating word of `source` that `statement` drops, so affirming what was denied."""
     said = statement.content
     known = source.content
     affirmed: set[str] = set()
@@ -84,14 +86,18 @@ def dropped_negations(source: Parse, statement: Parse) -> Iterator[str]:
 
 
 def negations(parse: Parse) -> Iterator[Span]:
-    """Yield where the text denies something."""
+    """Yield the span of each word that denies something, such as "not" or "never"."""
     return (denial.span for denial in _denials(parse))
 
 
 def _restates(
     denial: Denial, subject: frozenset[str], said: set[str], shared: int, reworded: bool
 ) -> bool:
-    """Whether a statement with none of the scope's own words is about the denial even so."""
+    """Whether a statement affirms what `denial` denies, without using a word unique to it.
+
+    `said` is the stems that the statement affirms, `shared` is how many of its stems the source has
+    too, and `reworded` is whether it has any others.
+    """
     if not denial.scope - denial.elsewhere:
         # In "Prod uses TLS, but staging doesn't", only its subject marks the denial out.
         return bool(subject & said)
@@ -146,5 +152,5 @@ def _denials(source: Parse) -> Iterator[Denial]:
 
 
 def _interrupted(following: tuple[Clause, ...]) -> bool:
-    """Whether the scope resumes after an insertion: "does not, in our tests, leak"."""
+    """Whether a negation carries on past an inserted phrase: "does not, in our tests, leak"."""
     return len(following) == 2 and all(each.after == "," and not each.link for each in following)

@@ -9,7 +9,8 @@ from stilltrue.domain.values import Stance
 
 LONGEST = 300  # A sentence of more characters than this does more than qualify its neighbour.
 
-# Words that speak of a claim and of how it is known, and name no subject of their own.
+# Stems of words that only comment on a claim or on how it is known. A sentence made of these ("I
+# may be wrong") has no subject of its own, so it is about its neighbour.
 ABOUT_CLAIMS = content(
     vocabulary(
         """wrong mistaken right true false correct accurate case sure certain know knows say tell
@@ -48,13 +49,16 @@ _CORRECTING = Phrases("i|we|you")
 
 
 def trailing(sentence: str) -> Stance:
-    """Return the stance that a sentence lends to the one before it."""
+    """Return the doubt that a sentence casts on the one before it, as "I may be wrong." does.
+
+    It is `SETTLED` if the sentence casts none.
+    """
     if len(sentence) > LONGEST or _introduces(sentence):
         return Stance.SETTLED
     parse = read(sentence, continues=True)
     line = " ".join(clause.line for clause in parse.clauses)
     if parse.stance is Stance.REFUTED:
-        # A claim that its own text takes back is no ground to retire anything.
+        # "That was wrong" makes the claim before it disputed, so that it can retire no memory.
         taken_back = _OF_THE_CLAIM.within(line) and not _CORRECTING.opens(line)
         return Stance.DISPUTED if taken_back else Stance.SETTLED
     qualifies = any(
@@ -73,7 +77,10 @@ def trailing(sentence: str) -> Stance:
 
 
 def leading(sentence: str, opens_paragraph: bool) -> Stance:
-    """Return the stance that a sentence lends to the one after it."""
+    """Return the doubt that a sentence casts on the one after it, as "Rumour has it:" does.
+
+    It is `SETTLED` if the sentence casts none.
+    """
     if len(sentence) > LONGEST:
         return Stance.SETTLED
     parse = read(sentence)

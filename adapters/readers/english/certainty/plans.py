@@ -20,9 +20,10 @@ _PLAN = Phrases(
 
 
 def stance_of_report(text: str) -> Stance:
-    """Return a text's stance as evidence, leaving out doubt about what its speaker will do next.
+    """Return a text's stance as evidence, ignoring doubt about what its speaker will do next.
 
-    A plan retires nothing, so only the report is at stake. Admission still sees the doubt.
+    In "I sold my car, so I'll probably cycle", the sale is certain, and only it can retire a
+    memory. `read_stance` still counts the "probably".
     """
     parse = read(text)
 

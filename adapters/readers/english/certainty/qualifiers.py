@@ -1,8 +1,8 @@
 """Concessions and restrictions: clauses that take back part of what the sentence said.
 
 "Though" alone is no hedge. "B is faster, though we ran it once" weakens its claim, and
-"I quit, though I miss the team" doesn't. After a finding, any concession weakens it. After
-plain news, or after "but", the clause must limit the claim or its evidence.
+"I quit, though I miss the team" doesn't. Any concession weakens a measured result. After
+plain news such as "I quit", or after "but", the clause must limit the claim or its evidence.
 """
 
 from collections.abc import Iterator, Sequence
@@ -59,7 +59,8 @@ WEAKNESS = Phrases(
     "|benchmark|data point|source|report)",
     f"{BE} {ADVERBS}early|early days|(?:it|that|this) (?:depends|varies)|n \\d{{1,2}}",
 )
-# How a result was got, which a writer concedes only to cast doubt on it.
+# Words on how a result was measured ("on a warm cache"). After "though" or "but", a writer mentions
+# that only to cast doubt on the result.
 _METHOD = Phrases(
     f"(?:though|although|but) {DETERMINER} {gap(1)}(?:runs?|benchmarks?|baseline|measurements?"
     "|timings?|trials?|experiments?|comparison|samples?|survey|workload|setup|test (?:set|data))",
@@ -125,7 +126,10 @@ def qualifying(clauses: Sequence[Clause], opens_text: bool) -> Iterator[tuple[in
 
 
 def _excepts(clause: Clause, before: Clause) -> bool:
-    """Whether it is "it helps, but not on Windows", and not "on Linux, but not on Windows"."""
+    """Whether a "but not" clause makes an exception to the claim in the clause `before`.
+
+    It does in "it helps, but not on Windows". "On Linux, but not on Windows" only contrasts.
+    """
     exception = _BUT_NOT.opens(clause.line)
     return bool(exception and clause.after and exception[0].split()[-1] not in before.line.split())
 

@@ -94,7 +94,7 @@ class _Surroundings:
         return not (self._before(first) in _FORMERLY or (inside_the_claim and same_clause))
 
     def _names_the_claim(self, doubt: Marker) -> bool:
-        """Whether it only says which claim is meant: "the rumour", "the suspected cause"."""
+        """Whether `doubt` only says which claim is meant: "the rumour", "the suspected cause"."""
         first, end = self._place(doubt)
         word, before = self._words[first], self._before(first)
         if word.endswith("ing"):

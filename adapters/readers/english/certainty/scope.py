@@ -1,4 +1,4 @@
-"""The markers of a text that are in scope: those that bear on something that it asserts."""
+"""Finds a text's markers (words such as "maybe") and keeps those that bear on what it asserts."""
 
 import re
 from bisect import bisect_right
@@ -37,7 +37,7 @@ class Parse:
     text: str
     clauses: tuple[Clause, ...]
     markers: tuple[Marker, ...]
-    set_aside: tuple[Marker, ...]  # Those in a request or a question beside the assertions.
+    set_aside: tuple[Marker, ...]  # Markers in requests and questions. They don't affect `stance`.
 
     @property
     def stance(self) -> Stance:
@@ -60,7 +60,10 @@ _ABOUT_A_CLAIM = (
 
 
 def read(text: str, continues: bool = False) -> Parse:
-    """Find the markers. A text that `continues` another may open with a qualifier of it."""
+    """Split a text into clauses, and find its markers of doubt, hearsay, dispute and refutation.
+
+    With `continues`, the text follows another, so an opening "But only on Linux" limits that one.
+    """
     clauses: list[Clause] = []
     found: list[Marker] = []
     set_aside: list[Marker] = []
@@ -87,7 +90,7 @@ def read(text: str, continues: bool = False) -> Parse:
 
 
 def _is_a_name(marker: Marker, text: str) -> bool:
-    """Whether it is one word, with a capital where no sentence starts: "We use Maybe"."""
+    """Whether the marker is really a capitalised name, as in "We use Maybe"."""
     word = text[marker.start : marker.end]
     named = word.isalpha() and word.istitle()
     return named and bool(_NAMING.search(text, max(marker.start - 20, 0), marker.start))
@@ -116,7 +119,10 @@ def _markers(sentence: Sentence, opens_text: bool) -> Iterator[Marker]:
 
 
 def _listed(plain: str, line: str, marker: Callable[..., Marker]) -> Iterator[Marker]:
-    """Yield the lexicon's markers. `line` is the `plain` sentence with its lookalikes blanked."""
+    """Yield the markers that the lists in `lexicon` find in one sentence.
+
+    `line` is the `plain` sentence with `LOOKALIKES` blanked out. `marker` makes each `Marker`.
+    """
     yield from (marker(Stance.HEDGED, m.span()) for m in refutation.NOT_REFUTED.each(line))
     line = refutation.NOT_REFUTED.blank(line)
 
@@ -134,7 +140,7 @@ def _listed(plain: str, line: str, marker: Callable[..., Marker]) -> Iterator[Ma
     yield from (marker(Stance.DISPUTED, m.span()) for m in disagreement.DISAGREEMENT.each(line))
     attributions = [marker(Stance.REPORTED, m.span()) for m in hearsay.HEARSAY.each(line)]
     yield from attributions
-    # Reported speech turns "will" into "would", and a changelog tells of old behaviour with it.
+    # "Would" is no hedge in reported speech ("I said it would") or a changelog ("it would hang").
     if not (attributions or _OWN_SPEECH.within(plain) or tells_of_a_change(plain)):
         yield from (marker(Stance.HEDGED, m.span()) for m in hedge.FORECAST.each(line))
     described = describes(plain)

@@ -37,7 +37,7 @@ class Phrases:
         return self._pattern.finditer(line)
 
     def blank(self, line: str) -> str:
-        """Overwrite each match, keeping every word's place."""
+        """Overwrite each match with underscores, keeping every word's offset."""
         return self._pattern.sub(lambda found: re.sub(r"[^ ]", "_", found[0]), line)
 
 
@@ -123,7 +123,7 @@ def _spelled_out(token: str) -> list[str]:
 
 
 def _is_the_name_may(token: str, before: str, after: str) -> bool:
-    """Whether it is the month or a person. That is spelled "may_", so that no hedge matches it."""
+    """Whether `token` is May, the month or a person, and not the "may" that hedges."""
     if token.lower() != "may":
         return False
     if before in _BEFORE_A_MONTH and not re.match(r"\s+(?:be|have|not)\b", after):

@@ -22,7 +22,8 @@ from stilltrue.domain.values import Span
 
 __all__ = ["Terms", "unsupported"]
 
-_LONGEST_ALIGNED = 80  # Words. Aligning takes the product of two lengths.
+# Texts of more words than this aren't aligned word by word, as that takes quadratic time.
+_LONGEST_ALIGNED = 80
 _POINTERS = vocabulary("he she it they him her them his its their this that these those there")
 _SELF = vocabulary("i me my we us our user")
 _RELATIVE_TIME = vocabulary("yesterday today tonight tomorrow last next ago")
@@ -97,7 +98,7 @@ class _Comparison:
         return set() if turned_back or compares else self._turned
 
     def denials(self) -> list[Span]:
-        """Return the negations of a statement that is otherwise the sentence's own."""
+        """Return the spans of negations that the statement adds to the sentence's own words."""
         reworded = self._turned or self._strange
         if not self._denied or reworded or self._sentence.negative or self._heading.negative:
             return []
@@ -140,7 +141,7 @@ class _Comparison:
         return self._sentence.says(term) or self._heading.has(term) or self._before.has(term)
 
     def _frames(self, term: Term) -> bool:
-        """Whether a word that the sentence lacks adds nothing of its own."""
+        """Whether a word that the sentence lacks adds no claim, like the filler "called"."""
         denies = self._sentence.negated and NEGATIVE_SENSE.opens(term.plain)
         framing = term.stem in FRAMING or (term.dates and self._dated)
         return bool(framing or denies or self._heading.has(term))
@@ -153,7 +154,7 @@ class _Comparison:
         return [our_end] if our_end.stem in theirs and their_end.stem in ours else []
 
     def _date(self, amount: Quantity) -> bool:
-        """Whether it is part of a date that the sentence gives in other words."""
+        """Whether `amount` is part of a date that the sentence words otherwise ("yesterday")."""
         start, end = amount.span
         if amount.measure or not _DATE.search(self._said.text, max(start - 12, 0), end + 12):
             return False
@@ -170,7 +171,7 @@ class _Comparison:
         return [] if any(others) else name
 
     def _spelled_out(self) -> Iterator[Term]:
-        """Yield the words that the sentence has as initials: "CFO"."""
+        """Yield the statement's words that spell out an acronym of the sentence, such as "CFO"."""
         words = [term for term in self._said.words if term.meaningful]
         short = {term.plain for term in self._sentence.words if term.name}
         for at in range(len(words)):

@@ -77,7 +77,12 @@ _NAMED = {
 
 @frozen
 class Quantity:
-    """`values` are the ways to read its number, and `measure` is its kind and size, if known."""
+    """An amount in a text, such as "9k" or "3 hours".
+
+    `values` are the ways to read its number. `measure` is its kind and its size in that kind's
+    smallest unit, if it has a unit. It is `loose` if it may be no amount at all: "a second
+    opinion".
+    """
 
     span: Span
     values: frozenset[str]

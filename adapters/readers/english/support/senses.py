@@ -1,4 +1,4 @@
-"""Common words that say the same, that can't both hold, or that say next to nothing."""
+"""Lists of common synonyms, opposites and filler words, to tell a paraphrase from a change."""
 
 import re
 from collections import defaultdict
@@ -13,7 +13,8 @@ def stem(word: str) -> str:
     return next((_ENDING.sub("", each) for each in content([word])), word)
 
 
-# A statement may bring these to frame a fact: "the user has a dog called Rex".
+# Filler words that a statement may add without claiming more than its source, such as "called" in
+# "the user has a dog called Rex".
 _FRAMING = """
 use own set setting call called name named known locate located location base based get go come make
 take give keep hold put run happen occur include contain consist involve provide offer feature serve
@@ -29,7 +30,8 @@ work job hobby interested former formerly spend spent
 """
 FRAMING = frozenset(map(stem, _FRAMING.split()))
 
-# Words between bars say the same. Those across a bar can't both hold.
+# Each row lists groups of synonyms, with "|" between groups that exclude each other. An indented
+# line continues the row above.
 _TABLE = """
 rise increase grow raise gain climb boost improve up | fall decrease drop reduce lower decline cut
     shrink down

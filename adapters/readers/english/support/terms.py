@@ -70,7 +70,7 @@ class Terms:
 
     @cached_property
     def tallies(self) -> dict[str, list[Quantity]]:
-        """The amounts of each thing that it counts: "400 adults"."""
+        """Map each plural noun that the text counts to its amounts: "adults" in "400 adults"."""
         found = defaultdict(list)
         plurals = {t.start: t.plain for t in self.words if t.meaningful and t.plain.endswith("s")}
         for amount in self.amounts:
@@ -79,7 +79,7 @@ class Terms:
         return dict(found)
 
     def counts(self, amount: Quantity) -> bool:
-        """Whether it has this amount. Where both have a unit, the units count too."""
+        """Whether the text has this amount. Where both have a unit, the units must agree."""
         measures, values, bare, hours = self._numbers
         if amount.measure:
             return amount.measure in measures or not bare.isdisjoint(amount.values)
@@ -94,7 +94,7 @@ class Terms:
         return {term.stem for term in self.words[:at]}, next(after, None)
 
     def has(self, term: Term) -> bool:
-        """Whether it has this word, in any form: inflected, clipped or as initials."""
+        """Whether the text has this word in any form: inflected, shortened or as initials."""
         plain = term.plain
         if plain in self.plains or plain.removesuffix("s") in self.plains:
             return True
@@ -105,17 +105,17 @@ class Terms:
         return not term.name and term.stem in self._stems
 
     def says(self, term: Term) -> bool:
-        """Whether it has this word or one that means the same."""
+        """Whether the text has this word or a synonym of it."""
         return self.has(term) or not self._stems.isdisjoint(ALIKE.get(term.stem, ()))
 
     @cached_property
     def negated(self) -> bool:
-        """Whether it has a "not" or the like."""
+        """Whether the text has "not", "never" or the like."""
         return bool(NEGATION.within(self._line))
 
     @cached_property
     def negative(self) -> bool:
-        """Whether a faithful statement of it could have a "not": "the test failed"."""
+        """Whether a faithful rewording of the text could have a "not", as of "the test failed"."""
         return self.negated or any(each.within(self._line) for each in (NEGATIVE_SENSE, _EXCLUDING))
 
     @cached_property
@@ -124,7 +124,7 @@ class Terms:
 
     @cached_property
     def months(self) -> set[str]:
-        """The numbers of the months that it names."""
+        """The numbers of the months that the text names, such as "5" for May."""
         return {str(at) for at, month in enumerate(_MONTHS, 1) if month in self.plains}
 
     @cached_property
@@ -137,7 +137,7 @@ class Terms:
 
     @cached_property
     def _numbers(self) -> tuple[set[object], set[str], set[str], set[str]]:
-        """Its measures; its values; those with no unit; and the times that those may name."""
+        """The amounts' measures, values, values with no unit, and the hours those may name."""
         return (
             {each.measure for each in self.amounts},
             {value for each in self.amounts for value in each.values},

@@ -1,4 +1,4 @@
-"""What both base models have in common, shared by training and by the graph that runs them."""
+"""Constants and input layout of both DeBERTa models, shared by training and by `graph.py`."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,10 @@ ATTENTION_SCALE = (3 * HEAD_WIDTH) ** -0.5
 
 
 def joined(premise: Sequence[int], hypothesis: Sequence[int]) -> list[int]:
-    """The model's input. A marker such as "[SEP]" in a user's text becomes an unknown word."""
+    """Join two texts' tokens into the model's input: [CLS] premise [SEP] hypothesis [SEP].
+
+    A special token such as "[SEP]" in a user's text becomes the unknown token.
+    """
     start, end, unknown = 1, 2, 3
     first, second = ([max(token, unknown) for token in text] for text in (premise, hypothesis))
     return [start, *first, end, *second, end]

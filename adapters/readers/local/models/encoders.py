@@ -41,7 +41,7 @@ def run(encoder: Encoder, sequences: Sequence[Sequence[int]]) -> list[Logits]:
 
 
 def shares(logits: Logits, names: Sequence[str]) -> dict[str, float]:
-    """The probabilities of outputs that exclude each other."""
+    """Return the softmax of the logits with these names, whose classes exclude each other."""
     top = max(logits[name] for name in names)
     weights = {name: math.exp(logits[name] - top) for name in names}
     total = sum(weights.values())
@@ -49,7 +49,7 @@ def shares(logits: Logits, names: Sequence[str]) -> dict[str, float]:
 
 
 def chance(logit: float) -> float:
-    """The probability of an output that is yes or no."""
+    """Return the sigmoid of a logit: the probability of yes for a yes-or-no output."""
     return (1 + math.tanh(logit / 2)) / 2
 
 

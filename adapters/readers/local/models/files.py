@@ -18,7 +18,7 @@ class Encoder:
 
     @property
     def adapter(self) -> Path:
-        """The low-rank updates, the head, and what quantising needs to know of each input."""
+        """The file of tuned weights: low-rank updates, the head, and statistics for quantising."""
         return Path(__file__).with_name(f"{self.name}.safetensors")
 
 

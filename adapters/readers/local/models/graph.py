@@ -32,7 +32,7 @@ class Weights:
         }
 
     def __getitem__(self, name: str) -> Floats:
-        with safe_open(self._base_file, "numpy") as stored:  # Each time, to unmap what was read.
+        with safe_open(self._base_file, "numpy") as stored:  # Reopened each time to save RAM.
             value: Floats = stored.get_tensor(f"deberta.{name}").astype(np.float32)
         matrix = name.removesuffix(".weight")
         if f"{matrix}.up" in self.adapter:
@@ -142,10 +142,11 @@ class _Encoder(_Graph):
         return self.op("FusedMatMul", left, right, transB=1, alpha=scale, domain=_CONTRIB)
 
     def _by_position(self, content: str, projection: str, rows: str) -> str:
-        """Score each of n tokens against 2n - 1 distances, and keep the n that it has.
+        """Return DeBERTa's attention scores between n tokens and their relative positions.
 
-        Token i needs the columns from n - 1 - i on. Reading the flat scores in rows that are one
-        shorter lines those up, with no gather.
+        Each token is scored against all 2n - 1 distances, but token i needs only the n columns from
+        n - 1 - i on. Reshaping the flat scores into rows that are one shorter lines those up, with
+        no gather.
         """
         table = self._positions @ self._weights[f"{projection}.weight"].T
         table += self._weights[f"{projection}.bias"]

@@ -30,7 +30,7 @@ POLICY = Policy(
     replace_min=0.5,
 )
 CLEARS_FROM = 0.97
-"""The lowest `still_true` with which the small model clears a pair, without the large one."""
+"""The lowest `still_true` at which the small model's vote stands, and the large one isn't run."""
 BREAKS_A_TIE_FROM = 0.9
 """The lowest `still_true` with which the small model overrules a large one that is uncertain."""
 SECOND_OPINION_LEAN = 2.5
@@ -55,7 +55,10 @@ class LocalJudge:
         return POLICY
 
     def vote(self, pairs: Sequence[Pair], ask: Ask) -> Sequence[Votes]:
-        """Return one `Votes` for each pair. Stage two costs nothing, so it is always there."""
+        """Return one `Votes` for each pair, always with `replaces` and `partial` if readable.
+
+        Other judges ask for those two in a second stage. Here one run of a model gives every vote.
+        """
         if not pairs:
             return []
         worded = [texts(pair) for pair in pairs]
@@ -97,7 +100,10 @@ def votes_from(classes: Mapping[str, float]) -> Votes:
 
 
 def clears(votes: Votes, policy: Policy, least: float = CLEARS_FROM) -> bool:
-    """Whether the small model's votes may stand: they must change nothing, not even a review."""
+    """Whether the small model's votes may stand without asking the large model.
+
+    They must be sure that the memory holds, and neither count against it nor confirm it.
+    """
     disposition = dispose(votes, policy)
     backs = disposition is Disposition.CONFIRMED and policy.asserted(votes)
     return votes.still_true >= least and not disposition.against and not backs
@@ -120,7 +126,10 @@ def second_opinion(logits: encoders.Logits, lean: float = SECOND_OPINION_LEAN) -
 def _cascade(
     sequences: Sequence[list[int]], in_english: Sequence[bool], policy: Policy
 ) -> list[Votes]:
-    """The small model votes on every sequence, and the large one on those that it doesn't clear."""
+    """Vote on each sequence with the small model, and with the large one unless it `clears`.
+
+    A sequence that isn't in English always goes to the large model.
+    """
     small = encoders.run(SMALL, sequences)
     votes = [evolve(_votes(each, SMALL.name), provisional=True) for each in small]
     hard = [i for i, each in enumerate(votes) if not (in_english[i] and clears(each, policy))]
@@ -151,7 +160,7 @@ def _together(pair: tuple[str, str], windows: Sequence[Votes], in_english: bool)
 
 
 def _windows(memory: str, evidence: str) -> list[list[int]]:
-    """The pair's tokens. If they don't fit, its longer text is halved until they do."""
+    """Tokenize a pair into one or more model inputs, halving the longer text until each fits."""
     tokens = encoders.tokens(*reading(memory, evidence))
     if tokens is not None:
         return [tokens]

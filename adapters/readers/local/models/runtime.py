@@ -16,7 +16,9 @@ from stilltrue.adapters.models import built_once, cores, open_session
 from stilltrue.adapters.readers.local.models import base
 from stilltrue.adapters.readers.local.models.files import Encoder
 
-_LONG = 192  # Memory grows with the square of the length, so few longer sequences run at once.
+# Only two sequences of more tokens than this run at once, since memory grows with the square of the
+# length.
+_LONG = 192
 _WORDS = "deberta.embeddings.word_embeddings.weight"
 
 
@@ -66,7 +68,10 @@ class _Words:
 
 
 def _graph(encoder: Encoder) -> Path:
-    """The folder of the graph, named for all that it is built from."""
+    """Return the cached folder of the encoder's ONNX graph, building it if needed.
+
+    Its name is a hash of what it is built from, so new weights get a new graph.
+    """
     size = (encoder.base.folder() / "model.safetensors").stat().st_size
     made_of = f"{base.RECIPE} {encoder.base.revision} {size}"
     recipe = hashlib.sha256(made_of.encode() + encoder.adapter.read_bytes())

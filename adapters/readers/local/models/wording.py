@@ -16,9 +16,9 @@ LABELS = (
 )
 STALE = LABELS[-3:]
 KINDS = ("lasting", "instruction", "forget", "passing", "nothing")
-"""What a span of a user's turn can be."""
+"""The sorter's classes for a span of a user's turn."""
 OUTPUTS = (*LABELS, "doubt", *KINDS, "dependent")
-"""The small model's head. The large one's has only `LABELS`."""
+"""The names of the small model's outputs, in order. The large model has only `LABELS`."""
 
 _GENERIC_SPEAKERS = {"", "user", "the user", "human", "me", "self", "unknown", "anonymous"}
 _FIRST_PERSON = re.compile(r"\b(?:I|i|[Ii]m|[Ii]ve|[Mm]y|[Mm]e|[Mm]ine|[Mm]yself)\b(?![./]\w)")

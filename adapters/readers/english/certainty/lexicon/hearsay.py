@@ -22,7 +22,8 @@ _TALKING = forms(
     """swore sworn wrote texted emailed messaged posted replied hinted stated commented warned
     flagged figured guessed gathered recalled remembered doubted hoped heard overheard""",
 )
-# These are often nouns ("the report"), or said of things, so they count only before a clear clause.
+# Verbs of speech that are often nouns ("the report") or said of things ("the log states"), so they
+# mark hearsay only before a clear clause.
 _TWO_FACED = forms(
     """note state report write warn reply comment hint assert maintain declare predict estimate
     expect assume guess gather understand recall remember hope doubt conclude feel answer respond
@@ -54,7 +55,8 @@ _WHERE = f"(?:(?:in|on|at|from|among|around|round|going|i|we) {gap(4)})?"
 _WHEN = "(?:(?:(?:to|at|in|on|over|during|last|this) (?:the |a |our )?\\S+|yesterday|today) ){0,2}"
 _THINKING = "(?:thinks?|thought|believe[sd]?|reckon(?:s|ed)?)"
 _NO_OBJECT = "(?:about|of|in|up|through|over|with|on|ahead|back|twice|hard|it (?:over|through))"
-# Beside a claim, any verb of speech or of sending a message relays it.
+# Verbs of speech or of sending a message, which make the claim beside them hearsay: "It has shut,
+# Bo texted".
 _RELAYS = (
     f"(?:(?:{_TALKING}|{_TWO_FACED})(?<=ed)(?<!denied)|wrote|swore|thought|rang|phoned|pinged"
     "|shouted|yelled|joked|revealed|relayed|shared|lets? (?:me|us) know"
@@ -105,11 +107,11 @@ HEARSAY = Phrases(
     f"(?<=. , ){_SOURCE}(?:add(?:s|ed)|called|notes|reports|texts|(?<=story )goes)$",
     f"(?<=, )(?:writes|wrote|reports|explains|adds|notes|warns|insists) {gap(2)}\\w+$",
     f"^(?:as )?{_SOURCE}{_RELAYS}{_HOW}(?= [,:] )",
-    # Reports. What an instrument reports is a lookalike.
+    # People's reports. What an instrument reports is no hearsay: see `lookalikes`.
     f"(?:{PEOPLE}|al.|\\d{{4}} ,) (?:are |is |have |has )?{ADVERBS}report(?:s|ed|ing)?",
     "(?<!the )report(?:s|ed)(?= (?:a|an|no|\\w{2,20}ing|\\d\\S{0,9}) )|reports (?:of|from|that)",
     "(?<!not )(?:been|previously|recently) reported|reported (?:that|to (?:be|have)|dead)",
-    # Talk and belief as things.
+    # Nouns for talk and belief: "word is", "the feeling is".
     f"(?:^|(?<=, )|(?<=but )|(?<=^the ))word {_WHERE}(?:is|has it)(?= (?:, )?{A_CLAUSE})",
     f"(?:{_TALK}|{_BELIEF}) {_WHERE}(?:is|was|goes)(?! (?:now |also )?(?:\\w+ed|being)\\b)"
     f"(?= (?:[,:] )?{A_CLAUSE})",

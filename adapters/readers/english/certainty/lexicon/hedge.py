@@ -123,7 +123,8 @@ HEDGE = Phrases(
     "not significantly(?= [,;]|$)",
 )
 
-# Said of a thing, "would" and "should" forecast. Said of a person, they wish or oblige.
+# Subjects that are people. After one, "would" and "should" express a wish or a duty. After a thing
+# they forecast ("the patch should fix it"), which is a hedge.
 _PERSONS = "i we you he she they who user users staff employees everyone people guests"
 _OF_A_THING = "".join(f"(?<!(?<![^ ]){person} )" for person in _PERSONS.split())
 FORECAST = Phrases(
@@ -136,7 +137,8 @@ FORECAST = Phrases(
     "|about|around))\\b)",
 )
 
-# Conditions open a clause of their own, which a statement may keep in other words.
+# Words that open a condition, such as "if". They are kept apart from `HEDGE` because a faithful
+# statement may keep a condition in other words ("when" for "if").
 CONDITION = Phrases(
     "if|unless|assuming|supposing|(?:as|so) long as|barring|in the event|depending (?:on|upon)",
     f"(?:^|(?<=, ))provid(?:ed|ing)(?= {A_CLAUSE}| \\w+ \\w+s\\b)|provided that",

@@ -1,4 +1,4 @@
-"""Words that look like markers and are none."""
+"""Phrases that look like doubt or hearsay but aren't, such as "could not" and "no doubt"."""
 
 from stilltrue.adapters.readers.english.certainty.lexicon.parts import (
     ADVERBS,
@@ -17,7 +17,8 @@ _OWN_WORD = forms(
 )
 _ARRANGES = forms("rank sort group divide classify cluster weight normalize select label vary")
 _RESEMBLES = "(?:looks?|looked|feels?|felt|sounds?|sounded|smells?|smelled|smelt) (?:just )?like"
-# With one of these on either side, "looks like" is a diagnosis or a forecast.
+# Nouns that make "looks like" a guess ("looks like a bug"), and not a likeness ("looks like a
+# castle").
 _DIAGNOSED = (
     "(?:bug|issue|problem|fault|failure|error|outage|crash|leak|cause|culprit|fix|delay|change"
     "|result|plan|date|deadline|launch|release|answer|reason|thing|case|loss|fake"
@@ -28,7 +29,8 @@ _GUESSED = "(?:cause|reason|explanation|role|mechanism|link|sign|culprit|that |t
 _A_THING = f"{DETERMINER} (?:(?!{_DIAGNOSED} )[\\w']\\S* ){{1,4}}?"
 _AN_INSTRUMENT = f"(?:it |which |_\\w+ |{DETERMINER} (?:(?!{PEOPLE} )[\\w']\\S* ){{1,4}}?)"
 
-# These are blanked before any register is searched.
+# These phrases are blanked out of a sentence before it is searched for hedges, hearsay,
+# disagreement or refutation.
 LOOKALIKES = Phrases(
     # Ability and permission.
     f"could (?:not|never|hardly|barely|no longer)(?! {ADVERBS}(?:be )?{ADVERBS}(?:{DISPROVE}"
@@ -58,7 +60,7 @@ LOOKALIKES = Phrases(
     "(?:heard|hears?) (?:back|of)|(?:never|not) heard",
     "suggest(?:ed|s)?(?= (?:that )?(?:i|we|you) (?!(?:are|were|was|am|have|had|may|might)\\b))",
     "(?:i|we|you|user) (?:would )?suggest(?:ed|s)?(?= \\w{2,20}ing | a )",
-    # What an instrument reports is a reading, and a method that is followed is no source.
+    # No hearsay: "the sensor reports 20 degrees", "prepared according to the protocol".
     f"{_AN_INSTRUMENT}report(?:s|ed)(?= (?!that |to |of |from ))(?! {gap(5)}{FINITE} )",
     f"(?<!, )(?<!^)according to(?= {gap(4)}(?:instructions?|protocols?|procedures?|methods?|plan"
     "|guidelines|recommendations|criteria|equation|formula)\\b| (?:their|its|how|whether) )",
@@ -72,7 +74,7 @@ LOOKALIKES = Phrases(
     "as previously (?:reported|described|noted|mentioned)|as per the (?:\\w+ 's )?instructions?",
     f"(?:i|we|user) {ADVERBS}(?:had )?(?:thought|assumed|believed)(?= {gap(12)}(?:, )?but {ADVERBS}"
     "(?:it|they|he|she) (?:is|are|was|were|actually) (?!not(?: [,;]|$)))",
-    # What can be done or counted, and not what may be so.
+    # "Possible", "potential" and "likely" with no doubt in them: "as soon as possible".
     f"as {gap(2)}as possible|(?:makes?|made|making) {gap(3)}possible|possible(?= (?:to|for) )",
     "(?:whe(?:n|re)(?:ever)?|if|not|now|longer|previously|best|all|every|each|of|many|\\d+"
     "|\\w{2,20}est) possible",

@@ -1,4 +1,4 @@
-"""Pieces of pattern that the registers share."""
+"""Pieces of regular expression that the lists of markers in this package share."""
 
 BE = "(?:is|are|was|were|be|been|being|am|remains?|remained|stays?)"
 ADVERBS = (
@@ -73,7 +73,7 @@ _NOT_A_SUBJECT = (
     f"|after|before|because|if|how|what|why|where|who|which|not|been|here|{FINITE})"
 )
 _NOT_ITS_END = "(?<!\\bthe )(?<!\\ba )(?<!\\ban )(?<!\\bto )(?<!\\bmy )(?<!\\bour )(?<!\\bhis )"
-# What follows is a clause, with or without "that": a subject and then a finite verb.
+# The start of a clause, with or without "that": a subject and then a finite verb.
 A_CLAUSE = (
     "(?:that \\w\\S* \\S|(?:he|she|they|we|i) \\w"
     f"|(?!{_NOT_A_SUBJECT} )\\w\\S* (?:(?!(?:but|so|when|who|which|that|because|after|before|to"

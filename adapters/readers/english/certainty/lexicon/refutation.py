@@ -17,7 +17,8 @@ _LAPSED = (
     "|outdated|out of date|(?:not valid|not current) any ?more)"
 )
 
-# A refutation that is itself denied leaves the claim open. These are blanked once found.
+# Refutations that are denied or only possible, and so leave the claim open: "not disproved", "I may
+# be wrong". They count as hedges, and are blanked so that `REFUTATION` can't match them.
 NOT_REFUTED = Phrases(
     f"(?:not|never|yet to|nobody|no one|nothing|neither|nor|hard to|unable to|failed to|fails? to)"
     f" {gap(3)}(?:{DISPROVE}|retracted|(?:proven|proved|shown) (?:to be )?{UNTRUE})",
@@ -56,7 +57,8 @@ REFUTATION = Phrases(
     f"(?:to be )?{UNTRUE}",
 )
 
-# A belief in the past tense, which the sentence goes on to give up.
+# Verbs of past belief. With `OVERTURNED` later in the sentence, they refute: "I thought it leaked,
+# but it does not".
 PAST_BELIEF = Phrases(
     "(?:thought|believed|assumed|suspected|expected|blamed|seemed|looked|appeared|was supposed"
     "|were supposed|hypothesi[sz]ed)"
@@ -67,7 +69,8 @@ OVERTURNED = Phrases(
     "|did|has|had) not(?= [,;]|$)|(?:showed|shows|proved) (?:otherwise|the opposite))"
 )
 
-# These refute only when said of a claim: "the flag is false" and "the drug was withdrawn" don't.
+# What must follow a `CLAIM_NOUN`. `FAILED`, `LAPSED` and `GIVEN_UP` refute only after a noun for a
+# claim: "the report is false" does, but "the flag is false" and "the drug was withdrawn" don't.
 _HEADS = (
     "(?= (?:that|about|of|from|on|in|by|,|is|are|was|were|has|have|had|may|might|could|do"
     "|does|did|no) )"
