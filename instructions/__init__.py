@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        """Every command and hook imports this package, so the checker is loaded on first use."""
+        """Import a public name on first use, so that commands start without loading the checker."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         module = "findings" if name in ("Finding", "StaleReference") else "checking"

@@ -1,4 +1,4 @@
-"""The lines of instruction files, as a host that a store can mirror."""
+"""Presents the lines of instruction files as a `Host`, so that a `Mirror` can store them."""
 
 from collections.abc import Sequence
 
@@ -16,8 +16,8 @@ class Lines:
     items: Sequence[Item] = ()
 
     def read(self) -> Sequence[Item]:
-        """All of them."""
+        """Every line that was given."""
         return self.items
 
     def mark(self, item: Item, memory: Memory) -> None:
-        """Nothing is hidden in the user's files: only `check --fix` edits those."""
+        """Do nothing about a stale line, since only `check --fix` may edit the user's files."""

@@ -68,8 +68,8 @@ class AsyncStore:
         await self.close()
 
     async def close(self) -> None:
-        """Wait for the calls that were made, here or `within`, then release the database."""
-        import asyncio  # Here, since it would slow every command by a tenth.
+        """Wait for calls in progress, also those of `within` handles, then close the database."""
+        import asyncio  # Imported here, since at the top it would slow the start of every command.
 
         def finish() -> None:
             self._judging.shutdown()
@@ -81,12 +81,12 @@ class AsyncStore:
 
     @property
     def namespace(self) -> str:
-        """The wall that this handle stays inside."""
+        """The namespace that this handle reads and writes. It sees no other."""
         return self._store.namespace
 
     @property
     def reader(self) -> Reader:
-        """What reads new evidence."""
+        """The reader, which works out how new evidence bears on the stored memories."""
         return self._store.reader
 
     @property
@@ -96,7 +96,7 @@ class AsyncStore:
 
     @property
     def policy(self) -> Policy:
-        """The thresholds that new votes are held against."""
+        """The thresholds that turn the judge's votes into a disposition, such as `superseded`."""
         return self._store.policy
 
     def within(self, namespace: str, *, reader: Reader | None = None) -> "AsyncStore":
@@ -167,7 +167,8 @@ class AsyncStore:
         @contextmanager
         def unless_abandoned(_: str) -> Iterator[None]:
             if abandoned.is_set():
-                raise asyncio.CancelledError  # No `Exception`, so it can't pass for a failure.
+                # It is not an `Exception`, so the store can't take it for a model's failure.
+                raise asyncio.CancelledError
             yield
 
         store, pool = (

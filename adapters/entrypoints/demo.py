@@ -1,4 +1,7 @@
-"""A chat, and a story of one team's memory. The words are fixed; the verdicts are not."""
+"""The demo's script: a chat, and the story of one team's memory.
+
+Only the words are fixed. What becomes of them is up to the real models.
+"""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta

@@ -214,7 +214,10 @@ class _Tools:
 
 
 class _Strict(MCPServer):
-    """The SDK drops an unknown argument, so `untrusted=true` would run as trusted."""
+    """An MCP server that refuses unknown arguments.
+
+    The SDK would drop them, so a mistaken `untrusted=true` would run as trusted.
+    """
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
         for tool in await self.list_tools():
@@ -232,7 +235,7 @@ def build(
     allow_decisions: bool = False,
     allow_erase: bool = False,
 ) -> MCPServer:
-    """The server. No model is loaded until a tool needs one."""
+    """Make the MCP server for a store. No model is loaded until a tool needs one."""
     server = _Strict("stilltrue", instructions=INSTRUCTIONS, version=version, log_level="WARNING")
     tools = _Tools(store)
 
@@ -259,7 +262,7 @@ def build(
 
 
 def _explaining(tool: Callable[_P, CallToolResult]) -> Callable[_P, CallToolResult]:
-    """The SDK withholds the message of any error but its own."""
+    """Wrap a tool to raise our errors as `ToolError`, since the SDK hides any other's message."""
 
     @wraps(tool)
     def explained(*args: _P.args, **kwargs: _P.kwargs) -> CallToolResult:
@@ -278,12 +281,15 @@ def _result(value: object, text: str | None = None, *, failed: bool = False) -> 
 
 
 def _short(memories: Iterable[Memory]) -> list[dict[str, object]]:
-    """A client may put these in the prompt too."""
+    """Each memory as just its short id, text and marks, since a client may put it in a prompt."""
     return [{"id": x.id[:8], "text": x.text, "marks": marks(x)} for x in memories]
 
 
 def _stored(value: object, error: str | None) -> CallToolResult:
-    """A judge's failure is an error, so that it never reads as "nothing changed"."""
+    """The result of a tool that stored something.
+
+    If the judge then failed it is flagged as an error, so that it never reads as "nothing changed".
+    """
     if error is None:
         return _result(value)
     text = (

@@ -1,4 +1,4 @@
-"""Handles whose calls to a model pass through a function first, to be timed or called off."""
+"""Wraps a store's calls to its models, so that they can be timed or cancelled."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -10,7 +10,7 @@ from stilltrue.adapters.readers.local.reader import LocalReader
 from stilltrue.application.store import Store, context_of
 
 Watcher = Callable[[str], AbstractContextManager[object]]
-"""Wraps one call to the `judge`, `screen` or `sorter`, or to a `reader`, and is told which."""
+"""Given a model's role, such as "judge", returns a context manager to wrap one call to it."""
 
 _CALLS = {"judge": "vote", "screen": "embed", "sorter": "sort", "reader": "read"}
 

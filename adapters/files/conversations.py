@@ -33,7 +33,7 @@ _Object = dict[str, Any]
 
 @frozen
 class Conversation:
-    """`key` is the id that the file gives it, if any."""
+    """One conversation from a file. `key` is the id that the file gives it, if any."""
 
     key: str | None
     messages: list[Message]

@@ -83,7 +83,7 @@ class Statement:
 
     @property
     def reading(self) -> str:
-        """What a judge is shown."""
+        """The text with its headings and labels in front, as a judge is shown it."""
         return ": ".join([*self.context, self.text])
 
 
@@ -106,9 +106,10 @@ def everything(source: str, name: str = "The file") -> list[Statement]:
 
 
 def notes(source: str, name: str) -> list[tuple[int, str]]:
-    """The line and the reading of each list item, table row and paragraph, whole.
+    """Split Markdown into notes: a (line, text) for each list item, table row and paragraph.
 
-    A sentence that starts an unindented line starts a note, so one fact to a line stays so.
+    Each text has its headings in front. A sentence that starts an unindented line starts a new
+    note, so that a file with one fact to a line gives one note for each.
     """
     if len(source) > MAX_NOTES:
         raise InvalidInput(f"{name} has over {MAX_NOTES:,} characters of Markdown: split it.")
@@ -296,7 +297,7 @@ class _Reader:
     def _paragraph(
         self, node: SyntaxTreeNode, after: SyntaxTreeNode | None, labels: Sequence[str]
     ) -> tuple[list[Statement], tuple[str, ...]]:
-        """Its statements, and the label that it gives to a list or a table after it."""
+        """A paragraph's statements, and any label, like "Never:", that it gives what follows."""
         lines = self._lines(node)
         flat, offsets = self._flatten(node.children[0].content, lines[1])
         parts = _sentences(flat)
@@ -406,6 +407,6 @@ def _as_spaces(match: re.Match[str]) -> str:
 
 
 def _plain(text: str) -> str:
-    """The text on one line, without what isn't read."""
+    """The text on one line, without comments, struck-out text and the marks of bold."""
     read = _UNREAD.sub(lambda match: match["code"] or "", text)
     return " ".join(read.replace(_GAP, "").split())

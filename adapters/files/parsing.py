@@ -15,7 +15,8 @@ _LONGEST = 100
 # the names of UTC, and short names of weekdays that it doesn't know.
 _NEEDLESS = re.compile(r"(?<![a-z])(?:utc|gmt|z|tues|thurs?)(?![a-z])")
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)(?:st|nd|rd|th)?[ ,./-]+(\d\d?)[ ,./-]+\d{4}")
-# dateutil fills in what a text leaves out, which shows when these two give different results.
+# dateutil fills in the parts that a text leaves out. Parsing with both of these as the default
+# shows which parts those were, since they differ in the two results.
 _FILLERS = datetime(2000, 1, 1, 0, tzinfo=UTC), datetime(2004, 3, 3, 3, tzinfo=UTC)
 _YES, _NO = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
 
@@ -53,7 +54,7 @@ def parse_duration(text: str) -> timedelta:
 
 
 def parse_flag(text: str) -> bool:
-    """Yes or no."""
+    """Read a word such as "yes", "true" or "0" as a boolean."""
     if (word := text.strip().lower()) not in (*_YES, *_NO):
         raise InvalidInput(f"Can't read {text!r:.60} as yes or no: write true or false.")
     return word in _YES

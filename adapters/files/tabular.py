@@ -35,7 +35,7 @@ class Columns:
     required: Sequence[str]
 
     def pick(self, label: str, cells: Iterable[tuple[str, object]]) -> Record:
-        """The filled cells by column. An unknown column may be a misspelt one, so it is refused."""
+        """A row's filled cells by column. An unknown column may be a typo, so it is refused."""
         values: dict[str, object] = {}
         fields: dict[str, object] = {}  # The metadata that comes in a column for each field.
         for heading, value in cells:
@@ -69,7 +69,11 @@ class Columns:
         return InvalidInput(f"{self.file}, {label}: {message}")
 
     def _ignores(self, unknown: str) -> bool:
-        """With no optional column, a misspelt one shows up as missing, so any other is ignored."""
+        """Whether to skip a column with an unknown name, and not refuse it.
+
+        Notes and names that start with `_` are skipped. So is any name if every column is required,
+        since a typo then shows up as a missing column.
+        """
         return self.known == self.required or unknown.startswith("_") or unknown in _ANNOTATIONS
 
 
@@ -164,14 +168,14 @@ class Table:
 
 
 def filled_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The number and the words of each line that has any."""
+    """The number and the stripped text of each line that is not blank or only a drawn rule."""
     for number, line in enumerate(_lines(text), 1):
         if not _RULE.fullmatch(line):
             yield number, line.strip()
 
 
 def find_table(text: str, columns: Columns, *, is_table: bool) -> Table | None:
-    """The header is the first line that one of the separators splits into the required names.
+    """Find a table's header: the first line that a separator splits into the required columns.
 
     Lines above it are dropped as a title. So unless the file is known to be a table, a header
     below the first line must name two columns: one word alone could be a line of plain text.
@@ -208,7 +212,7 @@ def is_tabular(text: str, columns: Columns, separators: str) -> bool:
 
 
 def _is_header(cells: list[str], columns: Columns) -> bool:
-    """Whether each cell is a word or two, and one of them names a column."""
+    """Whether cells look like a header: each is a word or two, and one names a known column."""
     names = [_name(cell) for cell in cells if cell.strip()]
     known = columns.known if len(names) > 1 else columns.required
     are_words = all(re.fullmatch(r"\w+", name) and name.count("_") < 2 for name in names)

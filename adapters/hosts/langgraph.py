@@ -35,7 +35,7 @@ from stilltrue.domain.errors import InvalidInput
 
 OPEN_NAMESPACES = 1024
 BACKLOG = 5
-"""How many other pending records a put judges, such as those that a failure left."""
+"""How many older pending records, such as those that a failure left, each put also judges."""
 
 Plan = Generator[list[Op], list[Result], list[Result]]
 """A generator that yields each batch for the inner store, and is sent that batch's results.
@@ -47,7 +47,7 @@ _log = logging.getLogger("stilltrue")
 
 
 def marks(item: Item) -> tuple[str, ...]:
-    """What a reader should know of an item, such as `superseded`, `needs review` or `unchecked`."""
+    """The warnings on an item from a `CheckedStore`, such as `superseded` or `needs review`."""
     return item.marks if isinstance(item, _Marked) else ()
 
 
@@ -81,7 +81,7 @@ class CheckedStore(BaseStore):
         )
 
     def mirror(self, namespace: Namespace) -> Mirror:
-        """Where to observe, listen, sync and review for exactly this namespace."""
+        """The `Mirror` of one LangGraph namespace, through which to observe, listen and review."""
         if isinstance(namespace, str) or not namespace or any("." in label for label in namespace):
             raise InvalidInput(f"A namespace is a tuple of labels without dots: {namespace!r:.80}.")
         return self._mirror(tuple(namespace))
@@ -97,7 +97,7 @@ class CheckedStore(BaseStore):
         return step
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        """The same, with the judge and its database off the event loop."""
+        """Like `batch`, but the judge and its database run off the event loop."""
         disturbed: list[Namespace] = []
         plan, loop = self._plan(list(ops), disturbed), asyncio.get_running_loop()
         done, step = await asyncio.to_thread(_advance, plan, None)
@@ -132,7 +132,10 @@ class CheckedStore(BaseStore):
                 _log.warning("%s", error)
 
     def _plan(self, ops: list[Op], disturbed: list[Namespace]) -> Plan:
-        """Run the operations, and add to `disturbed` each namespace whose copies need mending."""
+        """Run the operations as a `Plan`.
+
+        Each namespace whose written-back copies may now be out of date is added to `disturbed`.
+        """
         results: dict[int, Result] = {}
         for place, op in enumerate(ops):
             if isinstance(op, SearchOp):
@@ -160,7 +163,10 @@ class CheckedStore(BaseStore):
         return writes
 
     def _follow(self, namespace: Namespace, texts: dict[str, str | None]) -> bool:
-        """Mirror what was put, and check it. Return whether the namespace's copies need mending."""
+        """Store the texts that were put, by key, and judge them. `None` means there is no text now.
+
+        Return whether the copies written back to this namespace may now be out of date.
+        """
         store = self._mirror(namespace).store
         context = context_of(store)
         with context.reading() as work:
@@ -178,7 +184,7 @@ class CheckedStore(BaseStore):
         return bool(copies) or write_back.disturbed(context, since, put)
 
     def _search(self, op: SearchOp) -> Plan:
-        """Ask for ever more from the top, until enough is left to honour the offset and limit."""
+        """Run a search, fetching more until hidden items no longer leave its page short."""
         seen: dict[tuple[Namespace, str], Item | None] = {}
         size = wanted = op.offset + op.limit
         while True:
@@ -196,7 +202,7 @@ class CheckedStore(BaseStore):
         return list(served)
 
     def _served(self, item: Item) -> Item | None:
-        """The item as a reader gets it: with its marks, or not at all if it is to be hidden."""
+        """An item as the caller gets it: with its marks, or `None` if it is retired and hidden."""
         memory = self._memory(item)
         if memory and self._hide and not memory.status.live:
             return None
@@ -231,7 +237,10 @@ class CheckedStore(BaseStore):
 
 
 class _Marked(Item):
-    """An item with marks. They stay outside its value, which callers write back and tools parse."""
+    """An item with marks, such as `superseded`.
+
+    They are kept outside its `value`, since callers put that back and tools parse it.
+    """
 
     marks: tuple[str, ...] = ()
 
@@ -244,7 +253,7 @@ class _MarkedSearchItem(_Marked, SearchItem):
 
 
 def _untagged(op: Op) -> Op:
-    """Take the tag of a copy off a put: what a caller puts is its own, wherever it came from."""
+    """Remove our tag for written-back copies from a put, so that the value is the caller's."""
     if isinstance(op, PutOp) and op.value and TAG in op.value:
         return op._replace(value=untagged(dict(op.value)))
     return op

@@ -18,9 +18,12 @@ FIRST_PAGE = 1000
 EXAMPLES = 50
 """How many items are looked at to learn the shape of a namespace's values."""
 COPY_KEY = "stilltrue-"
-"""A copy's key is this and its memory's id."""
+"""The start of the key of a memory that we wrote back to LangGraph. Its id is the rest."""
 TAG = "stilltrue_copy"
-"""The field that tells a copy from an edit of it: a checksum of its key and text."""
+"""The field that marks a value as one that we wrote back.
+
+It holds a checksum of the key and the text, so it stops matching once someone edits the value.
+"""
 
 Namespace = tuple[str, ...]
 Value = dict[str, Any]
@@ -48,12 +51,12 @@ def statement(value: Value) -> str | None:
 
 
 def untagged(value: Value) -> Value:
-    """The value as its application knows it."""
+    """A value without the `TAG` field that we add to those that we write back."""
     return {name: value[name] for name in value if name != TAG} if TAG in value else value
 
 
 def name_of(namespace: Namespace) -> str:
-    """The host's name for a namespace."""
+    """The `Host.name` of a LangGraph namespace: `("a", "b")` gives `langgraph:a.b`."""
     return f"langgraph:{'.'.join(namespace)}"
 
 
@@ -66,7 +69,7 @@ class Schema:
     ttl: float | None
 
     def item(self, row: Item) -> host.Item | None:
-        """What a mirror makes of a row: nothing, if it holds no statement."""
+        """A LangGraph item as the `host.Item` that a mirror takes, or `None` if it has no text."""
         if (text := self.text(untagged(row.value))) is None:
             return None
         at = row.updated_at if row.updated_at.tzinfo else row.updated_at.replace(tzinfo=UTC)
@@ -76,14 +79,14 @@ class Schema:
 
 
 class Folder:
-    """The items of one namespace, without those of its children."""
+    """One LangGraph namespace as a `Host`: its own items, without those of nested namespaces."""
 
     def __init__(self, batch: Batch, namespace: Namespace, schema: Schema) -> None:
         self.name = name_of(namespace)
         self._batch, self._namespace, self._schema = batch, namespace, schema
 
     def read(self) -> Iterator[host.Item]:
-        """Every item, from one query. Between two pages, a write could move a row past both."""
+        """Every item, from one query, since a write between two pages could make us miss one."""
         size = FIRST_PAGE
         while len(rows := self._search(size)) >= size:
             size *= 4
@@ -94,7 +97,10 @@ class Folder:
         """Nothing to write: the wrapper looks up each item as it is read."""
 
     def write_back(self, copy: host.Copy) -> bool:
-        """Write a copy in a shape that the application reads, unless it has a value at that key."""
+        """Write a memory into LangGraph, shaped like the application's values. Return if it was.
+
+        A value of the application's own at that key is never overwritten.
+        """
         key, schema = COPY_KEY + copy.memory.id, self._schema
         if there := self._get(key):
             item = schema.item(there)
@@ -112,7 +118,7 @@ class Folder:
         return True
 
     def take_out(self, item: host.Item) -> None:
-        """Delete a copy, unless an edit or a reworded copy has taken its key since."""
+        """Delete an item that we wrote back, unless it has been edited or replaced since."""
         there = self._get(item.key)
         now = self._schema.item(there) if there else None
         if now and now.copy_of and now.text == item.text:

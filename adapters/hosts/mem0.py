@@ -72,7 +72,10 @@ class _User:
         self._rows.change(item.key, row, fields)
 
     def write_back(self, copy: Copy) -> bool:
-        """Add a row with the scope and metadata of what it replaces, for the same searches."""
+        """Add a Mem0 row for a memory, with the scope and metadata of the row that it replaces.
+
+        The searches that found the old row then find the new one.
+        """
         memory = copy.memory
         old: Payload = {}
         if copy.follows:
@@ -91,7 +94,10 @@ class _User:
 
 
 def _note(memory: Memory, *, copy: bool, text: str) -> Payload:
-    """Our fields for a memory's row, if it needs any. Chroma and Pinecone take nothing nested."""
+    """The `stilltrue_*` fields that a memory's row needs, if any.
+
+    They are flat, since Chroma and Pinecone take nothing nested.
+    """
     note: Payload = {COPY: True} if copy else {}
     if copy or not memory.status.live:
         note[CHECKSUM] = checksum(text)
@@ -107,12 +113,12 @@ def _unedited(row: Payload) -> bool:
 
 
 def _copy_of(row: Payload) -> str | None:
-    """The id of the memory that a row is a copy of. Once edited, the row is its user's own."""
+    """The id of the memory that we wrote back as this row, unless the row was edited since."""
     return row.get(ID) if row.get(COPY) and _unedited(row) else None
 
 
 def _marks(row: Payload) -> tuple[str, ...]:
-    """The marks that a row shows.
+    """The marks, such as `superseded`, that we last wrote on a row.
 
     If our fields are out of date, or in the first release's form, this gives a mark that no memory
     has. The mirror then sees a difference, and marks the row again.

@@ -1,4 +1,4 @@
-"""Keeps hidden rows from taking the place of live ones in Mem0's own reads.
+"""Keeps the rows that we hid as retired from crowding live ones out of Mem0's own reads.
 
 Mem0 fetches a fixed number of rows and only then drops the expired, so its results come back short.
 Its `add` doesn't drop them at all, and tells its model that those facts are known already.
@@ -56,7 +56,10 @@ def _as_adding(add: _Method) -> _Method:
 
 
 def _filled(fetch: _Method) -> _Method:
-    """Fetch more until `top_k` rows aren't hidden. Mem0 itself drops or keeps the others."""
+    """Wrap a search or a listing so that it fetches more until `top_k` rows aren't hidden.
+
+    The hidden rows stay in the result, for Mem0 to drop as expired.
+    """
 
     def filled(*args: Any, **options: Any) -> Any:
         found = fetch(*args, **options)

@@ -26,9 +26,9 @@ OURS = (LEGACY, ID, STATUS, MARKS, COPY, CHECKSUM, OWN_EXPIRY)
 FIRST_PAGE = 1000
 _RETIRED = [status.value for status in Status if not status.live]
 _MERGING = ("qdrant", "chroma", "mongodb", "elasticsearch", "opensearch")
-"""These change only the fields that they are given. The others replace the whole payload."""
+"""The vector stores whose update changes only the fields given. Others replace the payload."""
 _KEEPING_VECTORS = ("pgvector", "faiss", "milvus")
-"""Of those others, these keep a row's vector when an update gives none."""
+"""The vector stores that replace the payload, but keep the vector if an update gives none."""
 
 
 def checksum(text: str) -> str:
@@ -37,20 +37,23 @@ def checksum(text: str) -> str:
 
 
 def hidden(row: Payload) -> bool:
-    """Whether a mirror hid the row, rather than its own date."""
+    """Whether we hid this row because its memory is retired, as opposed to its simply expiring."""
     ours = row.get(STATUS) in _RETIRED or isinstance(row.get(LEGACY), dict)
     return ours and row.get(EXPIRY) == HIDDEN
 
 
 def rows_in(found: Any) -> list[Any]:
-    """The rows of a result. Some vector stores give them bare, and some as its first item."""
+    """The rows in a vector store's result, which is either a list of rows or starts with one."""
     if not found:
         return []
     return list(found[0] if isinstance(found[0], list | tuple) else found)
 
 
 class Rows:
-    """One user's rows. No other's is given or changed, however loosely a store matches an id."""
+    """One user's rows in Mem0's vector store.
+
+    Each row's `user_id` is checked here too, since some stores match a filter loosely.
+    """
 
     def __init__(self, memory: Any, user_id: str) -> None:
         self._memory, self._user_id = memory, user_id
@@ -106,7 +109,7 @@ class Rows:
         return found.payload if found else None
 
     def _listed(self) -> list[tuple[Any, Payload]]:
-        """Mem0 has no paging, so ask for more until it has no more to give."""
+        """Every row's id and payload. Mem0 has no paging, so the limit grows until all fit."""
         size, least = FIRST_PAGE, 0
         while True:
             listed = self._memory.vector_store.list(filters={"user_id": self._user_id}, top_k=size)
@@ -143,7 +146,7 @@ class _Supabase(Rows):
 
 
 def rows_of(memory: Any, user_id: str) -> Rows:
-    """One user's rows."""
+    """Access to one user's rows, in the way that this Mem0's vector store needs."""
     if memory.config.vector_store.provider == "supabase":
         return _Supabase(memory, user_id)
     return Rows(memory, user_id)

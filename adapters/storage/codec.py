@@ -75,12 +75,12 @@ _TICK = timedelta(microseconds=1)
 
 
 def to_micros(time: datetime) -> int:
-    """A time as it is kept in a column."""
+    """A time as microseconds since 1970, which is how the tables hold it."""
     return (time - _EPOCH) // _TICK
 
 
 def from_micros(micros: int) -> datetime:
-    """The time that a column holds."""
+    """The UTC time for a column's count of microseconds since 1970."""
     return _EPOCH + _TICK * micros
 
 
@@ -90,7 +90,10 @@ def _policy(items: tuple[tuple[str, float], ...]) -> Policy:
 
 
 def new_converter() -> Converter:
-    """Every field is written, so that changing a default never changes what a log means."""
+    """A converter between events and JSON values.
+
+    It writes every field, so that changing a default never changes what an old log means.
+    """
     converter = Converter(detailed_validation=False)
     converter.register_structure_hook(date, lambda text, _: date.fromisoformat(text))
     converter.register_structure_hook(datetime, lambda text, _: datetime.fromisoformat(text))
@@ -107,7 +110,7 @@ _CONVERTER = new_converter()
 
 
 def encode(entry: Entry) -> tuple[str, bytes]:
-    """An entry's topic and state."""
+    """An event as it is stored: its topic, such as `memory.kept/2`, and its fields as JSON."""
     fields: dict[str, Any] = _CONVERTER.unstructure(entry.event)
     return NAMES[type(entry.event)], orjson.dumps({"recorded_at": entry.recorded_at, **fields})
 
@@ -118,7 +121,7 @@ def is_known(topic: str) -> bool:
 
 
 def decode(id: str, version: int, topic: str, state: bytes, position: int) -> Entry:
-    """The entry that was stored this way."""
+    """The log entry for a stored event. One of an older version is given today's shape."""
     if not is_known(topic):
         raise StorageError(f"The event {topic!r} is from a newer stilltrue. Upgrade to read it.")
     try:
@@ -131,7 +134,7 @@ def decode(id: str, version: int, topic: str, state: bytes, position: int) -> En
 
 
 def check_format(found: int, name: str) -> None:
-    """Refuse what a later release wrote."""
+    """Raise if the store or export `name` is in a newer format than this release can read."""
     if found > FORMAT:
         raise StorageError(
             f"{name} is in format {found}, and this stilltrue reads up to format {FORMAT}. "

@@ -32,7 +32,10 @@ from stilltrue.domain.rules.settlement import Rule, Voice
 from stilltrue.domain.values import Tier
 
 AHEAD = timedelta(hours=1)
-"""A large import's own clock runs on after its transaction's, so less than this is no future."""
+"""How far past its recording an event must be dated to count as in the future.
+
+The events of a large import are dated a little later than the transaction that records them.
+"""
 
 _NAMES = ("source", "speaker", "kind", "document", "by")
 _OldMoment = tuple[str, int, int]
@@ -49,19 +52,26 @@ class Converted:
         texts: Callable[[Collection[str]], Mapping[str, Texts]],
         now: datetime | None,
     ) -> None:
-        """Without `now`, future dates stay, and the states are what the first release served."""
+        """Convert a format 1 log. With `now`, future dates are moved back to when they were stored.
+
+        Without it they stay, so the states are those that the first release served.
+        """
         self.entries: list[Entry] = []
         self.states: dict[str, State] = {}
         self.names: dict[str, dict[str, str]] = defaultdict(dict)
-        """The names that move beside the log, by record and slot."""
+        """The names, such as speakers, to move from events to `texts`, by record and slot."""
         self.redated: dict[str, datetime] = {}
-        """The memories that were dated in the future, and so have missed evidence since then."""
+        """The new date of each memory that was dated in the future, and so missed evidence."""
         self.backings: list[tuple[str, e.Kept | e.Restored, list[str]]] = []
-        """Each keep with the rivals, and each restore with the enders, that it left untouched."""
+        """Each keep or restore, as (memory id, event, ids of the memories that it contradicted).
+
+        Those are a keep's rivals, or the memories that had ended a restored one. Format 1 left them
+        as they were.
+        """
         self.unretracted: set[str] = set()
         """The frozen memories that a retraction had withdrawn."""
         self.lapsing: set[str] = set()
-        """The memories that keep their time to live, since it would be over if it were redated."""
+        """The redated memories that keep their expiry, since moving it would expire them now."""
         self.host = ""
         """The host, if the namespace is a mirror's."""
         self._namespace, self._texts, self._now = namespace, texts, now
@@ -142,7 +152,7 @@ class Converted:
                     fields["expires_at"] = ends - ahead
 
     def _rethought(self, memory: MemoryState, entry: Entry) -> e.Event:
-        """What today's rules would have recorded."""
+        """An event as today's rules would have recorded it. Keeps and restores go in `backings`."""
         match event := entry.event:
             case e.Judged():
                 unseen = decisions.unseen_by(memory, self._stored_at[event.observation_id])
@@ -163,7 +173,11 @@ class Converted:
         return event
 
     def _reread(self, memory: MemoryState, judged: e.Judged) -> e.Judged:
-        """Whose word it is, and whether it is an echo, as far as the texts survive."""
+        """A finding with its `voice` and `echo` worked out again, from the texts not yet erased.
+
+        `voice` is whether the evidence is the word of the memory's own speaker, and `echo` whether
+        it only repeats the memory.
+        """
         ids = memory.id, judged.observation_id
         texts = self._texts(ids)
         claim, said = (texts.get(id, {}).get("text") for id in ids)
@@ -193,7 +207,11 @@ class Converted:
 def _moments(
     log: Iterable[RawEntry], *, redating: bool
 ) -> dict[tuple[Any, ...], tuple[datetime, int, int]]:
-    """Each moment with no future date, and with its place among its ties for its checksum."""
+    """Map each `Moment` of a format 1 log to today's.
+
+    With `redating`, a future date becomes the time of recording. Format 1 broke ties by a checksum,
+    which becomes a rank that keeps the same order.
+    """
     times: dict[tuple[Any, ...], datetime] = {}
     for raw in log:
         try:

@@ -1,4 +1,4 @@
-"""Gives the events that format 2 stored in another shape today's, each time that one is read.
+"""Converts format 2's `Judged` and `Checked` events to today's shape, each time one is read.
 
 In format 2 every finding had votes. Those that no judge gave were made up, and are dropped here.
 """
@@ -14,7 +14,7 @@ from stilltrue.domain.rules.disposition import Policy, Votes
 _Fields = dict[str, Any]
 
 _NOT_MODELS = ("words", "veto", "repository", "rival tools")
-"""What made-up votes had as their `model`."""
+"""The `Votes.model` names that format 2 gave to votes which a rule made up, with no judge."""
 _REFUTED_BY_THE_TREE = Votes(bears=1, still_true=0, replaces=0, partial=0)
 
 
@@ -52,7 +52,7 @@ def _checked(old: _Fields) -> _Fields:
 
 
 def _compared(old: _Fields) -> _Fields:
-    """A pair had votes if it was unrelated, and none if it bore."""
+    """A format 2 pair in today's shape. It had votes only if the evidence was unrelated to it."""
     if old["votes"] and (voter := old["votes"].get("model")) in _NOT_MODELS:
         return old | {"bears": False, "votes": None, "found_by": voter}
     return old | {"bears": old["votes"] is None}

@@ -62,7 +62,7 @@ class Migration:
         ]
 
     def announce(self) -> None:
-        """Say what changed, where nobody asked for the migration by name."""
+        """Log what changed, for a migration that ran by itself and not by `stilltrue migrate`."""
         _log.warning("%s", "\n".join(self.lines()))
 
 
@@ -72,7 +72,7 @@ def migrate(tables: SearchTables, namespaces: Iterable[str], found: int) -> Migr
 
 
 def _from_format_2(tables: SearchTables, namespaces: Iterable[str]) -> Migration:
-    """Its events stay as they are, and are upcast when read. Only the projections are made anew."""
+    """Rebuild the namespaces' projections. Format 2 events stay, and are converted when read."""
     events = 0
     for own in map(tables.within, namespaces):
         project_again(own)
@@ -107,7 +107,7 @@ def _from_format_1(tables: SearchTables, namespaces: Iterable[str]) -> Migration
 
 
 def _add_terms(own: SearchTables) -> None:
-    """Recall's BM25 needs each memory's terms. The vectors stay, so that no model is called."""
+    """Index each memory's terms for recall's BM25. The vectors are kept, so no model is called."""
     ids = [row.id for row in own.rows(Query(kind=Kind.MEMORY, readable=True))]
     for _, chunk in chunks(ids):
         work = UnitOfWork(own, datetime.now(UTC))
@@ -131,9 +131,11 @@ def _stands(
 
 
 def _refolded(before: UnitOfWork, old: Converted, live: set[str]) -> tuple[UnitOfWork, list[str]]:
-    """Fold on a scratch copy, holding each retirement that is new, until none is.
+    """Apply today's rules to the old findings, without letting them retire any further memory.
 
-    An old one is new too if it now ends a memory that was `live`, because of a date that has moved.
+    A retirement that is new is `Held` for a person, and the rules are run again until there is
+    none. An old one counts as new if a moved date makes it end a memory that was `live`. Returns
+    the unsaved work, and the ids that were queued for the judge.
     """
     judged = [memory.id for memory in _memories(old) if memory.findings]
     held: list[tuple[str, str]] = []
@@ -164,7 +166,11 @@ def _retiring(memory: MemoryState) -> set[str]:
 
 
 def _end_old_disputes(work: UnitOfWork, old: Converted) -> None:
-    """A keep left its rivals standing, and a restore what had replaced the memory."""
+    """Finish what format 1's decisions left undone.
+
+    A keep left its rivals live, so they go to review. A restore left the memories that had replaced
+    the restored one, so they are challenged.
+    """
     for id, decision, others in old.backings:
         memory = work.history(id)
         if decision not in memory.decisions or not standing(memory).live:
@@ -180,7 +186,11 @@ def _end_old_disputes(work: UnitOfWork, old: Converted) -> None:
 
 
 def _finish_erasures(work: UnitOfWork, old: Converted) -> None:
-    """An erased successor's words stayed in its observation, and a host's dropped item for ever."""
+    """Add what format 1 didn't record about erasures and hosts.
+
+    An erased successor's words are blanked in the observation that it was cut from. A host's item
+    is recorded as absent if it was dropped, and as withheld if its memory was erased.
+    """
     for memory in _memories(old):
         if memory.erased and memory.origin.derived:
             for id in redact(work, memory):

@@ -15,7 +15,7 @@ from stilltrue.adapters.storage.search import check_width
 EXACT = 4_000
 """Up to this many vectors are all compared exactly."""
 SIEVE = 1_000
-"""Past that, the signs of the components choose at least this many to compare exactly."""
+"""With more than `EXACT` vectors, comparing signs picks at least this many to compare exactly."""
 PAGE = 10_000
 """How many vectors are read, or widened to floats, at once."""
 
@@ -32,9 +32,10 @@ def unpack(blobs: Sequence[bytes]) -> Matrix:
 
 
 class Neighbours:
-    """A copy of the vectors on one shelf of a namespace, in order of their `seq`.
+    """An in-memory copy of one shelf: a group of a namespace's vectors that is searched together.
 
-    It reads new vectors itself, but must be told of deleted ones with `drop`.
+    They are in order of `seq`, their row id. It reads new vectors itself, but must be told of
+    deleted ones with `drop`.
     """
 
     def __init__(self) -> None:
@@ -47,7 +48,7 @@ class Neighbours:
         self._dropped = np.empty(0, np.int64)
         """The index of each deleted vector in those arrays."""
         self._dropped_by = np.empty(0, np.int64)
-        """For each of them, a position in the log by which it had been deleted."""
+        """For each of `_dropped`, a position in the log by which that vector had been deleted."""
 
     def drop(self, seqs: Sequence[int], position: int) -> None:
         """Leave these vectors out of searches at this position in the log, and at later ones.

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 CONNECTIONS = 5
 """How many threads of a handle read at once, and how many more write. The rest wait their turn."""
 LOCK_SECONDS = 600
-"""How long a writer waits for another, and how long one that has gone silent keeps its lock."""
+"""How long a writer waits for a lock, and how long an idle one may hold its own."""
 
 _POOL_SECONDS = 1.0
 """How long to wait for a pooled connection before checking that the server is up."""
@@ -129,7 +129,7 @@ class PostgresStorage:
             db.execute(f"VACUUM {SCHEMA}.stored_events")
 
     def _pool(self, writing: bool) -> ConnectionPool[Connection]:
-        """A forked child makes pools of its own, and leaves its parent's connections alone."""
+        """This process's pool for reads or for writes. A forked child must not use its parent's."""
         key = os.getpid(), writing
         if key not in self._pools:
             pool = ConnectionPool[Connection](

@@ -16,7 +16,7 @@ from stilltrue.domain.errors import StorageError
 
 SCHEMA = "stilltrue"
 PGVECTOR = (0, 7)
-"""The first release with half-precision vectors."""
+"""The oldest pgvector that will do: the first with half-precision vectors."""
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
@@ -82,14 +82,14 @@ WHERE oid = 'records'::regclass
 
 
 class _Unconnected(PostgresDatastore):
-    """Its pool is never opened: events are written within the transactions of the storage."""
+    """A datastore whose pool is never opened, since events go through our own transactions."""
 
     def register_type_adapters(self) -> None:
         """Left to `Recorder.append`, which has a connection."""
 
 
 class Recorder(PostgresApplicationRecorder):
-    """The library's recorder, on a connection that it is handed."""
+    """The `eventsourcing` library's recorder, made to write on a connection that it is handed."""
 
     def __init__(self) -> None:
         super().__init__(_Unconnected("", "", "", "", "", schema=SCHEMA, originator_id_type="text"))

@@ -26,7 +26,7 @@ among those of the others.
 WIDEST = 4_000
 """The longest vectors that pgvector can index."""
 NARROWEST_BEAM, WIDEST_BEAM = 200, 1_000
-"""How many candidates a search of the graph keeps. pgvector allows no more."""
+"""The bounds on how many candidates an HNSW search keeps. pgvector allows at most 1,000."""
 BULK = 1_000
 """After this many new rows in one transaction, the planner's statistics are refreshed."""
 PAGE = 5_000
@@ -54,7 +54,10 @@ class PostgresTables(SearchTables):
         self._shelved: set[tuple[str, str]] = set()
 
     def within(self, namespace: str) -> Self:
-        """Another namespace, which a writer locks by its row. Advisory locks could run out."""
+        """The tables of another namespace, in the same transaction. A writer locks it first.
+
+        The lock is on a row of `locks`, since the server's advisory locks could run out.
+        """
         if self._writing:
             self.execute(_LOCK, [namespace])
         return super().within(namespace)
@@ -122,7 +125,10 @@ class PostgresTables(SearchTables):
         return [seq for (seq,) in self.execute(sql, [shelf, self.namespace, *probes, count])]
 
     def chores(self) -> Iterator[Callable[[], object]]:
-        """What is due once this transaction has committed. Each needs a transaction of its own."""
+        """The upkeep to run after this transaction commits, each job in a transaction of its own.
+
+        That is indexing vectors that have grown many, and refreshing statistics after a bulk write.
+        """
         for namespace, shelf in self._shelved:
             yield partial(PostgresTables(self._db, namespace, self._recorder)._grow_graph, shelf)
         if self._inserted["records"] >= BULK:
@@ -148,14 +154,14 @@ class PostgresTables(SearchTables):
         return found[0][0] if found else None
 
     def _graph(self, shelf: str, width: int) -> str:
-        """The name of a shelf's HNSW index."""
+        """The name of the HNSW index for one shelf (group of vectors) of this namespace."""
         return f"graph_{digest(self.namespace, shelf, width)}"
 
     def _has_graph(self, shelf: str, width: int) -> bool:
         return bool(self.execute("SELECT to_regclass(?)::oid", [self._graph(shelf, width)])[0][0])
 
     def _grow_graph(self, shelf: str) -> None:
-        """Give a shelf an HNSW index, once it has more than `EXACT` vectors."""
+        """Give a shelf (group of vectors) an HNSW index, once it has more than `EXACT` vectors."""
         width = self._stored_width(shelf)
         if width is None or width > WIDEST or self._has_graph(shelf, width):
             return

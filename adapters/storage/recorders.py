@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class SQLiteRecorder(SQLiteApplicationRecorder):
-    """Its datastore is never used: our connections need pragmas and BEGIN IMMEDIATE."""
+    """Writes events on our connections: the library's lack our pragmas and BEGIN IMMEDIATE."""
 
     def __init__(self) -> None:
         super().__init__(SQLiteDatastore(":memory:", originator_id_type="text"))

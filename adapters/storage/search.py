@@ -1,7 +1,7 @@
 """The search index in SQL: each passage's vectors, and the words that it shares with few others.
 
-A namespace's vectors are kept on shelves that are searched apart: one for observations, one for
-memories with no end, and two for memories that end.
+A namespace's vectors are kept in groups, called shelves, that are searched apart: one for
+observations, one for memories with no end date, and `ENDED` and `REPLACED` for those with one.
 """
 
 import math
@@ -27,19 +27,25 @@ if TYPE_CHECKING:
 FEW = 200
 """Up to this many matching records are all scored, with no help from the vector index."""
 COMMON = 64
-"""A word that more passages than this hold tells nothing, so no more of them are read."""
+"""A word that is in more passages than this is too common to count towards a match."""
 WORD_SHARE = 0.25
-"""The most that shared words add to a cosine."""
+"""The most that sharing rare words with a query can add to a passage's cosine score."""
 QUERY_WORDS = 100
-"""How many of a probe's words are looked up, the longest first."""
+"""How many of the words or terms of a searched text are looked up, the longest first."""
 TERM = "term"
-"""A memory's terms are filed with the words, under this in place of a record's kind."""
+"""Memories' BM25 terms share the table `words`. They are hashed with this as their kind."""
 MOST_HOLDERS = 1_000
 """How many of the memories with one term are read, the newest first."""
 CONVERTING = 0
-"""The stamp of a record that waits because the screen changed. Any other is a position."""
+"""The `unindexed.stamp` of a record to be embedded again because the embedding model changed.
+
+Any other stamp is the log's position when the embedding was asked for.
+"""
 ENDED, REPLACED = "ended", "replaced"
-"""A memory that ends has its vectors on one of these shelves, where they crowd out no others."""
+"""The shelves (groups of vectors) for memories with an end date, so that they crowd out no others.
+
+`REPLACED` has those with a successor or that are forgotten, and `ENDED` the rest.
+"""
 
 # The dialect adds `vectors (seq, namespace, kind, id, part, vector)`, where `seq` is never reused.
 # Its `kind` is the shelf, which for any other record is that record's kind.
@@ -76,7 +82,7 @@ class _StoredVector(NamedTuple):
 
 
 class SearchTables(Tables):
-    """`Tables` with the search index: a whole `Writer`, once a dialect stores the vectors."""
+    """`Tables` with the search index. A subclass for each database stores and finds the vectors."""
 
     @abstractmethod
     def pack(self, vector: "Matrix") -> Any:
@@ -84,17 +90,17 @@ class SearchTables(Tables):
 
     @abstractmethod
     def unpack(self, values: Sequence[Any]) -> "Matrix":
-        """The vectors that were read from that column."""
+        """A matrix of the vectors in these values of the `vector` column. The reverse of `pack`."""
 
     @abstractmethod
     def nearest(self, shelf: str, vectors: "Matrix", count: int) -> list[int]:
-        """The `seq` of the vectors closest to any of these: `count`, if there are so many."""
+        """The `seq` of the `count` vectors on a shelf that are closest to any of `vectors`."""
 
     def shelved(self, shelf: str) -> None:
-        """Called when a shelf grows, so that a dialect can index it."""
+        """Called when a shelf (group of vectors) gains a vector, and so may need an index."""
 
     def put_rows(self, rows: Sequence[Row]) -> None:
-        """Also move the vectors of each memory that now belongs on another shelf."""
+        """Add or replace rows. If a memory's end has changed, move its vectors to that shelf."""
         super().put_rows(rows)
         for marks, chunk in chunks([row.id for row in rows if row.kind is Kind.MEMORY]):
             for seq, shelf in self.execute(
@@ -192,7 +198,8 @@ class SearchTables(Tables):
             holders = self.execute(sql, list(self._keys(TERM, [term])))
             count: float = len(holders)
             if count == MOST_HOLDERS:
-                # Counting on would make a large store slow, so this is a guess between the bounds.
+                # Only `MOST_HOLDERS` were read, and counting them all would be slow. So take the
+                # geometric mean of that and the number of memories.
                 count = math.sqrt(count * max(count, memories))
             weights[term] = inverse_frequency(count, memories)
             for (seq,) in holders:
@@ -263,7 +270,7 @@ class SearchTables(Tables):
         return int(seq)
 
     def _move(self, seq: int, shelf: str) -> None:
-        """Move a vector. It gets a new `seq`, since that is how a copy of the shelf notices it."""
+        """Move a vector to another shelf, under a new `seq` so that in-memory copies notice it."""
         ((new,),) = self.execute(
             "INSERT INTO vectors (namespace, kind, id, part, vector) SELECT namespace, "
             "CAST(? AS TEXT), id, part, vector FROM vectors WHERE seq = ? RETURNING seq",
@@ -274,7 +281,7 @@ class SearchTables(Tables):
         self.shelved(shelf)
 
     def _may_match_many(self, query: Query, count: int) -> bool:
-        """Whether a query with no rare key may match more than `count` records, and than `FEW`."""
+        """Whether a query with no rare key may match more than `max(count, FEW)` records."""
         if query.keys and not query.ended_by:
             # Many records have these keys, and most records are live, so there is no need to count.
             return True
@@ -282,7 +289,7 @@ class SearchTables(Tables):
         return self.count(query, most + 1) > most
 
     def _among(self, seqs: Collection[int], query: Query) -> list[_StoredVector]:
-        """Every vector of the matching passages that one of these vectors belongs to."""
+        """All the vectors of each passage that has one of `seqs`, if its record matches `query`."""
         where, parameters = self.where(query, rare=())
         tables = "vectors n CROSS JOIN records r"
         joined = f"r.namespace = n.namespace AND r.id = n.id AND v.part = n.part AND {where}"
@@ -292,7 +299,7 @@ class SearchTables(Tables):
         return found
 
     def _select(self, tables: str, where: str, parameters: Sequence[Any]) -> list[_StoredVector]:
-        """The vectors of the records, `r` among these tables, that meet a condition."""
+        """The vectors of the records that match `where`. `tables` must include `records r`."""
         rows = self.execute(
             f"SELECT v.seq, v.id, v.part, v.vector FROM {tables} CROSS JOIN vectors v "
             f"WHERE v.namespace = r.namespace AND v.id = r.id AND {where}",
@@ -321,7 +328,7 @@ class SearchTables(Tables):
         return sorted(hits, key=lambda hit: (-hit.score, hit.id, hit.part))
 
     def _word_bonus(self, kind: Kind, words: Iterable[str]) -> dict[int, float]:
-        """Score passages by the rare words that they share with the probe: the rarer, the more."""
+        """The score that passages gain for sharing rare `words`, by their first vector's `seq`."""
         longest = sorted(words, key=lambda word: (-len(word), word))[:QUERY_WORDS]
         hashes = list(self._keys(kind.value, longest))
         if not hashes:
@@ -351,7 +358,7 @@ class SearchTables(Tables):
 
 
 def _shelves(query: Query) -> list[tuple[str, Query]]:
-    """The shelves that may hold what matches, each with its share of the query."""
+    """The shelves (groups of vectors) to search for a query, each with the query narrowed to it."""
     if query.kind is not Kind.MEMORY:
         return [(str(query.kind), query)]
     shelves = []

@@ -1,4 +1,7 @@
-"""Snapshots as stored: a memory's abridged state in JSON. Like an event, one holds no text."""
+"""Converts a snapshot, the saved state of a memory with many events, to and from JSON.
+
+Like an event, a snapshot holds no text.
+"""
 
 from datetime import datetime
 from functools import cache
@@ -31,7 +34,7 @@ def decode_snapshot(id: str, stored: str) -> Snapshot:
 
 @cache
 def _converter() -> Converter:
-    """Where a field may hold events of several classes, each is tagged with its topic."""
+    """The converter for snapshots. Where a field may hold several sorts of event, it tags each."""
 
     def several(kind: Any) -> bool:
         return kind in (e.Saying, e.Effect) or NAMES.keys() >= set(get_args(kind) or [None])

@@ -28,7 +28,7 @@ OLDEST = (3, 35)
 LOCK_SECONDS = 600
 """How long a writer waits for another: longer than the rebuild of a very large store."""
 CACHED = 64
-"""How many sets of vectors a handle keeps in memory. A namespace has up to four."""
+"""How many shelves (groups of vectors) a handle keeps in memory. A namespace has up to four."""
 
 _CREATING = Lock()
 _SCHEMA = f"""
@@ -47,7 +47,7 @@ class SQLiteStorage:
         self._path = None if self._name == MEMORY else Path(path).expanduser().absolute()
         self.read_only = read_only or (self._path is not None and _protected(self._path))
         self.migration: Migration | None = None
-        """What opening it changed, if it was of an earlier format."""
+        """What the migration changed, if opening the store upgraded it from an earlier format."""
         self._recorder = SQLiteRecorder()
         self._neighbours = lru_cache(CACHED)(no_neighbours)
         self._idle: list[sqlite3.Connection] = []
@@ -80,7 +80,7 @@ class SQLiteStorage:
             return view.namespaces()
 
     def scrub(self) -> None:
-        """Rewrite the files. SQLite zeroes what it deletes, but old pages still hold copies."""
+        """Rewrite the database and empty its WAL, since old pages may still hold erased text."""
         self._neighbours.cache_clear()
         with GATE.passing(), self._writing, self._connection() as db:
             try:
@@ -197,7 +197,7 @@ class SQLiteStorage:
             _run(db, f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}")
 
     def _migrate(self) -> None:
-        """A file that may only be read is left as it is, and a scratch copy is migrated."""
+        """Upgrade the store to today's format. If it is read-only, upgrade a scratch copy."""
         from stilltrue.adapters.storage.migration import migrate
 
         if self.read_only:
@@ -217,11 +217,12 @@ class SQLiteStorage:
             everything = SQLiteTables(db, "", self._recorder, no_neighbours)
             self.migration = migrate(everything, everything.namespaces(), found)
             db.execute(f"PRAGMA user_version = {FORMAT}")
-        if found == 1 and not self.read_only:  # Its events held names.
+        # Format 1 kept names in its events, so clear the old pages that still hold them.
+        if found == 1 and not self.read_only:
             self.scrub()
 
     def _format(self, db: sqlite3.Connection) -> int:
-        """The store's format, or 0 if the file is empty. Anything else is left untouched."""
+        """The store's format, or 0 if the file is empty. Another program's database raises."""
         if db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
             found: int = db.execute("PRAGMA user_version").fetchone()[0]
             check_format(found, self._name)
@@ -250,7 +251,7 @@ def _run(db: sqlite3.Connection, *scripts: str) -> None:
 
 
 def _uri_path(path: PurePath) -> str:
-    """The path for a URI. A Windows share keeps its server in it, as SQLite refuses a host."""
+    """A path for a `file://` URI. A Windows share's server stays in it: SQLite refuses a host."""
     posix = path.as_posix()
     return quote(os.fsencode(posix if posix.startswith("/") else f"/{posix}"), safe="/:")
 

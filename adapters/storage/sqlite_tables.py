@@ -53,7 +53,7 @@ class SQLiteTables(search.SearchTables):
         return f"{column} GLOB ?", f"*{pattern}*"
 
     def records(self, query: Query, rare: tuple[str, ...] | None = None) -> str:
-        """Name the index to use. Left to itself, SQLite walks every row to avoid sorting a few."""
+        """`records r` and the index to use, or SQLite may walk every row to avoid a sort."""
         narrow = ("fingerprint", "document", "exhaustive", "pending", "review")
         index = next((f"records_{name}" for name in narrow if getattr(query, name)), None)
         if index == "records_pending" and query.kind:
@@ -113,7 +113,7 @@ class SQLiteTables(search.SearchTables):
 
 
 def no_neighbours(namespace: str, shelf: str, screen: str | None, width: int) -> "Neighbours":
-    """An empty copy. The arguments serve only as the key, for a caller that caches the copies."""
+    """A new, empty `Neighbours`. The arguments are only the key for a caller that caches these."""
     from stilltrue.adapters.storage.neighbours import Neighbours
 
     return Neighbours()

@@ -17,9 +17,12 @@ from stilltrue.domain.values import ID_LENGTH, Stance, Status
 
 CHUNK = 500
 RARE = 1_500
-"""Up to this many holders of a key are looked up one by one. With more, each row is tested."""
+"""A key that at most this many records have is rare: a query starts from those records.
+
+For a commoner key, each row is tested instead.
+"""
 NAMESPACE = f"substr(originator_id, {ID_LENGTH + 2})"
-"""An event's namespace: the recorder knows a stream as `id/namespace`."""
+"""SQL for an event's namespace, which is cut from its `originator_id` of `ID/NAMESPACE`."""
 ENDLESS = "kind = 'memory' AND until IS NULL"
 
 # `stored_events` and `texts` are the data. Every other table can be made again from those two.
@@ -90,12 +93,12 @@ def chunks(values: Collection[Any]) -> Iterator[tuple[str, list[Any]]]:
 
 
 class Tables(ABC):
-    """One transaction's view of one namespace. A dialect supplies the first few members."""
+    """One transaction's view of one namespace. A subclass for each database runs the SQL."""
 
     POSITION: str
     """The column of `stored_events` that numbers the log."""
     AMONG = "IN ({})"
-    """Tests an id against a subquery's, in a way that has the planner start from those."""
+    """SQL that tests an id against a subquery, written so that the planner starts from that."""
 
     def __init__(self, namespace: str) -> None:
         self.namespace = namespace
@@ -127,11 +130,11 @@ class Tables(ABC):
         """
 
     def records(self, query: Query, rare: tuple[str, ...] | None = None) -> str:
-        """The table, as `r`. A dialect may say which index serves the query."""
+        """The FROM clause for `records r`. A subclass may name the index that suits `query`."""
         return "records r"
 
     def within(self, namespace: str) -> Self:
-        """Another namespace, in the same transaction."""
+        """The tables of another namespace, in the same transaction."""
         other = copy(self)
         other.namespace = namespace
         return other
@@ -253,7 +256,10 @@ class Tables(ABC):
         return found
 
     def tag_names(self) -> list[str]:
-        """A tag is `t:NAME:VALUE`, so one step through the index passes each name."""
+        """The names of the metadata fields that records are tagged with.
+
+        A tag's key is `t:NAME:VALUE`, so one index lookup for each name skips all its values.
+        """
         names = []
         after = f"{Key.TAG}:"
         sql = (
@@ -335,7 +341,7 @@ class Tables(ABC):
             self.execute_many(sql, ((self.namespace, *key) for key in keys))
 
     def reset(self, rows: Sequence[Row], keys: Set[tuple[str, str]]) -> None:
-        """Only what differs is written."""
+        """Make these the only rows and keys, writing just what differs, and drop all snapshots."""
         sql = f"SELECT {_COLUMNS} FROM records WHERE namespace = ?"
         stored = {found[0]: found for found in self.execute(sql, [self.namespace])}
         self.put_rows([row for row in rows if stored.get(row.id) != _columns(row)])
@@ -373,7 +379,7 @@ class Tables(ABC):
         return leased
 
     def holders(self, keys: tuple[str, ...], limit: int) -> int:
-        """How many records have one of these keys, up to `limit`. It is only for planning."""
+        """How many records have one of these keys, up to `limit`. It is cached, so may be stale."""
         asked = self.namespace, keys, limit
         if asked not in self._holders:
             inner = f"SELECT 1 FROM record_keys WHERE namespace = ? AND key IN ({_marks(keys)})"
@@ -382,7 +388,10 @@ class Tables(ABC):
         return self._holders[asked]
 
     def rare(self, query: Query, most: int = 0) -> tuple[str, ...] | None:
-        """The group of a query's keys that the fewest records have, if those are few."""
+        """The group in `query.keys` that the fewest records have, for the query to start from.
+
+        `None` if every group is held by more records than both `RARE` and `most`.
+        """
         most = max(RARE, most)
         counts = {keys: self.holders(keys, most + 1) for keys in query.keys}
         rare = [keys for keys, count in counts.items() if count <= most]
@@ -470,7 +479,10 @@ class Tables(ABC):
         return dict(found)
 
     def _add_to_endless(self, change: Mapping[int, int]) -> None:
-        """Change the counts of memories with no end. The key is 1 for those in a slot, else 0."""
+        """Add `change` to the table `endless`, which counts the memories that have no end date.
+
+        Its key is 1 for the memories in a slot, and 0 for the others.
+        """
         rows = ((self.namespace, slotted, added) for slotted, added in change.items() if added)
         add = "DO UPDATE SET memories = endless.memories + excluded.memories"
         columns = "namespace", "slotted", "memories"

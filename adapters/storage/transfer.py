@@ -27,7 +27,7 @@ from stilltrue.domain.values import ID_LENGTH
 
 PAGE = 2_000
 MAX_LINE = 256 * 2**20
-"""Ten times the event that an exhaustive check of 100,000 memories makes."""
+"""The longest line that an import reads: ten times the event for checking 100,000 memories."""
 
 _ID = re.compile(rf"[0-9a-f]{{{ID_LENGTH}}}")
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, AssertionError, OverflowError)
@@ -98,9 +98,9 @@ class _Progress(NamedTuple):
 
 
 class _Arrivals:
-    """Checks each event against those before it, and stores them a page at a time.
+    """An import in progress: checks each event against those before it, and stores them in pages.
 
-    Those of format 1 are stored as they are, and migrated at the end.
+    Events of format 1 are stored as they are, and migrated at the end.
     """
 
     def __init__(self, tables: SearchTables, export_format: int) -> None:

@@ -1,4 +1,4 @@
-"""One check of some instruction files: against the repository, then through a store."""
+"""One check of some instruction files: find their stale lines, and record those in a store."""
 
 import os
 from collections import defaultdict
@@ -41,7 +41,11 @@ class Place(NamedTuple):
 
 
 class Found(NamedTuple):
-    """A finding, with what it takes to fix it. A `doubted` one names what may still be there."""
+    """A finding, with what it takes to fix it.
+
+    `broken` are the statement's stale references. It is `partly_true` if one of its clauses still
+    holds, and `doubted` if it names something that seems gone but may still be there.
+    """
 
     finding: Finding
     place: Place
@@ -63,7 +67,10 @@ class Found(NamedTuple):
 
 @frozen(kw_only=True)
 class Statement:
-    """A sentence or a table row. `reading` has its headings too, and `at` is its date."""
+    """A sentence or a table row of an instruction file.
+
+    `reading` is its `text` together with the headings above it, and `at` is when it was written.
+    """
 
     path: str
     line: int
@@ -109,17 +116,17 @@ def _check_of(folder: StrPath, extra: Iterable[StrPath]) -> "Check":
 
 
 class Check:
-    """Some files, and the repository that they speak of."""
+    """One check of some instruction files against the repository that they describe."""
 
     def __init__(self, files: Sequence[MemoryFile], git: Git | None) -> None:
         self.files, self.git, self.log = files, git, Log(git) if git else None
         self._pages = {file.page: file for file in files}
         self.judgment: recording.Judgment | None = None
-        """What the judge did, once it has been asked."""
+        """A summary of the judge's work. `None` unless `recorded` was given commits or rows."""
 
     @cached_property
     def survey(self) -> Survey:
-        """What the repository says of every reference."""
+        """The files' references, sorted into those that are stale, in doubt and still true."""
         if self.git is None or not self.files:
             return Survey((), (), ())
         tree = WorkTree(Timeline(self.git), [file.label for file in self.files])
@@ -141,7 +148,8 @@ class Check:
         """Record the check in a store, and return what is stale or in doubt there.
 
         With `whole` the store gets every statement, and otherwise only those with a stale
-        reference. The reader is asked only if there is a range of commits or some rows.
+        reference. The store's reader is asked only if there is evidence for it to read: the commit
+        messages of the range `revisions`, or the observations in `rows`.
         """
         records = recording.records_of(store)
         judging = revisions is not None or rows is not None
@@ -175,7 +183,10 @@ class Check:
         return self._with_doubts(found)
 
     def _with_doubts(self, found: Sequence[Found]) -> list[Found]:
-        """Add the references in doubt. They are evidence of nothing, so no store keeps them."""
+        """`found`, plus the references that may or may not be stale, in the files' order.
+
+        Those prove nothing, so they are reported but never stored.
+        """
         by_place = {each.place: each for each in found}
         for place, some in self._by_place(self.survey.doubted).items():
             doubts = _finding(place, some)

@@ -17,7 +17,7 @@ _MODIFIED = re.compile(r"""modified: *["']?([^"']+)["']?""")
 
 
 def dated(file: MemoryFile, statements: Iterable[Statement], log: Log | None) -> Iterator[Item]:
-    """Each statement as an item, with a key that names its place and with its date.
+    """Each statement as an `Item`, dated by when it was written and keyed as `FILE@COMMIT:LINE`.
 
     The date is just after the commit that wrote the newest of its lines. If any of them is not
     committed, it is when the file was saved.
@@ -39,7 +39,10 @@ def dated(file: MemoryFile, statements: Iterable[Statement], log: Log | None) ->
 
 
 def _modified(file: MemoryFile) -> datetime | None:
-    """The front matter's date, which is truer than the time of a file that an agent rewrites."""
+    """The `modified:` date in a file's front matter, if it has one.
+
+    For a file that an agent rewrites, that is more reliable than the file system's time.
+    """
     for each in file.statements.values():
         if each.block.form is Form.FRONT_MATTER and (found := _MODIFIED.fullmatch(each.text)):
             with suppress(ValueError):

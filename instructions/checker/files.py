@@ -26,10 +26,10 @@ IMPORT_DEPTH = 4
 
 @frozen(eq=False)
 class MemoryFile:
-    """A file as it was read.
+    """An instruction file as it was read.
 
-    `name` is what the user would call it, `path` is where its links lead, and `label` is what git
-    calls that, if it is in the repository.
+    `name` is its path as shown to the user, `path` is its real path with links resolved, and
+    `label` is its path from the repository's root, or `None` if it is outside.
     """
 
     name: str
@@ -42,7 +42,7 @@ class MemoryFile:
 
 
 def repository_of(names: Sequence[str]) -> Git | None:
-    """The one repository that these are in. If they are in none, that of the current folder."""
+    """The one repository that holds these paths. If none does, that of the current folder."""
     homes = filter(None, (Git.around(Path(os.path.realpath(name))) for name in names))
     roots = {home.root: home for home in homes}
     if len(roots) > 1:
@@ -59,9 +59,11 @@ def read_files(names: Sequence[str], git: Git | None, encoding: str | None) -> l
 def _with_imports(
     given: Sequence[tuple[str, str | None, int]], git: Git | None, encoding: str | None
 ) -> Iterator[MemoryFile]:
-    """Read the files given, each as its name, its home folder and its depth, and what they import.
+    """Read the files `given`, and the Markdown files that they import with `@path`.
 
-    An imported file speaks for the folder of the one that imports it, unless it has its own.
+    Each is given as (name, home, depth of import). A file's home is the folder that its
+    instructions are about. An imported file takes its importer's, unless it is an instruction file
+    itself.
     """
     todo, seen = list(given), set[Path]()
     for name, home, depth in todo:
@@ -133,7 +135,7 @@ def _shown(path: Path) -> str:
 def _read(
     name: str, path: Path, git: Git | None, home: str | None, encoding: str | None
 ) -> MemoryFile:
-    """The byte-order mark stays in the source, so that a fix writes it back."""
+    """Read and parse one file. Its byte-order mark stays in `source`, so that a fix keeps it."""
     data = read_bytes("./-" if name == "-" else name, MAX_BYTES)
     text, codec = decode(data, name, encoding)
     has_mark = data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

@@ -1,4 +1,4 @@
-"""What a check reports, and how the repository's part of it is put into words."""
+"""What a check reports: each finding, and the stale references behind it."""
 
 from collections.abc import Sequence
 from datetime import datetime

@@ -23,7 +23,7 @@ ARCHIVE_SUFFIX = ".stale"
 
 @frozen
 class Edit:
-    """What was done to a file. `settled` are the findings that it leaves nothing of."""
+    """What `fix` did to a file. `settled` are the findings that need no further edit by hand."""
 
     diff: str
     archived: bool
@@ -31,7 +31,7 @@ class Edit:
 
 
 def is_certain(found: Found) -> bool:
-    """Whether the tree proves the whole of a statement false."""
+    """Whether a statement can be removed without asking: all that it speaks of is proved gone."""
     if found.doubted or not found.broken or not all(each.gone_for_good for each in found.broken):
         return False
     site = found.broken[0].site
@@ -41,7 +41,7 @@ def is_certain(found: Found) -> bool:
 
 
 def fix(file: MemoryFile, stale: Sequence[Found], agreed: Sequence[Found], git: Git | None) -> Edit:
-    """Make the certain changes, and move out what the user has `agreed` to.
+    """Rewrite renamed paths, and archive the statements that are certainly stale or `agreed` to.
 
     The archive is on disk first, and the file is replaced in one step, so no failure loses text.
     """

@@ -1,4 +1,7 @@
-"""The checker's reader: the store's reader, less the pairs that `rules/relevance` rules out."""
+"""Limits which commit messages the store's reader may hold against which instruction lines.
+
+The rules for that are in `rules/relevance`.
+"""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -12,13 +15,16 @@ from stilltrue.instructions.rules.relevance import Message, spared
 from stilltrue.readers import Candidate, Finding, Opinion, Reader, Reading, Request
 
 REPOSITORY = "repository"
-"""The source of what the tree shows, and so who finds it."""
+"""The `source` of evidence that comes from the repository's files and history, not from a model."""
 SPARED = "veto"
-"""Who finds a commit unrelated to a line that the tree or a later commit shows to be true."""
+"""The `found_by` of a finding that a commit is unrelated to a line, made without the reader.
+
+It is given when the work tree or a later commit shows that the commit didn't make the line stale.
+"""
 
 
 class Line(NamedTuple):
-    """A line, when it was written, and the names in it that the work tree has still `held`."""
+    """An instruction line and when it was written. `held` are its references that still resolve."""
 
     text: str
     at: datetime
@@ -26,16 +32,20 @@ class Line(NamedTuple):
 
 
 def source_of(commit: Commit) -> str:
-    """What a commit is called as evidence."""
+    """The `source` under which a commit's message is stored as evidence: `commit 1a2b3c4d`."""
     return f"commit {commit.id[:8]}"
 
 
 class Gate:
-    """A reader that reads every row of a file, but of `commits` only what could matter."""
+    """Wraps a reader, so that each of `commits` is read only against the lines it could affect.
+
+    Other evidence, such as the rows of `check --file`, is read against every candidate.
+    """
 
     def __init__(self, reader: Reader, lines: Sequence[Line], commits: Sequence[Commit]) -> None:
         self._reader = reader
-        # By each commit's source: the lines that are safe from it, and those to read it against.
+        # Both map a commit's source to the texts of lines. `_spared` has those that the commit is
+        # known not to make stale, and `_wanted` those that it must be read against.
         self._spared: dict[str, set[str]] = {source_of(commit): set() for commit in commits}
         self._wanted: dict[str, set[str]] = {}
         self._lines = {line.text for line in lines}
@@ -69,7 +79,8 @@ class Gate:
     def read(self, request: Request) -> Reading:
         """The reader's findings on the lines that the evidence may be held against."""
         source = request.source
-        if source == REPOSITORY:  # Its findings were stored with it, so there is nothing to read.
+        # What the repository shows was stored with its findings, so no reader is needed.
+        if source == REPOSITORY:
             request.candidates.closest()
             return Reading()
         if source not in self._spared:

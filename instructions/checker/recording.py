@@ -22,14 +22,20 @@ from stilltrue.instructions.checker.gate import REPOSITORY, SPARED, Gate
 from stilltrue.instructions.lines import Lines
 
 HOST = "check"
-"""The name of the mirror that holds the lines, and who retracts what is not given again."""
+"""The name of the mirror that holds the lines, and the `by` of a check's own retractions.
+
+That tells them from a person's retractions, which a later check must respect.
+"""
 
 Progress = Callable[[int, int], None]
 
 
 @frozen
 class Testimony:
-    """What the repository says against a line, and since when if a commit is to blame."""
+    """A stale reference put into words, as evidence against a line.
+
+    `at` is the date of the commit that broke the reference, or `None` if that is not committed yet.
+    """
 
     text: str
     at: datetime | None
@@ -37,7 +43,7 @@ class Testimony:
 
 @frozen
 class Judgment:
-    """What came of the evidence for the reader.
+    """A summary of the commit messages and rows that a check gave to the reader.
 
     `observations` counts the evidence that could matter, and `new` the part of it that no earlier
     run had stored. `older` counts what was left out because it came before every line.
@@ -88,7 +94,7 @@ def judge(
     gate: Gate,
     progress: Progress | None,
 ) -> Judgment:
-    """Have the gate read the evidence that is new, and end the influence of what is not given."""
+    """Store and judge the `evidence`, and retract earlier runs' evidence that it no longer has."""
     newer = [each for each in evidence if _may_follow(each.at, memories)]
     on_record = _evidence_in(records)
     earlier = {x.id: x for x in on_record if _counts(x) and x.source != REPOSITORY}
@@ -120,9 +126,10 @@ def judge(
 
 
 def _with_lasting_keys(mirror: Mirror, lines: Sequence[Item]) -> Iterator[Item]:
-    """A key is `FILE@COMMIT:LINE`. A text that moves to another line keeps its first key and date.
+    """The lines, each with the key that the mirror already has for it, or else with an unused one.
 
-    A key that already stands for another text, such as a second sentence of the line, gains a `+`.
+    A key is `FILE@COMMIT:LINE`. A text that only moves to another line number keeps its first key,
+    and so its date. A key that is taken, as by another sentence on that line, gains a `+`.
     """
 
     def identity(item: Item) -> tuple[str, str]:
@@ -205,9 +212,10 @@ def _fields(row: NewObservation | Observation) -> tuple[object, ...]:
 def _store_commits(
     records: Store, messages: Sequence[NewObservation], gate: Gate
 ) -> Iterator[Observation]:
-    """Each message's observation, which its key finds if an earlier run has stored it.
+    """Store each commit message as an observation, or find by its key that of an earlier run.
 
-    It is stored anew, under the next key, if a check has retracted it or it spares other lines now.
+    A message is stored anew, under the next key, if a check has retracted it, or if the gate now
+    spares other lines from it than when it was judged.
     """
     text_of = cache(lambda memory_id: records.get(memory_id).text)
     for message in messages:
@@ -228,7 +236,7 @@ def _store_commits(
 def _spares_the_same_lines(
     records: Store, message: Observation, gate: Gate, text_of: Callable[[str], str]
 ) -> bool:
-    """Whether the lines that the gate kept it from when it was read are those that it would now."""
+    """Whether the gate spares the same lines from a commit `message` as when it was judged."""
     spared = gate.spared(message.source)
     checks = (event for event in records.history(message.id) if isinstance(event, e.Checked))
     return all(
@@ -239,7 +247,7 @@ def _spares_the_same_lines(
 
 
 def _evidence_in(records: Store) -> list[Observation]:
-    """Every observation that is not merely a line's own words."""
+    """The evidence in a store: every observation but those that stand for a stored line itself."""
     return [each for each in records.observations() if each.memory_id is None]
 
 
@@ -257,7 +265,10 @@ def _may_follow(at: date | None, memories: Sequence[Memory]) -> bool:
 
 
 def _influences(records: Store, memories: Sequence[Memory]) -> set[str]:
-    """The observations that have marked one of these memories, or cleared its marks."""
+    """The ids of the observations with an effect on any of these memories.
+
+    A memory that has only ever been confirmed is left out, since retracting would not change it.
+    """
     found = set[str]()
     for id in {memory.id for memory in memories}:
         effects = [event for event in records.history(id) if isinstance(event, e.Effect)]

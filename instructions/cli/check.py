@@ -220,7 +220,7 @@ def _lines(found: "Found") -> Iterator[str]:
 
 
 def _annotation(found: "Found") -> Iterator[str]:
-    """A workflow command. GitHub wants the path from the repository's root."""
+    """A finding as a GitHub Actions annotation, whose path must be from the repository's root."""
     escapes = {ord(each): f"%{ord(each):02X}" for each in "%\r\n"}
     path = (found.place.file.label or found.finding.path).translate(
         escapes | {ord(":"): "%3A", ord(","): "%2C"}

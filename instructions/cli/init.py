@@ -1,4 +1,4 @@
-"""`stilltrue init`: sets up a coding agent's hooks in this repository, and says how they fare."""
+"""`stilltrue init`: sets up a coding agent's hooks in this repository, or shows their status."""
 
 import os
 import shutil

@@ -20,8 +20,9 @@ class Agent:
     which the environment `variable` may move. `start` and `prompt` are its names for the two
     events, and `session` is the payload's field that names the conversation.
 
-    A `flat` agent has Cursor's format. A `deaf` one may not read what a prompt's hook says. One
-    that `inherits` runs the main checkout's hooks in a worktree that has none.
+    A `flat` agent uses Cursor's format for settings and replies. A `deaf` one may ignore the reply
+    to its prompt hook, so it is given memories when a session starts. One that `inherits` runs the
+    main checkout's hooks in a worktree that has none.
     """
 
     name: str
@@ -43,12 +44,12 @@ class Agent:
         return Path(os.environ.get(self.variable) or Path.home() / f".{self.name}").absolute()
 
     def entry(self, command: str) -> dict[str, Any]:
-        """What its settings list under an event."""
+        """The entry for the agent's settings file that makes it run `command` at an event."""
         hook = {"command": command, "timeout": 2 * START_SECONDS}
         return hook if self.flat else {"hooks": [{"type": "command", **hook}]}
 
     def reply(self, event: object, text: str, warning: str = "") -> dict[str, Any]:
-        """What adds text to its context and lets the prompt go on. A warning is for the user."""
+        """A hook's reply, which adds `text` to the agent's context and shows the user `warning`."""
         if self.flat:
             said = {"additional_context": text} if text else {}
             return {"continue": True, **said} if event == self.prompt else said
@@ -100,7 +101,8 @@ def auto_memory(home: Path, root: Path, checkout: Path, transcript: object) -> P
     if settings.get("autoMemoryEnabled") is False:
         return None
     places = [home / "projects" / re.sub("[^A-Za-z0-9]", "-", str(checkout)) / "memory"]
-    if isinstance(transcript, str):  # A long or a chosen name can't be worked out from the path.
+    # The transcript is in the project's folder, whose name may be shortened or custom.
+    if isinstance(transcript, str):
         places.append(Path(transcript).expanduser().parent / "memory")
     if isinstance(chosen := settings.get("autoMemoryDirectory"), str):
         places = [Path(chosen).expanduser()]

@@ -32,9 +32,15 @@ from stilltrue.instructions.repository.git import Git
 LIMIT = 5
 """How many memories are recalled for a prompt, beside the pins and standing instructions."""
 NEWEST = 30
-"""How many memories an agent is given at its start, if it may not read a prompt's hook."""
+"""How many recent memories are given at a session's start to an agent that is `deaf`.
+
+Such an agent may ignore the memories that are recalled for each prompt.
+"""
 QUERY = 500
-"""Of a long prompt, this many characters at each end are searched for: the rest is pasted."""
+"""How many characters from each end of a long prompt are used as the query for recall.
+
+The middle of a long prompt is usually pasted text.
+"""
 INSPECTION_SECONDS = 10
 TOLD = "told"
 WARNING = "stilltrue is not fully working: `stilltrue init --status` says why."
@@ -43,7 +49,7 @@ COPY = "This is a copy of another repository. Run `stilltrue init` to give it a 
 
 @frozen(kw_only=True)
 class Hook:
-    """One call of a hook. Unless it is `warm`, no model may be used."""
+    """One call of a hook. It is `warm` if the models are already loaded; if not, none is used."""
 
     id: str
     agent: Agent
@@ -90,12 +96,12 @@ class Hook:
 
     @property
     def words(self) -> str:
-        """The prompt, less what its format shows to be a program's."""
+        """The user's own words: the prompt without pastes and without what the agent inserted."""
         return own_words(self.agent, self.prompt)
 
     @property
     def trace(self) -> Trace:
-        """What finds the prompt in the agent's transcript."""
+        """The details needed to find this prompt in the agent's transcript."""
         return Trace(
             agent=self.agent.name,
             transcript=str(self.payload.get("transcript_path") or ""),
@@ -165,12 +171,16 @@ def _send(line: socket.socket, text: str) -> None:
 
 
 def _instructions(hook: Hook, open_store: Opener) -> Iterator[str]:
-    """Every stale line at the start, and with a prompt those that have been found since."""
+    """The stale instruction lines to tell the agent about.
+
+    A session's start gets them all, and a prompt only those that the session hasn't been told yet.
+    """
     site, starting = hook.site(), hook.event == hook.agent.start
     record = hook.folder.file(TOLD, hook.agent.name, hook.session)
     if starting:
         record.unlink(missing_ok=True)
-    elif not (site.file.exists() or record.exists()):  # It was set up in mid-session.
+    # The hooks were set up in mid-session, so start an inspection in the background.
+    elif not (site.file.exists() or record.exists()):
         site.current(0)
         save(record, [])
     found = site.current(INSPECTION_SECONDS) if starting else site.last()

@@ -1,6 +1,6 @@
-"""The words that an agent is given.
+"""The text that the hooks add to an agent's context: stale instructions and memories.
 
-All of them stand within tags, so that if they come back in a prompt they are not the user's own.
+All of it is wrapped in tags, so that if it comes back in a prompt it isn't taken for the user's.
 """
 
 import re
@@ -13,7 +13,7 @@ from stilltrue.instructions.hooks.inspection import Inspection
 from stilltrue.instructions.hooks.objections import Objection
 
 BUDGET = 3_500
-"""The characters in each part. Two of them stay under what any of the agents cuts short."""
+"""The most characters in one tagged part. Two parts together stay under every agent's limit."""
 _LONGEST = 300
 _CLOSING = re.compile(r"<(?=\s*/\s*(?:stilltrue|system))", re.IGNORECASE)
 
@@ -39,7 +39,7 @@ def stale_lines(found: Inspection, objections: Mapping[str, Objection]) -> list[
 
 
 def about_instructions(entries: Sequence[str]) -> str:
-    """The part on stale lines: as many entries as there is room for, and a count of the rest."""
+    """The tagged part that lists stale lines: the entries that fit, and a count of the rest."""
     shown, room = [], BUDGET
     for entry in entries:
         room -= len(entry) + 1
@@ -59,7 +59,7 @@ def not_checked(reason: str) -> str:
 
 
 def about_memories(recall: Recall) -> str:
-    """The part that holds these memories."""
+    """The tagged part that gives the agent these recalled memories."""
     about = "What the user said earlier in this repository. The current prompt overrides it"
     return _tagged("memories", about, recall.render(BUDGET))
 
@@ -70,7 +70,10 @@ def joined(parts: Iterable[str]) -> str:
 
 
 def _tagged(name: str, about: str, body: str) -> str:
-    """The body within a tag, which it can't close, nor the agent's own. Empty if the body is."""
+    """`body` wrapped in a `<stilltrue-NAME>` tag, or nothing if it is empty.
+
+    Any `</stilltrue` or `</system` in it is escaped, so that its text can't break out of the tag.
+    """
     body = _CLOSING.sub("&lt;", body)
     return body and f'<stilltrue-{name} about="{about}.">\n{body}\n</stilltrue-{name}>'
 

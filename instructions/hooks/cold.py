@@ -1,4 +1,7 @@
-"""Answers one hook, whose socket is standard input, with no model. Then it starts the keeper."""
+"""Answers one hook without models, when the keeper (the process that holds them) doesn't.
+
+The hook's socket is standard input. Afterwards the keeper is started, if it isn't running.
+"""
 
 import socket
 import time
@@ -10,7 +13,7 @@ from stilltrue.instructions.hooks.keeper import running
 from stilltrue.instructions.hooks.relay import launch
 
 RECORD_SECONDS = 1
-"""How long after its hooks an agent has usually recorded a prompt."""
+"""How long to wait after a hook for the agent to write the prompt to its transcript."""
 
 if __name__ == "__main__":
     with socket.socket(fileno=0) as line:
@@ -19,6 +22,7 @@ if __name__ == "__main__":
     with hook.folder.noting_errors():
         if not running(stores := hook.folder.path.parent):
             launch("keeper", str(stores))
-        if hook.folder.files(hearing.SORT):  # The keeper may have its models to download first.
+        # Settle the waiting prompts here, since the keeper may have to download its models first.
+        if hook.folder.files(hearing.SORT):
             time.sleep(RECORD_SECONDS)
             hearing.settle(hook.folder, open_store)

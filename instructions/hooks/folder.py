@@ -28,8 +28,9 @@ Opener = Callable[[Path], Store]
 class Folder:
     """One repository's folder.
 
-    Beside the store it has JSON files: its owner, an inspection of each work tree, what each
-    session was told, an outline of each settings file, and a note for each prompt that waits.
+    Beside the store it has JSON files: which repository owns it, the stale lines found in each work
+    tree, what each session was told, what each settings file had before our hooks, and a note for
+    each prompt that is not yet known to have been typed by the user.
     """
 
     path: Path
@@ -41,11 +42,11 @@ class Folder:
 
     @property
     def due(self) -> Path:
-        """A file that is there while the keeper has work to do in this folder."""
+        """A marker file that tells the keeper, our background process, that there is work here."""
         return self.path / "due"
 
     def file(self, sort: str, *about: object) -> Path:
-        """Where something of this sort is kept."""
+        """The path of the JSON file of one `sort` for the things in `about`: `SORT-DIGEST.json`."""
         return self.path / f"{sort}-{digest(ascii(about))}.json"
 
     def files(self, sort: str) -> list[Path]:
@@ -57,7 +58,7 @@ class Folder:
 
     @contextmanager
     def noting_errors(self) -> Iterator[None]:
-        """Whatever fails here becomes the last error, and goes no further."""
+        """Swallow any exception of the block, and save its message for `init --status` to show."""
         try:
             yield
         except Exception as error:
@@ -104,7 +105,7 @@ def load(path: Path) -> Any:
 
 
 def save(path: Path, value: object) -> None:
-    """Write it as JSON."""
+    """Write a value to a file as JSON, whole or not at all."""
     replace(path, json.dumps(value).encode())
 
 

@@ -6,12 +6,12 @@ from stilltrue.instructions.hooks.agents import CLAUDE, CODEX, CURSOR, Agent
 
 
 def _block(*tags: str) -> str:
-    """A pattern from an opening tag to the last closing one, since its content may hold one too."""
+    """A pattern for a block in one of these tags. It runs to the last closing tag, as tags nest."""
     return rf"^[ \t]*<({'|'.join(tags)})(?:\s[^<>]*)?>.*</\1>"
 
 
 def _opening(*starts: str) -> str:
-    """A whole prompt that starts in one of these ways."""
+    """A pattern that matches the whole of a prompt that begins with one of `starts`."""
     return rf"\A\s*(?:{'|'.join(starts)}).*"
 
 
@@ -25,7 +25,7 @@ _NOT_TYPED = {
         _block("ide_selection", "ide_opened_file", "ide_diagnostics"),
         _block("task-notification", "scheduled-task", "channel"),
         _block("agent-message", "cross-session-message", "teammate-message"),
-        # One may stand on each side of the typed words.
+        # Not greedy like `_block`, since the typed words may stand between two reminders.
         r"^<system-reminder>.*?</system-reminder>",
     ),
     CODEX: (

@@ -1,7 +1,7 @@
 """Stores a prompt, and vouches for it only if the agent's transcript shows that it was typed.
 
 The transcript is often written after the hook. The prompt is then stored at once, with a note
-beside the store that keeps the keeper from reading it until `settle` has had an answer.
+beside the store. The keeper, our background process, leaves it unread until `settle` removes that.
 """
 
 import time
@@ -16,17 +16,23 @@ from stilltrue.instructions.hooks.transcripts import Origin, Trace, origin_of
 
 SORT = "prompt"
 PATIENCE = {Origin.UNRECORDED: 30, Origin.QUEUED: 3_600}
-"""For how many seconds a prompt waits for its record: behind other hooks, or behind a turn."""
+"""How many seconds to wait for the agent's transcript to show who wrote a prompt.
+
+An unrecorded prompt waits only for the agent's other hooks, but a queued one for a whole turn.
+"""
 STORING_SECONDS = 300
-"""How long a note may be without its turn, while a hook waits for the store."""
+"""How many seconds a prompt's note is kept while the prompt itself is not in the store yet.
+
+The note is written first, and the hook may then have to wait for the database.
+"""
 KEEP_REMARKS = timedelta(days=7)
-"""What is said in passing to a coding agent is soon of no use, and would crowd out its rules."""
+"""How long remarks are kept: those made to a coding agent soon only crowd out lasting rules."""
 
 open_store = partial(stilltrue.open, keep_remarks=KEEP_REMARKS)
 
 
 class Note(TypedDict):
-    """A prompt that waits. `id` is the one that the store received it under."""
+    """A stored prompt whose author is not known yet. `id` is the one given to `store.receive`."""
 
     id: str
     at: float
@@ -34,7 +40,7 @@ class Note(TypedDict):
 
 
 def hear(folder: Folder, store: Store, words: str, trace: Trace, *, id: str, session: str) -> None:
-    """Store the words once, however many processes come with this `id`."""
+    """Store a prompt's `words` once per `id`, unless the transcript shows they were not said."""
     if (origin := origin_of(trace)) is Origin.NOT_SAID:
         return
     hold = None
@@ -48,7 +54,11 @@ def hear(folder: Folder, store: Store, words: str, trace: Trace, *, id: str, ses
 
 
 def settle(folder: Folder, open_store: Opener) -> None:
-    """Vouch for, erase or stop waiting for each prompt that has its answer, or has had its time."""
+    """Look up each waiting prompt in its transcript again, and act on who wrote it.
+
+    A typed prompt is vouched for, and one that the user never said is erased. One that is still
+    unrecorded when its `PATIENCE` runs out is left unvouched.
+    """
     for path in folder.files(SORT):
         if note := load(path):
             origin, age = origin_of(note["trace"]), time.time() - note["at"]
@@ -68,6 +78,6 @@ def settle(folder: Folder, open_store: Opener) -> None:
 
 
 def waiting(folder: Folder, store: Store) -> set[str]:
-    """The turns that must not be read yet."""
+    """The ids of the turns that must not be read yet, since it isn't known who wrote them."""
     notes = filter(None, map(load, folder.files(SORT)))
     return {turn for note in notes for turn in store.received(note["id"])}

@@ -34,14 +34,17 @@ class Stale(Line):
 
 
 class Stated(Line):
-    """A line as the judge reads it, and when it was written."""
+    """A statement of an instruction file. `reading` adds its headings, and `at` is its date."""
 
     reading: str
     at: str | None
 
 
 class Inspection(TypedDict):
-    """What was found in a work tree. It is outdated once its `tree` or a file's stamp changes."""
+    """What a check found in a work tree: its `stale` lines, and all that its files have `stated`.
+
+    It is outdated once the digest `tree` changes, or the time or size of one of the `files`.
+    """
 
     root: str
     extra: list[str]
@@ -65,7 +68,7 @@ class Site(NamedTuple):
         return self.folder.file(SORT, self.root, self.extra)
 
     def last(self) -> Inspection | None:
-        """Its last inspection, unless one of those files has been edited since."""
+        """The saved inspection, unless an instruction file that it read has been edited since."""
         found: Inspection | None = load(self.file)
         edited = not found or any(stamp(path) != was for path, was in found["files"].items())
         return None if edited else found
@@ -78,7 +81,8 @@ class Site(NamedTuple):
         found = self.last()
         if found and not found["error"] and found["tree"] == self.tree(found["files"]):
             return found
-        if old := load(self.file):  # What was stale may be another branch's.
+        # Clear the old stale lines meanwhile, since they may be those of another branch.
+        if old := load(self.file):
             save(self.file, {**old, "tree": "", "stale": [], "error": None})
         process = launch(SORT, str(self.folder.path), self.root, *self.extra)
         waiting = Thread(target=os.waitpid, args=(process, 0), daemon=True)
@@ -87,7 +91,7 @@ class Site(NamedTuple):
         return None if waiting.is_alive() else self.last()
 
     def tree(self, files: Iterable[str]) -> str:
-        """A digest that changes with the commit, any edit, or a new file beside these."""
+        """A digest that changes with the commit, any edit, or a new file next to one of `files`."""
         git = Git(Path(self.root))
         head = git.text("rev-parse", "-q", "--verify", "HEAD", fine=1)
         edited = [str(git.root / path) for path, state in git.status.items() if state != "!!"]
@@ -96,7 +100,10 @@ class Site(NamedTuple):
 
 
 def inspect(site: Site) -> Inspection:
-    """Read the files and the history. Paths are given from the current folder."""
+    """Check a site's instruction files. A failure is returned as the inspection's `error`.
+
+    The paths of the lines found are relative to the current folder.
+    """
     # Imported here, so that a hook which has no need of the checker starts sooner.
     from stilltrue.instructions.checker import checking
     from stilltrue.instructions.checker.files import read_files

@@ -61,7 +61,7 @@ def _layout(text: str) -> tuple[str, str]:
 
 
 def _find(text: str, path: Sequence[Step]) -> int:
-    """Where a value starts. Of two members with one name, parsers take the last."""
+    """The offset of the value at `path`. Of two members with one name, parsers take the last."""
     position = _next(text, 0)
     for step in path:
         position = {item.step: item.value for item in _items(text, position)}[step]

@@ -29,7 +29,7 @@ from stilltrue.instructions.hooks.settings import delete_copies
 IDLE_SECONDS = 30 * 60
 POLL_SECONDS = 1
 TURN = 10
-"""How many records of one store are judged before it looks at the next."""
+"""How many records of one store are judged before the keeper moves on to the next store."""
 
 
 class Keeper:
@@ -64,7 +64,8 @@ class Keeper:
                 address.unlink(missing_ok=True)
 
     def _answer(self, line: socket.socket) -> None:
-        with line, suppress(json.JSONDecodeError):  # `warm` connects, and sends nothing.
+        # `warm()` probes the socket by connecting and sending nothing, which is not JSON.
+        with line, suppress(json.JSONDecodeError):
             call = read_call(line)
             self._active = time.monotonic()
             answer(line, Hook.of(call, warm=True), self._open)
@@ -86,7 +87,11 @@ class Keeper:
             self._woken.wait(POLL_SECONDS)
 
     def _catch_up(self, folder: Folder) -> bool:
-        """Read some waiting turns, then hold the lines against them. Say whether more waits."""
+        """Do a batch of one store's pending work, and return whether more is left.
+
+        Prompts are read first. Only then are the instruction lines judged against what the user
+        said.
+        """
         with self._open(folder.store) as store:
             waiting = partial(hearing.waiting, folder, store)
             backlog = store.catch_up(limit=TURN + len(waiting()), leave=lambda id: id in waiting())
@@ -98,12 +103,12 @@ class Keeper:
                 backlog = objections.weigh(store, limit=TURN)
         if backlog.error:
             raise ModelError(backlog.error)
-        folder.files(TOLD)  # Listing them deletes those of old sessions.
+        folder.files(TOLD)  # Listing deletes the old records of what each session was told.
         return bool(backlog.pending)
 
 
 def _lines(folder: Folder) -> dict[str, datetime | None]:
-    """What the instructions of all its work trees state, and since when."""
+    """Each instruction statement in a repository's work trees, with when it was written."""
     stated: list[inspection.Stated] = []
     for path in folder.files(inspection.SORT):
         if (old := load(path)) and os.path.isdir(old["root"]):
@@ -120,7 +125,8 @@ def _lines(folder: Folder) -> dict[str, datetime | None]:
 def lock(stores: Path, *, signed: bool = True) -> Iterator[int | None]:
     """Take the keeper's lock and give `None`, or else give the process id of its holder.
 
-    Only a `signed` lock has its holder's id written in it. Any other gives 0.
+    The lock file has the holder's id only if it was `signed`, and 0 otherwise. `running` takes the
+    lock unsigned, so that its brief probe isn't mistaken for a keeper.
     """
     import fcntl  # Windows has none, and is refused by `init`.
 
@@ -137,7 +143,7 @@ def lock(stores: Path, *, signed: bool = True) -> Iterator[int | None]:
 
 
 def running(stores: Path) -> int | None:
-    """The keeper's process id, from when it starts to load its models."""
+    """The keeper's process id, even while it is loading its models. `None` if none is running."""
     if not (stores / f"{keeper_name()}.lock").exists():
         return None
     with lock(stores, signed=False) as holder:
@@ -160,7 +166,7 @@ def stop(stores: Path) -> None:
 
 
 def main(stores: Path) -> None:
-    """Be the keeper, unless there is one."""
+    """Run as the keeper of `stores`, or return at once if another process already is."""
     os.umask(0o077)
     os.chdir(stores)
     # By default, each query of a hook would wait 5 ms for the thread that works off the backlog.

@@ -1,7 +1,7 @@
-"""Holds the lines of an agent's instruction files against what its user has said.
+"""Finds the lines of an agent's instruction files that its user has since contradicted.
 
-The lines are kept in a mirror, so they are never recalled. The user's live memories are cited there
-as evidence.
+The lines are mirrored into a namespace of their own, so they are never recalled. The user's live
+memories are added there as evidence, and the lines are judged against them.
 """
 
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ HOST = "instructions"
 BATCH = 100
 """How many new lines go into one transaction, which a prompt's own write may have to wait for."""
 RIVAL_TOOLS = "rival tools"
-"""Who finds that the user has taken up a tool in place of the one that a line names."""
+"""The `found_by` of a doubt raised because the user has switched to a rival of a line's tool."""
 _HARMLESS = (Disposition.UNRELATED, Disposition.CONFIRMED)
 
 
@@ -70,12 +70,15 @@ def _could_bear(line: Candidate, said: str) -> bool:
 
 
 def follows_lines(store: Store) -> bool:
-    """Whether the store has ever been given any lines."""
+    """Whether `follow_lines` has ever put any instruction lines in this store."""
     return _mirror(store).store.namespace in store.namespaces()
 
 
 def follow_lines(store: Store, lines: Mapping[str, datetime | None]) -> None:
-    """Take these as all the lines, each with when it was written. A line keeps its first date."""
+    """Make the store's copy of the instruction lines match `lines`, which maps text to date.
+
+    A line that the store already has keeps its first date.
+    """
     items = [Item(digest(text), text, at) for text, at in lines.items()]
     known_keys = {item.key for item in _mirror(store).known()}
     listed = [item for item in items if item.key in known_keys]
@@ -89,7 +92,7 @@ def follow_lines(store: Store, lines: Mapping[str, datetime | None]) -> None:
 
 
 def weigh(store: Store, *, limit: int | None = None) -> Backlog:
-    """Bring the evidence in step with the user's memories, and judge up to `limit` records."""
+    """Judge the instruction lines against the user's memories, doing up to `limit` records."""
     if not follows_lines(store):
         return Backlog(done=0, pending=0)
     mirror = _mirror(store)
@@ -99,7 +102,10 @@ def weigh(store: Store, *, limit: int | None = None) -> Backlog:
 
 
 def objections(store: Store) -> dict[str, Objection]:
-    """What the user has said against each line, by its text, if that memory is still live."""
+    """What the user has said against each instruction line, keyed by the line's text.
+
+    It counts only while the memory that holds the user's words is live.
+    """
     lines = _mirror(store).store
     retired = lines.memories([Status.SUPERSEDED, Status.REFUTED])
     found = {}

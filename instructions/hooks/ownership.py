@@ -1,4 +1,4 @@
-"""Which repository a folder belongs to.
+"""Which repository a store's folder belongs to, even after the repository is moved or copied.
 
 A repository names its folder in a file, the pointer, and so does any copy of it. The folder
 therefore records where that file is and when it was written. A move takes the file away from there
@@ -29,7 +29,7 @@ class Owner(TypedDict):
 
 
 def folder_of(git: Git) -> Folder:
-    """The folder that a repository names, if that is its own, or else one that no other has."""
+    """A repository's store folder: the one that it names, if it owns that, or else a free one."""
     stores, named = stores_folder(), _name_in(pointer_of(git))
     if named and owns(git, Folder(stores / named)):
         return Folder(stores / named)
@@ -60,9 +60,10 @@ def claim(git: Git, folder: Folder) -> None:
 
 
 def admit(git: Git, folder: Folder) -> bool:
-    """Whether a hook may use the folder.
+    """Whether this repository owns the store's folder, so that its hooks may use it.
 
-    A copy's pointer is made newer, so that it can't pass for a move once the original has moved.
+    If not, it is a copy. The file in which it names the folder is then touched, so that it can't
+    pass for the original once that has moved.
     """
     if owns(git, folder):
         claim(git, folder)
@@ -73,7 +74,7 @@ def admit(git: Git, folder: Folder) -> bool:
 
 
 def pointer_of(git: Git) -> Path:
-    """The path of a repository's pointer, in the git directory that all its worktrees share."""
+    """The path of the pointer: the file in the shared git directory that names a store's folder."""
     return shared_git(git.root) / POINTER
 
 

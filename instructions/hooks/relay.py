@@ -17,15 +17,22 @@ from contextlib import suppress
 from pathlib import Path
 
 POINTER = "stilltrue"
-"""The file in a repository's git directory that names its folder."""
+"""The name of the file, in a repository's git directory, that names the folder of its store."""
 LAST_ERROR = "last-error"
 MAX_PAYLOAD = 16 * 2**20
 PROMPT_SECONDS, START_SECONDS, STORING_SECONDS = 5, 15, 1
-"""How long the agent is kept waiting for an answer, and then for its prompt to be stored."""
+"""How many seconds the agent is kept waiting for a hook.
+
+The first two are for the reply to a prompt and to a session's start. The last is the further wait
+for the prompt to be stored.
+"""
 
 
 def keeper_name() -> str:
-    """What names the keeper's files. Each machine, installation and upgrade has its own."""
+    """The base name of the socket and lock of the keeper, the process that holds the models.
+
+    It differs for each machine, installation and upgrade, so that a hook never reaches other code.
+    """
     which = socket.gethostname(), os.path.realpath(__file__), os.stat(__file__).st_mtime_ns
     return f"keeper-{zlib.crc32(ascii(which).encode()):08x}"
 
@@ -70,7 +77,7 @@ def note_error(folder: Path, message: str) -> None:
 
 
 def shared_git(root: Path) -> Path:
-    """Where a work tree's repository would have the git directory that all its worktrees share."""
+    """The git directory that all worktrees of the repository at `root` share. It may not exist."""
     git = root / ".git"
     if git.is_file():
         git = root / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
@@ -80,7 +87,7 @@ def shared_git(root: Path) -> Path:
 
 
 def _work_tree(agent: str, payload: dict[str, object], folder: Path) -> Path | None:
-    """Where the agent works, if that is in the folder's repository."""
+    """The root of the agent's work tree, if its repository uses this store `folder`."""
     roots = payload.get("workspace_roots")
     places = [payload.get("cwd"), *(roots if isinstance(roots, list) else ())]
     if agent == "claude":

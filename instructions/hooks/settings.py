@@ -25,7 +25,8 @@ _NOTE = b"# stilltrue init"
 class Edit(NamedTuple):
     """A file's bytes before and after, with `None` where there is no file.
 
-    `changes` are the lines that show it. `outline` is what an undo will need, if that is new.
+    `changes` are the lines shown to the user. `outline` describes a settings file before it first
+    gets our hooks, and is saved so that an undo can restore it.
     """
 
     path: Path
@@ -68,7 +69,7 @@ class Setup:
         return {path: commands for path, commands in found.items() if commands}
 
     def lacking(self, agent: Agent) -> list[Path]:
-        """The worktrees in which an agent that is set up runs no hook, since they came later."""
+        """The worktrees that lack this agent's hooks, such as those added after `init` was run."""
         found = self.installed(agent)
         if not found or agent.inherits or _real(agent.home / agent.user_settings) in found:
             return []
@@ -91,8 +92,9 @@ class Setup:
     def uninstall(self, agents: Sequence[Agent]) -> list[Edit]:
         """The edits that take these agents' hooks out.
 
-        The store stays, and so does the pointer if nothing else would lead to it. A file that we
-        made, and that has gained other settings since, stays ignored.
+        The store stays. So does the file that names its folder, if another agent uses it or the
+        name couldn't be worked out again. A settings file that we made, and that has gained other
+        settings since, stays ignored by git.
         """
         edits = [self._edit(x, each, wanted=False) for each in agents for x in self.installed(each)]
         others = any(self.installed(each) for each in AGENTS.values() if each not in agents)
@@ -127,10 +129,11 @@ class Setup:
         return list(dict.fromkeys(map(_real, paths)))
 
     def _recogniser(self, path: Path, agent: Agent) -> Callable[[str], bool]:
-        """What tells our commands in a file, whichever Python they name.
+        """A test of whether a hook's command in the settings file at `path` is this repository's.
 
-        A work tree's own file may have come with a copy of another repository, and name its folder.
-        Any other file may have other repositories' hooks, which are theirs.
+        In a work tree's own file any stilltrue hook counts, since it may have been copied along
+        with the repository. A shared file may have other repositories' hooks, so it must name our
+        folder.
         """
         in_a_tree = path in (tree / agent.settings for tree in self._trees)
         local = in_a_tree and path != _real(agent.home / agent.user_settings)
@@ -174,7 +177,10 @@ class Setup:
 
 
 def delete_copies(stores: Path) -> None:
-    """Release 0.2 kept each file that it edited, keys and all. Keep only the outlines of those."""
+    """Delete the copies of settings files that release 0.2 kept, since they may hold API keys.
+
+    Each is replaced by its `Outline`, which is all that an undo needs.
+    """
     for copy in stores.glob("*/before-*.json"):
         with suppress(InvalidInput):  # It was not a settings file.
             if isinstance(text := load(copy), str):
@@ -184,7 +190,10 @@ def delete_copies(stores: Path) -> None:
 
 
 def _shared(tree: Path, name: str) -> bool:
-    """Whether a commit would take the file, or has chosen where it leads."""
+    """Whether a settings file is unsafe for personal hooks, since others may share it.
+
+    It is if git tracks the file, its folder or its link's target, or if its folder is a link.
+    """
     git = Git(tree)
     names = {name, os.path.dirname(name), git.name_of(_real(tree / name)) or name}
     return os.path.islink(tree / os.path.dirname(name)) or bool(
@@ -207,7 +216,7 @@ def _read(path: Path) -> bytes | None:
 def _write(path: Path, data: bytes | None) -> None:
     if data is None:
         path.unlink()
-        with suppress(OSError):  # It goes only if it is empty.
+        with suppress(OSError):  # Remove the file's folder too, which fails unless it is empty.
             path.parent.rmdir()
     else:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,6 @@
 """One of an agent's settings files: the hooks in it, and its bytes with ours put in or taken out.
 
-It may hold a key, so nothing of it is shown or kept but our own hooks and its outline.
+The file may hold an API key, so all that is shown or kept of it is our own hooks and its `Outline`.
 """
 
 import json
@@ -15,9 +15,10 @@ from stilltrue.instructions.hooks.json_text import Step
 
 
 class Outline(TypedDict):
-    """What a file had before our hooks, as far as it takes to leave nothing more behind.
+    """The shape of a settings file before our hooks, so that an undo removes only what we added.
 
-    `empty` has the path to each part of its "hooks" that was empty, and `hooks` counts them all.
+    `version` is whether it had that key, and `hooks` is how many hooks it had. `empty` has the JSON
+    path of each part of its "hooks" that was there but empty.
     """
 
     existed: bool

@@ -1,4 +1,4 @@
-"""Reads from an agent's transcript who wrote a prompt. No agent's payload says."""
+"""Finds out from an agent's transcript who wrote a prompt, since no hook's payload says so."""
 
 import json
 import os
@@ -14,12 +14,12 @@ from stilltrue.instructions.hooks.agents import CLAUDE, CODEX
 Row = dict[str, Any]
 _BLOCK = 2**16
 _TYPED_TRIGGER = r"user|\w*composer\w*|edit_user_message|remote_(?:ios|android)|goal"
-"""What starts a turn of Codex's in which every prompt that reaches a hook is typed."""
+"""The `turn_trigger` values of Codex turns in which every prompt was typed by the user."""
 _PROGRAM_TRIGGER = r"(?:automation|ambient|guardian|thread|app_tool)_\w+|memory_consolidation"
 
 
 class Origin(Enum):
-    """What a transcript shows of a prompt. The last two may yet become any of the others."""
+    """Who wrote a prompt, by its transcript. `QUEUED` and `UNRECORDED` mean it can't say yet."""
 
     TYPED = auto()
     NOT_SAID = auto()
@@ -30,7 +30,7 @@ class Origin(Enum):
 
 
 class Trace(TypedDict):
-    """What finds a prompt in a transcript, which had `size` bytes when the hook was called."""
+    """The details that find a prompt in a transcript, which had `size` bytes at the hook's call."""
 
     agent: str
     transcript: str
@@ -40,7 +40,10 @@ class Trace(TypedDict):
 
 
 def fingerprint(prompt: str) -> str:
-    """A digest that a prompt and its record share. Of a slash command, both have the arguments."""
+    """A digest of a prompt that is the same in a hook's payload and in the transcript.
+
+    The two write a slash command differently, so only its arguments count.
+    """
     if command := re.match(r"(?s)<command-(?:name|message)>.*<command-args>(.*)</", prompt):
         prompt = command[1]
     return digest(ascii(re.sub(r"^\s*/\S+", "", prompt).split()))
@@ -61,9 +64,10 @@ def origin_of(trace: Trace) -> Origin:
 
 
 def _in_claude(file: BinaryIO, trace: Trace) -> Origin:
-    """Claude Code records a prompt once its hooks have ended, and a queued one once it is sent.
+    """Who wrote a prompt, according to Claude Code's transcript.
 
-    A queued prompt's payload has the id of the turn that is running, so its words must find it.
+    A prompt is recorded once its hooks have ended, and a queued one once it is sent. A queued
+    prompt's payload has the id of the turn that is running, so prompts are matched by their words.
     """
     waiting = Origin.UNRECORDED
     for row in _rows_after(file, trace["size"]):
@@ -107,7 +111,10 @@ def _holds(content: object, trace: Trace) -> bool:
 
 
 def _in_codex(file: BinaryIO, trace: Trace) -> Origin:
-    """Codex records what started each turn. A prompt may also steer a turn that is running."""
+    """Who wrote a prompt, according to what Codex's transcript says started its turn.
+
+    A prompt that `steers` a turn that is already running may be the user's, whoever started that.
+    """
     source = _field(next(_rows_after(file, 0), {}), "payload", "source")
     if _field(source, "subagent") or _field(source, "internal"):
         return Origin.NOT_SAID

@@ -43,17 +43,17 @@ class Excerpt:
 
     @property
     def drawn(self) -> bool:
-        """Whether it is a directory tree."""
+        """Whether the block is a drawing of a directory tree."""
         return self.form is Form.CODE and is_drawing([self.source[a:b] for a, b in self.parts])
 
     @property
     def is_shell(self) -> bool:
-        """Whether its lines are commands."""
+        """Whether the block is read as commands: code in a shell's language, or in none."""
         return self.form is Form.CODE and self.language in _SHELLS
 
 
 REACH = 4_000
-"""How much of a sentence or a line is read. What goes on longer is data."""
+"""How many characters of a sentence or a line are read. Anything longer is taken to be data."""
 TICKS = re.compile(r"(?<!`)(`+)(?!`) ?(.+?) ?(?<!`)\1(?!`)", re.DOTALL)
 
 _SHELLS = {"", "sh", "bash", "zsh", "fish", "shell", "console", "text", "txt", "powershell", "cmd"}
@@ -71,7 +71,8 @@ _NAMED = re.compile(
 )
 _GLOBS = re.compile(r"^(?:globs|paths|applyTo):(.*(?:\r?\n[ \t]*-.*)*)", re.MULTILINE)
 _GLOB = re.compile(r"(?:[\w.@*/][\w.@*/-]*|\{[^{}]*\})+")
-# In a sample of code: a path, a value in quotes that is no variable, and the sample's own variable.
+# What a code sample has that is not one of the project's identifiers: a path, a lower-case word in
+# quotes, or a variable that the sample declares itself.
 _NOT_OURS = re.compile(
     r"""(?<![\w.@~/-])[\w.@~-]*/[\w./-]+|(["'])[a-z]\w*\1|\b(?:const|let|var) [a-z]\w*"""
 )

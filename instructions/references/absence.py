@@ -1,4 +1,4 @@
-"""Whether a line says that a thing is there, or would be just as true without it."""
+"""Tells whether a line relies on what it names: "run `x`" does, and "`x` was removed" doesn't."""
 
 import re
 from collections.abc import Sequence
@@ -69,7 +69,7 @@ _REACH = 300
 
 
 def claim(excerpt: Excerpt, part: int, reference: Reference) -> Claim:
-    """What the sentence or line with this number makes of a reference in it."""
+    """Whether sentence or line number `part` of a block says that `reference` is there or gone."""
     (start, end), span = excerpt.parts[part], reference.span
     start, end = max(start, span[0] - _REACH), min(end, span[1] + _REACH)
     text = TICKS.sub(lambda match: "`" * len(match[0]), excerpt.source[start:end])
@@ -98,7 +98,7 @@ def claim(excerpt: Excerpt, part: int, reference: Reference) -> Claim:
 
 
 def _warned(lines: Sequence[str]) -> bool:
-    """Whether the nearest comment marks the last of these lines as what not to write."""
+    """Whether a comment on or above the last of these code lines marks it as a bad example."""
     own = re.search(r"(?:#|//) ?\W*(?:❌|bad|wrong|don['’]t).*", lines[-1], re.IGNORECASE)
     above = next((line for line in reversed(lines[:-1]) if _COMMENT.match(line)), "")
     return bool(own or _WRONG.search(above[:16]))

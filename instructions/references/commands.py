@@ -24,7 +24,7 @@ from stilltrue.instructions.references.terms import (
 )
 
 RIVALS = ({"npm", "pnpm", "yarn", "bun"}, {"uv", "poetry", "pdm", "pipenv"})
-"""Package managers, of which a project has one."""
+"""Groups of package managers. A project normally uses only one of each group."""
 
 _WORD = re.compile(r"""&&|\|\||[;|]|#.*|\d?>>?\s*\S+|"[^"]*"|'[^']*'|[^\s;|&"']+""")
 _ASSIGNS = re.compile(r"[A-Za-z_]\w*=")
@@ -49,7 +49,7 @@ Word = tuple[int, str]
 
 
 def in_command(line: str, start: int, folder: str = "") -> tuple[list[Reference], str]:
-    """The references of one line, and the folder that it leaves the shell in."""
+    """The references in a shell line run from `folder`, and the folder after any `cd` in it."""
     found: list[Reference] = []
     for words in _commands(line, start):
         while words and (words[0][1] in _WRAPPERS or _ASSIGNS.match(words[0][1])):
@@ -113,7 +113,7 @@ def _references(words: Sequence[Word]) -> Iterator[Reference]:
 
 
 def module(dotted: str) -> tuple[Thing, ...]:
-    """The file or the folder of a dotted module."""
+    """The paths that a Python module may have: `a.b` gives `a/b.py` and `a/b/`."""
     if not re.fullmatch(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+", dotted):
         return ()
     return tuple(Thing(Kind.PATH, dotted.replace(".", "/") + end) for end in (".py", "/"))

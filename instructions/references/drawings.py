@@ -18,7 +18,7 @@ _NOTE = re.compile(r"\s*$|\s{2}|\s+(?:[#(←→—–:<-]|//)")
 
 
 def is_drawing(lines: Sequence[str]) -> bool:
-    """Whether it has branches, or is folders with their files indented beneath."""
+    """Whether lines draw a directory tree: with branches such as `├─`, or by indenting paths."""
     if any(_BRANCH.search(line) for line in lines):
         return True
     entries = [entry for line in lines if (entry := _ENTRY.match(line))]
@@ -27,12 +27,15 @@ def is_drawing(lines: Sequence[str]) -> bool:
 
 
 def depth_of(line: str) -> int:
-    """How far in a line's name stands."""
+    """The column at which the name starts in a line of a drawn directory tree."""
     return len(entry[1]) if (entry := _ENTRY.match(line)) else 0
 
 
 def in_drawing(lines: Sequence[tuple[int, str]]) -> Iterator[Reference]:
-    """Each entry's path. The top folder may be the repository, so it is also read without that."""
+    """A reference for each entry of a drawn directory tree. `lines` come with their offsets.
+
+    The top folder may stand for the repository itself, so each path is also tried without it.
+    """
     above: list[tuple[int, str | None]] = []
     for start, line in lines:
         if not (entry := _ENTRY.match(line)) or entry[2][0] == "#":

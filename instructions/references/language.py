@@ -1,4 +1,4 @@
-"""Whether a sentence is English, which is all that the rules on absence and mending can read.
+"""Tells whether a sentence is English, the only language that `absence` and `mending` can read.
 
 No model is used, since a check loads none.
 """
@@ -11,9 +11,9 @@ from stilltrue.instructions.references import REACH, TICKS, Excerpt
 
 LONGEST_LABEL = 4
 ENGLISH_SHARE = 0.05
-"""In a file of English, at least this share of the words are common ones."""
+"""A file counts as English if at least this share of its words are in `_COMMON`."""
 
-# Words that other languages share, such as "in", "is" and "was", are left out.
+# Common English words, without those that other languages share, such as "in", "is" and "was".
 _COMMON = """
     about add after always and any are at be before by call can check does each edit for from has
     have here how if into it its keep must never not of only or our read run runs see set should
@@ -26,7 +26,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 
 def seems_english(excerpt: Excerpt, part: int) -> bool:
-    """Whether a sentence may be English. One with no common word is taken to be like its file."""
+    """Whether a sentence may be English. With no common English word, its whole file decides."""
     words = _words(excerpt, part)
     if not words or _COMMON_WORDS.intersection(words):
         return True

@@ -15,11 +15,12 @@ from stilltrue.instructions.references.terms import (
 
 
 class Syntax(NamedTuple):
-    """How a runner is called.
+    """How to parse the command line of a task runner or a package manager.
 
-    `family` is the sort of manifest that holds its targets, and a `verb` comes before a target's
-    name. Without one, a word in `own` is the runner's own command; if `own` is `None`, every word
-    is. The last three are its options that take a folder, a manifest, or another value.
+    `family` is the sort of manifest that holds its targets, and `verbs` are the words, such as
+    `run`, that come before a target's name. With no verb, a word in `own` is a built-in command; if
+    `own` is `None`, every word is. `folders`, `manifests` and `values` are the options that take a
+    folder, a manifest, or another value. Each list is one string of words.
     """
 
     family: str
@@ -93,12 +94,12 @@ RUNNERS = {
 }
 """Each program that runs a project's own targets."""
 MOVES = {"-C", "--dir", "--directory", "--cwd", "--prefix"}
-"""What comes before the folder that a program is to work in."""
+"""The options whose value is the folder that a program is to work in, as in `make -C docs`."""
 
 _PICKS = {"--filter", "-F", "-w", "--workspace", "workspace", "-p", "--package"}
 _SPREADS = {"-r", "--recursive", "--workspaces", "-ws", "-T", "--top-level", "turbo"}
 _NPM_SHORTHANDS = {"test", "start", "stop", "restart"}
-# With one of these, the command doesn't need the project to define the name.
+# Options with which a command works even if the project doesn't define the name that it runs.
 _SELF_SUFFICIENT = {"-g", "--global", "--global-justfile", "--if-present", "--with", "--eval"}
 _SWITCH = re.compile(
     r"-[Bknqrsvw]|-j\d*|-.*=.*|--no-[\w-]+|--(?:all-\w+|bun|dev|dry|dry-run|force|frozen|locked"
@@ -108,7 +109,10 @@ _TARGET = re.compile(r"\w[\w:./-]*(?<![:.])")
 
 
 def folder_of(words: Sequence[str]) -> str:
-    """Where a runner's command works, if it says so."""
+    """The folder that a runner's command names: `docs` for `make -C docs`, and "" if it has none.
+
+    It is `ANYWHERE` if the command picks workspace packages or names its own manifest.
+    """
     syntax = RUNNERS[words[0]]
     if syntax.family != "make" and any(x.partition("=")[0] in _PICKS | _SPREADS for x in words):
         return ANYWHERE
@@ -124,7 +128,7 @@ def picks(program: str) -> set[str]:
 
 
 def calls(words: Sequence[str]) -> Iterator[tuple[int, Call, list[Thing]]]:
-    """Each name that a runner is asked to run: its place, the call, and what the name may be."""
+    """Each name that a runner is asked to run: its index, the call, and what the name may be."""
     program, syntax = words[0], RUNNERS[words[0]]
     places = operands(words)
     verb = words[places.pop(0)] if places and words[places[0]] in syntax.verbs.split() else ""
@@ -159,7 +163,7 @@ def _is_own(program: str, word: str) -> bool:
 
 
 def operands(words: Sequence[str]) -> list[int]:
-    """The places of the words that are neither an option nor known to be an option's value."""
+    """The indexes of a runner's arguments that are neither an option nor an option's value."""
     syntax = RUNNERS[words[0]]
     valued = {*MOVES, *picks(words[0])}
     valued.update(syntax.folders.split(), syntax.manifests.split(), syntax.values.split())

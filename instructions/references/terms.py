@@ -8,7 +8,11 @@ from stilltrue.domain.values import Span
 
 
 class Kind(StrEnum):
-    """What a repository can have. A `TOOL` is a package manager, known by its lock file."""
+    """The sorts of thing in a repository that an instruction can refer to.
+
+    A `TARGET` is a script or task that a runner such as make runs. A `TOOL` is a package manager,
+    known by its lock file. A `NAME` is an identifier, flag or variable in the code.
+    """
 
     PATH = "path"
     TARGET = "target"
@@ -19,7 +23,10 @@ class Kind(StrEnum):
 
 
 class Thing(NamedTuple):
-    """`detail` is a target's runner, or the version of a dependency."""
+    """Something that a repository may have, such as a path, a make target or a dependency.
+
+    `detail` is a `TARGET`'s family of runner, such as "npm", or a `VERSION`'s number.
+    """
 
     kind: Kind
     name: str
@@ -53,7 +60,10 @@ class Call(NamedTuple):
 
 
 class Reference(NamedTuple):
-    """Some words, and each thing that they may mean. `folder` is where a command is run."""
+    """A span of an instruction file, and each thing in the repository that it may mean.
+
+    In a command, `folder` is where that is run, and `call` is what it asks of a task runner.
+    """
 
     span: Span
     things: tuple[Thing, ...]
@@ -63,7 +73,7 @@ class Reference(NamedTuple):
 
 
 ANYWHERE = "*"
-"""The folder of a command that picks its own packages."""
+"""The `folder` of a command that may run in any package, such as `pnpm -r build`."""
 LONGEST = 200
 WILDCARDS = 4
 
@@ -83,7 +93,7 @@ _SPELLINGS = {"tailwind": "tailwindcss", "golang": "go", "postgresql": "postgres
 
 
 def path_in(word: str) -> str | None:
-    """The path that a word would be, less any line number, anchor or member after it."""
+    """A word as a path, or `None` if it can't be one. `a.py:12` and `a.py#top` both give `a.py`."""
     word = _PLACE.sub("", word).replace("\\", "/").removesuffix("/...")
     if len(word) > LONGEST or len(re.findall(r"\*+", word)) > WILDCARDS:
         return None
@@ -92,7 +102,7 @@ def path_in(word: str) -> str | None:
 
 
 def plainly_path(path: str) -> bool:
-    """Whether nothing but a file or a folder is written this way."""
+    """Whether a word is clearly a path: it has a slash or a suffix, or is like `Makefile`."""
     return "/" in path or bool(_FILE.search(path))
 
 

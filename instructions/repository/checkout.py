@@ -1,4 +1,4 @@
-"""The files that a runner would see: those on disk, and any that a sparse checkout leaves out."""
+"""The files that a task runner would see: those on disk, and any that a sparse checkout omits."""
 
 import os
 import posixpath
@@ -21,13 +21,13 @@ class Unreadable(Exception):
 
 
 def joined(folder: str, *parts: str) -> str:
-    """A normal path. The repository's root is the empty one."""
+    """Join and normalise a path. The repository's root is "" rather than "."."""
     path = posixpath.normpath(posixpath.join(folder, *parts))
     return "" if path == "." else path
 
 
 class Checkout:
-    """Paths are from the repository's root. Nothing outside it is read, even through a link."""
+    """Reads a work tree's files by their paths from its root. No link out of it is followed."""
 
     def __init__(self, timeline: Timeline) -> None:
         self._timeline, self._root = timeline, Path(os.path.realpath(timeline.git.root))
@@ -46,11 +46,15 @@ class Checkout:
         return not path or name in self.names_in(folder)
 
     def is_tracked_folder(self, path: str) -> bool:
-        """Whether git has files beneath it."""
+        """Whether git has files beneath this path."""
         return path in self._tracked_names
 
     def may_come(self, path: str) -> bool:
-        """Whether git leaves a path to others: it is ignored, in a submodule, or outside."""
+        """Whether a path could exist without git knowing, so that its absence proves nothing.
+
+        That is so if it is ignored, reached through a link, in a submodule or outside the
+        repository.
+        """
         if path.startswith(("/", "~", "..")) or f"{path}/".startswith(self._timeline.links):
             return True
         return self._real(path) != self._root / path or bool(self._timeline.git.ignored([path]))
@@ -77,12 +81,12 @@ class Checkout:
                 yield from self.beneath(path)
 
     def bytes_at(self, path: str, step: int) -> bytes:
-        """What git had in a file at a step."""
+        """A file's content at a step of the `Timeline`, or nothing if it wasn't there."""
         versions = self._timeline.since(path, step)[:1] if path in self._timeline.versions else []
         return b"".join(data for x, data in self._timeline.read(versions) if x.step <= step)
 
     def remembered(self, read: Callable[["Checkout", str], T], folder: str) -> T:
-        """What a slow function reads from a folder, which is worked out only once."""
+        """The result of `read(self, folder)`, which is cached because such functions are slow."""
         if (read, folder) not in self._remembered:
             self._remembered[read, folder] = read(self, folder)
         return cast(T, self._remembered[read, folder])
@@ -114,7 +118,7 @@ class Checkout:
         return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
     def _data(self, path: str) -> dict[str, Any]:
-        """The table that a file holds, which is empty if there is no such file."""
+        """The parsed content of a JSON, TOML or YAML file. It is empty if there is no such file."""
         if not self.has(path) or (text := self.text(path)) is None:
             return {}
         try:

@@ -1,4 +1,4 @@
-"""The lives of targets and dependencies, from each version of each manifest."""
+"""When each target and dependency was declared, read from the history of the manifests."""
 
 import re
 from collections import defaultdict
@@ -13,7 +13,10 @@ from stilltrue.instructions.repository.timeline import Timeline
 from stilltrue.instructions.rules.staleness import NOW, Life, needs_no_history
 
 SMALL = 200
-"""A manifest this short may hold a version and no name, so each change to it is read."""
+"""Every version of a manifest of up to this many bytes is parsed.
+
+Such a file, like `.nvmrc`, may hold only a number, so searching its changes for a name would fail.
+"""
 
 _WORD = re.compile(rb"[a-z0-9]+")
 _KEYS = {b"version", b"name", b"description", b"dependencies", b"features", b"github"}
@@ -21,7 +24,7 @@ _FILE_TASK = re.compile(r"(?:.*/)?(?:\.?mise[/-]|x)tasks/(.+?)(?:\.\w+)?")
 
 
 class Declarations:
-    """What the manifests declared from step `first` on.
+    """What the manifests, such as `package.json`, declared from step `first` of the timeline on.
 
     Parsing is slow, so a version is skipped unless its change may touch one of the `asked` things
     that the work tree leaves in doubt. Only those things have exact dates.
@@ -36,7 +39,10 @@ class Declarations:
         self._learn(first, words | {word + b"js" for word in words})
 
     def lives(self, thing: Thing) -> list[Life]:
-        """When a tool, target or dependency was declared. A version has its dependency's lives."""
+        """The periods in which a tool, target or dependency was declared.
+
+        For a `VERSION` they are all those of its dependency, whatever version was declared.
+        """
         if thing.kind is Kind.TOOL:
             return [
                 x for name in LOCK_FILES[thing.name] for x in self._timeline.lives.get(name, ())
@@ -46,7 +52,7 @@ class Declarations:
         return self._lives.get(Thing(Kind.DEPENDENCY, thing.name), [])
 
     def family(self, target: Thing, life: Life) -> str:
-        """The sort of manifest in which a target had this life."""
+        """The family of runner, such as "npm" or "make", that declared a target during `life`."""
         same = (x for x in self._targets if x.name == target.name and life in self._lives[x])
         return next((each.detail for each in same), target.detail)
 
@@ -73,7 +79,10 @@ class Declarations:
         self._targets = [thing for thing in self._lives if thing.kind is Kind.TARGET]
 
     def _read(self, first: int, words: set[bytes]) -> Iterator[tuple[Thing, Life]]:
-        """Every declared thing with each life. A change that has none of the `words` is skipped."""
+        """Every declared thing, with each period in which it was declared, from step `first` on.
+
+        To save parsing, a change to a manifest is skipped if its lines have none of the `words`.
+        """
         timeline = self._timeline
         for life in (life for lives in timeline.lives.values() for life in lives):
             if "tasks/" in life.place and (task := _FILE_TASK.fullmatch(life.place)):

@@ -12,7 +12,7 @@ BATCH = 400
 
 
 class Git:
-    """A work tree."""
+    """Runs git commands in the work tree at `root`."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -24,7 +24,7 @@ class Git:
         return None if root is None else cls(root)
 
     def name_of(self, path: Path) -> str | None:
-        """What git calls a path, if it is in this work tree."""
+        """A path as git writes it, from the root. `None` if it is outside the work tree."""
         if not path.is_relative_to(self.root):
             return None
         return "/".join(path.relative_to(self.root).parts)
@@ -68,11 +68,14 @@ class Git:
                 yield data[start : at - 1]
 
     def fields(self, *arguments: str, given: str = "", fine: int = 0) -> list[str]:
-        """What a command prints with `-z`. The exit status `fine` is no failure."""
+        """The NUL-separated output of a git command, which is `given` some standard input.
+
+        The exit status `fine` counts as success, as 0 does.
+        """
         return os.fsdecode(self._run(arguments, given, fine)).split("\0")[:-1]
 
     def text(self, *arguments: str, fine: int = 0) -> str:
-        """What a command prints."""
+        """The output of a git command. The exit status `fine` counts as success, as 0 does."""
         return self._run(arguments, "", fine).decode(errors="replace")
 
     def _run(self, arguments: Sequence[str], given: str, fine: int = 0) -> bytes:

@@ -53,7 +53,10 @@ class Log:
         return [evolve(each, at=self._dates[each.id]) for each in found]
 
     def blame(self, path: str) -> list[Origin | None]:
-        """Where each line comes from, if it is committed. Spacing and moves don't count."""
+        """The origin of each line of a file, or `None` for one that is not committed.
+
+        Changing a line's spacing, or moving it, doesn't count as writing it.
+        """
         born = self._git.text("rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--")
         if not born or not self._git.text("ls-tree", "HEAD", "--", path):
             return []

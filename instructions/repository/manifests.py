@@ -30,7 +30,10 @@ _PYTHON = ("pyproject.toml", "Pipfile", "hatch.toml", "poe_tasks.toml")
 
 
 def declared(path: str, data: bytes) -> dict[Thing, str] | None:
-    """Each thing with its version or its command. `None` if the file is malformed."""
+    """What a manifest declares: each dependency with its version, each target with its command.
+
+    `None` if the file is malformed.
+    """
     reader, name = reader_of(path), posixpath.basename(path)
     assert reader
     found: dict[Thing, str] = {}
@@ -43,7 +46,7 @@ def declared(path: str, data: bytes) -> dict[Thing, str] | None:
 
 
 def reader_of(path: str) -> Reader | None:
-    """What reads this file, if it is a manifest."""
+    """The function that parses this file, or `None` if the file is not a manifest."""
     if path.endswith(".toml") and mise.CONFIG.search(path):
         return _toml
     return _reader(posixpath.basename(path))

@@ -13,11 +13,11 @@ from stilltrue.instructions.rules.instruction_files import is_instruction_file
 from stilltrue.instructions.rules.staleness import Life
 
 RECENT = 2_000
-"""How many of the last replaced files are searched for a name whose line has no commit."""
+"""How many recent old versions of files are searched for a name that an uncommitted line has."""
 REACH = 200
-"""How much of a line is read on each side of a name."""
+"""How many bytes of a line of code are read on each side of a name."""
 HOMES = 4
-"""In how many files a name's definition is followed."""
+"""If several files defined a name, the history of at most this many of them is followed."""
 
 Test = Callable[[str, str, str, str], bool]
 
@@ -45,9 +45,10 @@ class Names:
         return set(names) - left
 
     def last_lives(self, names: Mapping[str, Collection[int | None]]) -> dict[str, Life]:
-        """The last life of each name that was defined at one of its steps.
+        """When and where the code last defined each name, if it did at any of that name's steps.
 
-        The life's value is the line that last defined the name.
+        A step is a commit's number in the timeline. `Life.value` is the last line of code to define
+        it.
         """
         homes: dict[str, dict[str, Version]] = defaultdict(dict)
         search = _Search(names, code.defines)
@@ -73,7 +74,10 @@ class Names:
         return dashes + fresh.pop()
 
     def _replaced(self, steps: Collection[int | None]) -> list[Version]:
-        """The files as they were at these steps, where that is not how they are now."""
+        """The versions that code files had at these steps, if they have since changed or gone.
+
+        A step of `None` stands for the `RECENT` versions that were replaced last.
+        """
         timeline, found = self._timeline, set[Version]()
         dated = sorted(step for step in steps if step is not None)
         for versions in timeline.versions.values() if dated else ():
@@ -89,7 +93,7 @@ class Names:
         return sorted(each for each in found if each.blob)
 
     def _follow(self, name: str, version: Version) -> Life:
-        """Go on from a file that defined a name, and into any that the definition moved to."""
+        """Trace a name's definition from this version of a file to its end, following any move."""
         timeline, search = self._timeline, _Search([name], code.defines)
         life = Life(version.path, version.step)
         for later, data in timeline.read(timeline.since(version.path, version.step)):
@@ -109,7 +113,7 @@ class _Search:
         self._finder = BytesAhoCorasick([each.encode() for _, each in self._spellings])
 
     def hits(self, data: bytes, wanted: Collection[str] | None = None) -> Iterator[tuple[str, str]]:
-        """Each name that passes the test, once, with its line."""
+        """Each name in `data` that `test` accepts, once, with the line of code that it is in."""
         if b"\0" in data[:1024]:
             return
         seen = set()

@@ -1,4 +1,4 @@
-"""Looks a name up as its runner would, from each folder that its command may be run in."""
+"""Looks up a script or task, such as `lint` in `npm run lint`, as its runner would."""
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
@@ -44,10 +44,10 @@ class Resolver:
         self._answer = cache(self._ask)
 
     def look_up(self, asked: Lookup, former: str) -> Answer:
-        """What the command's runner would make of the name.
+        """Whether the runner of the command in `asked` would still find the name that it runs.
 
-        A name that stands in no command may be defined by any runner. Only the `former` family,
-        whose manifest once had it, can then leave it in doubt.
+        A name that stands in no command may be defined by any runner. Only the `former` family of
+        runners, whose manifest once had it, can then leave it in doubt.
         """
         if asked.call.program:
             return self._answer(RUNNERS[asked.call.program].family, asked)
@@ -71,14 +71,15 @@ class Resolver:
             return Answer(doubt=f"a manifest in {folder or '.'}/ is not understood")
 
     def _beyond_reach(self, asked: Lookup) -> Iterator[Answer]:
-        """The doubts that come of the command itself, or of a manifest that git doesn't have."""
+        """Reasons why a name that wasn't found may still run, such as a generated manifest."""
         files, call, place = self._files, asked.call, asked.lost.life.place
         if call.option:
             yield Answer(doubt=f"here it may be the value of {call.option}")
         if not files.has(place) and files.may_come(place):
             yield Answer(doubt=f"{place} is no longer git's, and may be generated")
         if asked.named:
-            # Each `cd` of a block is added to the last, though its author may mean to start afresh.
+            # `named` joins every `cd` of a code block, but its author may have meant each to start
+            # afresh. So `a/b` is also tried as `b`.
             parts = asked.named.split("/")
             ends = ["/".join(parts[first:]) for first in range(len(parts))]
             folders = [joined(folder, end) for folder in asked.folders for end in ends]

@@ -13,14 +13,14 @@ from stilltrue.instructions.repository.git import Git
 from stilltrue.instructions.rules.staleness import NOW, Life
 
 LARGEST = 8 * MIB
-"""A larger file is data, and is not read."""
+"""A file of more bytes than this is taken to be data, and is not read."""
 
 _UNCOMMITTED = "work tree"
 _SUBMODULE, _SYMLINK = "160000", "120000"
 
 
 class Version(NamedTuple):
-    """What a file held from one step on. With no `blob`, it was gone."""
+    """What a file held from commit number `step` on. `blob` is `None` if it was deleted then."""
 
     path: str
     step: int
@@ -28,7 +28,10 @@ class Version(NamedTuple):
 
 
 class Timeline:
-    """Step `n` is `commits[n]`, and the step after the last is what is not committed yet."""
+    """The history of every file on the checked-out branch, counted in steps.
+
+    Step `n` is `commits[n]`, oldest first. The step after the last is what is not committed yet.
+    """
 
     def __init__(self, git: Git) -> None:
         self.git = git
@@ -54,7 +57,10 @@ class Timeline:
 
     @cached_property
     def lives(self) -> dict[str, list[Life]]:
-        """The lives of every file and folder, by base name. A folder lives while it has files."""
+        """The periods in which each file and folder existed, keyed by its base name.
+
+        A folder exists for as long as it has files.
+        """
         found: dict[str, list[Life]] = defaultdict(list)
         born: dict[str, int] = {}
         held: Counter[str] = Counter()
@@ -86,7 +92,7 @@ class Timeline:
         return versions[max(bisect_right(versions, step, key=lambda x: x.step) - 1, 0) :]
 
     def read(self, versions: Sequence[Version]) -> Iterator[tuple[Version, bytes]]:
-        """The content of each, in order. A file that is gone has none."""
+        """Each version with its content, in order. A deleted file's content is empty."""
         stored = [self._is_stored(each) for each in versions]
         blobs = self.git.objects(
             [str(x.blob) for x, kept in zip(versions, stored, strict=True) if kept]

@@ -24,7 +24,10 @@ RECENT = 1_000
 
 
 class WorkTree:
-    """`checked` are the instruction files: their paths, or `None` for one that is elsewhere."""
+    """Answers the rules' questions about a git repository, from its files and its history.
+
+    `checked` are the instruction files being checked: their paths, or `None` for one outside it.
+    """
 
     def __init__(self, timeline: Timeline, checked: Collection[str | None]) -> None:
         self._timeline, self._git, self._names = timeline, timeline.git, Names(timeline)
@@ -39,7 +42,7 @@ class WorkTree:
                 raise too_shallow("its history doesn't reach back to before these instructions")
 
     def lives(self, things: Collection[Thing]) -> Mapping[Thing, Sequence[Life]]:
-        """When each was there, and where."""
+        """The periods in which each thing existed, and in which file or folder."""
         present = self._names.present({x.name for x in things if x.kind is Kind.NAME})
         declared = [x for x in things if x.kind not in (Kind.PATH, Kind.NAME)]
         if self._declarations is None:
@@ -54,11 +57,11 @@ class WorkTree:
         return found
 
     def last_life(self, names: Mapping[str, Collection[int | None]]) -> Mapping[str, Life]:
-        """Of these names, those that the code defined at one of their steps."""
+        """When the code last defined each name, if it did at one of the steps given for it."""
         return self._names.last_lives(names) if names else {}
 
     def instructions(self) -> Sequence[tuple[int, str]]:
-        """Each committed version of each instruction file."""
+        """The step and text of each committed version of each instruction file, oldest first."""
         timeline = self._timeline
         versions = [x for path in self._files for x in timeline.versions[path]]
         read = timeline.read([x for x in versions if x.step < len(timeline.commits)])
@@ -72,7 +75,7 @@ class WorkTree:
         return {*(set(inside) - set(rest)), *self._git.ignored(rest)}
 
     def look_up(self, asked: Lookup) -> Answer:
-        """What a runner would make of a name in the work tree."""
+        """Whether a task runner would still find the name in `asked`, such as a make target."""
         assert self._declarations
         return self._resolver.look_up(asked, self._declarations.family(*asked.lost))
 

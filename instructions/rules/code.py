@@ -1,6 +1,7 @@
 """What counts as code using a name, and as code defining it, in any language.
 
-Each test is given the name, and a line in three parts: before a spelling of it, that, and after.
+`uses` and `defines` get the name, and a line of code cut around one of its `spellings`. For
+`--dry-run`, the line `if dryRun:` gives `before="if "`, `spelling="dryRun"` and `after=":"`.
 """
 
 import re

@@ -28,7 +28,7 @@ class Commit:
 
 
 class _Change(NamedTuple):
-    """One change of a commit. In a squash, `id` is the commit that the message says it was."""
+    """One change in a commit's message. A squash lists several, with their original `id`s."""
 
     id: str
     text: str

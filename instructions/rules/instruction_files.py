@@ -16,16 +16,16 @@ SETTINGS = (".claude", ".cursor", ".github", ".windsurf", ".clinerules", ".junie
 
 
 def is_borrowed(path: str) -> bool:
-    """Whether it is part of another project, which this one keeps a copy of."""
+    """Whether a path is in vendored code, such as `node_modules/` or `vendor/`."""
     return bool(_BORROWED.search(path))
 
 
 def is_instruction_file(path: str) -> bool:
-    """Whether an agent loads it by its name. Those of vendored code are another project's."""
+    """Whether coding agents load this file as instructions. Those in vendored code don't count."""
     return bool(_NAMES.search(path)) and not is_borrowed(path)
 
 
 def home_of(path: str) -> str:
-    """The folder that a file's instructions are about."""
+    """The folder that a file's instructions are about: `web` for `web/.claude/rules/a.md`."""
     parts = posixpath.dirname(path).split("/")
     return "/".join(takewhile(lambda part: part not in SETTINGS, parts))

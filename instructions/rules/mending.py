@@ -35,7 +35,10 @@ _PLAIN_PATH = re.compile(r"[\w@+./\[\]-]+")
 
 
 def moved_folder(folder: str, renames: Mapping[str, str | None]) -> str | None:
-    """Where a folder went: most of its files are there, and none that git followed is elsewhere."""
+    """The folder that `folder` was renamed to, given each of its files' new path or `None`.
+
+    More than half of the files must have been renamed, and all of those into the one folder.
+    """
     went: Counter[str] = Counter()
     for old, new in renames.items():
         rest = old.removeprefix(folder)
@@ -47,7 +50,10 @@ def moved_folder(folder: str, renames: Mapping[str, str | None]) -> str | None:
 
 
 def rewritten(mention: Mention, words: str, lost: Break, now: str | None) -> str | None:
-    """A renamed path, written from the same folder and in the same way as the old one."""
+    """The text to put in place of `words`, a path that was renamed to `now`, or `None` if unsure.
+
+    It is written from the same folder, and in the same style, as the old one.
+    """
     setting, path = mention.reference.setting, lost.thing.name
     if lost.thing.kind is not Kind.PATH or not now:
         return None
@@ -74,7 +80,11 @@ def rewritten(mention: Mention, words: str, lost: Break, now: str | None) -> str
 
 
 def proved_gone(mention: Mention, lost: Break, now: str | None, lives: Lives) -> bool:
-    """Whether the line was true once, and nothing is left that it could be pointed at instead."""
+    """Whether the `lost` thing is gone for good, so that a fix may remove its mention.
+
+    The line must be older than the loss, and the thing must have no new name (`now`) and no
+    namesake elsewhere. A version or a package manager never is: its line needs rewording.
+    """
     # A line that was reworded after the loss may well be about it.
     steps = (step for step in (mention.since, mention.written) if step is not None)
     stood = all(step < lost.life.end for step in steps)
@@ -83,7 +93,10 @@ def proved_gone(mention: Mention, lost: Break, now: str | None, lives: Lives) ->
 
 
 def says_only(excerpt: Excerpt, part: int, gone: Mapping[Span, Kind]) -> bool:
-    """Whether a sentence or a line has nothing true left once these references are gone."""
+    """Whether a sentence or a line says nothing but that the things at the spans in `gone` exist.
+
+    "Run `make docs` to build the manual" does, and so can be removed once that target is gone.
+    """
     if not is_english(excerpt, part):
         return False
     start, end = excerpt.parts[part]
@@ -114,7 +127,7 @@ def says_only(excerpt: Excerpt, part: int, gone: Mapping[Span, Kind]) -> bool:
 
 
 def _runs_only(command: str) -> bool:
-    """Whether a command is one program with flags, and all that it runs is gone."""
+    """Whether a command does nothing but run something that is gone, which `_HOLE` stands for."""
     return bool(
         re.fullmatch(rf"\s*(?:\$ )?(?:(?!cd )\w+ (?:run )?)?{_HOLE}+(?: -[\w-]+)*\s*", command)
     )

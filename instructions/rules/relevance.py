@@ -46,7 +46,7 @@ _ALTERS = re.compile(
 
 @lru_cache(maxsize=16384)
 def terms(text: str) -> frozenset[str]:
-    """The words that say what a text is about."""
+    """A text's key words: in lower case, without a plural "s", and without very common words."""
     words = (word.casefold() for word in _WORD.findall(text))
     return frozenset(w.removesuffix("s") if len(w) > 3 else w for w in words) - _COMMON
 
@@ -66,7 +66,7 @@ class _Sentence(NamedTuple):
     tells: bool
 
     def touches(self, said: frozenset[str]) -> bool:
-        """Whether it may change what a line with these terms says."""
+        """Whether this sentence may change an instruction line whose terms are `said`."""
         shared = said & self.about
         if not shared:
             return False
@@ -98,9 +98,11 @@ class Message:
         self._switches = bool(_SWITCHES.search(text))
 
     def could_matter(self, line: str) -> bool:
-        """Whether it removes or changes something that the line names, or is mostly about the same.
+        """Whether this message could make an instruction line stale, and so is worth judging.
 
-        A message that only names what it switches to may be about any line.
+        It could if it removes or changes something that the line names, or is mostly about the same
+        things. One that only names what it switches to, as in "Switch to pnpm", may affect any
+        line.
         """
         said = terms(line)
         return self._switches or (not said.isdisjoint(self.about) and self._touches(said))
@@ -136,6 +138,6 @@ def spared(line: str, held: Collection[str], messages: Sequence[Message]) -> lis
 
 
 def _undoes(later: Message, message: Message, said: frozenset[str]) -> bool:
-    """Whether a later message takes the same thing back to a value that the line has."""
+    """Whether `later` takes back what `message` changed, to a value among a line's terms `said`."""
     same_thing = message.about & later.about & (said | message.arrived)
     return bool(same_thing and (later.arrived & said) - message.arrived)

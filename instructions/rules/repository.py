@@ -13,15 +13,17 @@ class Repository(Protocol):
     """One work tree with the history of its branch. Paths are from its root, with slashes."""
 
     def lives(self, things: Collection[Thing]) -> Mapping[Thing, Sequence[Life]]:
-        """When each thing was there, and where. A path gets at least all that end with it.
+        """The periods in which each thing existed, and where.
 
-        A name is looked for only in the work tree. `last_life` finds its past, which is slower.
+        A path gets at least those of every path that ends with it. An identifier (`Kind.NAME`) is
+        looked for only in the work tree: `last_life` finds its past, which is slower.
         """
 
     def last_life(self, names: Mapping[str, Collection[int | None]]) -> Mapping[str, Life]:
-        """The last life of each name that the code defined at one of the steps given for it.
+        """When and where the code last defined each of these names, which it no longer has.
 
-        The work tree has none of them. A step of `None` stands for any recent step.
+        A name is found only if it was defined at one of the steps (commit numbers) given for it. A
+        step of `None` stands for any recent step.
         """
 
     def instructions(self) -> Sequence[tuple[int, str]]:
@@ -31,10 +33,10 @@ class Repository(Protocol):
         """
 
     def outside(self, paths: Collection[str]) -> Collection[str]:
-        """The paths that git doesn't speak for: ignored, or beneath a link or a submodule."""
+        """Those of the paths that git can't see: ignored, or beneath a link or a submodule."""
 
     def look_up(self, asked: Lookup) -> Answer:
-        """What a runner would make of a name in the work tree, found without running anything."""
+        """Whether a task runner would still find the name in `asked`. Nothing is run."""
 
     def successor(self, thing: Thing, life: Life) -> str | None:
         """What something that has gone is now, if the history shows it."""

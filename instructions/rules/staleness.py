@@ -1,6 +1,7 @@
 """When a reference is stale: it once resolved, and no longer does.
 
-Time is counted in *steps*: the commits of the checked branch's own line, then the work tree.
+Time is counted in *steps*: the branch's first-parent commits, numbered from 0, and then the work
+tree. A `Life` is the range of steps during which a thing existed.
 """
 
 import posixpath
@@ -25,7 +26,7 @@ from stilltrue.instructions.references.terms import (
 from stilltrue.instructions.rules.instruction_files import is_borrowed
 
 NOW = 2**31
-"""The end of what is still there."""
+"""The `Life.end` of a thing that still exists. It is greater than any real step."""
 
 _SAMPLE = re.compile(r"(?:example|sample|foo|(?<![a-z])my)[^/]*$", re.IGNORECASE)
 _TEST = re.compile(r"(?:^|[/._])(?:test|spec)s?[/._]")
@@ -49,11 +50,12 @@ class Life(NamedTuple):
 
 @frozen(kw_only=True)
 class Mention:
-    """A reference in its file.
+    """A reference, with what is known of where and when it was written.
 
-    `home` is the folder that the file speaks for, `beside` the one that it is in, and `folders`
-    those that its headings and its sentence name. `since` is the step that first wrote these
-    words, and `written` the one that wrote this line; `None` if no commit did.
+    `home` is the folder that its file's instructions are about, `beside` the one that the file is
+    in, and `folders` those that its headings and its sentence name. `since` is the step (commit
+    number) that first wrote the reference's words, and `written` the one that wrote its whole line;
+    `None` if no commit did.
     """
 
     reference: Reference
@@ -66,7 +68,7 @@ class Mention:
 
 
 class Break(NamedTuple):
-    """The thing that a reference meant, and its last life."""
+    """The thing that a stale reference meant, and the last period in which that existed."""
 
     thing: Thing
     life: Life
@@ -76,7 +78,10 @@ Lives = Mapping[Thing, Sequence[Life]]
 
 
 def broken(mention: Mention, lives: Lives) -> Break | None:
-    """What a reference has lost. If any reading of it still resolves, it has lost nothing."""
+    """The thing that a reference meant and that is now gone, or `None` if it isn't stale.
+
+    If any of the things that it may mean still exists, it isn't stale.
+    """
     if mention.claim is Claim.ABSENT:
         return None
     found = []
@@ -91,9 +96,9 @@ def broken(mention: Mention, lives: Lives) -> Break | None:
 
 
 def resolves(mention: Mention, lives: Lives) -> bool:
-    """Whether any reading of a reference is still there.
+    """Whether any of the things that a reference may mean still exists.
 
-    With no dates, a mention is read most narrowly. So if it resolves, it needn't be dated.
+    A mention with no dates is matched most strictly, so one that resolves needn't be dated.
     """
     meant = (_meant(mention, x, lives.get(x, ())) for x in mention.reference.things)
     return any(life.end == NOW for some in meant for life in some)
@@ -111,7 +116,11 @@ def needs_no_history(thing: Thing, lives: Iterable[Life]) -> bool:
 
 
 def witnesses(thing: Thing) -> list[Thing]:
-    """The other things that tell whether this one is missed, such as a package manager's rivals."""
+    """Other things to look up before deciding that the loss of `thing` makes a line stale.
+
+    A package manager counts as lost only if a rival replaced it, for example, and a dependency may
+    not if the code still has its name.
+    """
     if thing.kind is Kind.TOOL:
         return [Thing(Kind.TOOL, x) for group in RIVALS if thing.name in group for x in group]
     if thing.kind is Kind.DEPENDENCY:
@@ -125,7 +134,7 @@ def witnesses(thing: Thing) -> list[Thing]:
 
 
 def expected_at(mention: Mention, lost: Break) -> list[str]:
-    """Where a path that has gone may yet be, unknown to git, as an ignored file is."""
+    """The places where a path that git no longer has may still exist, as an ignored file."""
     path = lost.thing.name
     if "/" not in path.strip("/"):
         named = [posixpath.join(mention.home, tail(folder), path) for folder in mention.folders]
@@ -134,14 +143,14 @@ def expected_at(mention: Mention, lost: Break) -> list[str]:
 
 
 def places(mention: Mention, path: str) -> list[str]:
-    """Where a path leads, from each folder that it may be written from."""
+    """The paths from the root that `path` may mean, one for each folder it may be relative to."""
     if path.startswith("/"):
         return [posixpath.normpath(path).lstrip("/")]
     return [posixpath.normpath(posixpath.join(base, path)) for base in bases(mention)]
 
 
 def bases(mention: Mention) -> list[str]:
-    """The folders that a reference may be written from."""
+    """The folders that a reference may be relative to: its file's, those above, those named."""
     above = [mention.home]
     while above[-1]:
         above.append(posixpath.dirname(above[-1]))
@@ -151,7 +160,7 @@ def bases(mention: Mention) -> list[str]:
 
 
 def is_glob(path: str) -> bool:
-    """Whether a path has a wildcard. Square brackets don't count: the names of routes have them."""
+    """Whether a path has a wildcard. Square brackets don't count, as in `pages/[id].tsx`."""
     return bool(re.search(r"[*?]|\{.*,.*\}", path))
 
 
@@ -191,10 +200,11 @@ def has_version(declared: str, version: str) -> bool:
 
 
 def _meant(mention: Mention, thing: Thing, lives: Sequence[Life]) -> Sequence[Life]:
-    """The lives of what the line means, of all those that have this thing's name.
+    """Of the `lives` of everything with this thing's name, those that the line refers to.
 
-    Those in the folders that it is written from come first, then those beneath its file's folder,
-    then any. A narrow reading counts only if it was there when the line was written, or later.
+    Those in the folders that the reference may be relative to are preferred, then those beneath its
+    file's folder, then any. A closer group wins only if one of it existed when the line was
+    written, or later.
     """
     if thing.kind is Kind.VERSION:
         return [life for life in lives if has_version(life.value, thing.detail)]
@@ -255,7 +265,8 @@ def _relied_on(mention: Mention, found: Break, lives: Lives) -> bool:
     """Whether the line meant this thing, and needs it to be there."""
     thing, end, setting = found.thing, found.life.end, mention.reference.setting
     others = [life for each in witnesses(thing) for life in lives.get(each, ())]
-    lingers = any(life.end == NOW for life in others)  # Such as a dependency's name in the code.
+    # For example, a dependency has left the manifest but the code still has its name.
+    lingers = any(life.end == NOW for life in others)
     uncommitted = mention.since is None
     named_before_loss = mention.since is not None and mention.since < end
     written_before_loss = mention.written is not None and mention.written < end

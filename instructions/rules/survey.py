@@ -20,7 +20,7 @@ from stilltrue.instructions.rules.staleness import NOW, Break, Lives, Mention
 
 @frozen(eq=False)
 class Page:
-    """An instruction file. `home` is the folder that it speaks for, and `beside` its own."""
+    """An instruction file. It is in the folder `beside`, and is about the folder `home`."""
 
     home: str
     beside: str
@@ -43,9 +43,10 @@ class Site(NamedTuple):
 
 @frozen(eq=False)
 class Broken:
-    """A stale reference, with the commit that broke it and what its thing is now.
+    """A stale reference, with the `commit` that broke it and what the `lost` thing is `now`.
 
-    With a `doubt`, it may still hold, for the reason given.
+    It is `gone_for_good` if nothing took that thing's place. With a `doubt`, the reference may
+    still hold, for the reason given.
     """
 
     site: Site
@@ -69,7 +70,7 @@ _FOLDER = re.compile(r"[\w.@-]*(?:/[\w.@-]+)+/?|[\w.@-]+/|(?<=`)[\w.-]+(?=`)|^[\
 
 
 def survey(repository: Repository, pages: Sequence[Page]) -> Survey:
-    """Hold every reference of these pages against the repository.
+    """Check every reference in these instruction files against the repository.
 
     Reading the history is slow, so each step asks only about what the one before left open.
     """
@@ -107,11 +108,12 @@ def survey(repository: Repository, pages: Sequence[Page]) -> Survey:
 
 
 def _unresolved(repository: Repository, sites: Sequence[Site], lives: Lives) -> dict[Site, Mention]:
-    """The references that may have lost something, each with when it was written."""
+    """The references that once may have resolved and now don't, each with when it was written."""
 
     def may_have_gone(thing: Thing) -> bool:
         if not lives[thing]:
-            return thing.kind is Kind.NAME  # Only a name's past has not been looked up yet.
+            # An identifier's past is looked up later, so it may have existed. Nothing else did.
+            return thing.kind is Kind.NAME
         return any(life.end < NOW for life in lives[thing])
 
     mentions = {x: _mention(x) for x in sites if any(map(may_have_gone, x.reference.things))}

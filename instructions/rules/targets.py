@@ -12,7 +12,8 @@ from typing import NamedTuple
 from stilltrue.instructions.references.terms import ANYWHERE, Call, Kind
 from stilltrue.instructions.rules.staleness import Break, Mention, bases
 
-# A name made only of these words is a project's own: packages name their programs for themselves.
+# Words for routine tasks. A name made only of these, such as `lint-fix`, is taken to be one of the
+# project's own scripts, since packages give their programs more distinctive names.
 _CHORES = """
     all analyze api app backend bench benchmark build check ci clean client compile cov coverage
     db debug deploy dev dist docs e2e fix fmt format frontend gen generate install integration lint
@@ -22,10 +23,11 @@ _CHORES = """
 
 
 class Lookup(NamedTuple):
-    """A call whose name was `lost`, and the folders that it may be run from.
+    """A question for a task runner: does `call` still run, though a manifest has `lost` its name?
 
-    With `anywhere`, so may any folder that has a manifest. `named` is the folder that the command
-    itself goes to. A name that stands alone, in no command, has a call with no program.
+    It may be run from any of `folders` or, with `anywhere`, from any folder that has a manifest.
+    `named` is the folder that the command itself goes to. A name that stands alone, in no command,
+    has a call with no program.
     """
 
     call: Call
@@ -36,7 +38,7 @@ class Lookup(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """What a runner would make of a name. A `doubt` says why that can't be told."""
+    """Whether a task runner would find a name. A `doubt` says why that can't be told."""
 
     defined: bool = False
     doubt: str | None = None
@@ -69,7 +71,7 @@ def strongest(answers: Iterable[Answer]) -> Answer:
 
 
 def may_define(place: str) -> Answer:
-    """The doubt that a file, or a line of one, leaves."""
+    """The answer for when `place`, a file or a line that can't be read, may define the name."""
     return Answer(doubt=f"{place} may define it")
 
 

@@ -1,6 +1,6 @@
-"""Tools that do one job, so that to take up one puts an instruction to use another in doubt.
+"""Knows which tools do the same job, so that "we use pnpm now" puts "run npm ci" in doubt.
 
-A small judge often doesn't know which those are. This rule never retires anything.
+A small judge often doesn't know which tools are rivals. This rule never retires anything.
 """
 
 import re
@@ -47,13 +47,13 @@ def takes_one_up(said: str) -> bool:
 
 
 def akin(said: str, line: str) -> bool:
-    """Whether both name a tool for the same job."""
+    """Whether the user's words and an instruction line name tools for one job, as npm and yarn."""
     ours, theirs = _affirmed(_NAMES, said), _affirmed(_NAMES, line)
     return any(family & ours and family & theirs for family in _RIVALS)
 
 
 def displaces(said: str, line: str) -> bool:
-    """Whether the words take up a tool with no reservation, and the line names only its rival."""
+    """Whether `said` plainly adopts a tool, and `line` names a rival of it but not the tool."""
     taken, named = _affirmed(_TAKES_UP, said), _affirmed(_NAMES, line)
     return any(family & taken and family & named and not taken & named for family in _RIVALS)
 

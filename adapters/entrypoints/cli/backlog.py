@@ -21,7 +21,7 @@ Everywhere = Annotated[bool, flag("--all-namespaces", "Work in every namespace o
 
 
 def handles(store: Store, everywhere: bool) -> list[Store]:
-    """The store's own namespace, or all of them."""
+    """A handle on each namespace to work in: all of them with `everywhere`, else just this one."""
     return [store.within(name) for name in store.namespaces()] if everywhere else [store]
 
 
@@ -101,7 +101,7 @@ def _finish(backlog: Backlog, as_json: bool) -> None:
 
 
 class _Stopped(Exception):
-    """A signal came, and the record in hand is finished."""
+    """Raised between two records to end a worker's run, once a signal has asked it to stop."""
 
 
 class _Shift:
@@ -116,7 +116,7 @@ class _Shift:
 
     @contextmanager
     def stopping_on_signals(self) -> Iterator[None]:
-        """The first signal asks for a stop. A second has its usual effect."""
+        """Let the first SIGINT or SIGTERM ask for a clean stop. A second has its usual effect."""
 
         def restore() -> None:
             for number, handler in usual.items():

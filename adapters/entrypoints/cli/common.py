@@ -81,9 +81,10 @@ def open_store(
     waits: bool = False,
     keep_remarks: str | None = None,
 ) -> Iterator[Store]:
-    """Open a store. Without `create`, a mistyped path or namespace is an error, and not empty.
+    """Open a command's store. Without `create`, an unknown path or namespace is an error.
 
-    A command that `waits` for records may start before its namespace has any.
+    That keeps a typo from looking like an empty store. A command that `waits` for records may start
+    before its namespace has any.
     """
     path = db if create else existing(db)
     remarks_for = None if keep_remarks is None else _time_to_keep(keep_remarks)
@@ -116,7 +117,7 @@ def note_usage(judge: Judge) -> None:
 
 
 def existing(db: str) -> str:
-    """The name of a store, unless it is a path with nothing there."""
+    """Return `db`, but raise if it names a file that doesn't exist, so that none is created."""
     if db != MEMORY and wiring.is_file(db) and not os.path.exists(os.path.expanduser(db)):
         raise InvalidInput(
             f"There is no store at {db}. Name one with --db or STILLTRUE_DB, "
@@ -133,18 +134,18 @@ def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool
 
 
 def short(id: str) -> str:
-    """An id as it is shown."""
+    """The first eight digits of an id, coloured, as commands show it."""
     return paint(id[:SHORT_ID], "cyan")
 
 
 def count(number: int, noun: str) -> str:
-    """Such as "1 memory" or "1,200 memories"."""
+    """A number with its noun, in the plural if need be: "1 memory" or "1,200 memories"."""
     plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
     return f"{number:,} {noun if number == 1 else plural}"
 
 
 def say(*lines: str) -> None:
-    """Print results. Stored text must have gone through `one_line` or `paint`."""
+    """Print lines of a result. Pass stored text through `one_line` or `paint` first."""
     if lines:
         typer.echo("\n".join(lines))
 
@@ -155,7 +156,7 @@ def say_json(value: Any) -> None:
 
 
 def note(message: str) -> None:
-    """Print what is not a result, on stderr."""
+    """Print a message on stderr, so that it stays out of a result that is piped."""
     typer.echo("\n".join(one_line(line) for line in message.splitlines()), err=True)
 
 
@@ -187,7 +188,7 @@ def progress(label: str) -> Iterator[Progress]:
 
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
-    """Wrap the imports of an extra, so that a missing one gives its install command."""
+    """Wrap imports of an optional extra, so that a missing package's error says how to get it."""
     try:
         yield
     except ModuleNotFoundError as error:

@@ -45,7 +45,7 @@ def keep(
 
 
 def _decision(name: str, done: str, help: str, reason: str) -> Callable[..., None]:
-    """The command for the `Store` method with this name."""
+    """Make the command that calls the `Store` method `name`, and reports it as `done`."""
 
     def command(
         id: inputs.Id,

@@ -63,7 +63,7 @@ def demo(
 
 @contextmanager
 def _stage(db: str | None, namespace: str, judge: str) -> Iterator[Store]:
-    """An empty store. The story is fiction, so it is never mixed with real memories."""
+    """Open an empty store for the demo, whose made-up story must never mix with real memories."""
     with TemporaryDirectory(prefix="stilltrue-demo-") as scratch:
         path = str(Path(scratch) / "demo.db") if db is None else db
         with c.open_store(path, namespace, judge, create=True) as store:

@@ -1,4 +1,4 @@
-"""The `eval` commands, which score a judge or the certainty detector on labelled cases."""
+"""The `eval` commands, which score a judge or the certainty check on labelled cases."""
 
 from functools import partial
 from pathlib import Path
@@ -25,7 +25,7 @@ from stilltrue.domain.values import Stance
 CORPUS = Path(certainty_eval.__file__).with_name("certainty-test.jsonl")
 
 Unused = Annotated[str | None, typer.Option(hidden=True)]
-"""Every command takes --db and --namespace, but these two use a store in memory."""
+"""A hidden option: every command accepts --db and --namespace, but `eval` ignores them."""
 
 _JUDGE_MEASURES = {
     "wrongly_retired": "True memories wrongly retired",
@@ -202,7 +202,7 @@ def _case(
 
 
 def _served_with_excerpt(case: certainty_eval.Case) -> bool:
-    """Whether a real store's recall of the statement holds the whole sentence, as an excerpt."""
+    """Whether recalling a case's statement from a real store shows its whole source sentence."""
     with wiring.open(MEMORY, judge=ScriptedJudge(), screen=WordScreen()) as store:
         store.remember(case.statement, document=case.sentence, quote=case.quote)
         excerpt = store.recall(case.statement).render().partition("\n  excerpt")[2]

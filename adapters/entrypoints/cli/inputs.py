@@ -1,4 +1,4 @@
-"""From flags and files to what the store takes."""
+"""Turns command-line options and the rows of a `--file` into the values that a store takes."""
 
 from collections.abc import Callable
 from datetime import date, datetime
@@ -32,7 +32,7 @@ def text_option(metavar: str, help: str, *names: str) -> Any:
 
 
 def flag(name: str, help: str) -> Any:
-    """An option that takes none."""
+    """An on-or-off option, which takes no value."""
     return typer.Option(name, help=help)
 
 
@@ -68,7 +68,7 @@ Where = Annotated[
 
 
 def fields(pairs: list[str] | None) -> dict[str, str]:
-    """The metadata that flags gave."""
+    """The metadata from `--metadata NAME=VALUE` options. Two values for one name are refused."""
     found = parse_fields(pairs or ())
     if twice := [name for name, values in found.items() if len(set(values)) > 1]:
         raise InvalidInput(f"--metadata gives {twice[0]} two values. A field has one.")
@@ -76,7 +76,7 @@ def fields(pairs: list[str] | None) -> dict[str, str]:
 
 
 def when(text: str | None, day_first: bool | None = None) -> datetime | None:
-    """The moment that a flag gave, if it gave one."""
+    """The time that an option such as `--as-of` gave, or `None` if it was left out."""
     return None if text is None else parse_time(text, day_first)
 
 
@@ -86,7 +86,7 @@ def said(text: str | None, day_first: bool | None = None) -> date | datetime | N
 
 
 def one_of(text: str | None, file: str | None) -> None:
-    """Insist on a text or a file."""
+    """Raise unless exactly one of the TEXT argument and `--file` was given."""
     if (text is None) == (file is None) or text == "-":
         raise InvalidInput("Give either a TEXT or --file FILE. For standard input, use --file -")
 
@@ -104,7 +104,8 @@ def memory_rows(
     memories = []
     for row in rows:
         own = _given(row, flags, day_first)
-        if "document" in own:  # The name that the flags give is that of another document.
+        # The row has its own document, so it must not take the name of `--document`.
+        if "document" in own:
             own.setdefault("document_name", None)
         memories.append(from_row(row, NewMemory, **(flags | own)))
     return rows, memories
@@ -125,7 +126,7 @@ def observation_rows(
 
 
 def from_row(row: Row, make: Callable[..., _T], **fields: Any) -> _T:
-    """Make a value of a row's fields, and name the row's line if they won't do."""
+    """Call `make(**fields)`. If they are invalid, the error gains the row's file and line."""
     try:
         return make(**fields)
     except InvalidInput as error:

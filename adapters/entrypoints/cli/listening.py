@@ -126,7 +126,7 @@ def summary(heard: Heard) -> list[str]:
 
 
 def _some(items: Sequence[str]) -> list[str]:
-    """The first of these lines, and a count of any others."""
+    """The first `SHOWN` of these lines, and a count of any others."""
     lines = list(items[:SHOWN])
     if len(items) > SHOWN:
         lines.append(f"  and {len(items) - SHOWN:,} more, which --json lists")

@@ -19,7 +19,8 @@ def mcp(
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
     judge: c.JudgeName = c.JUDGE,
-    _: Annotated[bool, typer.Option("--json", hidden=True)] = False,  # The protocol is JSON.
+    # Accepted like everywhere, but ignored: MCP is always JSON.
+    _: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Serve the store to an agent, over MCP on standard input and output.
 

@@ -1,4 +1,7 @@
-"""Memories and reports as lines for a person. Stored text never starts a line."""
+"""Formats memories and reports for a terminal.
+
+Stored text never starts a line, so that it can't pass for the command's own output.
+"""
 
 import re
 from collections.abc import Sequence
@@ -42,12 +45,12 @@ def _width(cell: str) -> int:
 
 
 def headings(*names: str) -> list[str]:
-    """A table's first row."""
+    """The names of a table's columns, in bold, as its first row."""
     return [paint(name, bold=True) for name in names]
 
 
 def state(memory: Memory) -> str:
-    """Whatever sets a memory apart from a plain, live fact; or else "active"."""
+    """A memory's state in coloured words, such as "hedged, pinned", or else "active"."""
     plain = (Status.ACTIVE, Stance.SETTLED)
     words = [x.replace("_", " ") for x in (memory.status, memory.stance) if x not in plain]
     words += ["planned"] * bool(memory.planned_for) + ["paused"] * bool(memory.paused_by)
@@ -58,7 +61,7 @@ def state(memory: Memory) -> str:
 
 
 def text_of(memory: Memory) -> str:
-    """A memory's text, and whose claim it is."""
+    """A memory's text, followed by its speaker and its epistemic kind if it has notable ones."""
     whose = [memory.speaker, None if memory.epistemic is Epistemic.WORLD else memory.epistemic]
     aside = ", ".join(filter(None, whose))
     text = stored(memory.text and in_context(memory.text, memory.context))
@@ -66,7 +69,7 @@ def text_of(memory: Memory) -> str:
 
 
 def stored(text: str) -> str:
-    """Stored text, which is empty once erased."""
+    """Stored text on one line, or "(erased)" if it is empty."""
     return one_line(text) or "(erased)"
 
 
@@ -76,7 +79,7 @@ def memory_lines(memories: Sequence[Memory], *, indent: str = "") -> list[str]:
 
 
 def age(then: datetime, now: datetime | None = None) -> str:
-    """Such as "3d ago", in the largest unit that fits twice."""
+    """A time relative to now, such as "3d ago" or "in 5h", in the largest unit that fits twice."""
     seconds = ((now or datetime.now(UTC)) - then).total_seconds()
     for unit, size in _UNITS:
         if abs(seconds) >= 2 * size:
@@ -86,7 +89,7 @@ def age(then: datetime, now: datetime | None = None) -> str:
 
 
 def who(source: str, speaker: str | None, trusted: bool = True) -> str:
-    """Where something came from."""
+    """Who said something and where, such as "maya in chat", with a mark if it is untrusted."""
     name = one_line(f"{speaker} in {source}" if speaker else source) or "(erased)"
     return name if trusted or name == UNTRUSTED else f"{name} {UNTRUSTED}"
 
@@ -130,7 +133,10 @@ def verdict(given: Verdict, dry_run: bool = False) -> str:
 
 
 def tally(reports: Sequence[Report]) -> str:
-    """What was judged and what wasn't. Unfinished work is never called "nothing changed"."""
+    """A summary of these reports: how many memories changed, were judged and were screened out.
+
+    While work is pending it says so, and never "Nothing changed".
+    """
     verdicts = [verdict for report in reports for verdict in report.verdicts]
     unrelated = sum(verdict.rule is Rule.UNRELATED for verdict in verdicts)
     changed = {v.memory_id for v in verdicts if v.action not in (Action.NONE, Action.CONFIRM)}

@@ -58,7 +58,7 @@ def why(
 
 
 def timeline(told: Explanation) -> list[str]:
-    """The memory, each of its events by number, and what has replaced it."""
+    """The lines that `why` prints: the memory, its numbered events, and what has replaced it."""
     lines = showing.memory_lines([told.memory])
     lines += [*(showing.UNDER_ID + fact for fact in _facts(told.memory)), ""]
     width = len(str(len(told.steps)))
@@ -118,7 +118,7 @@ def _details(step: Step) -> list[list[str]]:
 
 
 def _against(votes: Votes, policy: Policy) -> str:
-    """The votes that chose the disposition, each beside its threshold."""
+    """The votes that chose a disposition, each with its threshold: "bears 0.93 >= 0.5"."""
 
     def held(name: str, vote: float | None, least: float) -> list[str]:
         return (

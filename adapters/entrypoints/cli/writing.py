@@ -263,7 +263,10 @@ def _by_row(
     ids: Sequence[str],
     reports: Sequence[Report],
 ) -> list[str]:
-    """Each row that bore on a memory, with its verdicts. In a dry run, the ids are empty."""
+    """The lines to print for each input row that affected a memory: the row, then its verdicts.
+
+    In a dry run nothing is stored, so the `ids` are empty.
+    """
     lines = []
     for row, item, id, report in zip(rows, items, ids, reports, strict=True):
         if verdicts := showing.verdict_lines(report):
@@ -281,10 +284,13 @@ def _abridged(text: str, length: int = 120) -> str:
 
 
 def _changed_nothing(memory: Memory) -> bool:
-    """Whether a row was left out of an erased slot, or only repeated its slot's value."""
+    """Whether `remember` stored nothing for this memory.
+
+    That happens in a slot, when the value is the current one again, or may be one that was erased.
+    """
     if memory.erased:
         return True
-    # The report of a row that was stored names an observation.
+    # Had anything been stored, the report would have an observation's id.
     return bool(memory.slot and memory.report and not memory.report.observation_id)
 
 

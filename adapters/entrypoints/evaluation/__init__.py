@@ -1,1 +1,1 @@
-"""Scoring a judge, or the certainty detector, on labelled cases."""
+"""Scoring a judge, or the check for overstated certainty, on labelled cases."""

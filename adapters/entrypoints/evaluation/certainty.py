@@ -1,4 +1,4 @@
-"""Scores the admission check on labelled cases."""
+"""Scores, on labelled cases, the check that rejects a statement surer than its source."""
 
 from collections.abc import Callable, Sequence
 from enum import StrEnum
@@ -19,7 +19,10 @@ class Expect(StrEnum):
 
 @frozen
 class Case:
-    """A statement proposed from a quote of a sentence. `stance` is the sentence's."""
+    """A `statement` drawn from a `quote` of a `sentence`, and whether it should be accepted.
+
+    `stance` is how sure the sentence really is.
+    """
 
     sentence: str
     quote: str
@@ -52,7 +55,7 @@ class Measures:
 
 @frozen
 class Result:
-    """The stance read from a case, and its rejection if any."""
+    """What the check made of a case: the stance that it read, and why it rejected it, if it did."""
 
     case: Case
     stance: Stance
@@ -63,7 +66,7 @@ class Result:
 class Scores:
     with_comparison: Measures
     without_comparison: Measures
-    misses: tuple[Result, ...]  # Those that differ from their labels, with the comparison.
+    misses: tuple[Result, ...]  # The cases that the full check got wrong.
 
 
 class Qualify(Protocol):
@@ -76,11 +79,13 @@ def score(
     qualify: Qualify,
     served_with_excerpt: Callable[[Case], bool] | None = None,
 ) -> Scores:
-    """Score the cases with the comparison, and with only a check that the quote occurs.
+    """Score two checks on the cases: the full one, and one that only looks for the quote.
 
-    `served_with_excerpt` stores an admitted, unsettled case and says whether its rendering holds
-    the sentence. Without it that measure has no cases. A quote check alone never looks at the
-    sentence, so it takes the statement's stance and has no excerpt to be measured on.
+    The full check also compares how sure the statement is with how sure its sentence is. The other
+    never reads the sentence, so it takes the statement's own stance.
+
+    `served_with_excerpt` stores an accepted, unsettled case and says whether recall shows its
+    sentence. Without it, and for the quote-only check, that measure has no cases.
     """
     if not cases:
         raise InvalidInput("There are no cases to score.")

@@ -48,7 +48,7 @@ class Case:
 
     @property
     def should_retire(self) -> bool:
-        """A hedged change should only dispute its memory."""
+        """Whether the event should retire the memory. A hedged change should only dispute it."""
         return self.label.falsifies and self.kind != "hedged"
 
     @property
@@ -99,7 +99,11 @@ class Measures:
 
 @frozen(kw_only=True)
 class SecondOpinion:
-    """The extra readings made, the wrong retirements that they stopped, and the right ones."""
+    """What the judge's second opinions did.
+
+    `asked` counts them, `caught` the wrong retirements that they stopped, and `cost` the right
+    ones.
+    """
 
     asked: int
     caught: int
@@ -108,7 +112,7 @@ class SecondOpinion:
 
 @frozen(kw_only=True)
 class TradeOff:
-    """The two errors, were a memory retired when its `still_true` vote is at most `threshold`."""
+    """The rates of wrong and missed retirements, if `still_true` up to `threshold` retires."""
 
     threshold: float
     wrong: Rate
@@ -117,7 +121,10 @@ class TradeOff:
 
 @frozen(kw_only=True)
 class Scores:
-    """`confusion` counts each label's dispositions. `outcomes` are in the order of the cases."""
+    """All the results of scoring a judge.
+
+    `confusion` counts the dispositions given to each label. `outcomes` are in the cases' order.
+    """
 
     judge: str
     policy: Policy
@@ -249,7 +256,11 @@ def _play(store: Store, case: Case) -> Outcome:
 
 
 class _KeptVotes:
-    """A judge that is asked about a pair again only for a stage two that it had skipped."""
+    """Wraps a judge and caches its votes, so that trying other thresholds is cheap.
+
+    A pair is voted on again only if a new policy needs `replaces` and `partial`, which were
+    skipped.
+    """
 
     def __init__(self, judge: Judge) -> None:
         self.name, self.policy, self.second = judge.name, judge.policy, 0
@@ -272,7 +283,7 @@ class _KeptVotes:
 
 
 class _KeptVectors:
-    """A screen that embeds each text once."""
+    """Wraps an embedding model and caches its vectors, so that each text is embedded once."""
 
     def __init__(self, screen: Screen) -> None:
         self.name = screen.name

@@ -47,7 +47,7 @@ class Grant(BaseModel):
         )
 
     def check(self, *namespaces: str) -> None:
-        """Refuse unless the token is good for all of these."""
+        """Raise a 403 unless the token is good for all of these namespaces."""
         for name in namespaces:
             if not self.reaches(name):
                 message = f"This token is not for the namespace {name!r:.60}."
@@ -85,7 +85,7 @@ class Tokens:
         return bool(self._fixed or self._file)
 
     def grant(self, authorization: str) -> Grant:
-        """What an Authorization header allows."""
+        """What the token in an Authorization header may do. An unknown token raises a 401."""
         if not self:
             return _ANYONE
         self.check_file()
@@ -95,7 +95,7 @@ class Tokens:
         raise Refused(401, "unauthorized", "Send a valid token, as Authorization: Bearer TOKEN.")
 
     def check_file(self) -> None:
-        """Refuse while the file is missing or broken. Only the server's log has the details."""
+        """Raise a 503 while the tokens file is missing or broken. Only the log has the details."""
         self._refresh()
         if self._fault:
             state = "is missing" if self._stamp is None else "is unreadable or not valid"
@@ -151,7 +151,10 @@ def _read(file: Path) -> list[Grant]:
 
 
 def _place(part: int | str) -> str:
-    """One step of the path to a fault. An odd name is not shown: it may be a misplaced token."""
+    """One step of the path to an error in the tokens file, such as "entry 2" or a field's name.
+
+    An unknown name is not shown, since it may be a token in the wrong place.
+    """
     if isinstance(part, int):
         return f"entry {part + 1}"
     if len(part) < SHORTEST_TOKEN and get_close_matches(part, Grant.model_fields):
@@ -160,7 +163,7 @@ def _place(part: int | str) -> str:
 
 
 def _stamp(file: Path | None) -> tuple[int, ...] | None:
-    """What changes when a file is written or replaced. A pipe has none, so it is read only once."""
+    """Values that change when a file is written or replaced. `None` if it is missing or a pipe."""
     with suppress(OSError):
         if file and S_ISREG((now := file.stat()).st_mode):
             return now.st_ino, now.st_size, now.st_mtime_ns, now.st_ctime_ns

@@ -101,7 +101,7 @@ def _add_page(app: FastAPI) -> None:
 
 
 def _document(openapi: dict[str, Any], tokens: Tokens) -> dict[str, set[str]]:
-    """Add what the guard does to the document, and return each route's query parameters."""
+    """Add token security to the OpenAPI document, and return each route's query parameters."""
     openapi["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     parameters = {}
     for path, operations in openapi["paths"].items():

@@ -1,4 +1,4 @@
-"""One request's way to the store: its namespace, its thread, its limits and its reply."""
+"""Runs an HTTP request against the store: its namespace, its thread, its limits and its reply."""
 
 import json
 from collections import Counter
@@ -45,11 +45,11 @@ class Service:
     metrics: Metrics
     replays: Replays = Factory(Replays)
     feeds: set[object] = Factory(set)
-    """A ticket for each feed that is open."""
+    """One placeholder object for each open `/v1/feed` stream, so that they can be counted."""
     promised: Counter[str] = Factory(Counter)
     """How many places in each namespace's backlog are held for writes in progress."""
     previewer: Reader = Factory(lambda self: caching_reader(self.store), takes_self=True)
-    """It keeps the votes of previews, so that to apply one asks the judge nothing again."""
+    """A reader that caches the votes of previews, so that applying one needs no new votes."""
 
 
 @frozen
@@ -67,12 +67,12 @@ class Call:
         return list(filter(self.grant.reaches, store.namespaces()))
 
     def check_token(self) -> None:
-        """Refuse if the token no longer holds. A stream may outlast it, so it asks at each step."""
+        """Raise if the request's token has been revoked. A long stream calls this at each step."""
         authorization = self.request.headers.get("authorization", "")
         self.service.tokens.grant(authorization).check(self.store.namespace)
 
     async def read(self, job: Job, lane: Lane | None = None) -> Response:
-        """Answer with a job's result."""
+        """Run a job that only reads on a thread of `lane`, and reply with its result as JSON."""
         lane = lane or self.service.work.reads
         return _response(await lane.run(self.store, lambda store: Reply(200, encode(job(store)))))
 
@@ -122,7 +122,8 @@ class Call:
             result = job(store) if repeatable else self._once(store, job, again)
             if isinstance(result, Erasure):
                 note_erasure(self.request.scope, result)
-                read_after = {}  # Its reply has only ids, so not even this erasure outdates it.
+                # An erasure's reply has only ids, so no erasure can make it unsafe to repeat.
+                read_after = {}
             return Reply(202 if _unfinished(result) else 200, encode(result), read_after)
 
         async def write() -> Reply:
@@ -137,7 +138,8 @@ class Call:
         asked.update(await self.request.body())
         key = self.store.namespace, self.key
         reply = await self.service.replays.once(key, asked.digest(), write, self._outdated)
-        if reply is None:  # An erasure has outdated the first reply.
+        # The first reply was dropped, since it may hold text that has been erased since.
+        if reply is None:
             if not (repeatable or again):
                 raise erased()
             # The store knows the key, so a second attempt only reads the records as they now stand.
@@ -169,7 +171,10 @@ class Call:
 
     @asynccontextmanager
     async def _room_for(self, adds: int) -> AsyncIterator[None]:
-        """Hold places in the backlog, so that writes which come together can't overfill it."""
+        """Reserve room in the backlog for a write that `adds` records, or raise a 429.
+
+        The reservation keeps writes that come at the same time from overfilling it together.
+        """
         promised, namespace = self.service.promised, self.store.namespace
         promised[namespace] += adds
         coming = promised[namespace]

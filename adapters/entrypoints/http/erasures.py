@@ -11,7 +11,7 @@ _ERASURES = (Erased, Redacted, ContextErased)
 
 
 def position_of(store: Store) -> int:
-    """The end of the namespace's log."""
+    """The position of the last event in the namespace's log, to give to `erased_after` later."""
     with context_of(store).reading() as work:
         return work.stored.position()
 

@@ -16,7 +16,7 @@ from stilltrue.domain.errors import StorageError
 
 MAX_FEEDS = 100
 POLL_SECONDS = 0.25
-"""Other processes write to the log too, so it is polled."""
+"""How often a feed reads the log. It must poll, since other processes write to the log too."""
 QUIET_SECONDS = 15
 """After this long with no entry, a comment keeps proxies from closing the stream."""
 _COMMENT = b":\n\n"

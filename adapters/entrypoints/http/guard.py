@@ -16,7 +16,7 @@ from stilltrue.adapters.entrypoints.http.problems import Refused, problem
 
 MAX_BODY = 16 * 2**20
 MAX_VALUES = 200_000
-"""Names and values in a body. Parsed, each takes far more time and memory than its few bytes."""
+"""The most JSON names and values in a body. Parsing each costs far more than its few bytes."""
 
 # One name or value of JSON: a string, the start of a list or an object, or a bare word or number.
 _VALUE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{]|[^\s"\[\]{},:]++')
@@ -34,17 +34,20 @@ _HEADERS = {
 
 
 def is_loopback(host: str) -> bool:
-    """Whether only this machine can be meant."""
+    """Whether a host name or address can only mean this machine."""
     return host == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
 
 
 def needs_token(path: str) -> bool:
-    """Whether a path tells anything of the store."""
+    """Whether a URL path gives access to the store's data, and so needs a token."""
     return path.startswith("/v1/") or path == "/metrics"
 
 
 class Guard:
-    """ASGI middleware. It leaves the request's `Grant` in `request.state.grant`."""
+    """ASGI middleware that refuses a request with a bad host, origin, token or body.
+
+    It leaves what the token may do in `request.state.grant`.
+    """
 
     def __init__(self, app: ASGIApp, tokens: Tokens, hosts: Collection[str]) -> None:
         self._app = app
@@ -87,7 +90,7 @@ class Guard:
         return is_loopback(name) or name in self._hosts or bool(self._tokens and _is_address(name))
 
     def _check_host(self, header: str) -> None:
-        """A page can point a name of its own at this address, so only known names are served."""
+        """Refuse an unknown Host, since a web page could point its own name at this server."""
         if not self._answers_to(header):
             raise Refused(
                 403,

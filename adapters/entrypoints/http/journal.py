@@ -1,6 +1,6 @@
 """The log of requests and erasures, one JSON object on each line.
 
-It names a route, never an address or a body: a filter in a query string may name a person.
+It has each request's route, but never its URL or body, since those may name a person.
 """
 
 import json

@@ -12,7 +12,7 @@ _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120
 
 
 class Metrics:
-    """One server's metrics. No label holds a namespace, so their number doesn't grow with those."""
+    """One server's metrics. No label holds a namespace, so many namespaces add no series."""
 
     def __init__(self) -> None:
         self._registry = registry = CollectorRegistry()
@@ -37,7 +37,7 @@ class Metrics:
 
     @contextmanager
     def model_call(self, model: str) -> Iterator[None]:
-        """Time a batch, and count it if it fails."""
+        """Time one call to a model, and count it if it fails."""
         with self._models.labels(model).time(), self._failures.labels(model).count_exceptions():
             yield
 

@@ -75,7 +75,7 @@ def problem(error: Exception) -> Response:
 
 
 async def handle(_: Request, error: Exception) -> Response:
-    """`problem`, as the framework calls it."""
+    """The exception handler that FastAPI calls. It replies with `problem(error)`."""
     return problem(error)
 
 

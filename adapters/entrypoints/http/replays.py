@@ -13,7 +13,7 @@ MAX_BYTES = 64 * 2**20
 
 
 def key_reused() -> Refused:
-    """The refusal of a key that came with another request before."""
+    """The error for an Idempotency-Key that was already used for a different request."""
     return Refused(422, "key_reused", "This Idempotency-Key was used for another request.")
 
 
@@ -37,7 +37,7 @@ class Reply:
 
 @frozen
 class _Write:
-    """A keyed write: the digest of its request, and its reply unless that has been dropped."""
+    """A write with an Idempotency-Key: its request's digest, and its reply if still kept."""
 
     request: bytes
     reply: "asyncio.Future[Reply] | None" = None
@@ -45,14 +45,14 @@ class _Write:
 
 
 def _weight(write: _Write) -> int:
-    """Even a small reply takes its share of the room, so that no more than `MAX_KEYS` fit."""
+    """A write's size in the cache. It has a minimum, so that no more than `MAX_KEYS` writes fit."""
     return max(write.reply_bytes, MAX_BYTES // MAX_KEYS)
 
 
 class Replays:
-    """The replies to the latest keyed writes; the store has their keys for good.
+    """Keeps the replies to recent writes that had an Idempotency-Key, to answer their retries.
 
-    Only the event loop's thread may use it.
+    The keys themselves stay in the store for good. Only the event loop's thread may use this.
     """
 
     def __init__(self) -> None:

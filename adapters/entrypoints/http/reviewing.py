@@ -82,7 +82,10 @@ def _restarted_on_erasure(
 
 
 async def _events(call: Call, steps: Iterator[Preview]) -> AsyncIterator[bytes]:
-    """The steps as events. Each queues anew, so that a long preview holds up nobody else."""
+    """A preview's steps as server-sent events.
+
+    Each step queues for a thread anew, so that a long preview holds up no other request.
+    """
     try:
         while step := await call.service.work.judgments.run(
             call.store, lambda _: next(steps, None)

@@ -1,4 +1,7 @@
-"""The schema of what `to_json` gives, derived from the attrs classes. It only documents."""
+"""Models for the OpenAPI document, derived from the attrs classes that `to_json` writes.
+
+They only describe the replies, and validate nothing.
+"""
 
 import operator
 from datetime import datetime

@@ -26,7 +26,7 @@ _log = logging.getLogger("stilltrue.server")
 
 
 class Lane:
-    """A few threads, and a bounded queue for them."""
+    """A thread pool for one sort of request. When its queue is full, a request gets a 429."""
 
     def __init__(self, name: str, threads: int, start: Callable[[], None] | None = None) -> None:
         self._name = name
@@ -51,7 +51,7 @@ class Lane:
 
 
 class Work:
-    """The lanes, and the thread that drains deferred work."""
+    """The server's threads: a pool for each sort of request, and one that judges the backlog."""
 
     def __init__(self, store: Store, warm: Callable[[], object] | None) -> None:
         self.reads = Lane("read", 4)
@@ -62,7 +62,7 @@ class Work:
         self.writes = Lane("write", 4)
         self.judgments = Lane("judge", 4, _give_way)
         self.failures: dict[str, str] = {}
-        """Why the backlog of a namespace isn't draining."""
+        """For each namespace whose pending records can't be judged, the last error."""
         self.stopping = Event()
         self._store = store
         self._woken = Event()
@@ -70,12 +70,12 @@ class Work:
         self._warmer = Thread(target=_warm, args=[warm], name="stilltrue-warm", daemon=True)
 
     def start(self) -> None:
-        """Begin loading the models, and draining."""
+        """Start the threads that load the models and judge the backlog."""
         self._warmer.start()
         self._drainer.start()
 
     def wake(self) -> None:
-        """Say that there may be deferred work."""
+        """Wake the thread that judges the backlog, since a write may have added to it."""
         self._woken.set()
 
     def close(self) -> None:
@@ -104,7 +104,10 @@ class Work:
                 self._woken.wait(IDLE_SECONDS)
 
     def _take_one(self, namespace: str) -> int:
-        """Judge one pending record, so that a long backlog starves no other. Return how many."""
+        """Judge at most one pending record of a namespace, and return how many were judged.
+
+        Taking one at a time keeps a long backlog from starving other namespaces.
+        """
         store = self._store.within(namespace)
         requests = self.judgments.busy[namespace]
         pending = store.pending(limit=requests + 1)

@@ -29,7 +29,7 @@ class Rebuilt:
 
 
 def _judged(result: Any) -> dict[str, Any]:
-    """The documentation of a route that may leave judgments for later."""
+    """The OpenAPI options for a route that returns `result`, with a 202 if judging is pending."""
     later = "Stored, but judgments are pending: see `pending` and `error`."
     return {
         "response_model": shape(result),
@@ -211,7 +211,10 @@ async def rebuild(call: WriteCall, body: bodies.Rebuild | None = None) -> Respon
 
 
 def _as_they_stand(store: Store, ids: Sequence[str], texts: Sequence[str]) -> list[Memory]:
-    """The memories that an earlier request with this key stored, if it was the same request."""
+    """For a retry, the memories that the first request with its Idempotency-Key stored.
+
+    This raises if one has been erased since, or if their texts are not the retry's `texts`.
+    """
     found = [store.get(id) for id in ids]
     if any(memory.erased for memory in found):
         raise erased()

@@ -8,7 +8,7 @@ from stilltrue.instructions.rules.targets import DEFINED, Answer, Lookup, is_cho
 
 
 def answers(files: Checkout, folder: str, asked: Lookup) -> Iterator[Answer]:
-    """After `run`, only a script's full name will do."""
+    """Look for a script in `composer.json`. After `composer run`, no abbreviation is accepted."""
     name, path = asked.call.name, joined(folder, "composer.json")
     config = files.data(path)
     scripts, extra = list(config.get("scripts") or {}), config.get("extra") or {}

@@ -7,7 +7,7 @@ from stilltrue.instructions.rules.targets import DEFINED, Answer, Lookup
 
 
 def answers(files: Checkout, folder: str, asked: Lookup) -> Iterator[Answer]:
-    """`deno run` takes a file or an entry of the import map too."""
+    """Look for a task in Deno's configuration. For `deno run`, the import map counts too."""
     call = asked.call
     for name in filter(None, (call.manifest, "deno.json", "deno.jsonc", "package.json")):
         config = files.data(joined(folder, name))

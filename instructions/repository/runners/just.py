@@ -37,7 +37,10 @@ def targets(text: str) -> Iterator[tuple[str, str]]:
 
 
 def answers(files: Checkout, folder: str, asked: Lookup) -> Iterator[Answer]:
-    """`a::b` is the recipe `b` of the module `a`. A module's name alone runs it too."""
+    """Look for a recipe in a folder's justfile.
+
+    `a::b` is the recipe `b` of the module `a`. A module's name alone can be run too.
+    """
     manifest = asked.call.manifest
     for path in [joined(folder, manifest)] if manifest else _justfiles(files, folder):
         if files.has(path):
@@ -78,7 +81,7 @@ def _justfiles(files: Checkout, folder: str) -> list[str]:
 
 
 def _literal(folder: str, string: str) -> list[str]:
-    """The path in a string, unless it is one in which the shell's variables are expanded."""
+    """The path in a justfile's string, as a list. It is empty for `x"..."`, which needs a shell."""
     return [] if string.startswith("x") else [joined(folder, string.strip("'\""))]
 
 
@@ -96,7 +99,7 @@ def _name_of(head: str) -> str | None:
 
 
 def _items(text: str) -> Iterator[_Item]:
-    """What starts at the margin, less comments and attributes, with the lines indented below it."""
+    """A justfile's top-level items, each with its indented body. Comments and attributes go."""
     at, line = 0, 1
     while at < len(text):
         start, head, depth = at, "", 0

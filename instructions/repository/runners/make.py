@@ -18,7 +18,10 @@ _BUILT_IN_SOURCES = ("c", "cc", "cpp", "C", "f", "F", "l", "m", "p", "r", "s", "
 
 
 def answers(files: Checkout, folder: str, asked: Lookup) -> Iterator[Answer]:
-    """A name that is only listed in `.PHONY` has no rule: make would do nothing for it."""
+    """Look for a rule for the target in a folder's makefiles.
+
+    A name that is only listed in `.PHONY` has no rule: make would do nothing for it.
+    """
     call, makefile = asked.call, Makefile(files, folder)
     names = [call.manifest] if call.manifest else _MAKEFILES
     paths = [path for name in names if files.has(path := joined(folder, name))]

@@ -20,7 +20,7 @@ _FUNCTION = re.compile(r"([a-z-]+)\s+(.*)", re.DOTALL)
 
 
 class Variable(NamedTuple):
-    """A `lazy` one is expanded each time that it is used."""
+    """A make variable's possible values. A `lazy` one, set with `=`, is expanded at each use."""
 
     values: Readings
     lazy: bool = False
@@ -32,7 +32,7 @@ class Variables:
     def __init__(self, effects: dict[str, Callable[[str], str]]) -> None:
         self.known: dict[str, Variable] = {}
         self.overridden: set[str] = set()
-        """Those that the command line sets, whatever the makefile says."""
+        """The variables that the command line sets, which override the makefile's values."""
         self._effects, self._work = effects, 0
 
     def assign(self, name: str, operator: str, text: str, *, conditional: bool) -> None:
@@ -83,7 +83,7 @@ class Variables:
         return _few(value for name in self.expand(inside) for value in self._value(name))
 
     def _value(self, name: str) -> Readings:
-        """A variable that no makefile sets may come from the environment."""
+        """A variable's possible values. They are unknown if it comes from outside the makefile."""
         if name not in self.known or name in self.overridden:
             return [UNKNOWN]
         values, lazy = self.known[name]
@@ -108,7 +108,8 @@ class Variables:
         return _few(self._apply(name, each) for each in product(*given))
 
     def _apply(self, name: str, arguments: tuple[str, ...]) -> str:
-        # Each argument may be repeated for every word of the last, or for every match in it.
+        # Count the result's likely size before building it: the other arguments may be repeated for
+        # every word of the last one, or for every match in it.
         repeats = arguments[-1].count(arguments[0] if name == "subst" else " ") + 1
         self.spend(repeats * sum(map(len, arguments[:-1])))
         return _text_function(name, *arguments)
@@ -128,7 +129,7 @@ class Variables:
 
 
 def pieces(text: str) -> Iterator[tuple[str, bool]]:
-    """The text in order, cut around its references, with whether each piece is one."""
+    """Split text into make's `$(...)` references and the rest, as (piece, is a reference)."""
     at = 0
     while (start := text.find("$", at)) >= 0:
         yield text[at:start], False
@@ -140,7 +141,7 @@ def pieces(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def masked(text: str) -> str:
-    """The text with its references blanked, so that its own punctuation can be found."""
+    """The text with each `$(...)` blanked, so that a `:` or `,` inside one is not seen."""
     return "".join(
         "_" * len(piece) if is_reference else piece for piece, is_reference in pieces(text)
     )

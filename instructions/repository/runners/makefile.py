@@ -14,7 +14,7 @@ from stilltrue.instructions.repository.runners.make_variables import (
 )
 
 ROOT = "/(repository)"
-"""The repository's absolute path, as far as the makefile is told."""
+"""A stand-in for the repository's absolute path, as in the value of `$(CURDIR)`."""
 
 _COMMENT = re.compile(r"(?<!\\)#")
 _MODIFIERS = re.compile(r"(?:(?:export|override|private|unexport)\s+(?![:+?!]*=))*")
@@ -25,12 +25,12 @@ _SEPARATOR = re.compile(rf"{_OPERATOR}|&?(?<!\\)::?")
 _INCLUDE = re.compile(r"(-|s)?include\s+(?![:+?!]*=|:)(.*)")
 _NO_RULE = re.compile(r"(?:(?:un)?export|undefine|vpath)(?:\s[^:=]*)?|vpath\s.*")
 _SUFFIX_RULE = re.compile(r"\.[a-z]\w*(\.\w+)")
-# By convention these hold only variables, or the headers that a compiler found.
+# Included files, such as `.env` and `*.d`, that define no targets, so a missing one is no doubt.
 _NO_TARGETS = re.compile(r"(?:^|/)\.env[\w.-]*$|\.(?:env|d)$")
 
 
 class Rule(NamedTuple):
-    """`target` may be a pattern, or hold `UNKNOWN`. `place` is the file and the line."""
+    """A make rule. `target` may be a pattern, or hold `UNKNOWN`. `place` is `FILE:LINE`."""
 
     target: str
     place: str
@@ -38,11 +38,14 @@ class Rule(NamedTuple):
 
 
 class Makefile:
-    """Make, started in `folder`. With no `files` it includes nothing, and knows no wildcard."""
+    """The rules that make would know if it were started in `folder`.
+
+    With no `files`, includes are skipped and every `$(wildcard)` is unknown.
+    """
 
     def __init__(self, files: Checkout | None = None, folder: str = "") -> None:
         self.rules: list[Rule] = []
-        """A line that is not understood counts as a rule for an unknown target."""
+        """The rules read so far. A line that is not understood counts as one for `UNKNOWN`."""
         self.absent: list[tuple[str, str]] = []
         """The optional includes that are not there, each with its place. A rule may build one."""
         self._files, self._folder, self._place = files, folder, ""
@@ -62,14 +65,14 @@ class Makefile:
             self.variables.known[name] = Variable([""])
 
     def read(self, path: str, text: str) -> None:
-        """Take in one file."""
+        """Add the rules and variables of one makefile, and of those that it includes."""
         self.variables.assign("MAKEFILE_LIST", "+=", f"{ROOT}/{path}", conditional=False)
         self._reading.append(path)
         self._read(text, path)
         self._reading.pop()
 
     def _read(self, text: str, path: str | None) -> None:
-        """With no `path`, the text is what a line has expanded to, and has that line's place."""
+        """Read makefile text. With no `path` it is one line's expansion, and takes its place."""
         lines = _logical_lines(text)
         recipe: list[str] | None = None
         for number, line in lines:
@@ -167,7 +170,7 @@ class Makefile:
         return " ".join(found)
 
     def _spelt(self, path: str, pattern: str) -> str:
-        """A path in the way that the pattern that found it is written."""
+        """A path that a wildcard found, made absolute or relative to match its `pattern`."""
         start = "./" if pattern.startswith("./") else ""
         if pattern.startswith(ROOT):
             spelt = f"{ROOT}/{path}"

@@ -21,7 +21,7 @@ _HEADER = re.compile(r"^(?:#|//|::)\s*\[?(?:MISE|mise)\]?\s(.*)", re.MULTILINE)
 
 
 def answers(files: Checkout, folder: str, asked: Lookup) -> Iterator[Answer]:
-    """Every environment's files count, since the shell may choose any."""
+    """Look for a task in a folder's mise files. Those of every environment count."""
     name, sources = asked.call.name, [joined(folder, each) for each in _TASK_FOLDERS]
     paths = (x for each in _CONFIG_FOLDERS for x in files.glob(joined(folder, each, "*.toml")))
     for path in filter(CONFIG.search, paths):
@@ -54,7 +54,10 @@ def _in_table(tasks: dict[str, Any], path: str, name: str) -> Iterator[Answer]:
 
 
 def _in_script(files: Checkout, path: str, source: str, name: str) -> Iterator[Answer]:
-    """Its folders are parts of its name, its suffix may be left off, and its header has aliases."""
+    """Whether the script at `path`, in the task folder `source`, is the task `name`.
+
+    `db/seed.sh` is the task `db:seed` or `db:seed.sh`, and a `#MISE` header may give it aliases.
+    """
     full = path.removeprefix(f"{source}/").replace("/", ":")
     if name in (x.removesuffix(":_default") for x in (full, posixpath.splitext(full)[0])):
         yield DEFINED

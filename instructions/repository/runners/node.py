@@ -13,7 +13,10 @@ _BUN_SUFFIXES = ("ts", "tsx", "js", "jsx", "mjs", "cjs", "mts", "cts")
 
 
 def answers(files: Checkout, folder: str, asked: Lookup) -> Iterator[Answer]:
-    """Of these runners, only npm and Turborepo never fall back on a dependency's program."""
+    """Look for a name among a folder's package scripts, and then among installed programs.
+
+    npm and Turborepo run only scripts, but the other runners fall back on a dependency's program.
+    """
     program, name = asked.call.program, asked.call.name
     if program == "bun":
         stems = joined(folder, name), joined(folder, name, "index")
@@ -30,7 +33,7 @@ def answers(files: Checkout, folder: str, asked: Lookup) -> Iterator[Answer]:
 
 
 def _has_script(files: Checkout, folder: str, package: dict[str, Any], name: str) -> bool:
-    """Some scripts have a default, which a package need not write down."""
+    """Whether a package has a script, or gets it by default, as `start` if it has `server.js`."""
     if name in (package.get("scripts") or {}) or name == "env":
         return True
     if name == "restart":
@@ -42,7 +45,7 @@ def _has_script(files: Checkout, folder: str, package: dict[str, Any], name: str
 def _in_yarn(
     files: Checkout, folder: str, package: dict[str, Any], asked: Lookup
 ) -> Iterator[Answer]:
-    """From version 2, Yarn has plugins, and runs any workspace's script whose name has a colon."""
+    """Look where only Yarn 2 and later do: in plugins, and in other workspaces for `a:b` names."""
     name, settings = asked.call.name, joined(folder, ".yarnrc.yml")
     manager = package.get("packageManager", "")
     is_modern = files.has(settings) or (manager.startswith("yarn@") and manager[5:7] != "1.")

@@ -24,7 +24,10 @@ Programs = dict[str, set[str] | None]
 def answers(
     files: Checkout, folder: str, package: dict[str, Any], asked: Lookup
 ) -> Iterator[Answer]:
-    """A program that is only an indirect dependency's, or left from an old install, may not run."""
+    """Look for a program of this name among those of a package's dependencies.
+
+    One that is only an indirect dependency's, or is left from an old install, gives just a doubt.
+    """
     name, unread = asked.call.name, []
     locked = files.remembered(_locked, folder)
     for dependency in (each for section in _SECTIONS for each in package.get(section) or {}):
@@ -74,7 +77,7 @@ def _own_packages(files: Checkout, folder: str) -> Programs:
 
 
 def _locked(files: Checkout, folder: str) -> Programs:
-    """What the nearest lock files say. A package may be in one at several versions."""
+    """The programs of each package in the nearest lock files, over all its locked versions."""
     found: Programs = {}
     with suppress(Unreadable):
         for name, programs in _entries(files, folder):

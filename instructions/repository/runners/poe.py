@@ -11,7 +11,7 @@ _CONFIGS = ("pyproject.toml", "poe_tasks.toml", "poe_tasks.yaml", "poe_tasks.jso
 
 
 def answers(files: Checkout, folder: str, name: str) -> Iterator[Answer]:
-    """Tasks that come from a Python package can't be told without running it."""
+    """Look for a task in Poe's configuration. An `include_script` can't be read, so is a doubt."""
     seen: set[str] = set()
     for config in _CONFIGS:
         yield from _in_file(files, joined(folder, config), name, seen)

@@ -13,7 +13,7 @@ from stilltrue.instructions.rules.targets import DEFINED, Answer, Lookup, as_pro
 _MANIFESTS = ("pyproject.toml", "hatch.toml", "Pipfile")
 _SCRIPT_TABLES = ("scripts", "gui-scripts", "extra-scripts", "console_scripts", "gui_scripts")
 _LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock")
-# These can bring programs or dependencies too, and are only searched for the name.
+# Files that may also declare programs or dependencies. They are searched for the name, not parsed.
 _UNPARSED = (
     *("setup.py", "setup.cfg", "Cargo.toml", "environment.y*ml"),
     *("*requirements*.txt", "requirements/*"),
@@ -22,7 +22,10 @@ _ENTRY_POINT = re.compile(r"[\w.]+:[\w.]+")
 
 
 def answers(files: Checkout, folder: str, asked: Lookup) -> Iterator[Answer]:
-    """Poe runs only its tasks. The others run any program of the project's environment."""
+    """Look for a name among a Python project's scripts and the programs of its environment.
+
+    Poe is the exception: it runs only its own tasks.
+    """
     program, name = asked.call.program, asked.call.name
     if program in ("poe", ""):
         yield from poe.answers(files, folder, name)
@@ -65,9 +68,9 @@ def _in_environment(files: Checkout, folder: str, name: str) -> Iterator[Answer]
 
 
 def _unread(files: Checkout, path: str, asked: Lookup) -> list[str]:
-    """The dependencies that may provide the program.
+    """The dependencies in the manifest at `path` that may provide the program being looked up.
 
-    If it was the project's own entry point, only those that were added since may.
+    If that used to be the project's own entry point, only those that were added since count.
     """
     thing, life = asked.lost
     now = _dependencies(path, (files.text(path) or "").encode())

@@ -17,12 +17,12 @@ _HARMLESS = re.compile(
 
 
 def targets(text: str) -> Iterator[tuple[str, str]]:
-    """Each task that is named in so many words, less its namespace."""
+    """Each task that a Rakefile names literally, without its namespace and with no command."""
     return ((_name(task), "") for task in _TASK.finditer(text))
 
 
 def answers(files: Checkout, folder: str, asked: Lookup) -> Iterator[Answer]:
-    """Any other code that runs as the tasks are loaded may define one in its namespace."""
+    """Look for a task in a folder's Rakefiles. Ruby code that isn't understood gives a doubt."""
     names = [asked.call.manifest] if asked.call.manifest else _RAKEFILES
     if paths := [path for name in names if files.has(path := joined(folder, name))]:
         for path in (*paths, *files.glob(joined(folder, "rakelib/*.rake"))):

@@ -24,7 +24,10 @@ def targets(text: str) -> Iterator[tuple[str, str]]:
 
 
 def answers(files: Checkout, folder: str, asked: Lookup) -> Iterator[Answer]:
-    """An included file's tasks are under its namespace, which alone runs its `default`."""
+    """Look for a task in a folder's Taskfile, and in those that it includes.
+
+    An included file's tasks are called `namespace:task`, and `namespace` alone runs its `default`.
+    """
     for path in _taskfiles(files, joined(folder, asked.call.manifest)):
         yield from _in_file(files, path, asked.call.name, set())
 
@@ -60,7 +63,7 @@ def _in_file(files: Checkout, path: str, name: str, seen: set[tuple[str, str]]) 
 
 
 def _taskfiles(files: Checkout, place: str) -> list[str]:
-    """The file itself, or those of a folder."""
+    """The Taskfiles at a path: the file itself, or those with a standard name in that folder."""
     paths = [joined(place, x) for x in _TASKFILES] if files.names_in(place) else [place]
     return [path for path in paths if path and files.has(path)]
 
@@ -73,7 +76,7 @@ def _names(data: dict[str, Any]) -> Iterator[str]:
 
 
 def _names_within(name: str, namespace: str, include: dict[str, Any]) -> Iterator[str]:
-    """What an included file would have to call a task for it to have this name."""
+    """The names that `name` may have inside an included Taskfile: `docs:build` gives `build`."""
     if include.get("flatten") == "true":
         yield name
     for prefix in (namespace, *listed(include.get("aliases"))):
