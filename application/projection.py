@@ -46,13 +46,14 @@ def project(state: State, changed: datetime, texts: Texts, states: Mapping[str, 
             exhaustive=state.origin.exhaustive,
         )
     if isinstance(state, TurnState):
-        fleeting = state.sorted and not (state.retained or state.erased or state.unread)
+        fleeting = state.sorted and not (state.erased or state.unread)
+        aging_since = state.retained.until if state.retained else changed
         return Row(
             *(state.id, Kind.TURN, state.version, latest(state.origin), source, changed),
             readable=False,
             pending=state.pending,
             fingerprint=fingerprint_of_turn(texts),
-            due=changed if fleeting else None,
+            due=aging_since if fleeting else None,
         )
     if isinstance(state, NoteState):
         return Row(state.id, Kind.NOTE, state.version, changed, source, changed, readable=False)

@@ -54,6 +54,7 @@ class UnitOfWork:
         """The ids of the records that the command returns, which are kept to answer a retry."""
         self.pins: dict[datetime | None, list[Pin]] = {}
         """The pins in force at each time that was asked about, until the next event."""
+        self._today: UnitOfWork | None = None
         self._states: dict[str, State] = {}
         self._entries: dict[str, list[Entry]] = {}
         self._texts: dict[str, dict[str, str]] = {}
@@ -68,6 +69,14 @@ class UnitOfWork:
     def afresh(self, known_at: datetime | None = None) -> "UnitOfWork":
         """A new unit of work on the same transaction, with nothing loaded or changed."""
         return UnitOfWork(self.stored, self.now, known_at)
+
+    @property
+    def today(self) -> "UnitOfWork":
+        """The records with all that is known now, even if this work looks at what was known."""
+        if self.known_at is None:
+            return self
+        self._today = self._today or self.afresh()
+        return self._today
 
     def load(self, ids: Iterable[str]) -> None:
         """Fetch many records at once."""

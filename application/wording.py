@@ -1,11 +1,33 @@
-"""How a text is written out: to be understood alone, or to fit on one line."""
+"""The words of a text, and how it is written out: to be understood alone, or on one line."""
 
 import re
 import unicodedata
 
+BORROWED = ("context", "asked")
+"""The names of the texts that a memory copies from what was said around it."""
+RENDERED_LINE = re.compile(r"^- (?:\[[^\]\n]*\] )?(.+(?:\n  .*)*)", re.MULTILINE)
+"""What may be a memory as `render` writes it. The group is its text, with any further lines."""
+
+_WORD = re.compile(r"\w+(?:[-.]\w+)*")
+_PART = re.compile(r"[^\W_]+")
+_COMMON = frozenset(
+    _PART.findall(
+        "a about an and any are as at be been but by can could did do doe for from had has have he "
+        "her his how i if in into is it its just me my no not now of on or our out s she so t than "
+        "that the their them then there they thi to up us user was we were what when where which "
+        "who why will with would you your"
+    )
+)
 _WE = re.compile(r"\b(?:([Oo]urs?)|([Ww]e)(['’](?:re|ve|ll|d))?|us|ourselves)\b(?![-/.]\w)")
 _VERBS = {"re": " is", "ve": " has", "ll": " will", "d": " would"}
 _BIDI = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+
+
+def words(text: str) -> frozenset[str]:
+    """The words that two texts might share: `api-gateway` counts whole and in parts."""
+    lower = text.casefold()
+    found = {*_WORD.findall(lower), *_PART.findall(lower)}
+    return frozenset(w.removesuffix("s") if len(w) > 3 else w for w in found) - _COMMON
 
 
 def in_context(text: str, context: str | None, organisation: str | None = None) -> str:

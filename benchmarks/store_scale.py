@@ -31,9 +31,9 @@ from stilltrue.adapters.readers.english.search_terms import search_terms
 from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.adapters.storage import search, tables
 from stilltrue.adapters.wiring import open_storage
-from stilltrue.application.pipeline.index import words
 from stilltrue.application.ports.storage import Kind, Probe
 from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.application.wording import words
 from stilltrue.domain import events as e
 from stilltrue.domain.values import Moment, digest
 from stilltrue.testing import ScriptedJudge

@@ -202,7 +202,7 @@ class TurnState:
     own: tuple[Span, ...] = ()
     sorted: bool = False
     expired: bool = False
-    retained: bool = False
+    retained: e.Retained | None = None
     retracted: bool = False
     redacted: bool = False
     erased: bool = False
@@ -273,8 +273,8 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
                 unread=unread,
                 own=own,
             )
-        case TurnState() as turn, e.Retained():
-            return attrs.evolve(turn, version=turn.version + 1, retained=True)
+        case TurnState() as turn, e.Retained() as retained:
+            return attrs.evolve(turn, version=turn.version + 1, retained=retained)
         case None, e.Refused() as refused:
             return RefusalState(id, refused)
         case None, (e.Requested() | e.Mirrored()) as note:

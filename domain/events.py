@@ -502,7 +502,8 @@ class Heard(Said):
     that. `opens` is true of the first turn of a conversation that has no key. `message_id` stands
     in for the message's id. `own_time` is the time that the message gave, and `call_time` the one
     given to `listen`. Once the text is erased, only these and `length` can show that a turn which
-    is sent again was already heard. `previous` is the user's turn that it follows.
+    is sent again was already heard. `previous` is the user's turn that it follows. The turn's
+    context is from that one if it `quotes_previous`, and otherwise from the reply between them.
 
     It is not `vouched` for if it may not be what the user said just then: a program may have
     written it, or it may be an old turn that was sent again. Its facts are kept, but it retires
@@ -514,6 +515,7 @@ class Heard(Said):
     opens: bool = False
     order: tuple[int, ...] = ()
     previous: str | None = None
+    quotes_previous: bool = False
     remark_seconds: float | None = 0
     """How long its remarks are to live: `None` is for ever, and with 0 none is kept."""
     message_id: str | None = None
@@ -553,7 +555,12 @@ class Sorted:
 
 @frozen(kw_only=True)
 class Retained:
-    """A turn was kept when others of its age were erased. Only its speaker's own words stay."""
+    """A turn was kept when others of its age were erased. Only its speaker's own words stay.
+
+    If only its remarks keep it, it is looked at again after they expire, which is at `until`.
+    """
+
+    until: datetime | None = None
 
 
 @frozen

@@ -4,6 +4,7 @@ from stilltrue.adapters.readers.local.models import LocalJudge, LocalSorter
 from stilltrue.adapters.readers.local.reader import LocalReader
 from stilltrue.application.ports.language import Passage
 from stilltrue.application.ports.reader import (
+    Budget,
     Candidate,
     Candidates,
     Finding,
@@ -17,6 +18,7 @@ from stilltrue.application.ports.reader import (
 from stilltrue.domain.opinions import Dissent, DissentReason, Opinion
 
 __all__ = [
+    "Budget",
     "Candidate",
     "Candidates",
     "Dissent",

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from zlib import crc32
 
-from stilltrue.application.pipeline.index import words
 from stilltrue.application.ports.judge import Ask, Pair
+from stilltrue.application.wording import words
 from stilltrue.domain.rules.disposition import Disposition, Policy, Votes
 
 Answer = Disposition | str | Votes

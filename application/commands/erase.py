@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.destroy import destroy, due_for_erasure, erase_alone
@@ -10,7 +10,7 @@ from stilltrue.application.ports.storage import Key, Kind, Query
 from stilltrue.application.projection import fingerprint_of_turn
 from stilltrue.application.queries.mentions import holding, leaning_on
 from stilltrue.application.queries.namespaces import with_mirrors_of
-from stilltrue.application.queries.view import faded
+from stilltrue.application.queries.view import fades_at
 from stilltrue.application.results import Erasure
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
@@ -91,10 +91,11 @@ def erase_due(context: Context) -> None:
             spans = [work.observation(id) for id in turn.observation_ids]
             if turn.erased or any(statement.pending for statement in spans):
                 continue
-            if _changed_nothing(work, spans):
+            until = _needed_until(work, spans)
+            if until and until <= work.now:
                 due.append(turn.id)
             else:
-                _retain(work, turn)
+                _retain(work, turn, until)
         destroy(work, due, gone=True, lapsed=True)
     if due:
         context.storage.scrub()
@@ -130,21 +131,28 @@ def _copies_in(mirror: Context, ids: Sequence[str]) -> list[str]:
     return [row.id for row in rows if row.source in sources]
 
 
-def _changed_nothing(work: UnitOfWork, statements: Iterable[ObservationState]) -> bool:
-    """Whether a turn's statements at most confirmed memories, and left none but expired remarks."""
+def _needed_until(work: UnitOfWork, statements: Iterable[ObservationState]) -> datetime | None:
+    """When the last remark of a turn's statements expires, if that is later than now.
+
+    It is `None` if they left a lasting memory, or did more than confirm one.
+    """
+    until = work.now
     for seen in statements:
-        if seen.origin.memory_id and not faded(work, work.history(seen.origin.memory_id)):
-            return False
         effects = (effect for id in seen.bore_on() for effect in work.history(id).effects)
         caused = (effect for effect in effects if effect.observation_id == seen.id)
         if not all(isinstance(effect, e.Confirmed) for effect in caused):
-            return False
-    return True
+            return None
+        if seen.origin.memory_id:
+            ends = fades_at(work.history(seen.origin.memory_id))
+            if ends is None:
+                return None
+            until = max(until, ends)
+    return until
 
 
-def _retain(work: UnitOfWork, turn: TurnState) -> None:
+def _retain(work: UnitOfWork, turn: TurnState, until: datetime | None) -> None:
     """Keep a turn, but blank what it quotes or pastes: those words are not the user's."""
-    work.record(turn.id, e.Retained())
+    work.record(turn.id, e.Retained(until=until))
     text = work.text(turn.id)
     own = only(text, turn.own)
     if turn.own and own.split() != text.split():

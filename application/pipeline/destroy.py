@@ -1,8 +1,11 @@
 """Records an erasure, and follows the erased words into every other record that holds them."""
 
 from collections.abc import Iterable, Mapping, Set
+from itertools import product
 
+from stilltrue.application.ports.storage import Key
 from stilltrue.application.unit_of_work import UnitOfWork, slot_of
+from stilltrue.application.wording import BORROWED, words
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState, TurnState
 from stilltrue.domain.hosting import erased_from, in_host
@@ -25,6 +28,10 @@ def destroy(
     erasing = dict.fromkeys(
         copy for id in chosen for copy in _copies(work, id, lapsed, shared.keys())
     )
+
+    if not gone:
+        for id in erasing:
+            _clear_from_next_turn(work, id)
 
     # A memory that was cut from another record leaves its words behind in that record.
     for memory in [work.find_history(id) for id in erasing]:
@@ -187,6 +194,29 @@ def _blank_in_excerpts(work: UnitOfWork, turn: TurnState, words: str) -> None:
         if words.strip() and words in excerpt:
             work.record(id, e.ContextErased())
             work.rewrite(id, {"excerpt": excerpt.replace(words, "").strip()})
+
+
+def _clear_from_next_turn(work: UnitOfWork, id: str) -> None:
+    """Erase the context that the next turn took from this turn or statement, or from its reply.
+
+    A reply repeats what it was told in words of its own, so one shared word is enough there. An
+    expired turn has no words left to compare, so all that was taken from it or its reply goes.
+    """
+    record = work.find(id)
+    turn_id = record.origin.turn_id if isinstance(record, ObservationState) else id
+    if not (turn_id and isinstance(record, ObservationState | TurnState)):
+        return
+    key, erased_words = Key.NEXT_TURN.of(turn_id), words(work.text(id))
+    for following in map(work.turn, work.stored.keyed([key]).get(key, [])):
+        quotes = following.origin.quotes_previous
+        for holder, slot in product(_copies(work, following.id), BORROWED):
+            borrowed = work.text(holder, slot)
+            if borrowed in work.text(following.id):
+                continue
+            echoes = not quotes and not erased_words.isdisjoint(words(borrowed))
+            if echoes or (isinstance(record, TurnState) and (quotes or record.expired)):
+                work.record(holder, e.ContextErased())
+                work.retag(holder, {slot: ""})
 
 
 def _findings(work: UnitOfWork, observation: ObservationState) -> list[e.Judged]:

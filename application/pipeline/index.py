@@ -1,6 +1,5 @@
 """Embeds the records that wait for it, and makes probes: the vectors and words to search by."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
@@ -12,7 +11,7 @@ from stilltrue.application.ports.language import Language, Passage
 from stilltrue.application.ports.storage import Kind, Probe, Texts
 from stilltrue.application.queries.view import ended_text
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.application.wording import in_context
+from stilltrue.application.wording import in_context, words
 from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.errors import Error, ModelError, StorageError
 
@@ -20,24 +19,6 @@ BATCH = 256
 
 Wording = list[list[str]]
 """For each passage of a record: its text, then any other wordings of it that get a vector."""
-
-_WORD = re.compile(r"\w+(?:[-.]\w+)*")
-_PART = re.compile(r"[^\W_]+")
-_COMMON = frozenset(
-    _PART.findall(
-        "a about an and any are as at be been but by can could did do doe for from had has have he "
-        "her his how i if in into is it its just me my no not now of on or our out s she so t than "
-        "that the their them then there they thi to up us user was we were what when where which "
-        "who why will with would you your"
-    )
-)
-
-
-def words(text: str) -> frozenset[str]:
-    """The words that two texts might share: `api-gateway` counts whole and in parts."""
-    lower = text.casefold()
-    found = {*_WORD.findall(lower), *_PART.findall(lower)}
-    return frozenset(w.removesuffix("s") if len(w) > 3 else w for w in found) - _COMMON
 
 
 def wording(context: Context, work: UnitOfWork, id: str) -> Wording:

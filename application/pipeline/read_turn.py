@@ -20,8 +20,8 @@ from stilltrue.application.pipeline.record import (
     Admitted,
     InTurn,
     Place,
-    already_stored,
     filed_stance,
+    repeated_memory,
     store_memories,
     store_observation,
 )
@@ -38,17 +38,17 @@ from stilltrue.application.ports.reader import (
 from stilltrue.application.ports.storage import Kind, Probe, Query, Texts
 from stilltrue.application.queries.aliases import sure_names
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.application.wording import in_context
+from stilltrue.application.wording import RENDERED_LINE, in_context
 from stilltrue.domain import events as e
-from stilltrue.domain.aggregates import ObservationState, TurnState
+from stilltrue.domain.aggregates import MemoryState, ObservationState, TurnState
 from stilltrue.domain.errors import ModelError
+from stilltrue.domain.rules.validity import standing
 from stilltrue.domain.sayings import latest
 from stilltrue.domain.values import INSTRUCTION, REMARK, Span, blanked
 
 MOST_RENDERED_LINES = 5_000
 """How many of a turn's lines are looked up, to see whether `render` made them."""
 
-_RENDERED_LINE = re.compile(r"^- (?:\[[^\]\n]*\] )?(.+(?:\n  .*)*)", re.MULTILINE)
 _LETTER = re.compile(r"\w")
 _STRETCH_OF_WORDS = re.compile(r"\S+(?:\s\S+)*")
 
@@ -125,7 +125,7 @@ def _rendered_lines(context: Context, text: str) -> list[Span]:
 
     A plain line has no sign of that, so it counts only if a memory, live or not, says just that.
     """
-    lines = {x.span(): x[1].splitlines()[0].strip() for x in _RENDERED_LINE.finditer(text)}
+    lines = {x.span(): x[1].splitlines()[0].strip() for x in RENDERED_LINE.finditer(text)}
     wanted = list(dict.fromkeys(lines.values()))[:MOST_RENDERED_LINES]
     if not (wanted and index.searchable(context)):
         return []
@@ -193,8 +193,7 @@ def _store(
             question=_question_beside(work, turn, request, statement),
             vouched=turn.vouched,
         )
-        # To say a memory again brings it back, which only the user's own assertion may do.
-        if (turn.vouched and statement.asserted) or not already_stored(context, work, memory):
+        if _may_store(turn, statement, repeated_memory(context, work, memory)):
             (stored,), queued = store_memories(context, work, [memory], check=True)
             assert stored.observation_id is not None
             return _Stored(stored.observation_id, queued)
@@ -211,6 +210,18 @@ def _store(
         vouched=turn.vouched,
     )
     return _Stored(id, [])
+
+
+def _may_store(turn: TurnState, statement: Statement, repeated: MemoryState | None) -> bool:
+    """Whether a statement may be stored as a memory, if it is an exact repeat of one.
+
+    To say a memory again brings it back, which only the user's own assertion may do. But a lasting
+    fact must not expire with a remark that had the same words, and that nothing has retired.
+    """
+    if repeated is None or (turn.vouched and statement.asserted):
+        return True
+    lasting = statement.asserted and statement.kind is not StatementKind.REMARK
+    return lasting and repeated.minor and standing(repeated).live
 
 
 def _question_beside(

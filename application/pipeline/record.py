@@ -16,6 +16,7 @@ from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain import sayings
+from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import KeyReused
 from stilltrue.domain.values import INSTRUCTION, REMARK, Moment, Stance, Tier, digest
 
@@ -172,10 +173,11 @@ def store_memories(
     return [stored[number] for number in range(len(rows))], queued
 
 
-def already_stored(context: Context, work: UnitOfWork, admitted: Admitted) -> bool:
-    """Whether this would be an exact repeat of a memory, live or not."""
+def repeated_memory(context: Context, work: UnitOfWork, admitted: Admitted) -> MemoryState | None:
+    """The memory, live or not, of which this would be an exact repeat."""
     mark = sayings.fingerprint(_origin(context, admitted, None), _memory_texts(admitted))
-    return bool(work.stored.count(Query(fingerprint=mark), 1))
+    rows = work.stored.rows(Query(fingerprint=mark), 1)
+    return work.memory(rows[0].id) if rows else None
 
 
 class _Batch:

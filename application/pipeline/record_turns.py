@@ -6,9 +6,9 @@ from datetime import datetime
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import ChatOptions
 from stilltrue.application.metadata import encoded
-from stilltrue.application.pipeline.index import words
 from stilltrue.application.pipeline.placing import OPENING, Placing, UserTurn
 from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.application.wording import RENDERED_LINE, words
 from stilltrue.domain import events as e
 from stilltrue.domain.sayings import dated
 from stilltrue.domain.turns.fit import Sent
@@ -80,7 +80,10 @@ class _Call:
             rank = start + (1 + self._serial % (_TURN // 2 // _EDIT - 1)) * _EDIT
         near, opens = how.place or how.before, self._conversation is None
         self._conversation = self._conversation or self._context.new_id()
-        keep_remarks = self._context.keep_remarks
+        keep_remarks, language = self._context.keep_remarks, self._context.language
+        asked = language.last_sentence(turn.reply_to, OPENING, question=True)
+        quoted = "" if asked else self._last_words(turn.follows)
+        opening = asked or quoted or language.last_sentence(turn.reply_to, OPENING)
         origin = e.Heard(
             moment=Moment(at, Tier.OBSERVATION.value, rank),
             whole_day=whole_day,
@@ -89,6 +92,7 @@ class _Call:
             opens=opens,
             order=self._order(how),
             previous=previous,
+            quotes_previous=bool(quoted),
             remark_seconds=None if keep_remarks is None else keep_remarks.total_seconds(),
             length=len(sent.text),
             message_id=sent.message_id,
@@ -98,8 +102,6 @@ class _Call:
             authority=options.authority,
             vouched=options.vouched and how.vouched,
         )
-        asked = self._context.language.last_sentence(turn.reply_to, OPENING, question=True)
-        opening = asked or self._opening(turn)
         speaker, organisation = sent.speaker
         self._work.start(
             id := self._context.new_id(),
@@ -122,12 +124,11 @@ class _Call:
             return *outer, own - 1, self._serial
         return (self._serial * _TURN,)
 
-    def _opening(self, turn: UserTurn) -> str:
-        earlier = (
-            self._context.language.last_sentence(text, OPENING)
-            for text in (turn.follows, turn.reply_to)
-        )
-        return next(filter(None, earlier), "")
+    def _last_words(self, turn: str) -> str:
+        """The last sentence that a user wrote in a turn, and did not paste or quote."""
+        language = self._context.language
+        own = language.own_words(turn, None).text if turn else ""
+        return language.last_sentence(RENDERED_LINE.sub("", own), OPENING)
 
     def _echoes_erased(self, opening: str) -> bool:
         shares_words = not self._erased_words.isdisjoint(words(opening))

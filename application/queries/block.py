@@ -160,9 +160,8 @@ def _without_repeats(memories: Sequence[Memory]) -> Iterator[Memory]:
         nearby = " ".join([just_above, *(each.text for each in before)])
         # A few words are the statement's own subject, and a question is what it is the answer to.
         needs_repeating = context and (len(context.split()) < 4 or context.endswith("?"))
-        if context and f" {context} " in f" {nearby} ":
-            context = None
-        elif context and not needs_repeating and (before or context in shown):
+        is_nearby = f" {context} " in f" {nearby} "
+        if is_nearby or (not needs_repeating and (before or context in shown)):
             context = None
         if context:
             shown.add(context)

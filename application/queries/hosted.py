@@ -3,6 +3,7 @@
 from attrs import evolve
 
 from stilltrue.application.context import Context
+from stilltrue.application.queries.memories import cleared
 from stilltrue.application.queries.render import doubts
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -50,6 +51,7 @@ def marks(memory: Memory) -> tuple[str, ...]:
 
 def wording(context: Context, work: UnitOfWork, memory: Memory) -> str:
     """The text of a memory's copy in a host, with the doubt, context, speaker and date it needs."""
+    memory = cleared(work, memory)
     hedged = work.memory(memory.id).origin.stance and memory.excerpt
     text = (hedged or memory.text).strip()
     speaker = memory.speaker if context.language.needs_speaker(text, memory.speaker) else None

@@ -64,7 +64,6 @@ class Finder:
 
     def __init__(self, context: Context, work: UnitOfWork, wanted: Wanted) -> None:
         self._context, self._work, self._wanted = context, work, wanted
-        self._today = work if work.known_at is None else work.afresh()
         self._live = wanted.where.narrowing(live_query(work, wanted.as_of))
         self.surroundings = Surroundings(work, wanted.as_of, wanted.where)
 
@@ -120,9 +119,8 @@ class Finder:
         if memory.status.live or memory.status is Status.FORGOTTEN:
             return False
         unreplaced = memory.successor_id is None or memory.successor_id in memory.survivor_ids
-        hidden = forgotten(self._today, memory.id) or faded(
-            self._work, self._work.memory(memory.id)
-        )
+        work = self._work
+        hidden = forgotten(work.today, memory.id) or faded(work, work.memory(memory.id))
         return unreplaced and not hidden
 
 

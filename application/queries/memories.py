@@ -56,7 +56,7 @@ def get(work: UnitOfWork, id: str, as_of: datetime | None, version: int | None) 
     found = seen_at(work, [id], as_of)
     if not found:
         raise NotFound(f"The memory {id} did not exist at that time.")
-    return flag_unchecked(work, found, as_of)[0]
+    return cleared(work, flag_unchecked(work, found, as_of)[0], as_of)
 
 
 @frozen(kw_only=True)
@@ -122,12 +122,16 @@ def servable(
     work: UnitOfWork, ids: Sequence[str], as_of: datetime | None, where: Where
 ) -> list[Memory]:
     """Those of these memories that were live then. What is forgotten now is served at no time."""
-    today = work if work.known_at is None else work.afresh()
     return [
         confined(work, memory, as_of, where)
         for memory in seen_at(work, ids, as_of)
-        if memory.status.live and not forgotten(today, memory.id)
+        if memory.status.live and not forgotten(work.today, memory.id)
     ]
+
+
+def cleared(work: UnitOfWork, memory: Memory, as_of: datetime | None = None) -> Memory:
+    """The memory, without the words around it that have since been retired or forgotten."""
+    return confined(work, memory, as_of, Where({}))
 
 
 def confined(work: UnitOfWork, memory: Memory, as_of: datetime | None, where: Where) -> Memory:

@@ -10,11 +10,10 @@ from stilltrue.application.pipeline.slots import LISTED
 from stilltrue.application.ports.storage import Query
 from stilltrue.application.results import Mention
 from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.application.wording import BORROWED
 from stilltrue.domain.errors import InvalidInput
 
 PAGE = 5_000
-BORROWED = ("context", "asked")
-"""The names of the texts that a memory copies from what was said around it."""
 
 _BETWEEN = re.compile(r"[\W_]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")

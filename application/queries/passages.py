@@ -18,7 +18,7 @@ def with_neighbours(work: UnitOfWork, memory: Memory, surroundings: Surroundings
     """A memory with the statements on either side of it, and any question that it goes with."""
 
     def neighbours(ids: list[str], *, leans: bool) -> list[Neighbour]:
-        found = []
+        found: list[Neighbour] = []
         for id in ids:
             each = Neighbour(id=id, text=work.text(id), speaker=work.text(id, "speaker") or None)
             # Between two turns of one speaker lies a reply, after which the subject often changes.

@@ -8,7 +8,6 @@ from stilltrue.application.commands.rehearse import Rehearsal
 from stilltrue.application.context import Context
 from stilltrue.application.inputs import MAX_MEMORY, NewObservation
 from stilltrue.application.pipeline.apply import Check
-from stilltrue.application.pipeline.index import words
 from stilltrue.application.pipeline.read import failures_reported, read, usable
 from stilltrue.application.pipeline.shortlist import Only
 from stilltrue.application.ports.reader import (
@@ -19,6 +18,7 @@ from stilltrue.application.ports.reader import (
     StatementKind,
 )
 from stilltrue.application.results import Fact, Preview, Report
+from stilltrue.application.wording import words
 from stilltrue.domain import events as e
 from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.rules.settlement import Action

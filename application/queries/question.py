@@ -17,6 +17,8 @@ from stilltrue.domain.values import Days
 
 ASIDE = 0.5
 """The weight of a term that is in a long query, but not in the sentences of it that ask."""
+LONGEST_EMBEDDED = 2_000
+"""How many characters of a long query are embedded, beside its sentences that ask."""
 SPEAKERS_AMONG = 40
 """How many memories with a query's terms are looked at, to find the speakers that it names."""
 
@@ -59,7 +61,8 @@ def understand(
 
     probe = floor = None
     if embed:
-        wordings = [_without_names(first, each, speakers) + also for each in [text, *asking, query]]
+        parts = [text, *asking, query[:LONGEST_EMBEDDED]]
+        wordings = [_without_names(first, each, speakers) + also for each in parts]
         (probe,) = probes(first, [[*dict.fromkeys(wordings)]])
         probe = Probe(probe.vectors)
         floor = first.floor(text, probe)

@@ -11,7 +11,7 @@ from attrs import evolve
 
 from stilltrue.application.context import Context
 from stilltrue.application.ports.storage import Kind, Query
-from stilltrue.application.queries.memories import PAGE, page_after, seen_at
+from stilltrue.application.queries.memories import PAGE, cleared, page_after, seen_at
 from stilltrue.application.results import Memory
 from stilltrue.domain.errors import NotFound
 
@@ -45,7 +45,7 @@ def _waiting(
     while True:
         with context.reading() as work:
             places = {row.id: (row.at, row.id) for row in work.stored.rows(query, size)}
-            found = seen_at(work, list(places), None, reveal=True)
+            found = [cleared(work, x) for x in seen_at(work, list(places), None, reveal=True)]
         yield from ((places[x.id], x) for x in found if x.concerns or x.rivals)
         if len(places) < size:
             return

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from datetime import UTC, datetime, time
+from datetime import MAXYEAR, MINYEAR, UTC, datetime, time
 
 from attrs import evolve, frozen
 
@@ -261,7 +261,8 @@ class _Scorer:
 
 def _on_the_days(query: Query, named: Sequence[Days]) -> Iterator[Query]:
     """The query for what was said on the days named, and for what was said soon after."""
-    for days in named[:2]:
+    # The calendar's first and last years leave no room for the margins.
+    for days in [x for x in named if x.first.year > MINYEAR and x.last.year < MAXYEAR][:2]:
         first, end = (datetime.combine(day, time(), UTC) for day in (days.first, days.last + DAY))
         for since, through in ((first - DAY / 2, end + DAY / 2), (end, end + TOLD_LATER)):
             yield evolve(query, since=since, through=min(through, query.through or through))

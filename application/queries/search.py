@@ -5,7 +5,7 @@ from stilltrue.application.context import Context
 from stilltrue.application.metadata import Where
 from stilltrue.application.pipeline.index import searchable
 from stilltrue.application.queries import ranking
-from stilltrue.application.queries.memories import Selection, seen_at
+from stilltrue.application.queries.memories import Selection, cleared, seen_at
 from stilltrue.application.queries.question import Question, understand
 from stilltrue.application.queries.ranking import Reranker, Score
 from stilltrue.application.results import Memory
@@ -23,7 +23,8 @@ def search(context: Context, text: str, selection: Selection, limit: int) -> lis
     question = understand([context], text, selection.as_of, Where({}), embed=True)
     with context.reading() as work:
         matches = _matches(context, work, question, selection, limit)
-        checked = flag_unchecked(work, [memory for _, memory in matches], selection.as_of)
+        found = [cleared(work, memory, selection.as_of) for _, memory in matches]
+        checked = flag_unchecked(work, found, selection.as_of)
     memories = {memory.id: memory for memory in checked}
     scores = Reranker(context, question)([score for score, _ in matches])
     scores.sort(key=lambda score: not score.has_all_terms)

@@ -9,10 +9,11 @@ from attrs import evolve
 
 from stilltrue.application.metadata import Where
 from stilltrue.application.ports.storage import Key
-from stilltrue.application.queries.view import forgotten, passes, standing_at
+from stilltrue.application.queries.view import faded, forgotten, passes, standing_at
 from stilltrue.application.results import Evidence, Memory
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.domain.aggregates import TurnState
+from stilltrue.application.wording import words
+from stilltrue.domain.aggregates import ObservationState, TurnState
 from stilltrue.domain.values import DAY, Status
 
 
@@ -36,7 +37,8 @@ class Surroundings:
 
     def __init__(self, work: UnitOfWork, as_of: datetime | None, where: Where) -> None:
         self._work, self._as_of, self._where = work, as_of, where
-        self._today = work if work.known_at is None else work.afresh()
+        # A kind hides no words, so a filter by kind leaves a line the context that it needs.
+        self._names = Where({x: y for x, y in where.choices.items() if x != "kind"})
         self._next_turns: dict[str, list[str]] = {}
 
     def load(self, ids: Iterable[str]) -> None:
@@ -97,15 +99,16 @@ class Surroundings:
             memory,
             context=context,
             excerpt=excerpt,
-            closed_by=self._cleared_evidence(memory.closed_by),
+            closed_by=memory.closed_by and self.cleared_evidence(memory.closed_by),
             concerns=tuple(
-                evolve(each, evidence=self._cleared_evidence(each.evidence))
+                evolve(each, evidence=each.evidence and self.cleared_evidence(each.evidence))
                 for each in memory.concerns
             ),
         )
 
-    def _cleared_evidence(self, seen: Evidence | None) -> Evidence | None:
-        if seen and seen.context:
+    def cleared_evidence(self, seen: Evidence) -> Evidence:
+        """The evidence, without its context if that may no longer be shown."""
+        if seen.context:
             spot = self._spot_of(seen.observation_id)
             if spot and not self._may_borrow(seen.context, spot):
                 return evolve(seen, context=None)
@@ -156,6 +159,8 @@ class Surroundings:
         seen = self._work.observation(spot.observation_id)
         if not seen.origin.memory_id or self._is_barred(spot):
             return ""
+        if not passes(self._work, seen.origin.memory_id, self._where):
+            return ""
         memory = self._work.memory(seen.origin.memory_id, self._as_of)
         own = standing_at(self._work, memory, self._as_of)
         contested = own.disputes or own.pauses or any(link.disputes for link in memory.links)
@@ -163,44 +168,67 @@ class Surroundings:
         return memory.id if own.status is Status.ACTIVE and in_time and not contested else ""
 
     def _is_barred(self, spot: Spot) -> bool:
-        """Whether a statement is retired, forgotten, retracted or erased, or outside the filter."""
+        """Whether a statement is withdrawn or retired, or outside the filter.
+
+        A remark that has only outlived `keep_remarks` is not barred, since it may still be true.
+        """
         work = self._work
-        seen = self._today.observation(spot.observation_id)
-        if seen.retracted or seen.erased or not seen.origin.trusted:
+        seen = work.observation(spot.observation_id)
+        if self._is_withdrawn(spot) or not seen.origin.trusted:
             return True
-        id = seen.origin.memory_id
-        if id is None:
-            return not passes(work, seen.id, self._where)
-        is_live = standing_at(work, work.memory(id, self._as_of), self._as_of).live
-        return not is_live or forgotten(self._today, id) or not passes(work, id, self._where)
+        for id in _memories_of(work, seen):
+            memory = work.memory(id, self._as_of)
+            status = standing_at(work, memory, self._as_of).status
+            if not (status.live or (status is Status.EXPIRED and faded(work, memory))):
+                return True
+        return not passes(work, seen.origin.memory_id or seen.id, self._names)
+
+    def _is_withdrawn(self, spot: Spot) -> bool:
+        """Whether a statement has been forgotten, retracted or erased, at any time."""
+        today = self._work.today
+        seen = today.observation(spot.observation_id)
+        ids = _memories_of(today, seen)
+        return seen.retracted or seen.erased or any(forgotten(today, id) for id in ids)
 
     def _barred(self, spot: Spot) -> Iterator[str]:
         """The words that may not be shown, of the rest of a turn and of the turn before."""
-        previous = self._previous(spot.turn)
-        for turn in filter(None, [spot.turn, previous]):
-            self._work.load(turn.observation_ids)
-            for other in (Spot(turn, number) for number in range(len(turn.parts))):
-                words = self._work.text(other.observation_id).strip()
-                if words and other != spot and self._is_barred(other):
-                    yield words
+        for turn in filter(None, [spot.turn, self._previous(spot.turn)]):
+            others = (other for other in self._spots(turn) if other != spot)
+            texts = [self._work.text(x.observation_id) for x in others if self._is_barred(x)]
+            yield from filter(None, map(str.strip, [*texts, *self._orders_to_forget(turn)]))
 
-    def _may_borrow(self, words: str, spot: Spot) -> bool:
+    def _may_borrow(self, borrowed: str, spot: Spot) -> bool:
         """Whether the words that a statement took from around it, when stored, may be shown.
 
         A subject that it shares with a barred clause, such as "My sister", is its own as well.
         """
         previous = self._previous(spot.turn)
-        if previous and words in self._work.text(previous.id):
-            retracted = self._today.turn(previous.id).retracted
-            # A turn has no kind, so a filter by kind is no reason to hide its words.
-            names = Where({x: y for x, y in self._where.choices.items() if x != "kind"})
-            if (
-                retracted
-                or not previous.origin.trusted
-                or not passes(self._work, previous.id, names)
-            ):
-                return False
-        return not any(each in words or each.endswith(words) for each in self._barred(spot))
+        from_before = previous and borrowed not in self._work.text(spot.turn.id)
+        if previous and from_before and not self._lends(previous, borrowed, spot.turn):
+            return False
+        return not any(each in borrowed or each.endswith(borrowed) for each in self._barred(spot))
+
+    def _lends(self, previous: TurnState, borrowed: str, turn: TurnState) -> bool:
+        """Whether a turn may show words of the one before it, or of the reply between them."""
+        work = self._work
+        if turn.origin.quotes_previous:
+            shown = previous.origin.trusted and not work.today.turn(previous.id).retracted
+            return shown and passes(work, previous.id, self._names)
+        # A reply repeats what it was told in words of its own.
+        withdrawn = filter(self._is_withdrawn, self._spots(previous))
+        told = [
+            *(work.text(x.observation_id) for x in withdrawn),
+            *self._orders_to_forget(previous),
+        ]
+        return words(borrowed).isdisjoint(words(" ".join(told)))
+
+    def _spots(self, turn: TurnState) -> list[Spot]:
+        self._work.load(turn.observation_ids)
+        return [Spot(turn, number) for number in range(len(turn.parts))]
+
+    def _orders_to_forget(self, turn: TurnState) -> list[str]:
+        """Such an order often repeats what is to be forgotten."""
+        return [self._work.text(turn.id)[slice(*span)] for span in turn.forget]
 
     def _previous(self, turn: TurnState) -> TurnState | None:
         return self._work.turn(turn.origin.previous) if turn.origin.previous else None
@@ -214,9 +242,13 @@ class Surroundings:
         return max(said, key=lambda saying: saying.moment).observation_id
 
     def _origin_of(self, id: str) -> Spot | None:
-        """The statement that a memory's texts came from."""
+        """The statement that a memory's texts came from. A surviving clause has its whole's."""
         origin = self._work.memory(id).origin
-        return None if origin.part_of else self._spot_of(origin.observation_id)
+        return (
+            self._origin_of(origin.part_of)
+            if origin.part_of
+            else self._spot_of(origin.observation_id)
+        )
 
     def _spot_of(self, observation_id: str | None) -> Spot | None:
         turn_id = observation_id and self._work.observation(observation_id).origin.turn_id
@@ -224,3 +256,13 @@ class Surroundings:
             return None
         turn = self._work.turn(turn_id)
         return Spot(turn, turn.observation_ids.index(observation_id))
+
+
+def _memories_of(work: UnitOfWork, statement: ObservationState) -> list[str]:
+    """A statement's own memory or, if it is only evidence, the successors that were cut from it."""
+    if statement.origin.memory_id:
+        return [statement.origin.memory_id]
+    findings = (judged for id in statement.bore_on() for judged in work.history(id).findings)
+    claims = (work.find_memory(x.claim_id) for x in findings if x.observation_id == statement.id)
+    # A successor with no link and no decision was only withdrawn, which says nothing of its words.
+    return [claim.id for claim in claims if claim and (claim.links or claim.decisions)]

@@ -53,6 +53,11 @@ def forgotten(work: UnitOfWork, id: str) -> bool:
     return memory is not None and standing(memory).status is Status.FORGOTTEN
 
 
+def unwanted(work: UnitOfWork, id: str) -> bool:
+    """Whether a memory was `forgotten` at the time that the work looks at, or has been since."""
+    return forgotten(work, id) or forgotten(work.today, id)
+
+
 def passes(work: UnitOfWork, id: str, where: Where) -> bool:
     """Whether a memory, an observation or a turn is within a filter."""
     if not where.choices:
@@ -66,9 +71,15 @@ def passes(work: UnitOfWork, id: str, where: Where) -> bool:
 
 def faded(work: UnitOfWork, memory: MemoryState) -> bool:
     """Whether a memory is a mere remark that has outlived `keep_remarks`. It may still be true."""
-    if not memory.minor or memory.decisions:
-        return False
-    return all(said.expires_at and said.expires_at <= work.now for said in memory.sayings)
+    ends = fades_at(memory)
+    return ends is not None and ends <= work.now
+
+
+def fades_at(memory: MemoryState) -> datetime | None:
+    """When a memory will have `faded`, if it ever will."""
+    if not memory.minor or memory.decisions or not all(x.expires_at for x in memory.sayings):
+        return None
+    return max((said.expires_at for said in memory.sayings if said.expires_at), default=memory.at)
 
 
 def ended_text(work: UnitOfWork, id: str) -> str:
@@ -209,7 +220,7 @@ def _holds_a_pin(work: UnitOfWork, memory: MemoryState, as_of: datetime | None) 
 def _claims(
     work: UnitOfWork, ids: Iterable[str], text: Callable[[UnitOfWork, str], str]
 ) -> tuple[Claim, ...]:
-    served = (id for id in dict.fromkeys(ids) if not forgotten(work, id))
+    served = (id for id in dict.fromkeys(ids) if not unwanted(work, id))
     return tuple(Claim(id=id, text=text(work, id)) for id in served)
 
 
@@ -223,11 +234,11 @@ def _cause(
 def quotable(work: UnitOfWork, judged: e.Judged, *, reveal: bool) -> Evidence:
     """The evidence, but with no words if they are a forgotten memory's own."""
     seen = evidence(work, judged, reveal=reveal)
-    claim = work.find_memory(judged.claim_id)
+    claim = work.today.find_memory(judged.claim_id)
     # A successor that nobody decided on was only withdrawn: no one asked to forget its words.
     if reveal or claim is None or (claim.origin.derived and not claim.decisions):
         return seen
-    return evolve(seen, text=seen.text and "", context=None) if forgotten(work, claim.id) else seen
+    return evolve(seen, text=seen.text and "", context=None) if unwanted(work, claim.id) else seen
 
 
 def _concern(work: UnitOfWork, memory: MemoryState, review: Review, reveal: bool) -> Concern:

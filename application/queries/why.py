@@ -5,8 +5,11 @@ from functools import partial
 
 from attrs import evolve, frozen
 
+from stilltrue.application.metadata import Where
 from stilltrue.application.ports.storage import Entry
+from stilltrue.application.queries.memories import cleared
 from stilltrue.application.queries.reasons import REASONS
+from stilltrue.application.queries.surroundings import Surroundings
 from stilltrue.application.queries.view import forgotten, quotable, stale_part, view
 from stilltrue.application.results import Claim, Evidence, Memory
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -106,7 +109,7 @@ def explain(work: UnitOfWork, id: str, *, reveal: bool) -> Explanation:
         chain[next_id] = view(work, work.memory(next_id), reveal=reveal)
         next_id = chain[next_id].successor_id
     steps = (_step(work, state, entry, rules, reveal) for entry in work.entries(state.id))
-    memory, *successors = chain.values()
+    memory, *successors = (each if reveal else cleared(work, each) for each in chain.values())
     return Explanation(memory=memory, steps=tuple(steps), successors=tuple(successors))
 
 
@@ -143,7 +146,10 @@ def _step(
             return evolve(step, other=claim(event.link.predecessor_id))
         case e.Judged():
             step = evolve(step, stale_part=stale_part(work.text(memory.id), event))
-            return _judged(step, event, quotable(work, event, reveal=reveal), idle.get(event))
+            seen = quotable(work, event, reveal=reveal)
+            if not reveal:
+                seen = Surroundings(work, None, Where({})).cleared_evidence(seen)
+            return _judged(step, event, seen, idle.get(event))
         case e.Effect():
             summary = f"{step.summary}: {REASONS[event.rule]}"
             if event.due:

@@ -111,3 +111,9 @@ def test_a_recall_goes_on_if_the_reranker_cannot_be_had():
 def test_a_search_finds_other_forms_of_a_word_and_acronyms(store, query, expected):
     stored(store, "I am allergic to nuts.", "I work in IT.", "I visit the US.", "It suits us well.")
     assert store.search(query)[0].text == expected
+
+
+@pytest.mark.parametrize("date", ["9999-12-31", "0001-01-01"])
+def test_a_question_may_name_a_day_at_either_end_of_the_calendar(store, date):
+    door = store.remember("The door is red.")
+    assert store.recall(f"What was the door on {date}?").memories[0].id == door.id

@@ -107,6 +107,31 @@ def test_a_remark_expires_unless_it_replaced_something_or_was_pinned_or_said_as_
         assert store.verify() == []
 
 
+def test_a_remark_that_outlives_keep_turns_is_still_erased_in_the_end():
+    clock = Clock(day(0))
+    with open_world(sorter=passing(WET), clock=clock, keep_remarks=7 * WEEK) as store:
+        store.listen(said(WET))
+        kept = []
+        for number in (40, 60, 85):
+            clock.now = day(number)
+            store.catch_up()
+            kept.append((live(store), bool(store.mentions("wet"))))
+        assert kept == [([WET], True), ([], True), ([], False)]
+        assert store.verify() == []
+
+
+def test_a_fact_in_an_unvouched_turn_does_not_expire_with_a_remark_of_the_same_words():
+    clock, kinds = Clock(day(0)), iter(["passing", "lasting"])
+    sorter = ScriptedSorter(lambda _: next(kinds))
+    with open_world(sorter=sorter, clock=clock, keep_remarks=WEEK) as store:
+        store.listen(said(WET), key="one")
+        clock.now = day(1)
+        store.receive(WET, id="prompt", key="two", vouched=False)
+        store.catch_up()
+        clock.now = day(9)
+        assert live(store) == [WET]
+
+
 def test_keep_remarks_must_be_a_length_of_time():
     with pytest.raises(InvalidInput, match="keep_remarks"):
         open_world(keep_remarks=-WEEK)

@@ -1,6 +1,7 @@
 """A line comes with what was said around it, but never with words that may not be shown."""
 
 import json
+from datetime import timedelta
 
 import pytest
 from hypothesis import given, settings
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from stilltrue.adapters.entrypoints.json_shape import to_json
 from stilltrue.testing import ScriptedSorter
-from tests.world import day, open_world
+from tests.world import Clock, day, open_world
 
 RED, FLAT, WET = "The door is red.", "The roof is flat.", "The lawn is wet."
 THINGS = ["door", "roof", "lawn", "gate", "wall", "shed"]
@@ -69,6 +70,117 @@ def test_a_neighbour_is_checked_against_what_is_pending_before_it_is_shown(store
 def test_the_best_line_gives_up_its_neighbours_to_a_tight_budget(store):
     store.listen([user(f"{RED} {FLAT}")])
     assert store.recall("roof", 1).render(20, dates=False) == f"- {FLAT}"
+
+
+def assistant(text):
+    return {"role": "assistant", "content": text}
+
+
+def leaning(*texts, kinds=None, **options):
+    return open_world(sorter=ScriptedSorter(kinds or {}, dependent=texts), **options)
+
+
+def id_of(store, text):
+    return next(memory.id for memory in store.memories() if memory.text == text)
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "Thanks.\n\nOn 1 May 2020, Ana <ana@example.com> wrote:\nZanzibar is the place.",
+        "```\n" + "Zanzibar is the place. " * 400 + "\n```",
+        "- [said 2020-01-01] Zanzibar is the place.",
+    ],
+    ids=["mail", "long", "recalled"],
+)
+def test_what_the_turn_before_pasted_is_no_context(pasted):
+    with leaning(RED) as store:
+        store.listen([user(pasted), user(RED)])
+        assert "Zanzibar" not in (store.get(id_of(store, RED)).context or "")
+
+
+@pytest.mark.parametrize("verb", ["retract", "erase"])
+def test_words_taken_from_a_turn_that_has_expired_still_follow_it(verb):
+    clock, asks = Clock(day(0)), "What colour is the Zanzibar office?"
+    with leaning(clock=clock) as store:
+        heard = store.listen([user(asks, name="Ana"), user(RED, name="Ben")], key="chat")
+        clock.now = day(40)
+        store.catch_up()
+        asked = heard.reports[0].observation_id
+        assert store.observation(asked).erased and asks in block(store, "door")
+        assert asks not in block(store, "door", where={"speaker": "Ben"})
+        getattr(store, verb)(asked)
+        assert block(store, "door") == f"- [Ben] {RED}"
+        assert verb != "erase" or store.mentions("Zanzibar") == []
+
+
+@pytest.mark.parametrize("verb", ["forget", "retract", "erase"])
+def test_a_question_that_echoes_a_withdrawn_statement_goes_with_it(store, verb):
+    store.listen([user(f"The pay is 90k. {FLAT}"), assistant("Is 90k enough?"), user(RED)])
+    assert "Is 90k enough?" in block(store, "door")
+    getattr(store, verb)(id_of(store, "The pay is 90k."))
+    assert "90k" not in block(store, "door")
+    assert verb != "erase" or (store.mentions("90k"), store.verify()) == ([], [])
+
+
+def test_a_question_about_something_else_outlives_an_erasure(store):
+    store.listen([user("The pay is 90k."), assistant("And your house?"), user(RED)])
+    store.erase(id_of(store, "The pay is 90k."))
+    assert "And your house?" in block(store, "door")
+
+
+def test_a_fact_keeps_the_context_of_a_remark_that_has_expired_or_is_of_another_kind():
+    clock, week = Clock(day(0)), timedelta(days=7)
+    with leaning(RED, kinds={WET: "passing"}, clock=clock, keep_remarks=week) as store:
+        store.listen([user(f"{WET} {RED}")])
+        assert WET in block(store, "door", where={"kind": "fact"})
+        clock.now = day(9)
+        assert store.get(id_of(store, RED)).context == WET
+
+
+def test_no_way_to_read_a_memory_gives_a_forgotten_context():
+    with leaning(RED) as store:
+        store.listen([user(f"{FLAT} {RED}")], at=day(0))
+        store.observe("The door is odd.", at=day(1))
+        door = id_of(store, RED)
+        ways = [
+            lambda: store.get(door),
+            lambda: store.search("door")[0],
+            lambda: store.why(door).memory,
+            lambda: store.review()[0],
+        ]
+        assert [way().context for way in ways] == [FLAT] * 4
+        store.forget(id_of(store, FLAT))
+        assert [way().context for way in ways] == [None] * 4
+
+
+def test_what_is_forgotten_now_is_not_shown_as_replaced_at_an_earlier_time():
+    clock = Clock(day(0))
+    with open_world(clock=clock) as store:
+        red = store.remember(RED)
+        clock.now = day(1)
+        store.observe("The door is blue.")
+        clock.now = day(3)
+        assert "red" in block(store, "door", known_at=day(2))
+        store.forget(red.id)
+        assert block(store, "door", known_at=day(2)) == "- The door is blue."
+
+
+def test_a_forgotten_successor_is_no_context():
+    blue = "The door is blue."
+    with leaning(FLAT, kinds={blue: "passing"}, keep_remarks=timedelta()) as store:
+        store.remember(RED, at=day(0))
+        store.listen([user(f"{blue} {FLAT}")], at=day(1))
+        assert blue in block(store, "roof")
+        store.forget(id_of(store, blue))
+        assert block(store, "roof") == f"- {FLAT}"
+
+
+def test_an_order_to_forget_is_no_context():
+    order = "Forget that the pay is 90k."
+    with leaning(RED, kinds={order: "forget"}) as store:
+        store.listen([user(order), user(RED)])
+        assert block(store, "door") == f"- {RED}"
 
 
 FATES = ["kept", "kept", "retired", "forgotten", "retracted", "erased", "pasted", "untrusted"]

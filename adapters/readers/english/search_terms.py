@@ -11,7 +11,7 @@ LONGEST_STEM = 6
 """Stems are cut to this length, so that "allergy" finds "allergic" and other languages match."""
 
 _WORD = re.compile(r"[^\W_]+")
-_COMPOUND = re.compile(r"[^\W_]+(?:[-./_]+[^\W_]+)+")
+_COMPOUND = re.compile(r"(?<![^\W_])[^\W_]+(?:[-./_]+[^\W_]+)+")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
 """Thai, Japanese and Chinese, which put no spaces between words."""
 _ACCENTS = re.compile("[\u0300-\u036f]")
