@@ -54,8 +54,8 @@ def read_missed(context: Context, missed: Missed, allowance: Allowance) -> Outco
         request = request_for(context, work, work.observation(id), Only(), allowance)
     passages = context.language.passages(request.text)
     # An erasure may have shortened the text since it was searched.
-    chosen = tuple(passages[min(number, len(passages) - 1)] for number in missed.passage_numbers)
-    candidates = [evolve(topic, passages=chosen) for topic in missed.topics]
+    chosen = tuple(passages[min(number, len(passages) - 1)] for number in missed.ranks)
+    candidates = [evolve(topic, passages=chosen, ranks=missed.ranks) for topic in missed.topics]
     request = evolve(request, candidates=Only(candidates))
     reading = read(context, request)
     require_candidates_taken(context, request, bool(request.candidates.offered))

@@ -15,6 +15,7 @@ from stilltrue.application.pipeline.shortlist import (
     above_floor,
     count_live,
     owed,
+    rank_among_others,
     ranking,
 )
 from stilltrue.application.ports.reader import SHORTLIST, Candidate
@@ -36,12 +37,13 @@ class Missed(NamedTuple):
 
     observation: ObservationState
     topics: list[Candidate]
-    passage_numbers: list[int]
+    ranks: dict[int, int]
+    """By a passage's number, the memory's place among those close to it."""
 
     @property
     def pairs(self) -> int:
         """How many memory-passage pairs it takes to read this, which is what a budget counts."""
-        return len(self.topics) * len(self.passage_numbers)
+        return len(self.topics) * len(self.ranks)
 
 
 def missed_by(context: Context, memory_id: str, later: Query, most: int) -> Iterator[Missed]:
@@ -77,7 +79,8 @@ def missed_by(context: Context, memory_id: str, later: Query, most: int) -> Iter
             shortlisting = (number for number in near[id] if search.shortlists(id, number))
             numbers = list(islice(shortlisting, min(most + 1, len(near[id]))))
         if numbers:
-            yield Missed(observation, topics, numbers)
+            ranks = {n: rank_among_others(observation, search.rank(id, n)) for n in numbers}
+            yield Missed(observation, topics, ranks)
 
 
 class _Search:
@@ -86,7 +89,7 @@ class _Search:
     def __init__(self, context: Context, memory_id: str) -> None:
         self._context, self._memory_id = context, memory_id
         self.probes_of = lru_cache(maxsize=PATIENCE)(partial(probes_by_any_name, context))
-        self.shortlists = cache(self._shortlists)
+        self.rank = cache(self._rank)
         self._depth_of = cache(self._shortlist_depth)
 
     def closest_passages(self, later: Query) -> list[Hit]:
@@ -104,17 +107,20 @@ class _Search:
                 return hits
             depth *= 4
 
-    def _shortlists(self, id: str, number: int) -> bool:
+    def shortlists(self, id: str, number: int) -> bool:
         """Whether the memory is on the shortlist of this passage of an observation."""
+        _, depth = self._depth_of(id)
+        return depth is None or self.rank(id, number) is not None
+
+    def _rank(self, id: str, number: int) -> int | None:
+        """The memory's place on the shortlist of this passage of an observation, if it has one."""
         observation, depth = self._depth_of(id)
-        if depth is None:
-            return True
         probes = self.probes_of(id)
         if number >= len(probes):  # An erasure has shortened the text since it was searched.
-            return False
+            return None
         with self._context.reading() as work:
-            hits = ranking(work, observation, probes[number], depth)
-        return any(hit.id == self._memory_id for _, hit in hits)
+            hits = ranking(work, observation, probes[number], depth or SHORTLIST)
+        return next((rank for rank, hit in hits if hit.id == self._memory_id), None)
 
     def _shortlist_depth(self, id: str) -> tuple[ObservationState, int | None]:
         """How far an observation's shortlist goes. `None` if it has room for every memory."""

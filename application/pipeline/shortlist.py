@@ -106,12 +106,18 @@ class Shortlist:
                 self._topics[candidate.memory_id].append(candidate)
         closest_first = sorted(near, key=lambda id: (-self._closeness[id], id))
         found = [
-            evolve(candidate, passages=tuple(near[id]))
+            self._beside(candidate, near[id])
             for id in closest_first
             for candidate in self._topics[id]
         ]
         self.offered += found
         return found
+
+    def _beside(self, candidate: Candidate, passages: Sequence[Passage]) -> Candidate:
+        """The candidate, with these passages and its rank for each."""
+        id, seen = candidate.memory_id, self._observation
+        ranks = {x.number: rank_among_others(seen, self._ranks[x.number].get(id)) for x in passages}
+        return evolve(candidate, passages=tuple(passages), ranks=ranks)
 
     def _new_in_ranking(self, work: UnitOfWork, number: int, probe: Probe, depth: int) -> list[str]:
         hits, ranks = ranking(work, self._observation, probe, depth), self._ranks[number]
@@ -125,13 +131,15 @@ class Shortlist:
         return new
 
     def _everything(self) -> list[Candidate]:
-        passages = tuple(self._search()[0])
+        passages, probes = self._search()
         with self._context.reading() as work:
+            for passage in passages:
+                self._new_in_ranking(work, passage.number, probes[passage.number], SHORTLIST)
             ids = [row.id for row in work.stored.rows(live_then(self._observation))]
         for start in range(0, len(ids), PAGE):
             with self._context.reading() as work:
                 page = owed(work, self._observation, ids[start : start + PAGE])
-            self.offered += (evolve(candidate, passages=passages) for candidate in page)
+            self.offered += (self._beside(candidate, passages) for candidate in page)
         return list(self.offered)
 
 
@@ -181,6 +189,11 @@ def own_place(observation: ObservationState) -> int:
     Callers use it to leave that memory out of a count, or to search one place deeper.
     """
     return int(bool(observation.origin.memory_id and not observation.origin.slot))
+
+
+def rank_among_others(observation: ObservationState, rank: int | None) -> int:
+    """A memory's rank, not counting the observation's own memory. `None` is off the shortlist."""
+    return SHORTLIST + 1 if rank is None else max(rank - own_place(observation), 1)
 
 
 def said_since(since: datetime) -> Query:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from attrs import frozen
+from attrs import field, frozen
 
 from stilltrue.domain.rules.disposition import Policy, Votes
 
@@ -14,7 +14,8 @@ class Pair:
 
     `updates` is set when the memory is a successor. It is the text that the memory replaced, no
     longer believed, without which "Make that 18:00" would mean nothing. `due` asks for the votes as
-    they will be once the future date that the evidence names has come.
+    they will be once the future date that the evidence names has come. `rank` is the
+    memory's place among those closest to the evidence, so a judge can take more care over the first.
     """
 
     memory: str
@@ -26,6 +27,7 @@ class Pair:
     evidence_source: str = "user"
     evidence_speaker: str | None = None
     due: bool = False
+    rank: int = field(default=1, eq=False)
 
 
 @frozen(kw_only=True)

@@ -3,7 +3,7 @@
 A reader decides nothing. Its reading is stored, and `rules/settlement` says what follows.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple, Protocol, runtime_checkable
@@ -47,6 +47,8 @@ class Candidate:
     """This memory is the very statement being read, which the rest of its turn may take back."""
     passages: tuple[Passage, ...] = ()
     """The passages of the request's text that the search found this memory close to."""
+    ranks: Mapping[int, int] = field(factory=dict, eq=False)
+    """By a passage's number, this memory's place among those close to it. The closest is 1."""
 
     @property
     def key(self) -> tuple[str, str | None]:

@@ -72,16 +72,22 @@ class Asker:
         self.request, self._judge, self._cache = request, judge, cache
 
     def opinions(
-        self, questions: Sequence[tuple[Candidate, str]], *, second: bool = False, due: bool = False
+        self,
+        questions: Sequence[tuple[Candidate, str]],
+        *,
+        ranks: Sequence[int] = (),
+        second: bool = False,
+        due: bool = False,
     ) -> list[Opinion]:
         """Return the judge's opinion on each pair of a memory and some words of the evidence.
 
         `second` asks for a second opinion. `due` asks as if the date in the words had already come.
+        A question with no rank follows up a pair that bears, and is asked as if it ranked first.
         """
         could_bear, policy = self.request.could_bear, self.request.policy
         pairs: dict[int, Pair] = {}
         for number, (memory, words) in enumerate(questions):
-            pair = self._pair(memory, words, due)
+            pair = self._pair(memory, words, due, ranks[number] if ranks else 1)
             if could_bear is None or could_bear(memory, pair.evidence):
                 pairs[number] = pair
         votes = self._vote(list(pairs.values()), Ask(policy=policy, second_opinion=second))
@@ -98,7 +104,7 @@ class Asker:
             votes += vote(self._judge, pairs[start : start + MOST_IN_A_CALL], ask)
         return votes
 
-    def _pair(self, memory: Candidate, words: str, due: bool) -> Pair:
+    def _pair(self, memory: Candidate, words: str, due: bool, rank: int) -> Pair:
         request = self.request
         believed = in_context(memory.text, memory.context, memory.organisation)
         evidence = in_context(words, request.before, request.organisation)
@@ -106,6 +112,7 @@ class Asker:
             memory=believed,
             evidence=in_the_names_of(believed, evidence, request.aliases),
             due=due,
+            rank=rank,
             updates=memory.replaced and in_the_names_of(believed, memory.replaced, request.aliases),
             memory_kind=memory.kind,
             memory_source=memory.source,

@@ -6,7 +6,7 @@ from itertools import groupby, product
 from stilltrue.adapters.readers.local.asking import Answer, Asker, weightiest
 from stilltrue.adapters.readers.local.rest_of_turn import with_what_follows
 from stilltrue.application.ports.language import Passage
-from stilltrue.application.ports.reader import Candidate
+from stilltrue.application.ports.reader import SHORTLIST, Candidate
 from stilltrue.domain.events import KeptVotes
 from stilltrue.domain.opinions import Opinion
 from stilltrue.domain.rules.disposition import Disposition
@@ -48,7 +48,8 @@ class FirstPass:
     def ask(self, pairings: Sequence[Pairing]) -> bool:
         """Get the votes on these pairs. Return whether any passage is related to its memory."""
         new = [pairing for pairing in pairings if _key(*pairing) not in self._earlier]
-        opinions = self._asker.opinions([(each[0], self._words(*each)) for each in new])
+        questions = [(each[0], self._words(*each)) for each in new]
+        opinions = self._asker.opinions(questions, ranks=[_rank(*each) for each in new])
         self._new += zip(new, opinions, strict=True)
         fresh = iter(opinions)
         bears = False
@@ -120,3 +121,8 @@ class FirstPass:
 
 def _key(memory: Candidate, passage: Passage) -> tuple[str, str | None, int]:
     return memory.memory_id, memory.topic, passage.number
+
+
+def _rank(memory: Candidate, passage: Passage) -> int:
+    """A statement's own memory ranks last, since few statements are taken back."""
+    return SHORTLIST if memory.own else memory.ranks.get(passage.number, 1)
