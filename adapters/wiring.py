@@ -16,7 +16,7 @@ from stilltrue.adapters.storage.migration import Migration
 from stilltrue.adapters.storage.sqlite import SQLiteStorage
 from stilltrue.application.context import Clock, Context, ticking
 from stilltrue.application.inputs import MAX_TTL, checked_all, checked_text
-from stilltrue.application.ports.judge import Judge, Sorter
+from stilltrue.application.ports.judge import Judge, Sorter, TurnSorter
 from stilltrue.application.ports.reader import Reader
 from stilltrue.application.ports.screen import Screen
 from stilltrue.application.ports.storage import Storage
@@ -47,7 +47,7 @@ def open(
     judge: str | Judge = "local",
     policy: Policy | None = None,
     screen: Screen | None = None,
-    sorter: Sorter | None = None,
+    sorter: Sorter | TurnSorter | None = None,
     clock: Clock | None = None,
     keep_turns: timedelta | None = KEEP_TURNS,
     keep_remarks: timedelta | None = None,

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-BORROWED = ("context", "asked")
-"""The names of the texts that a memory copies from what was said around it."""
+BORROWED = ("context", "asked", "reply")
+"""The names of the texts that a record copies from what was said around it."""
 RENDERED_LINE = re.compile(r"^- (?:\[[^\]\n]*\] )?(.+(?:\n  .*)*)", re.MULTILINE)
 """What may be a memory as `render` writes it. The group is its text, with any further lines."""
 

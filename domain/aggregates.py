@@ -200,6 +200,7 @@ class TurnState:
     forget: tuple[Span, ...] = ()
     unread: tuple[Span, ...] = ()
     own: tuple[Span, ...] = ()
+    disowned: tuple[Span, ...] = ()
     sorted: bool = False
     expired: bool = False
     retained: e.Retained | None = None
@@ -263,16 +264,9 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
             return TurnState(id, heard, heard.vouched)
         case TurnState() as turn, e.Vouched():
             return attrs.evolve(turn, version=turn.version + 1, vouched=True)
-        case TurnState() as turn, e.Sorted(parts=parts, forget=forget, unread=unread, own=own):
-            return attrs.evolve(
-                turn,
-                version=turn.version + 1,
-                sorted=True,
-                parts=parts,
-                forget=forget,
-                unread=unread,
-                own=own,
-            )
+        case TurnState() as turn, e.Sorted() as sorting:
+            found = attrs.asdict(sorting, recurse=False)
+            return attrs.evolve(turn, version=turn.version + 1, sorted=True, **found)
         case TurnState() as turn, e.Retained() as retained:
             return attrs.evolve(turn, version=turn.version + 1, retained=retained)
         case None, e.Refused() as refused:

@@ -544,13 +544,14 @@ class Sorted:
     """A turn was read. In the `forget` spans the user asks for something to be forgotten.
 
     The `unread` spans lie past the most that is read of one turn. The `own` spans are the speaker's
-    own words, as against what the turn quotes.
+    own words, as against what the turn quotes. The reader found the `disowned` ones not to be.
     """
 
     parts: tuple[Part, ...]
     forget: tuple[Span, ...] = ()
     unread: tuple[Span, ...] = ()
     own: tuple[Span, ...] = ()
+    disowned: tuple[Span, ...] = ()
 
 
 @frozen(kw_only=True)

@@ -1,7 +1,7 @@
 """DeBERTa in PyTorch, cut down to what tuning on two cores needs.
 
-Only low-rank updates and the head are tuned. The last layer computes only the first token, which
-is all that the head reads of it.
+Only low-rank updates and the head are tuned. The judge's last layer computes only the first token,
+which is all that its head reads of it.
 """
 
 from collections.abc import Callable, Collection
@@ -102,13 +102,11 @@ class Layer(nn.Module):
 class Network(nn.Module):
     """A base model with an adapter and a head, split where its frozen layers end."""
 
-    def __init__(
-        self, encoder: Encoder, *, frozen: int, rank: int, tuned: Collection[str], outputs: int
-    ) -> None:
+    def __init__(self, encoder: Encoder, *, frozen: int, rank: int, tuned: Collection[str]) -> None:
         super().__init__()
         stored = load_file(encoder.base.folder() / "model.safetensors")
         weights = {name.removeprefix("deberta."): value for name, value in stored.items()}
-        self.frozen = frozen
+        self.frozen, self.each_token = frozen, encoder.each_token
         self.words = weights["embeddings.word_embeddings.weight"]
         self.word_norm = norm(weights, "embeddings")
         self.positions = norm(weights, "encoder")(weights["encoder.rel_embeddings.weight"])
@@ -116,8 +114,18 @@ class Network(nn.Module):
             Layer(weights, number, rank * (number >= frozen), tuned)
             for number in range(encoder.layers)
         )
-        self.head = nn.Linear(2 * encoder.width, outputs)
+        features = encoder.width if encoder.each_token else 2 * encoder.width
+        self.head = nn.Linear(features, len(encoder.outputs))
         nn.init.zeros_(self.head.weight)
+
+    @torch.no_grad()
+    def start_from(self, other: Encoder) -> None:
+        """Take the low-rank updates of an encoder with the same base and rank, but not its head."""
+        adapter = load_file(other.adapter)
+        for matrix in self.modules():
+            if isinstance(matrix, Linear) and matrix.rank:
+                matrix.down.copy_(adapter[f"{matrix.name}.down"])
+                matrix.up.copy_(adapter[f"{matrix.name}.up"] / SCALE)
 
     @torch.no_grad()
     @torch.autocast("cpu", enabled=HALVED)
@@ -130,9 +138,12 @@ class Network(nn.Module):
 
     @torch.autocast("cpu", enabled=HALVED)
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        """Logits from the last layer's first token and the mean state of the layer before it."""
+        """Logits for each token, or from the first token and the mean state of the layer before."""
         for layer in self.layers[self.frozen : -1]:
             x = layer(x, mask, self.positions)
+        if self.each_token:
+            x = self.layers[-1](x, mask, self.positions)
+            return self.head(F.dropout(x, 0.1, self.training)).float()
         mean = (x * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
         first = self.layers[-1](x, mask, self.positions, last=True)[:, 0]
         return self.head(F.dropout(torch.cat([first, mean], -1), 0.1, self.training)).float()

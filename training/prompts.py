@@ -1,4 +1,4 @@
-"""People's prompts to assistants, as the model-labelled spans of `labels/prompts.jsonl`.
+"""Turns that others wrote, with the model-labelled spans of `labels/prompts.jsonl`.
 
 `python -m training.prompts CLONES` checks every label against its text, and counts the labels.
 """
@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.outside.clones import Clone, mark
+from training import chats
+from training.marks import Marked, cut
 
 _LABELS = Path(__file__).parent / "labels/prompts.jsonl"
 _AIDER_ENTRY = re.compile(
@@ -24,44 +26,23 @@ _AIDER_ENTRY = re.compile(
 
 
 class Turn(NamedTuple):
-    """A user's message, and the assistant's message before it, if there is one."""
+    """A user's message, the message `before` it, and the user's `earlier` one, where known."""
 
     conversation: str
     before: str
     text: str
+    earlier: str = ""
 
 
-class LabelledSpan(NamedTuple):
-    """A span of a turn. The README in this folder defines the labels."""
-
-    source: str
-    turn: Turn
-    split: str
-    random: bool
-    start: int
-    end: int
-    kind: str
-    stance: str | None
-    dependent: bool
-    corrects: bool
-
-    @property
-    def text(self) -> str:
-        """The span's own words."""
-        return self.turn.text[self.start : self.end]
-
-
-def labelled_spans(folder: Path) -> Iterator[LabelledSpan]:
-    """Every labelled span. Raises `ValueError` if a text is not the one that was labelled."""
+def labelled(folder: Path) -> Iterator[tuple[str, Marked]]:
+    """Each labelled turn, after its split. Raises `ValueError` if a text has changed."""
     turns = {name: dict(read(Clone(folder, name))) for name, read in _READERS.items()}
     for label in _labels():
         source, row = label["source"], label["row"]
         turn = turns[source][row]
-        for checksum, *fields in label["spans"]:
-            span = LabelledSpan(source, turn, label["split"], label["random"], *fields)
-            if mark(span.text) != checksum:
-                raise ValueError(f"{source}, row {row}: the text at {span.start} has changed")
-            yield span
+        if mark(turn.text) != label["turn"]:
+            raise ValueError(f"{source}, row {row}: the text has changed")
+        yield label["split"], Marked(cut(turn.text, label["spans"]), turn.earlier, turn.before)
 
 
 def _labels() -> list[dict[str, Any]]:
@@ -73,10 +54,12 @@ def _open_assistant(clone: Clone) -> Iterator[tuple[str, Turn]]:
     lines = clone.read("original-data/en-validation.jsonl").rstrip("\n").split("\n")
     messages = [json.loads(line) for line in lines]
     texts = {message["message_id"]: message["text"] for message in messages}
+    parents = {message["message_id"]: message["parent_id"] for message in messages}
     for number, message in enumerate(messages, 1):
         if message["role"] == "prompter" and not message["deleted"]:
-            before = texts.get(message["parent_id"], "")
-            yield str(number), Turn(message["message_tree_id"], before, message["text"])
+            parent = message["parent_id"]
+            before, earlier = texts.get(parent, ""), texts.get(parents.get(parent), "")
+            yield str(number), Turn(message["message_tree_id"], before, message["text"], earlier)
 
 
 def aider_prompts(clone: Clone) -> Iterator[tuple[str, Turn]]:
@@ -101,17 +84,48 @@ def _schema_guided(clone: Clone) -> Iterator[tuple[str, Turn]]:
     rows = (label["row"] for label in _labels() if label["source"] == clone.name)
     for number in {int(row.split("_")[0]) for row in rows}:  # An id starts with its file's number.
         for dialogue in json.loads(clone.read(f"train/dialogues_{number:03}.json")):
-            name, before = dialogue["dialogue_id"], ""
+            name, before, earlier = dialogue["dialogue_id"], "", ""
             for index, turn in enumerate(dialogue["turns"]):
                 if turn["speaker"] == "USER":
-                    yield f"{name}:{index}", Turn(name, before, turn["utterance"])
-                before = turn["utterance"]
+                    yield f"{name}:{index}", Turn(name, before, turn["utterance"], earlier)
+                earlier, before = before, turn["utterance"]
 
 
-_READERS = {"oasst-fi": _open_assistant, "aider": aider_prompts, "schema-guided": _schema_guided}
+def _topical(clone: Clone) -> Iterator[tuple[str, Turn]]:
+    """A row is a conversation's number, and a turn's index in it."""
+    for number, turns in enumerate(chats.topical(clone.folder)):
+        for index in range(1, len(turns)):
+            earlier = turns[index - 2] if index > 1 else ""
+            yield f"{number}:{index}", Turn(str(number), turns[index - 1], turns[index], earlier)
+
+
+def _consultations(clone: Clone) -> Iterator[tuple[str, Turn]]:
+    """A row is the number of a patient's answer. Fifty in a row count as one conversation."""
+    for number, (asked, answer) in enumerate(chats.consultations(clone.folder)):
+        yield str(number), Turn(str(number // 50), asked, answer)
+
+
+def _mentoring(clone: Clone) -> Iterator[tuple[str, Turn]]:
+    """A row is the number of a dialogue, of a session in it, and of a turn in that."""
+    rows = (label["row"] for label in _labels() if label["source"] == clone.name)
+    for name in {row.split(":")[0] for row in rows}:
+        sessions = json.loads(clone.read(f"dataset/dialogue_{name}.json"))["sessions"]
+        for number, session in enumerate(sessions):
+            said = [each.partition(": ")[2] for each in session["text"].split("\n\n")]
+            for index in range(1, len(said)):
+                yield f"{name}:{number}:{index}", Turn(name, said[index - 1], said[index])
+
+
+_READERS = {
+    "oasst-fi": _open_assistant,
+    "aider": aider_prompts,
+    "schema-guided": _schema_guided,
+    "Topical-Chat": _topical,
+    "MTS-Dialog": _consultations,
+    "MemoryCode": _mentoring,
+}
 
 if __name__ == "__main__":
-    counts = Counter((s.source, s.kind) for s in labelled_spans(Path(sys.argv[1])))
-    for (source, kind), count in sorted(counts.items()):
-        print(f"{source:14} {kind:12} {count:5}")
+    counts = Counter(x.kind for _, turn in labelled(Path(sys.argv[1])) for x in turn.parts)
+    print(*(f"{kind:12} {count:5}" for kind, count in counts.most_common()), sep="\n")
     print(f"{counts.total()} spans match their checksums")

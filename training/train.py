@@ -1,18 +1,17 @@
-"""Make the shipped weights from nothing: `python -m training.train CLONES`."""
+"""Make the weights of the screen and the judge from nothing: `python -m training.train CLONES`."""
 
 import argparse
-import pickle
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import torch
 
 from stilltrue.adapters.models import open_tokenizer
 from stilltrue.adapters.readers.local.models import encoders
 from stilltrue.adapters.readers.local.models.files import LARGE, SMALL, Encoder
-from stilltrue.adapters.readers.local.models.wording import LABELS, OUTPUTS, STALE, reading
+from stilltrue.adapters.readers.local.models.wording import LABELS, STALE, reading
 from stilltrue.adapters.screens import tuned as tuned_screen
 from training import real_pairs, screen, written_pairs
 from training.examples import Pair, Span
@@ -20,9 +19,7 @@ from training.export import export
 from training.network import MATRICES, Network
 from training.spans import spans
 from training.states import padded
-from training.tuning import Round, encoded, tune
-
-T = TypeVar("T")
+from training.tuning import Round, encoded, kept, tune
 
 SMALL_ROUNDS = (Round(1e-3, 7e-4, 1), Round(7e-4, 3e-4, 0.4), Round(3e-4, 0, 0.3))
 LARGE_ROUNDS = (Round(7e-4, 4e-4, 1), Round(4e-4, 2e-4, 0.2), Round(2e-4, 0, 0.15))
@@ -62,7 +59,7 @@ def gather(clones: Path) -> Data:
 def train_small(data: Data, work: Path) -> None:
     """Every head, on everything but a part of the harmless pairs, which stays new to it."""
     torch.manual_seed(0)
-    network = Network(SMALL, frozen=2, rank=32, tuned=MATRICES, outputs=len(OUTPUTS))
+    network = Network(SMALL, frozen=2, rank=32, tuned=MATRICES)
     harmless = random.Random(0).sample(data.harmless, len(data.harmless) * 3 // 4)
     items = [*data.core, *harmless, *data.doubted, *data.spans]
     _train(SMALL, network, items, SMALL_ROUNDS, 32, work)
@@ -79,7 +76,7 @@ def train_large(pairs: Sequence[Pair], work: Path) -> None:
     """The top half of the layers, on pairs alone."""
     torch.manual_seed(0)
     tuned = ("value", "mix", "widen", "narrow")
-    network = Network(LARGE, frozen=12, rank=16, tuned=tuned, outputs=len(LABELS))
+    network = Network(LARGE, frozen=12, rank=16, tuned=tuned)
     _train(LARGE, network, pairs, LARGE_ROUNDS, 16, work)
 
 
@@ -99,13 +96,6 @@ def _train(
     export(network, (padded([torch.tensor(each.tokens)]) for each in samples), encoder.adapter)
 
 
-def _kept(path: Path, make: Callable[[], T]) -> T:
-    if not path.exists():
-        path.with_suffix(".new").write_bytes(pickle.dumps(make()))
-        path.with_suffix(".new").replace(path)
-    return pickle.loads(path.read_bytes())
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path, help="the folder of clones")
@@ -118,11 +108,11 @@ def main() -> None:
     arguments = parser.parse_args()
     work = arguments.work
     work.mkdir(parents=True, exist_ok=True)
-    data = Data(*_kept(work / "data.pickle", lambda: tuple(gather(arguments.clones))))
+    data = Data(*kept(work / "data.pickle", lambda: tuple(gather(arguments.clones))))
     print({name: len(part) for name, part in data._asdict().items()}, flush=True)
-    tuned_screen.WEIGHTS.write_bytes(_kept(work / "screen.pickle", lambda: screen.tuned(data.core)))
+    tuned_screen.WEIGHTS.write_bytes(kept(work / "screen.pickle", lambda: screen.tuned(data.core)))
     train_small(data, work)
-    train_large([*data.core, *_kept(work / "hard.pickle", lambda: hardest(data.harmless))], work)
+    train_large([*data.core, *kept(work / "hard.pickle", lambda: hardest(data.harmless))], work)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """The loop that tunes either encoder: one pass over everything, then passes over what is hard."""
 
+import pickle
 import random
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import torch
 from torch import Tensor
@@ -22,6 +23,8 @@ from stilltrue.adapters.readers.local.models.wording import (
 from training.examples import Pair, Span, classes
 from training.network import Network
 from training.states import States, Tokens, batches
+
+T = TypeVar("T")
 
 LEARNT = 0.9
 """Of the examples whose label last had this probability, a round revisits only a share."""
@@ -121,3 +124,11 @@ def tune(
                     flush=True,
                 )
                 recent = []
+
+
+def kept(path: Path, make: Callable[[], T]) -> T:
+    """What `make` gives, which is made once and then read from the file."""
+    if not path.exists():
+        path.with_suffix(".new").write_bytes(pickle.dumps(make()))
+        path.with_suffix(".new").replace(path)
+    return pickle.loads(path.read_bytes())

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from training.examples import FRAMES, Pair, classes, rows
 
 _FIRST_PERSON = re.compile(r"\b(?:I|my|me|we|our|us)\b", re.I)
-_PLAIN_SENTENCE = re.compile(r"[A-Z][^.!?:;\"\[\n]{15,90}\.")
+PLAIN_SENTENCE = re.compile(r"[A-Z][^.!?:;\"\[\n]{15,90}\.")
 _LOWER_CASE_OPENING = re.compile(r"(?:The|We|Our|My|A|An|All|It|They|There|This|No)\b")
 
 
@@ -37,13 +37,13 @@ def doubted(count: int, rng: random.Random) -> Iterator[Pair]:
         for row in rows("pairs/*.jsonl")
         if row.get("kind") in told
         and row["label"] in classes("false")
-        and _PLAIN_SENTENCE.fullmatch(row["event"])
+        and PLAIN_SENTENCE.fullmatch(row["event"])
     ]
     for row in rng.choices(plain, k=count):
         kind = rng.choice(("second-hand", "unsure", "sure", "sure"))
         if kind == "second-hand" and _FIRST_PERSON.search(row["event"]):
             kind = "unsure"
-        evidence = _framed(rng.choice(FRAMES[kind]), row["event"], rng)
+        evidence = framed(rng.choice(FRAMES[kind]), row["event"], rng)
         yield Pair(row["memory"], evidence, row["label"], kind != "sure")
 
 
@@ -53,12 +53,12 @@ def in_passing(count: int, rng: random.Random) -> Iterator[Pair]:
         pair
         for pair in written()
         if re.search(r"\b(?:I|[Mm]y)\b", pair.evidence)
-        and _PLAIN_SENTENCE.fullmatch(pair.evidence)
+        and PLAIN_SENTENCE.fullmatch(pair.evidence)
         and pair.label not in ("hypothetical", "directive")
     ]
     for pair in rng.sample(own, min(count, len(own))):
         parts = rng.sample(FRAMES["requests"], rng.choice((1, 1, 2)))
-        aside = _framed(rng.choice(FRAMES["asides"]), pair.evidence, rng)
+        aside = framed(rng.choice(FRAMES["asides"]), pair.evidence, rng)
         parts.insert(rng.randint(0, len(parts)), aside)
         yield pair._replace(evidence=" ".join(parts))
 
@@ -74,7 +74,7 @@ def _doubt(row: dict[str, str]) -> bool | None:
     return row["kind"] == "hedged" if "kind" in row and row["label"] in classes("stale") else None
 
 
-def _framed(frame: str, sentence: str, rng: random.Random) -> str:
+def framed(frame: str, sentence: str, rng: random.Random) -> str:
     bare = sentence.removesuffix(".")
     inside = bare[0].lower() + bare[1:] if _LOWER_CASE_OPENING.match(bare) else bare
     text = frame.format(S=bare, s=inside, name=rng.choice(FRAMES["names"]))

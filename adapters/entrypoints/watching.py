@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any
 
 from attrs import evolve
@@ -12,7 +13,12 @@ from stilltrue.application.store import Store, context_of
 Watcher = Callable[[str], AbstractContextManager[object]]
 """Given a model's role, such as "judge", returns a context manager to wrap one call to it."""
 
-_CALLS = {"judge": "vote", "screen": "embed", "sorter": "sort", "reader": "read"}
+_CALLS = {
+    "judge": ["vote"],
+    "screen": ["embed"],
+    "sorter": ["sort", "sort_words"],
+    "reader": ["read"],
+}
 
 
 def watched(store: Store, watcher: Watcher) -> Store:
@@ -33,12 +39,14 @@ def watched(store: Store, watcher: Watcher) -> Store:
 
 class _Watched:
     def __init__(self, model: object, role: str, watcher: Watcher) -> None:
-        def call(*arguments: object) -> object:
+        def call(name: str, *arguments: object) -> object:
             with watcher(role):
-                return getattr(model, _CALLS[role])(*arguments)
+                return getattr(model, name)(*arguments)
 
         self._model = model
-        setattr(self, _CALLS[role], call)
+        for name in _CALLS[role]:
+            if hasattr(model, name):
+                setattr(self, name, partial(call, name))
 
     def __getattr__(self, name: str) -> object:
         return getattr(self._model, name)

@@ -85,6 +85,9 @@ def usable(reading: Reading, request: Request) -> Reading:
     _require(isinstance(reading, Reading), "it gave no Reading")
     _require(isinstance(reading.left, int) and reading.left >= 0, "`left` is not a count")
     _require(all(_lies_in(x, request.text) for x in reading.unread), "`unread` is not in the text")
+    _require(
+        all(_lies_in(x, request.text) for x in reading.disowned), "`disowned` is not in the text"
+    )
     _check_statements(reading.statements, request)
     offered = {candidate.key for candidate in request.candidates.offered}
     for finding in reading.findings:

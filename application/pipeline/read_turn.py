@@ -38,7 +38,7 @@ from stilltrue.application.ports.reader import (
 from stilltrue.application.ports.storage import Kind, Probe, Query, Texts
 from stilltrue.application.queries.aliases import sure_names
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.application.wording import RENDERED_LINE, in_context
+from stilltrue.application.wording import BORROWED, RENDERED_LINE, in_context
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState, TurnState
 from stilltrue.domain.errors import ModelError
@@ -73,7 +73,7 @@ def read_turn(context: Context, id: str, budget: Budget) -> list[str]:
     with context.writing() as work:
         if not work.turn(id).pending:
             return []
-        if (work.text(id), work.text(id, "context")) != (texts["text"], request.before):
+        if (work.text(id), work.text(id, "context")) != (texts["text"], texts.get("context", "")):
             return [id]  # Some of what was read has been erased since, so it is read again.
         parts, queued = _store_statements(context, work, work.turn(id), request, reading)
         if shortlist.reach:
@@ -87,7 +87,12 @@ def _request(
     heard, before, organisation = turn.origin, texts.get("context", ""), texts.get("organisation")
     own = context.language.own_words(texts["text"], texts.get("speaker"))
     text = blanked(own.text, _rendered_lines(context, own.text))
+    reply = texts.get("reply", "") if heard.quotes_previous else before
     with context.reading() as work:
+        previous = work.turn(heard.previous) if heard.previous else None
+        earlier = work.text(previous.id) if previous else ""
+        if previous and heard.quotes_previous and _is_disowned(before, earlier, previous):
+            before = ""
         aliases = sure_names(work, f"{before}\n{text}", latest(heard))
 
     def search() -> tuple[Sequence[Passage], Sequence[Probe]]:
@@ -104,6 +109,8 @@ def _request(
         text=text,
         turn=text,
         before=before,
+        earlier=earlier,
+        reply=reply,
         at=heard.at.astimezone(_zone(heard)),
         source=texts.get("source", ""),
         speaker=own.speaker,
@@ -116,6 +123,11 @@ def _request(
         policy=context.policy,
     )
     return request, shortlist
+
+
+def _is_disowned(words: str, text: str, turn: TurnState) -> bool:
+    """Whether any of these words of a turn's text were found to be pasted or pretended."""
+    return words in text and words not in blanked(text, turn.disowned)
 
 
 def _rendered_lines(context: Context, text: str) -> list[Span]:
@@ -150,12 +162,18 @@ def _store_statements(
         elif stored := _store(context, work, turn, request, statement, len(parts)):
             parts.append(e.Part(statement.span, stored.observation_id))
             queued += stored.queued
-    own = tuple(x.span() for x in _STRETCH_OF_WORDS.finditer(request.text)) if parts else ()
-    work.record(
-        turn.id, e.Sorted(parts=tuple(parts), forget=tuple(wishes), unread=reading.unread, own=own)
+    own = _STRETCH_OF_WORDS.finditer(blanked(request.text, reading.disowned) if parts else "")
+    sorting = e.Sorted(
+        parts=tuple(parts),
+        forget=tuple(wishes),
+        unread=reading.unread,
+        own=tuple(each.span() for each in own),
+        disowned=reading.disowned,
     )
-    if request.before:
-        work.rewrite(turn.id, {"context": ""})  # Each statement has kept what it needs of that.
+    work.record(turn.id, sorting)
+    # Each statement has kept what it needs of the words before the turn.
+    if borrowed := [slot for slot in BORROWED if work.text(turn.id, slot)]:
+        work.rewrite(turn.id, dict.fromkeys(borrowed, ""))
     return parts, queued
 
 
@@ -185,7 +203,7 @@ def _store(
         ttl = timedelta(seconds=lives) if lives else None
         memory = Admitted(
             NewMemory(text, kind=kind, ttl=ttl, **shared),
-            statement.stance.at_least(context.language.asserted_stance(text)),
+            statement.stance,
             request.text[slice(*statement.excerpt)] if statement.excerpt else "",
             place=place,
             in_turn=in_turn,
@@ -205,7 +223,7 @@ def _store(
         NewObservation(text, trusted=heard.trusted, **shared),
         place,
         in_turn=in_turn,
-        stance=filed_stance(context, text, statement.stance),
+        stance=filed_stance(context, text, statement.stance, in_turn),
         follows=statement.context,
         vouched=turn.vouched,
     )

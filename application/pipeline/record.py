@@ -78,9 +78,16 @@ def contests(context: Context, memory: Admitted) -> bool:
     return memory.stance in sayings.CONTESTING or context.language.corrects(words)
 
 
-def filed_stance(context: Context, text: str, stance: Stance) -> Stance | None:
-    """The stance to store with a memory as evidence. `None` if settled, or if its words show it."""
-    return None if stance is Stance.SETTLED or stance is context.language.stance(text) else stance
+def filed_stance(
+    context: Context, text: str, stance: Stance, in_turn: InTurn | None
+) -> Stance | None:
+    """The stance to store with a memory as evidence. `None` if its words are to show it.
+
+    A statement that was found settled when its turn was read is filed so, and isn't doubted later.
+    """
+    if stance is Stance.SETTLED:
+        return stance if in_turn else None
+    return None if stance is context.language.stance(text) else stance
 
 
 def place_of(new: NewMemory | NewObservation, tier: Tier, now: datetime) -> Place:
@@ -222,7 +229,7 @@ class _Batch:
                 continued=bool(admitted.in_turn and admitted.in_turn.continued),
                 asserted=admitted.in_turn is None or admitted.in_turn.asserted,
                 vouched=admitted.vouched,
-                stance=filed_stance(self._context, new.text, admitted.stance),
+                stance=filed_stance(self._context, new.text, admitted.stance, admitted.in_turn),
             )
             work.start(evidence_id, observed, source=new.source, **shared)
             if not check:  # Its slot needs the observation, but no reader is to check it.

@@ -83,7 +83,8 @@ class _Call:
         keep_remarks, language = self._context.keep_remarks, self._context.language
         asked = language.last_sentence(turn.reply_to, OPENING, question=True)
         quoted = "" if asked else self._last_words(turn.follows)
-        opening = asked or quoted or language.last_sentence(turn.reply_to, OPENING)
+        reply = asked or language.last_sentence(turn.reply_to, OPENING)
+        opening = quoted or reply
         origin = e.Heard(
             moment=Moment(at, Tier.OBSERVATION.value, rank),
             whole_day=whole_day,
@@ -108,6 +109,7 @@ class _Call:
             origin,
             text=sent.text,
             context="" if self._echoes_erased(opening) else opening,
+            reply=reply if quoted and not self._echoes_erased(reply) else "",
             question=asked and digest(asked),
             source=options.source,
             speaker=speaker,

@@ -1,11 +1,12 @@
 """The ports to the two models that the local reader is made from: a judge and a sorter."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from attrs import field, frozen
 
 from stilltrue.domain.rules.disposition import Policy, Votes
+from stilltrue.domain.values import Span
 
 
 @frozen(kw_only=True)
@@ -65,4 +66,30 @@ class Sorter(Protocol):
 
         `lasting`, `instruction`, `forget`, `passing` and `nothing` add up to 1. `dependent` is
         that the span can't be understood alone.
+        """
+
+
+class Exchange(NamedTuple):
+    """What came before a turn: the user's `earlier` turn, and the end of the `reply` to that."""
+
+    earlier: str = ""
+    reply: str = ""
+
+
+class WordVote(NamedTuple):
+    """Probabilities by name, for the statement that one word of a turn is part of."""
+
+    span: Span
+    votes: Mapping[str, float]
+
+
+class TurnSorter(Protocol):
+    """A sorter that reads a whole turn at once, and so can tell what isn't said in earnest."""
+
+    def sort_words(self, before: Exchange, turn: str) -> Sequence[WordVote]:
+        """Return the votes on each word of the turn, in order.
+
+        The five kinds of a `Sorter` add up to 1 with `pretended`, `pasted` and `taken_back`. So do
+        `settled`, `hedged` and `reported`. `dependent` is as for a `Sorter`, `asked` is that the
+        statement sits inside a question, and `starts` is that it begins with this word.
         """

@@ -114,13 +114,20 @@ class Request:
     """Where `text` starts in `turn`."""
     before: str = ""
     """The question or words just before `text`, where it needs them."""
+    earlier: str = ""
+    """For a new turn, the user's turn before it."""
+    reply: str = ""
+    """For a new turn, the assistant's last question or sentence before it."""
     at: datetime
     source: str = "user"
     speaker: str | None = None
     organisation: str | None = None
     trusted: bool = True
     stance: Stance | None = None
-    """The stance that the text was stored with, if its words alone don't show that."""
+    """The stance that the text was stored with, if its words alone don't show that.
+
+    `SETTLED` means that it was found so when its turn was read, whatever its words may seem to say.
+    """
     dates: tuple[Dating, ...] = ()
     aliases: tuple[Alias, ...] = ()
     """The aliases of the people and things named in `text` or `before`, which a memory may use."""
@@ -224,6 +231,8 @@ class Reading:
     findings: Sequence[Finding] = ()
     unread: tuple[Span, ...] = ()
     """The spans of the text that the reader was not able to read."""
+    disowned: tuple[Span, ...] = ()
+    """The spans of a new turn that aren't told in earnest: pasted, pretended or taken back."""
     left: int = 0
     """How many memory-passage pairs the budget left unread, for a later reading.
 

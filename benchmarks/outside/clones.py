@@ -17,7 +17,7 @@ class Clone:
     """One source, at the commit that `sources.json` names."""
 
     def __init__(self, folder: Path, name: str) -> None:
-        self.name, self.source = name, SOURCES[name]
+        self.folder, self.name, self.source = folder, name, SOURCES[name]
         self._path = folder / name
         if not self._path.is_dir():
             raise SystemExit(f"{self._path} is missing. In {folder}, run: {command(name)}")

@@ -113,6 +113,8 @@ class _FollowUp:
         Doubt around them counts too: a neighbour ("I may be wrong"), a heading ("Rumours"), a
         list's lead-in, or the line after the list ("None of this is confirmed").
         """
+        if self._request.stance is Stance.SETTLED:
+            return Stance.SETTLED, deciding.span
         start, end = deciding.span
         inside = [i for i, (a, b) in enumerate(self._sentences) if a < end and b > start] or [0]
         own, context = stance_in_context(self._request.text, self._sentences, inside[0], inside[-1])

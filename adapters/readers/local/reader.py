@@ -2,7 +2,8 @@
 
 | Step                                                         | File           |
 |--------------------------------------------------------------|----------------|
-| A new turn is cut into spans, and the sorter votes on each   | `statements`   |
+| A new turn is cut into pieces, and the sorter votes on each  | `pieces`       |
+| The votes say which pieces are statements, and of what kind  | `statements`   |
 | The judge votes on each candidate and passage                | `first_pass`   |
 | Each pair that bears is followed up, and becomes a finding   | `findings`     |
 | - Is it a change for a later day?                            | `due`          |
@@ -20,7 +21,7 @@ from stilltrue.adapters.readers.local.asking import Asker, VoteCache
 from stilltrue.adapters.readers.local.findings import findings
 from stilltrue.adapters.readers.local.first_pass import FirstPass, Pairing
 from stilltrue.adapters.readers.local.statements import read_statements
-from stilltrue.application.ports.judge import Judge, Sorter
+from stilltrue.application.ports.judge import Judge, Sorter, TurnSorter
 from stilltrue.application.ports.reader import Reading, ReadingStep, Request
 from stilltrue.domain.rules.disposition import Policy
 
@@ -30,7 +31,7 @@ class LocalReader:
     """Reads with any judge and any sorter."""
 
     judge: Judge
-    sorter: Sorter
+    sorter: Sorter | TurnSorter
     _cache: VoteCache | None = field(default=None, kw_only=True)
 
     @property
@@ -50,7 +51,7 @@ class LocalReader:
         then judged in a request of its own.
         """
         if request.wants_statements:
-            return read_statements(self.sorter, request.text, request.before)
+            return read_statements(self.sorter, request)
         asker = Asker(self.judge, request, self._cache)
         first_pass = FirstPass(asker)
         for pairings in first_pass.rounds():

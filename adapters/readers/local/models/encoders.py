@@ -7,8 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from stilltrue.adapters.models import Lazy, open_tokenizer
-from stilltrue.adapters.readers.local.models.files import LARGE, SMALL, Encoder
-from stilltrue.adapters.readers.local.models.wording import OUTPUTS
+from stilltrue.adapters.readers.local.models.files import LARGE, SMALL, SORTER, Encoder
 
 if TYPE_CHECKING:
     from stilltrue.adapters.readers.local.models.runtime import Runtime
@@ -25,6 +24,12 @@ def tokens(premise: str, hypothesis: str) -> list[int] | None:
     return joined if len(joined) <= base.MAX_TOKENS else None
 
 
+def tokens_of(texts: Sequence[str]) -> list[list[int]]:
+    """The tokens of each text, with no markers."""
+    with _VOCABULARY.use() as tokenize:
+        return list(map(tokenize, texts))
+
+
 def rank(word: str) -> int | None:
     """A word's place in the vocabulary, which is in order of frequency, if it is there whole."""
     with _VOCABULARY.use() as tokenize:
@@ -34,10 +39,16 @@ def rank(word: str) -> int | None:
 
 def run(encoder: Encoder, sequences: Sequence[Sequence[int]]) -> list[Logits]:
     """The outputs for each sequence, by name. With no sequence, the encoder isn't loaded."""
+    return [rows[0] for rows in run_by_token(encoder, sequences)]
+
+
+def run_by_token(encoder: Encoder, sequences: Sequence[Sequence[int]]) -> list[list[Logits]]:
+    """Like `run`, but with the outputs for each token, if the encoder has those."""
     if not sequences:
         return []
     with _RUNTIMES[encoder].use() as runtime:
-        return [dict(zip(OUTPUTS, row, strict=False)) for row in runtime.logits(sequences)]
+        found = runtime.logits(sequences)
+    return [[dict(zip(encoder.outputs, row, strict=True)) for row in rows] for rows in found]
 
 
 def shares(logits: Logits, names: Sequence[str]) -> dict[str, float]:
@@ -60,4 +71,4 @@ def _load(encoder: Encoder) -> "Runtime":
 
 
 _VOCABULARY = Lazy(SMALL.base, lambda: open_tokenizer(SMALL.base.folder()))
-_RUNTIMES = {each: Lazy(each.base, partial(_load, each)) for each in (SMALL, LARGE)}
+_RUNTIMES = {each: Lazy(each.base, partial(_load, each)) for each in (SMALL, LARGE, SORTER)}

@@ -1,10 +1,11 @@
-"""The two encoders, and the files that each is made of."""
+"""The three encoders, and the files that each is made of."""
 
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from stilltrue.adapters.models import Model
+from stilltrue.adapters.readers.local.models.wording import LABELS, OUTPUTS, WORD_OUTPUTS
 
 
 @frozen(kw_only=True)
@@ -15,6 +16,9 @@ class Encoder:
     base: Model
     layers: int
     width: int
+    outputs: tuple[str, ...]
+    each_token: bool = False
+    """It has outputs for each token, and not for the whole sequence."""
 
     @property
     def adapter(self) -> Path:
@@ -33,7 +37,9 @@ SMALL = Encoder(
     ),
     layers=12,
     width=384,
+    outputs=OUTPUTS,
 )
+SORTER = evolve(SMALL, name="sorter", outputs=WORD_OUTPUTS, each_token=True)
 LARGE = Encoder(
     name="large",
     base=Model(
@@ -45,4 +51,5 @@ LARGE = Encoder(
     ),
     layers=24,
     width=1024,
+    outputs=LABELS,
 )

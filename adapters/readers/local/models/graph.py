@@ -93,7 +93,7 @@ class _Encoder(_Graph):
         weights = Weights(encoder)
         self._layers, self._width = encoder.layers, encoder.width
         self._heads = encoder.width // base.HEAD_WIDTH
-        self._weights = weights
+        self._weights, self._each_token = weights, encoder.each_token
         table = weights["encoder.rel_embeddings.weight"]
         table = (table - table.mean(1, keepdims=True)) / np.sqrt(
             table.var(1, keepdims=True) + base.EPSILON
@@ -108,15 +108,16 @@ class _Encoder(_Graph):
         x = self._norm("words", "embeddings")
         for number in range(self._layers - 1):
             x = self._layer(x, number)
-        first = self._layer(x, self._layers - 1)
-        features = self.op("Concat", first, self.op("ReduceMean", x, [0]), axis=1)
+        features = self._layer(x, self._layers - 1)
+        if not self._each_token:
+            features = self.op("Concat", features, self.op("ReduceMean", x, [0]), axis=1)
         adapter = self._weights.adapter
         return self.op("Gemm", features, adapter["head.weight"], adapter["head.bias"], transB=1)
 
     def _layer(self, x: str, number: int) -> str:
         at = f"encoder.layer.{number}"
         context = self._attend(x, f"{at}.attention.self")
-        if number == self._layers - 1:  # The head reads only the first token of the last layer.
+        if number == self._layers - 1 and not self._each_token:  # The head reads the first token.
             x, context = (self.op("Slice", each, [0], [1]) for each in (x, context))
         mixed = self._linear(context, f"{at}.attention.output.dense")
         x = self._norm(self.op("Add", x, mixed), f"{at}.attention.output")

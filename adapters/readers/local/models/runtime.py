@@ -31,19 +31,19 @@ class Runtime:
         self._rows = base.position_rows()
         self._session = open_session(_graph(encoder) / "graph.onnx", threads=1)
 
-    def logits(self, sequences: Sequence[Sequence[int]]) -> list[list[float]]:
-        """The head's outputs for each sequence of tokens."""
+    def logits(self, sequences: Sequence[Sequence[int]]) -> list[list[list[float]]]:
+        """The head's outputs for each sequence of tokens: one row, or a row for each token."""
         with ThreadPoolExecutor(cores()) as pool:
             return list(pool.map(self._logits, sequences))
 
-    def _logits(self, tokens: Sequence[int]) -> list[float]:
+    def _logits(self, tokens: Sequence[int]) -> list[list[float]]:
         rows = self._rows[base.MAX_TOKENS - len(tokens) : base.MAX_TOKENS + len(tokens) - 1]
         inputs = {"words": self._words.of(tokens), "rows": rows}
         with self._long_runs if len(tokens) > _LONG else nullcontext(), self._runs:
-            logits = self._session.run(None, inputs)[0][0]
+            logits = self._session.run(None, inputs)[0]
         if not np.isfinite(logits).all():
             raise ArithmeticError("the model's answer is not a number")
-        return list(map(float, logits))
+        return list(logits.tolist())
 
 
 class _Words:

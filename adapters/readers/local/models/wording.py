@@ -16,9 +16,18 @@ LABELS = (
 )
 STALE = LABELS[-3:]
 KINDS = ("lasting", "instruction", "forget", "passing", "nothing")
-"""The sorter's classes for a span of a user's turn."""
+"""The classes for a span of a user's turn, read with only the sentence before it."""
 OUTPUTS = (*LABELS, "doubt", *KINDS, "dependent")
-"""The names of the small model's outputs, in order. The large model has only `LABELS`."""
+"""The names of the small model's outputs, in order. The large model has only `LABELS`.
+
+Those after `doubt` are used only in training, since the sorter starts from this model's weights.
+"""
+WORD_KINDS = (*KINDS, "pretended", "pasted", "taken_back")
+"""The sorter's classes for a word of a turn."""
+STANCES = ("settled", "hedged", "reported")
+FLAGS = ("dependent", "asked", "starts")
+WORD_OUTPUTS = (*WORD_KINDS, *STANCES, *FLAGS)
+"""The names of the sorter's outputs for each token, in order."""
 
 _GENERIC_SPEAKERS = {"", "user", "the user", "human", "me", "self", "unknown", "anonymous"}
 _FIRST_PERSON = re.compile(r"\b(?:I|i|[Ii]m|[Ii]ve|[Mm]y|[Mm]e|[Mm]ine|[Mm]yself)\b(?![./]\w)")
