@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import torch
@@ -21,10 +22,10 @@ from stilltrue.adapters.readers.local.models.wording import FLAGS, STANCES, WORD
 from stilltrue.application.pipeline.placing import OPENING
 from stilltrue.application.ports.judge import Exchange
 from training import turns
-from training.export import export
 from training.marks import Marked, Part
 from training.network import MATRICES, Network
-from training.states import States, Tokens, batches, padded
+from training.shipping import ship
+from training.states import States, Tokens, batches
 from training.tuning import kept
 
 EPOCHS, BATCH, RATE = 4, 24, 1.6e-3
@@ -109,41 +110,36 @@ def loss_of(logits: Tensor, batch: Sequence[Example]) -> Tensor:
     return (loss * weights).sum() / weights.sum() + STARTS_WEIGHT * raised[:, -1].mean()
 
 
-def tune(network: Network, data: turns.Turns, work: Path) -> list[Example]:
-    """Train, going on from any checkpoint in `work`. Return the examples."""
-    train, held_out = ([x for turn in some for x in examples(turn)] for some in data)
+def _batches(some: Sequence[Example], rng: random.Random) -> list[list[Example]]:
+    return batches(some, lambda each: len(each.tokens), BATCH, rng)
+
+
+def tune(network: Network, train: Sequence[Example], work: Path) -> None:
+    """Train, going on from any checkpoint in `work`."""
     states, checkpoint = States(network, work / "states.db"), work / "checkpoint.pt"
     optimizer = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), fused=True)
-    rng, done, began = random.Random(0), 0, time.process_time()
-    epochs = [batches(train, lambda x: len(x.tokens), BATCH, rng) for _ in range(EPOCHS)]
-    steps = [batch for epoch in epochs for batch in epoch]
+    rng, done, recent, began = random.Random(0), 0, [], time.process_time()
+    steps = [batch for _ in range(EPOCHS) for batch in _batches(train, rng)]
     print(len(train), "examples,", sum(len(x.tokens) for x in train), "tokens", flush=True)
     if checkpoint.exists():
         weights, moments, done = torch.load(checkpoint)
         network.load_state_dict(weights)
         optimizer.load_state_dict(moments)
-
-    def loss(batch: Sequence[Example]) -> Tensor:
-        return loss_of(network(*states([each.tokens for each in batch])), batch)
-
+    network.train()
     for step, batch in list(enumerate(steps, 1))[done:]:
         torch.manual_seed(step)
         optimizer.param_groups[0]["lr"] = RATE * min(step / 40, 1 - (step - 1) / len(steps))
-        network.train()
-        loss(batch).backward()
+        loss = loss_of(network(*states([each.tokens for each in batch])), batch)
+        loss.backward()
+        recent.append(loss.item())
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
         if step % 50 == 0 or step == len(steps):
             torch.save((network.state_dict(), optimizer.state_dict(), step), work / "new.pt")
             (work / "new.pt").replace(checkpoint)
-            print(f"step {step}/{len(steps)}, {time.process_time() - began:.0f} CPU s", flush=True)
-        if step % len(epochs[0]) == 0:
-            network.eval()
-            with torch.no_grad():
-                some = batches(held_out, lambda x: len(x.tokens), BATCH, random.Random(0))
-                print(f"validation loss {sum(map(loss, some)) / len(some):.3f}", flush=True)
-    return train
+            spent, mean = time.process_time() - began, fmean(recent[-50:])
+            print(f"step {step}/{len(steps)}, {spent:.0f} CPU s: loss {mean:.3f}", flush=True)
 
 
 def main() -> None:
@@ -157,8 +153,14 @@ def main() -> None:
     torch.manual_seed(0)
     network = Network(SORTER, frozen=2, rank=32, tuned=MATRICES)
     network.start_from(SMALL)
-    samples = random.Random(0).sample(tune(network, data, work), 64)
-    export(network, (padded([torch.tensor(x.tokens)]) for x in samples), SORTER.adapter)
+    train = [each for turn in data.train for each in examples(turn)]
+    tune(network, train, work)
+    development = {
+        name: _batches([each for turn in some for each in examples(turn)], random.Random(0))
+        for name, some in (("real turns", data.real), ("written turns", data.written))
+    }
+    samples = [each.tokens for each in random.Random(0).sample(train, 64)]
+    ship(network, SORTER, development, loss_of, samples)
 
 
 if __name__ == "__main__":

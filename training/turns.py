@@ -25,18 +25,18 @@ _DOUBTS = {"second-hand": "fact,reported", "unsure": "fact,hedged", "sure": "fac
 
 
 class Turns(NamedTuple):
-    """Nothing in `train` is made from a turn of `validation`."""
+    """The `real` and `written` turns are for validation: nothing in `train` is made from them."""
 
     train: list[Marked]
-    validation: list[Marked]
+    real: list[Marked]
+    written: list[Marked]
 
 
 def gather(clones: Path) -> Turns:
     """All the turns. A tenth of the written ones, and an eighth of the real, are held out."""
-    rng, found = random.Random(0), Turns([], [])
-    for split, turn in [*prompts.labelled(clones), *_written()]:
-        getattr(found, split).append(turn)
-    own = list(found.train)
+    rng, sources = random.Random(0), (list(prompts.labelled(clones)), list(_written()))
+    own = [turn for source in sources for split, turn in source if split == "train"]
+    real, written = ([turn for split, turn in each if split != "train"] for each in sources)
     facts = [x.text.strip() for turn in own for x in turn.parts if _is_a_plain_fact(x)]
     made = [
         *_with_other_words(own, facts, rng),
@@ -46,7 +46,7 @@ def gather(clones: Path) -> Turns:
         *_with_inputs(clones),
         *_single_spans(clones, 1100, rng),
     ]
-    return Turns(_unlike_any_test([*own, *made]), found.validation)
+    return Turns(_unlike_any_test([*own, *made]), real, written)
 
 
 def _written() -> Iterator[tuple[str, Marked]]:
