@@ -15,7 +15,7 @@ from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import Checkpoint, MemoryState
 from stilltrue.domain.dates import due_in
 from stilltrue.domain.rules.settlement import Rule
-from stilltrue.domain.rules.validity import Standing, folded_before, withdrawn
+from stilltrue.domain.rules.validity import Standing, folded_before, latest_notes, withdrawn
 from stilltrue.domain.sayings import claim_is_remembered, latest
 from stilltrue.domain.values import TICK
 
@@ -26,6 +26,8 @@ RECENT = 3
 
 Evidence that comes a little late can then be settled without loading the whole record.
 """
+NOTES = 4
+"""How many older notes a snapshot keeps: those that are shown, and spares for any that can't be."""
 
 _FOR_EVER = datetime.max.replace(tzinfo=UTC)
 
@@ -41,6 +43,7 @@ def abridged(memory: MemoryState) -> MemoryState | None:
     then = folded_before(memory, since)
     sayings = {said.number for said in _sayings_in_use(memory, then, since)}
     keys = {effect.key for effect in _effects_in_use(memory, then)}
+    keys |= {x.key for x in latest_notes(memory, min(then.open_notes, NOTES), since - TICK)}
     restated = {
         x.claim_id for x in memory.restatements() if x.at < since and claim_is_remembered(x)
     }

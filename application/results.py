@@ -56,6 +56,21 @@ class Concern:
 
 
 @frozen(kw_only=True)
+class Note:
+    """Later words that hint at a change in a memory, which is still served as plain.
+
+    `said_on` is the day on the speaker's calendar. If the words are a memory too, as a statement
+    in a chat is, that is `memory_id`.
+    """
+
+    text: str
+    said_on: date
+    speaker: str | None
+    evidence: Evidence
+    memory_id: str | None = None
+
+
+@frozen(kw_only=True)
 class Verdict:
     """A line of a report: what was found of one memory, and what was done to it.
 
@@ -95,9 +110,8 @@ class Report:
 
     @property
     def changes(self) -> dict[str, Action]:
-        """What is done to each memory that is not left as it was, by its id."""
-        idle = (Action.NONE, Action.CONFIRM)
-        return {x.memory_id: x.action for x in self.verdicts if x.action not in idle}
+        """What is done to each memory that is marked or retired, by its id."""
+        return {x.memory_id: x.action for x in self.verdicts if x.action.changes}
 
 
 @frozen(kw_only=True)
@@ -133,6 +147,7 @@ class Memory:
     `said_on`, `confirmed_on` and `ended_on` are days on the speaker's calendar, and `said_again_on`
     the last on which it was said, if that is a later one. One that is `pinned` is served by every
     recall while it is live. In a recall, `before` and `after` are what was said around it.
+    `notes` are the newest two later statements that hint at a change, oldest first.
     """
 
     id: str
@@ -165,6 +180,7 @@ class Memory:
     rivals: tuple[Claim, ...] = ()
     concerns: tuple[Concern, ...] = ()
     paused_by: tuple[Claim, ...] = ()
+    notes: tuple[Note, ...] = ()
     namespace: str = "default"
     context: str | None = None
     on: date | None = None
@@ -295,7 +311,10 @@ class Erasure:
 
 @frozen(kw_only=True)
 class Difference:
-    """A memory that another policy treats differently. `None` is "unknown": a vote is missing."""
+    """A memory that another policy treats differently. `None` is "unknown": a vote is missing.
+
+    `notes` and `would_have_notes` count the notes that are shown under it.
+    """
 
     memory_id: str
     text: str
@@ -303,3 +322,5 @@ class Difference:
     stance: Stance | None
     would_be: Status | None
     would_read: Stance | None
+    notes: int = 0
+    would_have_notes: int | None = 0

@@ -326,6 +326,11 @@ class Confirmed(Effect):
 
 
 @frozen(kw_only=True)
+class Noted(Effect):
+    """Evidence hints at a change. The memory stays plain, and is shown with those words."""
+
+
+@frozen(kw_only=True)
 class Disputed(Effect):
     """Evidence that isn't decisive says otherwise. Both claims stay live."""
 
@@ -667,7 +672,7 @@ class Mirrored:
     parent: int
 
 
-Outcome = Confirmed | Disputed | SentToReview | Paused | Superseded | Refuted
+Outcome = Confirmed | Noted | Disputed | SentToReview | Paused | Superseded | Refuted
 Choice = (
     Kept
     | Overruled

@@ -71,17 +71,19 @@ class _Tools:
         """
         turns, when = [each.model_dump() for each in messages], parse_said(at) if at else None
         heard = self._store.listen(turns, key=key, speaker=speaker, at=when)
-        verdicts = (x for report in heard.reports for x in report.verdicts)
+        verdicts = [x for report in heard.reports for x in report.verdicts]
         result = {
             "memories": _short(heard.memories),
             "changed": [
                 {"id": x.memory_id[:8], "text": x.text, "action": x.action}
                 for x in verdicts
-                if x.action not in (Action.NONE, Action.CONFIRM)
+                if x.action.changes
             ],
             "forget": _short(heard.forget),
             "pending": heard.pending,
         }
+        if noted := [x for x in verdicts if x.action is Action.NOTE]:
+            result["noted"] = [{"id": x.memory_id[:8], "text": x.text} for x in noted]
         if heard.retracted:
             result["retracted"] = _short(heard.retracted)
         if heard.skipped:
@@ -156,6 +158,7 @@ class _Tools:
 
         Call it before you answer or act on anything that you may have been told before. Don't
         state a memory as fact if it is marked hedged, disputed, needs review or unchecked.
+        A `later` line under a memory was said after it: judge whether that ends the memory.
         """
         found = self._store.recall(query, limit, as_of=parse_time(as_of) if as_of else None)
         rendered = found.render()
@@ -281,8 +284,21 @@ def _result(value: object, text: str | None = None, *, failed: bool = False) -> 
 
 
 def _short(memories: Iterable[Memory]) -> list[dict[str, object]]:
-    """Each memory as just its short id, text and marks, since a client may put it in a prompt."""
-    return [{"id": x.id[:8], "text": x.text, "marks": marks(x)} for x in memories]
+    """Each memory as just its short id, text, marks and any notes, to be put in a prompt."""
+    found = []
+    for memory in memories:
+        short: dict[str, object] = {
+            "id": memory.id[:8],
+            "text": memory.text,
+            "marks": marks(memory),
+        }
+        if memory.notes:
+            short["notes"] = [
+                {"text": note.text, "said_on": note.said_on, "speaker": note.speaker}
+                for note in memory.notes
+            ]
+        found.append(short)
+    return found
 
 
 def _stored(value: object, error: str | None) -> CallToolResult:

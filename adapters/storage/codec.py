@@ -32,6 +32,7 @@ TOPICS: dict[str, type[e.Event]] = {
     "memory.rescheduled/2": e.Rescheduled,
     "memory.disregarded/2": e.Disregarded,
     "memory.confirmed/2": e.Confirmed,
+    "memory.noted/3": e.Noted,
     "memory.disputed/2": e.Disputed,
     "memory.sent_to_review/2": e.SentToReview,
     "memory.paused/2": e.Paused,

@@ -15,6 +15,7 @@ _VOTES = {
     Disposition.DIRECTIVE: Votes(bears=1.0, still_true=1.0, directive=1.0),
     Disposition.HYPOTHETICAL: Votes(bears=1.0, still_true=1.0, hypothetical=1.0),
     Disposition.CONFIRMED: Votes(bears=1.0, still_true=1.0),
+    Disposition.POSSIBLE: Votes(bears=0.0, still_true=0.25),
     Disposition.UNCERTAIN: Votes(bears=1.0, still_true=0.5),
     Disposition.PARTIAL: Votes(bears=1.0, still_true=0.0, replaces=0.0, partial=1.0),
     Disposition.SUPERSEDED: Votes(bears=1.0, still_true=0.0, replaces=1.0, partial=0.0),
@@ -23,7 +24,7 @@ _VOTES = {
 
 
 def votes_for(answer: Answer) -> Votes:
-    """Votes that have this disposition under the default `Policy`."""
+    """Votes that have this disposition under `ScriptedJudge.policy`."""
     return answer if isinstance(answer, Votes) else _VOTES[Disposition(answer)]
 
 
@@ -31,11 +32,12 @@ class ScriptedJudge:
     """Answers from `(memory, evidence)` pairs, or from a function. Anything else is unrelated.
 
     `second_opinion` is a script for second opinions, which otherwise agree. `asked` lists every
-    pair seen.
+    pair seen. Its policy is the default one, with `possible_below` set so that it can say
+    `possible`.
     """
 
     name = "scripted"
-    policy = Policy()
+    policy = Policy(possible_below=0.3)
 
     def __init__(self, script: Script | None = None, second_opinion: Script | None = None) -> None:
         self.script: Script = {} if script is None else script

@@ -64,6 +64,7 @@ def policies() -> st.SearchStrategy[Policy]:
         contradict_max=st.floats(0.1, 0.49),
         confirm_min=st.floats(0.5, 0.9),
         margin=st.floats(0, 0.1),
+        possible_below=st.just(0.0) | _PROBABILITIES,
     )
 
 

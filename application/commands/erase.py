@@ -134,7 +134,8 @@ def _copies_in(mirror: Context, ids: Sequence[str]) -> list[str]:
 def _needed_until(work: UnitOfWork, statements: Iterable[ObservationState]) -> datetime | None:
     """When the last remark of a turn's statements expires, if that is later than now.
 
-    It is `None` if they left a lasting memory, or did more than confirm one.
+    It is `None` if they left a lasting memory, or did more than confirm one. So the words of
+    a note are kept.
     """
     until = work.now
     for seen in statements:

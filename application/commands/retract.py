@@ -7,7 +7,7 @@ from typing import NamedTuple
 from stilltrue.application.backlog import Checks, pending_pairs
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.refold import refold
-from stilltrue.application.queries.view import view
+from stilltrue.application.queries.memories import seen_at
 from stilltrue.application.results import Memory, Retraction
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
@@ -132,4 +132,4 @@ def _retract_if_turn(work: UnitOfWork, id: str, by: str) -> list[str]:
 
 
 def _views(work: UnitOfWork, ids: Iterable[str]) -> dict[str, Memory]:
-    return {state.id: view(work, state) for state in filter(None, map(work.find_memory, ids))}
+    return {memory.id: memory for memory in seen_at(work, list(ids), None)}

@@ -70,7 +70,7 @@ class _Layout:
             found.append(" ".join([UNSETTLED, *about_excerpts, NO_PLAIN_FACT]))
         if self._incomplete:
             found.append(INCOMPLETE)
-        for memory in _without_repeats(_in_passages(shown)):
+        for memory in _without_repeats(_with_each_note_once(_in_passages(shown))):
             found += lines(memory, dates=self._dates, namespace=self._mixed)
         if counted and len(shown) < len(self._memories):
             found.append(f"({len(self._memories) - len(shown)} more left out)")
@@ -138,9 +138,21 @@ def _in_passages(memories: Sequence[Memory]) -> list[Memory]:
     return [memories[place] for place in dict.fromkeys(ordered)]
 
 
+def _with_each_note_once(memories: Sequence[Memory]) -> list[Memory]:
+    """Each memory, less the notes that are one of these lines, or stand under an earlier one."""
+    shown = {(memory.text.strip(), memory.speaker) for memory in memories}
+    found = []
+    for memory in memories:
+        notes = tuple(note for note in memory.notes if (note.text, note.speaker) not in shown)
+        shown.update((note.text, note.speaker) for note in notes)
+        found.append(memory if notes == memory.notes else evolve(memory, notes=notes))
+    return found
+
+
 def _without_repeats(memories: Sequence[Memory]) -> Iterator[Memory]:
     """Each memory, less the words around it that the block shows anyway."""
     shown = {memory.text for memory in memories}
+    shown.update(note.text for memory in memories for note in memory.notes)
     just_above = ""
 
     def new(neighbours: Sequence[Neighbour], excerpt: str) -> list[Neighbour]:

@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.metadata import Where, check_spelling, decoded
 from stilltrue.application.ports.storage import Kind, Query, Row
+from stilltrue.application.queries.notes import notes_of
 from stilltrue.application.queries.surroundings import Surroundings
 from stilltrue.application.queries.view import forgotten, passes, view
 from stilltrue.application.results import Evidence, Memory, Observation, Refusal
@@ -148,6 +149,8 @@ def confined(work: UnitOfWork, memory: Memory, as_of: datetime | None, where: Wh
 
     return evolve(
         memory,
+        # They are chosen again, since an older note may take the place of one outside the filter.
+        notes=memory.notes and notes_of(work, work.memory(memory.id, as_of), as_of, where),
         replaces=tuple(claim for claim in memory.replaces if passes(work, claim.id, where)),
         rivals=tuple(claim for claim in memory.rivals if passes(work, claim.id, where)),
         paused_by=tuple(
@@ -223,7 +226,8 @@ def refusals(work: UnitOfWork, paging: Query, limit: int | None) -> list[Refusal
 def _view(work: UnitOfWork, state: MemoryState, as_of: datetime | None, reveal: bool) -> Memory:
     memory = view(work, state, as_of, reveal=reveal)
     if memory.text or memory.erased:
-        return memory
+        notes = notes_of(work, state, as_of)
+        return evolve(memory, notes=notes) if notes else memory
     return evolve(memory, erased=True, status=Status.FORGOTTEN)  # Erased after `known_at`.
 
 

@@ -36,5 +36,6 @@ REASONS = {
     Rule.PLAN: "an announced change has fallen due, but is in doubt",
     Rule.TEMPORARY: "it says otherwise, but only for a time",
     Rule.TAKEN_BACK: "the rest of its turn takes those words back",
+    Rule.POSSIBLE: "it hints at a change, so its words are shown under the memory",
     Rule.UPGRADE: "the rules of a later release would have retired it",
 }

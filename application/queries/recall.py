@@ -106,8 +106,7 @@ class _Found:
                 with_neighbours(work, memory, finder.surroundings)
                 for memory in [*served_always, *needed, *(memory for _, memory in answers)]
             ]
-            ids = (each.id for memory in memories for each in memory.before + memory.after)
-            neighbours = seen_at(work, list(dict.fromkeys(filter(None, ids))), wanted.as_of)
+            neighbours = seen_at(work, _shown_with(memories), wanted.as_of)
             checks.note(work, [x for x in [*memories, *neighbours] if x.status.live])
         self.scores += (score for score, _ in answers)
         self.needed += (memory.id for memory in needed)
@@ -134,8 +133,15 @@ class _Found:
 
     def neighbours_of(self, lines: Sequence[Memory]) -> list[Memory]:
         """The memories that these lines show around them, which must not be stale either."""
-        ids = dict.fromkeys(each.id for memory in lines for each in memory.before + memory.after)
-        return [self.neighbours[id] for id in ids if id]
+        shown = (self.neighbours[id] for id in _shown_with(lines))
+        return [memory for memory in shown if memory.status.live]
+
+
+def _shown_with(memories: Sequence[Memory]) -> list[str]:
+    """The ids of the other memories whose words these show, as neighbours or as notes."""
+    ids = [each.id for memory in memories for each in memory.before + memory.after]
+    ids += (note.memory_id for memory in memories for note in memory.notes)
+    return list(dict.fromkeys(filter(None, ids)))
 
 
 def _flagged(memory: Memory, unchecked: set[str]) -> Memory:

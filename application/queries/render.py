@@ -9,19 +9,21 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import groupby, takewhile
 
-from stilltrue.application.results import Concern, Memory, Neighbour
+from stilltrue.application.results import Concern, Memory, Neighbour, Note
 from stilltrue.application.wording import in_context, is_control, one_line, says_we
 from stilltrue.domain.values import Epistemic, Stance, Status
 
 DETAILS = 3
 """The most detail lines of one sort, such as "replaced", that are shown under a memory."""
+LONGEST_NOTE = 400
+"""A note's words are cut after this many characters, or they could crowd their own line out."""
 
 _MARKS = {
     *(mark.replace("_", " ") for kind in (Stance, Status, Epistemic) for mark in kind),
     *("unchecked", "paused", "date passed"),
 }
 _LABELS = re.compile(
-    r"context|wenton|fornow|endedby|date|namespace|excerptfrom|replaced|disputedby|inreview|questionedby|evidenceagainst|and\d+more|\d+moreleft"
+    r"context|wenton|later|fornow|endedby|date|namespace|excerptfrom|replaced|disputedby|inreview|questionedby|evidenceagainst|and\d+more|\d+moreleft"
 )
 _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
 
@@ -52,6 +54,7 @@ def lines(memory: Memory, *, dates: bool = False, namespace: bool = False) -> li
     for label, claims in others.items():
         details += _some([_quoted(label, claim.text) for claim in claims if claim.text])
     details += _some([_against(concern) for concern in reversed(memory.concerns)])
+    details += (_later(note, memory.speaker, dates=dates) for note in memory.notes)
     return [
         f"- [{bracket}] {first}" if bracket else f"- {first}",
         *rest,
@@ -112,6 +115,17 @@ def _around(label: str, neighbours: Sequence[Neighbour], speaker: str | None) ->
         whose = f"{label}, from {_name(who)}" if who and who != speaker else label
         found.append(_quoted(whose, " ".join([*pieces, last])))
     return found
+
+
+def _later(note: Note, speaker: str | None, *, dates: bool) -> str:
+    """A note's line. Its speaker is named if that is someone else than the memory's."""
+    label = f"later, {note.said_on}" if dates else "later"
+    if note.speaker and note.speaker != speaker:
+        label += f", from {_name(note.speaker)}"
+    text = note.text
+    if len(text) > LONGEST_NOTE:
+        text = f"{text[:LONGEST_NOTE].rsplit(maxsplit=1)[0]} ..."
+    return _quoted(label, in_context(text, note.evidence.context))
 
 
 def _verbatim(text: str, indent: str) -> list[str]:

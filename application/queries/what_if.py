@@ -3,11 +3,12 @@
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.refold import refold
 from stilltrue.application.projection import Replay
+from stilltrue.application.queries.notes import notes_of
 from stilltrue.application.queries.view import view
 from stilltrue.application.results import Difference
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import MemoryState, ObservationState
-from stilltrue.domain.rules.disposition import Policy, dispose
+from stilltrue.domain.rules.disposition import Disposition, Policy, dispose
 from stilltrue.domain.rules.effects import settle_all
 from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.rules.validity import standing
@@ -23,15 +24,17 @@ def what_if(context: Context, policy: Policy) -> list[Difference]:
             other.history(id)  # The policy is to meet every vote, however old.
         unknown = set(refold(other, judged, policy=policy))
         unknown |= {id for id in judged if _lacks_a_vote(other.memory(id), policy)}
+        hinted_at = set[str]()
         for state in states:
             if isinstance(state, ObservationState) and not state.retracted:
                 # A pair that was found unrelated had no second opinion, which it might now need.
-                compared = ((pair.memory_id, pair.votes) for pair in state.compared)
-                unknown |= {
-                    id for id, votes in compared if votes and dispose(votes, policy).against
-                }
-        ids = dict.fromkeys([*other.touched(), *sorted(unknown)])
-        found = (_difference(real, other, id, id in unknown) for id in ids)
+                # Nor does it say which words would be the note.
+                pairs = [(x.memory_id, dispose(x.votes, policy)) for x in state.compared if x.votes]
+                unknown |= {id for id, disposition in pairs if disposition.against}
+                if state.origin.trusted:
+                    hinted_at |= {id for id, each in pairs if each is Disposition.POSSIBLE}
+        ids = dict.fromkeys([*other.touched(), *sorted(unknown | hinted_at)])
+        found = (_difference(real, other, id, id in unknown, id in hinted_at) for id in ids)
         return [difference for difference in found if difference]
 
 
@@ -51,8 +54,13 @@ def _lacks_a_vote(memory: MemoryState, policy: Policy) -> bool:
     return False
 
 
-def _difference(real: UnitOfWork, other: UnitOfWork, id: str, unknown: bool) -> Difference | None:
-    """How a memory differs. It is `unknown` if the other policy needs a vote that nobody gave."""
+def _difference(
+    real: UnitOfWork, other: UnitOfWork, id: str, unknown: bool, hinted_at: bool
+) -> Difference | None:
+    """How a memory differs. It is `unknown` if the other policy needs a vote that nobody gave.
+
+    It is `hinted_at` if evidence that was found unrelated might now be a note.
+    """
     state = real.find_memory(id)  # There is none for a successor that only the other policy makes.
     now = view(real, state) if state else None
     then = view(other, other.memory(id))
@@ -60,7 +68,11 @@ def _difference(real: UnitOfWork, other: UnitOfWork, id: str, unknown: bool) -> 
     if same_status and not standing(other.memory(id)).live:
         unknown = False  # It ends the same way under both, whatever the missing vote would say.
     same = now is not None and (now.status, now.stance) == (then.status, then.stance)
-    if then.erased or (same and not unknown):
+    notes = len(notes_of(real, state)) if state else 0
+    would_have_notes: int | None = len(notes_of(other, other.memory(id)))
+    if unknown or (hinted_at and then.status.live):
+        would_have_notes = None
+    if then.erased or (same and notes == would_have_notes):
         return None
     return Difference(
         memory_id=id,
@@ -69,4 +81,6 @@ def _difference(real: UnitOfWork, other: UnitOfWork, id: str, unknown: bool) -> 
         stance=now.stance if now else None,
         would_be=None if unknown else then.status,
         would_read=None if unknown else then.stance,
+        notes=notes,
+        would_have_notes=would_have_notes,
     )

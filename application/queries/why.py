@@ -7,10 +7,10 @@ from attrs import evolve, frozen
 
 from stilltrue.application.metadata import Where
 from stilltrue.application.ports.storage import Entry
-from stilltrue.application.queries.memories import cleared
+from stilltrue.application.queries.memories import cleared, seen_at
 from stilltrue.application.queries.reasons import REASONS
 from stilltrue.application.queries.surroundings import Surroundings
-from stilltrue.application.queries.view import forgotten, quotable, stale_part, view
+from stilltrue.application.queries.view import forgotten, quotable, stale_part
 from stilltrue.application.results import Claim, Evidence, Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
@@ -65,6 +65,7 @@ _SUMMARIES: dict[type[e.Event], str] = {
     e.Unlinked: "Its link to another memory was withdrawn",
     e.Disregarded: "An observation about it was retracted",
     e.Confirmed: "Confirmed",
+    e.Noted: "Noted",
     e.Disputed: "Disputed",
     e.SentToReview: "Sent to review",
     e.Paused: "Paused",
@@ -103,10 +104,10 @@ def explain(work: UnitOfWork, id: str, *, reveal: bool) -> Explanation:
     """Tell a memory's story. `reveal` shows untrusted and forgotten text."""
     state = work.history(work.resolve(id))
     rules = {each.judged: each.settlement.rule for each in settle_all(state) if not each.effect}
-    chain = {state.id: view(work, state, reveal=reveal)}
+    chain = {state.id: seen_at(work, [state.id], None, reveal=reveal)[0]}
     next_id = chain[state.id].successor_id
     while next_id and next_id not in chain:
-        chain[next_id] = view(work, work.memory(next_id), reveal=reveal)
+        chain[next_id] = seen_at(work, [next_id], None, reveal=reveal)[0]
         next_id = chain[next_id].successor_id
     steps = (_step(work, state, entry, rules, reveal) for entry in work.entries(state.id))
     memory, *successors = (each if reveal else cleared(work, each) for each in chain.values())

@@ -38,10 +38,11 @@ def folded(context: Context, work: UnitOfWork, memories: Sequence[Memory]) -> li
 def _alike(memory: Memory, later: Memory) -> bool:
     """Whether `later` is newer and has the same speaker, status, stance and dates as `memory`.
 
-    Only then is nothing lost by showing it alone.
+    Only then, and if it has all of that memory's notes, is nothing lost by showing it alone.
     """
 
     def marks(each: Memory) -> tuple[object, ...]:
         return each.speaker, each.organisation, each.status, each.stance, each.on, each.expires_at
 
-    return later.at > memory.at and marks(memory) == marks(later)
+    has_its_notes = set(memory.notes) <= set(later.notes)
+    return later.at > memory.at and marks(memory) == marks(later) and has_its_notes

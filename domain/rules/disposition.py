@@ -45,7 +45,11 @@ class Votes:
 
 @frozen(kw_only=True)
 class Policy:
-    """The thresholds that turn votes into a disposition. Each judge brings its own defaults."""
+    """The thresholds that turn votes into a disposition. Each judge brings its own defaults.
+
+    Evidence that would leave a memory alone is a `possible` change if its `still_true` is under
+    `possible_below`. With 0, none is.
+    """
 
     bears_min: float = field(default=0.6, validator=_probability)
     directive_min: float = field(default=0.7, validator=_probability)
@@ -57,6 +61,7 @@ class Policy:
     replace_min: float = field(default=0.6, validator=_probability)
     assert_min: float = field(default=0.5, validator=_probability)
     doubt_min: float = field(default=0.5, validator=_probability)
+    possible_below: float = field(default=0.0, validator=_probability)
 
     def __attrs_post_init__(self) -> None:
         if not 0 <= self.contradicts_to < self.confirms_from <= 1:
@@ -99,6 +104,7 @@ class Disposition(StrEnum):
     SUPERSEDED = "superseded"
     CONTRADICTED = "contradicted"
     UNCERTAIN = "uncertain"
+    POSSIBLE = "possible"
 
     @property
     def weight(self) -> int:
@@ -122,7 +128,7 @@ class Disposition(StrEnum):
 
     @property
     def against(self) -> bool:
-        """Whether the memory may be false, in whole or in part."""
+        """Whether the memory is likely enough to be false, in whole or in part, to be marked."""
         return self is Disposition.UNCERTAIN or self in _CHANGES
 
 
@@ -132,6 +138,7 @@ _BY_WEIGHT = (
     Disposition.DIRECTIVE,
     Disposition.HYPOTHETICAL,
     Disposition.CONFIRMED,
+    Disposition.POSSIBLE,
     Disposition.UNCERTAIN,
     Disposition.PARTIAL,
     Disposition.CONTRADICTED,
@@ -140,7 +147,15 @@ _BY_WEIGHT = (
 
 
 def dispose(votes: Votes, policy: Policy) -> Disposition:
-    """Read votes against a policy. The first rule that matches wins."""
+    """Read votes against a policy."""
+    outright = _outright(votes, policy)
+    affirms = outright is Disposition.CONFIRMED and policy.asserted(votes)
+    hints = votes.readable and votes.still_true < policy.possible_below
+    return Disposition.POSSIBLE if hints and not (outright.against or affirms) else outright
+
+
+def _outright(votes: Votes, policy: Policy) -> Disposition:
+    """What the votes mean, apart from any possible change. The first rule that matches wins."""
     if votes.bears < policy.bears_min:
         return Disposition.UNRELATED
     if votes.directive >= policy.directive_min:

@@ -22,6 +22,7 @@ from stilltrue.domain.values import Moment, Stance, Tier
 
 _EVENTS: dict[Action, type[e.Outcome]] = {
     Action.CONFIRM: e.Confirmed,
+    Action.NOTE: e.Noted,
     Action.REVIEW: e.SentToReview,
     Action.DISPUTE: e.Disputed,
     Action.PAUSE: e.Paused,

@@ -15,11 +15,17 @@ class Action(StrEnum):
 
     NONE = "none"
     CONFIRM = "confirm"
+    NOTE = "note"
     REVIEW = "review"
     DISPUTE = "dispute"
     PAUSE = "pause"
     SUPERSEDE = "supersede"
     REFUTE = "refute"
+
+    @property
+    def changes(self) -> bool:
+        """Whether the memory is marked or retired. A confirmation or a note leaves it plain."""
+        return self not in (Action.NONE, Action.CONFIRM, Action.NOTE)
 
     @property
     def retires(self) -> bool:
@@ -64,6 +70,7 @@ class Rule(StrEnum):
     PLAN = "plan"
     TEMPORARY = "temporary"
     TAKEN_BACK = "taken_back"
+    POSSIBLE = "possible"
 
     @property
     def doubt(self) -> bool:
@@ -173,6 +180,14 @@ def _confirms(case: Case) -> bool:
     return case.disposition is Disposition.CONFIRMED
 
 
+def _possible(case: Case) -> bool:
+    return case.disposition is Disposition.POSSIBLE
+
+
+def _against(case: Case) -> bool:
+    return case.disposition.against
+
+
 def _replaces(case: Case) -> bool:
     return case.disposition is Disposition.SUPERSEDED
 
@@ -198,14 +213,16 @@ TABLE = (
     Row(Action.NONE, Rule.UNRELATED, lambda c: c.disposition is Disposition.UNRELATED),
     Row(Action.NONE, Rule.NOT_A_REPORT, lambda c: c.disposition.reports_nothing),
     # "I quit. Just kidding." changes no other memory. If "I quit" was stored, that goes to review.
-    Row(Action.REVIEW, Rule.TAKEN_BACK, lambda c: c.taken_back and c.echo and not _confirms(c)),
+    Row(Action.REVIEW, Rule.TAKEN_BACK, lambda c: c.taken_back and c.echo and _against(c)),
     Row(Action.NONE, Rule.TAKEN_BACK, lambda c: c.taken_back),
-    Row(Action.NONE, Rule.BOTH_TRUE, lambda c: c.both_true and c.disposition.against),
+    Row(Action.NONE, Rule.BOTH_TRUE, lambda c: c.both_true and (_against(c) or _possible(c))),
     Row(Action.NONE, Rule.ANOTHER_SPEAKER, lambda c: c.voice is Voice.ANOTHER),
-    Row(Action.NONE, Rule.ECHO, lambda c: c.echo and not c.denies),
+    Row(Action.NONE, Rule.ECHO, lambda c: c.echo and (_possible(c) or not c.denies)),
     # An untrusted source can only raise a doubt.
-    Row(Action.NONE, Rule.UNTRUSTED, lambda c: not c.trusted and _confirms(c)),
+    Row(Action.NONE, Rule.UNTRUSTED, lambda c: not c.trusted and not _against(c)),
     Row(Action.REVIEW, Rule.UNTRUSTED, lambda c: not c.trusted),
+    # The memory stays plain, with these words under it. That is safe whoever vouches for them.
+    Row(Action.NOTE, Rule.POSSIBLE, _possible),
     # A row below would ask for a review, but a person has already agreed with the evidence.
     Row(Action.REVIEW, Rule.ONE_OF_SEVERAL, lambda c: _upheld(c) and c.other_topics),
     Row(Action.SUPERSEDE, Rule.UPHELD, lambda c: _upheld(c) and _replaces(c)),

@@ -7,6 +7,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from heapq import nlargest
 from typing import assert_never
 
 from attrs import asdict, evolve, frozen
@@ -25,6 +26,7 @@ _BACKING = (e.Kept, e.Restored, e.Frozen, e.Reconciled)
 _AT_ONE_MOMENT = (
     e.Judged,
     e.Confirmed,
+    e.Noted,
     e.Disputed,
     e.SentToReview,
     e.Paused,
@@ -58,6 +60,8 @@ class Standing:
     reviews: tuple[Review, ...] = ()
     disputes: tuple[e.Disputed, ...] = ()
     pauses: tuple[e.Paused, ...] = ()
+    open_notes: int = 0
+    """How many of the latest notes have not ended. Whatever ends one ends all before it."""
     challenged: frozenset[str] = frozenset()
     """The memories that it is in dispute with because a person brought one of the two back."""
     ended_topics: frozenset[str | None] = frozenset()
@@ -184,6 +188,12 @@ def rivals(memory: MemoryState, own: Standing, others: Mapping[str, Standing]) -
     return list(dict.fromkeys(found))
 
 
+def latest_notes(memory: MemoryState, count: int, as_of: datetime | None) -> list[e.Noted]:
+    """The last `count` notes that were said by `as_of`, newest first."""
+    noted = (effect for effect in memory.effects if isinstance(effect, e.Noted))
+    return nlargest(count, (x for x in noted if as_of is None or x.at <= as_of), key=order)
+
+
 def stance_of(memory: MemoryState, own: Standing, *, disputed: bool) -> Stance:
     """The stance that a memory reads with. It is never more settled than its own."""
     if own.status is Status.REFUTED:
@@ -221,7 +231,7 @@ def step(before: Standing, event: Given | e.Outcome) -> Standing:
         case e.Remembered() | e.Repeated():
             return _said(current, event)
         case e.Kept() | e.Restored():
-            # The fields that are left out are cleared: every review, dispute and pause ends.
+            # The fields that are left out are cleared: each review, dispute, pause and note ends.
             return Standing(
                 status=Status.ACTIVE,
                 said=current.said,
@@ -254,7 +264,7 @@ def step(before: Standing, event: Given | e.Outcome) -> Standing:
 
 
 def _said(current: Standing, saying: e.Saying) -> Standing:
-    """Being said again brings a memory back, and never shortens its life."""
+    """Being said again brings a memory back, ends its notes, and never shortens its life."""
     expires_at, in_part = end_of(saying)
     if current.live and expires_at is not None:
         expires_at = max(expires_at, current.expires_at) if current.expires_at else None
@@ -283,7 +293,9 @@ def _affect(
             if not event.asserted:
                 return current
             left = (review for review in current.reviews if not review.rule.doubt)
-            return _reviewed(evolve(current, confirmed_at=event.at, pauses=()), left)
+            return _reviewed(evolve(current, confirmed_at=event.at, pauses=(), open_notes=0), left)
+        case e.Noted():
+            return evolve(current, open_notes=current.open_notes + 1)
         case e.Disputed():
             return evolve(current, disputes=(*current.disputes, event))
         case e.Paused():

@@ -267,11 +267,11 @@ def _may_follow(at: date | None, memories: Sequence[Memory]) -> bool:
 def _influences(records: Store, memories: Sequence[Memory]) -> set[str]:
     """The ids of the observations with an effect on any of these memories.
 
-    A memory that has only ever been confirmed is left out, since retracting would not change it.
+    One that has only been confirmed or noted is left out, since retracting would not change it.
     """
     found = set[str]()
     for id in {memory.id for memory in memories}:
         effects = [event for event in records.history(id) if isinstance(event, e.Effect)]
-        if not all(isinstance(effect, e.Confirmed) for effect in effects):
+        if not all(isinstance(effect, e.Confirmed | e.Noted) for effect in effects):
             found.update(effect.observation_id for effect in effects)
     return found

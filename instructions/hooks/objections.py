@@ -25,7 +25,7 @@ BATCH = 100
 """How many new lines go into one transaction, which a prompt's own write may have to wait for."""
 RIVAL_TOOLS = "rival tools"
 """The `found_by` of a doubt raised because the user has switched to a rival of a line's tool."""
-_HARMLESS = (Disposition.UNRELATED, Disposition.CONFIRMED)
+_HARMLESS = (Disposition.UNRELATED, Disposition.CONFIRMED, Disposition.POSSIBLE)
 
 
 @frozen
@@ -130,7 +130,8 @@ def _evidence_against(lines: Store, line: Memory) -> list[str]:
             effects.append(event)
         elif isinstance(event, e.Undone):
             effects = [each for each in effects if each.key != event.key]
-    return [x.observation_id for x in effects if not isinstance(x, e.Confirmed | e.Paused)]
+    harmless = (e.Confirmed, e.Noted, e.Paused)
+    return [effect.observation_id for effect in effects if not isinstance(effect, harmless)]
 
 
 def _cited_memory(store: Store, source: str) -> Memory | None:

@@ -67,7 +67,7 @@ def deliver(store, item, defer=False):
 
 
 def beliefs(store):
-    return sorted((m.text, m.status, m.stance) for m in store.memories())
+    return sorted((m.text, m.status, m.stance, len(m.notes)) for m in store.memories())
 
 
 def outcome(history, seed, defer=False):

@@ -6,11 +6,10 @@ from functools import reduce
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import evolve
 from stilltrue.domain.opinions import Opinion
-from stilltrue.domain.rules.disposition import Policy
 from stilltrue.domain.rules.effects import changes, settle_all
 from stilltrue.domain.rules.validity import standing
 from stilltrue.domain.values import Moment, Tier, Timing
-from stilltrue.testing import votes_for
+from stilltrue.testing import ScriptedJudge, votes_for
 from tests.world import day
 
 
@@ -35,7 +34,7 @@ def dated(due=None, ends=None, whole=True):
 
 def judged(when, answer="superseded", id=None, *, second=None, tier=Tier.OBSERVATION, **fields):
     """The observation `o<when>`, whose claim is `c<when>`. The second opinion agrees."""
-    policy = fields.pop("policy", Policy())
+    policy = fields.pop("policy", ScriptedJudge.policy)
     defaults = {
         "observation_id": id or f"o{when}",
         "claim_id": f"c{id or when}",

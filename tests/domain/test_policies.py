@@ -20,7 +20,7 @@ from stilltrue import (
     dispose,
     settle,
 )
-from stilltrue.testing import cases, policies, votes, votes_for
+from stilltrue.testing import ScriptedJudge, cases, policies, votes, votes_for
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_each_threshold_is_inclusive_and_the_first_match_wins(given_votes, expec
 
 @pytest.mark.parametrize("disposition", Disposition)
 def test_scripted_votes_mean_what_they_are_named(disposition):
-    assert dispose(votes_for(disposition), Policy()) is disposition
+    assert dispose(votes_for(disposition), ScriptedJudge.policy) is disposition
 
 
 @pytest.mark.parametrize("bad", [-0.1, 1.1, math.nan, "0.5", None])
@@ -67,7 +67,7 @@ def test_a_policy_whose_bands_meet_or_cannot_be_reached_is_refused(change, confi
 
 def test_the_more_a_disposition_says_against_a_memory_the_more_it_weighs():
     assert sorted(Disposition, key=lambda each: each.weight) == [
-        *("unrelated", "directive", "hypothetical", "confirmed"),
+        *("unrelated", "directive", "hypothetical", "confirmed", "possible"),
         *("uncertain", "partial", "contradicted", "superseded"),
     ]
 
@@ -100,6 +100,22 @@ def test_stage_two_is_asked_for_exactly_where_it_could_matter(disposition):
 @given(votes(), policies())
 def test_text_that_the_judge_cannot_read_never_falsifies(some, policy):
     assert some.readable or not dispose(some, policy).falsifies
+
+
+@given(votes(), policies())
+def test_a_possible_change_takes_the_place_only_of_what_left_a_memory_alone(some, policy):
+    without = dispose(some, attrs.evolve(policy, possible_below=0))
+    harmless = without in ("unrelated", "directive", "hypothetical") or (
+        without == "confirmed" and not policy.asserted(some)
+    )
+    hints = harmless and some.readable and some.still_true < policy.possible_below
+    assert dispose(some, policy) == ("possible" if hints else without)
+
+
+@pytest.mark.parametrize("flags", ["both_true", "taken_back", "taken_back echo", "echo denies"])
+def test_a_possible_change_that_has_no_say_does_nothing(flags):
+    case = Case(disposition=Disposition.POSSIBLE, **dict.fromkeys(flags.split(), True))
+    assert settle(case).action is Action.NONE
 
 
 _FLAGS = [
@@ -154,8 +170,11 @@ def test_no_report_of_a_change_is_silent_and_nothing_else_is_flagged(every_case)
         heard = case.voice is not Voice.ANOTHER and (case.denies or not case.echo)
         if case.disposition in harmless or not heard:
             assert settlement.action is Action.NONE, case
+        elif case.disposition is Disposition.POSSIBLE:
+            noted = case.trusted and not case.echo
+            assert settlement.action is (Action.NOTE if noted else Action.NONE), case
         elif case.disposition is not Disposition.CONFIRMED:
-            assert settlement.action not in (Action.NONE, Action.CONFIRM), case
+            assert settlement.action.changes, case
 
 
 def test_untrusted_text_never_confirms_and_never_becomes_a_claim(every_case):

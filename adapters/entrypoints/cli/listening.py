@@ -109,13 +109,15 @@ def summary(heard: Heard) -> list[str]:
     skipped = [f"Skipped {c.count(n, 'message')} {_SKIPS[why]}." for why, n in reasons.items()]
     if not heard.reports:
         return ["No new turn of the user's: nothing was stored.", *skipped]
-    idle = (Action.NONE, Action.CONFIRM)
     verdicts = [verdict for report in heard.reports for verdict in report.verdicts]
-    changes = [verdict for verdict in verdicts if verdict.action not in idle]
+    changes = [verdict for verdict in verdicts if verdict.action.changes]
+    noted = [verdict for verdict in verdicts if verdict.action is Action.NOTE]
     counts = f"{c.count(len(heard.reports), 'new turn')}, {c.count(len(heard.memories), 'memory')}"
     lines = [f"Heard {counts} kept.", *_some(showing.memory_lines(heard.memories, indent="  "))]
     if changes:
         lines += ["Changed:", *_some([showing.verdict(each) for each in changes])]
+    if noted:
+        lines += ["May have changed:", *_some([showing.verdict(each) for each in noted])]
     if heard.retracted:
         lines.append("Retracted, since a message with the same id no longer says so:")
         lines += _some(showing.memory_lines(heard.retracted, indent="  "))

@@ -166,6 +166,7 @@ def listing(memories: Sequence[Memory], now: datetime | None = None) -> list[str
         rows.append([c.short(memory.id), showing.state(memory), said, confirmed, text])
         if memory.stance is not Stance.SETTLED and memory.excerpt not in (None, "", memory.text):
             rows.append(["", "", "", "", f"excerpt: {showing.quoted(memory.excerpt)}"])
+        rows += (["", "", "", "", showing.note_line(note)] for note in memory.notes)
     return showing.table(rows)
 
 
@@ -294,6 +295,7 @@ def _doubts(memory: Memory, with_namespace: bool) -> list[str]:
         if concern.evidence:
             details.append(f"evidence {showing.evidence_line(concern.evidence)}")
         details.append(c.paint(f"in review because {concern.reason}", dim=True))
+    details += map(showing.note_line, memory.notes)
     if with_namespace:
         details.append(c.paint(f"in the namespace {memory.namespace}", dim=True))
     return showing.memory_lines([memory]) + [showing.UNDER_ID + line for line in details]

@@ -38,6 +38,9 @@ def what_if(
     doubt_min: Annotated[
         float | None, _threshold("From this, evidence is unsure or second-hand.")
     ] = None,
+    possible_below: Annotated[
+        float | None, _threshold("Under this still-true vote, harmless evidence is a note.")
+    ] = None,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
     judge: c.JudgeName = c.JUDGE,
@@ -60,6 +63,7 @@ def what_if(
         "replace_min": replace_min,
         "assert_min": assert_min,
         "doubt_min": doubt_min,
+        "possible_below": possible_below,
     }
     given = {name: value for name, value in thresholds.items() if value is not None}
     with c.open_store(db, namespace, judge) as store:
@@ -75,8 +79,9 @@ def what_if(
     rows = [
         [
             c.short(difference.memory_id),
-            _standing(difference.status, difference.stance, "not stored"),
-            _standing(difference.would_be, difference.would_read, "unknown"),
+            _standing(difference.status, difference.stance, difference.notes) or "not stored",
+            _standing(difference.would_be, difference.would_read, difference.would_have_notes)
+            or "unknown",
             showing.stored(difference.text),
         ]
         for difference in differences
@@ -84,14 +89,16 @@ def what_if(
     if rows:
         c.say(*showing.table([showing.headings("ID", "NOW", "WOULD BE", "MEMORY"), *rows]))
     c.say(f"{c.count(len(rows), 'memory')} would differ. Nothing was written.")
-    if any(difference.would_be is None for difference in differences):
+    if any(difference.would_have_notes is None for difference in differences):
         c.say("Unknown means that it would take a vote that was never asked.")
 
 
-def _standing(status: Status | None, stance: Stance | None, otherwise: str) -> str:
-    """A status and any unsettled stance, in words. If both are the same word, it is said once."""
-    words = dict.fromkeys(word for word in (status, stance) if word and word is not Stance.SETTLED)
-    return ", ".join(words).replace("_", " ") or otherwise
+def _standing(status: Status | None, stance: Stance | None, notes: int | None) -> str:
+    """A status, any unsettled stance and any notes, in words. It is empty if there is no status."""
+    words = dict.fromkeys(str(x) for x in (status, stance) if x and x is not Stance.SETTLED)
+    if status and notes != 0:
+        words["notes unknown" if notes is None else c.count(notes, "note")] = None
+    return ", ".join(words).replace("_", " ")
 
 
 def rebuild(

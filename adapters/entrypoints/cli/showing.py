@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from stilltrue.adapters.entrypoints.cli.common import SHORT_ID, count, paint, short
 from stilltrue.application.queries.view import UNTRUSTED
-from stilltrue.application.results import Evidence, Memory, Report, Verdict
+from stilltrue.application.results import Evidence, Memory, Note, Report, Verdict
 from stilltrue.application.wording import in_context, one_line
 from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.rules.settlement import Action, Rule
@@ -20,6 +20,7 @@ UNDER_ID = " " * (SHORT_ID + 2)
 _ACTIONS = {
     Action.NONE: ("left alone", None),
     Action.CONFIRM: ("confirmed", "green"),
+    Action.NOTE: ("noted", None),
     Action.REVIEW: ("in review", "yellow"),
     Action.DISPUTE: ("disputed", "yellow"),
     Action.PAUSE: ("paused", "yellow"),
@@ -107,6 +108,13 @@ def evidence_line(evidence: Evidence) -> str:
     return f"{short(evidence.observation_id)} from {source}: {quoted(evidence.text)}"
 
 
+def note_line(note: Note) -> str:
+    """The later words that hint at a change in a memory, with their day and their source."""
+    source = who(note.evidence.source, note.speaker)
+    words = quoted(in_context(note.text, note.evidence.context))
+    return f"later, {note.said_on}, from {source}: {words}"
+
+
 def verdict_lines(report: Report) -> list[str]:
     """What was done to each memory that the evidence bore on, and why."""
     bearing = (x for x in report.verdicts if x.disposition is not Disposition.UNRELATED)
@@ -125,6 +133,8 @@ def verdict(given: Verdict, dry_run: bool = False) -> str:
         by = f"to be {by}" if given.due else by
         sentence = stored(given.evidence.text[slice(*given.evidence.span)])
         details.append(f"{by}{'' if dry_run else ' ' + short(given.claim_id)}: {sentence}")
+    if given.action is Action.NOTE and given.evidence and given.evidence.text:
+        details.append(f"later: {quoted(given.evidence.text[slice(*given.evidence.span)])}")
     if given.survivor_ids:
         ids = "" if dry_run else ", as " + ", ".join(map(short, given.survivor_ids))
         details.append(f"only in part: the rest of it is still served{ids}")
@@ -139,13 +149,15 @@ def tally(reports: Sequence[Report]) -> str:
     """
     verdicts = [verdict for report in reports for verdict in report.verdicts]
     unrelated = sum(verdict.rule is Rule.UNRELATED for verdict in verdicts)
-    changed = {v.memory_id for v in verdicts if v.action not in (Action.NONE, Action.CONFIRM)}
+    changed = {v.memory_id for v in verdicts if v.action.changes}
     pending = sum(report.pending for report in reports)
     counts = (
         f"Judged {count(len(verdicts), 'memory' if len(reports) == 1 else 'pair')}"
         + (f" ({unrelated:,} unrelated)" if unrelated else "")
         + f", screened out {sum(report.screened_out for report in reports):,}."
     )
+    if noted := {v.memory_id for v in verdicts if v.action is Action.NOTE}:
+        counts = f"{count(len(noted), 'memory')} with a note. {counts}"
     if unread := sum(len(report.unread) for report in reports):
         counts += f" The judge couldn't read {count(unread, 'passage')}."
     if pending or any(report.error for report in reports):

@@ -87,7 +87,7 @@ def _facts(memory: Memory) -> list[str]:
         facts.append(c.paint(", ".join(fields), dim=True))
     if memory.excerpt and memory.excerpt != memory.text:
         facts.append(f"excerpt: {showing.quoted(memory.excerpt)}")
-    return facts
+    return [*facts, *map(showing.note_line, memory.notes)]
 
 
 def _details(step: Step) -> list[list[str]]:
@@ -138,6 +138,8 @@ def _against(votes: Votes, policy: Policy) -> str:
             said += held("hypothetical", votes.hypothetical, policy.hypothetical_min)
         case Disposition.CONFIRMED:
             said += held("still true", votes.still_true, policy.confirms_from)
+        case Disposition.POSSIBLE:
+            said += held("still true", votes.still_true, policy.possible_below)
         case Disposition.UNCERTAIN if not votes.readable:
             said.append("but the judge can't read the text")
         case Disposition.UNCERTAIN:

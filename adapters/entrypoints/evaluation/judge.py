@@ -54,7 +54,7 @@ class Case:
     @property
     def stays_true(self) -> bool:
         """Whether the memory should be left wholly alone."""
-        return self.label in (*_HARMLESS, Disposition.DIRECTIVE, Disposition.HYPOTHETICAL)
+        return not self.label.against
 
 
 @frozen(kw_only=True)

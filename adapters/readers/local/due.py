@@ -8,6 +8,7 @@ from attrs import evolve
 
 from stilltrue.adapters.readers.english.certainty.words import content
 from stilltrue.adapters.readers.local.asking import Answer, Question, weightiest
+from stilltrue.adapters.readers.local.possible import outright
 from stilltrue.application.ports.language import Passage
 from stilltrue.domain.dates import due_in
 from stilltrue.domain.rules.disposition import Disposition
@@ -22,6 +23,7 @@ def change_once_due(question: Question, answers: Sequence[Answer]) -> Answer | N
     the judge may miss a dated sentence among others.
     """
     once_due = question._replace(due=True)
+    answers = [outright(question, answer) for answer in answers]
     bearing = [x.passage for x in answers if x.disposition is not Disposition.UNRELATED]
     if change := _dated_change(once_due, bearing):
         return change
@@ -30,7 +32,7 @@ def change_once_due(question: Question, answers: Sequence[Answer]) -> Answer | N
             # The other sentences may make it a mere proposal. Then the whole passage's answer is
             # returned, so that the dated sentence alone can't retire the memory.
             (whole,) = once_due.ask([passage])
-            return whole if whole.disposition.reports_nothing else change
+            return whole if outright(question, whole).disposition.reports_nothing else change
     return None
 
 

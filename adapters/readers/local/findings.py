@@ -12,6 +12,7 @@ from stilltrue.adapters.readers.english.voice import voice
 from stilltrue.adapters.readers.local.asking import Answer, Asker, Question, weightiest
 from stilltrue.adapters.readers.local.by_clause import Split, by_clause
 from stilltrue.adapters.readers.local.due import change_once_due, due_date
+from stilltrue.adapters.readers.local.possible import most_suspicious, outright, suspicion
 from stilltrue.adapters.readers.local.rest_of_turn import RestOfTurn
 from stilltrue.application.ports.language import Passage, Words
 from stilltrue.application.ports.reader import Candidate, Finding
@@ -49,10 +50,35 @@ class _FollowUp:
         self._asker, self._request, self._rest = asker, asker.request, rest
 
     def finding(self, memory: Candidate, answers: Sequence[Answer]) -> Finding:
-        request = self._request
         question = Question(self._asker, memory)
-        main = weightiest(answers)
-        if main.disposition is Disposition.UNRELATED:
+        found = self._outright_finding(question, answers)
+        hints = [answer for answer in answers if answer.disposition is Disposition.POSSIBLE]
+        if found.opinion.disposition.against or not hints:
+            return found
+        return self._possible_finding(question, max(hints, key=suspicion))
+
+    def _possible_finding(self, question: Question, hint: Answer) -> Finding:
+        """The finding for a possible change. It retires nothing, so it needs no second opinion."""
+        whose = self._voice(question.memory, hint.passage)
+        has_a_say = self._request.trusted and whose is not Voice.ANOTHER
+        words = most_suspicious(question, hint.passage) if has_a_say else hint.passage
+        stance, context = self._stance(words)
+        return Finding(
+            candidate=question.memory,
+            opinion=hint.opinion,
+            span=words.span,
+            context=context,
+            stance=stance,
+            voice=whose,
+            taken_back=has_a_say and self._rest.takes_it_back,
+        )
+
+    def _outright_finding(self, question: Question, answers: Sequence[Answer]) -> Finding:
+        """The finding apart from any possible change, which must not hide a likelier one."""
+        request, memory = self._request, question.memory
+        plain = [outright(question, answer) for answer in answers]
+        main = answers[plain.index(weightiest(plain))]
+        if outright(question, main).disposition is Disposition.UNRELATED:
             return Finding(candidate=memory, opinion=main.opinion)
 
         # Which answer counts? It may be one on a later date, on one sentence, or on one clause.
@@ -132,7 +158,8 @@ def _report_within(question: Question, whole: Answer) -> tuple[Answer, Dissent |
     the one sentence looks the same in both. So its answer is returned with a dissent, which leads
     to a review.
     """
-    if not whole.disposition.reports_nothing or len(whole.passage.sentences) == 1:
+    only_asks = outright(question, whole).disposition.reports_nothing
+    if not only_asks or len(whole.passage.sentences) == 1:
         return whole, None
     best = weightiest(question.ask(whole.passage.runs(1)))
     if not best.disposition.falsifies:
@@ -154,7 +181,7 @@ def _only_proposed(question: Question, change: Answer) -> Dissent | None:
     if not change.passage.frame:
         return None
     (introduced,) = question.ask([framed(change.passage)])
-    if not introduced.disposition.reports_nothing:
+    if not outright(question, introduced).disposition.reports_nothing:
         return None
     return Dissent(DissentReason.ONLY_PROPOSED, introduced.opinion)
 

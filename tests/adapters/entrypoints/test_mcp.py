@@ -237,3 +237,14 @@ def test_an_agent_passes_on_a_chat_and_learns_what_was_kept_and_changed(store):
         ("The door is red.", "supersede")
     ]
     assert (again["memories"], again["changed"]) == ([], [])
+
+
+def test_an_agent_is_shown_the_later_words_under_a_memory():
+    with open_world(judge=FlakyJudge(lambda pair: "possible")) as store:
+        door = store.remember("The door is red.")
+        turn = {"role": "user", "content": "I bought paint."}
+        heard = call(store, "listen", messages=[turn]).structured_content
+        assert (heard["changed"], heard["noted"]) == ([], [{"id": door.id[:8], "text": door.text}])
+        found = call(store, "recall", query="door", limit=1).structured_content
+        assert [note["text"] for note in found["memories"][0]["notes"]] == ["I bought paint."]
+        assert "\n  later, " in found["rendered"]

@@ -53,7 +53,7 @@ def outcome(judge, evidence=PAIR.evidence, memory=PAIR.memory):
         *(
             ({name: 0.95}, name)
             for name in stilltrue.Disposition
-            if name is not stilltrue.Disposition.UNCERTAIN
+            if name not in ("uncertain", "possible")
         ),
         ({"holds": 0.95}, "confirmed"),
         ({"doubtful": 0.99}, "uncertain"),

@@ -5,7 +5,7 @@ import { readChat } from "./chat.js";
 import { count, fill, h, listen, toast } from "./dom.js";
 import { quote } from "./erasures.js";
 import { keepDraft, kept } from "./kept.js";
-import { card, changesOf, unfinished } from "./outcome.js";
+import { card, changesOf, notedOf, unfinished } from "./outcome.js";
 import { failure, field, heading, notice, readOnly, whyLink } from "./parts.js";
 import { row } from "./row.js";
 
@@ -98,7 +98,7 @@ function headline({ memories, reports, pending, error }) {
 
 const changes = ({ memories, reports }) => [
   h("ol.rows", null, memories.map(row)),
-  reports.flatMap(changesOf).map((verdict) => card(verdict, false)),
+  [...reports.flatMap(changesOf), ...reports.flatMap(notedOf)].map((verdict) => card(verdict, false)),
 ];
 
 const wish = (memory) =>

@@ -8,6 +8,7 @@ import { votes } from "./votes.js";
 const ACTIONS = {
   none: ["would be left alone", "left alone", "plain"],
   confirm: ["would be confirmed", "confirmed", "good"],
+  note: ["would get a note", "noted", "plain"],
   review: ["would go to review", "sent to review", "warn"],
   dispute: ["would be disputed", "disputed", "doubt"],
   pause: ["would be paused", "paused", "warn"],
@@ -15,7 +16,9 @@ const ACTIONS = {
   refute: ["would be refuted", "refuted", "bad"],
 };
 
-export const changesOf = ({ verdicts }) => verdicts.filter(({ action }) => action !== "none" && action !== "confirm");
+export const changesOf = ({ verdicts }) => verdicts.filter(({ action }) => !["none", "confirm", "note"].includes(action));
+
+export const notedOf = ({ verdicts }) => verdicts.filter(({ action }) => action === "note");
 
 const link = (verdict, ...content) => whyLink({ id: verdict.memory_id }, ...content);
 

@@ -16,6 +16,7 @@ export function row(memory) {
         h("span.words", null, claim(memory.text, memory.stale_part)),
         replaced && h("span.replaced", null, "Replaced: ", stored(replaced.text)),
         pause && h("span.replaced", null, "For now: ", stored(pause.text)),
+        memory.notes.map((note) => h("span.replaced", null, "Later: ", stored(note.text))),
         dated && h("span.replaced", null, dated),
       ),
       badges(memory),

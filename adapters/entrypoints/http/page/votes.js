@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 
 const VOTES = [
   ["bears", "Bears on it", (p) => [p.bears_min]],
-  ["still_true", "Still true", (p) => [p.contradict_max - p.margin, p.confirm_min + p.margin]],
+  ["still_true", "Still true", (p) => [p.contradict_max - p.margin, p.confirm_min + p.margin, ...(p.possible_below ? [p.possible_below] : [])]],
   ["directive", "Is an order", (p) => [p.directive_min]],
   ["hypothetical", "Asks or plans", (p) => [p.hypothetical_min]],
   ["replaces", "A new value", (p) => [p.replace_min]],

@@ -46,6 +46,7 @@ export async function explain(root, { id, state, signal, poll }) {
         news,
       ),
       memory.closed_by && evidenceCard("section.panel.said", memory.closed_by, "What ended it"),
+      memory.notes.map((note) => evidenceCard("section.panel.said", note.evidence, "Said later, and may mean a change")),
       memory.survivor_ids.length > 0 && section("What stayed true", "ol.chain.loose", of(memory.survivor_ids)),
       memory.rivals.length > 0 && section("In dispute with", "ol.chain.loose", of(memory.rivals)),
       chain.length > 1 && section("What replaced what", "ol.chain", chain),

@@ -197,3 +197,14 @@ def test_a_file_that_is_not_a_store_is_left_alone(cli):
 
 def test_an_unknown_id_is_bad_input(cli, door):
     assert "0123456789ab" in cli("why", "0123456789ab", exit=2).stderr
+
+
+def test_a_note_is_shown_wherever_its_memory_is(cli):
+    id = cli.remember("The door is red.")
+    cli.judge.script = lambda pair: "possible"
+    assert "Nothing changed. 1 memory with a note." in cli("observe", "I bought paint.").stdout
+    for command in (["ls"], ["why", id], ["recall", "door"]):
+        (line,) = (x for x in cli(*command).stdout.splitlines() if "later, " in x)
+        assert line.endswith(': "I bought paint."')
+    assert "still true 0.25 < 0.3" in cli("why", id).stdout
+    assert "active, 1 note" in cli("what-if", "--possible-below", "0").stdout
