@@ -62,7 +62,8 @@ def kept(clones: Path, split: str, every: int, show: Show) -> Outcomes:
                 for memory in map(store.get, facts):
                     yield "true facts that were stored: no longer plain", not plain(memory)
                     yield "true facts that were stored: retired", not memory.status.live
-                    if not plain(memory):
+                    yield "true facts that were stored: with a note", bool(memory.notes)
+                    if not plain(memory) or memory.notes:
                         show(Recall(memories=(memory,)).render().splitlines()[-2:])
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import stilltrue
 from benchmarks.outside.episodes import SETS, Episode, Forget, Observation
-from stilltrue import Action, Disposition, Judge, Report, Rule, Verdict
+from stilltrue import Action, Disposition, Judge, Report
 
 
 def replay(
@@ -48,6 +48,8 @@ def outcomes(observation: Observation, report: Report) -> Iterator[tuple[str, st
     for text, verdict in verdicts.items():
         spared = verdict.action in (Action.NONE, Action.CONFIRM)
         fate = "missed" if spared else "retired" if verdict.action.retires else "flagged"
+        if verdict.action == "note":
+            fate = "noted"
         if verdict.action.retires and verdict.disposition is Disposition.PARTIAL:
             fate = "retired in part"
         if text in observation.stale:
@@ -58,28 +60,17 @@ def outcomes(observation: Observation, report: Report) -> Iterator[tuple[str, st
             yield f"true, {fate}", text
 
 
-def notes(observation: Observation, verdict: Verdict) -> Iterator[str]:
-    """What the parts of the judge did with one pair. The first release's votes name no model."""
-    stale, known = verdict.text in observation.stale, verdict.text not in observation.either
-    if model := getattr(verdict.votes, "model", None):
-        yield f"{'stale ' * stale}pairs decided by the {model} model"
-    if verdict.rule is Rule.SECOND_OPINION and (stale or (known and observation.rest_true)):
-        dissent = verdict.second_opinion
-        own = not model or (dissent and dissent.model == "small" and not dissent.provisional)
-        who = "second opinion" if own else "a reading of a part"
-        yield f"{who} held back a {'right' if stale else 'wrong'} retirement"
-
-
 def measure(episodes: Iterable[Episode], show: Callable[[str], None]) -> Counter[str]:
     """The counts of one set. `show` is given each mistake."""
     counts: Counter[str] = Counter()
     for observation, report, _ in replay(episodes):
         counts.update({"observations": 1, "pairs": len(report.verdicts)})
-        counts.update(note for each in report.verdicts for note in notes(observation, each))
+        counts.update(f"pairs read by {x.votes.model}" for x in report.verdicts if x.votes)
+        rules = {verdict.text: verdict.rule for verdict in report.verdicts}
         for outcome, text in outcomes(observation, report):
             counts[outcome] += 1
             if not outcome.startswith(("changed", "stale, retired")):
-                show(f"{outcome}: {text} | {observation.text}")
+                show(f"{outcome} ({rules.get(text)}): {text} | {observation.text}")
     return counts
 
 

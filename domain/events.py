@@ -253,9 +253,14 @@ class Judged(Evidenced):
         return self.opinion.votes
 
     @property
-    def cross_check(self) -> Opinion | None:
-        """What must agree before the memory is retired: any dissent, or else the second opinion."""
+    def other_opinion(self) -> Opinion | None:
+        """Any dissent, or else the second opinion."""
         return self.dissent.opinion if self.dissent else self.second_opinion
+
+    @property
+    def cross_check(self) -> Opinion | None:
+        """What must agree before the memory is retired. Pooled votes hold their own."""
+        return self.other_opinion or (self.opinion if self.opinion.pooled else None)
 
     @property
     def seconded(self) -> bool:

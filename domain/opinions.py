@@ -37,6 +37,11 @@ class Opinion:
         return Opinion.of(self.votes, policy) if self.votes else self
 
     @property
+    def pooled(self) -> bool:
+        """Whether two models voted together."""
+        return self.votes is not None and self.votes.pooled
+
+    @property
     def affirms(self) -> bool:
         """Whether the evidence says that the memory is so."""
         return self.disposition is Disposition.CONFIRMED and self.asserts

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from stilltrue.adapters.readers.chat import ChatJudge
 from stilltrue.adapters.readers.endpoint import Usage
 from stilltrue.adapters.readers.local.models import LocalJudge
@@ -37,7 +39,8 @@ class LocalAndChat:
         """Return one `Votes` for each pair, in order. If either judge fails, so does the call."""
         if ask.second_opinion:
             return self._chat.vote(pairs, ask)
-        first = self._local.vote(pairs, ask)
+        # Pooled votes would need no second opinion, and the chat judge is here to give one.
+        first = [evolve(votes, pooled=False) for votes in self._local.vote(pairs, ask)]
         unread = [pair for pair, votes in zip(pairs, first, strict=True) if not votes.readable]
         read = iter(self._chat.vote(unread, ask))
         return [votes if votes.readable else next(read) for votes in first]

@@ -16,7 +16,7 @@ class Pair:
     `updates` is set when the memory is a successor. It is the text that the memory replaced, no
     longer believed, without which "Make that 18:00" would mean nothing. `due` asks for the votes as
     they will be once the future date that the evidence names has come. `rank` is the
-    memory's place among those closest to the evidence, so a judge can take more care over the first.
+    memory's place among those closest to the evidence, so a judge can take care over the first.
     """
 
     memory: str

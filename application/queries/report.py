@@ -108,7 +108,7 @@ def _verdict(work: UnitOfWork, memory_id: str, settled: Settled) -> Verdict:
         action=settlement.action,
         rule=settlement.rule,
         reason=reason,
-        second_opinion=judged.cross_check.votes if judged.cross_check else None,
+        second_opinion=judged.other_opinion.votes if judged.other_opinion else None,
         evidence=evidence(work, judged, reveal=False),
         claim_id=effect.claim_id if effect else None,
         due=effect.due if effect else None,

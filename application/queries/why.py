@@ -170,7 +170,7 @@ def _step(
 
 
 def _judged(step: Step, judged: e.Judged, seen: Evidence, idle: Rule | None) -> Step:
-    disposition, second = judged.disposition, judged.cross_check
+    disposition, second = judged.disposition, judged.other_opinion
     alone = f", and left alone: {REASONS[idle]}" if idle else ""
     if judged.by_slot:
         return evolve(step, summary=f"Its slot got a new value{alone}", evidence=seen, rule=idle)

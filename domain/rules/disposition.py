@@ -27,7 +27,8 @@ class Votes:
     `doubt` is the chance that the evidence is unsure or second-hand. It can hold a retirement back,
     but never causes one. `model` says which model voted, where a judge is made of several. Votes
     are `provisional` if they come from a quick model that only clears harmless pairs, and hands any
-    other pair to a slower one.
+    other pair to a slower one. They are `pooled` if they are two models' votes taken together, and
+    so hold their own second opinion.
     """
 
     bears: float = field(validator=_probability)
@@ -41,6 +42,7 @@ class Votes:
     readable: bool = True
     model: str | None = None
     provisional: bool = False
+    pooled: bool = False
 
 
 @frozen(kw_only=True)

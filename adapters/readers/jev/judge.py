@@ -80,7 +80,7 @@ class JevJudge:
     def vote(self, pairs: Sequence[Pair], ask: Ask) -> Sequence[Votes]:
         """One `Votes` for each pair, in order, or a `ModelError`."""
         votes = [
-            Votes(**answers, readable=True, model=None, provisional=False)
+            Votes(**answers, readable=True, model=None, provisional=False, pooled=False)
             for answers in self._stage(pairs, wording.STAGE_ONE, ask)
         ]
         changed = [i for i, first in enumerate(votes) if ask.policy.needs_stage_two(first)]

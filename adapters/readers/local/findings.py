@@ -111,7 +111,7 @@ class _FollowUp:
                 or _only_proposed(question, main)
                 or _reasserted(main, answers)
             )
-            if dissent is None:
+            if dissent is None and not main.opinion.pooled:
                 second_opinion = question.ask([main.passage], second=True)[0].opinion
         return Finding(
             candidate=memory,

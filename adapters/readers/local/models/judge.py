@@ -1,4 +1,4 @@
-"""The local judge: a small model clears plainly harmless pairs, and a large one reads the rest."""
+"""The local judge: two models vote together, unless the small one finds a pair harmless."""
 
 import hashlib
 import re
@@ -11,6 +11,7 @@ from attrs import evolve
 
 from stilltrue.adapters.models import Lazy
 from stilltrue.adapters.readers.local.models import encoders
+from stilltrue.adapters.readers.local.models.calibration import FILE, SHIPPED
 from stilltrue.adapters.readers.local.models.files import LARGE, SMALL
 from stilltrue.adapters.readers.local.models.wording import LABELS, reading, texts
 from stilltrue.application.ports.judge import Ask, Pair
@@ -19,25 +20,8 @@ from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispo
 if TYPE_CHECKING:
     from stilltrue.adapters.readers.local.models.english import English
 
-POLICY = Policy(
-    bears_min=0.6,
-    directive_min=0.5,
-    hypothetical_min=0.5,
-    confirm_min=0.5,
-    contradict_max=0.1,
-    margin=0.05,
-    partial_min=0.3,
-    replace_min=0.5,
-)
-CLEARS_FROM = 0.97
-"""The lowest `still_true` at which the small model's vote stands, and the large one isn't run."""
-BREAKS_A_TIE_FROM = 0.9
-"""The lowest `still_true` with which the small model overrules a large one that is uncertain."""
-SECOND_OPINION_LEAN = 2.5
-"""Added to the log odds of a change when the small model is the second opinion.
-
-It is the weaker judge, so it need not be as sure as the large one: it must only favour the change.
-"""
+POLICY = SHIPPED.policy
+BOTH = f"{SMALL.name}+{LARGE.name}"
 
 
 class LocalJudge:
@@ -45,8 +29,8 @@ class LocalJudge:
 
     @cached_property
     def name(self) -> str:
-        """The judge, and a digest of its weights."""
-        weights = SMALL.adapter.read_bytes() + LARGE.adapter.read_bytes()
+        """The judge, and a digest of its weights and their calibration."""
+        weights = b"".join(x.read_bytes() for x in (SMALL.adapter, LARGE.adapter, FILE))
         return f"local@{hashlib.sha256(weights).hexdigest()[:8]}"
 
     @property
@@ -58,6 +42,7 @@ class LocalJudge:
         """Return one `Votes` for each pair, always with `replaces` and `partial` if readable.
 
         Other judges ask for those two in a second stage. Here one run of a model gives every vote.
+        The votes that could retire a memory are `pooled`, so no second opinion is asked for.
         """
         if not pairs:
             return []
@@ -68,12 +53,12 @@ class LocalJudge:
         readable = [covered[memory] and covered[evidence] for memory, evidence in worded]
         windows = [_windows(*pair) for pair in worded]
         sequences = [each for some in windows for each in some]
-        if ask.second_opinion:
-            found = [second_opinion(each) for each in encoders.run(SMALL, sequences)]
-        else:
-            each_readable = [ok for ok, some in zip(readable, windows, strict=True) for _ in some]
-            found = _cascade(sequences, each_readable, ask.policy)
-        answers = iter(found)
+        careful = [
+            pair.rank <= SHIPPED.closest or not in_english
+            for pair, some, in_english in zip(pairs, windows, readable, strict=True)
+            for _ in some
+        ]
+        answers = iter(_cascade(sequences, careful, ask.policy))
         return [
             _together(pair, list(islice(answers, len(some))), in_english)
             for pair, some, in_english in zip(worded, windows, readable, strict=True)
@@ -99,50 +84,32 @@ def votes_from(classes: Mapping[str, float]) -> Votes:
     )
 
 
-def clears(votes: Votes, policy: Policy, least: float = CLEARS_FROM) -> bool:
-    """Whether the small model's votes may stand without asking the large model.
-
-    They must be sure that the memory holds, and neither count against it nor confirm it.
-    """
-    disposition = dispose(votes, policy)
-    backs = disposition is Disposition.CONFIRMED and policy.asserted(votes)
-    return votes.still_true >= least and not disposition.against and not backs
-
-
-def prevailing(small: Votes, large: Votes, policy: Policy) -> Votes:
-    """The large model's votes, unless it can't tell and the small one was nearly sure."""
-    tied = dispose(large, policy) is Disposition.UNCERTAIN
-    return small if tied and clears(small, policy, BREAKS_A_TIE_FROM) else large
-
-
-def second_opinion(logits: encoders.Logits, lean: float = SECOND_OPINION_LEAN) -> Votes:
-    """The small model's votes on a pair that the large one would retire."""
-    leaning = {label: logits[label] for label in LABELS}
-    for label in ("superseded", "contradicted"):
-        leaning[label] += lean
-    return _votes(leaning, SMALL.name)
-
-
 def _cascade(
-    sequences: Sequence[list[int]], in_english: Sequence[bool], policy: Policy
+    sequences: Sequence[list[int]], careful: Sequence[bool], policy: Policy
 ) -> list[Votes]:
-    """Vote on each sequence with the small model, and with the large one unless it `clears`.
+    """Vote on each sequence with both models, or with the small one alone if that clears it.
 
-    A sequence that isn't in English always goes to the large model.
+    Both always read a sequence that is to be read with care.
     """
     small = encoders.run(SMALL, sequences)
-    votes = [evolve(_votes(each, SMALL.name), provisional=True) for each in small]
-    hard = [i for i, each in enumerate(votes) if not (in_english[i] and clears(each, policy))]
-    for i, logits in zip(hard, encoders.run(LARGE, [sequences[i] for i in hard]), strict=True):
-        # Only the small model has an output for doubt.
-        doubt = round(encoders.chance(small[i]["doubt"]), 4)
-        large = evolve(_votes(logits, LARGE.name), doubt=doubt)
-        votes[i] = prevailing(votes[i], large, policy) if in_english[i] else large
+    alone = (votes_from(encoders.shares(each, LABELS)) for each in small)
+    votes = [evolve(each, model=SMALL.name, provisional=True) for each in alone]
+    hard = [i for i, each in enumerate(votes) if careful[i] or not _clears(each, policy)]
+    for i, large in zip(hard, encoders.run(LARGE, [sequences[i] for i in hard]), strict=True):
+        doubt = round(
+            encoders.chance(small[i]["doubt"]), 4
+        )  # Only the small model gives this.
+        together = votes_from(SHIPPED.pooled(small[i], large))
+        votes[i] = evolve(together, doubt=doubt, model=BOTH, pooled=True)
     return votes
 
 
-def _votes(logits: encoders.Logits, model: str) -> Votes:
-    return evolve(votes_from(encoders.shares(logits, LABELS)), model=model)
+def _clears(votes: Votes, policy: Policy) -> bool:
+    """Whether the small model's votes may stand: they are sure, and do nothing to the memory."""
+    disposition = dispose(votes, policy)
+    backs = disposition is Disposition.CONFIRMED and policy.asserted(votes)
+    doubts = disposition.against or disposition is Disposition.POSSIBLE
+    return 1 - votes.still_true < SHIPPED.passes_from and not (backs or doubts)
 
 
 def _together(pair: tuple[str, str], windows: Sequence[Votes], in_english: bool) -> Votes:
