@@ -43,10 +43,15 @@ def day_of(saying: e.Saying) -> date | None:
     return days.pop() if len(days) == 1 else None
 
 
-def has_come(saying: e.Saying, now: datetime) -> bool:
-    """Whether the saying named a day that was then to come, and that is now over in every zone."""
-    day = day_of(saying)
-    return day is not None and saying.at.date() < day < (now - DAY / 2).date()
+def has_passed(saying: e.Saying, now: datetime, *, plan: bool) -> bool:
+    """Whether the saying spoke of a time to come that is now over in every zone.
+
+    The day of a `plan` doesn't count, since what it announces holds from then on.
+    """
+    days = [each.timing.passes for each in saying.dates if each.timing.passes]
+    if not plan and (day := day_of(saying)) and day > saying.at.date():
+        days.append(day)
+    return bool(days) and max(days) < (now - DAY / 2).date()
 
 
 def end_of(saying: e.Saying) -> tuple[datetime | None, bool]:

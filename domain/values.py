@@ -135,6 +135,8 @@ class Timing:
     """The future time at which what the sentence announces happens or begins."""
     ends: datetime | None = None
     """When what the sentence says stops being true, or stops being still to come."""
+    passes: date | None = None
+    """The last day of the time that the sentence is about, if it isn't safe to end it then."""
 
 
 def digest(*parts: object) -> str:

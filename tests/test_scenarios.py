@@ -20,11 +20,9 @@ MISSING = {
     "v03a": "A pasted letter with no quotation marks is taken for the user's own words.",
     "v04a": 'Clauses joined by "plus" aren\'t split, so the true one ends with the stale one.',
     "v05a": "A correction that leans on the turn before is served, but retires nothing.",
-    "v10a": '"Until the end of July" sets no expiry in this sentence.',
     "v11a": 'The "suggest" of an order is read as a hedge.',
     "v13a": "A request to forget is reported, and not carried out.",
     "v15a": "Text in another language sends an unrelated memory to review.",
-    "v19a": "A change in one line of a transcript is missed.",
 }
 
 

@@ -17,6 +17,7 @@ from stilltrue.domain.aggregates import ObservationState
 from stilltrue.domain.dates import temporary
 from stilltrue.domain.rules.decisions import unseen_by
 from stilltrue.domain.rules.validity import partners
+from stilltrue.domain.rules.settlement import Voice
 from stilltrue.domain.sayings import CONTESTING, claim_of, evidence_stance
 from stilltrue.domain.values import digest
 
@@ -74,6 +75,13 @@ def _judged(
     span = finding.span or (0, len(text))
     deciding = Words(text[slice(*span)], texts.get("speaker"), texts.get("organisation"))
     believed = Words(candidate.text, candidate.speaker, candidate.organisation)
+    voice = finding.voice or language.voice(believed, candidate.epistemic, deciding)
+    if voice is not Voice.ANOTHER:
+        whole = deciding._replace(text=text)
+        voice = language.voice_in_transcript(believed, candidate.epistemic, whole, span) or voice
+    # A successor is cut from the span, and its "I" would otherwise be served as the user's.
+    labelled = language.with_speaker(text, span)
+    around = finding.context or span
     # If the words repeat a memory that a person found true beside this one, that is their claim.
     repeated = (x for x in sorted(partners(memory)) if language.echoes(deciding.text, work.text(x)))
     memory_ends = any(dating.timing.ends for dating in candidate.dates)
@@ -83,15 +91,15 @@ def _judged(
         topic=candidate.topic,
         opinion=finding.opinion,
         found_by=finding.found_by or context.reader.name,
-        span=span,
-        context=finding.context or span,
-        claim_id=next(repeated, None) or origin.memory_id or claim_of(observation.id, span),
+        span=labelled,
+        context=(min(around[0], labelled[0]), around[1]),
+        claim_id=next(repeated, None) or origin.memory_id or claim_of(observation.id, labelled),
         policy=context.policy if finding.opinion.votes else None,
         second_opinion=finding.second_opinion,
         dissent=finding.dissent,
         certain=finding.certain,
         stance=evidence_stance(finding.stance, origin.stance, finding.opinion.disposition),
-        voice=finding.voice or language.voice(believed, candidate.epistemic, deciding),
+        voice=voice,
         taken_back=finding.taken_back,
         due=finding.due,
         temporary=temporary(origin.dates, span) and not memory_ends,

@@ -137,6 +137,14 @@ class Language(Protocol):
     def voice(self, memory: Words, epistemic: Epistemic, evidence: Words) -> Voice:
         """Whether the evidence's speaker can speak for the memory."""
 
+    def voice_in_transcript(
+        self, memory: Words, epistemic: Epistemic, evidence: Words, span: Span
+    ) -> Voice | None:
+        """Like `voice`, for whoever says this span of a transcript. `None` for any other text."""
+
+    def with_speaker(self, text: str, span: Span) -> Span:
+        """The span, taken back to its speaker's label if it says "I" in a line of a transcript."""
+
     def needs_speaker(self, text: str, speaker: str | None) -> bool:
         """Whether the text says "I" of someone other than the user, so that it needs their name."""
 

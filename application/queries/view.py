@@ -14,7 +14,7 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain import pins
 from stilltrue.domain.aggregates import MemoryState, ObservationState
-from stilltrue.domain.dates import day_of, due_in, has_come
+from stilltrue.domain.dates import day_of, due_in, has_passed
 from stilltrue.domain.rules.settlement import Rule
 from stilltrue.domain.rules.validity import Review, Standing, rivals, stance_of, standing
 from stilltrue.domain.values import Stance, Status
@@ -155,7 +155,7 @@ def view(
         context=texts.get("context") or None,
         on=day_of(said),
         planned_for=due if due and due > then and own.live else None,
-        date_passed=own.live and not plan and has_come(said, then),
+        date_passed=own.live and has_passed(said, then, plan=bool(plan)),
         stale_part=ended_text(work, memory.id) if survivor_ids else None,
         survivor_ids=survivor_ids,
         slot=texts.get("slot"),

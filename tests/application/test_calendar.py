@@ -153,3 +153,22 @@ def test_a_day_that_has_come_is_marked_where_nothing_says_that_the_memory_ends(s
     store.remember("The car goes in for tyres on 3 March.", at=day(50))
     then, now = (store.recall("car", as_of=at).render(dates=False) for at in (day(55), JUNE))
     assert (then[:9], now[:19]) == ("- The car", "- [date passed] The")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'm painting the kitchen next week.",
+        "I have an exam in two weeks.",
+        "I broke my wrist, so no climbing until the end of June.",
+    ],
+)
+def test_what_may_outlast_a_loose_time_is_marked_after_it_and_stays_live(store, text):
+    memory = store.remember(text, at=june(9))
+    during, after = (store.get(memory.id, as_of=when) for when in (JUNE, JULY))
+    assert (during.date_passed, after.date_passed, after.status) == (False, True, "active")
+
+
+def test_a_range_ends_after_its_last_day(store):
+    memory = store.remember("I'm away from 15 June to 22 June.", at=june(9))
+    assert [store.get(memory.id, as_of=june(day)).status for day in (22, 24)] == ["active", "expired"]

@@ -13,7 +13,9 @@ MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 NTH = r"\d\d?(?:st|nd|rd|th)?"
-_LENGTH = rf"(?:\d{{1,3}}|an?|{'|'.join(COUNTS)}) (?:more )?(?:day|week|fortnight|month)s?"
+_COUNT = rf"(?:\d{{1,3}}|an?|{'|'.join(COUNTS)})"
+_UNIT = r"(?:day|week|fortnight|month|year)s?"
+_LENGTH = rf"{_COUNT} (?:more )?(?:day|week|fortnight|month)s?"
 _DATE = (
     r"(?i)(?<![\w./:#=@$-])(?:"
     rf"(?:(?:this |next )?(?P<checked>{_WEEKDAY}|tomorrow|today|sat|sun),? )?(?P<calendar>"
@@ -24,8 +26,9 @@ _DATE = (
     rf"|(?P<weekday>(?:(?:this coming|this past|this|next|last) )?{_WEEKDAY}"
     r"(?: (?:this|next) week)?)"
     rf"|(?P<distance>in {_LENGTH}(?:['’]? time)?|{_LENGTH} (?:ago|from now))"
-    rf"|(?P<length>for (?:the next|another) (?:{_LENGTH}|week|fortnight|month))"
-    r"|(?P<period>(?:this|next|(?:the )?(?:end|rest) of (?:the|this|next)) "
+    rf"|(?P<length>(?:for another|(?:for|over|during|in|within) the (?:next|coming)) "
+    rf"(?:(?:{_COUNT}|few|couple(?: of)?) )?(?:more )?{_UNIT}|for {_COUNT} more {_UNIT})"
+    r"|(?P<period>(?:this|next|(?:the )?(?:end|rest|middle|start|beginning) of (?:the|this|next)) "
     r"(?:weekend|week|month|year))"
     rf"|(?P<month>(?:the end of )?(?:(?<=[a-z] ){MONTH}|(?-i:(?=[A-Z])){MONTH})(?: \d{{4}})?)"
     r"|(?P<nth>the \d\d?(?:st|nd|rd|th)(?= at | ?[.,!]|$))"
@@ -52,7 +55,7 @@ def mentions(sentence: str) -> list[re.Match[str]]:
         found
         for found in re.finditer(_DATE, sentence)
         if found[0] not in ("may", "march", "mar", "jan", "sep", "dec", "august")
-        or re.search(r"(?:until|till?|from|in) $", sentence[: found.start()][-6:])
+        or re.search(r"(?:until|till?|from|in|mid|early|late) $", sentence[: found.start()][-6:])
     ]
 
 
@@ -110,10 +113,10 @@ def _reckon(kind: str | None, said: str, today: date, past: bool) -> date | Days
         case "distance" | "length":
             number = next((x for x in said.split() if x.isdigit() or x in COUNTS), "1")
             count = int(number) if number.isdigit() else COUNTS.index(number)
+            count = 5 if "few" in said else 3 if "couple" in said else count  # The most they mean.
             days = 14 if "fortnight" in said else 7 if "week" in said else 1
-            step = (
-                relativedelta(months=count) if "month" in said else relativedelta(days=count * days)
-            )
+            months = 12 if "year" in said else 1 if "month" in said else 0
+            step = relativedelta(months=count * months, days=0 if months else count * days)
             if kind == "length":
                 return Days(today, today + step)
             return today - step if "ago" in said else today + step

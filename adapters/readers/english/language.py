@@ -11,7 +11,7 @@ from stilltrue.adapters.readers.english.quoted import not_own
 from stilltrue.adapters.readers.english.replies import not_new
 from stilltrue.adapters.readers.english.search_terms import search_terms
 from stilltrue.adapters.readers.english.sentences import split_sentences
-from stilltrue.adapters.readers.english.voice import needs_speaker, voice
+from stilltrue.adapters.readers.english.voice import needs_speaker, voice, voice_in_transcript, with_speaker
 from stilltrue.application.ports.language import Passage, Words
 from stilltrue.domain.values import blanked
 
@@ -34,6 +34,8 @@ class English:
     corrects = staticmethod(certainty.announces_correction)
     terms = staticmethod(search_terms)
     voice = staticmethod(voice)
+    voice_in_transcript = staticmethod(voice_in_transcript)
+    with_speaker = staticmethod(with_speaker)
     needs_speaker = staticmethod(needs_speaker)
     echoes = staticmethod(agreement.echoes)
     quotes = staticmethod(agreement.quotes)

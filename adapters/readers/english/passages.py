@@ -1,11 +1,15 @@
 """Cuts a long observation into passages that a judge can read whole."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
-from operator import itemgetter
+from operator import attrgetter, itemgetter
+
+from attrs import evolve
 
 from stilltrue.adapters.readers.english.certainty.neighbours import trailing
+from stilltrue.adapters.readers.english.transcripts import Line, spoken_lines
 from stilltrue.application.ports.language import Passage
 from stilltrue.domain.values import Span
 
@@ -15,6 +19,8 @@ PASSAGE_SENTENCES = 6
 HEADING_LENGTH = 100
 PLAIN_LIST = 3
 """A paragraph with at least this many lines that each stand alone is read as a list."""
+SHORT_REPLY = 5
+"""A line of a transcript with at most this many words is read with the line before it."""
 
 _LABEL = 99  # The depth of a line such as "Proposals:", which heads only the list after it.
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
@@ -23,6 +29,11 @@ _UNDERLINED = re.compile(r"[^\n]*\n[-=~^]{3,}\s*")
 _LEANING = re.compile(
     r"(?:[\w .-]{1,30}: )?(?:it|its|they|their|he|his|she|her|that|this(?= is| was)|which|but|and"
     r"|or|so|though|however|because|actually|sorry|yes|no(?=[,.!])|nope|scratch|correction)\b",
+    re.I,
+)
+_OBJECTING = re.compile(
+    r"(?:no|nope|not|but|actually|wait|sorry|scratch|correction|wrong|(?:just )?(?:kidding|joking)"
+    r"|(?:it|that)(?:['’]s| is| was| did| has)? ?(?:not|n['’]t|wrong|only|just))\b",
     re.I,
 )
 _ANNOUNCING = re.compile(r"\b(?:these|following|below)\b", re.I)
@@ -34,13 +45,20 @@ _WORDS = re.compile(
 def passages(text: str, sentences: Sequence[Span]) -> list[Passage]:
     """Cut a text into passages: one for a short message, else one per paragraph or list item.
 
-    A long paragraph makes several. Each passage carries the headings that it stands under.
+    A long paragraph makes several. Each passage carries the headings that it stands under. In a
+    transcript, each speaker's run of lines is a passage.
     """
     spans = [piece for span in sentences for piece in _pieces(text, span)]
+    if lines := spoken_lines(text):
+        return _of_transcript(text, spans, lines)
+    return _of_prose(text, spans, short=len(text) <= PASSAGE_LENGTH)
+
+
+def _of_prose(text: str, spans: Sequence[Span], *, short: bool = False) -> list[Passage]:
     parts = [part for block in _blocks(text, spans) for part in _items(text, block)]
     bullets = sum(bool(_BULLET.match(text, start)) for start, _ in spans)
     items = max(bullets, sum(listed for listed, _ in parts))
-    if len(text) <= PASSAGE_LENGTH and len(spans) <= PASSAGE_SENTENCES and items < 2:
+    if short and len(spans) <= PASSAGE_SENTENCES and items < 2:
         return [Passage(tuple(spans) or ((0, len(text)),))]
     found: list[Passage] = []
     titles: dict[int, str] = {}
@@ -63,6 +81,56 @@ def passages(text: str, sentences: Sequence[Span]) -> list[Passage]:
         if listed:
             titles.pop(_LABEL, None)
     return found or [Passage(((0, min(len(text), SENTENCE_LENGTH)),))]
+
+
+def _of_transcript(text: str, spans: Sequence[Span], lines: Sequence[Line]) -> list[Passage]:
+    """One passage for each speaker's run of lines, and those of any prose around the transcript."""
+    runs = [list(run) for _, run in groupby(lines, attrgetter("speaker"))]
+    cuts = sorted({*(line.span[0] for line in lines), lines[-1].span[1]})
+    # What comes before the first line, then the sentences of each line, then what comes after.
+    before, *said, after = _divided(text, spans, cuts)
+    sentences = dict(zip(lines, said, strict=True))
+    frame = tuple(text[slice(*span)].strip("# ") for span in dict.fromkeys(before[:1] + before[-1:]))
+    closing = text[slice(*after[0])] if after else ""
+    found = _of_prose(text, before) if before else []
+    for previous, run, following in zip([[], *runs], runs, [*runs[1:], []], strict=False):
+        block = [span for line in run for span in sentences[line]]
+        if previous and _is_a_reply(previous[-1], run):
+            block = sentences[previous[-1]] + block
+        reply = following[0].words if following else ""
+        if following and _OBJECTING.match(reply):
+            # Read alone, words that the next speaker disputes could retire a true memory.
+            block += sentences[following[0]][:2]
+        elif following and len(run) == 1 and len(block) == 1 and run[0].words.endswith("?"):
+            continue  # A lone question is read with its answer.
+        doubt = closing if trailing(reply).decisive else reply
+        for part in _packed(block):
+            unlabelled = part[0][0] > run[0].span[0] and not any(x.span[0] == part[0][0] for x in run)
+            found.append(Passage(part, run[0].speaker if unlabelled else "", frame, doubt))
+    if after:
+        # Notes that follow with no blank line are a list with the transcript's lines.
+        listed = not re.search(r"\n\s*\n|:\s*\n", text[lines[-1].span[1] : after[-1][1]])
+        for notes in _lines(text, after) if listed else [after]:
+            found += _of_prose(text, notes)
+    return [evolve(passage, number=number) for number, passage in enumerate(found)]
+
+
+def _is_a_reply(previous: Line, run: Sequence[Line]) -> bool:
+    """Whether a speaker's lines can't be understood without the line before them."""
+    short = sum(len(line.words.split()) for line in run) <= SHORT_REPLY
+    return short or previous.words.endswith("?") or bool(_LEANING.match(run[0].words))
+
+
+def _divided(text: str, spans: Sequence[Span], cuts: Sequence[int]) -> list[list[Span]]:
+    """The spans before the first cut, between each two, and after the last. None crosses a cut."""
+    groups: list[list[Span]] = [[] for _ in range(len(cuts) + 1)]
+    for start, end in spans:
+        first = bisect_right(cuts, start)
+        edges = [start, *cuts[first : bisect_left(cuts, end)], end]
+        for place, (a, b) in enumerate(pairwise(edges), first):
+            if words := text[a:b].rstrip():
+                groups[place].append((a, a + len(words)))
+    return groups
 
 
 def framed(passage: Passage) -> Passage:
@@ -111,10 +179,8 @@ def _blocks(text: str, spans: Sequence[Span]) -> Iterator[list[Span]]:
         yield block
 
 
-def _items(text: str, block: list[Span]) -> list[tuple[bool, list[Span]]]:
-    """Return (is a list item, spans) for a block, or for each line of a list with no bullets."""
-    if _BULLET.match(text, block[0][0]):
-        return [(True, block)]
+def _lines(text: str, block: list[Span]) -> list[list[Span]]:
+    """Group sentences by line. One that answers or leans on the line before stays with it."""
     lines = [block[:1]]
     for before, span in pairwise(block):
         leans = text[before[1] - 1] == "?" or (
@@ -123,6 +189,14 @@ def _items(text: str, block: list[Span]) -> list[tuple[bool, list[Span]]]:
         if "\n" in text[before[1] : span[0]] and not leans:
             lines.append([])
         lines[-1].append(span)
+    return lines
+
+
+def _items(text: str, block: list[Span]) -> list[tuple[bool, list[Span]]]:
+    """Return (is a list item, spans) for a block, or for each line of a list with no bullets."""
+    if _BULLET.match(text, block[0][0]):
+        return [(True, block)]
+    lines = _lines(text, block)
     wrapped = sum(text.count("\n", *span) for span in block)
     if len(lines) < PLAIN_LIST or len(lines) <= 2 * wrapped:
         return [(False, block)]

@@ -35,6 +35,7 @@ _NEGATED = r"\b(?:not|no|never|nothing|dont|wont|doesnt)\b|n't\b"
 _BARRED = (
     r"\bcan(?:'t|not| not)\b|(?:\bnot|n't) (?:be )?"
     r"(?:able|allowed|available|(?!start|com|mov|open)\w+ing)\b"
+    r"|^no (?!one\b)\w+(?: or \w+)? (?=until|till?\b)"
 )
 
 _DAILY = r"\b(?:daily|(?:every|each) (?:day|morning|evening|night))\b"
@@ -85,6 +86,11 @@ _SAYS_MORE = (
     rf"|after|then|love|like|hate|prefer|new)\b|[;(]|{_IS} an? |\w, (?!@|at \d|i\b|we\b)"
     r"|(?:\w+\W+){3}and\b"
 )
+_JOINT = r"[;—–] ?| - |,? \b(?:so|but|because|which means)\b |, (?:and )?"
+_STILL_IN_FORCE = (
+    r"(?:\bhave|\bhas|'ve|'s) (?:\w+ ){1,2}(?:\w+ )*?(?:until|till?|through) @"
+    r"|\b(?:told|advised|asked|ordered) (?:me |us )?(?:not )?to\b"
+)
 _LASTS = r"\bfor (?:\w+ ){1,3}(?:night|day|week|fortnight|month|year)s?\b|\b(?:until|till?)\b"
 
 
@@ -116,6 +122,29 @@ def tense_of(clause: str) -> Tense:
     if _has(_EITHER_WAY, clause) or (past and _has(_LOOKS_ON, clause)):
         return Tense.UNCLEAR
     return Tense.PAST if past else Tense.PRESENT
+
+
+def tense_of_limit(clause: str) -> Tense:
+    """The tense of the words that "until @" limits, leaving out any cause that is told before them.
+
+    In "I hurt my foot, so no football until @", only the cause is past.
+    """
+    limited = next(part for part in re.split(_JOINT, clause, flags=re.I) if "@" in part)
+    if len(limited.partition("@")[0].split()) < 3:  # As in "I lived there, until @".
+        limited = clause
+    tense = tense_of(limited)
+    return Tense.PRESENT if tense is Tense.UNCLEAR and _has(_STILL_IN_FORCE, limited) else tense
+
+
+def is_occasion(clause: str) -> bool:
+    """Whether the clause tells of one passing state or event, and not of a rule or a season."""
+    event = rf"\b(?:{_OCCASION}){_DETAIL}(?:'s| is| are| runs)\b"
+    return _has(rf"{_PASSING}|{_GOES}|{_FUTURE}|{event}|\b(?:i|we) can(?:'t|not)", clause)
+
+
+def is_personal(clause: str) -> bool:
+    """Whether the clause is about a person, and so unlikely to state a rule."""
+    return _has(r"\b(?:i|im|my|we|he|she)\b|^(?:away|off|ooo|out|on|no)\b", clause)
 
 
 def recurs(sentence: str, *, limited: bool, weekday: bool) -> bool:
@@ -150,7 +179,7 @@ def holds_until(clause: str) -> bool:
     negated = _has(_NEGATED, re.sub(_BARRED, "", clause, flags=re.I))
     if negated and _has(r"\b(?:until|till?)\b", clause):
         return False
-    return not _has(r"\b(?:(?<!ing )with|up until|(?:wait|postpon|delay|defer)\w*)\b", clause)
+    return not _has(r"\b(?:(?<!ing )with|up until|ha(?:ve|s) (?:until|till?)|(?:wait|postpon|delay|defer)\w*)\b", clause)
 
 
 def kind_of(clause: str, *, once: bool, monthly: bool) -> Kind:

@@ -5,10 +5,11 @@ from unicodedata import normalize
 
 from stilltrue.adapters.readers.english.certainty import first_person
 from stilltrue.adapters.readers.english.certainty.words import content
+from stilltrue.adapters.readers.english.transcripts import spoken_lines
 from stilltrue.application.ports.language import Words
 from stilltrue.application.wording import says_we
 from stilltrue.domain.rules.settlement import Voice
-from stilltrue.domain.values import Epistemic
+from stilltrue.domain.values import Epistemic, Span
 
 USER, ASSISTANT = "user", "assistant"
 
@@ -17,6 +18,7 @@ _ROLES = {
     **dict.fromkeys(("unknown", "anonymous"), ""),
     **dict.fromkeys(("ai", "ai assistant", "bot", "chatbot", "model"), ASSISTANT),
 }
+_OF_THE_USER = re.compile(r"(?i)\bthe user\b|^user\b")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -34,6 +36,43 @@ def voice(memory: Words, epistemic: Epistemic, evidence: Words) -> Voice:
     if _names(evidence.text, ours) or _names(memory.text, theirs):
         return Voice.UNCLEAR if all(we) else personally
     return _strangers(ours, theirs) if all(we) else Voice.UNCLEAR
+
+
+def voice_in_transcript(
+    memory: Words, epistemic: Epistemic, evidence: Words, span: Span
+) -> Voice | None:
+    """Whether those who say a span of a transcript can speak for a memory. `None` for other text.
+
+    A question doesn't count beside its answer. If the speakers differ in this, it is unclear.
+    """
+    lines = spoken_lines(evidence.text)
+    inside = [line for line in lines if line.span[0] < span[1] and line.span[1] > span[0]]
+    if not inside:
+        return None
+    owner = person(memory.speaker)
+    is_the_users = owner in ("", USER) and (
+        epistemic.personal or first_person(memory.text) or _OF_THE_USER.search(memory.text)
+    )
+    user_is_labelled = any(person(line.speaker) == USER for line in lines)
+    voices = set()
+    for line in [x for x in inside if not x.words.endswith("?")] or inside:
+        speaker = person(line.speaker)
+        if is_the_users and speaker not in (USER, ASSISTANT, person(evidence.speaker)):
+            # Unless a label says which speaker the user is, it may be any of them.
+            known = user_is_labelled or person(evidence.speaker) not in ("", USER)
+            voices.add(Voice.ANOTHER if known and first_person(line.words) else Voice.UNCLEAR)
+        else:
+            name = (evidence.speaker or USER) if speaker == USER else line.speaker
+            voices.add(voice(memory, epistemic, Words(line.words, name, evidence.organisation)))
+    return voices.pop() if len(voices) == 1 else Voice.UNCLEAR
+
+
+def with_speaker(text: str, span: Span) -> Span:
+    """The span, taken back to its speaker's label if it says "I" in a line of a transcript."""
+    start, end = span
+    if first_person(text[start:end]):
+        start = next((x.span[0] for x in spoken_lines(text) if x.span[0] < start < x.span[1]), start)
+    return start, end
 
 
 def needs_speaker(text: str, speaker: str | None) -> bool:

@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stilltrue.adapters.readers.english.dates import timing
-from stilltrue.domain.values import Timing
 
 ZONE = timezone(timedelta(hours=-7))
 TUESDAY = datetime(2025, 6, 10, 12, tzinfo=ZONE)
@@ -32,6 +31,8 @@ I'm not available until Friday. | 06-13 | | 06-14
 I take antibiotics every morning until Friday. | 06-13 | | 06-14
 I have physio every Monday until July 28th. | 07-28 | | 07-29
 I'm in Lisbon for the next two weeks. | | | 06-25
+I'm away from 3 to 7 July. | | 07-03 | 07-08
+I'm away 3-7 July. | | 07-03 | 07-08
 I'm away this week. | | | 06-16
 I'm working from home today. | 06-10 | | 06-11
 The office is closed until the end of the month. | | | 07-01
@@ -82,8 +83,6 @@ I'm away until Tuesday.
 I'm away until Monday 20 June.
 I'm away until 31 June.
 I'm away at least until Friday.
-I'm away from 3 to 7 July.
-I'm away 3-7 July.
 The exam is on Thursday or Friday.
 My passport expires on 3 May 2027.
 I live in Leeds and I'm on crutches until 20 July.
@@ -116,7 +115,8 @@ def moment(text):
 def test_a_clear_date_is_resolved(row):
     sentence, *times = row.split("|")
     on, due, ends = map(moment, times)
-    assert timing(sentence, TUESDAY) == Timing(on and on.date(), due, ends)
+    found = timing(sentence, TUESDAY)
+    assert (found.on, found.due, found.ends) == (on and on.date(), due, ends)
 
 
 @pytest.mark.parametrize("sentence", NEVER_ENDS.strip().splitlines())
