@@ -6,6 +6,7 @@ whether it would still be true and current after that end, which makes the end w
 """
 
 from datetime import UTC, datetime
+from subprocess import CalledProcessError
 
 from benchmarks.corpus import cases
 from benchmarks.outside.clones import mark
@@ -19,12 +20,17 @@ AT = datetime(2025, 6, 10, 12, tzinfo=UTC)
 def main() -> None:
     texts = Texts(__doc__)
     wrong = {row["sentence"]: row["wrong"] for row in cases("ends-read")}
-    emails = [email["text"] for email in texts.emails("Enron/annotated_all")]
-    for name, found in (
-        ("chat", texts.chat() + texts.support()),
-        ("emails", emails),
-        ("manuals", texts.manuals()),
+    for name, read in (
+        ("chat", texts.chat),
+        ("support", texts.support),
+        ("emails", lambda: [email["text"] for email in texts.emails("Enron/annotated_all")]),
+        ("manuals", texts.manuals),
     ):
+        try:
+            found = read()
+        except (SystemExit, CalledProcessError) as missing:
+            print(f"{name}: skipped. {missing}")
+            continue
         sentences = {text[a:b]: None for text in found for a, b in split_sentences(text)}
         ended = {each: ends for each in sentences if (ends := timing(each, AT).ends)}
         labels = [wrong.get(mark(sentence)) for sentence in ended]

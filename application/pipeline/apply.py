@@ -16,8 +16,8 @@ from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import ObservationState
 from stilltrue.domain.dates import temporary
 from stilltrue.domain.rules.decisions import unseen_by
-from stilltrue.domain.rules.validity import partners
 from stilltrue.domain.rules.settlement import Voice
+from stilltrue.domain.rules.validity import partners
 from stilltrue.domain.sayings import CONTESTING, claim_of, evidence_stance
 from stilltrue.domain.values import digest
 

@@ -171,4 +171,7 @@ def test_what_may_outlast_a_loose_time_is_marked_after_it_and_stays_live(store, 
 
 def test_a_range_ends_after_its_last_day(store):
     memory = store.remember("I'm away from 15 June to 22 June.", at=june(9))
-    assert [store.get(memory.id, as_of=june(day)).status for day in (22, 24)] == ["active", "expired"]
+    assert [store.get(memory.id, as_of=june(day)).status for day in (22, 24)] == [
+        "active",
+        "expired",
+    ]

@@ -89,13 +89,17 @@ def timing(sentence: str, at: datetime) -> Timing:
         ends = ends if tenses.holds_until(own) else None
         return Timing(on, ends=ends, passes=None if ends else last)
     if re.search(_FROM, own):
-        return Timing(on, None if stretch.span[0] < stretch.mention.start() else _due(days, text, at))
+        return Timing(
+            on, None if stretch.span[0] < stretch.mention.start() else _due(days, text, at)
+        )
     once = anchored or tense is Tense.FUTURE
     due = _due(days, text, at) if days.first == days.last else None
     if rough or kind in ("month", "year", "length") or (days.last - days.first).days > 31:
         ends = None
     # A bare month may come round each year, as in "The pool closes in October."
-    loose = days.first < days.last and (once or (tenses.is_occasion(own) and tenses.is_personal(own)))
+    loose = days.first < days.last and (
+        once or (tenses.is_occasion(own) and tenses.is_personal(own))
+    )
     passes = days.last if loose else None
     # What happens "in three weeks" may be some days late.
     latest = days.last + (15 if "month" in said else 4) * DAY if rough else passes

@@ -11,7 +11,12 @@ from stilltrue.adapters.readers.english.quoted import not_own
 from stilltrue.adapters.readers.english.replies import not_new
 from stilltrue.adapters.readers.english.search_terms import search_terms
 from stilltrue.adapters.readers.english.sentences import split_sentences
-from stilltrue.adapters.readers.english.voice import needs_speaker, voice, voice_in_transcript, with_speaker
+from stilltrue.adapters.readers.english.voice import (
+    needs_speaker,
+    voice,
+    voice_in_transcript,
+    with_speaker,
+)
 from stilltrue.application.ports.language import Passage, Words
 from stilltrue.domain.values import blanked
 

@@ -9,7 +9,7 @@ from operator import attrgetter, itemgetter
 from attrs import evolve
 
 from stilltrue.adapters.readers.english.certainty.neighbours import trailing
-from stilltrue.adapters.readers.english.transcripts import Line, spoken_lines
+from stilltrue.adapters.readers.english.transcripts import Line, needs_label, spoken_lines
 from stilltrue.application.ports.language import Passage
 from stilltrue.domain.values import Span
 
@@ -90,7 +90,9 @@ def _of_transcript(text: str, spans: Sequence[Span], lines: Sequence[Line]) -> l
     # What comes before the first line, then the sentences of each line, then what comes after.
     before, *said, after = _divided(text, spans, cuts)
     sentences = dict(zip(lines, said, strict=True))
-    frame = tuple(text[slice(*span)].strip("# ") for span in dict.fromkeys(before[:1] + before[-1:]))
+    frame = tuple(
+        text[slice(*span)].strip("# ") for span in dict.fromkeys(before[:1] + before[-1:])
+    )
     closing = text[slice(*after[0])] if after else ""
     found = _of_prose(text, before) if before else []
     for previous, run, following in zip([[], *runs], runs, [*runs[1:], []], strict=False):
@@ -103,10 +105,15 @@ def _of_transcript(text: str, spans: Sequence[Span], lines: Sequence[Line]) -> l
             block += sentences[following[0]][:2]
         elif following and len(run) == 1 and len(block) == 1 and run[0].words.endswith("?"):
             continue  # A lone question is read with its answer.
+        bare = block[0][0] == run[0].span[0] and not any(needs_label(x.words) for x in run)
+        if bare:
+            # A name that the words don't need makes a judge take them to be about that person.
+            start = run[0].span[1] - len(run[0].words)
+            block = [(max(a, start), b) for a, b in block if b > start]
         doubt = closing if trailing(reply).decisive else reply
         for part in _packed(block):
-            unlabelled = part[0][0] > run[0].span[0] and not any(x.span[0] == part[0][0] for x in run)
-            found.append(Passage(part, run[0].speaker if unlabelled else "", frame, doubt))
+            inside = any(x.span[0] < part[0][0] < x.span[1] for x in run)
+            found.append(Passage(part, run[0].speaker if inside and not bare else "", frame, doubt))
     if after:
         # Notes that follow with no blank line are a list with the transcript's lines.
         listed = not re.search(r"\n\s*\n|:\s*\n", text[lines[-1].span[1] : after[-1][1]])

@@ -27,7 +27,10 @@ _REWORDINGS = (
     (r"\bend of (week|month|year)\b(?=[.,;!]|$)", r"end of the \1"),
     (rf"{_UNTIL} the weekend\b(?! (?:of|before|after)\b)", r"\1 this weekend"),
     (rf"\bbetween ((?:the )?{NTH}|{MONTH} {NTH}|{NTH} {MONTH}) and ", r"between \1 to "),
-    (rf"(?<![\w:./-])({NTH}(?: {MONTH})?|{MONTH} {NTH})[-–](?={NTH} {MONTH}\b|{MONTH} \d)", r"\1 to "),
+    (
+        rf"(?<![\w:./-])({NTH}(?: {MONTH})?|{MONTH} {NTH})[-–](?={NTH} {MONTH}\b|{MONTH} \d)",
+        r"\1 to ",
+    ),
     (
         rf"\b({MONTH}) ({NTH}){_TO}(?:the )?({NTH})\b(?![:/]|\.\d| ?[ap]m| (?:of )?{MONTH}\b)",
         r"\1 \2 to \1 \3",
@@ -68,7 +71,9 @@ class Stretch(NamedTuple):
         if self.opening is None:
             return Days(days.first, last)
         if isinstance(self.opening, int):
-            return Days(last.replace(day=self.opening), last) if 0 < self.opening < last.day else None
+            return (
+                Days(last.replace(day=self.opening), last) if 0 < self.opening < last.day else None
+            )
         if self.opening.lastgroup in ("calendar", "month"):
             start = days_of(self.opening, last, past=True)  # The end gives its year to the start.
         else:

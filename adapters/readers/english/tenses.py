@@ -91,6 +91,9 @@ _STILL_IN_FORCE = (
     r"(?:\bhave|\bhas|'ve|'s) (?:\w+ ){1,2}(?:\w+ )*?(?:until|till?|through) @"
     r"|\b(?:told|advised|asked|ordered) (?:me |us )?(?:not )?to\b"
 )
+_AWAITS = (
+    r"\b(?:(?<!ing )with|up until|ha(?:ve|s) (?:until|till?)|(?:wait|postpon|delay|defer)\w*)\b"
+)
 _LASTS = r"\bfor (?:\w+ ){1,3}(?:night|day|week|fortnight|month|year)s?\b|\b(?:until|till?)\b"
 
 
@@ -125,7 +128,7 @@ def tense_of(clause: str) -> Tense:
 
 
 def tense_of_limit(clause: str) -> Tense:
-    """The tense of the words that "until @" limits, leaving out any cause that is told before them.
+    """The tense of the words that "until @" limits, without any cause that is told before them.
 
     In "I hurt my foot, so no football until @", only the cause is past.
     """
@@ -179,7 +182,7 @@ def holds_until(clause: str) -> bool:
     negated = _has(_NEGATED, re.sub(_BARRED, "", clause, flags=re.I))
     if negated and _has(r"\b(?:until|till?)\b", clause):
         return False
-    return not _has(r"\b(?:(?<!ing )with|up until|ha(?:ve|s) (?:until|till?)|(?:wait|postpon|delay|defer)\w*)\b", clause)
+    return not _has(_AWAITS, clause)
 
 
 def kind_of(clause: str, *, once: bool, monthly: bool) -> Kind:

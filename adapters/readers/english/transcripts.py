@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from stilltrue.adapters.readers.english.certainty import first_person
 from stilltrue.adapters.readers.english.certainty.words import vocabulary
-from stilltrue.domain.values import Span
+from stilltrue.adapters.readers.english.grammar import Words, words_in
+from stilltrue.application.wording import says_we
+from stilltrue.domain.values import Span, blanked
 
 _TIME = r"(?:\[[\d:/., APMapm-]{4,30}\]|\(?\d\d?:\d\d(?::\d\d)?(?: ?[APap][Mm])?\)?)"
 _NAME = r"[^\W\d_][\w.'’-]{0,24}(?: (?:van |von |de )?[^\W_a-z][\w.'’-]{0,24}){0,2}"
@@ -14,7 +16,7 @@ _LABEL = re.compile(
     rf"|\*{{0,2}}(?P<name>{_NAME})\*{{0,2}}(?: {_TIME}| \([\w ]{{1,20}}\))?:\*{{0,2}})(?:\s+|$)"
 )
 _FIELDS = vocabulary(
-    "from to cc bcc subject date sent re fwd reply-to title name author owner status type priority "
+    "from to cc bcc by id subject date sent re fwd title name author owner status type priority "
     "summary description details note notes update updates edit ps tip hint warning caution error "
     "info debug important todo fixme example examples usage default returns raises args parameters "
     "input output result results expected actual problem issue cause reason solution fix impact "
@@ -25,6 +27,8 @@ _FIELDS = vocabulary(
     "monday tuesday wednesday thursday friday saturday sunday correction reminder fyi transcript"
 )
 """Labels of mail headers, forms, logs and notes. A label that ends in one names no speaker."""
+_NESTED = re.compile(r"\s*\n(?:[ \t]+\S|[-*+] |```)")
+_FENCED = re.compile(r"(?ms)^```.*?^```")
 _PERSONAL = re.compile(r"(?i)\b(?:i|me|my|we|our|you|your)\b")
 _FINISHED = re.compile(r"[.!?…][\"'”’)]*$")
 
@@ -42,7 +46,7 @@ def spoken_lines(text: str) -> list[Line]:
 
     A line runs on to the next label.
     """
-    rows = list(re.finditer(r"(?m)^[^\r\n]*\S", text))
+    rows = re.finditer(r"(?m)^[^\r\n]*\S", _outside_code(text))
     labels = [x for row in rows if (x := _LABEL.match(text, *row.span())) and _is_a_speaker(x)]
     if len(labels) < 2:
         return []
@@ -53,6 +57,22 @@ def spoken_lines(text: str) -> list[Line]:
         span = label.start(), label.start() + len(said)
         lines.append(Line(label["nick"] or label["name"], span, said[len(label[0]) :].strip()))
     return lines if _is_talk(lines, labels) else []
+
+
+def needs_label(words: str) -> bool:
+    """Whether a line may be about its speaker: it says "I" or "we", or has no subject."""
+    if first_person(words) or says_we(words):
+        return True
+    parsed = Words(words_in(words, (0, len(words))))
+    start = parsed.past_chatter()
+    return parsed.verb_after(start) in (None, start)
+
+
+def _outside_code(text: str) -> str:
+    """The text with blanks for fenced code, unless the fence is around all of it."""
+    fences = [found.span() for found in _FENCED.finditer(text)]
+    rest = blanked(text, fences)
+    return rest if rest.strip() else text
 
 
 def _end(text: str, start: int) -> int:
@@ -67,8 +87,10 @@ def _end(text: str, start: int) -> int:
 
 
 def _is_a_speaker(label: re.Match[str]) -> bool:
-    words = [word for word in (label["name"] or "").lower().split() if not word.isdigit()]
-    return bool(label["nick"]) or words[-1] not in _FIELDS
+    if label["nick"]:
+        return True
+    heads_a_list = _NESTED.match(label.string, label.end())
+    return not heads_a_list and re.findall(r"[^\W\d]+", label["name"].lower())[-1] not in _FIELDS
 
 
 def _is_talk(lines: list[Line], labels: list[re.Match[str]]) -> bool:

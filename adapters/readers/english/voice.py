@@ -71,7 +71,9 @@ def with_speaker(text: str, span: Span) -> Span:
     """The span, taken back to its speaker's label if it says "I" in a line of a transcript."""
     start, end = span
     if first_person(text[start:end]):
-        start = next((x.span[0] for x in spoken_lines(text) if x.span[0] < start < x.span[1]), start)
+        start = next(
+            (x.span[0] for x in spoken_lines(text) if x.span[0] < start < x.span[1]), start
+        )
     return start, end
 
 

@@ -1,5 +1,7 @@
 """A transcript is read a speaker at a time, and each "I" is that speaker's."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -22,14 +24,25 @@ def shown(text):
     ["{}: ", "**{}:** ", "[09:14] {}: ", "{} (09:14): ", "<{}> ", "- {}: ", "{} Okafor: ", "{}:\n"],
 )
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\n\n"])
-def test_each_speakers_line_is_a_passage(label, end):
-    lines = [label.format("Ana") + OTHER, label.format("Bo") + CHANGE, label.format("Cy") + OTHER]
-    assert shown(end.join(lines)) == lines
+def test_each_line_is_a_passage_with_a_name_only_if_it_needs_one(label, end):
+    mine = label.format("Cy") + "I will be in the Oslo office from now on."
+    lines = [label.format("Ana") + OTHER, label.format("Bo") + CHANGE, mine]
+    assert shown(end.join(lines)) == [lines[0], CHANGE, mine]
+
+
+@pytest.mark.parametrize(
+    "words", ["Moved to a flat in Oslo last week.", "We are in Oslo from now on."]
+)
+def test_a_line_about_its_speaker_keeps_the_name(words):
+    assert shown(f"Ana: {OTHER}\nBo: {words}") == [f"Ana: {OTHER}", f"Bo: {words}"]
 
 
 def test_a_run_stays_whole_and_a_short_reply_brings_the_line_before():
     run = f"Ana: {OTHER}\nAna: {CHANGE}"
-    assert shown(f"{run}\nBo: Good to know.") == [run, f"Ana: {CHANGE}\nBo: Good to know."]
+    assert shown(f"{run}\nBo: Good to know.") == [
+        run,
+        f"Ana: {CHANGE}\nBo: Good to know.",
+    ]
 
 
 def test_a_disputed_line_is_never_read_alone():
@@ -45,6 +58,9 @@ def test_a_disputed_line_is_never_read_alone():
         "steps:\n  Build: Compile it all.\n  Test: Run the tests.",
         "From: Ana <ana@example.com>\nTo: Bo\nSubject: I moved to Oslo.\n\nI have a new flat.",
         "Status: We are late.\nNext steps: I will call them.\nNote: My desk moved.",
+        "Fix it\n\nSigned-off-by: Ana <a@example.com>\nCo-authored-by: Bo <me@example.com>",
+        "Set this:\n```\ntheme: my own\nfooter: Thank you.\n```",
+        "Ideas:\n- We could move.\nRisks:\n- We may be late.",
         "Update: I moved to Oslo.",
         "Step 1: Open the lid.\nStep 2: Pour the water in.",
     ],
@@ -61,7 +77,8 @@ def test_no_word_of_a_transcript_is_left_out(rest):
     text = f"Cy: I am here.\nDi: So am I.\n{rest}"
     found = English().passages(text)
     covered = {i for passage in found for i in range(*passage.span)}
-    assert all(i in covered for i, letter in enumerate(text) if letter.isalpha())
+    said = re.sub(r"\w+:", lambda label: " " * len(label[0]), text)
+    assert all(i in covered for i, letter in enumerate(said) if letter.isalpha())
     assert [passage.number for passage in found] == list(range(len(found)))
 
 
