@@ -123,6 +123,7 @@ class Mirror:
         authority: float = 0,
         organisation: str | None = None,
         metadata: Metadata | None = None,
+        forget: bool = True,
     ) -> Heard:
         """`Store.listen` within a sync. The turns are kept even if the host fails."""
         options = ChatOptions(
@@ -134,6 +135,7 @@ class Mirror:
             authority=authority,
             organisation=organisation,
             metadata=metadata,
+            forget=forget,
         )
         sent, context = messages_of(messages), self._context
         stored = Heard(memories=(), reports=())

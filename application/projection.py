@@ -46,12 +46,12 @@ def project(state: State, changed: datetime, texts: Texts, states: Mapping[str, 
             exhaustive=state.origin.exhaustive,
         )
     if isinstance(state, TurnState):
-        fleeting = state.sorted and not (state.erased or state.unread)
+        fleeting = state.sorted and not (state.erased or state.unread or state.orders_wait)
         aging_since = state.retained.until if state.retained else changed
         return Row(
             *(state.id, Kind.TURN, state.version, latest(state.origin), source, changed),
             readable=False,
-            pending=state.pending,
+            pending=state.pending or state.orders_wait,
             fingerprint=fingerprint_of_turn(texts),
             due=aging_since if fleeting else None,
         )

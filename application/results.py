@@ -193,7 +193,8 @@ class Skipped:
 class Heard:
     """What a chat's new turns came to: the `memories` stored, and a report for each turn.
 
-    `forget` are the memories that the user asked to have forgotten. Nothing was done to them.
+    `forget` are the memories that the user's orders to forget may mean, and `forgotten` those of
+    them that were forgotten. `questions` are for the user, where an order was not carried out.
     `retracted` are those that an edit took out of their message.
     """
 
@@ -201,6 +202,8 @@ class Heard:
     reports: tuple[Report, ...]
     pending: int = 0
     forget: tuple[Memory, ...] = ()
+    forgotten: tuple[Memory, ...] = ()
+    questions: tuple[str, ...] = ()
     retracted: tuple[Memory, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     error: str | None = None

@@ -19,7 +19,7 @@ from stilltrue.application.commands import (
     testify,
 )
 from stilltrue.application.commands.decide import Version
-from stilltrue.application.commands.listen import listen, vouch
+from stilltrue.application.commands.listen import heard, listen, vouch
 from stilltrue.application.commands.rehearse import observe_as_expected, rehearse
 from stilltrue.application.commands.replace_document import replace_document
 from stilltrue.application.context import Context, Progress, Receipt
@@ -282,13 +282,14 @@ class Store:
         authority: float = 0,
         organisation: str | None = None,
         metadata: Metadata | None = None,
+        forget: bool = True,
         defer: bool = False,
         progress: Progress | None = None,
     ) -> Heard:
         """Hear a chat: the user's new assertions are evidence, and what they tell is kept.
 
         The whole history may be sent on each call, and `key` names its conversation. Secrets are
-        masked first.
+        masked first. Without `forget`, an order to forget is only reported.
         """
         options = ChatOptions(
             source=source,
@@ -299,8 +300,15 @@ class Store:
             authority=authority,
             organisation=organisation,
             metadata=metadata,
+            forget=forget,
         )
         return listen(self._context, messages_of(messages), options, defer=defer, progress=progress)
+
+    def heard(self, turn_ids: Iterable[str]) -> Heard:
+        """What these turns have come to by now, as after a deferred `listen`. It uses no model."""
+        with self._context.reading() as work:
+            ids = [work.resolve(id) for id in turn_ids]
+        return heard(self._context, ids, None)
 
     def receive(
         self,

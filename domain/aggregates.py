@@ -200,6 +200,9 @@ class TurnState:
     forget: tuple[Span, ...] = ()
     unread: tuple[Span, ...] = ()
     own: tuple[Span, ...] = ()
+    to_obey: bool = False
+    orders: tuple[e.Ordered, ...] = ()
+    """What came of each `forget` span so far."""
     sorted: bool = False
     expired: bool = False
     retained: e.Retained | None = None
@@ -222,6 +225,19 @@ class TurnState:
     def pending(self) -> bool:
         """Whether it still waits to be read."""
         return not (self.sorted or self.retracted or self.erased)
+
+    @property
+    def orders_wait(self) -> bool:
+        """Whether it was read, and has an order to forget that is still to be decided."""
+        undecided = self.to_obey and len(self.orders) < len(self.forget)
+        return undecided and not (self.retracted or self.erased)
+
+    @property
+    def next_order(self) -> Moment:
+        """When its first undecided order was given: after the statements before it in the turn."""
+        start, moment = self.forget[len(self.orders)][0], self.origin.moment
+        before = len(self.orders) + sum(part.span[0] < start for part in self.parts)
+        return moment._replace(rank=moment.rank + before)
 
     @property
     def observation_ids(self) -> list[str]:
@@ -263,16 +279,19 @@ def evolve(id: str, state: State | None, event: e.Event) -> State:
             return TurnState(id, heard, heard.vouched)
         case TurnState() as turn, e.Vouched():
             return attrs.evolve(turn, version=turn.version + 1, vouched=True)
-        case TurnState() as turn, e.Sorted(parts=parts, forget=forget, unread=unread, own=own):
+        case TurnState() as turn, e.Sorted() as read:
             return attrs.evolve(
                 turn,
                 version=turn.version + 1,
                 sorted=True,
-                parts=parts,
-                forget=forget,
-                unread=unread,
-                own=own,
+                parts=read.parts,
+                forget=read.forget,
+                unread=read.unread,
+                own=read.own,
+                to_obey=read.to_obey,
             )
+        case TurnState() as turn, e.Ordered() as order:
+            return attrs.evolve(turn, version=turn.version + 1, orders=(*turn.orders, order))
         case TurnState() as turn, e.Retained() as retained:
             return attrs.evolve(turn, version=turn.version + 1, retained=retained)
         case None, e.Refused() as refused:

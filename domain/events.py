@@ -12,6 +12,7 @@ Three words recur here:
   that news of another job leaves the address alone. Any other memory has the single topic `None`.
 """
 
+from enum import StrEnum
 from datetime import date, datetime, timedelta
 
 from attrs import evolve, frozen
@@ -524,6 +525,8 @@ class Heard(Said):
     trusted: bool = True
     authority: float = 0.0
     vouched: bool = True
+    may_forget: bool = False
+    """Whether an order to forget in it is carried out, or only reported."""
 
 
 @frozen(kw_only=True)
@@ -551,6 +554,29 @@ class Sorted:
     forget: tuple[Span, ...] = ()
     unread: tuple[Span, ...] = ()
     own: tuple[Span, ...] = ()
+    to_obey: bool = False
+    """Whether each `forget` span waits for an `Ordered`. Format 2 only reported them."""
+
+
+class Obedience(StrEnum):
+    """What came of an order to forget. It is only `LISTED` if its turn may not forget."""
+
+    FORGOTTEN = "forgotten"
+    UNSURE = "unsure"
+    NOT_FOUND = "not_found"
+    PROTECTED = "protected"
+    LISTED = "listed"
+
+
+@frozen(kw_only=True)
+class Ordered(Dated):
+    """A turn's next order to forget was decided, with the memories that it forgot or may mean.
+
+    Each that it forgot has a `Forgotten` with the same moment.
+    """
+
+    outcome: Obedience
+    memory_ids: tuple[str, ...]
 
 
 @frozen(kw_only=True)
@@ -709,5 +735,5 @@ MemoryEvent = (
 )
 Note = Requested | Mirrored
 Opening = Remembered | Observed | Heard | Refused | Note
-TurnEvent = Vouched | Sorted | Retained
+TurnEvent = Vouched | Sorted | Ordered | Retained
 Event = MemoryEvent | TurnEvent | Checked | Retracted | Redacted | ContextErased | Opening

@@ -148,6 +148,7 @@ class AsyncStore:
     unfreeze = _awaited(Store.unfreeze)
     pin = _awaited(Store.pin)
     unpin = _awaited(Store.unpin)
+    heard = _awaited(Store.heard)
     forget = _awaited(Store.forget)
     undo = _awaited(Store.undo)
     dismiss = _awaited(Store.dismiss)

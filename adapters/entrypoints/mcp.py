@@ -52,8 +52,8 @@ class _Message(BaseModel):
 class _Tools:
     """Each method is a tool, and its docstring is what an agent reads."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, *, may_forget: bool) -> None:
+        self._store, self._may_forget = store, may_forget
 
     def listen(
         self,
@@ -67,10 +67,11 @@ class _Tools:
         """Hear a conversation: keep what the user said that lasts, and retire what is now untrue.
 
         Call it after the user's turn, with your own turn before it. Secrets are masked. `forget`
-        lists what the user asked to have forgotten, and nothing is done to those yet.
+        lists what the user asked to have forgotten, but only those in `forgotten` were. Ask the
+        user any `questions`.
         """
         turns, when = [each.model_dump() for each in messages], parse_said(at) if at else None
-        heard = self._store.listen(turns, key=key, speaker=speaker, at=when)
+        heard = self._store.listen(turns, key=key, speaker=speaker, at=when, forget=self._may_forget)
         verdicts = (x for report in heard.reports for x in report.verdicts)
         result = {
             "memories": _short(heard.memories),
@@ -82,6 +83,10 @@ class _Tools:
             "forget": _short(heard.forget),
             "pending": heard.pending,
         }
+        if heard.forget:
+            result["forgotten"] = [memory.id[:8] for memory in heard.forgotten]
+        if heard.questions:
+            result["questions"] = list(heard.questions)
         if heard.retracted:
             result["retracted"] = _short(heard.retracted)
         if heard.skipped:
@@ -237,7 +242,7 @@ def build(
 ) -> MCPServer:
     """Make the MCP server for a store. No model is loaded until a tool needs one."""
     server = _Strict("stilltrue", instructions=INSTRUCTIONS, version=version, log_level="WARNING")
-    tools = _Tools(store)
+    tools = _Tools(store, may_forget=allow_decisions)
 
     def add(tool: Callable[..., CallToolResult], *, judges: bool = False, **hints: bool) -> None:
         stated = {"read_only_hint": False, "destructive_hint": False, "idempotent_hint": False}

@@ -63,6 +63,7 @@ TOPICS: dict[str, type[e.Event]] = {
     "turn.heard/2": e.Heard,
     "turn.vouched/3": e.Vouched,
     "turn.sorted/2": e.Sorted,
+    "turn.ordered/3": e.Ordered,
     "turn.retained/2": e.Retained,
     "note.requested/2": e.Requested,
     "note.mirrored/2": e.Mirrored,

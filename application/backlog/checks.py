@@ -13,7 +13,7 @@ from stilltrue.application.backlog.pending import pending_records
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.pipeline.check import check_observation
 from stilltrue.application.pipeline.index import index
-from stilltrue.application.pipeline.read_turn import read_turn
+from stilltrue.application.backlog.orders import read_and_obey
 from stilltrue.application.pipeline.shortlist import count_live
 from stilltrue.application.ports.reader import Budget
 from stilltrue.application.ports.storage import Kind, Query
@@ -126,7 +126,7 @@ class Checks:
                 budget = self.budget_for(work, record)
         match record:
             case TurnState():
-                return read_turn(context, id, self._allowance)
+                return read_and_obey(context, id, self._allowance)
             case ObservationState():
                 return check_observation(context, id, budget)
             case MemoryState():

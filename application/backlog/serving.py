@@ -12,7 +12,7 @@ from stilltrue.application.backlog.missed import Missed, missed_by
 from stilltrue.application.backlog.pending import flag_unchecked
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.index import BATCH, index, searchable
-from stilltrue.application.pipeline.read_turn import read_turn
+from stilltrue.application.backlog.orders import read_and_obey
 from stilltrue.application.pipeline.shortlist import said_since
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.view import view
@@ -73,7 +73,7 @@ class RecallChecks:
             turns = work.stored.rows(Query(kind=Kind.TURN, pending=True), self._allowance.left)
         try:
             for turn in turns:
-                read_turn(context, turn.id, self._allowance)
+                read_and_obey(context, turn.id, self._allowance)
         except (ModelError, StorageError) as failure:
             self._failure = str(failure)
         self._embedded[context.namespace] = searchable(context)

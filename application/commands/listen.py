@@ -4,6 +4,7 @@
 2. Store the new turns.
 3. Retract the wordings that an edit has replaced.
 4. Have the reader read each new turn, and store its statements (`pipeline/read_turn`).
+   Carry out its orders to forget (`backlog/orders`).
 5. Check each statement against the memories, unless that reading did so already.
 6. Check the memories that the retractions brought back.
 7. Report what the turns came to.
@@ -24,7 +25,7 @@ from stilltrue.application.messages import Message
 from stilltrue.application.pipeline.placing import Placing, UserTurn, place_turns, user_turns
 from stilltrue.application.pipeline.record_turns import store_turns
 from stilltrue.application.queries.memories import seen_at
-from stilltrue.application.queries.named import named_by
+from stilltrue.application.queries.orders import outcomes
 from stilltrue.application.queries.report import report
 from stilltrue.application.results import Heard, Memory, Skipped
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -82,20 +83,14 @@ def heard(
         found = seen_at(work, list(dict.fromkeys(filter(None, [*said, *claims]))), None)
         pending = sum(each.pending for each in reports)
         memories = tuple(flag_unchecked(work, found, None) if pending else found)
-        wishes = [
-            (work.text(turn.id)[slice(*span)], latest(turn.origin))
-            for turn in turns
-            for span in turn.forget
-        ]
-    try:
-        named = named_by(context, wishes)
-    except ModelError as failure:
-        named, error = (), error or str(failure)
+        orders = outcomes(work, turns)
     return Heard(
         memories=memories,
         reports=reports,
         pending=pending,
-        forget=named,
+        forget=orders.named,
+        forgotten=orders.forgotten,
+        questions=orders.questions,
         error=error,
     )
 

@@ -13,6 +13,7 @@ from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState, ObservationState, TurnState
 from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.rules.decisions import moment_of
 from stilltrue.domain.rules.withdrawal import orphaned, unsay
 
 
@@ -82,9 +83,10 @@ def take_back(
     A saying and the same saying as evidence go together, whichever was named.
     """
     work.load([*seen, *said])
+    unforgotten = {id: work.memory(id).at for each in seen for id in _undo_orders(work, each, by)}
     evidence = dict.fromkeys(id for each in seen for id in _retract_if_turn(work, each, by))
     owners = filter(None, [work.observation(id).origin.memory_id for id in evidence])
-    reopened = {}
+    reopened = dict(unforgotten)
     for memory in map(work.history, dict.fromkeys([*said, *owners])):
         named = said.get(memory.id, ())
         gone = [x for x in memory.sayings if x.number in named or x.observation_id in evidence]
@@ -119,6 +121,18 @@ def disregard(work: UnitOfWork, observation: ObservationState, by: str) -> list[
                 voided.append(Voided(id, [judged.claim_id, *survivor_ids]))
         work.record(id, e.Disregarded(observation_id=observation.id))
     return voided
+
+
+def _undo_orders(work: UnitOfWork, id: str, by: str) -> list[str]:
+    """Take back what a turn's orders forgot, and return those memories."""
+    turn, undone = work.find(id), []
+    for order in turn.orders if isinstance(turn, TurnState) else ():
+        for memory in map(work.history, order.memory_ids):
+            if not memory.erased and any(x.moment == order.moment for x in memory.decisions):
+                moment = moment_of(work.now, [memory])
+                work.record(memory.id, e.DecisionUndone(moment=moment, decided=order.moment), by=by)
+                undone.append(memory.id)
+    return undone
 
 
 def _retract_if_turn(work: UnitOfWork, id: str, by: str) -> list[str]:

@@ -147,12 +147,12 @@ def _store_statements(
         if statement.kind is StatementKind.FORGET:
             if turn.vouched:
                 wishes.append(statement.span)
-        elif stored := _store(context, work, turn, request, statement, len(parts)):
+        elif stored := _store(context, work, turn, request, statement, len(parts) + len(wishes)):
             parts.append(e.Part(statement.span, stored.observation_id))
             queued += stored.queued
     own = tuple(x.span() for x in _STRETCH_OF_WORDS.finditer(request.text)) if parts else ()
     work.record(
-        turn.id, e.Sorted(parts=tuple(parts), forget=tuple(wishes), unread=reading.unread, own=own)
+        turn.id, e.Sorted(parts=tuple(parts), forget=tuple(wishes), unread=reading.unread, own=own, to_obey=bool(wishes) and turn.origin.trusted)
     )
     if request.before:
         work.rewrite(turn.id, {"context": ""})  # Each statement has kept what it needs of that.

@@ -101,6 +101,7 @@ class _Call:
             trusted=options.trusted,
             authority=options.authority,
             vouched=options.vouched and how.vouched,
+            may_forget=options.forget,
         )
         speaker, organisation = sent.speaker
         self._work.start(

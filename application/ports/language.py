@@ -84,6 +84,16 @@ class Words(NamedTuple):
     organisation: str | None = None
 
 
+class Wish(NamedTuple):
+    """What an order to forget names. With no `subject`, it points at what was just said.
+
+    It is `plain` if it surely asks to forget one thing now, with no exception or condition.
+    """
+
+    subject: str
+    plain: bool
+
+
 class Language(Protocol):
     """Finds the parts of a text, how settled it is, and whose words are whose."""
 
@@ -130,6 +140,12 @@ class Language(Protocol):
 
     def corrects(self, text: str) -> bool:
         """Whether the text announces a correction."""
+
+    def wish(self, order: str) -> Wish:
+        """What an order to forget names."""
+
+    def may_name(self, subject: str, memory: str) -> bool:
+        """Whether a memory is about the same person's thing as an order's subject."""
 
     def document(self, text: str) -> Document:
         """Read a document once, for any number of statements."""

@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 from stilltrue import Memory, Recall, Stance, Status
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import REMARK, digest
-from stilltrue.instructions.hooks import briefing, hearing, ownership
+from stilltrue.instructions.hooks import briefing, hearing, orders, ownership
 from stilltrue.instructions.hooks.agents import AGENTS, CLAUDE, Agent, auto_memory
 from stilltrue.instructions.hooks.folder import (
     Folder,
@@ -110,6 +110,11 @@ class Hook:
             fingerprint=fingerprint(self.payload["prompt"]),
         )
 
+    @property
+    def awaited(self) -> Path:
+        """The file that lists the session's prompts of which the agent has yet to hear."""
+        return self.folder.file(orders.SORT, self.agent.name, self.session)
+
     def site(self) -> Site:
         """The work tree and other folders from which this agent loads its instructions."""
         notes = None
@@ -140,7 +145,7 @@ def answer(line: socket.socket, hook: Hook, open_store: Opener) -> None:
     if starting:
         writers = [_instructions, _newest]
     elif prompted:
-        writers = [_instructions, _recalled]
+        writers = [_instructions, _orders, _recalled]
     for write in writers:
         with hook.folder.noting_errors():
             parts += write(hook, open_store)
@@ -154,6 +159,7 @@ def answer(line: socket.socket, hook: Hook, open_store: Opener) -> None:
                 hearing.hear(
                     hook.folder, store, words, hook.trace, id=hook.id, session=hook.session
                 )
+            orders.await_prompt(hook.awaited, hook.id)
         hook.folder.due.touch()
     _send(line, "")
 
@@ -210,6 +216,12 @@ def _newest(hook: Hook, open_store: Opener) -> Iterator[str]:
         lasting = [memory for memory in newest if memory.kind != REMARK][:NEWEST]
         memories = {memory.id: memory for memory in [*always, *lasting]}
         yield briefing.about_memories(Recall(memories=tuple(memories.values())))
+
+
+def _orders(hook: Hook, open_store: Opener) -> Iterator[str]:
+    if hook.awaited.exists():
+        with open_store(hook.folder.store) as store:
+            yield briefing.about_orders(orders.news(hook.awaited, store))
 
 
 def _recalled(hook: Hook, open_store: Opener) -> Iterator[str]:

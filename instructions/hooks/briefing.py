@@ -14,6 +14,7 @@ from stilltrue.instructions.hooks.objections import Objection
 
 BUDGET = 3_500
 """The most characters in one tagged part. Two parts together stay under every agent's limit."""
+_ORDERS_BUDGET = 800
 _LONGEST = 300
 _CLOSING = re.compile(r"<(?=\s*/\s*(?:stilltrue|system))", re.IGNORECASE)
 
@@ -62,6 +63,12 @@ def about_memories(recall: Recall) -> str:
     """The tagged part that gives the agent these recalled memories."""
     about = "What the user said earlier in this repository. The current prompt overrides it"
     return _tagged("memories", about, recall.render(BUDGET))
+
+
+def about_orders(lines: Sequence[str]) -> str:
+    """The tagged part that says what came of the user's orders to forget."""
+    about = "What came of the user's earlier requests to forget"
+    return _tagged("forgetting", about, "\n".join(lines)[:_ORDERS_BUDGET])
 
 
 def joined(parts: Iterable[str]) -> str:

@@ -20,6 +20,7 @@ import stilltrue
 from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.domain.errors import ModelError
 from stilltrue.instructions.hooks import hearing, inspection, objections
+from stilltrue.instructions.hooks import orders
 from stilltrue.instructions.hooks.answer import TOLD, Hook, answer, read_call
 from stilltrue.instructions.hooks.folder import Folder, load
 from stilltrue.instructions.hooks.hearing import open_store
@@ -104,6 +105,7 @@ class Keeper:
         if backlog.error:
             raise ModelError(backlog.error)
         folder.files(TOLD)  # Listing deletes the old records of what each session was told.
+        folder.files(orders.SORT)
         return bool(backlog.pending)
 
 

@@ -230,10 +230,10 @@ def test_a_bare_answer_to_a_question_about_a_credential_is_masked_even_once_trim
     assert live(store) == ["ORD-48231", "[secret]"]
 
 
-def test_a_request_to_forget_is_no_memory_and_names_what_it_means():
+def test_a_request_to_forget_is_no_memory_and_may_only_name_what_it_means():
     with sorted_as({"Forget the door.": "forget"}) as store:
         store.listen(chat(RED, FLAT))
-        heard = store.listen(chat("Forget the door."))
+        heard = store.listen(chat("Forget the door."), forget=False)
         assert (heard.memories, texts(heard.forget), live(store)) == ((), [RED], [RED, FLAT])
 
 

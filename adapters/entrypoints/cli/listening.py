@@ -41,6 +41,9 @@ def listen(
     authority: inputs.Authority = 0,
     organisation: inputs.Organisation = None,
     metadata: inputs.Fields = None,
+    forget: Annotated[
+        bool, typer.Option("--forget/--no-forget", help="Carry out the user's orders to forget.")
+    ] = True,
     defer: inputs.Defer = False,
     encoding: inputs.Encoding = "utf-8",
     day_first: inputs.DayFirst = None,
@@ -81,6 +84,7 @@ def listen(
                 authority=authority,
                 organisation=organisation,
                 metadata=fields,
+                forget=forget,
                 defer=defer or a_model_failed,
                 progress=count_turns,
             )
@@ -92,6 +96,8 @@ def listen(
         reports=tuple(report for heard in results for report in heard.reports),
         pending=sum(heard.pending for heard in results),
         forget=tuple(to_forget.values()),
+        forgotten=tuple(each for heard in results for each in heard.forgotten),
+        questions=tuple(each for heard in results for each in heard.questions),
         retracted=tuple(each for heard in results for each in heard.retracted),
         skipped=tuple(each for heard in results for each in heard.skipped),
         error=next((heard.error for heard in results if heard.error), None),
@@ -119,9 +125,15 @@ def summary(heard: Heard) -> list[str]:
     if heard.retracted:
         lines.append("Retracted, since a message with the same id no longer says so:")
         lines += _some(showing.memory_lines(heard.retracted, indent="  "))
-    if heard.forget:
+    if heard.forgotten:
+        lines.append("Forgotten, which `stilltrue undo ID` takes back:")
+        lines += _some(showing.memory_lines(heard.forgotten, indent="  "))
+    done = {memory.id for memory in heard.forgotten}
+    if left := [memory for memory in heard.forget if memory.id not in done]:
         lines.append("Asked to be forgotten, for which use `stilltrue forget ID` or `erase ID`:")
-        lines += _some(showing.memory_lines(heard.forget, indent="  "))
+        lines += _some(showing.memory_lines(left, indent="  "))
+    if heard.questions:
+        lines += ["To ask the user:", *_some([f"  {each}" for each in heard.questions])]
     return [*lines, *skipped, showing.tally(heard.reports)]
 
 

@@ -161,6 +161,7 @@ class Listen(Attributed):
     speaker: str | None = None
     key: str | None = None
     trusted: bool = True
+    forget: bool = Field(default=True, description="Carry out the user's orders to forget.")
     defer: bool = False
 
 

@@ -1,7 +1,7 @@
 """English, as the application's `Language` port asks for it."""
 
 from stilltrue.adapters.readers import secrets
-from stilltrue.adapters.readers.english import agreement, certainty
+from stilltrue.adapters.readers.english import agreement, certainty, orders
 from stilltrue.adapters.readers.english.admission import Document
 from stilltrue.adapters.readers.english.datings import datings
 from stilltrue.adapters.readers.english.envelope import envelope
@@ -35,6 +35,8 @@ class English:
     terms = staticmethod(search_terms)
     voice = staticmethod(voice)
     needs_speaker = staticmethod(needs_speaker)
+    wish = staticmethod(orders.wish)
+    may_name = staticmethod(orders.may_name)
     echoes = staticmethod(agreement.echoes)
     quotes = staticmethod(agreement.quotes)
     has_particulars_of = staticmethod(agreement.has_particulars_of)

@@ -43,7 +43,7 @@ export function addForms(poll, signal) {
         text.dispatchEvent(new Event("input", { bubbles: true }));
         save();
         fill(records, erasures === before && changes(heard));
-        fill(outcome, h("h2", null, headline(heard)), unfinished(heard), records, heard.forget.map(wish), omissions(heard));
+        fill(outcome, h("h2", null, headline(heard)), unfinished(heard), records, orders(heard), omissions(heard));
         await poll().catch(() => {}); // The frame's next poll reports a failure.
         toast(headline(heard));
       } catch (error) {
@@ -72,7 +72,7 @@ export function addForms(poll, signal) {
 async function remember({ text, source }, options) {
   const memory = await post("memories", { text: text.trim(), source }, options);
   const { pending = 0, error } = memory.report ?? {};
-  return { memories: [memory], reports: memory.report ? [memory.report] : [], forget: [], retracted: [], skipped: [], pending, error };
+  return { memories: [memory], reports: memory.report ? [memory.report] : [], forget: [], forgotten: [], questions: [], retracted: [], skipped: [], pending, error };
 }
 
 const hear = ({ text, source }, options) => post("listen", { messages: readChat(text), source }, options);
@@ -101,8 +101,15 @@ const changes = ({ memories, reports }) => [
   reports.flatMap(changesOf).map((verdict) => card(verdict, false)),
 ];
 
-const wish = (memory) =>
-  notice("warn", ["The user asked to have this forgotten, and it wasn’t yet: ", whyLink(memory, quote(memory))]);
+/** What came of the user's orders to forget. */
+function orders({ forget, forgotten, questions }) {
+  const lead = ({ id }) =>
+    forgotten.some((each) => each.id === id) ? "Forgotten, as the user asked: " : "The user asked to have this forgotten, and it wasn’t yet: ";
+  return [
+    forget.map((memory) => notice("warn", [lead(memory), whyLink(memory, quote(memory))])),
+    questions.map((question) => notice("warn", ["To ask the user: ", h("bdi", null, question)])),
+  ];
+}
 
 const SKIPS = {
   erased: "in the place of an erased turn",
