@@ -12,8 +12,8 @@ Three words recur here:
   that news of another job leaves the address alone. Any other memory has the single topic `None`.
 """
 
-from enum import StrEnum
 from datetime import date, datetime, timedelta
+from enum import StrEnum
 
 from attrs import evolve, frozen
 

@@ -22,7 +22,7 @@ MISSING = {
     "v05a": "A correction that leans on the turn before is served, but retires nothing.",
     "v10a": '"Until the end of July" sets no expiry in this sentence.',
     "v11a": 'The "suggest" of an order is read as a hedge.',
-    "v13a": "A request to forget is reported, and not carried out.",
+    "v13a": '"My salary" matches the budget nearly as well as the earnings, so it only asks.',
     "v15a": "Text in another language sends an unrelated memory to review.",
     "v19a": "A change in one line of a transcript is missed.",
 }

@@ -71,7 +71,9 @@ class _Tools:
         user any `questions`.
         """
         turns, when = [each.model_dump() for each in messages], parse_said(at) if at else None
-        heard = self._store.listen(turns, key=key, speaker=speaker, at=when, forget=self._may_forget)
+        heard = self._store.listen(
+            turns, key=key, speaker=speaker, at=when, forget=self._may_forget
+        )
         verdicts = (x for report in heard.reports for x in report.verdicts)
         result = {
             "memories": _short(heard.memories),

@@ -9,11 +9,11 @@ from itertools import filterfalse
 from stilltrue.application.backlog.budget import Allowance, pairs_for
 from stilltrue.application.backlog.late import check_late
 from stilltrue.application.backlog.leases import Leases
+from stilltrue.application.backlog.orders import read_and_obey
 from stilltrue.application.backlog.pending import pending_records
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.pipeline.check import check_observation
 from stilltrue.application.pipeline.index import index
-from stilltrue.application.backlog.orders import read_and_obey
 from stilltrue.application.pipeline.shortlist import count_live
 from stilltrue.application.ports.reader import Budget
 from stilltrue.application.ports.storage import Kind, Query

@@ -9,10 +9,10 @@ from attrs import evolve
 from stilltrue.application.backlog.budget import Allowance
 from stilltrue.application.backlog.late import read_missed
 from stilltrue.application.backlog.missed import Missed, missed_by
+from stilltrue.application.backlog.orders import read_and_obey
 from stilltrue.application.backlog.pending import flag_unchecked
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.index import BATCH, index, searchable
-from stilltrue.application.backlog.orders import read_and_obey
 from stilltrue.application.pipeline.shortlist import said_since
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.view import view

@@ -30,8 +30,6 @@ from stilltrue.application.queries.report import report
 from stilltrue.application.results import Heard, Memory, Skipped
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
-from stilltrue.domain.errors import ModelError
-from stilltrue.domain.sayings import latest
 from stilltrue.domain.turns.hearing import Skip
 
 

@@ -36,7 +36,11 @@ def said_just_before(context: Context, work: UnitOfWork, turn: TurnState) -> lis
             findings = (x for id in seen.bore_on() for x in work.history(id).findings)
             ids += (x.claim_id for x in findings if x.observation_id == seen.id)
     found = (id for id in dict.fromkeys(ids) if work.find_memory(id))
-    return [Match(id, 0.0, likely=True, sure=True, has_all_terms=True) for id in found if is_own(work, turn.id, id, turn.next_order)]
+    return [
+        Match(id, 0.0, likely=True, sure=True, has_all_terms=True)
+        for id in found
+        if is_own(work, turn.id, id, turn.next_order)
+    ]
 
 
 def decide(

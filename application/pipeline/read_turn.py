@@ -152,7 +152,14 @@ def _store_statements(
             queued += stored.queued
     own = tuple(x.span() for x in _STRETCH_OF_WORDS.finditer(request.text)) if parts else ()
     work.record(
-        turn.id, e.Sorted(parts=tuple(parts), forget=tuple(wishes), unread=reading.unread, own=own, to_obey=bool(wishes) and turn.origin.trusted)
+        turn.id,
+        e.Sorted(
+            parts=tuple(parts),
+            forget=tuple(wishes),
+            unread=reading.unread,
+            own=own,
+            to_obey=bool(wishes) and turn.origin.trusted,
+        ),
     )
     if request.before:
         work.rewrite(turn.id, {"context": ""})  # Each statement has kept what it needs of that.

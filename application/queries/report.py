@@ -53,7 +53,9 @@ def _of_turn(work: UnitOfWork, turn: TurnState, queued: Sequence[str], error: st
     return Report(
         observation_id=turn.id,
         verdicts=_weightiest([verdict for part in parts for verdict in part.verdicts]),
-        pending=(turn.pending or turn.orders_wait) + pending_pairs(work, queued) + sum(part.pending for part in parts),
+        pending=(turn.pending or turn.orders_wait)
+        + pending_pairs(work, queued)
+        + sum(part.pending for part in parts),
         screened_out=min((part.screened_out for part in parts), default=0),
         unread=(*(passage for part in parts for passage in part.unread), *unread),
         error=error,

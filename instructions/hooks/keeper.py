@@ -19,8 +19,7 @@ from threading import Event, Thread
 import stilltrue
 from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.domain.errors import ModelError
-from stilltrue.instructions.hooks import hearing, inspection, objections
-from stilltrue.instructions.hooks import orders
+from stilltrue.instructions.hooks import hearing, inspection, objections, orders
 from stilltrue.instructions.hooks.answer import TOLD, Hook, answer, read_call
 from stilltrue.instructions.hooks.folder import Folder, load
 from stilltrue.instructions.hooks.hearing import open_store

@@ -134,6 +134,8 @@ def summary(heard: Heard) -> list[str]:
         lines += _some(showing.memory_lines(left, indent="  "))
     if heard.questions:
         lines += ["To ask the user:", *_some([f"  {each}" for each in heard.questions])]
+    if heard.forgotten and not (changes or heard.pending):
+        return [*lines, *skipped]  # The tally would say that nothing changed.
     return [*lines, *skipped, showing.tally(heard.reports)]
 
 

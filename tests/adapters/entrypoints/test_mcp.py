@@ -7,6 +7,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from stilltrue.adapters.entrypoints.mcp import build
+from stilltrue.testing import ScriptedSorter
 from tests.adapters.entrypoints.cli.running import command, finish, start
 from tests.world import FlakyJudge, live, open_world, read, undated
 
@@ -237,3 +238,14 @@ def test_an_agent_passes_on_a_chat_and_learns_what_was_kept_and_changed(store):
         ("The door is red.", "supersede")
     ]
     assert (again["memories"], again["changed"]) == ([], [])
+
+
+@pytest.mark.parametrize("allowed", [False, True])
+def test_an_order_to_forget_is_carried_out_only_if_decisions_are_allowed(allowed):
+    with open_world(sorter=ScriptedSorter({"Forget the door.": "forget"})) as store:
+        id = store.remember("The door is red.").id[:8]
+        server = build(store, version="0", allow_decisions=allowed)
+        said = {"messages": [{"role": "user", "content": "Forget the door."}]}
+        result = talk(server, lambda client: client.call_tool("listen", said)).structured_content
+        assert [each["id"] for each in result["forget"]] == [id]
+        assert (result["forgotten"], len(live(store))) == (([id], 0) if allowed else ([], 1))

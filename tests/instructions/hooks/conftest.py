@@ -21,6 +21,7 @@ SETTINGS = {
     "cursor": ".cursor/hooks.json",
 }
 RULE = "Always commit to master."
+ORDER = "Forget the gate."
 _KEEPER = f"""
 import sys; sys.path.append({str(Path(__file__).parents[3])!r})
 from pathlib import Path
@@ -30,7 +31,7 @@ from stilltrue.testing import ScriptedJudge, ScriptedSorter, WordScreen
 from tests.world import read
 wiring.choose_judge = lambda name: ScriptedJudge(read)
 keeper.TunedScreen = WordScreen
-wiring.LocalSorter = lambda: ScriptedSorter({{{RULE!r}: "instruction"}})
+wiring.LocalSorter = lambda: ScriptedSorter({{{RULE!r}: "instruction", {ORDER!r}: "forget"}})
 keeper.IDLE_SECONDS = float(sys.argv[2])
 keeper.main(Path(sys.argv[1]))
 """

@@ -11,7 +11,7 @@ from stilltrue.instructions.hooks.folder import Folder
 from stilltrue.instructions.hooks.formats import own_words
 from stilltrue.instructions.hooks.transcripts import Origin, Trace
 from tests.instructions.hooks import transcripts as t
-from tests.instructions.hooks.conftest import RULE, SETTINGS
+from tests.instructions.hooks.conftest import ORDER, RULE, SETTINGS
 from tests.world import live, open_world
 
 OLD, NEW = "The gate is open.", "The gate is shut."
@@ -223,3 +223,12 @@ def test_a_prompt_that_is_never_recorded_is_read_in_the_end_with_no_authority(de
         assert not folder.files(hearing.SORT)
         store.catch_up()
         assert live(store) == [RULE, OLD, NEW]
+
+
+def test_only_a_typed_order_forgets_and_the_agent_is_told_once(desk):
+    desk.reply(ORDER, agent="cursor")
+    assert OLD in believed(desk)
+    desk.reply(ORDER, agent="codex")
+    assert believed(desk) == {}
+    first, second = (json.dumps(desk.reply("Why?", agent="codex")) for _ in "12")
+    assert ("Forgotten: " in first, OLD in first, "Forgotten: " in second) == (True, False, False)

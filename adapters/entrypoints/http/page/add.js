@@ -88,11 +88,11 @@ function speakers(text) {
   }
 }
 
-function headline({ memories, reports, pending, error }) {
+function headline({ memories, reports, forgotten, pending, error }) {
   const stored = `${count(memories.length, "memory", "memories")} stored`;
   if (pending || error) return `${stored}, but not yet judged`;
   if (!reports.length && !memories.length) return "Nothing new: the user’s turns were heard before, or there are none";
-  const changed = reports.flatMap(changesOf).length;
+  const changed = reports.flatMap(changesOf).length + forgotten.length;
   return changed ? `${stored}, and ${changed.toLocaleString()} changed` : stored;
 }
 
