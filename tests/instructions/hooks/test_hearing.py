@@ -226,6 +226,7 @@ def test_a_prompt_that_is_never_recorded_is_read_in_the_end_with_no_authority(de
 
 
 def test_only_a_typed_order_forgets_and_the_agent_is_told_once(desk):
+    desk.warm()
     desk.reply(ORDER, agent="cursor")
     assert OLD in believed(desk)
     desk.reply(ORDER, agent="codex")
