@@ -21,7 +21,7 @@ MISSING = {
     "v04a": 'Clauses joined by "plus" aren\'t split, so the true one ends with the stale one.',
     "v05a": "A correction that leans on the turn before is served, but retires nothing.",
     "v11a": 'The "suggest" of an order is read as a hedge.',
-    "v13a": "A request to forget is reported, and not carried out.",
+    "v13a": '"My salary" matches the budget nearly as well as the earnings, so it only asks.',
     "v15a": "Text in another language sends an unrelated memory to review.",
 }
 

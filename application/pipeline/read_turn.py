@@ -159,7 +159,7 @@ def _store_statements(
         if statement.kind is StatementKind.FORGET:
             if turn.vouched:
                 wishes.append(statement.span)
-        elif stored := _store(context, work, turn, request, statement, len(parts)):
+        elif stored := _store(context, work, turn, request, statement, len(parts) + len(wishes)):
             parts.append(e.Part(statement.span, stored.observation_id))
             queued += stored.queued
     own = _STRETCH_OF_WORDS.finditer(blanked(request.text, reading.disowned) if parts else "")
@@ -169,6 +169,7 @@ def _store_statements(
         unread=reading.unread,
         own=tuple(each.span() for each in own),
         disowned=reading.disowned,
+        to_obey=bool(wishes) and turn.origin.trusted,
     )
     work.record(turn.id, sorting)
     # Each statement has kept what it needs of the words before the turn.
