@@ -28,7 +28,7 @@ from training.shipping import ship
 from training.states import States, Tokens, batches
 from training.tuning import kept
 
-EPOCHS, BATCH, RATE = 4, 24, 1.6e-3
+EPOCHS, BATCH, RATE = 5, 24, 1.6e-3
 STARTS_WEIGHT = 2.0
 
 _KINDS = {
