@@ -37,13 +37,15 @@ def stored_bytes(path):
 def test_lasting_spans_are_kept_verbatim_and_each_new_turn_has_a_report():
     with sorted_as({"Hello!": "nothing", "I'm hungry.": "passing"}) as store:
         heard = store.listen(chat("Hello!", f"{RED}  What is for lunch? I'm hungry.", FLAT))
-        assert texts(heard.memories) == [RED, FLAT] == live(store)
+        kept = [(memory.text, memory.kind) for memory in heard.memories]
+        assert kept == [(RED, "fact"), ("I'm hungry.", "remark"), (FLAT, "fact")]
+        assert live(store) == sorted(texts(heard.memories))
         assert (len(heard.reports), heard.pending, heard.error) == (3, 0, None)
         assert {memory.source for memory in heard.memories} == {"chat"}
 
 
-def test_a_passing_remark_is_evidence_and_becomes_a_memory_only_as_a_successor():
-    with sorted_as({BLUE: "passing", FLAT: "passing"}) as store:
+def test_a_remark_that_is_not_kept_is_evidence_and_becomes_a_memory_only_as_a_successor():
+    with sorted_as({BLUE: "passing", FLAT: "passing"}, keep_remarks=timedelta()) as store:
         store.remember(RED)
         heard = store.listen(chat(f"{BLUE} {FLAT}"))
         assert heard.reports[0].verdicts[0].action == "supersede"
@@ -319,7 +321,7 @@ def test_old_turns_that_changed_nothing_are_erased_by_the_backlog(keep, left):
         dict.fromkeys(["The sky is grey.", "The door is gone."], "passing"),
     )
     turns = chat(RED, "Why?", "The sky is grey.", "The door is gone.")
-    with sorted_as(passing, clock=clock, keep_turns=keep) as store:
+    with sorted_as(passing, clock=clock, keep_turns=keep, keep_remarks=timedelta()) as store:
         ids = [report.observation_id for report in store.listen(turns, key="a").reports]
         for clock.now, whole in ((day(29), 4), (day(32), left)):
             store.catch_up()

@@ -33,9 +33,9 @@ def test_a_part_that_ends_with_no_new_value_is_served_as_ended(store):
     store.remember(BOTH, at=day(0))
     store.observe("The door is gone.", at=day(1))
     assert store.recall("door").render(dates=False).splitlines() == [
-        f"- {ROOF}",
         "- [ended 2020-01-02] The door is red",
         '  ended by: "The door is gone."',
+        f"- {ROOF}",
     ]
 
 

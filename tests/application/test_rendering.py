@@ -24,13 +24,12 @@ def test_a_settled_world_claim_has_no_mark_and_needs_no_instruction():
     assert Recall(memories=(memory("Tea."),)).render() == "- [said 2020-01-01] Tea."
 
 
-def test_marks_share_one_bracket_and_the_excerpt_is_kept_even_as_a_repeat():
+def test_marks_share_one_bracket_and_an_excerpt_that_only_repeats_the_line_is_left_out():
     text = "the batch lane is the wrong default"
     fields = {"speaker": "Maya", "epistemic": Epistemic.OPINION, "stance": Stance.DISPUTED}
     assert render(memory(text, excerpt=text, **fields)).splitlines() == [
-        f"{UNSETTLED} {EXCERPTS} {NO_PLAIN_FACT}",
+        f"{UNSETTLED} {NO_PLAIN_FACT}",
         f"- [Maya, opinion, disputed] {text}",
-        f'  excerpt from chat: "{text}"',
     ]
 
 

@@ -38,7 +38,7 @@ def test_a_type_checker_sees_the_real_signatures(tmp_path):
     )
     command = [sys.executable, "-m", "mypy", "--strict", "service.py"]
     said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert 'render.Recall"' in said and "Found 2 errors" in said
+    assert 'block.Recall"' in said and "Found 2 errors" in said
     assert 'Unexpected keyword argument "slott"' in said and 'expected "float"' in said
 
 
