@@ -79,8 +79,9 @@ def reaches_back(memory: MemoryState, event: e.Event) -> bool:
 def _horizon(memory: MemoryState) -> datetime:
     """The time before which the record is replaced by a checkpoint.
 
-    It is after every decision, since a decision changes what the evidence before it did. It never
-    falls inside a day that something was dated by alone, since that has no order within the day.
+    It starts at the earliest of the record's last `RECENT` times, and only moves later. It passes
+    every decision, since a decision changes what the evidence before it did. It passes the whole of
+    a day if an event has that date but no time, since such an event has no order within its day.
     """
     said: list[e.Saying | e.Judged] = [*memory.sayings, *memory.findings]
     since = min(nlargest(RECENT, {each.at for each in said}))

@@ -1,4 +1,7 @@
-"""The port to a host: another place where memories live, such as Mem0."""
+"""The port to a host: another place where memories live, such as Mem0.
+
+Add a new one to `HOSTS` in `tests/adapters/hosts/test_contract.py`, which runs the contract tests.
+"""
 
 from collections.abc import Iterable
 from datetime import datetime

@@ -1,6 +1,8 @@
 """The port to whatever reads: it is given words and memories, and says how the words bear on them.
 
 A reader decides nothing. Its reading is stored, and `rules/settlement` says what follows.
+To change only the model that votes on a pair, write a `Judge`. Add a new reader to `READERS` in
+`tests/adapters/readers/test_reader_contract.py`, which runs the contract tests.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

@@ -44,8 +44,9 @@ class Gate:
 
     def __init__(self, reader: Reader, lines: Sequence[Line], commits: Sequence[Commit]) -> None:
         self._reader = reader
-        # Both map a commit's source to the texts of lines. `_spared` has those that the commit is
-        # known not to make stale, and `_wanted` those that it must be read against.
+        # Both map a commit's label, such as "commit 1a2b3c4d", to the texts of lines. `_spared` has
+        # those that the work tree or a later commit shows it didn't make stale, and `_wanted` those
+        # that the reader must judge.
         self._spared: dict[str, set[str]] = {source_of(commit): set() for commit in commits}
         self._wanted: dict[str, set[str]] = {}
         self._lines = {line.text for line in lines}

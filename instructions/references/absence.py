@@ -13,8 +13,9 @@ from stilltrue.instructions.references.terms import Reference, Setting
 class Claim(Enum):
     """What a line says of a thing: that it is there, or that it is gone or unwanted.
 
-    `UNSURE` is for words such as "legacy", and for any sentence that is not in English. Such a line
-    is taken to speak of the thing's absence only if it was written after the loss.
+    `UNSURE` is for words such as "legacy", and for any sentence that is not in English. If such a
+    line was written before the thing left the repository, it may be reported as stale. Otherwise it
+    is taken to describe the removal.
     """
 
     PRESENT = auto()

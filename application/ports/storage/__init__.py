@@ -6,7 +6,7 @@ rest again. A database that speaks SQL can extend `SearchTables`, which has all 
 supply just its abstract methods, as `sqlite_tables.py` does.
 
 Then add it to `BACKENDS` in `tests/adapters/storage/support.py`, which runs the contract tests on
-it, and to `adapters/wiring.py` if it is chosen by name. See `docs/architecture.md`.
+it, and to `adapters/wiring.py`, which opens it. See `docs/architecture.md`.
 """
 
 from contextlib import AbstractContextManager
