@@ -156,11 +156,6 @@ def measure(dbs: Sequence[str]) -> None:
             print(f"peak memory after a recall, with no judge: {peak_megabytes():.0f} MB")
         compare("recall", stilltrue.Store.recall, bare)
         compare("observe, with a judge that takes no time", observe, bare)
-    with (
-        stilltrue.open(dbs[0], screen=screen) as small,
-        stilltrue.open(dbs[1], screen=screen, judge=small.judge) as large,
-    ):
-        compare("observe, with the local judge", observe, [small, large])
     compare("open and first recall", first_recall, dbs, 3)
 
 

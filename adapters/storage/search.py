@@ -206,13 +206,24 @@ class SearchTables(Tables):
                 sums[seq] += weights[term]
         ids: list[str] = []
         heaviest = sorted(sums, key=lambda seq: (-sums[seq], -seq))[:MOST_HOLDERS]
-        for start in range(0, len(heaviest), 2 * limit):
-            page = heaviest[start : start + 2 * limit]
-            owners = {each.seq: each.id for each in self._among(page, query)}
+        size = 2 * limit
+        while heaviest and len(ids) < limit:
+            page, heaviest, size = heaviest[:size], heaviest[size:], 3 * size
+            owners = self._owners(page, query)
             ids += (owners[seq] for seq in page if seq in owners)
-            if len(ids) >= limit:
-                break
         return TermMatches(weights, ids[:limit])
+
+    def _owners(self, seqs: Collection[int], query: Query) -> dict[int, str]:
+        """The id of the record of each of these vectors, if that record matches `query`."""
+        where, parameters = self.where(query, rare=())
+        found: dict[int, str] = {}
+        for marks, chunk in chunks(seqs):
+            sql = (
+                "SELECT n.seq, n.id FROM vectors n CROSS JOIN records r WHERE "
+                f"n.seq IN ({marks}) AND r.namespace = n.namespace AND r.id = n.id AND {where}"
+            )
+            found.update(self.execute(sql, [*chunk, *parameters]))
+        return found
 
     def cosines(self, probe: Probe, ids: Collection[str]) -> dict[str, float]:
         stored: list[_StoredVector] = []
