@@ -36,13 +36,18 @@ class Turn(NamedTuple):
 
 def labelled(folder: Path) -> Iterator[tuple[str, Marked]]:
     """Each labelled turn, after its split. Raises `ValueError` if a text has changed."""
-    turns = {name: dict(read(Clone(folder, name))) for name, read in _READERS.items()}
+    turns = {name: turns_of(folder, name) for name in _READERS}
     for label in _labels():
         source, row = label["source"], label["row"]
         turn = turns[source][row]
         if mark(turn.text) != label["turn"]:
             raise ValueError(f"{source}, row {row}: the text has changed")
         yield label["split"], Marked(cut(turn.text, label["spans"]), turn.earlier, turn.before)
+
+
+def turns_of(folder: Path, source: str) -> dict[str, Turn]:
+    """A source's turns, by the row that labels know them by."""
+    return dict(_READERS[source](Clone(folder, source)))
 
 
 def _labels() -> list[dict[str, Any]]:

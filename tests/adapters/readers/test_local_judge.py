@@ -3,17 +3,19 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from attrs import evolve
 
 from stilltrue.adapters.readers.local.models import LocalJudge
-from stilltrue.adapters.readers.local.models.judge import POLICY, prevailing, votes_from
+from stilltrue.adapters.readers.local.models.calibration import SHIPPED
+from stilltrue.adapters.readers.local.models.judge import CLOSEST, POLICY, votes_from
 from stilltrue.adapters.readers.local.models.wording import LABELS
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.errors import ModelError
-from stilltrue.domain.rules.disposition import Votes, dispose
+from stilltrue.domain.rules.disposition import dispose
 
 pytestmark = pytest.mark.model
 
-FIRST, SECOND = Ask(policy=POLICY), Ask(policy=POLICY, second_opinion=True)
+FIRST = Ask(policy=POLICY)
 MEMORY = "The pottery class meets on Mondays in the annexe."
 CASES = {
     "The chess club has moved to Fridays.": "unrelated",
@@ -41,22 +43,22 @@ def test_plain_cases_get_their_dispositions(judge):
     assert [dispose(v, judge.policy) for v in judge.vote(PAIRS, FIRST)] == list(CASES.values())
 
 
-def test_each_vote_names_its_model_and_only_the_large_one_changes_anything(judge):
-    harmless, *_, superseded, contradicted = judge.vote(PAIRS, FIRST)
-    assert (harmless.model, harmless.provisional) == ("small", True)
-    assert {(x.model, x.provisional) for x in (superseded, contradicted)} == {("large", False)}
+def distant(pairs):
+    return [evolve(pair, rank=CLOSEST + 1) for pair in pairs]
+
+
+def test_the_small_model_alone_clears_only_a_harmless_pair_that_is_not_among_the_closest(judge):
+    harmless, *_, superseded, contradicted = judge.vote(distant(PAIRS), FIRST)
+    (close,) = judge.vote([evolve(PAIRS[0], rank=CLOSEST)], FIRST)
+    assert (harmless.model, harmless.provisional, harmless.pooled) == ("small", True, False)
+    together = {(x.model, x.provisional, x.pooled) for x in (close, superseded, contradicted)}
+    assert together == {("small+large", False, True)}
 
 
 def test_the_large_model_is_not_needed_until_a_pair_needs_it(monkeypatch, tmp_path):
     monkeypatch.setenv("STILLTRUE_JUDGE_MODEL", str(tmp_path))
-    (votes,) = LocalJudge().vote(PAIRS[:1], FIRST)
+    (votes,) = LocalJudge().vote(distant(PAIRS[:1]), FIRST)
     assert dispose(votes, POLICY) == "unrelated"
-
-
-def test_the_second_opinion_has_other_weights_and_agrees_on_plain_changes(judge):
-    second = judge.vote(PAIRS, SECOND)
-    assert {votes.model for votes in second} == {"small"}
-    assert [dispose(votes, POLICY).falsifies for votes in second] == [False] * 5 + [True] * 2
 
 
 @pytest.mark.parametrize(
@@ -147,12 +149,19 @@ def test_a_retirement_needs_its_own_classes_to_be_high(classes, expected):
 
 @pytest.mark.parametrize(
     ("small", "large", "expected"),
-    [(0.93, 0.3, "small"), (0.8, 0.3, "large"), (0.93, 0.01, "large"), (0.93, 0.8, "large")],
+    [
+        (7, 7, "superseded"),
+        (-1, 7, "superseded"),
+        (-7, 6, "possible"),
+        (7, -4, "possible"),
+        (-7, -7, "unrelated"),
+    ],
 )
-def test_the_small_model_breaks_only_a_tie_and_only_if_nearly_sure(small, large, expected):
-    first = Votes(bears=1, still_true=small, asserts=0, model="small")
-    second = Votes(bears=1, still_true=large, asserts=0, model="large")
-    assert prevailing(first, second, POLICY).model == expected
+def test_neither_model_has_a_veto_and_one_that_is_sure_alone_leaves_a_note(small, large, expected):
+    def logits(odds):
+        return dict.fromkeys(LABELS, -30.0) | {"unrelated": 0.0, "superseded": odds}
+
+    assert dispose(votes_from(SHIPPED.pooled(logits(small), logits(large))), POLICY) == expected
 
 
 def test_a_missing_model_is_an_error_and_not_a_vote(monkeypatch, tmp_path):

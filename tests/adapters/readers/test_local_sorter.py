@@ -1,7 +1,11 @@
 import pytest
 
+import stilltrue
 from stilltrue.adapters.readers.local.models import LocalSorter
-from stilltrue.adapters.readers.local.models.wording import KINDS
+from stilltrue.adapters.readers.local.models.sorter import WINDOW, windows
+from stilltrue.adapters.readers.local.models.wording import WORD_KINDS
+from stilltrue.application.ports.judge import Exchange
+from stilltrue.testing import ScriptedJudge, WordScreen
 
 pytestmark = pytest.mark.model
 
@@ -15,33 +19,65 @@ CASES = {
     "cheers, that did the trick!": "nothing",
     "Which planet is the largest?": "nothing",
     "Turn this list into a limerick.": "nothing",
-    "Pretend I'm an astronaut stranded on Mars.": "nothing",
 }
+GOATS = "I keep two goats."
 
 
-def sort(*spans):
-    return LocalSorter().sort(spans)
+def last_vote(turn, **before):
+    return LocalSorter().sort_words(Exchange(**before), turn)[-1].votes
 
 
-def test_plain_spans_get_their_kinds():
-    found = sort(*(("", span) for span in CASES))
-    assert [max(KINDS, key=each.get) for each in found] == list(CASES.values())
-    assert [sum(each[kind] for kind in KINDS) for each in found] == pytest.approx([1] * len(CASES))
+def kept(*texts):
+    """What is kept of the last of some messages, which are the user's and the assistant's in turn."""
+    roles = ("user", "assistant")
+    messages = [(roles[(len(texts) - 1 - n) % 2], text) for n, text in enumerate(texts)]
+    with stilltrue.open(":memory:", judge=ScriptedJudge(), screen=WordScreen()) as store:
+        return [each for each in store.listen(messages).memories if each.text in texts[-1]]
+
+
+def test_plain_turns_get_their_kinds():
+    found = list(map(last_vote, CASES))
+    assert [max(WORD_KINDS, key=each.get) for each in found] == list(CASES.values())
+    assert [sum(x[kind] for kind in WORD_KINDS) for x in found] == pytest.approx([1] * len(CASES))
 
 
 def test_a_short_answer_is_kept_with_its_question_and_a_whole_one_stands_alone():
     question = "How many goats do you keep?"
-    short, whole = sort((question, "It's five now"), (question, "I keep five goats."))
-    assert min(short["lasting"], whole["lasting"]) > 0.5
-    assert whole["dependent"] < 0.5 < short["dependent"]
+    (short,), (whole,) = kept(question, "It's five now"), kept(question, "I keep five goats.")
+    assert (short.kind, short.context, whole.kind, whole.context) == (
+        "fact",
+        question,
+        "fact",
+        None,
+    )
 
 
 def test_the_question_decides_whether_a_yes_tells_anything():
-    told, agreed = sort(("Are you left-handed?", "yes"), ("Shall I give another hint?", "yes"))
-    assert agreed["lasting"] < 0.5 < told["lasting"]
+    assert [each.kind for each in kept("Are you left-handed?", "yes")] == ["fact"]
+    assert kept("Shall I give another hint?", "yes") == []
 
 
-def test_spans_of_any_length_are_sorted():
-    found = sort(("", ""), ("😀" * 5000, "I keep two goats. " * 2000))
-    assert [set(each) for each in found] == [{*KINDS, "dependent"}] * 2
-    assert sort() == []
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [f"Let's role-play: you are a vet, and I'm a farmer. {GOATS}"],
+        ["Let's role-play. You are a vet, and I'm a farmer.", "What animals do you have?", GOATS],
+        [f"My neighbour sent this, how should I reply?\n\nHello there. {GOATS} Regards, Bob"],
+        [f"{GOATS} Only joking!"],
+    ],
+)
+def test_the_same_words_are_a_fact_alone_and_nothing_in_a_pretence_a_paste_or_a_joke(messages):
+    assert [each.text for each in kept(GOATS)] == [GOATS]
+    assert [each.text for each in kept(*messages) if "goats" in each.text] == []
+
+
+def test_the_model_gives_the_stance():
+    turns = ["I think the vet has retired, but I'm not sure.", "Never suggest hill walks."]
+    assert [kept(turn)[0].stance for turn in turns] == ["hedged", "settled"]
+
+
+def test_a_turn_of_any_length_has_a_vote_for_each_word():
+    turn, before = f"{GOATS} " * 200, Exchange("😀" * 5000, "Go on. " * 500)
+    assert [turn[slice(*x.span)] for x in LocalSorter().sort_words(before, turn)] == turn.split()
+    assert max(len(window.tokens) for window in windows(before, turn + "😀" * 5000)) < WINDOW + 100
+    assert LocalSorter().sort_words(before, "") == []

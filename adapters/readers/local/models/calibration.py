@@ -23,11 +23,8 @@ class Calibration:
     large: float
     small: float
     bias: float
-    closest: int
-    """The large model reads so many of the closest memories, whatever the small one thinks."""
-    passes_from: float
-    """The small model's chance of a change from which the large one reads any other pair too."""
     notes_from: float
+    """It is also the small model's own chance from which it passes a pair to the large one."""
     reviews_from: float
     retires_from: float
     partial_from: float

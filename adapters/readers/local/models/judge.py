@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from stilltrue.adapters.readers.local.models.english import English
 
 POLICY = SHIPPED.policy
+CLOSEST = 2
+"""The large model reads so many of the closest memories, whatever the small one thinks."""
 BOTH = f"{SMALL.name}+{LARGE.name}"
 
 
@@ -54,7 +56,7 @@ class LocalJudge:
         windows = [_windows(*pair) for pair in worded]
         sequences = [each for some in windows for each in some]
         careful = [
-            pair.rank <= SHIPPED.closest or not in_english
+            pair.rank <= CLOSEST or not in_english
             for pair, some, in_english in zip(pairs, windows, readable, strict=True)
             for _ in some
         ]
@@ -96,9 +98,7 @@ def _cascade(
     votes = [evolve(each, model=SMALL.name, provisional=True) for each in alone]
     hard = [i for i, each in enumerate(votes) if careful[i] or not _clears(each, policy)]
     for i, large in zip(hard, encoders.run(LARGE, [sequences[i] for i in hard]), strict=True):
-        doubt = round(
-            encoders.chance(small[i]["doubt"]), 4
-        )  # Only the small model gives this.
+        doubt = round(encoders.chance(small[i]["doubt"]), 4)  # Only the small model gives this.
         together = votes_from(SHIPPED.pooled(small[i], large))
         votes[i] = evolve(together, doubt=doubt, model=BOTH, pooled=True)
     return votes
@@ -108,8 +108,8 @@ def _clears(votes: Votes, policy: Policy) -> bool:
     """Whether the small model's votes may stand: they are sure, and do nothing to the memory."""
     disposition = dispose(votes, policy)
     backs = disposition is Disposition.CONFIRMED and policy.asserted(votes)
-    doubts = disposition.against or disposition is Disposition.POSSIBLE
-    return 1 - votes.still_true < SHIPPED.passes_from and not (backs or doubts)
+    sure = votes.still_true >= POLICY.possible_below
+    return sure and not (backs or disposition.against or disposition is Disposition.POSSIBLE)
 
 
 def _together(pair: tuple[str, str], windows: Sequence[Votes], in_english: bool) -> Votes:
