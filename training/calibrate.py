@@ -53,7 +53,7 @@ class Case(NamedTuple):
 
 
 class Outputs(NamedTuple):
-    """Both models' log odds of a change for each case. The large model's are NaN if it isn't run."""
+    """Both models' log odds of a change for each case. NaN is for a model that isn't run."""
 
     small: np.ndarray
     large: np.ndarray

@@ -28,7 +28,7 @@ def last_vote(turn, **before):
 
 
 def kept(*texts):
-    """What is kept of the last of some messages, which are the user's and the assistant's in turn."""
+    """What is kept of the last message. The user and the assistant take turns."""
     roles = ("user", "assistant")
     messages = [(roles[(len(texts) - 1 - n) % 2], text) for n, text in enumerate(texts)]
     with stilltrue.open(":memory:", judge=ScriptedJudge(), screen=WordScreen()) as store:
