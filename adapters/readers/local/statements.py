@@ -14,19 +14,19 @@ from stilltrue.domain.values import Span, Stance
 # Each threshold is the least probability, by the sorter's vote, from which a piece...
 LASTING = 0.5
 """...is kept as a fact or an instruction."""
-INSTRUCTS = 0.6
+INSTRUCTS = 0.3
 """...is kept as a standing instruction, which is served whatever is asked."""
 FORGETS = 0.7
 """...is an order to forget."""
 ASSERTS = 0.35
 """...is its speaker's own assertion, and so is evidence about memories."""
-TELLS = 0.03
+TELLS = 0.003
 """...is kept at all. To keep a needless remark costs far less than to lose a fact."""
 ASKED = 0.5
 """...sits inside a question, and so is evidence against nothing."""
-MAYBE_INSINCERE = 0.3
+MAYBE_INSINCERE = 0.2
 """...may be pretended, pasted or taken back. It is kept as a marked remark, and changes nothing."""
-INSINCERE = 0.8
+INSINCERE = 0.99
 """...is pretended, pasted or taken back, and is not kept."""
 UNSETTLED = 0.4
 """...is hedged or second-hand."""
@@ -85,7 +85,8 @@ def _kind(vote: Vote) -> StatementKind | None:
             return StatementKind.INSTRUCTION
         if vote["lasting"] + vote["instruction"] >= LASTING:
             return StatementKind.FACT
-    return StatementKind.REMARK if _tells(vote) >= TELLS else None
+    may_tell = _tells(vote) >= TELLS or _insincere(vote) >= MAYBE_INSINCERE
+    return StatementKind.REMARK if may_tell else None
 
 
 def _with_stance(
