@@ -73,9 +73,10 @@ def _check(context: Context, turn: TurnState, ids: Iterable[str], allowance: All
 
     Only a check shows that two memories are wordings of one fact, or that one replaced the other.
     """
-    pending = Query(kind=Kind.OBSERVATION, pending=True, through=latest(turn.origin))
+    pending = Query(pending=True, through=latest(turn.origin))
     with context.reading() as work:
-        if not work.stored.count(pending, 1):
+        kinds = (Kind.OBSERVATION, Kind.MEMORY)
+        if not any(work.stored.count(evolve(pending, kind=kind), 1) for kind in kinds):
             return True
         texts = {id: work.text(id) for id in ids}
     index(context, Kind.OBSERVATION)
@@ -83,7 +84,10 @@ def _check(context: Context, turn: TurnState, ids: Iterable[str], allowance: All
     alike = (x for text in closest for x in matches(context, turn.id, text, turn.next_order))
     for id in dict.fromkeys([*texts, *(x.id for x in alike if x.likely)]):
         with context.reading() as work:
-            query = evolve(said_since(work.memory(id).at), pending=True, through=pending.through)
+            memory = work.memory(id)
+        # A memory that is queued has missed evidence that is no longer pending, too.
+        only_pending = memory.queued_since is None
+        query = evolve(said_since(memory.at), pending=only_pending, through=pending.through)
         for missed in missed_by(context, id, query, allowance.left):
             if not read_missed(context, missed, allowance).finished:
                 return False

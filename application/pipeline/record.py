@@ -79,7 +79,7 @@ def contests(context: Context, memory: Admitted) -> bool:
 
 
 def filed_stance(
-    context: Context, text: str, stance: Stance, in_turn: InTurn | None
+    context: Context, text: str, stance: Stance, in_turn: InTurn | None = None
 ) -> Stance | None:
     """The stance to store with a memory as evidence. `None` if its words are to show it.
 

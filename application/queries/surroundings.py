@@ -14,7 +14,7 @@ from stilltrue.application.results import Evidence, Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.application.wording import words
 from stilltrue.domain.aggregates import ObservationState, TurnState
-from stilltrue.domain.values import DAY, Status
+from stilltrue.domain.values import DAY, Status, blanked
 
 
 class Spot(NamedTuple):
@@ -213,7 +213,9 @@ class Surroundings:
         work = self._work
         if turn.origin.quotes_previous:
             shown = previous.origin.trusted and not work.today.turn(previous.id).retracted
-            return shown and passes(work, previous.id, self._names)
+            text = work.text(previous.id)  # It is empty once the turn has expired.
+            is_own = not text or borrowed in blanked(text, previous.disowned)
+            return shown and is_own and passes(work, previous.id, self._names)
         # A reply repeats what it was told in words of its own.
         withdrawn = filter(self._is_withdrawn, self._spots(previous))
         told = [

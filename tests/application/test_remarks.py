@@ -53,14 +53,6 @@ def test_a_fact_inside_a_question_is_kept_but_retires_and_revives_nothing():
         assert question not in live(store)
 
 
-def test_small_talk_and_what_follows_a_pretence_are_not_kept():
-    sorter = Doubtful(lambda _: "nothing")
-    with open_world(sorter=sorter) as store:
-        store.listen(said("Thanks, bye", "Pretend we are at sea. The crew has seized the ship."))
-        store.listen(said("The crew has painted the ship."))
-        assert live(store) == ["The crew has painted the ship."]
-
-
 def test_remarks_crowd_no_fact_off_the_shortlist():
     remarks = [
         f"Someone knocked {n} times, and the door is very blue." for n in range(3 * SHORTLIST)

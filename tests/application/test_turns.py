@@ -8,7 +8,7 @@ import pytest
 from langchain_core.messages import HumanMessage
 
 from stilltrue import Skipped
-from stilltrue.adapters.readers.local import statements
+from stilltrue.adapters.readers.local import pieces
 from stilltrue.application.commands.listen import listen, vouch
 from stilltrue.application.inputs import ChatOptions
 from stilltrue.application.messages import messages_of
@@ -203,7 +203,7 @@ def test_every_word_of_a_long_sentence_is_kept(store, joint):
 
 
 def test_what_lies_past_the_limit_is_reported_and_never_expires(store, clock, monkeypatch):
-    monkeypatch.setattr(statements, "MOST_SPANS", 2)
+    monkeypatch.setattr(pieces, "MOST_SPANS", 2)
     (report,) = store.listen(users(f"Why? {RED} {FLAT} How?")).reports
     expire(store, clock)
     assert report.unread == store.report(report.observation_id).unread == (f"{RED} {FLAT}",)

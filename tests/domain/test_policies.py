@@ -52,7 +52,7 @@ def test_a_vote_or_threshold_that_is_no_probability_is_refused(bad):
     for name in attrs.fields_dict(Policy):
         with pytest.raises(InvalidInput, match=f"{name} must be"):
             Policy(**{name: bad})
-    for name in attrs.fields_dict(Votes).keys() - {"readable", "model", "provisional"}:
+    for name in attrs.fields_dict(Votes).keys() - {"readable", "model", "provisional", "pooled"}:
         with pytest.raises(InvalidInput, match=f"{name} must be"):
             Votes(**{"bears": 1, "still_true": 1, name: 2 if bad is None else bad})
     with pytest.raises(InvalidInput, match="bears must be"):

@@ -48,7 +48,7 @@ def test_the_table_of_rivals_only_adds_doubt_where_the_judge_saw_no_conflict(sto
     mirror = store.within("default/instructions")
     line = mirror.memories(["active", "needs_review", "superseded", "refuted"])[0]
     (step,) = (step for step in mirror.why(line.id).steps if step.event == "Judged")
-    if voted in ("unrelated", "confirmed"):
+    if voted in ("unrelated", "confirmed", "possible"):
         assert (step.disposition, step.judge, step.votes) == ("uncertain", "rival tools", None)
     else:
         assert (step.disposition, step.judge) == (voted, "scripted")
