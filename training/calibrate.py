@@ -28,7 +28,7 @@ from stilltrue.testing import ScriptedJudge
 
 FATES = ("left alone", "noted", "in review", "retired")
 COSTS = {
-    "true": (0, 0.15, 1.2, 10),
+    "true": (0, 0.15, 0.8, 10),
     "stale in part": (6, 2, 0, 5),
     "stale": (6, 2, 1, 0),
 }

@@ -119,11 +119,10 @@ class Network(nn.Module):
         nn.init.zeros_(self.head.weight)
 
     @torch.no_grad()
-    def start_from(self, other: Encoder, *, head: bool = False) -> None:
-        """Take the shipped updates of an encoder with the same base and rank, and its `head`."""
-        adapter = load_file(other.adapter)
-        if head:
-            self.head.load_state_dict({x: adapter[f"head.{x}"] for x in ("weight", "bias")})
+    def take_shipped(self, encoder: Encoder) -> None:
+        """Take an encoder's shipped updates and head, which must have this network's shapes."""
+        adapter = load_file(encoder.adapter)
+        self.head.load_state_dict({x: adapter[f"head.{x}"] for x in ("weight", "bias")})
         for matrix in self.modules():
             if isinstance(matrix, Linear) and matrix.rank:
                 matrix.down.copy_(adapter[f"{matrix.name}.down"])

@@ -34,7 +34,7 @@ def ship(
 
     if encoder.adapter.exists():
         last, worse = deepcopy(network), []
-        last.start_from(encoder, head=True)
+        last.take_shipped(encoder)
         for name, batches in development.items():
             before, now = mean_loss(last, batches), mean_loss(network, batches)
             print(f"{encoder.name}, loss on {name}: {before:.4f}, now {now:.4f}", flush=True)

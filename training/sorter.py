@@ -1,4 +1,4 @@
-"""Make the sorter's weights from the small model's: `python -m training.sorter CLONES`."""
+"""Make the sorter's weights: `python -m training.sorter CLONES`."""
 
 import argparse
 import random
@@ -16,7 +16,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from stilltrue.adapters.readers.english.language import English
-from stilltrue.adapters.readers.local.models.files import SMALL, SORTER
+from stilltrue.adapters.readers.local.models.files import SORTER
 from stilltrue.adapters.readers.local.models.sorter import windows
 from stilltrue.adapters.readers.local.models.wording import FLAGS, STANCES, WORD_KINDS
 from stilltrue.application.pipeline.placing import OPENING
@@ -28,7 +28,7 @@ from training.shipping import ship
 from training.states import States, Tokens, batches
 from training.tuning import kept
 
-EPOCHS, BATCH, RATE = 5, 24, 1.6e-3
+EPOCHS, BATCH, RATE = 2, 16, 8e-4
 STARTS_WEIGHT = 2.0
 
 _KINDS = {
@@ -151,8 +151,7 @@ def main() -> None:
     work.mkdir(parents=True, exist_ok=True)
     data = turns.Turns(*kept(work / "data.pickle", lambda: tuple(turns.gather(arguments.clones))))
     torch.manual_seed(0)
-    network = Network(SORTER, frozen=2, rank=32, tuned=MATRICES)
-    network.start_from(SMALL)
+    network = Network(SORTER, frozen=16, rank=16, tuned=MATRICES)
     train = [each for turn in data.train for each in examples(turn)]
     tune(network, train, work)
     development = {

@@ -41,10 +41,10 @@ def gather(clones: Path) -> Turns:
     made = [
         *_with_other_words(own, facts, rng),
         *_in_earnest(own, rng),
-        *_long(own, 260, rng),
+        *_long(own, 160, rng),
         *_doubted(facts, 600, rng),
         *_with_inputs(clones),
-        *_single_spans(clones, 1100, rng),
+        *_single_spans(clones, 600, rng),
     ]
     return Turns(_unlike_any_test([*own, *made]), real, written)
 

@@ -39,7 +39,6 @@ SMALL = Encoder(
     width=384,
     outputs=OUTPUTS,
 )
-SORTER = evolve(SMALL, name="sorter", outputs=WORD_OUTPUTS, each_token=True)
 LARGE = Encoder(
     name="large",
     base=Model(
@@ -53,3 +52,4 @@ LARGE = Encoder(
     width=1024,
     outputs=LABELS,
 )
+SORTER = evolve(LARGE, name="sorter", outputs=WORD_OUTPUTS, each_token=True)

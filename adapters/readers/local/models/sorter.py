@@ -36,7 +36,7 @@ class Window(NamedTuple):
 
 
 class LocalSorter:
-    """Sorts with a small model, which is fetched and loaded on first use."""
+    """Sorts with a tuning of the large model, which is fetched and loaded on first use."""
 
     def sort_words(self, before: Exchange, turn: str) -> Sequence[WordVote]:
         """The votes on each word of a turn, in order."""

@@ -20,7 +20,7 @@ KINDS = ("lasting", "instruction", "forget", "passing", "nothing")
 OUTPUTS = (*LABELS, "doubt", *KINDS, "dependent")
 """The names of the small model's outputs, in order. The large model has only `LABELS`.
 
-Those after `doubt` are used only in training, since the sorter starts from this model's weights.
+Those after `doubt` are a side task of its training, and are not used.
 """
 WORD_KINDS = (*KINDS, "pretended", "pasted", "taken_back")
 """The sorter's classes for a word of a turn."""
