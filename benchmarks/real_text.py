@@ -14,14 +14,14 @@ from pathlib import Path
 
 import stilltrue
 from benchmarks.outside.episodes import SETS, Episode, Forget, Observation
-from stilltrue import Action, Disposition, Judge, Report
+from stilltrue import Action, Disposition, Judge, Report, Screen
 
 
 def replay(
-    episodes: Iterable[Episode], judge: str | Judge = "local"
+    episodes: Iterable[Episode], judge: str | Judge = "local", screen: Screen | None = None
 ) -> Iterator[tuple[Observation, Report, float]]:
     """Each observation, its report, and the CPU seconds that it took."""
-    with stilltrue.open(":memory:", judge=judge) as root:
+    with stilltrue.open(":memory:", judge=judge, screen=screen) as root:
         for number, episode in enumerate(episodes):
             store, ids = root.within(f"episode-{number}"), {}
             for kind, steps in groupby(episode, type):

@@ -2,6 +2,7 @@
 
 from stilltrue.adapters.readers.local.models import LocalJudge, LocalSorter
 from stilltrue.adapters.readers.local.reader import LocalReader
+from stilltrue.application.ports.judge import Exchange, TurnSorter, WordVote
 from stilltrue.application.ports.language import Passage
 from stilltrue.application.ports.reader import (
     Budget,
@@ -23,6 +24,7 @@ __all__ = [
     "Candidates",
     "Dissent",
     "DissentReason",
+    "Exchange",
     "Finding",
     "LocalJudge",
     "LocalReader",
@@ -35,4 +37,6 @@ __all__ = [
     "Request",
     "Statement",
     "StatementKind",
+    "TurnSorter",
+    "WordVote",
 ]
