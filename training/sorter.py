@@ -28,7 +28,7 @@ from training.shipping import ship
 from training.states import States, Tokens, batches
 from training.tuning import kept
 
-EPOCHS, BATCH, RATE = 2, 16, 8e-4
+EPOCHS, BATCH, RATE = 1, 16, 1e-3
 STARTS_WEIGHT = 2.0
 
 _KINDS = {
