@@ -49,7 +49,7 @@ def test_insincere_words_change_nothing_are_no_context_and_are_blanked_in_time(k
 
 @pytest.mark.parametrize(("kind", "mark"), [("pretended", "hedged"), ("pasted", "reported")])
 def test_words_that_may_be_insincere_are_kept_with_a_mark_and_change_nothing(kind, mark):
-    with open_world(sorter=Marking({BLUE: {"lasting": 0.1, kind: 0.9}})) as store:
+    with open_world(sorter=Marking({BLUE: {"lasting": 0.4, kind: 0.6}})) as store:
         red = store.remember(RED)
         (kept,) = store.listen(said(BLUE)).memories
         assert (kept.kind, kept.stance, store.get(red.id)) == ("remark", mark, red)

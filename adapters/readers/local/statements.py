@@ -12,21 +12,21 @@ from stilltrue.application.ports.reader import Reading, Request, Statement, Stat
 from stilltrue.domain.values import Span, Stance
 
 # Each threshold is the least probability, by the sorter's vote, from which a piece...
-LASTING = 0.5
+LASTING = 0.4
 """...is kept as a fact or an instruction."""
-INSTRUCTS = 0.3
+INSTRUCTS = 0.5
 """...is kept as a standing instruction, which is served whatever is asked."""
-FORGETS = 0.7
+FORGETS = 0.45
 """...is an order to forget."""
 ASSERTS = 0.35
 """...is its speaker's own assertion, and so is evidence about memories."""
-TELLS = 0.003
+TELLS = 0.05
 """...is kept at all. To keep a needless remark costs far less than to lose a fact."""
 ASKED = 0.5
 """...sits inside a question, and so is evidence against nothing."""
 MAYBE_INSINCERE = 0.2
 """...may be pretended, pasted or taken back. It is kept as a marked remark, and changes nothing."""
-INSINCERE = 0.99
+INSINCERE = 0.9
 """...is pretended, pasted or taken back, and is not kept."""
 UNSETTLED = 0.4
 """...is hedged or second-hand."""
