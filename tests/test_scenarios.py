@@ -13,16 +13,9 @@ pytestmark = pytest.mark.model
 # What the product lacks for each story that it gets wrong. One that starts to pass fails the run,
 # until its line here is deleted.
 MISSING = {
-    "r34a": "Its lines are right, but the judge doubts two unrelated memories.",
-    "r38a": "A request to remember that ends in a question mark is stored as hedged.",
-    "r39a": "An order to edit a note isn't read as a report of the new fact.",
-    "v02a": "The sorter reads a sentence without the earlier one that opens a role-play.",
-    "v03a": "A pasted letter with no quotation marks is taken for the user's own words.",
-    "v04a": 'Clauses joined by "plus" aren\'t split, so the true one ends with the stale one.',
-    "v05a": "A correction that leans on the turn before is served, but retires nothing.",
-    "v11a": 'The "suggest" of an order is read as a hedge.',
+    "r39a": "The edit works, but the old value that the order quotes is stored again, and retired.",
+    "v05a": "A correction that leans on the turn before only sends the old date to review.",
     "v13a": '"My salary" matches the budget nearly as well as the earnings, so it only asks.',
-    "v15a": "Text in another language sends an unrelated memory to review.",
 }
 
 

@@ -1,11 +1,13 @@
 """Says which pieces of a turn state something, of what kind, and how surely."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
 from stilltrue.adapters.readers.english.admission import stance_in_context
 from stilltrue.adapters.readers.english.certainty import asserted_stance
+from stilltrue.adapters.readers.english.search_terms import search_terms
 from stilltrue.adapters.readers.local.pieces import Piece, Vote, sorted_pieces
 from stilltrue.application.ports.judge import Exchange, Sorter, TurnSorter
 from stilltrue.application.ports.reader import Reading, Request, Statement, StatementKind
@@ -32,20 +34,38 @@ UNSETTLED = 0.4
 """...is hedged or second-hand."""
 DEPENDENT = 0.5
 """...needs the words before it, and is stored with them as its context."""
+DEPENDENT_BY_A_PRONOUN = 0.1
+"""...does so, if it says "he" or "she". A statement about nobody could retire the wrong memory."""
 
 LONGEST_QUESTION = 150
 """A longer question is not kept with the statement beside it."""
+FEWEST_TERMS = 3
+"""The search terms that a piece below `ASSERTS` needs to be kept, unless it is `DEPENDENT`."""
+
+_HE_OR_SHE = re.compile(r"\b(?:he|him|his|she|her)\b", re.IGNORECASE)
+_PRETENCE = re.compile(r"\b(?:pretend|role-?\s?play|in character)", re.IGNORECASE)
 
 
 def read_statements(sorter: Sorter | TurnSorter, request: Request) -> Reading:
     """The statements in a speaker's own words."""
     text, before = request.text, Exchange(request.earlier, request.reply)
-    pieces, unread = sorted_pieces(sorter, text, request.before, before)
+    found, unread = sorted_pieces(sorter, text, request.before, before)
+    pieces = list(_with_announced_pretences(found, text, request.earlier))
     return Reading(
         statements=_statements(text, pieces, request.before),
         unread=unread,
         disowned=tuple(each.span for each in pieces if _insincere(each.vote) >= INSINCERE),
     )
+
+
+def _with_announced_pretences(pieces: Sequence[Piece], text: str, earlier: str) -> Iterator[Piece]:
+    """The pieces, with a suspicion of role-play made certain if the user has announced one."""
+    announced = _PRETENCE.search(f"{earlier}\n{text}")
+    since = announced.start() - len(earlier) if announced else len(text)
+    for piece in pieces:
+        if piece.span[1] > since and piece.vote.get("pretended", 0.0) >= MAYBE_INSINCERE:
+            piece = piece._replace(vote={**piece.vote, "pretended": 1.0})
+        yield piece
 
 
 def _statements(text: str, pieces: Sequence[Piece], opening: str) -> list[Statement]:
@@ -56,10 +76,10 @@ def _statements(text: str, pieces: Sequence[Piece], opening: str) -> list[Statem
     """
     found, last_alone, spans = [], opening, [piece.span for piece in pieces]
     for number, piece in enumerate(pieces):
-        vote, kind = piece.vote, _kind(piece.vote)
+        vote, kind = piece.vote, _kind(text, piece)
         if kind is None:
             continue
-        context = piece.lead or (last_alone if vote["dependent"] >= DEPENDENT else "")
+        context = piece.lead or (last_alone if _is_dependent(text, piece) else "")
         question = _question_beside(text, pieces, number, opening)
         statement = Statement(
             piece.span,
@@ -74,8 +94,9 @@ def _statements(text: str, pieces: Sequence[Piece], opening: str) -> list[Statem
     return found
 
 
-def _kind(vote: Vote) -> StatementKind | None:
+def _kind(text: str, piece: Piece) -> StatementKind | None:
     """The kind of statement that a piece is, or `None` if it isn't worth keeping."""
+    vote = piece.vote
     if _insincere(vote) >= INSINCERE:
         return None
     if vote["forget"] >= FORGETS:
@@ -85,8 +106,11 @@ def _kind(vote: Vote) -> StatementKind | None:
             return StatementKind.INSTRUCTION
         if vote["lasting"] + vote["instruction"] >= LASTING:
             return StatementKind.FACT
-    may_tell = _tells(vote) >= TELLS or _insincere(vote) >= MAYBE_INSINCERE
-    return StatementKind.REMARK if may_tell else None
+    if _tells(vote) >= ASSERTS or _insincere(vote) >= MAYBE_INSINCERE:
+        return StatementKind.REMARK
+    terms = search_terms(text[slice(*piece.span)])
+    could_tell = len(terms) >= FEWEST_TERMS or _is_dependent(text, piece)
+    return StatementKind.REMARK if could_tell and _tells(vote) >= TELLS else None
 
 
 def _with_stance(
@@ -114,7 +138,7 @@ def _question_beside(text: str, pieces: Sequence[Piece], number: int, opening: s
     It often names the subject: "Is alcohol safe with sertraline? I'm on 50mg."
     """
     near = (pieces[other] for other in (number - 1, number + 1) if 0 <= other < len(pieces))
-    unkept = (x for x in near if _kind(x.vote) is None and _insincere(x.vote) < MAYBE_INSINCERE)
+    unkept = (x for x in near if _kind(text, x) is None and _insincere(x.vote) < MAYBE_INSINCERE)
     beside = [*([opening] if number == 0 else []), *(text[slice(*x.span)] for x in unkept)]
     return next((x for x in beside if x.rstrip().endswith("?") and len(x) <= LONGEST_QUESTION), "")
 
@@ -127,6 +151,11 @@ def _tells(vote: Vote) -> float:
 def _insincere(vote: Vote) -> float:
     """The probability that a piece isn't told in earnest. Only a `TurnSorter` can say."""
     return sum(vote.get(kind, 0.0) for kind in ("pretended", "pasted", "taken_back"))
+
+
+def _is_dependent(text: str, piece: Piece) -> bool:
+    least = DEPENDENT_BY_A_PRONOUN if _HE_OR_SHE.search(text, *piece.span) else DEPENDENT
+    return piece.vote["dependent"] >= least
 
 
 def _is_asserted(vote: Vote) -> bool:
