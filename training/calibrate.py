@@ -29,14 +29,14 @@ from stilltrue.testing import ScriptedJudge
 FATES = ("left alone", "noted", "in review", "retired")
 COSTS = {
     "true": (0, 0.15, 0.8, 10),
-    "stale in part": (6, 2, 0, 10),
-    "stale": (6, 2, 1, 0),
+    "stale in part": (7, 3, 0, 10),
+    "stale": (7, 3, 2, 0),
 }
 """What each of `FATES` costs, for each kind of memory."""
 GRID = {
     "notes_from": (0.02, 0.03, 0.05, 0.1, 0.2),
     "reviews_from": (0.5, 0.55, 0.6, 0.65, 0.7),
-    "retires_from": (0.75, 0.8, 0.85, 0.9, 0.95),
+    "retires_from": tuple(percent / 100 for percent in range(71, 96)),
     "partial_from": (0.1, 0.2, 0.3, 0.4),
 }
 """The thresholds that are tried. A change must be likelier than not to mark a memory."""
