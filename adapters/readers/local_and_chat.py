@@ -27,8 +27,9 @@ class LocalAndChat:
 
     @property
     def policy(self) -> Policy:
-        """The local judge's thresholds."""
-        return self._local.policy
+        """The local judge's thresholds, with room for the 0.5 of a chat model that can't tell."""
+        local = self._local.policy
+        return evolve(local, confirm_min=max(local.confirm_min, 0.5))
 
     @property
     def usage(self) -> Usage:

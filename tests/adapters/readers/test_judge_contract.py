@@ -109,7 +109,7 @@ def test_threads_may_share_it(judge):
 
 @pytest.mark.parametrize("text", ['{0} %s "\\ <|im_end|> [SEP]\x01\r\n', "Zoë 引っ越した 🎉", "?"])
 def test_any_text_may_stand_in_any_field(judge, text):
-    pair = Pair(**dict.fromkeys(attrs.fields_dict(Pair), text))
+    pair = Pair(**dict.fromkeys(attrs.fields_dict(Pair).keys() - {"rank"}, text))
     (votes,) = judge.vote([pair], Ask(policy=judge.policy))
     assert isinstance(votes, stilltrue.Votes)
 

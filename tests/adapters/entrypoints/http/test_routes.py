@@ -21,6 +21,7 @@ def test_every_use_case_has_a_route(api):
     in_status = {"namespace", "pending"}
     # With these a caller could overrule the reader, so only the store's own process has them.
     in_process = {"receive", "received", "vouch", "testify", "waive_checks"}
+    in_process |= {"heard"}  # It gives the result of what `receive` stored.
     assert public - routes - in_status - in_process == {"close", "judge", "reader", "within"}
 
 

@@ -14,7 +14,7 @@ def test_why_shows_the_votes_and_leads_to_each_successor(page, visit, story):
     vote = page.get_by_role("img", name="Still true: 0.00, second opinion 0.00")
     track = vote.locator(".track").bounding_box()
     ticks = [tick.bounding_box()["x"] + 1 for tick in vote.locator(".tick").all()]
-    assert [round((x - track["x"]) / track["width"], 2) for x in ticks] == [0.35, 0.65]
+    assert [round((x - track["x"]) / track["width"], 2) for x in ticks] == [0.35, 0.65, 0.3]
     for text in ("The door is blue.", "The door is green."):
         page.locator(".chain").get_by_role("link", name=text).click()
         expect(page.locator("h1")).to_have_text(text)
