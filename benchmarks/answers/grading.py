@@ -13,9 +13,12 @@ from benchmarks.answers.served import lines
 from benchmarks.answers.work import MEMORIES, OURS, PLAIN, write_json
 from benchmarks.outside.talk import Conversation, Question
 
-SAMPLE = {"test": {"locomo": 350, "beam": 98}, "dev": {"locomo": 60, "beam": 28, "realmem": 16}}
+SAMPLE = {
+    "test": {"locomo": 350, "beam": 98, "changes": 36},
+    "dev": {"locomo": 60, "beam": 28, "realmem": 16},
+}
 """About how many questions of each set are graded."""
-PER_FILE = 75
+PER_FILE = 90
 INSTRUCTION = """\
 # Grading
 
