@@ -16,7 +16,7 @@ from benchmarks.outside import msc
 from benchmarks.outside.clones import Clone
 from benchmarks.outside.episodes import CHATS
 
-MEMORIES, TURNS, EVERY = 300, 40, 37
+MEMORIES, TURNS, EVERY = 300, 40, 31
 
 
 def work(clones: Path) -> None:
