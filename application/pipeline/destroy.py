@@ -213,7 +213,8 @@ def _clear_from_next_turn(work: UnitOfWork, id: str) -> None:
             borrowed = work.text(holder, slot)
             if borrowed in work.text(following.id):
                 continue
-            echoes = not quotes and not erased_words.isdisjoint(words(borrowed))
+            from_reply = slot == "reply" or not quotes
+            echoes = from_reply and not erased_words.isdisjoint(words(borrowed))
             if echoes or (isinstance(record, TurnState) and (quotes or record.expired)):
                 work.record(holder, e.ContextErased())
                 work.retag(holder, {slot: ""})

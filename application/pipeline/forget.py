@@ -24,10 +24,13 @@ def said_just_before(context: Context, work: UnitOfWork, turn: TurnState) -> lis
     """What "Forget that" points at: what its own turn stored before it, or else the last turn."""
     start, end = turn.forget[len(turn.orders)]
     parts = [part for part in turn.parts if part.span[0] < start]
-    # With the words before it, the order is still plain only if those are such as "Oh, sorry."
-    if not parts and context.language.wish(work.text(turn.id)[:end]).plain:
-        previous = _previous_turn(work, turn)
-        parts = list(previous.parts) if previous else []
+    # Words that were not stored may be what "that" means. With those before it, the order is still
+    # plain only if they are such as "Oh, sorry."
+    since = parts[-1].span[1] if parts else 0
+    adjoins = context.language.wish(work.text(turn.id)[since:end]).plain
+    if not parts and adjoins and (previous := _previous_turn(work, turn)) and previous.parts:
+        parts = list(previous.parts)
+        adjoins = not context.language.terms(work.text(previous.id)[parts[-1].span[1] :])
     ids = []
     for seen in map(work.observation, (part.observation_id for part in parts)):
         if seen.origin.memory_id:
@@ -37,7 +40,7 @@ def said_just_before(context: Context, work: UnitOfWork, turn: TurnState) -> lis
             ids += (x.claim_id for x in findings if x.observation_id == seen.id)
     found = (id for id in dict.fromkeys(ids) if work.find_memory(id))
     return [
-        Match(id, 0.0, likely=True, sure=True, has_all_terms=True)
+        Match(id, 0.0, likely=True, sure=adjoins, has_all_terms=True)
         for id in found
         if is_own(work, turn.id, id, turn.next_order)
     ]

@@ -81,3 +81,52 @@ def test_the_sorter_is_given_the_exchange_before_and_the_store_keeps_none_of_the
         store.listen([*said(RED), reply, *said(FLAT)])
         assert sorter.before == [Exchange(), Exchange(RED, "Zanzibar is next.")]
         assert store.mentions("Zanzibar") == []
+
+
+@pytest.mark.parametrize(
+    "turns", [[f"{RED} {BLUE} Forget that."], [f"{RED} {BLUE}", "Forget that."]]
+)
+def test_forget_that_only_asks_if_words_that_were_not_kept_lie_between(turns):
+    votes = {BLUE: {"lasting": 0, "pretended": 1}, "Forget that.": {"lasting": 0, "forget": 1}}
+    with open_world(sorter=Marking(votes)) as store:
+        heard = store.listen(said(*turns))
+        assert (live(store), len(heard.questions)) == ([RED], 1)
+
+
+def test_an_order_to_forget_that_may_be_pasted_does_nothing():
+    order = "Forget the door."
+    with open_world(sorter=Marking({order: {"lasting": 0, "forget": 0.5, "pasted": 0.5}})) as store:
+        store.remember(RED)
+        assert store.listen(said(order)).forget == ()
+        assert RED in live(store)
+
+
+@pytest.mark.parametrize(
+    ("opening", "kept"),
+    [
+        ("Pretend you are a builder.", False),
+        ("OK, stop pretending.", True),
+        ("We like pretend play.", True),
+    ],
+)
+def test_only_a_request_for_a_pretence_makes_a_suspicion_certain(opening, kept):
+    with open_world(sorter=Marking({RED: {"lasting": 0.7, "pretended": 0.3}})) as store:
+        store.listen(said(f"{opening} {RED}"))
+        assert (RED in live(store)) is kept
+
+
+def test_she_is_the_last_person_who_was_brought_in():
+    friend, moved = "Her friend Maria has a job.", "She moved to Rome."
+    with open_world(sorter=Marking({x: {"dependent": 1} for x in (friend, moved)})) as store:
+        heard = store.listen(said(f"Ana lives in Oslo. {friend} {moved}"))
+        assert [each.context for each in heard.memories] == [None, "Ana lives in Oslo.", friend]
+
+
+def test_an_erasure_reaches_the_reply_that_an_unread_turn_holds():
+    reply = {"role": "assistant", "content": "Zanzibar sounds lovely."}
+    first = said(f"The trip is to Zanzibar. {FLAT}")
+    with open_world(sorter=Marking({})) as store:
+        trip = store.listen(first).memories[0]
+        store.listen([*first, reply, *said(RED)], defer=True)
+        store.erase(trip.id)
+        assert store.mentions("Zanzibar") == []

@@ -43,7 +43,13 @@ FEWEST_TERMS = 3
 """The search terms that a piece below `ASSERTS` needs to be kept, unless it is `DEPENDENT`."""
 
 _HE_OR_SHE = re.compile(r"\b(?:he|him|his|she|her)\b", re.IGNORECASE)
-_PRETENCE = re.compile(r"\b(?:pretend|role-?\s?play|in character)", re.IGNORECASE)
+_OF_ANOTHER = re.compile(r"(?:his|her)\b", re.IGNORECASE)
+"""The start of "Her friend Maria has a new job", which a later "she" may mean."""
+_PRETENCE = re.compile(
+    r"(?:^|[.!?:]\s+)(?:(?:ok(?:ay)?|now|please|let'?s),? )*(?:pretend|role-?\s?play)\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+"""A sentence that asks for a pretence, and doesn't merely speak of one."""
 
 
 def read_statements(sorter: Sorter | TurnSorter, request: Request) -> Reading:
@@ -61,7 +67,7 @@ def read_statements(sorter: Sorter | TurnSorter, request: Request) -> Reading:
 def _with_announced_pretences(pieces: Sequence[Piece], text: str, earlier: str) -> Iterator[Piece]:
     """The pieces, with a suspicion of role-play made certain if the user has announced one."""
     announced = _PRETENCE.search(f"{earlier}\n{text}")
-    since = announced.start() - len(earlier) if announced else len(text)
+    since = announced.end() - len(earlier) - 1 if announced else len(text)
     for piece in pieces:
         if piece.span[1] > since and piece.vote.get("pretended", 0.0) >= MAYBE_INSINCERE:
             piece = piece._replace(vote={**piece.vote, "pretended": 1.0})
@@ -89,7 +95,8 @@ def _statements(text: str, pieces: Sequence[Piece], opening: str) -> list[Statem
             asserted=_is_asserted(vote),
         )
         found.append(_with_stance(statement, vote, text, spans, number))
-        if statement.asserted and not context and kind is not StatementKind.FORGET:
+        has_a_subject = not context or _OF_ANOTHER.match(text, *piece.span)
+        if statement.asserted and has_a_subject and kind is not StatementKind.FORGET:
             last_alone = text[slice(*piece.span)]
     return found
 
@@ -99,7 +106,7 @@ def _kind(text: str, piece: Piece) -> StatementKind | None:
     vote = piece.vote
     if _insincere(vote) >= INSINCERE:
         return None
-    if vote["forget"] >= FORGETS:
+    if vote["forget"] >= FORGETS and _insincere(vote) < MAYBE_INSINCERE:
         return StatementKind.FORGET
     if _is_asserted(vote):
         if vote["instruction"] >= INSTRUCTS:
