@@ -1,7 +1,7 @@
 """Which of developers' prompts to a coding agent are kept as standing rules.
 
 Run as `python -m benchmarks.sorting CLONES`. The prompts are one team's, from entireio/cli, and
-their spans are model-labelled. With `--dev` it takes the development third, and lists the mistakes.
+their spans are model-labelled. With `--dev` it takes the development part, and lists the mistakes.
 """
 
 import argparse
