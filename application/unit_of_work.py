@@ -143,6 +143,11 @@ class UnitOfWork:
             self._settled[key] = by_observation
         return self._settled[key][observation_id]
 
+    def claims_of(self, observation: ObservationState) -> list[str]:
+        """The `claim_id` of each finding from an observation. Not every claim became a memory."""
+        findings = (each for id in observation.bore_on() for each in self.history(id).findings)
+        return [each.claim_id for each in findings if each.observation_id == observation.id]
+
     def restaters(self, id: str, among: Collection[str]) -> set[str]:
         """The memories `among` these whose words a reader found to assert the memory `id`."""
         if any(self._snapshot_may_omit(id, other_id) for other_id in among):

@@ -62,17 +62,13 @@ def gather(clones: Path) -> Data:
     return Data(core, harmless, list(written_pairs.doubted(1800, rng)), spans(clones, rng))
 
 
-def small_network() -> Network:
-    """The small model, with updates to every matrix of its top ten layers."""
-    return Network(SMALL, frozen=2, rank=32, tuned=MATRICES)
-
-
 def train_small(data: Data, clones: Path, work: Path) -> None:
     """Every head, on everything but a part of the harmless pairs, which stays new to it."""
     torch.manual_seed(0)
     harmless = random.Random(0).sample(data.harmless, len(data.harmless) * 3 // 4)
     items = [*data.core, *harmless, *data.doubted, *data.spans]
-    tune_and_ship(SMALL, small_network(), items, SMALL_ROUNDS, 32, clones, work)
+    network = Network(SMALL, frozen=2, rank=32, tuned=MATRICES)
+    _tune_and_ship(SMALL, network, items, SMALL_ROUNDS, 32, clones, work)
 
 
 def hardest(pairs: Sequence[Pair]) -> list[Pair]:
@@ -87,10 +83,10 @@ def train_large(pairs: Sequence[Pair], clones: Path, work: Path) -> None:
     torch.manual_seed(0)
     tuned = ("value", "mix", "widen", "narrow")
     network = Network(LARGE, frozen=12, rank=16, tuned=tuned)
-    tune_and_ship(LARGE, network, pairs, LARGE_ROUNDS, 16, clones, work)
+    _tune_and_ship(LARGE, network, pairs, LARGE_ROUNDS, 16, clones, work)
 
 
-def tune_and_ship(
+def _tune_and_ship(
     encoder: Encoder,
     network: Network,
     items: Sequence[Pair | Span],

@@ -36,8 +36,7 @@ def said_just_before(context: Context, work: UnitOfWork, turn: TurnState) -> lis
         if seen.origin.memory_id:
             ids.append(seen.origin.memory_id)
         else:  # Mere evidence becomes a memory only as a successor.
-            findings = (x for id in seen.bore_on() for x in work.history(id).findings)
-            ids += (x.claim_id for x in findings if x.observation_id == seen.id)
+            ids += work.claims_of(seen)
     found = (id for id in dict.fromkeys(ids) if work.find_memory(id))
     return [
         Match(id, 0.0, likely=True, sure=adjoins, has_all_terms=True)

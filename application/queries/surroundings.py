@@ -264,7 +264,6 @@ def _memories_of(work: UnitOfWork, statement: ObservationState) -> list[str]:
     """A statement's own memory or, if it is only evidence, the successors that were cut from it."""
     if statement.origin.memory_id:
         return [statement.origin.memory_id]
-    findings = (judged for id in statement.bore_on() for judged in work.history(id).findings)
-    claims = (work.find_memory(x.claim_id) for x in findings if x.observation_id == statement.id)
+    claims = map(work.find_memory, work.claims_of(statement))
     # A successor with no link and no decision was only withdrawn, which says nothing of its words.
     return [claim.id for claim in claims if claim and (claim.links or claim.decisions)]
