@@ -1,12 +1,14 @@
 """What an effect brings about in other records: successors, surviving clauses and their links."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
-from attrs import evolve
+from attrs import evolve, fields
 
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.rules.settlement import Rule
+from stilltrue.domain.values import Moment
 
 
 def links(memory: MemoryState, effect: e.Outcome) -> dict[str, e.Linked]:
@@ -23,19 +25,25 @@ def links(memory: MemoryState, effect: e.Outcome) -> dict[str, e.Linked]:
     return {effect.claim_id: link, **clauses} if effect.claim_id else clauses
 
 
-def survivor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...]) -> e.Remembered:
+def said_by(memory: MemoryState, moment: Moment) -> list[e.Saying]:
+    """The times that a memory had been said by this moment, whenever they reached the store."""
+    return [said for said in memory.sayings if said.moment <= moment]
+
+
+def survivor(
+    memory: MemoryState, effect: e.Outcome, judged: e.Judged, dates: tuple[e.Dating, ...]
+) -> e.Remembered:
     """The first event of a memory made from a clause that stays true when `memory` is retired.
 
     It is dated as the evidence, and inherits its other traits from the whole memory.
     """
-    ends = [said.expires_at for said in memory.sayings]
     return evolve(
         memory.origin,
         moment=judged.moment,
         whole_day=judged.whole_day,
         offset=judged.offset,
         observation_id=judged.observation_id,
-        expires_at=max(filter(None, ends)) if all(ends) else None,
+        expires_at=_last_expiry(said_by(memory, effect.moment)),
         dates=dates,
         derived=True,
         part_of=memory.id,
@@ -43,6 +51,23 @@ def survivor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...])
         item=None,
         slot=None,
     )
+
+
+def prolonged(memory: MemoryState, effect: e.Outcome, clause: MemoryState) -> e.Repeated | None:
+    """The saying that a surviving clause lacks, if it would expire before its whole would have.
+
+    That happens if an earlier saying of the whole, with a longer life, arrives after the cut.
+    """
+    own, due = _last_expiry(clause.sayings), _last_expiry(said_by(memory, effect.moment))
+    if own is None or (due is not None and due <= own):
+        return None
+    same = {field.name: getattr(clause.origin, field.name) for field in fields(e.Repeated)}
+    return e.Repeated(**same | {"number": clause.version + 1, "expires_at": due})
+
+
+def _last_expiry(sayings: Iterable[e.Saying]) -> datetime | None:
+    ends = [said.expires_at for said in sayings]
+    return max(filter(None, ends), default=None) if all(ends) else None
 
 
 def successor(memory: MemoryState, judged: e.Judged, dates: tuple[e.Dating, ...]) -> e.Remembered:

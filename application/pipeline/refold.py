@@ -59,9 +59,18 @@ def refold(
                 reopen(id, heir.at if heir.origin.derived else effect.at)
                 fold_later(id)
 
+    def prolong_clauses(memory: MemoryState) -> None:
+        for effect in memory.effects:
+            for id in effect.survivor_ids:
+                if again := successors.prolonged(memory, effect, work.memory(id)):
+                    work.record(id, again)
+                    reopen(id, again.at)
+                    fold_later(id)
+
     while to_fold:
         id = to_fold.popleft()
         record_changes(work.memory(id))
+        prolong_clauses(work.memory(id))
         if id in since and slots.overtake(work.memory(id), since[id]):
             to_fold.append(id)
         for moved in plans.reschedulings(work.memory(id), work.find_history):
@@ -88,8 +97,8 @@ def _cut(work: UnitOfWork, memory: MemoryState, effect: e.Outcome, id: str) -> N
     text, span = whole.get("text", ""), clause.span if clause else judged.span
     texts = {name: whole.get(name) for name in ("speaker", "organisation", "metadata", "context")}
     if clause:
-        said = max(memory.sayings, key=lambda each: each.moment)
-        origin = successors.survivor(memory, judged, within(text, said.dates, span))
+        said = max(successors.said_by(memory, effect.moment), key=lambda each: each.moment)
+        origin = successors.survivor(memory, effect, judged, within(text, said.dates, span))
         texts |= {name: whole.get(name) for name in ("excerpt", "document")}
         texts["context"] = clause.lead and text[slice(*clause.lead)]
         texts["source"] = work.text(memory.id, "source", memory.first.number)

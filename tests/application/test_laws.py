@@ -1,11 +1,12 @@
 """What holds for every history, under the world's judge and under one that answers at random."""
 
 from datetime import timedelta
-from itertools import count
+from itertools import count, permutations
 from random import Random
 from unittest.mock import patch
 from zlib import crc32
 
+import pytest
 from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -86,6 +87,24 @@ def test_eager_lazy_and_shuffled_delivery_end_alike(history, seed, data):
     shuffled = data.draw(st.permutations(history))
     assert outcome(shuffled, seed) == expected
     assert outcome(shuffled, seed, defer=True) == expected
+
+
+@pytest.mark.parametrize(("lasting_day", "status"), [(3, Status.ACTIVE), (5, Status.EXPIRED)])
+def test_a_surviving_clause_lasts_as_its_whole_would_have_in_any_order(lasting_day, status):
+    """Only what was said of the whole before the evidence counts, however late it arrives."""
+    whole = "The roof is flat. The door is green."
+    history = [
+        {"text": whole, "at": day(lasting_day), "ttl": None},
+        {"text": whole, "at": day(4), "ttl": timedelta(days=2)},
+        {"text": "The door is red.", "at": day(4), "trusted": True},
+    ]
+    for order in permutations(history):
+        with open_world(judge=judge(None)) as store:
+            for item in order:
+                deliver(store, item)
+            (clause,) = (x for x in store.memories(Status) if x.text == "The roof is flat.")
+            assert clause.status is status
+            assert store.verify() == []
 
 
 @given(histories, observations, seeds, st.integers(0, 8))
