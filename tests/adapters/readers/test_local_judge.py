@@ -190,6 +190,7 @@ def test_terse_english_with_names_and_code_is_readable(judge):
         "Nguyễn Thị Minh Khai lives in Đà Nẵng.",
         "Дмитрий moved to Berlin.",
         "p99 is 40 µs, λ = 0.3 🎉",
+        "I missed the bus again. Hehehe. Ahhahaa, typical. Nooooo!",
         "Rename `größe_ändern` to `resize`",
     ]
     votes = judge.vote([Pair(memory="OK.", evidence=text) for text in texts], FIRST)

@@ -23,6 +23,8 @@ _TITLE = re.compile(r"\b([A-Z][a-z]{0,2}|Prof)\.(?= [A-Z])")
 _TAG = re.compile(r"(^|[.!?]\s+|[,;–—-]\s+|\()((?:[^\W\d_]+[ '’-]?){1,3}+)(?=[.!?)。]|$)", re.M)
 """Up to three words that end a sentence and stand apart from it, as "Maybe." or ", I think" do."""
 _COMMON_WORDS = 50_000
+_NOISE = re.compile(r"[aeiou]*(?:h+[aeiou]+){2,}h*|[a-z]{0,6}([a-z])\1\1+[a-z]{0,2}", re.I)
+"""Laughter, or a word that is drawn out, such as "hehe" or "ohhh". Every language has those."""
 
 
 class English:
@@ -36,6 +38,7 @@ class English:
     def covers(self, text: str) -> bool:
         """Whether every sentence is English, or too short to be told from it."""
         prose = _ASCII_RUN.sub(lambda run: _without_code(run[0]), _QUOTED_CODE.sub(" ", text))
+        prose = _WORD.sub(lambda word: "" if _NOISE.fullmatch(word[0][:40]) else word[0], prose)
         if any(self._foreign(_WORD.findall(part)) for part in _SENTENCE_END.split(prose)):
             return False
         tags = _TAG.finditer(_TITLE.sub(r"\1", prose))
