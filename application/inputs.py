@@ -10,10 +10,11 @@ from unicodedata import normalize
 from attrs import Attribute, field, frozen
 
 from stilltrue.application.metadata import Metadata, checked_metadata
+from stilltrue.application.ports.reader import LONGEST_STATEMENT
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import Epistemic, Stance
 
-MAX_MEMORY = 4_000
+MAX_MEMORY = LONGEST_STATEMENT
 MAX_OBSERVATION = 100_000
 MAX_DOCUMENT = 2_000_000
 MAX_LABEL = 500

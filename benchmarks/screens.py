@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import stilltrue
 from benchmarks.outside.episodes import SETS
 from benchmarks.real_text import replay
 from stilltrue.adapters.readers.local.models.judge import CLOSEST
@@ -21,7 +22,8 @@ def main(clones: Path) -> None:
         episodes = [*SETS[name](clones, "dev"), *SETS[name](clones, "test")]
         for label, screen in (("tuned", TunedScreen()), ("untuned", EmbeddingScreen())):
             judge, counts = ScriptedJudge(), Counter[str]()
-            for seen, _, _ in replay(episodes, judge, screen):
+            store = stilltrue.open(":memory:", judge=judge, screen=screen)
+            for seen, _, _ in replay(episodes, store):
                 ranks = [pair.rank for pair in judge.asked if pair.memory in seen.stale]
                 counts["stale"] += 1
                 counts["shortlisted"] += bool(ranks)

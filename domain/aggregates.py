@@ -201,6 +201,7 @@ class TurnState:
     unread: tuple[Span, ...] = ()
     own: tuple[Span, ...] = ()
     disowned: tuple[Span, ...] = ()
+    unsure: tuple[Span, ...] = ()
     to_obey: bool = False
     orders: tuple[e.Ordered, ...] = ()
     """What came of each `forget` span so far."""

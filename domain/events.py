@@ -565,6 +565,8 @@ class Sorted:
     unread: tuple[Span, ...] = ()
     own: tuple[Span, ...] = ()
     disowned: tuple[Span, ...] = ()
+    unsure: tuple[Span, ...] = ()
+    """Those of the `forget` spans that the reader was not sure of."""
     to_obey: bool = False
     """Whether each `forget` span waits for an `Ordered`. Format 2 only reported them."""
 

@@ -62,7 +62,7 @@ def prolonged(memory: MemoryState, effect: e.Outcome, clause: MemoryState) -> e.
     if own is None or (due is not None and due <= own):
         return None
     same = {field.name: getattr(clause.origin, field.name) for field in fields(e.Repeated)}
-    return e.Repeated(**same | {"number": clause.version + 1, "expires_at": due})
+    return evolve(e.Repeated(**same), number=clause.version + 1, expires_at=due)
 
 
 def _last_expiry(sayings: Iterable[e.Saying]) -> datetime | None:

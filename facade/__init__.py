@@ -1,5 +1,8 @@
 """Keeps an AI agent's memory honest. These names, and `stilltrue.testing`, are the public API."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from stilltrue.adapters.entrypoints.asynchronous import AsyncStore
 from stilltrue.adapters.readers.english.certainty import read_stance
 from stilltrue.adapters.readers.english.sentences import qualify
@@ -113,3 +116,13 @@ __all__ = [
     "read_stance",
     "settle",
 ]
+
+if TYPE_CHECKING:
+    from stilltrue import chat as chat
+else:
+
+    def __getattr__(name: str) -> object:
+        """Import `stilltrue.chat` when it is first named, since its HTTP client is slow to load."""
+        if name == "chat":
+            return import_module("stilltrue.chat")
+        raise AttributeError(f"module 'stilltrue' has no attribute {name!r}")

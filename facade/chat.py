@@ -1,7 +1,7 @@
-"""Any chat model as the judge, for callers who name its endpoint in code or read its usage."""
+"""Your own chat model, as the reader of whole turns or as the judge of single pairs."""
 
-from stilltrue.adapters.readers.chat import ChatJudge
+from stilltrue.adapters.readers.chat import ChatJudge, ChatReader
 from stilltrue.adapters.readers.endpoint import Usage
 from stilltrue.adapters.readers.local_and_chat import LocalAndChat
 
-__all__ = ["ChatJudge", "LocalAndChat", "Usage"]
+__all__ = ["ChatJudge", "ChatReader", "LocalAndChat", "Usage"]

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
+import stilltrue
 from benchmarks.corpus import cases
 from benchmarks.outside.episodes import SETS, Episode, Observation
 from benchmarks.real_text import replay
@@ -69,7 +70,7 @@ def development(clones: Path) -> Iterator[Case]:
     sets = {name: make(clones, "dev") for name, make in SETS.items()} | {"stream": [_stream()]}
     for name, episodes in sets.items():
         judge = ScriptedJudge()
-        for seen, _, _ in replay(episodes, judge):
+        for seen, _, _ in replay(episodes, stilltrue.open(":memory:", judge=judge)):
             for text in sorted(seen.stale):
                 if pairs := [pair for pair in judge.asked if pair.memory == text]:
                     closest = min(pairs, key=lambda pair: pair.rank)

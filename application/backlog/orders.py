@@ -52,13 +52,15 @@ def _obey(context: Context, id: str, allowance: Allowance, complete: bool) -> bo
             turn, text = work.turn(id), work.text(id)
         if not turn.orders_wait:
             return not turn.pending
-        wish = context.language.wish(text[slice(*turn.forget[len(turn.orders)])])
+        span = turn.forget[len(turn.orders)]
+        wish = context.language.wish(text[slice(*span)])
         found = _meant(context, turn, wish.subject)
         checked = _check(context, turn, (x.id for x in found if x.likely), allowance)
         found = _meant(context, turn, wish.subject)  # A check may have made a successor.
+        sure = wish.plain and span not in turn.unsure and complete and checked
         with context.writing() as work:
             if work.turn(id).version == turn.version:
-                forget.decide(context, work, turn, found, sure=wish.plain and complete and checked)
+                forget.decide(context, work, turn, found, sure=sure)
 
 
 def _meant(context: Context, turn: TurnState, subject: str) -> list[Match]:

@@ -169,6 +169,7 @@ def _store_statements(
         unread=reading.unread,
         own=tuple(each.span() for each in own),
         disowned=reading.disowned,
+        unsure=tuple(x.span for x in reading.statements if x.span in wishes and not x.asserted),
         to_obey=bool(wishes) and turn.origin.trusted,
     )
     work.record(turn.id, sorting)

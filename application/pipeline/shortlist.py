@@ -52,6 +52,7 @@ class Shortlist:
         self.offered: list[Candidate] = []
         self.reach = 0
         """The greatest depth searched in any passage's ranking. It is 0 until the reader asks."""
+        self._floor = True
         self._ranks: dict[int, dict[str, int]] = defaultdict(dict)
         """For each passage's number, the place of each memory that has been seen in its ranking."""
         self._closeness: dict[str, float] = defaultdict(float)
@@ -66,10 +67,10 @@ class Shortlist:
             if (x.memory_id, x.topic) in compared and dispose(x.votes, context.policy).stale
         )
 
-    def closest(self, count: int = SHORTLIST) -> list[Candidate]:
+    def closest(self, count: int = SHORTLIST, *, floor: bool = True) -> list[Candidate]:
         """The `count` memories closest to each passage, or all for an `exhaustive` observation."""
         first_time, depth = not self.reach, count + own_place(self._observation)
-        self.reach = max(self.reach, depth)
+        self.reach, self._floor = max(self.reach, depth), floor
         if self._observation.origin.exhaustive:
             return self._everything() if first_time else []
         found = self._down_to({passage.number: depth for passage in self._search()[0]})
@@ -120,7 +121,8 @@ class Shortlist:
         return evolve(candidate, passages=tuple(passages), ranks=ranks)
 
     def _new_in_ranking(self, work: UnitOfWork, number: int, probe: Probe, depth: int) -> list[str]:
-        hits, ranks = ranking(work, self._observation, probe, depth), self._ranks[number]
+        hits = ranking(work, self._observation, probe, depth, floor=self._floor)
+        ranks = self._ranks[number]
         new = [hit.id for _, hit in hits if hit.id not in ranks]
         for rank, hit in hits:
             ranks[hit.id], self._closeness[hit.id] = rank, max(hit.score, self._closeness[hit.id])
@@ -150,7 +152,7 @@ class Only:
         self._chosen = chosen
         self.offered: Sequence[Candidate] = ()
 
-    def closest(self, count: int = SHORTLIST) -> list[Candidate]:
+    def closest(self, count: int = SHORTLIST, *, floor: bool = True) -> list[Candidate]:
         """All the chosen candidates on the first call, and none after that."""
         new, self.offered = [] if self.offered else list(self._chosen), self._chosen
         return new
@@ -242,15 +244,15 @@ def _candidate(work: UnitOfWork, memory: MemoryState, topic: str | None, own: bo
 
 
 def ranking(
-    work: UnitOfWork, seen: ObservationState, probe: Probe, depth: int
+    work: UnitOfWork, seen: ObservationState, probe: Probe, depth: int, *, floor: bool = True
 ) -> list[tuple[int, Hit]]:
     """The memories closest to one passage of an observation, of those that were live then.
 
     Each comes with its rank, which is the least `depth` at which it would have been found.
     """
     live = live_then(seen)
-    facts = above_floor(work.stored.search(probe, evolve(live, minor=False), depth))
-    found = list(enumerate(facts, 1))
+    facts = work.stored.search(probe, evolve(live, minor=False), depth)
+    found = list(enumerate(above_floor(facts) if floor else facts, 1))
     if work.stored.count(Query(minor=True), 1):
         remarks = work.stored.search(probe, evolve(live, minor=True), depth // FACTS_TO_A_REMARK)
         close = (hit for hit in remarks if hit.score >= REMARK_FLOOR)

@@ -21,6 +21,8 @@ from stilltrue.domain.values import Epistemic, Span, Stance
 
 SHORTLIST = 12
 """How many of the closest memories a reader is given for each passage, unless it asks for more."""
+LONGEST_STATEMENT = 4_000
+"""The most characters that a statement may have, which is the most that any memory has."""
 
 
 @frozen(kw_only=True)
@@ -77,10 +79,11 @@ class Candidates(Protocol):
     def offered(self) -> Sequence[Candidate]:
         """Every candidate that `closest` and `beyond` have returned so far."""
 
-    def closest(self, count: int = SHORTLIST) -> list[Candidate]:
+    def closest(self, count: int = SHORTLIST, *, floor: bool = True) -> list[Candidate]:
         """The `count` memories closest to each passage, closest first.
 
-        A second call with a larger `count` returns only those that are new.
+        A second call with a larger `count` returns only those that are new. Without the `floor`,
+        facts are given however far they are from the text.
         """
 
     def beyond(self, stale: Iterable[tuple[Candidate, Passage]]) -> list[Candidate]:
@@ -170,7 +173,10 @@ class Statement:
     question: str = field(default="", kw_only=True)
     """A question beside it that is no statement itself, verbatim from `text` or from `before`."""
     asserted: bool = field(default=True, kw_only=True)
-    """False for a fact inside a question, say, which is stored but is evidence against nothing."""
+    """False for a fact inside a question, say, which is stored but is evidence against nothing.
+
+    An order to forget that is not `asserted` forgets nothing, and leads to a question.
+    """
 
 
 class MemoryClause(NamedTuple):

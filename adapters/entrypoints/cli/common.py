@@ -19,6 +19,7 @@ from stilltrue.adapters.files.parsing import parse_duration
 from stilltrue.adapters.storage.sqlite import MEMORY
 from stilltrue.application.context import Progress
 from stilltrue.application.ports.judge import Judge
+from stilltrue.application.ports.reader import Reader
 from stilltrue.application.queries.namespaces import unknown_namespace
 from stilltrue.application.store import Store
 from stilltrue.application.wording import one_line
@@ -106,7 +107,7 @@ def _time_to_keep(text: str) -> timedelta:
     return timedelta() if text.strip() == "0" else parse_duration(text)
 
 
-def note_usage(judge: Judge) -> None:
+def note_usage(judge: Judge | Reader) -> None:
     """Say what a remote judge has used, and its cost if it has a price."""
     if (usage := getattr(judge, "usage", None)) and usage.requests:
         cost = f", ${usage.cost:.6f}" if usage.cost else ""

@@ -45,7 +45,7 @@ _CERTAINTY_MEASURES = {
 
 app = typer.Typer(
     no_args_is_help=True,
-    help="Score a judge, or the certainty detector, on labelled cases.\n\n"
+    help="Score a reader, a judge or the certainty detector on labelled cases.\n\n"
     "Example: stilltrue eval judge pairs.jsonl",
 )
 
@@ -65,11 +65,7 @@ def score_judge(
 
     Example: stilltrue eval judge pairs.jsonl --judge local
     """
-    names = ["label", "memory", "event"]
-    cases = [
-        from_row(row, judge_eval.Case, **{name: row.get(name) for name in (*names, "kind")})
-        for row in read_rows(file, required=names, optional=["kind"], encoding=encoding)
-    ]
+    cases = labelled_pairs(file, encoding)
     voter = wiring.choose_judge(judge)
     with c.progress("Judging") as tick:
         scores = judge_eval.evaluate(
@@ -86,13 +82,22 @@ def score_judge(
         c.say(*judge_report(scores))
 
 
+def labelled_pairs(file: str, encoding: str) -> list[judge_eval.Case]:
+    """The cases in a file's rows."""
+    names = ["label", "memory", "event"]
+    return [
+        from_row(row, judge_eval.Case, **{name: row.get(name) for name in (*names, "kind")})
+        for row in read_rows(file, required=names, optional=["kind"], encoding=encoding)
+    ]
+
+
 def judge_report(scores: judge_eval.Scores) -> list[str]:
     """The scores as tables."""
     pairs, second = c.count(len(scores.outcomes), "pair"), scores.second_opinion
     sections = [
         [f"{c.paint(scores.judge)} on {pairs}; {scores.screened_out:,} screened out as unrelated."],
         table(
-            [[label, _percent(getattr(scores.measures, x))] for x, label in _JUDGE_MEASURES.items()]
+            [[label, percent(getattr(scores.measures, x))] for x, label in _JUDGE_MEASURES.items()]
         ),
         _by_kind(scores),
         table(
@@ -110,7 +115,8 @@ def judge_report(scores: judge_eval.Scores) -> list[str]:
     return [line for section in sections if section for line in ("", *section)][1:]
 
 
-def _percent(rate: Rate) -> str:
+def percent(rate: Rate) -> str:
+    """A rate as "12.5% (1/8)"."""
     return "-" if rate.value is None else f"{rate.value:.1%} ({rate.count}/{rate.total})"
 
 
@@ -136,7 +142,7 @@ def _trade_off(scores: judge_eval.Scores) -> list[str]:
     rows = [headings("RETIRE AT STILL-TRUE UP TO", "WRONGLY RETIRED", "STALE NOT RETIRED")]
     for each in scores.trade_off:
         own = " (in use)" if each.threshold == scores.policy.contradicts_to else ""
-        rows.append([f"{each.threshold:.2f}{own}", _percent(each.wrong), _percent(each.missed)])
+        rows.append([f"{each.threshold:.2f}{own}", percent(each.wrong), percent(each.missed)])
     return table(rows)
 
 

@@ -22,6 +22,7 @@ from stilltrue.adapters.entrypoints.cli import (
 )
 from stilltrue.adapters.entrypoints.cli.common import installed_version, note, say
 from stilltrue.adapters.entrypoints.cli.demo import demo
+from stilltrue.adapters.entrypoints.cli.evaluating_reader import score_reader
 from stilltrue.adapters.entrypoints.cli.listening import listen
 from stilltrue.adapters.entrypoints.cli.mcp import mcp
 from stilltrue.adapters.entrypoints.cli.serve import serve
@@ -73,6 +74,7 @@ _under("The log", reading.log, reading.observations, replaying.verify, replaying
 _under("The log", transfer.export, transfer.import_, transfer.migrate)
 _under("Connect", mcp, serve, check, init)
 _under("Tune", replaying.what_if)
+evaluating.app.command("reader")(score_reader)
 app.add_typer(evaluating.app, name="eval", rich_help_panel="Tune")
 
 

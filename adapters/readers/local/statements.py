@@ -92,7 +92,7 @@ def _statements(text: str, pieces: Sequence[Piece], opening: str) -> list[Statem
             kind,
             context=context,
             question="" if question == context else question,
-            asserted=_is_asserted(vote),
+            asserted=kind is StatementKind.FORGET or _is_asserted(vote),
         )
         found.append(_with_stance(statement, vote, text, spans, number))
         has_a_subject = not context or _OF_ANOTHER.match(text, *piece.span)

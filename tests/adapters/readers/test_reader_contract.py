@@ -5,8 +5,10 @@ import pytest
 import stilltrue
 from stilltrue import NewMemory, Policy
 from stilltrue.application.backlog import budget
+from stilltrue.chat import ChatReader
 from stilltrue.readers import LocalReader
 from stilltrue.testing import ScriptedJudge, ScriptedSorter, WordScreen
+from tests.adapters.readers.chat_model import reads_the_world
 from tests.adapters.readers.whole_turn import WholeTurnReader
 from tests.world import day, live, read
 
@@ -25,6 +27,7 @@ READERS = {
         ScriptedJudge(reads_jokes), ScriptedSorter({"Just kidding.": "nothing"})
     ),
     "whole turn": WholeTurnReader,
+    "chat": lambda: ChatReader(reads_the_world),
 }
 
 

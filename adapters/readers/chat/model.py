@@ -1,0 +1,127 @@
+"""What `ChatReader` needs of a chat model, and the count and the cap on what it is asked."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from threading import Lock
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+from attrs import frozen
+
+from stilltrue.adapters.readers.endpoint import Usage
+from stilltrue.domain.errors import ModelError
+
+Messages = list[dict[str, str]]
+DAY = 24 * 60 * 60
+BYTES_TO_A_TOKEN = 4
+
+
+class Prompt(NamedTuple):
+    """A system message and a user's message, with the JSON Schema of the reply."""
+
+    system: str
+    user: str
+    schema: Mapping[str, Any]
+
+    @property
+    def messages(self) -> Messages:
+        """The prompt as a chat."""
+        return [{"role": "system", "content": self.system}, {"role": "user", "content": self.user}]
+
+    @property
+    def text(self) -> str:
+        """The prompt for a model that takes only one text."""
+        return f"{self.system}\n\n{self.user}\n"
+
+
+class Reply(NamedTuple):
+    """A model's answer, and the tokens that it reported, if it did."""
+
+    text: str
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+@runtime_checkable
+class ChatModel(Protocol):
+    """A way to reach a chat model. It may also have a method `close`."""
+
+    @property
+    def name(self) -> str:
+        """The model's name, which is recorded with its findings. It must hold no secret."""
+
+    def replies(self, prompts: Sequence[Prompt]) -> Iterator[Reply]:
+        """Yield the reply to each of these unrelated prompts, in order, or raise."""
+
+
+@frozen
+class Function:
+    """The user's own call to a model, from a chat's messages to the text of its reply."""
+
+    complete: Callable[[Messages], str]
+
+    @property
+    def name(self) -> str:
+        """The function's name."""
+        return getattr(self.complete, "__name__", "function").strip("<>")
+
+    def replies(self, prompts: Sequence[Prompt]) -> Iterator[Reply]:
+        """Call the function once for each prompt, on this thread."""
+        for prompt in prompts:
+            text = self.complete(prompt.messages)
+            if not isinstance(text, str):
+                raise ModelError(
+                    f"The chat function must return the reply's text, not {type(text).__name__}."
+                )
+            yield Reply(text)
+
+
+class Meter:
+    """Counts what a model is asked and what that costs, and refuses requests past a daily cap."""
+
+    def __init__(self, model: ChatModel, price: tuple[float, float], cap: int | None) -> None:
+        self._model, self._price, self._cap = model, price, cap
+        self._lock = Lock()
+        self._asked_at = deque[float]()
+        self.usage = Usage()
+
+    def ask(self, prompts: Sequence[Prompt], renew: Callable[[], None]) -> list[str]:
+        """The text of each reply. `renew` is called before each is waited for."""
+        if not prompts:
+            return []
+        self._take(len(prompts))
+        texts = []
+        renew()
+        for prompt, reply in zip(prompts, self._model.replies(prompts), strict=True):
+            self._count(prompt, reply)
+            texts.append(reply.text)
+            renew()
+        return texts
+
+    def _take(self, count: int) -> None:
+        """Count requests against the cap before they are made, since a failed one may cost too."""
+        if self._cap is None:
+            return
+        with self._lock:
+            now = time.monotonic()
+            while self._asked_at and self._asked_at[0] <= now - DAY:
+                self._asked_at.popleft()
+            if len(self._asked_at) + count > self._cap:
+                raise ModelError(f"The chat reader is at its cap of {self._cap:,} requests a day.")
+            self._asked_at.extend([now] * count)
+
+    def _count(self, prompt: Prompt, reply: Reply) -> None:
+        read = reply.input_tokens or estimated_tokens(prompt.text)
+        written = reply.output_tokens or estimated_tokens(reply.text)
+        with self._lock:
+            self.usage = Usage(
+                requests=self.usage.requests + 1,
+                input_tokens=self.usage.input_tokens + read,
+                output_tokens=self.usage.output_tokens + written,
+                cost=self.usage.cost + (read * self._price[0] + written * self._price[1]) / 1e6,
+            )
+
+
+def estimated_tokens(text: str) -> int:
+    """About how many tokens a text has, for a model that doesn't say."""
+    return len(text.encode(errors="replace")) // BYTES_TO_A_TOKEN
