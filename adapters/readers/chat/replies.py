@@ -43,8 +43,9 @@ class Unusable(ModelError):
 
 def reading(request: Request, window: Window, reply: str) -> Reading:
     """What a reply makes of one window, before any second opinion."""
+    # Models often leave out a list of findings that is empty.
     answer = _object(reply, "statements" if request.wants_statements else "findings")
-    items = _items(answer, "findings") if window.memories or "findings" in answer else []
+    items = _items(answer, "findings") if "findings" in answer else []
     findings = [each for item in items for each in _findings(request, window, item)]
     if not request.wants_statements:
         return Reading(findings=findings)
@@ -111,9 +112,11 @@ def _split(finding: Finding, memory: Candidate, item: _Item) -> Finding:
     """
     shown, survivors = Shown(memory.text), []
     stale = shown.find(_text(item, "stale"))
-    if stale is None or memory.context or not item.get("keeps"):
+    keeps = item.get("keeps")
+    if stale is None or memory.context or not (keeps and isinstance(keeps, list)):
         return finding
-    for kept in _items(item, "keeps"):
+    for each in keeps:
+        kept = each if isinstance(each, dict) else {"quote": each}
         span, subject = shown.find(_text(kept, "quote")), _text(kept, "subject")
         lead = shown.find(subject)
         if span is None or overlap(span, stale) or (subject.strip() and lead is None):

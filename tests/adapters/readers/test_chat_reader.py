@@ -84,7 +84,8 @@ def test_the_rules_decide_what_a_finding_does(replies, status, stance, notes):
     [
         ("I'm sorry, I can't help with that.", "no whole JSON object"),
         ('{"statements": [{"quote": "I moved', "no whole JSON object"),
-        ('{"statements": []}', "`findings` is not a list"),
+        ("{}", "no whole JSON object"),
+        ('{"statements": [], "findings": null}', "`findings` is not a list"),
         ('{"statements": "none", "findings": []}', "`statements` is not a list"),
         (move({"quote": "The user moved to Bristol."}), "a quotation is not in the text"),
         (move(quote=""), "a quotation is not in the text"),
