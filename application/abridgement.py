@@ -63,7 +63,7 @@ def abridged(memory: MemoryState) -> MemoryState | None:
 def reaches_back(memory: MemoryState, event: e.Event) -> bool:
     """Whether a new event could change what came before an abridged record's checkpoint."""
     match event:
-        case e.Queued() | e.CaughtUp():
+        case e.Queued() | e.CaughtUp() | e.Asked():
             return False
         case e.Judged() if event.opinion.affirms and _upheld(memory):
             return True

@@ -1,6 +1,7 @@
 """What callers get back."""
 
 from datetime import date, datetime
+from enum import StrEnum
 
 from attrs import field, frozen
 
@@ -302,6 +303,29 @@ class Retraction:
     changed: tuple[Memory, ...]
     pending: int = 0
     error: str | None = None
+
+
+class RereadOutcome(StrEnum):
+    """What came of a doubt when a reader went through the queue. Only the first two change it."""
+
+    RETIRED = "retired"
+    CLEARED = "cleared"
+    UNSURE = "unsure"
+    LEFT = "left"
+    """It is no doubt for a reader to settle, so none was asked."""
+    FAILED = "failed"
+
+
+@frozen(kw_only=True)
+class Rereading:
+    """One doubt about a memory, the `evidence` that the `reader` was given, and what came of it."""
+
+    memory_id: str
+    text: str
+    outcome: RereadOutcome
+    reason: str
+    reader: str
+    evidence: Evidence | None = None
 
 
 @frozen(kw_only=True)

@@ -22,6 +22,7 @@ from stilltrue.application.commands.decide import Version
 from stilltrue.application.commands.listen import heard, listen, vouch
 from stilltrue.application.commands.rehearse import observe_as_expected, rehearse
 from stilltrue.application.commands.replace_document import replace_document
+from stilltrue.application.commands.reread import reread
 from stilltrue.application.context import Context, Progress, Receipt
 from stilltrue.application.inputs import (
     MAX_OBSERVATION,
@@ -65,6 +66,7 @@ from stilltrue.application.results import (
     Preview,
     Refusal,
     Report,
+    Rereading,
     Retraction,
     Workload,
 )
@@ -478,6 +480,27 @@ class Store:
     ) -> list[Memory]:
         """The memories in review or in a dispute. This is for people: it shows untrusted text."""
         return review(self._contexts(namespaces), after, _limit(limit))
+
+    def review_with(
+        self,
+        reader: Reader | None = None,
+        *,
+        dry_run: bool = False,
+        limit: int | None = None,
+        after: str | None = None,
+    ) -> list[Rereading]:
+        """Have a reader, or else the store's own, read the evidence behind each review again.
+
+        A memory that it finds false is retired, and a review that it finds needless ends. `undo`
+        takes either back. `limit` and `after` choose a page of the queue, as for `review`.
+        """
+        return reread(
+            self._context,
+            reader or self.reader,
+            dry_run=bool(dry_run),
+            limit=_limit(limit),
+            after=after,
+        )
 
     def rejections(self, *, limit: int | None = None, after: str | None = None) -> list[Refusal]:
         """The memories that were refused because their `document` doesn't support them.

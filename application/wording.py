@@ -62,6 +62,12 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def quoted(text: str, most: int) -> str:
+    """Up to `most` characters of a text, on one line, in quotation marks that it can't close."""
+    text = re.sub('["“”]', "'", one_line(text))
+    return f'"{text}"' if len(text) <= most else f'"{text[:most]}..."'
+
+
 def is_control(letter: str) -> bool:
     """Whether it is a control character, or changes the direction of writing."""
     return unicodedata.category(letter) == "Cc" or unicodedata.bidirectional(letter) in _BIDI

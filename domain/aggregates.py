@@ -51,6 +51,7 @@ class MemoryState:
     decisions: tuple[e.Choice, ...] = ()
     removals: tuple[e.Expired | e.Flagged, ...] = ()
     absences: tuple[e.Absent, ...] = ()
+    asked: tuple[e.Asked, ...] = ()
     copied: bool = False
     remark: bool = False
     """True if it has only ever been said as a remark: something in a chat that isn't lasting."""
@@ -72,6 +73,11 @@ class MemoryState:
     def minor(self) -> bool:
         """Whether it is a remark that neither replaces nor disputes another memory."""
         return self.remark and not self.links
+
+    @property
+    def decided_on(self) -> bool:
+        """Whether a person has made a decision on it."""
+        return any(not isinstance(decision, e.Reread) for decision in self.decisions)
 
     @property
     def own_stance(self) -> Stance:
@@ -202,6 +208,7 @@ class TurnState:
     own: tuple[Span, ...] = ()
     disowned: tuple[Span, ...] = ()
     to_obey: bool = False
+    asked_about: tuple[str, ...] = ()
     orders: tuple[e.Ordered, ...] = ()
     """What came of each `forget` span so far."""
     sorted: bool = False
@@ -363,7 +370,15 @@ def _memory_changes(memory: MemoryState, event: e.MemoryEvent) -> dict[str, Any]
         case e.Undone():
             return {"effects": tuple(x for x in memory.effects if x.key != event.key)}
         case e.DecisionUndone():
-            return {"decisions": tuple(x for x in memory.decisions if x.moment != event.decided)}
+            return {
+                "decisions": tuple(x for x in memory.decisions if x.moment != event.decided),
+                "findings": _findings_before(memory, event.decided),
+            }
+        case e.Reread():
+            others = tuple(judged for judged in memory.findings if judged not in event.replaced)
+            return {"decisions": (*memory.decisions, event), "findings": others}
+        case e.Asked():
+            return {"asked": (*memory.asked, event)}
         case e.Decision():
             return {"decisions": (*memory.decisions, event)}
         case e.Expired() | e.Flagged():
@@ -378,6 +393,13 @@ def _memory_changes(memory: MemoryState, event: e.MemoryEvent) -> dict[str, Any]
             return {"erasure": event, "queued_since": None}
         case _:
             assert_never(event)
+
+
+def _findings_before(memory: MemoryState, decided: Moment) -> tuple[e.Judged, ...]:
+    """The memory's findings, with any that the decision of this moment replaced put back."""
+    rereads = (x for x in memory.decisions if isinstance(x, e.Reread) and x.moment == decided)
+    replaced = {judged.key: judged for each in rereads for judged in each.replaced}
+    return tuple(replaced.get(judged.key, judged) for judged in memory.findings)
 
 
 def _other_absences(memory: MemoryState, item: str) -> tuple[e.Absent, ...]:

@@ -242,6 +242,10 @@ class Judged(Evidenced):
     denies: bool = False
     unseen_by: tuple[Moment, ...] = ()
     """When a person kept or restored the memory while this evidence still waited to be read."""
+    answers: bool = False
+    """The evidence is from the reply to a question about the memory, by one who could settle it."""
+    reread: bool = False
+    """It takes the place of an earlier finding on the same evidence: see `Reread`."""
 
     @property
     def disposition(self) -> Disposition:
@@ -450,6 +454,16 @@ class Dismissed(Decision):
 
 
 @frozen(kw_only=True)
+class Reread(Decision):
+    """A reader went over the evidence behind a review, and its findings replace these.
+
+    It is a decision only in that it can be undone. It backs nothing.
+    """
+
+    replaced: tuple[Judged, ...]
+
+
+@frozen(kw_only=True)
 class DecisionUndone(Decision):
     """The decision that was made at `decided` was taken back."""
 
@@ -466,6 +480,17 @@ class Flagged(Dated):
     """Something other than evidence would have ended the memory, so a person should look."""
 
     rule: Rule
+
+
+@frozen(kw_only=True)
+class Asked(Dated):
+    """An assistant asked about the memory, and this turn came next, whether it answered or not.
+
+    It `could_settle` if the question was about a doubt that the turn's speaker may end.
+    """
+
+    turn_id: str
+    could_settle: bool
 
 
 @frozen(kw_only=True)
@@ -567,6 +592,8 @@ class Sorted:
     disowned: tuple[Span, ...] = ()
     to_obey: bool = False
     """Whether each `forget` span waits for an `Ordered`. Format 2 only reported them."""
+    asked_about: tuple[str, ...] = ()
+    """The memories that the question before the turn was about, and so may repeat."""
 
 
 class Obedience(StrEnum):
@@ -718,6 +745,7 @@ Choice = (
     | Unpinned
     | Forgotten
     | Dismissed
+    | Reread
 )
 MemoryEvent = (
     Remembered
@@ -740,6 +768,7 @@ MemoryEvent = (
     | DecisionUndone
     | Expired
     | Flagged
+    | Asked
     | Queued
     | CaughtUp
     | Erased

@@ -122,6 +122,7 @@ class AsyncStore:
     search = _awaited(Store.search)
     sources = _awaited(Store.sources)
     review = _awaited(Store.review)
+    review_with = _awaited(Store.review_with)
     rejections = _awaited(Store.rejections)
     observation = _awaited(Store.observation)
     observations = _awaited(Store.observations)

@@ -166,10 +166,13 @@ class _Tools:
         Call it before you answer or act on anything that you may have been told before. Don't
         state a memory as fact if it is marked hedged, disputed, needs review or unchecked.
         A `later` line under a memory was said after it: judge whether that ends the memory.
+        If you ask the user one of the `questions`, pass it and the reply to `listen`.
         """
         found = self._store.recall(query, limit, as_of=parse_time(as_of) if as_of else None)
         rendered = found.render()
         result = {"memories": _short(found.memories), "rendered": rendered, "error": found.error}
+        if found.questions:
+            result["questions"] = list(found.questions)
         return _result(result, rendered or "No memories found.")
 
     def why(self, id: Id) -> Result:

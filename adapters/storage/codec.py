@@ -51,6 +51,8 @@ TOPICS: dict[str, type[e.Event]] = {
     "memory.unpinned/3": e.Unpinned,
     "memory.forgotten/2": e.Forgotten,
     "memory.dismissed/2": e.Dismissed,
+    "memory.reread/3": e.Reread,
+    "memory.asked/3": e.Asked,
     "memory.decision_undone/2": e.DecisionUndone,
     "memory.expired/2": e.Expired,
     "memory.flagged/2": e.Flagged,

@@ -80,7 +80,7 @@ def erase_due(context: Context) -> None:
     """
     with context.reading() as work:
         absent = work.stored.rows(Query(kind=Kind.MEMORY, due_by=work.now))
-        unlisted = [row.id for row in absent if not work.memory(row.id).decisions]
+        unlisted = [row.id for row in absent if not work.memory(row.id).decided_on]
         turns = _old_turns(work, context.keep_turns)
     if context.storage.read_only or not (unlisted or turns):
         return

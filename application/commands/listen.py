@@ -4,6 +4,7 @@
 2. Store the new turns.
 3. Retract the wordings that an edit has replaced.
 4. Have the reader read each new turn, and store its statements (`pipeline/read_turn`).
+   If it answers a question about a memory, store what that settles (`pipeline/reply`).
    Carry out its orders to forget (`backlog/orders`).
 5. Check each statement against the memories, unless that reading did so already.
 6. Check the memories that the retractions brought back.

@@ -46,7 +46,7 @@ def apply(context: Context, work: UnitOfWork, id: str, check: Check) -> list[str
     ids = [finding.candidate.memory_id for finding in bearing]
     work.load(ids)
     for memory_id, finding in zip(ids, bearing, strict=True):
-        work.record(memory_id, _judged(context, work, observation, check.text, finding))
+        work.record(memory_id, as_judged(context, work, observation, check.text, finding))
     return refold(work, ids)
 
 
@@ -66,7 +66,7 @@ def _compared(finding: Finding) -> e.Compared:
     return e.Compared(*finding.candidate.key, bears=False, votes=votes, found_by=found_by)
 
 
-def _judged(
+def as_judged(
     context: Context, work: UnitOfWork, observation: ObservationState, text: str, finding: Finding
 ) -> e.Judged:
     """The `Judged` event for a finding. It adds what no reader decides, such as trust and dates."""
@@ -119,4 +119,5 @@ def _judged(
         quotes=language.quotes(text, candidate.text),
         denies=origin.stance in CONTESTING,
         unseen_by=unseen_by(memory, work.entries(observation.id)[0].recorded_at),
+        answers=any(x.could_settle and x.turn_id == origin.turn_id for x in memory.asked),
     )

@@ -38,6 +38,7 @@ def destroy(
         if memory is None or memory.erased:
             continue
         work.reworded.update(_successors(work, memory))
+        _clear_questions(work, memory)
         origin = memory.origin
         if origin.part_of:  # The whole is retired, and holds these words. Its other parts stay.
             erasing |= dict.fromkeys(_with_its_sayings(work, origin.part_of))
@@ -216,6 +217,15 @@ def _clear_from_next_turn(work: UnitOfWork, id: str) -> None:
             from_reply = slot == "reply" or not quotes
             echoes = from_reply and not erased_words.isdisjoint(words(borrowed))
             if echoes or (isinstance(record, TurnState) and (quotes or record.expired)):
+                work.record(holder, e.ContextErased())
+                work.retag(holder, {slot: ""})
+
+
+def _clear_questions(work: UnitOfWork, memory: MemoryState) -> None:
+    """Erase each question that was asked about a memory, wherever a reply has kept it."""
+    for asked in memory.asked:
+        for holder, slot in product(_copies(work, asked.turn_id), (*BORROWED, "question")):
+            if work.text(holder, slot) not in work.text(asked.turn_id):
                 work.record(holder, e.ContextErased())
                 work.retag(holder, {slot: ""})
 

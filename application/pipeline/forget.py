@@ -28,7 +28,7 @@ def said_just_before(context: Context, work: UnitOfWork, turn: TurnState) -> lis
     # plain only if they are such as "Oh, sorry."
     since = parts[-1].span[1] if parts else 0
     adjoins = context.language.wish(work.text(turn.id)[since:end]).plain
-    if not parts and adjoins and (previous := _previous_turn(work, turn)) and previous.parts:
+    if not parts and adjoins and (previous := previous_turn(work, turn)) and previous.parts:
         parts = list(previous.parts)
         adjoins = not context.language.terms(work.text(previous.id)[parts[-1].span[1] :])
     ids = []
@@ -73,7 +73,7 @@ def decide(
     work.record(turn.id, e.Ordered(moment=moment, outcome=outcome, memory_ids=offered))
 
 
-def _previous_turn(work: UnitOfWork, turn: TurnState) -> TurnState | None:
+def previous_turn(work: UnitOfWork, turn: TurnState) -> TurnState | None:
     """The same speaker's last turn before this one, in its conversation."""
     key = Key.CONVERSATION.of(turn.conversation)
     ids = list(work.stored.keyed([key]).get(key, ()))
@@ -82,6 +82,12 @@ def _previous_turn(work: UnitOfWork, turn: TurnState) -> TurnState | None:
     # An erased turn has lost its speaker's name, and must not let an older one pass for the last.
     own = (x for x in earlier if x.erased or same_speaker(work, turn.id, x.id))
     return max(own, key=lambda each: (each.order, not each.retracted), default=None)
+
+
+def is_filed_elsewhere(work: UnitOfWork, turn: TurnState, id: str) -> bool:
+    """Whether a memory has another value than a turn for some field of their metadata."""
+    ours, its = (decoded(work.texts(each).get("metadata")) for each in (turn.id, id))
+    return any(ours[name] != its[name] for name in ours.keys() & its.keys())
 
 
 def _things(
@@ -157,9 +163,7 @@ def _is_surely_meant(
 
 def _is_protected(work: UnitOfWork, turn: TurnState, id: str) -> bool:
     """Whether a memory is frozen, outranks the turn, or is filed under other metadata than it."""
-    memory = work.memory(id)
-    ours, its = (decoded(work.texts(each).get("metadata")) for each in (turn.id, id))
-    elsewhere = any(ours[name] != its[name] for name in ours.keys() & its.keys())
+    memory, elsewhere = work.memory(id), is_filed_elsewhere(work, turn, id)
     return standing(memory).frozen or memory.origin.authority > turn.origin.authority or elsewhere
 
 

@@ -25,8 +25,11 @@ from stilltrue.application.pipeline.record import (
     store_memories,
     store_observation,
 )
+from stilltrue.application.pipeline.reply import Reply, store_reply
+from stilltrue.application.pipeline.reply_to_doubt import read_reply_to_doubt
+from stilltrue.application.pipeline.reply_to_forget import read_reply_to_forget
 from stilltrue.application.pipeline.shortlist import Shortlist, count_live
-from stilltrue.application.ports.language import Passage
+from stilltrue.application.ports.language import Asks, Passage
 from stilltrue.application.ports.reader import (
     Budget,
     Finding,
@@ -67,7 +70,8 @@ def read_turn(context: Context, id: str, budget: Budget) -> list[str]:
     if not turn.pending:
         return turn.observation_ids
     request, shortlist = _request(context, turn, texts, budget)
-    reading = read(context, request)
+    reply = _read(context, turn, request)
+    reading = reply.reading
     if reading.left and not reading.statements:
         return []  # The reader had no budget to begin, so the turn stays pending.
     with context.writing() as work:
@@ -75,10 +79,24 @@ def read_turn(context: Context, id: str, budget: Budget) -> list[str]:
             return []
         if (work.text(id), work.text(id, "context")) != (texts["text"], texts.get("context", "")):
             return [id]  # Some of what was read has been erased since, so it is read again.
-        parts, queued = _store_statements(context, work, work.turn(id), request, reading)
+        if any(work.memory(each).erased for each in reply.asked):
+            return [id]
+        parts, queued = _store_statements(context, work, work.turn(id), request, reply)
+        queued += store_reply(context, work, id, reply)
         if shortlist.reach:
             queued += _store_findings(context, work, parts, reading, shortlist, position)
     return [*(part.observation_id for part in parts), *queued]
+
+
+def _read(context: Context, turn: TurnState, request: Request) -> Reply:
+    """The turn's reading, and what it answers if the assistant had asked about a memory."""
+    follows_a_question = request.reply.endswith("?") and request.text.strip()
+    asks = context.language.asks(request.reply) if follows_a_question else Asks.OFFER
+    if asks is Asks.OFFER:
+        return Reply(read(context, request))
+    if asks is Asks.FORGET:
+        return read_reply_to_forget(context, turn, request)
+    return read_reply_to_doubt(context, turn, request, asks)
 
 
 def _request(
@@ -151,15 +169,19 @@ def _rendered_lines(context: Context, text: str) -> list[Span]:
 
 
 def _store_statements(
-    context: Context, work: UnitOfWork, turn: TurnState, request: Request, reading: Reading
+    context: Context, work: UnitOfWork, turn: TurnState, request: Request, reply: Reply
 ) -> tuple[list[e.Part], list[str]]:
     """Return where each statement is stored, and the memories that this queues."""
     parts, wishes, queued = list[e.Part](), list[Span](), list[str]()
+    reading = reply.reading
     for statement in reading.statements:
+        number = len(parts) + len(wishes)
+        only_evidence = reply.only_evidence and statement.span == reply.answer
+        kind = None if only_evidence else _kind_of_memory(turn, statement)
         if statement.kind is StatementKind.FORGET:
             if turn.vouched:
                 wishes.append(statement.span)
-        elif stored := _store(context, work, turn, request, statement, len(parts) + len(wishes)):
+        elif stored := _store(context, work, turn, request, statement, number, kind):
             parts.append(e.Part(statement.span, stored.observation_id))
             queued += stored.queued
     own = _STRETCH_OF_WORDS.finditer(blanked(request.text, reading.disowned) if parts else "")
@@ -170,6 +192,7 @@ def _store_statements(
         own=tuple(each.span() for each in own),
         disowned=reading.disowned,
         to_obey=bool(wishes) and turn.origin.trusted,
+        asked_about=tuple(reply.asked),
     )
     work.record(turn.id, sorting)
     # Each statement has kept what it needs of the words before the turn.
@@ -185,8 +208,9 @@ def _store(
     request: Request,
     statement: Statement,
     number: int,
+    kind: str | None,
 ) -> _Stored | None:
-    """Store the turn's `number`th statement: as a memory and as evidence, or as either alone."""
+    """Store the turn's `number`th statement: as a memory of this `kind`, as evidence, or both."""
     heard, text = turn.origin, request.text[slice(*statement.span)]
     moment = heard.moment._replace(rank=heard.moment.rank + number)
     place = Place(moment, heard.whole_day, _zone(heard))
@@ -199,7 +223,7 @@ def _store(
         "metadata": decoded(work.texts(turn.id).get("metadata")),
         "authority": heard.authority,
     }
-    if kind := _kind_of_memory(turn, statement):
+    if kind:
         lives = heard.remark_seconds if kind == REMARK else None
         ttl = timedelta(seconds=lives) if lives else None
         memory = Admitted(

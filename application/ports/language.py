@@ -1,5 +1,6 @@
 """The port to what can be read from a text with no model. Each answer is a pure function of it."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
 from enum import StrEnum
 from typing import NamedTuple, Protocol
@@ -94,6 +95,40 @@ class Wish(NamedTuple):
     plain: bool
 
 
+class Asks(StrEnum):
+    """What an assistant's question wants."""
+
+    YES_OR_NO = "yes_or_no"
+    OPEN = "open"
+    """A bare "yes" or "no" would settle nothing: it asks "where", offers a choice or is negative."""
+    OFFER = "offer"
+    """It asks what the assistant is to do, and not what is so."""
+    FORGET = "forget"
+    """It asks whether something, or which of several things, is to be forgotten."""
+
+
+class ShortAnswer(NamedTuple):
+    """A turn's first sentence, which opens with "yes" or "no". `yes` is `None` for "not sure"."""
+
+    span: Span
+    yes: bool | None
+    bare: bool
+    """The sentence says no more than that, as "No, I don't" does."""
+    alone: bool
+    """Nothing follows the sentence that could take it back."""
+    lead_end: int
+    """Where the "yes" or "no" ends."""
+    value: str = ""
+    """The name or number that is all the rest of a "no", as in "No, Bristol"."""
+
+
+class Choice(NamedTuple):
+    """The words that choose, and the index of each thing that they choose."""
+
+    span: Span
+    chosen: tuple[int, ...]
+
+
 class Language(Protocol):
     """Finds the parts of a text, how settled it is, and whose words are whose."""
 
@@ -130,7 +165,23 @@ class Language(Protocol):
         """At `most` so many characters of a message's last sentence of its own, masked.
 
         With `question`, it is the last question near its end. It is empty if there is none.
+        One such as "Is that still so?" comes with the sentence that it points back to.
         """
+
+    def asks(self, question: str) -> Asks:
+        """What sort of answer a question wants."""
+
+    def asks_if_still_so(self, question: str, memory: str, ours: str) -> bool:
+        """Whether a question is `ours` about a memory, or plainly asks the same."""
+
+    def short_answer(self, turn: str) -> ShortAnswer | None:
+        """The "yes", "no" or "not sure" that a turn opens with, if it does."""
+
+    def choice_to_forget(self, question: str, turn: str, memories: Sequence[str]) -> Choice | None:
+        """Which of these memories a turn agrees to have forgotten, if it surely does."""
+
+    def says_one_thing(self, text: str) -> bool:
+        """Whether a text has no second clause, sentence or item that could be true by itself."""
 
     def stance(self, text: str) -> Stance:
         """How settled the words are."""

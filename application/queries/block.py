@@ -8,6 +8,7 @@ from attrs import evolve, field, frozen
 from stilltrue.application.inputs import checked_count
 from stilltrue.application.queries.render import doubts, excerpt_of, lines
 from stilltrue.application.results import Memory, Neighbour
+from stilltrue.application.wording import one_line
 from stilltrue.domain import values
 
 UNSETTLED = "Some of these memories are not settled."
@@ -16,6 +17,7 @@ EXCERPTS = (
 )
 NO_PLAIN_FACT = "Don't state a marked memory as plain fact."
 INCOMPLETE = "Some checks are unfinished, so this list may be incomplete."
+MAY_ASK = "If it fits the conversation, you may ask the user:"
 
 
 @frozen(kw_only=True)
@@ -23,12 +25,15 @@ class Recall:
     """The memories found, best first, then pins and standing instructions. All of those are live.
 
     `ended` are answers that are no longer so, and `order` has the ids of both, best first. `error`
-    says why some may be `unchecked`, or missing.
+    says why some may be `unchecked`, or missing. `questions` has at most one question for the user,
+    whose answer would end the doubt about the line `question_for`.
     """
 
     memories: tuple[Memory, ...]
     ended: tuple[Memory, ...] = ()
     order: tuple[str, ...] = field(default=(), eq=False, repr=False)
+    questions: tuple[str, ...] = ()
+    question_for: str | None = None
     error: str | None = None
 
     def render(self, budget: int | None = None, *, dates: bool = True) -> str:
@@ -36,18 +41,34 @@ class Recall:
 
         Memories go in whole, the best first, and a last line says how many were left out. Only the
         best match comes before that line. Up to half is kept for pins and standing instructions.
+        A question is offered only with its line, and never in place of any of those.
         """
         places = {id: place for place, id in enumerate(self.order)}
         ranked = sorted([*self.memories, *self.ended], key=lambda x: places.get(x.id, len(places)))
         layout = _Layout(ranked, dates=dates, incomplete=bool(self.error))
-        whole = layout.block(range(len(ranked)))
+        offer = " ".join([MAY_ASK, *map(one_line, self.questions)])
+        doubted = {n for n, x in enumerate(ranked) if self.questions and x.id == self.question_for}
+        whole = layout.block(range(len(ranked)), offer=offer if doubted else "")
         if budget is None or len(whole) <= checked_count("budget", budget, 0):
             return whole
-        if ranked and len(layout.block([0], counted=False)) > budget:
+        if not ranked:
+            return ""
+        best = layout.block([0], counted=False)
+        if len(best) > budget:
             # The best match matters more than its neighbours, too.
             ranked[0] = evolve(ranked[0], before=(), after=())
             layout = _Layout(ranked, dates=dates, incomplete=bool(self.error))
-        return layout.within(budget) if ranked else ""
+            best = layout.block([0], counted=False)
+        if len(best) <= budget < len(layout.block([0])):
+            return best  # It matters more than the count of the others.
+        shown = layout.within(budget)
+        if doubted:
+            fewer = layout.within(budget - len(offer) - 1)
+            spared = {place for place in shown if place == 0 or _always_served(ranked[place])}
+            if doubted | spared <= set(fewer):
+                return layout.block(fewer, offer=offer)
+        block = layout.block(shown)
+        return block if len(block) <= budget else ""
 
 
 class _Layout:
@@ -57,8 +78,8 @@ class _Layout:
         self._memories, self._dates, self._incomplete = memories, dates, incomplete
         self._mixed = len({memory.namespace for memory in memories}) > 1
 
-    def block(self, places: Sequence[int], *, counted: bool = True) -> str:
-        """The text for the memories at these `places`, after any warnings that they need.
+    def block(self, places: Sequence[int], *, counted: bool = True, offer: str = "") -> str:
+        """The text for the memories at these `places`, after any warnings and the `offer`.
 
         If `counted`, a last line says how many memories were left out.
         """
@@ -70,14 +91,16 @@ class _Layout:
             found.append(" ".join([UNSETTLED, *about_excerpts, NO_PLAIN_FACT]))
         if self._incomplete:
             found.append(INCOMPLETE)
+        if offer:
+            found.append(offer)
         for memory in _without_repeats(_with_each_note_once(_in_passages(shown))):
             found += lines(memory, dates=self._dates, namespace=self._mixed)
         if counted and len(shown) < len(self._memories):
             found.append(f"({len(self._memories) - len(shown)} more left out)")
         return "\n".join(found)
 
-    def within(self, budget: int) -> str:
-        """The block with as many of the memories as fit in `budget` characters.
+    def within(self, budget: int) -> list[int]:
+        """The places of as many of the memories as fit in `budget` characters.
 
         Room goes to the best match; to what is always served, up to half of the budget; to the
         other answers, best first; and to the rest of what is always served.
@@ -86,10 +109,8 @@ class _Layout:
         def fits(places: Sequence[int]) -> bool:
             return len(self.block(places)) <= budget
 
-        # The best match matters more than the count of the others.
-        best = self.block([0], counted=False)
-        if len(best) <= budget and not fits([0]):
-            return best
+        if fits(range(len(self._memories))):
+            return list(range(len(self._memories)))
         shown = [0] if fits([0]) else []
         always = [place for place, memory in enumerate(self._memories) if _always_served(memory)]
 
@@ -107,7 +128,7 @@ class _Layout:
         )
         shown += answers[:count]
         add_always(budget)
-        return self.block(shown) if fits(shown) else ""
+        return shown
 
 
 def _always_served(memory: Memory) -> bool:

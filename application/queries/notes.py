@@ -78,7 +78,7 @@ def _memories_holding(work: UnitOfWork, said: ObservationState, span: Span) -> l
     )
     claims = filter(None, map(work.find_memory, claim_ids))
     # A successor with no link and no decision was only withdrawn, which says nothing of its words.
-    return [claim.id for claim in claims if claim.links or claim.decisions]
+    return [claim.id for claim in claims if claim.links or claim.decided_on]
 
 
 def _retired(work: UnitOfWork, id: str, as_of: datetime | None) -> bool:

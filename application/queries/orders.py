@@ -7,7 +7,7 @@ from stilltrue.application.queries.memories import seen_at
 from stilltrue.application.queries.view import forgotten
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.application.wording import one_line
+from stilltrue.application.wording import quoted
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import TurnState
 
@@ -38,7 +38,7 @@ def outcomes(work: UnitOfWork, turns: Sequence[TurnState]) -> Outcomes:
 def _question(work: UnitOfWork, order: e.Ordered) -> str | None:
     if order.outcome is e.Obedience.NOT_FOUND:
         return "Nothing was forgotten, since no memory matches. What should be forgotten?"
-    quotes = [_quoted(work.text(id)) for id in order.memory_ids if not forgotten(work, id)]
+    quotes = [quoted(work.text(id), QUOTED) for id in order.memory_ids if not forgotten(work, id)]
     if not quotes or order.outcome in (e.Obedience.FORGOTTEN, e.Obedience.LISTED):
         return None
     if order.outcome is e.Obedience.PROTECTED:
@@ -46,8 +46,3 @@ def _question(work: UnitOfWork, order: e.Ordered) -> str | None:
     if len(quotes) == 1:
         return f"Nothing was forgotten yet. Should {quotes[0]} be forgotten?"
     return f"Nothing was forgotten yet. Which should be: {' or '.join(quotes)}?"
-
-
-def _quoted(text: str) -> str:
-    text = one_line(text)
-    return f'"{text}"' if len(text) <= QUOTED else f'"{text[:QUOTED]}..."'

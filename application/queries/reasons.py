@@ -37,5 +37,6 @@ REASONS = {
     Rule.TEMPORARY: "it says otherwise, but only for a time",
     Rule.TAKEN_BACK: "the rest of its turn takes those words back",
     Rule.POSSIBLE: "it hints at a change, so its words are shown under the memory",
+    Rule.ANSWERED: "the user was asked, and said that it is still so",
     Rule.UPGRADE: "the rules of a later release would have retired it",
 }

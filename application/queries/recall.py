@@ -5,6 +5,7 @@
    request depends on (`needs`) and what is `always` served, each with its `surroundings`.
 3. Rerank the answers together, and cut those that aren't worth serving.
 4. Have the backlog check what is about to be served. If it checked anything, go back to 2.
+5. Choose a question that would end a doubt about one of the lines (`to_ask`).
 
 So a recall may write: it reads pending turns, embeds new memories, and stores what checks find.
 """
@@ -23,6 +24,7 @@ from stilltrue.application.queries.lines import ENDED, Finder, Wanted, worth_ser
 from stilltrue.application.queries.memories import seen_at
 from stilltrue.application.queries.passages import trimmed, with_neighbours
 from stilltrue.application.queries.question import understand
+from stilltrue.application.queries.to_ask import first_question
 from stilltrue.application.queries.ranking import Reranker, Score
 from stilltrue.application.results import Memory
 
@@ -76,10 +78,14 @@ def recall(
 
     unchecked = {x.id for x in checks.flagged([*live, *found.neighbours_of(lines)]) if x.unchecked}
     served = [_flagged(memory, unchecked) for memory in lines]
+    # An answer is about now, so a look at the past has nothing to ask.
+    to_ask = None if as_of or known_at else first_question(contexts, served)
     return Recall(
         memories=tuple(memory for memory in served if memory.status.live),
         ended=tuple(memory for memory in served if not memory.status.live),
         order=tuple(memory.id for memory in served),
+        questions=(to_ask.text,) if to_ask else (),
+        question_for=to_ask.line_id if to_ask else None,
         error=checks.error,
     )
 

@@ -23,7 +23,7 @@ _MARKS = {
     *("unchecked", "paused", "date passed"),
 }
 _LABELS = re.compile(
-    r"context|wenton|later|fornow|endedby|date|namespace|excerptfrom|replaced|disputedby|inreview|questionedby|evidenceagainst|and\d+more|\d+moreleft"
+    r"context|wenton|later|fornow|endedby|date|namespace|excerptfrom|replaced|disputedby|inreview|questionedby|evidenceagainst|ifitfitstheconv|and\d+more|\d+moreleft"
 )
 _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
 
@@ -67,11 +67,11 @@ def marks(memory: Memory, *, dates: bool = False, ended: bool = False) -> list[s
 
     With `ended`, a retired memory has its date in place of its status.
     """
-    found = [_name(memory.speaker)] if memory.speaker else []
+    found = [speaker_name(memory.speaker)] if memory.speaker else []
     if memory.epistemic is not Epistemic.WORLD:
         found.append(memory.epistemic.replace("_", " "))
     if memory.organisation and says_we(memory.text):
-        found.append(f"of {_name(memory.organisation)}")
+        found.append(f"of {speaker_name(memory.organisation)}")
     if ended and memory.retired_at:
         found.append(f"ended {memory.ended_on or memory.retired_at.date()}")
     else:
@@ -112,7 +112,7 @@ def _around(label: str, neighbours: Sequence[Neighbour], speaker: str | None) ->
         *earlier, last = (each.text.strip() for each in run)
         # A clause was cut from its sentence at a word such as "and", which is not kept.
         pieces = (text if text[-1:] in ".!?" else f"{text} ..." for text in earlier)
-        whose = f"{label}, from {_name(who)}" if who and who != speaker else label
+        whose = f"{label}, from {speaker_name(who)}" if who and who != speaker else label
         found.append(_quoted(whose, " ".join([*pieces, last])))
     return found
 
@@ -121,7 +121,7 @@ def _later(note: Note, speaker: str | None, *, dates: bool) -> str:
     """A note's line. Its speaker is named if that is someone else than the memory's."""
     label = f"later, {note.said_on}" if dates else "later"
     if note.speaker and note.speaker != speaker:
-        label += f", from {_name(note.speaker)}"
+        label += f", from {speaker_name(note.speaker)}"
     text = note.text
     if len(text) > LONGEST_NOTE:
         text = f"{text[:LONGEST_NOTE].rsplit(maxsplit=1)[0]} ..."
@@ -176,7 +176,8 @@ def _quoted(label: str, text: str) -> str:
     return "\n".join(_verbatim(f'{label}: "{text.strip()}"', "    "))
 
 
-def _name(speaker: str) -> str:
+def speaker_name(speaker: str) -> str:
+    """A name on one line, that can't close a bracket or pass for a mark."""
     name = "".join(
         {"Ps": "(", "Pe": ")"}.get(unicodedata.category(x), " " if x in ",，" else x)
         for x in one_line(speaker)

@@ -202,8 +202,11 @@ class Surroundings:
 
         A subject that it shares with a barred clause, such as "My sister", is its own as well.
         """
-        previous = self._previous(spot.turn)
-        from_before = previous and borrowed not in self._work.text(spot.turn.id)
+        work, previous = self._work, self._previous(spot.turn)
+        from_before = borrowed not in work.text(spot.turn.id)
+        for id in spot.turn.asked_about if from_before else ():  # The question repeats these.
+            if forgotten(work.today, id) or not passes(work, id, self._names):
+                return False
         if previous and from_before and not self._lends(previous, borrowed, spot.turn):
             return False
         return not any(each in borrowed or each.endswith(borrowed) for each in self._barred(spot))
@@ -266,4 +269,4 @@ def _memories_of(work: UnitOfWork, statement: ObservationState) -> list[str]:
         return [statement.origin.memory_id]
     claims = map(work.find_memory, work.claims_of(statement))
     # A successor with no link and no decision was only withdrawn, which says nothing of its words.
-    return [claim.id for claim in claims if claim and (claim.links or claim.decisions)]
+    return [claim.id for claim in claims if claim and (claim.links or claim.decided_on)]

@@ -32,6 +32,13 @@ def standing_at(work: UnitOfWork, memory: MemoryState, as_of: datetime | None) -
     return standing(memory, as_of)
 
 
+def open_rivals(
+    work: UnitOfWork, memory: MemoryState, own: Standing, as_of: datetime | None
+) -> list[str]:
+    """The memories that one with this standing was in a dispute with then."""
+    return rivals(memory, own, _rival_standings(work, memory, as_of))
+
+
 def pins_at(work: UnitOfWork, as_of: datetime | None) -> list[pins.Pin]:
     """The pins that were in force then, and where each had got to."""
 
@@ -77,7 +84,7 @@ def faded(work: UnitOfWork, memory: MemoryState) -> bool:
 
 def fades_at(memory: MemoryState) -> datetime | None:
     """When a memory will have `faded`, if it ever will."""
-    if not memory.minor or memory.decisions or not all(x.expires_at for x in memory.sayings):
+    if not memory.minor or memory.decided_on or not all(x.expires_at for x in memory.sayings):
         return None
     return max((said.expires_at for said in memory.sayings if said.expires_at), default=memory.at)
 
@@ -103,7 +110,7 @@ def view(
     links = memory.chief_links(as_of)
     work.load([*memory.rivals(), *(link.predecessor_id for link in links)])
     then = as_of or work.known_at or work.now
-    others = {id: standing_at(work, work.memory(id, as_of), as_of) for id in memory.rivals()}
+    others = _rival_standings(work, memory, as_of)
     against = rivals(memory, own, others)
     stance, text = stance_of(memory, own, disputed=bool(against)), texts.get("text", "")
 
@@ -185,6 +192,12 @@ def evidence(work: UnitOfWork, judged: e.Judged, *, reveal: bool) -> Evidence:
     )
 
 
+def _rival_standings(
+    work: UnitOfWork, memory: MemoryState, as_of: datetime | None
+) -> dict[str, Standing]:
+    return {id: standing_at(work, work.memory(id, as_of), as_of) for id in memory.rivals()}
+
+
 def _replaces(
     work: UnitOfWork,
     memory: MemoryState,
@@ -236,7 +249,7 @@ def quotable(work: UnitOfWork, judged: e.Judged, *, reveal: bool) -> Evidence:
     seen = evidence(work, judged, reveal=reveal)
     claim = work.today.find_memory(judged.claim_id)
     # A successor that nobody decided on was only withdrawn: no one asked to forget its words.
-    if reveal or claim is None or (claim.origin.derived and not claim.decisions):
+    if reveal or claim is None or (claim.origin.derived and not claim.decided_on):
         return seen
     return evolve(seen, text=seen.text and "", context=None) if unwanted(work, claim.id) else seen
 

@@ -81,6 +81,8 @@ _SUMMARIES: dict[type[e.Event], str] = {
     e.Unpinned: "Unpinned",
     e.Forgotten: "Forgotten",
     e.Dismissed: "Evidence against it was dismissed",
+    e.Reread: "The evidence against it was read again",
+    e.Asked: "Asked about in a chat",
     e.DecisionUndone: "The last decision was undone",
     e.Expired: "Expired: its sentence is gone from its document",
     e.Overruled: "Ended when its rival was kept",

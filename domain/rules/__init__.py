@@ -8,6 +8,7 @@
 | `validity`    | Whether a memory is served at a given time. This is the fold         |
 | `plans`       | Whether an announced change still stands                             |
 | `decisions`   | What a person may decide, and what else each decision touches        |
+| `doubts`      | Which doubts an answer in a chat, or a second reader, may end        |
 | `withdrawal`  | What a retraction or a changed document does                         |
 
 *Retired* is not a status. It covers the four that aren't live: `superseded`, `refuted`, `expired`

@@ -43,10 +43,10 @@ def allowed(verb: Verb, memory: MemoryState, now: Standing) -> Verb:
 def outdates(event: e.Event, undoing: e.Choice | None = None) -> bool:
     """Whether a person who hadn't seen this event must look again before they decide.
 
-    Queueing and findings don't count, since only an effect changes what the person saw. Nor does a
-    link that was caused by the very decision that they are `undoing`.
+    Queueing, questions and findings don't count, since only an effect changes what the person saw.
+    Nor does a link that was caused by the very decision that they are `undoing`.
     """
-    if isinstance(event, e.Queued | e.CaughtUp | e.Judged):
+    if isinstance(event, e.Queued | e.CaughtUp | e.Judged | e.Asked):
         return False
     if undoing and isinstance(event, e.Linked):
         return event.observation_id != undoing.observation_id

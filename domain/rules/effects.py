@@ -170,6 +170,7 @@ def _case(scene: _Scene, judged: e.Judged) -> Case:
         voice=judged.voice,
         echo=judged.echo,
         denies=judged.denies,
+        answers=judged.answers,
         simultaneous=then.said is not None and unordered(then.said, judged),
         live=bool(scene.topics) if judged.by_slot else judged.topic in scene.topics,
         # For an announced change, `validity` looks at the freeze on the day that it falls due.
@@ -236,8 +237,10 @@ def _effect(
         survivor_ids=survivor_ids if retires and not due else (),
     )
     if isinstance(effect, e.Confirmed):
-        afresh = judged.opinion.asserts and judged.stance is Stance.SETTLED and not judged.quotes
-        return evolve(effect, asserted=afresh)
+        quotes = judged.quotes and not judged.answers
+        afresh = judged.opinion.asserts and judged.stance is Stance.SETTLED and not quotes
+        # A second reading ends the review that its own evidence caused, and no other.
+        return evolve(effect, asserted=afresh and not judged.reread)
     return effect
 
 

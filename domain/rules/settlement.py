@@ -71,6 +71,7 @@ class Rule(StrEnum):
     TEMPORARY = "temporary"
     TAKEN_BACK = "taken_back"
     POSSIBLE = "possible"
+    ANSWERED = "answered"
 
     @property
     def doubt(self) -> bool:
@@ -133,6 +134,8 @@ class Case:
     """The evidence was stored with the stance `disputed` or `refuted`."""
     simultaneous: bool = False
     """Nothing says whether the evidence or the memory came first."""
+    answers: bool = False
+    """The evidence is the reply to a question about the memory, by one who could settle it."""
 
     # The memory, when the evidence was said.
     live: bool = True
@@ -232,6 +235,7 @@ TABLE = (
     Row(Action.REVIEW, Rule.UNVOUCHED, lambda c: not c.vouched),
     # The evidence doesn't say that the memory is false.
     Row(Action.REVIEW, Rule.CONTESTED, lambda c: _confirms(c) and c.denies),
+    Row(Action.CONFIRM, Rule.ANSWERED, lambda c: _confirms(c) and c.answers and not _hedged(c)),
     Row(Action.CONFIRM, Rule.CONFIRMED, _confirms),
     Row(Action.REVIEW, Rule.PARTIAL, lambda c: c.disposition is Disposition.PARTIAL),
     Row(Action.REVIEW, Rule.UNCERTAIN, lambda c: not c.disposition.falsifies and c.readable),

@@ -188,6 +188,11 @@ def rivals(memory: MemoryState, own: Standing, others: Mapping[str, Standing]) -
     return list(dict.fromkeys(found))
 
 
+def needs_the_page(review: Review) -> bool:
+    """Whether only a person's decision ends a review, and no answer in a chat."""
+    return isinstance(review, e.Flagged) or review.rule in (Rule.FROZEN, Rule.AUTHORITY)
+
+
 def latest_notes(memory: MemoryState, count: int, as_of: datetime | None) -> list[e.Noted]:
     """The last `count` notes that were said by `as_of`, newest first."""
     noted = (effect for effect in memory.effects if isinstance(effect, e.Noted))
@@ -251,7 +256,7 @@ def step(before: Standing, event: Given | e.Outcome) -> Standing:
                 for review in current.reviews
             )
             return evolve(current, frozen=False, reviews=reviews)
-        case e.Pinned() | e.Unpinned():
+        case e.Pinned() | e.Unpinned() | e.Reread():
             return current
         case e.Forgotten():
             return _close(current, Status.FORGOTTEN, event.moment)
@@ -292,7 +297,10 @@ def _affect(
         case e.Confirmed():
             if not event.asserted:
                 return current
-            left = (review for review in current.reviews if not review.rule.doubt)
+            left = [review for review in current.reviews if not review.rule.doubt]
+            if event.rule is Rule.ANSWERED:
+                left = [review for review in current.reviews if needs_the_page(review)]
+                current = evolve(current, disputes=(), ended_topics=frozenset())
             return _reviewed(evolve(current, confirmed_at=event.at, pauses=(), open_notes=0), left)
         case e.Noted():
             return evolve(current, open_notes=current.open_notes + 1)
@@ -393,7 +401,7 @@ def _sayings(memory: MemoryState) -> Iterable[e.Remembered | e.Repeated]:
     A remark loses its time to live once it replaces or disputes a memory, or a person decides on
     it.
     """
-    if not (memory.links or memory.decisions):
+    if not (memory.links or memory.decided_on):
         return memory.sayings
     return (evolve(said, expires_at=None) if said.remark else said for said in memory.sayings)
 

@@ -234,7 +234,8 @@ def _recalled(hook: Hook, open_store: Opener) -> Iterator[str]:
     # A memory that the prompt repeats is no news to the agent, unless it is in doubt.
     news = tuple(x for x in found.memories if _is_in_doubt(x) or x.text not in prompt)
     if news or found.ended or waiting:
-        yield briefing.about_memories(evolve(found, memories=news))
+        # A hook never sees the agent's words, so it could not hear the answer to a question.
+        yield briefing.about_memories(evolve(found, memories=news, questions=()))
 
 
 def _is_in_doubt(memory: Memory) -> bool:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from stilltrue.adapters.entrypoints.cli import common as c
-from stilltrue.adapters.entrypoints.cli import inputs, showing
+from stilltrue.adapters.entrypoints.cli import inputs, rereading, showing
 from stilltrue.adapters.entrypoints.cli.inputs import flag, text_option, when
 from stilltrue.adapters.entrypoints.json_shape import to_json
 from stilltrue.adapters.files.parsing import parse_fields
@@ -174,6 +174,12 @@ def review(
     rejected: Annotated[
         bool, flag("--rejected", "List the statements that admission turned away instead.")
     ] = False,
+    reread: Annotated[
+        bool, flag("--reread", "Have the reader go over each doubt, and settle those it can.")
+    ] = False,
+    dry_run: Annotated[
+        bool, flag("--dry-run", "Show what --reread would do, and change nothing.")
+    ] = False,
     all_namespaces: inputs.AllNamespaces = False,
     limit: Limit = None,
     after: After = None,
@@ -189,6 +195,15 @@ def review(
     """
     if rejected and all_namespaces:
         raise InvalidInput("--rejected lists one namespace at a time.")
+    if reread or dry_run:
+        if rejected or (after and all_namespaces):
+            raise InvalidInput("--reread takes no --rejected, and --after in one namespace only.")
+        with c.open_store(db, namespace, waits=all_namespaces) as store:
+            stores = list(map(store.within, store.namespaces())) if all_namespaces else [store]
+            rereading.review_with(
+                stores, store.reader, dry_run=dry_run, limit=limit, after=after, as_json=as_json
+            )
+        return
     found: Sequence[Memory | Refusal]
     with c.open_store(db, namespace, waits=all_namespaces) as store:
         if rejected:

@@ -205,6 +205,14 @@ class Dismiss(Signed):
     trusted: bool = False
 
 
+class Reread(Body):
+    """The page of the review queue that the reader is to go through."""
+
+    dry_run: bool = Field(default=False, description="Say what would happen, and change nothing.")
+    limit: int = Field(default=100, ge=1, le=MAX_PAGE, description="The most memories to read.")
+    after: str | None = Field(default=None, description="The last id of the page before.")
+
+
 class Decide(Signed):
     """Who decided, why, and on what. If that has changed since, the answer is a 409."""
 

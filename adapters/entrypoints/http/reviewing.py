@@ -1,4 +1,4 @@
-"""The routes for a person at work: searching, previewing, and clearing what one source caused."""
+"""The routes for a person at work: searching, previewing, and clearing the review queue."""
 
 from collections.abc import AsyncIterator, Callable, Iterator
 from functools import partial
@@ -14,7 +14,7 @@ from stilltrue.adapters.entrypoints.http.feed import EVENTS, UNBUFFERED
 from stilltrue.adapters.entrypoints.http.problems import Refused, problem
 from stilltrue.adapters.entrypoints.http.reading import PAGE, AllNamespaces, Limit
 from stilltrue.adapters.entrypoints.http.schemas import shape
-from stilltrue.application.results import Memory, Preview
+from stilltrue.application.results import Memory, Preview, Rereading
 from stilltrue.application.store import Store
 from stilltrue.domain.errors import Error
 
@@ -50,6 +50,14 @@ async def dismiss(
         return store.dismiss(**body.given(), namespaces=names)
 
     return await call.write(end_reviews, all_namespaces=all_namespaces)
+
+
+@router.post("/review", response_model=shape(list[Rereading]))
+async def review_with(call: WriteCall, body: bodies.Reread) -> Response:
+    """Have the server's reader go over the evidence behind each review. `undo` takes one back."""
+    return await call.write(
+        lambda store: store.review_with(**body.given()), repeatable=True, judges=True
+    )
 
 
 @router.post("/preview", response_class=Response, responses={200: {"content": {EVENTS: {}}}})

@@ -23,6 +23,11 @@ def has_particulars_of(text: str, memory: str) -> bool:
     return lists_as_many and particulars <= set(re.findall(r"\w+", text.casefold()))
 
 
+def says_one_thing(text: str) -> bool:
+    """Whether a text has no second clause, sentence or item that could be true by itself."""
+    return not (_SEVERAL.search(text) or "\n" in text.strip() or text.count(", ") > 1)
+
+
 def _bare(text: str) -> str:
     """The text with single spaces, no capital that only opens it, and no final "." or "!"."""
     opening, _, rest = " ".join(text.split()).partition(" ")

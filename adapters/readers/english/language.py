@@ -1,7 +1,7 @@
 """English, as the application's `Language` port asks for it."""
 
 from stilltrue.adapters.readers import secrets
-from stilltrue.adapters.readers.english import agreement, certainty, orders
+from stilltrue.adapters.readers.english import agreement, certainty, orders, questions, short_answers
 from stilltrue.adapters.readers.english.admission import Document
 from stilltrue.adapters.readers.english.datings import datings
 from stilltrue.adapters.readers.english.envelope import envelope
@@ -44,6 +44,11 @@ class English:
     needs_speaker = staticmethod(needs_speaker)
     wish = staticmethod(orders.wish)
     may_name = staticmethod(orders.may_name)
+    asks = staticmethod(questions.asks)
+    asks_if_still_so = staticmethod(questions.asks_if_still_so)
+    short_answer = staticmethod(short_answers.short_answer)
+    choice_to_forget = staticmethod(short_answers.choice_to_forget)
+    says_one_thing = staticmethod(agreement.says_one_thing)
     echoes = staticmethod(agreement.echoes)
     quotes = staticmethod(agreement.quotes)
     has_particulars_of = staticmethod(agreement.has_particulars_of)
@@ -77,6 +82,8 @@ class English:
         if not message or (question and "?" not in message):
             return ""
         text = secrets.mask(envelope(message).removed(message)[-_LOOKED_AT * most :])
+        if question and (check_up := questions.check_up(text, _SENTENCES_BACK)):
+            return check_up[-most:]
         own = blanked(text, not_own(text))
         last = [own[slice(*span)] for span in split_sentences(own)[-_SENTENCES_BACK:]]
         chosen = [sentence for sentence in last if not question or sentence.endswith("?")]

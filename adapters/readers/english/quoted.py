@@ -33,6 +33,7 @@ _LOG = (
 _OUR_SENTENCES = (
     r"Some of these memories are not settled\.(?:.{0,200}? as plain fact\.)?"
     r"|Some checks are unfinished, so this list may be incomplete\.|\(\d+ more left out\)"
+    r"|If it fits the conversation, you may ask the user: .{0,600}?\"\. Is that still so\?"
 )
 _OUR_LINE = (
     r"- \[(?![ xX]\])[^\]]+\] |\s+(?:(?:excerpt from .*|evidence against, from .*|replaced"

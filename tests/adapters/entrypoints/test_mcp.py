@@ -260,3 +260,13 @@ def test_an_order_to_forget_is_carried_out_only_if_decisions_are_allowed(allowed
         result = talk(server, lambda client: client.call_tool("listen", said)).structured_content
         assert [each["id"] for each in result["forget"]] == [id]
         assert (result["forgotten"], len(live(store))) == (([id], 0) if allowed else ([], 1))
+
+
+def test_an_agent_ends_a_doubt_by_asking_the_question_that_recall_gives():
+    store = open_world()
+    store.remember("The door is red.")
+    store.observe("The door is odd.")
+    (question,) = call(store, "recall", query="door").structured_content["questions"]
+    turns = [{"role": "assistant", "content": question}, {"role": "user", "content": "yes"}]
+    call(store, "listen", messages=turns)
+    assert not store.review() and live(store) == ["The door is red."]

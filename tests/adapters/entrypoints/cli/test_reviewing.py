@@ -20,3 +20,17 @@ def test_search_lists_retired_memories_by_a_part_of_their_source(cli):
     found = cli("search", "door", "--source-contains", "wik").output
     assert "superseded" in found and "blue" not in found
     assert cli.texts("--all", "--source-contains", "WIK") == ["The door is red."]
+
+
+def test_the_reader_goes_through_the_queue_after_a_dry_run(cli):
+    id = cli.remember("The door is red.")
+    cli.observe("The door is odd.")
+    assert cli.json("recall", "door")["questions"] == [
+        'You said "The door is red". Is that still so?'
+    ]
+    cli.judge.down = True
+    assert "1 failed" in cli("review", "--reread", exit=1).output
+    cli.judge.down, cli.judge.script = False, lambda _: "unrelated"
+    assert "1 cleared" in cli("review", "--dry-run").output and cli.json("review")
+    assert [x["outcome"] for x in cli.json("review", "--reread")] == ["cleared"]
+    assert not cli.json("review") and "read again by scripted" in cli("why", id).output

@@ -37,3 +37,14 @@ def test_all_namespaces_means_only_those_that_the_token_reaches(store, judge):
         for reply in (api.get("/v1/review"), api.post("/v1/dismiss", json={"source": "form"})):
             assert [memory["namespace"] for memory in reply.json()] == ["ours"]
     assert store.within("theirs").review()
+
+
+def test_a_doubt_is_offered_as_a_question_and_can_be_read_again(api, store, judge):
+    store.remember("The shed is red.")
+    store.observe("The shed is odd.")
+    found = api.post("/v1/recall", json={"query": "shed", "limit": 1}).json()
+    assert found["questions"] == ['You said "The shed is red". Is that still so?']
+    judge.script = lambda _: "unrelated"
+    for dry_run in (True, False):
+        (outcome,) = api.post("/v1/review", json={"dry_run": dry_run}).json()
+        assert (outcome["outcome"], bool(store.review())) == ("cleared", dry_run)
