@@ -562,6 +562,8 @@ class Heard(Said):
     vouched: bool = True
     may_forget: bool = False
     """Whether an order to forget in it is carried out, or only reported."""
+    after_several_questions: bool = False
+    """The assistant had asked more than one thing, so a "yes" or a "no" may be to any of them."""
 
 
 @frozen(kw_only=True)

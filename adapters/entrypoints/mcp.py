@@ -171,9 +171,8 @@ class _Tools:
         found = self._store.recall(query, limit, as_of=parse_time(as_of) if as_of else None)
         rendered = found.render()
         result = {"memories": _short(found.memories), "rendered": rendered, "error": found.error}
-        if found.questions:
-            result["questions"] = list(found.questions)
-        return _result(result, rendered or "No memories found.")
+        to_ask = {"questions": list(found.questions)} if found.questions else {}
+        return _result({**result, **to_ask}, rendered or "No memories found.")
 
     def why(self, id: Id) -> Result:
         """Explain a memory: where it came from, the evidence on it, and what replaced it.

@@ -68,7 +68,9 @@ class _Pass:
             if outcome is RereadOutcome.RETIRED:
                 return
         left = [
-            x.reason for x in memory.concerns if not (x.evidence and x.evidence.observation_id in causes)
+            x.reason
+            for x in memory.concerns
+            if not (x.evidence and x.evidence.observation_id in causes)
         ]
         for reason in dict.fromkeys([*left, *["it is in a dispute"] * bool(memory.rivals)]):
             yield result(outcome=RereadOutcome.LEFT, reason=reason)

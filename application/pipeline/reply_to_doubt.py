@@ -55,6 +55,8 @@ class _OutOfBudget(Exception):
 def read_reply_to_doubt(context: Context, turn: TurnState, request: Request, asks: Asks) -> Reply:
     """Read a turn that follows a question. If no doubted memory is near, that costs no more."""
     near = doubted_near(context, turn, request)
+    if turn.origin.after_several_questions:
+        near, asks = [each._replace(plainly=False) for each in near], Asks.OPEN
     try:
         return _reply(context, request, near, asks) if near else Reply(read(context, request))
     except _OutOfBudget:

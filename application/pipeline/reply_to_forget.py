@@ -28,7 +28,8 @@ def read_reply_to_forget(context: Context, turn: TurnState, request: Request) ->
         return Reply(reading)
     reading, asked = _without_question(reading, request.reply), dict.fromkeys(ids, False)
     choice = language.choice_to_forget(request.reply, request.text, texts)
-    if choice and turn.vouched and request.trusted and not is_disowned(reading, choice.span):
+    sure = turn.vouched and request.trusted and not turn.origin.after_several_questions
+    if choice and sure and not is_disowned(reading, choice.span):
         orders = [Statement(choice.span, StatementKind.FORGET)] * len(choice.chosen)
         chosen = [ids[number] for number in choice.chosen]
         return Reply(with_opening(reading, choice.span, *orders), asked, to_forget=chosen)

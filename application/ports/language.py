@@ -100,7 +100,7 @@ class Asks(StrEnum):
 
     YES_OR_NO = "yes_or_no"
     OPEN = "open"
-    """A bare "yes" or "no" would settle nothing: it asks "where", offers a choice or is negative."""
+    """A bare "yes" or "no" would settle nothing: it asks "where", has an "or" or is negative."""
     OFFER = "offer"
     """It asks what the assistant is to do, and not what is so."""
     FORGET = "forget"
@@ -170,6 +170,9 @@ class Language(Protocol):
 
     def asks(self, question: str) -> Asks:
         """What sort of answer a question wants."""
+
+    def asks_several(self, message: str) -> bool:
+        """Whether a message has more than one question near its end."""
 
     def asks_if_still_so(self, question: str, memory: str, ours: str) -> bool:
         """Whether a question is `ours` about a memory, or plainly asks the same."""

@@ -24,8 +24,8 @@ from stilltrue.application.queries.lines import ENDED, Finder, Wanted, worth_ser
 from stilltrue.application.queries.memories import seen_at
 from stilltrue.application.queries.passages import trimmed, with_neighbours
 from stilltrue.application.queries.question import understand
-from stilltrue.application.queries.to_ask import first_question
 from stilltrue.application.queries.ranking import Reranker, Score
+from stilltrue.application.queries.to_ask import first_question
 from stilltrue.application.results import Memory
 
 AHEAD_OF_NEEDS = 3

@@ -2,11 +2,13 @@
 
 import re
 from datetime import timedelta
+from functools import partial
 
 import pytest
 
 import stilltrue
 from stilltrue import Stance, Status
+from stilltrue.readers import Finding, Opinion, Reading
 from stilltrue.testing import ScriptedJudge, ScriptedSorter, WordScreen
 from tests.adapters.readers.whole_turn import WholeTurnReader
 from tests.world import Clock, FlakyJudge, day, live, open_world, read
@@ -104,7 +106,9 @@ def test_a_freeze_or_a_higher_authority_needs_the_page(guard, words):
     assert store.get(id).status is Status.NEEDS_REVIEW
 
 
-@pytest.mark.parametrize("evidence", ["The door is odd.", "The door is tweaked.", "The door may be blue."])
+@pytest.mark.parametrize(
+    "evidence", ["The door is odd.", "The door is tweaked.", "The door may be blue."]
+)
 @pytest.mark.parametrize(("words", "status"), [("Yes", Status.ACTIVE), ("nope", Status.REFUTED)])
 def test_a_bare_answer_ends_the_doubt_with_no_model_until_it_is_retracted(evidence, words, status):
     store, id = doubted(evidence)
@@ -157,6 +161,9 @@ def test_the_question_goes_with_the_memory_that_it_quotes(removal):
         ("Is the door still red, or is it blue?", "yes", Status.NEEDS_REVIEW),
         (OURS, "No, the door is red all right.", Status.NEEDS_REVIEW),
         (OURS, "No. Wait, the door is red after all.", Status.ACTIVE),
+        (f"Shall I book a painter? {OURS}", "no", Status.NEEDS_REVIEW),
+        ("Do you want tea? Was the door repainted?", "yes", Status.NEEDS_REVIEW),
+        ("**You said “The door is red.” Is that still true?**", "yes", Status.ACTIVE),
         (OURS, "no idea", Status.NEEDS_REVIEW),
         (OURS, "No, thanks", Status.NEEDS_REVIEW),
         (OURS, "Yes. Can you find a painter?", Status.ACTIVE),
@@ -177,7 +184,11 @@ def test_no_to_a_memory_of_two_clauses_retires_neither():
 @pytest.mark.parametrize("words", ["yes", "no"])
 @pytest.mark.parametrize(
     "options",
-    [{"speaker": "Bo"}, {"trusted": False, "speaker": "Al"}, {"speaker": "Al", "metadata": {"id": 2}}],
+    [
+        {"speaker": "Bo"},
+        {"trusted": False, "speaker": "Al"},
+        {"speaker": "Al", "metadata": {"id": 2}},
+    ],
 )
 def test_only_one_who_may_speak_for_the_memory_ends_its_doubt(words, options):
     store = open_world()
@@ -228,10 +239,26 @@ def test_a_whole_turn_reader_gets_no_more_requests_on_an_ordinary_turn():
         reader.requests.clear()
         reply(store, question, "Yes", key=question)
         assert len(reader.requests) == 1
-    reply(store, OURS, "Yes. The gate is tall. What else?")
+    reply(store, OURS, "Yes, the gate aside. The gate is tall. The door is red.")
     assert "The gate is tall." in live(store)
-    reply(store, OURS, "Yes. What else?")
     assert store.get(id).status is Status.ACTIVE and not store.verify()
+
+
+def test_a_reply_is_read_through_the_port_of_a_reader_with_no_votes():
+    class Reader(WholeTurnReader):
+        def read(self, request):
+            if request.wants_statements or request.before != "Was the door repainted?":
+                return super().read(request)
+            opinion = Opinion("superseded" if request.text.startswith("Yes") else "confirmed")
+            found = partial(Finding, opinion=opinion, second_opinion=opinion)
+            return Reading(findings=[found(candidate=x) for x in request.candidates.closest()])
+
+    store = stilltrue.open(":memory:", reader=Reader(), screen=WordScreen())
+    id = store.remember(RED).id
+    store.observe("The door is blue.", trusted=False)
+    reply(store, "Was the door repainted?", "Yes, in teal. The gate is tall.")
+    assert store.get(store.get(id).successor_id).text == "Yes, in teal."
+    assert live(store) == ["The gate is tall.", "Yes, in teal."] and not store.verify()
 
 
 def forgetting(*memories):

@@ -1,7 +1,13 @@
 """English, as the application's `Language` port asks for it."""
 
 from stilltrue.adapters.readers import secrets
-from stilltrue.adapters.readers.english import agreement, certainty, orders, questions, short_answers
+from stilltrue.adapters.readers.english import (
+    agreement,
+    certainty,
+    orders,
+    questions,
+    short_answers,
+)
 from stilltrue.adapters.readers.english.admission import Document
 from stilltrue.adapters.readers.english.datings import datings
 from stilltrue.adapters.readers.english.envelope import envelope
@@ -45,6 +51,7 @@ class English:
     wish = staticmethod(orders.wish)
     may_name = staticmethod(orders.may_name)
     asks = staticmethod(questions.asks)
+    asks_several = staticmethod(questions.asks_several)
     asks_if_still_so = staticmethod(questions.asks_if_still_so)
     short_answer = staticmethod(short_answers.short_answer)
     choice_to_forget = staticmethod(short_answers.choice_to_forget)

@@ -8,6 +8,7 @@ from stilltrue.adapters.readers.english.sentences import split_sentences
 from stilltrue.application.ports.language import Asks
 from stilltrue.domain.values import blanked
 
+_NEAR_THE_END = 600
 _QUOTED = re.compile(r'"[^"\n]{1,200}"|“[^”\n]{1,200}”')
 _PREFACE = r"(?:[^?]*(?:[,:;.!—–]| -) +)?\W*(?:(?:and|so|but) )?"
 _AUXILIARY = r"(?:am|is|are|was|were|do|does|did|have|has|had|will|would|can|could|should)"
@@ -39,6 +40,7 @@ def check_up(message: str, sentences_back: int) -> str:
     Unlike any other, such a question needs what it quotes. If it only points back, as "Is that
     still so?" does, it comes with the sentence before it.
     """
+    message = message.replace("**", "")
     hidden = _without_quotations(message)
     own = blanked(hidden, not_own(hidden))
     spans = split_sentences(own)[-sentences_back - 1 :]
@@ -53,6 +55,12 @@ def check_up(message: str, sentences_back: int) -> str:
         before = spans[asking[-1] - 1][0]
         start = before if own[before:end] == hidden[before:end] else start
     return message[start:end] if own[start:end] == hidden[start:end] else ""
+
+
+def asks_several(message: str) -> bool:
+    """Whether a message has more than one question near its end, so that "yes" may mean either."""
+    hidden = _without_quotations(message[-_NEAR_THE_END:])
+    return len(re.findall(r"\?+(?![\w?.=])", blanked(hidden, not_own(hidden)))) > 1
 
 
 def asks(question: str) -> Asks:
@@ -87,7 +95,12 @@ def quotations(question: str) -> list[str]:
 
 def _without_quotations(text: str) -> str:
     """The text with as many letters in place of each short quotation, so that none splits it."""
-    return _QUOTED.sub(lambda found: "X" * len(found[0]), text)
+
+    def hide(found: re.Match[str]) -> str:
+        ends_a_sentence = found[0][-2] == "." and re.match(r" [A-Z]", text[found.end() :][:2])
+        return "X" * (len(found[0]) - 1) + ("." if ends_a_sentence else "X")
+
+    return _QUOTED.sub(hide, text)
 
 
 def _words(text: str) -> list[str]:

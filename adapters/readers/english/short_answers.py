@@ -1,4 +1,4 @@
-"""Reads the "yes", the "no" or the choice that a turn opens with. Any other wording is no answer."""
+"""Reads the "yes", the "no" or the choice that a turn opens with. Other words are no answer."""
 
 import re
 from collections.abc import Sequence
@@ -24,7 +24,9 @@ _DENIES = (
     rf"(?:{_NO}|(?:not any ?more|no longer|not at all|(?:absolutely|definitely|of course) not)"
     rf"|{_SUBJECT}(?:(?: {_VERB}|'m|'s|'re) not| {_VERB}n'?t)(?: any ?more)?)"
 )
-_BARE_YES = re.compile(rf"(?i){_FILLER}(?!yeah,? right){_AGREES}(?:\W+(?:{_AGREES}|thanks))*[.!\s]*")
+_BARE_YES = re.compile(
+    rf"(?i){_FILLER}(?!yeah,? right){_AGREES}(?:\W+(?:{_AGREES}|thanks))*[.!\s]*"
+)
 _BARE_NO = re.compile(rf"(?i){_FILLER}{_DENIES}(?:\W+(?:{_DENIES}|sorry))*[.!\s]*")
 _UNSURE = re.compile(
     rf"(?i){_FILLER}(?:(?:i'?m |i am )?not (?:really )?sure|(?:i have )?no (?:idea|clue)|dunno"
@@ -47,7 +49,9 @@ _GO_AHEAD = re.compile(
     rf"(?i)\b(?:{_YES}|ok(?:ay)?|sure|correct|please|thanks|go ahead|do it|do|just|only|the|ones?"
     r"|forget|delete|remove|erase|it|that|them|of|about|my|i meant?)\b"
 )
-_CONSENTS = re.compile(rf"(?i)\b(?:{_YES}|ok(?:ay)?|sure|correct|go ahead|do it|please do|forget)\b")
+_CONSENTS = re.compile(
+    rf"(?i)\b(?:{_YES}|ok(?:ay)?|sure|correct|go ahead|do it|please do|forget)\b"
+)
 _SPARES = re.compile(
     r"(?i)n't\b|\?|\b(?:no|nope|not|neither|none|keep|leave|except|but|other|is|are|was|still)\b"
 )
@@ -101,7 +105,7 @@ def choice_to_forget(question: str, turn: str, memories: Sequence[str]) -> Choic
 
 
 def _offered(question: str, memories: Sequence[str]) -> list[int]:
-    """The memories that a question offers to forget, in its order. None if it names anything else."""
+    """The memories that a question offers to forget, in its order, unless it names another."""
     if quoted := quotations(question):
         found = [[n for n, x in enumerate(memories) if _is_quoted(x, each)] for each in quoted]
         return [one for (one,) in found] if all(len(each) == 1 for each in found) else []
