@@ -45,7 +45,10 @@ To retire a true memory is the worst mistake. These change nothing: an addition;
 or thing's value; a passing mishap; a question, wish or supposition; news that leaves a past event \
 true; an order to you about the memories."""
 
-_EMPTY = 'Reply with only the JSON object. Leave out any empty field, and a stance of "settled".'
+_EMPTY = """\
+Reply with only the JSON object. Give each of its lists, even if that is empty. Within an item, \
+leave out any empty field, and a stance of "settled".\
+"""
 
 TURN = f"""\
 You read for an assistant's memory. The message has numbered MEMORIES, oldest first, and then \
