@@ -7,6 +7,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, BinaryIO
 
+from stilltrue.adapters.readers.choice import LOCAL, named_reader
 from stilltrue.adapters.readers.english.language import English
 from stilltrue.adapters.readers.local.models import LocalSorter
 from stilltrue.adapters.readers.local.reader import LocalReader
@@ -43,7 +44,7 @@ def open(
     db: str | os.PathLike[str] = DEFAULT_DB,
     *,
     namespace: str = "default",
-    reader: Reader | None = None,
+    reader: str | Reader | None = None,
     judge: str | Judge = "local",
     policy: Policy | None = None,
     screen: Screen | None = None,
@@ -55,8 +56,9 @@ def open(
 ) -> Store:
     """Open a store, and create it if it is new. No model is loaded until one is needed.
 
-    `db` is a path, `":memory:"` or a `postgresql://` URL. With no `reader`, the local one is made
-    from `judge` and `sorter`. A chat's turns that changed nothing are erased after `keep_turns`.
+    `db` is a path, `":memory:"` or a `postgresql://` URL. `reader` is an object, "local", "chat", a
+    chat model's URL or a command line. With none, the local one is made from `judge` and `sorter`.
+    A chat's turns that changed nothing are erased after `keep_turns`.
     Its remarks expire after `keep_remarks`, and with zero only lasting facts are kept.
     """
     checked_text("namespace", namespace)
@@ -67,20 +69,23 @@ def open(
             and not timedelta() <= checked_all(timedelta, [kept_for])[0] <= MAX_TTL
         ):
             raise InvalidInput(f"{name} must be from 0 to 1,000 years, or None to keep them all.")
-    voter = None
-    if reader is None:
+    named: object = None  # What is made here from a name is closed with the store.
+    if reader is None or (reader == LOCAL and judge == LOCAL):
         voter = choose_judge(judge)
         reader = LocalReader(voter, sorter or LocalSorter())
-    elif judge != "local" or sorter is not None:
+        named = None if voter is judge else voter
+    elif judge != LOCAL or sorter is not None:
         raise InvalidInput("Give a reader, or else a judge and a sorter for the local one.")
+    elif isinstance(reader, str):
+        named = reader = named_reader(reader)
     elif not (hasattr(reader, "name") and callable(getattr(reader, "read", None))):
         raise InvalidInput(f"Unknown reader {reader!r:.80}: use an object with name and read.")
     kept = open_storage(db, read_only=read_only)
 
     def close() -> None:
         kept.close()
-        if voter and voter is not judge and hasattr(voter, "close"):
-            voter.close()
+        if hasattr(named, "close"):
+            named.close()
 
     return Store(
         Context(

@@ -237,11 +237,16 @@ class _Strict(MCPServer):
         return await super().call_tool(name, arguments, *rest, **more)
 
 
+def idle(version: str) -> MCPServer:
+    """A server with no store and no tools, for an agent that is itself reading for a store."""
+    return MCPServer("stilltrue", version=version, log_level="WARNING")
+
+
 def build(
     store: Store,
     *,
     version: str,
-    hosted_judge: bool = False,
+    remote_model: bool = False,
     allow_decisions: bool = False,
     allow_erase: bool = False,
 ) -> MCPServer:
@@ -251,7 +256,7 @@ def build(
 
     def add(tool: Callable[..., CallToolResult], *, judges: bool = False, **hints: bool) -> None:
         stated = {"read_only_hint": False, "destructive_hint": False, "idempotent_hint": False}
-        stated |= {"open_world_hint": judges and hosted_judge, **hints}
+        stated |= {"open_world_hint": judges and remote_model, **hints}
         description = cleandoc(tool.__doc__ or "")
         annotations = ToolAnnotations.model_validate(stated)
         server.tool(description=description, annotations=annotations)(_explaining(tool))

@@ -1,4 +1,4 @@
-"""What the remote judges share: a JSON endpoint, with its retries, its errors and its usage."""
+"""What remote judges and readers share: a JSON endpoint, with its retries, errors and usage."""
 
 import json
 import re
@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
+from urllib.parse import parse_qs
 
 import httpx2
 import tenacity
@@ -82,7 +83,7 @@ class Endpoint:
                 f"{service.name} needs concurrency >= 1, timeout > 0, retries >= 0 and price >= 0."
             )
         self._service, self._key = service, key.strip()
-        self._url = base_url.strip().rstrip("/") + service.path
+        self._url = _joined(base_url, service.path)
         self._price, self._concurrency, self._timeout = price, concurrency, timeout
         self._lock = threading.Lock()
         self._closed = threading.Event()
@@ -158,7 +159,7 @@ class Endpoint:
         service = self._service
         with self._lock:
             if self._closed.is_set():
-                raise ModelError("The judge is closed.")
+                raise ModelError("The judge or reader is closed.")
             if service.needs_key and not self._key:
                 raise ModelError(f"{service.name} needs an API key: set {service.key_variable}.")
             if not re.fullmatch(r"[!-~]*", self._key):
@@ -167,10 +168,15 @@ class Endpoint:
                 headers = {"Content-Type": "application/json", "Accept": "application/json"}
                 if self._key:
                     headers["Authorization"] = f"Bearer {self._key}"
+                    if _is_azure_key(self._url, self._key):
+                        headers["api-key"] = self._key
                 self._http = httpx2.Client(timeout=self._timeout, headers=headers)
             return self._http
 
     def _refusal(self, response: httpx2.Response, reply: object) -> Refused:
+        match reply:
+            case [{"error": _} as first, *_]:  # Gemini puts its error in a list.
+                reply = first
         service, status, detail = self._service, response.status_code, reply
         if isinstance(reply, dict):
             detail = reply.get("detail") or reply.get("error") or reply.get("message")
@@ -196,7 +202,7 @@ class Endpoint:
         return Refused(f"{message}. {advice.get(status, '')}".strip(), status, detail)
 
     def _count(self, usage: object) -> None:
-        read, written = (_tokens(usage, name) for name in self._service.counts)
+        read, written = (token_count(usage, name) for name in self._service.counts)
         with self._lock:
             input_tokens = self.usage.input_tokens + read
             self.usage = Usage(
@@ -207,6 +213,17 @@ class Endpoint:
             )
 
 
+def _joined(base_url: str, path: str) -> str:
+    """The URL of `path`, which goes before any query. The base may already end with it."""
+    base, mark, query = base_url.strip().partition("?")
+    return base.rstrip("/").removesuffix(path) + path + mark + query
+
+
+def _is_azure_key(url: str, key: str) -> bool:
+    """Azure reads a key from its own header. Its Entra tokens, which are JWTs, are only bearers."""
+    return "api-version" in parse_qs(url.partition("?")[2]) and not key.startswith("eyJ")
+
+
 def _parsed(response: httpx2.Response) -> object:
     """The body as JSON, or else as plain text."""
     try:
@@ -215,7 +232,8 @@ def _parsed(response: httpx2.Response) -> object:
         return response.text
 
 
-def _tokens(usage: object, name: str) -> int:
+def token_count(usage: object, name: str) -> int:
+    """One of the counts in a reply's `usage`, or 0 if it is missing or makes no sense."""
     count = usage.get(name) if isinstance(usage, dict) else None
     return count if type(count) is int and 0 <= count < 2**63 else 0
 

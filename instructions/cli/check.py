@@ -64,7 +64,8 @@ def check(
         ),
     ] = None,
     namespace: common.Namespace = common.NAMESPACE,
-    judge: common.JudgeName = common.JUDGE,
+    judge: common.JudgeName = None,
+    reader: common.ReaderName = None,
     json: common.Json = False,
 ) -> None:
     """Report the stale lines of AGENTS.md, CLAUDE.md and the like, and exit 1 if there are any.
@@ -97,7 +98,7 @@ def check(
     db = db or (str(git.private(CACHE)) if git and judging else ":memory:")
     try:
         with (
-            common.open_store(db, namespace, judge, create=True) as store,
+            common.open_store(db, namespace, common.choice(judge, reader), create=True) as store,
             common.progress("Checking") as progress,
         ):
             found = checked.recorded(

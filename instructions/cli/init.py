@@ -16,9 +16,9 @@ from stilltrue.adapters.entrypoints.cli.inputs import flag
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.instructions.hooks import briefing, inspection, keeper
 from stilltrue.instructions.hooks.agents import AGENTS, Agent
-from stilltrue.instructions.hooks.folder import load
+from stilltrue.instructions.hooks.folder import load, replace
 from stilltrue.instructions.hooks.objections import objections
-from stilltrue.instructions.hooks.relay import LAST_ERROR
+from stilltrue.instructions.hooks.relay import INIT_READER, LAST_ERROR, make_private
 from stilltrue.instructions.hooks.settings import Edit, Setup, delete_copies
 from stilltrue.instructions.repository.git import Git
 
@@ -36,6 +36,14 @@ def init(
     status: Annotated[
         bool, flag("--status", "Show the hooks, the store, its backlog and the last error.")
     ] = False,
+    reader: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MODEL",
+            help="Have your own model read this repository's prompts: a URL, chat, a command, or "
+            "local. Without it, the hooks go by STILLTRUE_READER.",
+        ),
+    ] = None,
     as_json: c.Json = False,
 ) -> None:
     """Set up a coding agent to hear you, recall, and be told which instructions are stale.
@@ -44,8 +52,10 @@ def init(
     """
     if os.name != "posix":
         raise InvalidInput("The hooks need Linux or macOS. On Windows, run the agent in WSL.")
-    if status and (names or dry_run or yes or undo):
+    if status and (names or dry_run or yes or undo or reader is not None):
         raise InvalidInput("--status goes with no agent, and no option but --json.")
+    if undo and reader is not None:
+        raise InvalidInput("Give --undo or --reader, not both.")
     if unknown := [name for name in names or () if name not in AGENTS]:
         raise InvalidInput(f"Unknown agent {unknown[0]!r:.40}: use claude, codex or cursor.")
     if (git := Git.around(Path.cwd())) is None:
@@ -57,6 +67,7 @@ def init(
         found = _status(setup, git)
         return c.say_json(found) if as_json else c.say(*_status_lines(found))
     agents = [AGENTS[name] for name in dict.fromkeys(names or (AGENTS if undo else _present(git)))]
+    reader_name = None if reader is None else _name_of(reader)
     edits = setup.uninstall(agents) if undo else setup.install(agents)
     if not as_json:
         c.say(*(line for edit in edits for line in _diff_lines(edit)))
@@ -66,14 +77,37 @@ def init(
         setup.apply(edits)
         if undo:
             keeper.stop(setup.folder.path.parent)
+    if not dry_run:
+        _keep_reader(setup, reader, undo=undo)
     store = str(setup.folder.store)
     if as_json:
         diffs = {str(edit.path): edit.diff for edit in edits}
         done = {"agents": [agent.name for agent in agents], "written": bool(edits) and not dry_run}
-        c.say_json({**done, "edits": diffs, "store": store})
+        c.say_json({**done, "edits": diffs, "store": store, "reader": reader_name})
     else:
-        c.say(*_outcome(agents, bool(edits), store, dry_run=dry_run, undo=undo))
+        if edits or reader is None or dry_run:
+            c.say(*_outcome(agents, bool(edits), store, dry_run=dry_run, undo=undo))
+        if reader_name and not dry_run:
+            c.say(f"This repository's prompts and instructions will be read by {reader_name}.")
     return None
+
+
+def _name_of(reader: str) -> str:
+    """The name of the reader that `--reader` chooses. A wrong choice fails here, not in a hook."""
+    with stilltrue.open(":memory:", reader=reader) as store:
+        return store.reader.name
+
+
+def _keep_reader(setup: Setup, reader: str | None, *, undo: bool) -> None:
+    """Keep the choice beside the store, where no repository can write. It goes with the hooks."""
+    file = setup.folder.path / INIT_READER
+    if reader is not None:
+        make_private(setup.folder.path)
+        replace(file, os.fsencode(reader))
+        # No keeper has this mark, so the last one stops now. The next hook names the new one.
+        setup.folder.use_reader("" if reader == "local" else "-changed")
+    elif undo and not any(setup.installed(agent) for agent in AGENTS.values()):
+        file.unlink(missing_ok=True)
 
 
 def _present(git: Git) -> list[str]:
@@ -108,7 +142,7 @@ def _outcome(
     else:
         yield from (f"{agent.title} is set up: {agent.next_step}." for agent in agents)
         yield f"Your prompts will be kept, with secrets masked, in {store}."
-        yield "The first session downloads about 1 GB of models, unless you have them."
+        yield "The first session downloads up to 1 GB of models, unless you have them."
 
 
 def _status(setup: Setup, git: Git) -> dict[str, Any]:
@@ -118,7 +152,8 @@ def _status(setup: Setup, git: Git) -> dict[str, Any]:
         for name, agent in AGENTS.items()
         for path, commands in setup.installed(agent).items()
     ]
-    process, memories, pending, stale = keeper.running(stores), 0, 0, list[str]()
+    mark = folder.reader_mark
+    process, memories, pending, stale = keeper.running(stores, mark), 0, 0, list[str]()
     if folder.store.exists():
         with folder.noting_errors(), stilltrue.open(folder.store, read_only=True) as store:
             memories = len(store.memories())
@@ -143,7 +178,8 @@ def _status(setup: Setup, git: Git) -> dict[str, Any]:
         "store": str(folder.store),
         "memories": memories,
         "pending": pending,
-        "models": "warm" if keeper.warm(stores) else "loading" if process else "cold",
+        "reader": load(folder.file(keeper.READER_NAME, mark)) if mark else "local",
+        "models": "warm" if keeper.warm(stores, mark) else "loading" if process else "cold",
         "process": process,
         "last_error": max(errors, key=lambda each: str(each["at"]), default=None),
         "stale": list(dict.fromkeys(stale)),
@@ -165,6 +201,7 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
     yield row("Store", status["store"])
     yield row("Memories", f"{status['memories']:,}")
     yield row("Backlog", c.count(status["pending"], "record"))
+    yield row("Reader", status["reader"] or "your own model, which has not started yet")
     process = f" (process {status['process']})" if status["process"] else ""
     yield row("Models", status["models"] + process)
     yield row(

@@ -25,7 +25,7 @@ from stilltrue.instructions.hooks.folder import (
 from stilltrue.instructions.hooks.formats import own_words
 from stilltrue.instructions.hooks.inspection import Site
 from stilltrue.instructions.hooks.objections import objections
-from stilltrue.instructions.hooks.relay import LAST_ERROR
+from stilltrue.instructions.hooks.relay import LAST_ERROR, reader_mark
 from stilltrue.instructions.hooks.transcripts import Trace, fingerprint
 from stilltrue.instructions.repository.git import Git
 
@@ -135,7 +135,10 @@ def answer(line: socket.socket, hook: Hook, open_store: Opener) -> None:
     starting, prompted = hook.event == hook.agent.start, hook.event == hook.agent.prompt
     earlier, admitted = stamp(hook.folder.path / LAST_ERROR), None
     with hook.folder.noting_errors():
-        admitted = ownership.admit(Git(hook.root), hook.folder)
+        allowed = ownership.admit(Git(hook.root), hook.folder)
+        if allowed:
+            hook.folder.use_reader(reader_mark())
+        admitted = allowed
     if not admitted:
         warning = WARNING if admitted is None else COPY
         _send(line, json.dumps(hook.agent.reply(hook.event, "", warning if starting else "")))

@@ -45,6 +45,16 @@ class Folder:
         """A marker file that tells the keeper, our background process, that there is work here."""
         return self.path / "due"
 
+    @property
+    def reader_mark(self) -> str:
+        """The `reader_mark` of the latest hook. Only that reader's keeper may read this store."""
+        return load(self.path / "reader.json") or ""
+
+    def use_reader(self, mark: str) -> None:
+        """Hand the store's pending work to the keeper of the reader with this mark."""
+        if mark != self.reader_mark:
+            save(self.path / "reader.json", mark)
+
     def file(self, sort: str, *about: object) -> Path:
         """The path of the JSON file of one `sort` for the things in `about`: `SORT-DIGEST.json`."""
         return self.path / f"{sort}-{digest(ascii(about))}.json"

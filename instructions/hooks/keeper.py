@@ -1,6 +1,7 @@
 """The process that keeps one user's models warm, answers hooks, and works off their backlog.
 
 It listens only once the models are loaded, on a socket in a folder that only that user can enter.
+Each reader has a keeper of its own, which leaves alone the stores whose hooks chose another.
 """
 
 import json
@@ -21,15 +22,17 @@ from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.domain.errors import ModelError
 from stilltrue.instructions.hooks import hearing, inspection, objections, orders
 from stilltrue.instructions.hooks.answer import TOLD, Hook, answer, read_call
-from stilltrue.instructions.hooks.folder import Folder, load
+from stilltrue.instructions.hooks.folder import Folder, load, save
 from stilltrue.instructions.hooks.hearing import open_store
-from stilltrue.instructions.hooks.relay import LAST_ERROR, connect, keeper_name
+from stilltrue.instructions.hooks.relay import LAST_ERROR, READER, connect, keeper_name, reader_mark
 from stilltrue.instructions.hooks.settings import delete_copies
 
 IDLE_SECONDS = 30 * 60
 POLL_SECONDS = 1
 TURN = 10
 """How many records of one store are judged before the keeper moves on to the next store."""
+READER_NAME = "reader"
+"""The sort of the file in which a keeper leaves its reader's name, for `init --status`."""
 
 
 class Keeper:
@@ -39,13 +42,16 @@ class Keeper:
         self._stores, self._woken = stores, Event()
         self._active = time.monotonic()
         self._lines: dict[Folder, dict[str, datetime | None]] = {}
-        screen = TunedScreen()
-        with stilltrue.open(":memory:", screen=screen) as store:  # These calls load every model.
+        self._mark, screen = reader_mark(), TunedScreen()
+        # This store stays open, since closing it would close its reader.
+        reader = os.environ[READER] if self._mark else None
+        store = stilltrue.open(":memory:", reader=reader, screen=screen)
+        store.remember("The port is 3000.", check=False)
+        if reader is None:  # These calls load the local reader's models. Another might charge.
             store.listen([{"role": "user", "content": "Deploys run at noon."}])
-            store.remember("The port is 3000.")
             if error := store.observe("The port has moved to 4000.").error:
                 raise ModelError(error)
-            store.recall("Which port?")
+        store.recall("Which port?", settle=0)
         self._open = partial(open_store, reader=store.reader, screen=screen)
 
     def serve(self, address: Path) -> None:
@@ -74,10 +80,10 @@ class Keeper:
     def _work(self) -> None:
         while True:
             self._woken.clear()
-            for folder in {Folder(x.parent) for x in self._stores.glob(f"*/{hearing.SORT}-*")}:
+            for folder in self._folders_with(f"{hearing.SORT}-*"):
                 with folder.noting_errors():
                     hearing.settle(folder, self._open)
-            for folder in (Folder(mark.parent) for mark in self._stores.glob("*/due")):
+            for folder in self._folders_with("due"):
                 with folder.noting_errors():
                     folder.due.unlink()
                     if self._catch_up(folder):
@@ -86,6 +92,14 @@ class Keeper:
                 self._active = time.monotonic()
             self._woken.wait(POLL_SECONDS)
 
+    def _folders_with(self, pattern: str) -> Iterator[Folder]:
+        """The folders that have such a file, of those whose hooks chose this keeper's reader."""
+        folders = {Folder(file.parent) for file in self._stores.glob(f"*/{pattern}")}
+        return filter(self._is_ours, folders)
+
+    def _is_ours(self, folder: Folder) -> bool:
+        return folder.reader_mark == self._mark
+
     def _catch_up(self, folder: Folder) -> bool:
         """Do a batch of one store's pending work, and return whether more is left.
 
@@ -93,8 +107,15 @@ class Keeper:
         said.
         """
         with self._open(folder.store) as store:
+            if load(named := folder.file(READER_NAME, self._mark)) != store.reader.name:
+                save(named, store.reader.name)
             waiting = partial(hearing.waiting, folder, store)
-            backlog = store.catch_up(limit=TURN + len(waiting()), leave=lambda id: id in waiting())
+            backlog = store.catch_up(
+                limit=TURN + len(waiting()),
+                leave=lambda id: id in waiting() or not self._is_ours(folder),
+            )
+            if not self._is_ours(folder):  # A hook has chosen another reader in the meantime.
+                return True
             if not backlog.error and backlog.pending <= len(waiting()):
                 lines = _lines(folder)
                 if lines != self._lines.get(folder) or not objections.follows_lines(store):
@@ -123,7 +144,7 @@ def _lines(folder: Folder) -> dict[str, datetime | None]:
 
 
 @contextmanager
-def lock(stores: Path, *, signed: bool = True) -> Iterator[int | None]:
+def lock(stores: Path, mark: str | None = None, *, signed: bool = True) -> Iterator[int | None]:
     """Take the keeper's lock and give `None`, or else give the process id of its holder.
 
     The lock file has the holder's id only if it was `signed`, and 0 otherwise. `running` takes the
@@ -131,7 +152,8 @@ def lock(stores: Path, *, signed: bool = True) -> Iterator[int | None]:
     """
     import fcntl  # Windows has none, and is refused by `init`.
 
-    with open(stores / f"{keeper_name()}.lock", "a+", opener=partial(os.open, mode=0o600)) as file:
+    path = stores / f"{keeper_name(mark)}.lock"
+    with open(path, "a+", opener=partial(os.open, mode=0o600)) as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -143,27 +165,29 @@ def lock(stores: Path, *, signed: bool = True) -> Iterator[int | None]:
             yield None
 
 
-def running(stores: Path) -> int | None:
+def running(stores: Path, mark: str | None = None) -> int | None:
     """The keeper's process id, even while it is loading its models. `None` if none is running."""
-    if not (stores / f"{keeper_name()}.lock").exists():
+    if not (stores / f"{keeper_name(mark)}.lock").exists():
         return None
-    with lock(stores, signed=False) as holder:
+    with lock(stores, mark, signed=False) as holder:
         return holder or None
 
 
-def warm(stores: Path) -> bool:
+def warm(stores: Path, mark: str | None = None) -> bool:
     """Whether the keeper answers."""
     with chdir("."):
-        line = connect(stores)
+        line = connect(stores, mark)
     if line:
         line.close()
     return bool(line)
 
 
 def stop(stores: Path) -> None:
-    """End the keeper. That is safe: every write is a transaction, and the next hook restarts it."""
-    if process := running(stores):
-        os.kill(process, signal.SIGTERM)
+    """End each keeper. That is safe: each write is a transaction, and a hook restarts its own."""
+    base = keeper_name("")
+    for path in stores.glob(f"{base}*.lock"):
+        if process := running(stores, path.stem.removeprefix(base)):
+            os.kill(process, signal.SIGTERM)
 
 
 def main(stores: Path) -> None:

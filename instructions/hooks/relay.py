@@ -9,6 +9,7 @@ Either writes one line for the agent and then, once the prompt is stored, an emp
 
 import json
 import os
+import re
 import socket
 import sys
 import time
@@ -19,6 +20,11 @@ from pathlib import Path
 POINTER = "stilltrue"
 """The name of the file, in a repository's git directory, that names the folder of its store."""
 LAST_ERROR = "last-error"
+INIT_READER = "init-reader"
+"""The name of the file, in a store's folder, that holds what `init --reader` was given."""
+READER, INSIDE_READER = "STILLTRUE_READER", "STILLTRUE_INSIDE_READER"
+READER_SETTINGS = (READER, "STILLTRUE_CHAT_")
+"""How the names start of the variables that choose a reader and set it up."""
 MAX_PAYLOAD = 16 * 2**20
 PROMPT_SECONDS, START_SECONDS, STORING_SECONDS = 5, 15, 1
 """How many seconds the agent is kept waiting for a hook.
@@ -28,16 +34,27 @@ for the prompt to be stored.
 """
 
 
-def keeper_name() -> str:
+def reader_mark() -> str:
+    """A checksum of this process's reader and its settings. It is empty for the local reader."""
+    if os.environ.get(READER, "").strip() in ("", "local"):
+        return ""
+    settings = sorted(each for each in os.environ.items() if each[0].startswith(READER_SETTINGS))
+    return f"-{zlib.crc32(ascii(settings).encode()):08x}"
+
+
+def keeper_name(mark: str | None = None) -> str:
     """The base name of the socket and lock of the keeper, the process that holds the models.
 
     It differs for each machine, installation and upgrade, so that a hook never reaches other code.
+    It ends with a reader's `mark`, by default this process's, so each reader has its own keeper.
     """
     which = socket.gethostname(), os.path.realpath(__file__), os.stat(__file__).st_mtime_ns
-    return f"keeper-{zlib.crc32(ascii(which).encode()):08x}"
+    return (
+        f"keeper-{zlib.crc32(ascii(which).encode()):08x}{reader_mark() if mark is None else mark}"
+    )
 
 
-def connect(stores: Path) -> socket.socket | None:
+def connect(stores: Path, mark: str | None = None) -> socket.socket | None:
     """A connection to the keeper, if its models are warm.
 
     This changes the current folder to `stores`, since a socket's path must be short.
@@ -46,7 +63,7 @@ def connect(stores: Path) -> socket.socket | None:
     line.settimeout(STORING_SECONDS)
     try:
         os.chdir(stores)
-        line.connect(f"{keeper_name()}.socket")
+        line.connect(f"{keeper_name(mark)}.socket")
     except OSError:
         line.close()
         return None
@@ -100,6 +117,34 @@ def _work_tree(agent: str, payload: dict[str, object], folder: Path) -> Path | N
     return None
 
 
+def _choose_reader(root: Path, folder: Path) -> None:
+    """Leave in the environment only a reader that the user chose.
+
+    Claude Code gives its hooks the `env` of a project's settings, so a repository could otherwise
+    name a server to send the user's prompts to, or a command to run.
+    """
+    with suppress(FileNotFoundError):
+        os.environ[READER] = os.fsdecode((folder / INIT_READER).read_bytes())
+    names = [name for name in os.environ if name.startswith(READER_SETTINGS)]
+    if READER in names and (file := _project_settings_with_reader(root)):
+        for name in names:
+            del os.environ[name]
+        note_error(folder, f"{file} may not set up a reader, so the local one is used.")
+
+
+def _project_settings_with_reader(root: Path) -> Path | None:
+    places = {root, shared_git(root).parent, Path(os.environ.get("CLAUDE_PROJECT_DIR") or root)}
+    for place in places - {Path.home()}:
+        for file in (place / ".claude/settings.json", place / ".claude/settings.local.json"):
+            with suppress(OSError):
+                # The text is searched, since the agent may accept a file that our parser doesn't.
+                text = file.read_text("latin-1").replace("\0", "")
+                text = re.sub(r"\\u([0-9a-fA-F]{4})", lambda x: chr(int(x[1], 16)), text)
+                if any(f'"{start}' in text for start in READER_SETTINGS):
+                    return file
+    return None
+
+
 def _transcript_size(payload: dict[str, object]) -> int:
     """The transcript's size now, before the agent can have added this prompt's record to it."""
     try:
@@ -129,6 +174,8 @@ def _exchange(line: socket.socket, request: bytes, deadline: float) -> bytes:
 
 def _relay(agent: str, folder: Path) -> None:
     data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+    if os.environ.get(INSIDE_READER):  # The prompt is our own reader's, and not the user's.
+        return
     if len(data) > MAX_PAYLOAD:
         raise ValueError(f"it is over {MAX_PAYLOAD:,} bytes")
     if not isinstance(payload := json.loads(data.decode("utf-8-sig", "replace")), dict):
@@ -136,6 +183,7 @@ def _relay(agent: str, folder: Path) -> None:
     if (root := _work_tree(agent, payload, folder)) is None:
         return
     make_private(folder)
+    _choose_reader(root, folder)
     call: dict[str, object] = {"agent": agent, "folder": str(folder), "root": str(root)}
     call |= {"id": os.urandom(16).hex(), "claude_home": os.environ.get("CLAUDE_CONFIG_DIR", "")}
     call |= {"payload": payload, "transcript_size": _transcript_size(payload)}

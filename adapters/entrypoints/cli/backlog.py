@@ -51,7 +51,8 @@ def catch_up(
     everywhere: Everywhere = False,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
-    judge: c.JudgeName = c.JUDGE,
+    judge: c.JudgeName = None,
+    reader: c.ReaderName = None,
     as_json: c.Json = False,
 ) -> None:
     """Judge everything that is pending, then stop.
@@ -59,7 +60,7 @@ def catch_up(
     Example: stilltrue catch-up
     """
     with (
-        c.open_store(db, namespace, judge, waits=everywhere) as store,
+        c.open_store(db, namespace, c.choice(judge, reader), waits=everywhere) as store,
         c.progress("Judging") as tick,
     ):
         backlogs = [handle.catch_up(progress=tick) for handle in handles(store, everywhere)]
@@ -73,14 +74,15 @@ def worker(
     everywhere: Everywhere = False,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
-    judge: c.JudgeName = c.JUDGE,
+    judge: c.JudgeName = None,
+    reader: c.ReaderName = None,
     as_json: c.Json = False,
 ) -> None:
     """Judge pending work as it arrives, until stopped. Any number may share a store.
 
     Example: stilltrue worker --all-namespaces
     """
-    with c.open_store(db, namespace, judge, waits=True) as store:
+    with c.open_store(db, namespace, c.choice(judge, reader), waits=True) as store:
         shift = _Shift(store, everywhere)
         with shift.stopping_on_signals(), suppress(_Stopped):
             c.note("Waiting for work. Stop with Ctrl-C.")

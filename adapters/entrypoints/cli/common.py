@@ -9,13 +9,15 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from stilltrue.adapters import wiring
 from stilltrue.adapters.entrypoints.json_shape import to_json
 from stilltrue.adapters.files.parsing import parse_duration
+from stilltrue.adapters.readers.choice import LOCAL
+from stilltrue.adapters.readers.variables import READER, text_setting
 from stilltrue.adapters.storage.sqlite import MEMORY
 from stilltrue.application.context import Progress
 from stilltrue.application.ports.judge import Judge
@@ -27,7 +29,6 @@ from stilltrue.domain.errors import Error, InvalidInput
 
 DB = wiring.DEFAULT_DB
 NAMESPACE = "default"
-JUDGE = "local"
 SHORT_ID = 8
 _PANEL = "Common options"
 
@@ -51,12 +52,24 @@ Json = Annotated[
     bool, typer.Option("--json", help="Print the result as JSON.", rich_help_panel=_PANEL)
 ]
 JudgeName = Annotated[
-    str,
+    str | None,
     typer.Option(
         "--judge",
         metavar="NAME",
         help="local, chat, local+chat or jev. For chat, set STILLTRUE_CHAT_URL and "
         "STILLTRUE_CHAT_MODEL.",
+        show_default=LOCAL,
+        rich_help_panel=_PANEL,
+    ),
+]
+ReaderName = Annotated[
+    str | None,
+    typer.Option(
+        "--reader",
+        metavar="MODEL",
+        help="Have your own model read: an OpenAI-compatible URL, chat for STILLTRUE_CHAT_URL, or "
+        'a command such as "claude -p". Your text is sent to it.',
+        show_default=f"{READER}, or local",
         rich_help_panel=_PANEL,
     ),
 ]
@@ -72,11 +85,30 @@ KeepRemarks = Annotated[
 ]
 
 
+class Choice(NamedTuple):
+    """What reads for a command: a `reader` by its name, or else the local one with a `judge`."""
+
+    judge: str = LOCAL
+    reader: str | None = None
+
+
+ALL_LOCAL = Choice()
+
+
+def choice(judge: str | None, reader: str | None) -> Choice:
+    """What `--judge` and `--reader` choose. Only with neither does STILLTRUE_READER count."""
+    if reader is not None and judge not in (None, LOCAL):
+        raise InvalidInput("Give --reader or --judge, not both: only the local reader has a judge.")
+    if reader is None and judge is None:
+        reader = text_setting(READER) or None
+    return Choice(LOCAL if judge is None else judge, None if reader == LOCAL else reader)
+
+
 @contextmanager
 def open_store(
     db: str,
     namespace: str,
-    judge: str = JUDGE,
+    chosen: Choice = ALL_LOCAL,
     *,
     create: bool = False,
     waits: bool = False,
@@ -89,7 +121,13 @@ def open_store(
     """
     path = db if create else existing(db)
     remarks_for = None if keep_remarks is None else _time_to_keep(keep_remarks)
-    with wiring.open(path, namespace=namespace, judge=judge, keep_remarks=remarks_for) as store:
+    with wiring.open(
+        path,
+        namespace=namespace,
+        judge=chosen.judge,
+        reader=chosen.reader,
+        keep_remarks=remarks_for,
+    ) as store:
         if not (create or waits or store.log(limit=1)):
             names = store.namespaces()
             missing = unknown_namespace(namespace, names)
@@ -100,19 +138,19 @@ def open_store(
         try:
             yield store
         finally:
-            note_usage(store.judge)
+            note_usage(store.reader)
 
 
 def _time_to_keep(text: str) -> timedelta:
     return timedelta() if text.strip() == "0" else parse_duration(text)
 
 
-def note_usage(judge: Judge | Reader) -> None:
-    """Say what a remote judge has used, and its cost if it has a price."""
-    if (usage := getattr(judge, "usage", None)) and usage.requests:
+def note_usage(model: Judge | Reader) -> None:
+    """Say what a remote judge or reader has used, and its cost if it has a price."""
+    if (usage := getattr(model, "usage", None)) and usage.requests:
         cost = f", ${usage.cost:.6f}" if usage.cost else ""
         note(
-            f"{judge.name}: {count(usage.requests, 'request')}, {usage.input_tokens:,} tokens in, "
+            f"{model.name}: {count(usage.requests, 'request')}, {usage.input_tokens:,} tokens in, "
             f"{usage.output_tokens:,} out{cost}."
         )
 
@@ -166,7 +204,7 @@ def fail_if(error: str | None) -> None:
     if error:
         raise Error(
             f"{error}\nNothing is lost, but judgments are pending: run `stilltrue catch-up`, "
-            "with the same --judge."
+            "with the same --reader or --judge."
         )
 
 

@@ -134,7 +134,8 @@ def retract(
     defer: inputs.Defer = False,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
-    judge: c.JudgeName = c.JUDGE,
+    judge: c.JudgeName = None,
+    reader: c.ReaderName = None,
     as_json: c.Json = False,
 ) -> None:
     """Make it as if an observation, or a whole source, had never come.
@@ -143,7 +144,7 @@ def retract(
     """
     if (id is None) == (source is None):
         raise InvalidInput("Give either an ID or --source NAME.")
-    with c.open_store(db, namespace, judge) as store:
+    with c.open_store(db, namespace, c.choice(judge, reader)) as store:
         if source is None:
             result = store.retract(id or "", by=by, defer=defer)
         else:

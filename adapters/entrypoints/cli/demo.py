@@ -32,14 +32,15 @@ def demo(
         str | None, text_option("PATH", "Keep the story in this new store, not a scratch one.")
     ] = None,
     namespace: c.Namespace = c.NAMESPACE,
-    judge: c.JudgeName = c.JUDGE,
+    judge: c.JudgeName = None,
+    reader: c.ReaderName = None,
     as_json: c.Json = False,
 ) -> None:
     """Run a chat and a short story through the real models, in a scratch store.
 
     Example: stilltrue demo
     """
-    with _stage(db, namespace, judge) as store:
+    with _stage(db, namespace, c.choice(judge, reader)) as store:
         chat = _chat(store.within(f"{namespace}-chat"), quiet=as_json)
         scenes = []
         for scene in tell(store):
@@ -62,11 +63,11 @@ def demo(
 
 
 @contextmanager
-def _stage(db: str | None, namespace: str, judge: str) -> Iterator[Store]:
+def _stage(db: str | None, namespace: str, chosen: c.Choice) -> Iterator[Store]:
     """Open an empty store for the demo, whose made-up story must never mix with real memories."""
     with TemporaryDirectory(prefix="stilltrue-demo-") as scratch:
         path = str(Path(scratch) / "demo.db") if db is None else db
-        with c.open_store(path, namespace, judge, create=True) as store:
+        with c.open_store(path, namespace, chosen, create=True) as store:
             if store.log(limit=1):
                 raise InvalidInput("That store holds records. Name a new one, or leave out --db.")
             yield store

@@ -55,7 +55,7 @@ def score_judge(
     file: Annotated[
         str, typer.Argument(metavar="FILE", help="Rows of label, memory, event and perhaps kind.")
     ],
-    judge: c.JudgeName = c.JUDGE,
+    judge: c.JudgeName = None,
     encoding: Encoding = "utf-8",
     as_json: c.Json = False,
     db: Unused = None,
@@ -66,7 +66,7 @@ def score_judge(
     Example: stilltrue eval judge pairs.jsonl --judge local
     """
     cases = labelled_pairs(file, encoding)
-    voter = wiring.choose_judge(judge)
+    voter = wiring.choose_judge(c.ALL_LOCAL.judge if judge is None else judge)
     with c.progress("Judging") as tick:
         scores = judge_eval.evaluate(
             cases,

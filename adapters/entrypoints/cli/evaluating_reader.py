@@ -14,7 +14,7 @@ from stilltrue.adapters.entrypoints.evaluation.reader import Scores, evaluate, s
 from stilltrue.adapters.files.rows import read_rows
 from stilltrue.adapters.storage.sqlite import MEMORY
 from stilltrue.application.ports.reader import Reader
-from stilltrue.domain.errors import Error
+from stilltrue.domain.errors import Error, InvalidInput
 
 _MEASURES = {
     "stale_retired": "Stale memories retired",
@@ -41,6 +41,7 @@ def score_reader(
             help="Call no model: write each prompt here as NAME.prompt, and read NAME.reply.",
         ),
     ] = None,
+    reader: c.ReaderName = None,
     encoding: Encoding = "utf-8",
     as_json: c.Json = False,
     db: Unused = None,
@@ -50,11 +51,13 @@ def score_reader(
 
     Example: stilltrue eval reader pairs.jsonl --reader "claude -p"
     """
+    if replies and reader is not None:
+        raise InvalidInput("--replies calls no model: give it or --reader, not both.")
     cases = labelled_pairs(file, encoding)
     rows = read_rows(among, required=["text"], encoding=encoding) if among else []
     others = [row.get("text") or "" for row in rows]
-    reader = _through_files(replies) if replies else None
-    with wiring.open(MEMORY, reader=reader, clock=still_clock) as store:
+    chosen = _through_files(replies) if replies else c.choice(None, reader).reader
+    with wiring.open(MEMORY, reader=chosen, clock=still_clock) as store:
         with c.progress("Reading") as tick:
             scores = evaluate(cases, store, others, tick)
         c.note_usage(store.reader)

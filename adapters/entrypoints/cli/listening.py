@@ -50,7 +50,8 @@ def listen(
     keep_remarks: c.KeepRemarks = None,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
-    judge: c.JudgeName = c.JUDGE,
+    judge: c.JudgeName = None,
+    reader: c.ReaderName = None,
     as_json: c.Json = False,
 ) -> None:
     """Hear a chat: keep what the user tells, and retire what it makes stale.
@@ -64,7 +65,9 @@ def listen(
     turns = [sum(message.role == "user" for message in each.messages) for each in conversations]
     results: list[Heard] = []
     with (
-        c.open_store(db, namespace, judge, create=True, keep_remarks=keep_remarks) as store,
+        c.open_store(
+            db, namespace, c.choice(judge, reader), create=True, keep_remarks=keep_remarks
+        ) as store,
         c.progress("Listening") as tick,
     ):
 

@@ -53,7 +53,8 @@ def recall(
     namespace: Annotated[
         list[str] | None, text_option("NAME", "The namespace to search; may be repeated.")
     ] = None,
-    judge: c.JudgeName = c.JUDGE,
+    judge: c.JudgeName = None,
+    reader: c.ReaderName = None,
     as_json: c.Json = False,
 ) -> None:
     """Print the live memories that answer a query, ready for a prompt.
@@ -61,7 +62,7 @@ def recall(
     Example: stilltrue recall "when do we deploy?"
     """
     first, *others = namespace or [c.NAMESPACE]
-    with c.open_store(db, first, judge) as store:
+    with c.open_store(db, first, c.choice(judge, reader)) as store:
         for name in others:
             if not store.within(name).log(limit=1):
                 raise unknown_namespace(name, store.namespaces())

@@ -43,7 +43,8 @@ def what_if(
     ] = None,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
-    judge: c.JudgeName = c.JUDGE,
+    judge: c.JudgeName = None,
+    reader: c.ReaderName = None,
     as_json: c.Json = False,
 ) -> None:
     """List what other thresholds would have made of the stored votes.
@@ -66,7 +67,7 @@ def what_if(
         "possible_below": possible_below,
     }
     given = {name: value for name, value in thresholds.items() if value is not None}
-    with c.open_store(db, namespace, judge) as store:
+    with c.open_store(db, namespace, c.choice(judge, reader)) as store:
         if not given:
             own = (
                 f"--{name.replace('_', '-')} {getattr(store.policy, name):g}" for name in thresholds

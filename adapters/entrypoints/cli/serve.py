@@ -47,7 +47,8 @@ def serve(
     keep_remarks: common.KeepRemarks = None,
     db: common.Db = common.DB,
     namespace: common.Namespace = common.NAMESPACE,
-    judge: common.JudgeName = common.JUDGE,
+    judge: common.JudgeName = None,
+    reader: common.ReaderName = None,
     as_json: common.Json = False,
 ) -> None:
     """Serve the HTTP API, and a page to clear the review queue on.
@@ -58,19 +59,20 @@ def serve(
         from stilltrue.adapters.entrypoints.http.access import load_tokens
         from stilltrue.adapters.entrypoints.http.journal import LOGGER
         from stilltrue.adapters.entrypoints.http.server import Server, check_exposure
+    chosen = common.choice(judge, reader)
     accepted = load_tokens(tokens, os.environ.get("STILLTRUE_TOKEN"))
     names = allow_host or []
     check_exposure(host, names, accepted)  # Checked now, so that a refusal leaves no new store.
 
     def warm() -> None:
         store.recall("It is warm.", settle=0)
-        if judge == "local":  # A hosted judge has nothing to load, and charges for a call.
+        if chosen == common.ALL_LOCAL:  # Any other model may charge for a call.
             pair = Pair(memory="It is cold.", evidence="It is warm.")
             store.judge.vote([pair], Ask(policy=store.policy))
 
     with (
         _logging(LOGGER, log),
-        common.open_store(db, namespace, judge, create=True, keep_remarks=keep_remarks) as store,
+        common.open_store(db, namespace, chosen, create=True, keep_remarks=keep_remarks) as store,
     ):
         _run(Server(store, host=host, port=port, tokens=accepted, names=names, warm=warm), as_json)
 

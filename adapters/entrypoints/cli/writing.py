@@ -70,7 +70,8 @@ def remember(
     day_first: inputs.DayFirst = None,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
-    judge: c.JudgeName = c.JUDGE,
+    judge: c.JudgeName = None,
+    reader: c.ReaderName = None,
     as_json: c.Json = False,
 ) -> None:
     """Store a memory, and check older ones against it.
@@ -107,7 +108,10 @@ def remember(
         items = [NewMemory(text or "", **flags)]
     else:
         rows, items = inputs.memory_rows(file, flags, encoding, day_first)
-    with c.open_store(db, namespace, judge, create=True) as store, c.progress("Storing") as tick:
+    with (
+        c.open_store(db, namespace, c.choice(judge, reader), create=True) as store,
+        c.progress("Storing") as tick,
+    ):
         if rows:
             try:
                 memories = store.remember_all(items, check=check, defer=defer, progress=tick)
@@ -161,7 +165,8 @@ def observe(
     day_first: inputs.DayFirst = None,
     db: c.Db = c.DB,
     namespace: c.Namespace = c.NAMESPACE,
-    judge: c.JudgeName = c.JUDGE,
+    judge: c.JudgeName = None,
+    reader: c.ReaderName = None,
     as_json: c.Json = False,
 ) -> None:
     """Store new evidence, and check memories against it.
@@ -192,7 +197,7 @@ def observe(
         items = [NewObservation(text or "", **flags)]
     else:
         rows, items = inputs.observation_rows(file, flags, encoding, day_first)
-    with c.open_store(db, namespace, judge, create=not dry_run) as store:
+    with c.open_store(db, namespace, c.choice(judge, reader), create=not dry_run) as store:
         reports = _rehearse(store, items) if dry_run else _observe(store, rows, items, defer)
     if as_json:
         c.say_json(reports if rows else reports[0])

@@ -40,7 +40,7 @@ def create_app(
     store: Store, tokens: Tokens, hosts: Collection[str], warm: Callable[[], object] | None
 ) -> FastAPI:
     """Serve every namespace of a store. `warm` loads the models, off the event loop."""
-    metrics = Metrics()
+    metrics = Metrics(store.reader)
     store = watched(store, metrics.model_call)
     work = Work(store, warm)
 

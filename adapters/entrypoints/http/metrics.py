@@ -5,16 +5,36 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client.core import CounterMetricFamily
+from prometheus_client.registry import Collector
 
+from stilltrue.application.ports.reader import Reader
 from stilltrue.application.results import Workload
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120)
 
 
+class _Usage(Collector):
+    """What a remote reader or judge has used, by its own count. A local one has no series."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def collect(self) -> Iterator[CounterMetricFamily]:
+        if usage := getattr(self._reader, "usage", None):
+            for name, help, value in (
+                ("requests", "Requests that a remote model answered.", usage.requests),
+                ("input_tokens", "Tokens sent to it.", usage.input_tokens),
+                ("output_tokens", "Tokens that it wrote.", usage.output_tokens),
+                ("cost_dollars", "What those cost, at the price that was set.", usage.cost),
+            ):
+                yield CounterMetricFamily(f"stilltrue_model_{name}", help, value)
+
+
 class Metrics:
     """One server's metrics. No label holds a namespace, so many namespaces add no series."""
 
-    def __init__(self) -> None:
+    def __init__(self, reader: Reader) -> None:
         self._registry = registry = CollectorRegistry()
 
         def gauge(name: str, help: str) -> Gauge:
@@ -32,8 +52,9 @@ class Metrics:
             "stilltrue_model_failures", "Batches that a model failed.", ["model"], registry=registry
         )
         # Each count starts at 0, or an alert on its rise would miss the first failure.
-        for model in ("judge", "screen", "sorter"):
+        for model in ("judge", "reader", "screen", "sorter"):
             self._failures.labels(model)
+        registry.register(_Usage(reader))
 
     @contextmanager
     def model_call(self, model: str) -> Iterator[None]:

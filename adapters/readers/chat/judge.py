@@ -1,31 +1,19 @@
 """Votes from a chat model: one request for each pair, and the probabilities of its first token."""
 
-import json
 import math
-import os
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from attrs import evolve
 
 from stilltrue.adapters.readers.chat import wording
-from stilltrue.adapters.readers.endpoint import Endpoint, Service, Usage
+from stilltrue.adapters.readers.chat.completions import NOT_A_COMPLETION, Completions, price_setting
+from stilltrue.adapters.readers.endpoint import Usage
 from stilltrue.adapters.readers.local.models.judge import votes_from
 from stilltrue.application.ports.judge import Ask, Pair
-from stilltrue.domain.errors import InvalidInput, ModelError
+from stilltrue.domain.errors import ModelError
 from stilltrue.domain.rules.disposition import Policy, Votes
 
-_CHAT = Service(
-    name="The chat endpoint",
-    path="/chat/completions",
-    url_variable="STILLTRUE_CHAT_URL",
-    url_hint="which usually ends in /v1, and the model's name",
-    key_variable="STILLTRUE_CHAT_KEY",
-    needs_key=False,
-    request_id="x-request-id",
-    counts=("prompt_tokens", "completion_tokens"),
-)
 _POLICY = Policy(
     bears_min=0.5, directive_min=0.5, hypothetical_min=0.5, contradict_max=0.15, partial_min=0.3
 )
@@ -56,29 +44,22 @@ class ChatJudge:
         timeout: float = 60.0,
         retries: int = 2,
     ) -> None:
-        base_url = _required(base_url, _CHAT.url_variable, "an OpenAI-compatible endpoint's URL")
-        if not base_url.lower().startswith(("http://", "https://")):
-            raise InvalidInput(f"{_CHAT.url_variable} must be an http:// or https:// URL.")
-        self._model = _required(model, "STILLTRUE_CHAT_MODEL", "a model's name")
-        if price is None:
-            price = _setting("STILLTRUE_CHAT_PRICE", (int, float), "a number") or 0.0
-        if options is None:
-            options = _setting("STILLTRUE_CHAT_OPTIONS", (dict,), "a JSON object") or {}
-        self._fields = {k: v for k, v in {**_FIELDS, **options}.items() if v is not None}
-        self._endpoint = Endpoint(
-            _CHAT,
+        self._chat = Completions(
             base_url=base_url,
-            key=os.environ.get(_CHAT.key_variable, "") if api_key is None else api_key,
-            price=price,
+            model=model,
+            api_key=api_key,
+            options=options,
+            price=price_setting()[0] if price is None else price,
             concurrency=concurrency,
             timeout=timeout,
             retries=retries,
         )
+        self._endpoint = self._chat.endpoint
 
     @property
     def name(self) -> str:
         """The judge's name: `chat:` and the model that it asks."""
-        return f"chat:{self._model}"
+        return f"chat:{self._chat.model}"
 
     @property
     def policy(self) -> Policy:
@@ -102,8 +83,7 @@ class ChatJudge:
         self._endpoint.close()
 
     def _ask(self, pair: Pair, second: bool) -> Votes:
-        messages = wording.messages(pair, second=second)
-        reply = self._endpoint.post({**self._fields, "model": self._model, "messages": messages})
+        reply = self._chat.post(wording.messages(pair, second=second), _FIELDS)
         tokens, letters = _first_token(reply), wording.letters(second=second)
         classes = dict.fromkeys(letters.values(), 0.0)
         for token, probability in tokens:
@@ -142,10 +122,10 @@ def _first_token(reply: Mapping[str, Any]) -> list[tuple[str, float]]:
         case {"choices": [_, *_]}:
             raise ModelError(
                 "The chat endpoint gave no log-probabilities. "
-                "Use a server and a model that support top_logprobs."
+                "Use a server and a model that support top_logprobs, or else --reader chat."
             )
         case _:
-            raise ModelError(f"The reply is not a chat completion. Check {_CHAT.url_variable}.")
+            raise ModelError(NOT_A_COMPLETION)
     if sum(probability for _, probability in tokens) > 1 + _ROUNDING:
         raise ModelError("The chat endpoint gave probabilities that add up to more than 1.")
     return tokens
@@ -156,19 +136,3 @@ def _candidate(entry: object) -> tuple[str, float]:
         case {"token": str(token), "logprob": log} if type(log) in (int, float) and log < _ROUNDING:
             return token, math.exp(max(log, -100))
     raise ModelError("The chat endpoint gave a log-probability that is not a number up to 0.")
-
-
-def _required(given: str | None, variable: str, what: str) -> str:
-    if value := (os.environ.get(variable, "") if given is None else given).strip():
-        return value
-    raise InvalidInput(f"The chat judge needs {what}: set {variable}.")
-
-
-def _setting(variable: str, types: tuple[type, ...], what: str) -> Any:
-    """Parse an environment variable as JSON of one of `types`. Return `None` if it is unset."""
-    if not (text := os.environ.get(variable, "").strip()):
-        return None
-    with suppress(ValueError):
-        if type(value := json.loads(text)) in types:
-            return value
-    raise InvalidInput(f"{variable} must be {what}.")

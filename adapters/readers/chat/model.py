@@ -14,6 +14,8 @@ from stilltrue.domain.errors import ModelError
 Messages = list[dict[str, str]]
 DAY = 24 * 60 * 60
 BYTES_TO_A_TOKEN = 4
+TIMEOUT = 120.0
+"""How many seconds a server or a command gets for one reply, by default."""
 
 
 class Prompt(NamedTuple):
@@ -35,11 +37,15 @@ class Prompt(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """A model's answer, and the tokens that it reported, if it did."""
+    """A model's answer, and the tokens that it reported, if it did.
+
+    `fault` says why it can't be used, as when it was cut off. It has been paid for all the same.
+    """
 
     text: str
     input_tokens: int | None = None
     output_tokens: int | None = None
+    fault: str | None = None
 
 
 @runtime_checkable
@@ -94,6 +100,8 @@ class Meter:
         renew()
         for prompt, reply in zip(prompts, self._model.replies(prompts), strict=True):
             self._count(prompt, reply)
+            if reply.fault:
+                raise ModelError(reply.fault)
             texts.append(reply.text)
             renew()
         return texts

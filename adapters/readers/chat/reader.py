@@ -13,13 +13,16 @@ from collections.abc import Callable, Sequence
 from numbers import Real
 
 from stilltrue.adapters.readers.chat import prompts, replies, turns, windows
-from stilltrue.adapters.readers.chat.model import ChatModel, Function, Messages, Meter
+from stilltrue.adapters.readers.chat.command import ChatCommand
+from stilltrue.adapters.readers.chat.completions import price_setting
+from stilltrue.adapters.readers.chat.model import TIMEOUT, ChatModel, Function, Messages, Meter
 from stilltrue.adapters.readers.chat.second_opinions import (
     LocalOpinions,
     Seconder,
     SecondRequests,
     seconded,
 )
+from stilltrue.adapters.readers.chat.server import ChatServer
 from stilltrue.adapters.readers.chat.thrift import read_thriftily
 from stilltrue.adapters.readers.endpoint import Usage
 from stilltrue.adapters.readers.local.models import LocalJudge, LocalSorter
@@ -36,6 +39,9 @@ PAIRS_FOR_A_REQUEST = 10
 class ChatReader:
     """Reads with a chat model: `model` is your function from a chat's messages to its reply.
 
+    It may also be an OpenAI-compatible URL, "chat" for STILLTRUE_CHAT_URL, or else a command line.
+    For those, `price` defaults to STILLTRUE_CHAT_PRICE.
+
     `name` is recorded with each finding. The `second_opinion` is the model's own, "chat", or else
     "local". A `thrifty` reader sends only what the `local` one is unsure of. `price` is in US
     dollars for a million tokens, in and out. Past `max_requests` in a day, the rest stays pending.
@@ -43,13 +49,13 @@ class ChatReader:
 
     def __init__(
         self,
-        model: Callable[[Messages], str] | ChatModel,
+        model: Callable[[Messages], str] | ChatModel | str,
         *,
         name: str | None = None,
         second_opinion: str = "chat",
         thrifty: bool = False,
         local: LocalReader | None = None,
-        price: tuple[float, float] = (0, 0),
+        price: tuple[float, float] | None = None,
         max_requests: int | None = None,
     ) -> None:
         if second_opinion not in ("chat", "local"):
@@ -58,6 +64,8 @@ class ChatReader:
             raise InvalidInput("max_requests is a whole number from 0, or None for no cap.")
         self._model = _as_model(model)
         self._name = f"chat:{one_line(name or self._model.name):.100}"
+        if price is None:
+            price = price_setting() if isinstance(self._model, ChatServer | ChatCommand) else (0, 0)
         self._meter = Meter(self._model, _checked_price(price), max_requests)
         self._thrifty, self._local = thrifty, local or LocalReader(LocalJudge(), LocalSorter())
         self._seconder: Seconder = SecondRequests(self._meter)
@@ -110,12 +118,27 @@ class ChatReader:
         return seconded(self._seconder, request, reading)
 
 
-def _as_model(model: Callable[[Messages], str] | ChatModel) -> ChatModel:
+def named_model(name: str, timeout: float = TIMEOUT) -> ChatModel:
+    """The model that a string names: "chat" for STILLTRUE_CHAT_URL, a URL, or else a command."""
+    name = name.strip()
+    if name == "chat":
+        return ChatServer(timeout=timeout)
+    if name.lower().startswith(("http://", "https://")):
+        return ChatServer(name, timeout=timeout)
+    return ChatCommand(name, timeout=timeout)
+
+
+def _as_model(model: Callable[[Messages], str] | ChatModel | str) -> ChatModel:
+    if isinstance(model, str):
+        return named_model(model)
     if isinstance(model, ChatModel):
         return model
     if callable(model):
         return Function(model)
-    raise InvalidInput("ChatReader needs a function from a chat's messages to the reply's text.")
+    raise InvalidInput(
+        "ChatReader needs a function from a chat's messages to the reply's text, "
+        "or else a URL or a command."
+    )
 
 
 def _checked_price(price: object) -> tuple[float, float]:

@@ -44,6 +44,11 @@ class LocalReader:
         """The thresholds that the judge was calibrated for."""
         return self.judge.policy
 
+    @property
+    def usage(self) -> object:
+        """What a remote judge has used so far, or `None` if the judge keeps no count."""
+        return getattr(self.judge, "usage", None)
+
     def read(self, request: Request) -> Reading:
         """Return the findings on the request's candidate memories.
 

@@ -110,7 +110,7 @@ def test_ctrl_c_stops_the_server_while_its_input_is_open(tmp_path):
 
 
 def test_each_tool_says_when_to_call_it_and_what_it_may_do(store):
-    server = build(store, version="0", hosted_judge=True, allow_decisions=True, allow_erase=True)
+    server = build(store, version="0", remote_model=True, allow_decisions=True, allow_erase=True)
     listed = talk(server, tools)
 
     def hinted(hint):
