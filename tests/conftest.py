@@ -1,9 +1,15 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.world import open_world
 
 pytest_plugins = ["tests.needs"]
+
+# A developer's own reader would be sent the tests' texts, and would charge for them.
+for name in [name for name in os.environ if name.startswith("STILLTRUE_READER")]:
+    del os.environ[name]
 
 settings.register_profile(
     "usual",

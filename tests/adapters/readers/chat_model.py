@@ -1,7 +1,14 @@
-"""A chat model for `tests.world`'s sentences. It knows only what `ChatReader`'s prompts show."""
+"""A chat model for `tests.world`'s sentences. It knows only what `ChatReader`'s prompts show.
+
+Run as a script, it is a command that reads a prompt on stdin.
+"""
 
 import json
 import re
+import shlex
+import sys
+
+COMMAND = shlex.join([sys.executable, "-I", __file__])
 
 _CLAIM = re.compile(r"The (\w+) is (\w+)\.( Just kidding\.)?")
 _STRING = r'("(?:[^"\\]|\\.)*")'
@@ -50,3 +57,7 @@ class Script:
     @property
     def sent(self):
         return "\n".join(message["content"] for chat in self.asked for message in chat)
+
+
+if __name__ == "__main__":
+    print(reads_the_world([{"content": sys.stdin.read()}]))

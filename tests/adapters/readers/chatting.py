@@ -8,6 +8,7 @@ import pytest
 
 from stilltrue.adapters.readers.chat import wording
 from stilltrue.application.ports.judge import Pair
+from tests.adapters.readers.chat_model import reads_the_world
 from tests.adapters.readers.loopback import serving
 
 SETTINGS = [f"STILLTRUE_CHAT_{name}" for name in ("URL", "MODEL", "KEY", "PRICE", "OPTIONS")]
@@ -18,6 +19,25 @@ def completion(tokens):
     top = [{"token": token, "logprob": math.log(p)} for token, p in tokens.items()]
     choice = {"logprobs": {"content": [{**top[0], "top_logprobs": top}]}}
     return 200, {"choices": [choice], "usage": {"prompt_tokens": 300, "completion_tokens": 1}}, {}
+
+
+def answer(content, end="stop", usage=(2000, 50), **more):
+    """A reply with text, and no log-probabilities."""
+    message = {"role": "assistant", "content": content}
+    counts = dict(zip(("prompt_tokens", "completion_tokens"), usage, strict=False))
+    choice = {"index": 0, "message": message, "finish_reason": end}
+    return 200, {"choices": [choice], "usage": counts, **more}, {}
+
+
+def reading(body):
+    return answer(reads_the_world(body["messages"]))
+
+
+@contextmanager
+def reading_server():
+    """A server whose model reads the sentences of `tests.world`."""
+    with serving(reading) as server, named(server.url):
+        yield server
 
 
 def pair_in(body):

@@ -13,6 +13,7 @@ class Handler(BaseHTTPRequestHandler):
         content = self.rfile.read(int(self.headers["Content-Length"]))
         headers = [self.headers[name] for name in ("Authorization", "Content-Type", "Accept")]
         self.server.requests.append((self.path, headers, content))
+        self.server.headers.append(self.headers)
         self.server.bodies.append(body := json.loads(content))
         reply = self.server.queue.pop(0) if self.server.queue else self.server.reply(body)
         if reply is None:
@@ -45,6 +46,7 @@ def serving(reply, tls=None):
     """
     with Server(("127.0.0.1", 0), Handler) as server, without_proxy():
         server.requests, server.bodies, server.queue, server.reply = [], [], [], reply
+        server.headers = []
         server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)

@@ -1,18 +1,22 @@
-"""The chat judge against llama.cpp's server. The model is tiny: it shows only the protocol."""
+"""The chat judge and reader against llama.cpp. The model is tiny: it shows only the protocol."""
 
+import json
+import re
 import shutil
 import socket
 import subprocess
 from contextlib import closing
 
 import httpx2
+import jsonschema
 import pytest
 import tenacity
 
 import stilltrue
 from stilltrue import Ask, ModelError, Pair
-from stilltrue.adapters.readers.chat import wording
-from stilltrue.chat import ChatJudge
+from stilltrue.adapters.readers.chat import instructions, wording
+from stilltrue.adapters.readers.chat.model import Prompt
+from stilltrue.chat import ChatJudge, ChatReader, ChatServer
 from stilltrue.testing import WordScreen
 from tests.adapters.readers.chatting import named
 from tests.adapters.readers.loopback import without_proxy
@@ -98,3 +102,30 @@ def test_stored_text_opens_no_turn_of_its_own(llama):
     unescaped = [messages[0], {"role": "user", "content": text}]
     assert tokens(llama, unescaped).count("<|im_start|>") == 5
     assert tokens(llama, messages).count("<|im_start|>") == 3
+
+
+@pytest.mark.parametrize("name", ["TURN", "OBSERVATION", "RETIREMENT", "ORDER"])
+def test_the_server_holds_a_reply_to_each_of_the_readers_schemas(llama, name):
+    schema = instructions.SCHEMAS[getattr(instructions, name)]
+    prompt = Prompt("Be brief.", "Say hello.", schema)
+    # The tiny model would ramble inside a string, so it is pushed to close each string and list.
+    options = {"temperature": 0, "max_tokens": 200, "logit_bias": [['"', 12], ["]", 12]]}
+    with closing(ChatServer(options=options)) as model:
+        (reply,) = model.replies([prompt])
+    assert reply.fault is None
+    jsonschema.validate(json.loads(reply.text), schema)
+    assert reply.input_tokens == len(tokens(llama, prompt.messages))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [(PAIR.evidence, "cut off"), ("Ana likes tea. " * 200, "400.*context size")],
+    ids=["the reply", "the prompt"],
+)
+def test_a_turn_stays_pending_if_this_does_not_fit(llama, text, message):
+    with (
+        closing(ChatReader(ChatServer(options={"max_tokens": 2}))) as reader,
+        stilltrue.open(":memory:", reader=reader, screen=WordScreen()) as store,
+    ):
+        assert re.search(message, store.listen([("user", text)]).error)
+        assert store.pending() == 1
