@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from stilltrue.adapters.readers.english.language import English
 from stilltrue.adapters.readers.local.models import LocalSorter
 from stilltrue.adapters.readers.local.reader import LocalReader
+from stilltrue.adapters.screens.multilingual import MultilingualScreen
 from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.adapters.storage import transfer
 from stilltrue.adapters.storage.migration import Migration
@@ -18,7 +19,7 @@ from stilltrue.application.context import Clock, Context, ticking
 from stilltrue.application.inputs import MAX_TTL, checked_all, checked_text
 from stilltrue.application.ports.judge import Judge, Sorter, TurnSorter
 from stilltrue.application.ports.reader import Reader
-from stilltrue.application.ports.screen import Screen
+from stilltrue.application.ports.screen import Screen, same_model
 from stilltrue.application.ports.storage import Storage
 from stilltrue.application.queries.namespaces import with_mirrors
 from stilltrue.application.store import Store
@@ -46,7 +47,7 @@ def open(
     reader: Reader | None = None,
     judge: str | Judge = "local",
     policy: Policy | None = None,
-    screen: Screen | None = None,
+    screen: str | Screen | None = None,
     sorter: Sorter | TurnSorter | None = None,
     clock: Clock | None = None,
     keep_turns: timedelta | None = KEEP_TURNS,
@@ -58,6 +59,9 @@ def open(
     `db` is a path, `":memory:"` or a `postgresql://` URL. With no `reader`, the local one is made
     from `judge` and `sorter`. A chat's turns that changed nothing are erased after `keep_turns`.
     Its remarks expire after `keep_remarks`, and with zero only lasting facts are kept.
+
+    `screen` is "english", "multilingual" or your own. Without it or `STILLTRUE_SCREEN`, the store
+    keeps the screen that it was embedded with.
     """
     checked_text("namespace", namespace)
     checked_all(Policy, [] if policy is None else [policy])
@@ -75,6 +79,7 @@ def open(
         raise InvalidInput("Give a reader, or else a judge and a sorter for the local one.")
     elif not (hasattr(reader, "name") and callable(getattr(reader, "read", None))):
         raise InvalidInput(f"Unknown reader {reader!r:.80}: use an object with name and read.")
+    chosen_screen = choose_screen(screen)
     kept = open_storage(db, read_only=read_only)
 
     def close() -> None:
@@ -82,13 +87,19 @@ def open(
         if voter and voter is not judge and hasattr(voter, "close"):
             voter.close()
 
+    try:
+        screen = chosen_screen or _screen_in_use(kept, namespace)
+    except BaseException:
+        close()
+        raise
     return Store(
         Context(
             storage=kept,
             namespace=namespace,
             reader=reader,
             chosen_policy=policy,
-            screen=screen or TunedScreen(),
+            screen=screen,
+            screen_is_chosen=chosen_screen is not None,
             clock=ticking(clock or (lambda: datetime.now(UTC))),
             language=English(),
             keep_turns=keep_turns,
@@ -159,6 +170,29 @@ def import_store(db: str | os.PathLike[str], source: BinaryIO) -> int:
     """Add all of an export to a store, or none of it. Return the number of events."""
     with closing(open_storage(db)) as storage:
         return transfer.import_store(storage, source)
+
+
+def choose_screen(screen: str | Screen | None) -> Screen | None:
+    """The screen that the caller or else `STILLTRUE_SCREEN` asks for, if either does."""
+    setting = "screen"
+    if screen is None:
+        setting = "STILLTRUE_SCREEN"
+        screen = os.environ.get(setting) or None
+    if screen == "english":
+        return TunedScreen()
+    if screen == "multilingual":
+        return MultilingualScreen()
+    if isinstance(screen, str):
+        raise InvalidInput(f"Unknown {setting} {screen!r:.80}: use english or multilingual.")
+    return screen
+
+
+def _screen_in_use(storage: Storage, namespace: str) -> Screen:
+    """The multilingual screen if the store was embedded with it, or else the English one."""
+    with storage.read(namespace) as stored:
+        name = stored.screen() or stored.any_screen()
+    multilingual = MultilingualScreen()
+    return multilingual if name and same_model(name, multilingual.name) else TunedScreen()
 
 
 def choose_judge(judge: str | Judge) -> Judge:

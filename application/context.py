@@ -67,6 +67,8 @@ class Context:
     language: Language
     new_id: Callable[[], str]
     close: Callable[[], None]
+    screen_is_chosen: bool = True
+    """The caller asked for `screen`, so it may replace the vectors of another model."""
     chosen_policy: Policy | None = None
     receipt: Receipt | None = None
     keep_turns: timedelta | None = None

@@ -3,8 +3,12 @@
 import re
 import unicodedata
 
+from stilltrue.application.scripts import character_pairs, spaced_only
+
 BORROWED = ("context", "asked", "reply")
 """The names of the texts that a record copies from what was said around it."""
+QUESTION_MARKS = ("?", "\uff1f", "\u061f")
+"""The question marks of Latin script, of Chinese and Japanese, and of Arabic."""
 RENDERED_LINE = re.compile(r"^- (?:\[[^\]\n]*\] )?(.+(?:\n  .*)*)", re.MULTILINE)
 """What may be a memory as `render` writes it. The group is its text, with any further lines."""
 
@@ -24,15 +28,18 @@ _BIDI = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
 def words(text: str) -> frozenset[str]:
-    """The words that two texts might share: `api-gateway` counts whole and in parts."""
-    lower = text.casefold()
-    found = {*_WORD.findall(lower), *_PART.findall(lower)}
+    """The words that two texts might share: `api-gateway` counts whole and in parts.
+
+    A script with no spaces gives pairs of characters.
+    """
+    lower = spaced_only(text).casefold()
+    found = {*_WORD.findall(lower), *_PART.findall(lower), *character_pairs(text)}
     return frozenset(w.removesuffix("s") if len(w) > 3 else w for w in found) - _COMMON
 
 
 def in_context(text: str, context: str | None, organisation: str | None = None) -> str:
     """The text after the `context` that it needs, with any `organisation` for "we" and "our"."""
-    if context and context.rstrip().endswith("?"):
+    if context and context.rstrip().endswith(QUESTION_MARKS):
         text = f'Asked "{context}", the user said: {text}'
     elif context:
         text = f"{context} {text}"

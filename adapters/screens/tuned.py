@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import blake2b
-from operator import mul
 from pathlib import Path
 
 from stilltrue.adapters.models import Lazy, built_once
 from stilltrue.adapters.screens import reranker
-from stilltrue.adapters.screens.embedding import GRAPH, MODEL, Embedder, EmbeddingScreen
+from stilltrue.adapters.screens.embedding import GRAPH, MODEL, Embedder, EmbeddingScreen, embed_with
+from stilltrue.adapters.screens.overviews import Overviews
 from stilltrue.application.ports.screen import Topic
 
 WEIGHTS = Path(__file__).with_name("tuned.safetensors")
@@ -19,17 +19,6 @@ FLOOR = 0.1
 It is below `FACTUAL_FLOOR`, since those may depend on a fact that they don't name.
 """
 FACTUAL_FLOOR = 0.2
-OVERVIEW = 0.5
-"""A question with at least this cosine to one of `_OVERVIEWS` asks for whatever is stored."""
-_OVERVIEWS = (
-    "What do you know about me?",
-    "What do you remember?",
-    "Is there anything I should know?",
-    "What have we talked about so far?",
-    "What needs doing next?",
-    "What has changed lately?",
-    "What do I like?",
-)
 _FACTUAL = re.compile(
     r"\W*(?:wh(?:at|o|en|ere|y|ich)|how|explain|define)\b(?!.*\b(?:i|me|my|we|us|our|you|should)\b)",
     re.IGNORECASE | re.DOTALL,
@@ -47,17 +36,14 @@ class TunedScreen:
 
     def embed(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
         """Return one vector for each text."""
-        if not texts:
-            return []
-        with _EMBEDDER.use() as embedder:
-            return embedder.embed(texts)
+        return embed_with(_EMBEDDER, texts)
 
     def floor(self, question: str, vector: Sequence[float]) -> float:
         """Return the cosine below which recall drops a memory that shares no word with `question`.
 
         A question with no subject, such as "What do you remember?", has no minimum.
         """
-        if max(sum(map(mul, vector, each)) for each in self._overviews) >= OVERVIEW:
+        if _OVERVIEWS.include(vector):
             return float("-inf")
         return FACTUAL_FLOOR if _FACTUAL.match(question) else FLOOR
 
@@ -71,10 +57,6 @@ class TunedScreen:
     def rerank(self, question: str, passages: Sequence[str]) -> Sequence[float] | None:
         """Return the log odds that each passage answers, or `None` if the reranker fails."""
         return reranker.rerank(question, passages)
-
-    @cached_property
-    def _overviews(self) -> Sequence[Sequence[float]]:
-        return self.embed(_OVERVIEWS)
 
 
 def _load() -> Embedder:
@@ -100,3 +82,4 @@ def _merge(folder: Path) -> None:
 
 
 _EMBEDDER = Lazy(MODEL, _load)
+_OVERVIEWS = Overviews(_EMBEDDER)

@@ -115,6 +115,10 @@ class SearchTables(Tables):
         found = self.execute("SELECT name FROM screens WHERE namespace = ?", [self.namespace])
         return found[0][0] if found else None
 
+    def any_screen(self) -> str | None:
+        found = self.execute("SELECT name FROM screens ORDER BY namespace LIMIT 1", [])
+        return found[0][0] if found else None
+
     def unindexed(
         self, kind: Kind, limit: int, ids: Collection[str] | None = None
     ) -> dict[str, int]:

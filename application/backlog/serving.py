@@ -12,7 +12,7 @@ from stilltrue.application.backlog.missed import Missed, missed_by
 from stilltrue.application.backlog.orders import read_and_obey
 from stilltrue.application.backlog.pending import flag_unchecked
 from stilltrue.application.context import Context
-from stilltrue.application.pipeline.index import BATCH, index, searchable
+from stilltrue.application.pipeline.index import BATCH, index, screen_conflict, searchable
 from stilltrue.application.pipeline.shortlist import said_since
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.view import view
@@ -89,7 +89,8 @@ class RecallChecks:
         embedded = self._embedded.get(namespace, False)
         unread = not work.known_at and work.stored.count(Query(kind=Kind.TURN, pending=True), 1)
         if not embedded:
-            self._warnings[namespace] = BY_WORDS
+            context = self._contexts[namespace]
+            self._warnings[namespace] = screen_conflict(context, work.stored.screen()) or BY_WORDS
         else:
             self._warnings[namespace] = UNREAD if unread else None
         if unread or not (embedded and self._may_search):

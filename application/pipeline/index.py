@@ -8,6 +8,7 @@ from attrs import evolve
 
 from stilltrue.application.context import Context
 from stilltrue.application.ports.language import Language, Passage
+from stilltrue.application.ports.screen import same_model
 from stilltrue.application.ports.storage import Kind, Probe, Texts
 from stilltrue.application.queries.view import ended_text
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -138,6 +139,19 @@ def searchable(context: Context) -> bool:
     return index(context, Kind.MEMORY)
 
 
+def screen_conflict(context: Context, stored: str | None) -> str | None:
+    """Why this process may not replace the vectors of the screen named `stored`, if it may not.
+
+    Otherwise a process that merely lacks a setting would undo the work of one that has it.
+    """
+    if stored is None or context.screen_is_chosen or same_model(stored, context.screen.name):
+        return None
+    return (
+        f"The namespace was embedded with {stored}, but this process has {context.screen.name}. "
+        "Open it with that screen. To embed it again, name another in screen= or STILLTRUE_SCREEN."
+    )
+
+
 def _twins(work: UnitOfWork, ids: Iterable[str]) -> dict[str, int]:
     """The observations that hold these memories' own words, and that also wait to be embedded.
 
@@ -152,6 +166,8 @@ def _twins(work: UnitOfWork, ids: Iterable[str]) -> dict[str, int]:
 
 def _adopt_screen(context: Context) -> None:
     with context.storage.write(context.namespace) as writer:
+        if refusal := screen_conflict(context, writer.screen()):
+            raise ModelError(refusal)
         if writer.screen() != context.screen.name:
             writer.repair_index(screen=context.screen.name)
 

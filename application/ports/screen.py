@@ -41,3 +41,8 @@ class Screen(Protocol):
 
     def embed(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
         """Return one vector for each text. Their cosine measures how related two texts are."""
+
+
+def same_model(name: str, other: str) -> bool:
+    """Whether two screens' names differ at most in their version, which follows an `@`."""
+    return name.partition("@")[0] == other.partition("@")[0]

@@ -12,6 +12,7 @@ from stilltrue.application.pipeline.index import probes
 from stilltrue.application.ports.storage import Kind, Probe, Query
 from stilltrue.application.queries.aliases import other_names
 from stilltrue.application.queries.view import passes
+from stilltrue.application.scripts import UNSPACED, spaced_only
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.values import Days
 
@@ -81,7 +82,7 @@ def understand(
 
 def identifiers_in(text: str) -> set[str]:
     """The identifiers in a text, such as `ORD-48231`, `3.4.3` or a path, but no year or count."""
-    found = (each.casefold() for each in _IDENTIFIER.findall(text))
+    found = (each.casefold() for each in _IDENTIFIER.findall(spaced_only(text)))
     return {each for each in found if not each.isdigit() or len(each) > 4}
 
 
@@ -92,13 +93,13 @@ def _speakers_named(context: Context, work: UnitOfWork, text: str) -> set[str]:
     terms = set(context.language.terms(text))
     ids = work.stored.match(terms, Query(kind=Kind.MEMORY, readable=True), SPEAKERS_AMONG).ids
     speakers = {texts.get("speaker", "") for texts in work.stored.texts(ids).values()}
-    words = set(re.findall(r"\w+", text.casefold()))
-    return {
-        speaker
-        for speaker in speakers
-        if context.language.terms(speaker)
-        and words & set(re.findall(r"\w+", speaker.casefold())[:1])
-    }
+    words = set(re.findall(r"\w+", spaced_only(text).casefold()))
+
+    def is_named(speaker: str) -> bool:
+        first_name = re.findall(r"\w+", speaker.casefold())[:1]
+        return any(x in (text if UNSPACED.search(x) else words) for x in first_name)
+
+    return {x for x in speakers if context.language.terms(x) and is_named(x)}
 
 
 def _without_names(context: Context, text: str, speakers: set[str]) -> str:

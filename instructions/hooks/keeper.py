@@ -17,7 +17,6 @@ from pathlib import Path
 from threading import Event, Thread
 
 import stilltrue
-from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.domain.errors import ModelError
 from stilltrue.instructions.hooks import hearing, inspection, objections, orders
 from stilltrue.instructions.hooks.answer import TOLD, Hook, answer, read_call
@@ -39,14 +38,13 @@ class Keeper:
         self._stores, self._woken = stores, Event()
         self._active = time.monotonic()
         self._lines: dict[Folder, dict[str, datetime | None]] = {}
-        screen = TunedScreen()
-        with stilltrue.open(":memory:", screen=screen) as store:  # These calls load every model.
+        with stilltrue.open(":memory:") as store:  # These calls load every model.
             store.listen([{"role": "user", "content": "Deploys run at noon."}])
             store.remember("The port is 3000.")
             if error := store.observe("The port has moved to 4000.").error:
                 raise ModelError(error)
             store.recall("Which port?")
-        self._open = partial(open_store, reader=store.reader, screen=screen)
+        self._open = partial(open_store, reader=store.reader)
 
     def serve(self, address: Path) -> None:
         """Answer hooks until none has come for long enough, or the socket is deleted."""

@@ -18,6 +18,7 @@ from stilltrue.adapters.readers.english.voice import (
     with_speaker,
 )
 from stilltrue.application.ports.language import Passage, Words
+from stilltrue.application.wording import QUESTION_MARKS
 from stilltrue.domain.values import blanked
 
 _SENTENCES_BACK = 3
@@ -57,7 +58,7 @@ class English:
         own = blanked(query, not_own(query))
         sentences = [own[slice(*span)][-_SHORT_QUERY:] for span in split_sentences(own)]
         # People say what they want just before a paste or just after it, or else they ask.
-        questions = [sentence for sentence in sentences if sentence.endswith("?")]
+        questions = [sentence for sentence in sentences if sentence.endswith(QUESTION_MARKS)]
         chosen = {*sentences[:1], *questions[-2:], *sentences[-2:]}
         return [x for x in dict.fromkeys(sentences) if x in chosen] or [query[-_SHORT_QUERY:]]
 
@@ -74,10 +75,10 @@ class English:
         return Words(own, speaker or wrapping.sender)
 
     def last_sentence(self, message: str, most: int, *, question: bool = False) -> str:
-        if not message or (question and "?" not in message):
+        if not message or (question and not any(mark in message for mark in QUESTION_MARKS)):
             return ""
         text = secrets.mask(envelope(message).removed(message)[-_LOOKED_AT * most :])
         own = blanked(text, not_own(text))
         last = [own[slice(*span)] for span in split_sentences(own)[-_SENTENCES_BACK:]]
-        chosen = [sentence for sentence in last if not question or sentence.endswith("?")]
+        chosen = [sentence for sentence in last if not question or sentence.endswith(QUESTION_MARKS)]
         return chosen[-1][-most:] if chosen else ""

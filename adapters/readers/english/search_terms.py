@@ -2,19 +2,21 @@
 
 import re
 from functools import lru_cache
-from itertools import pairwise
 from unicodedata import normalize
 
 from stilltrue.adapters.readers.english.certainty.words import vocabulary
+from stilltrue.application.scripts import MARKS, character_pairs, lone_characters, spaced_only
 
 LONGEST_STEM = 6
 """Stems are cut to this length, so that "allergy" finds "allergic" and other languages match."""
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(rf"[^\W_]+(?:[{MARKS}]+[^\W_]*)*")
 _COMPOUND = re.compile(r"(?<![^\W_])[^\W_]+(?:[-./_]+[^\W_]+)+")
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
-"""Thai, Japanese and Chinese, which put no spaces between words."""
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u064b-\u065f\u0670]")
+"""The marks that writers often leave out: accents, and the vowels of Hebrew and Arabic."""
+_DIGIT = re.compile(r"\d")
+_FUNCTION_CHARACTERS = frozenset("的了是我你您他她它们們在有不吗嗎呢吧啊这這那哪个個什么麼和也就都一私")
+"""Chinese and Japanese characters that, like `_FUNCTION_WORDS`, say nothing of a text's subject."""
 _FUNCTION_WORDS = vocabulary(
     """a about am an and any are as at be been but by can could d did do does for from had has have
     he her him his how i if in into is it its just ll m me my no not now of on or our out re s she
@@ -26,18 +28,19 @@ _FUNCTION_WORDS = vocabulary(
 def search_terms(text: str) -> list[str]:
     """Return the stem of each word except "the", "is" and the like.
 
-    A compound such as `api-gateway` counts both whole and in parts. Thai, Japanese and Chinese give
-    pairs of characters.
+    A compound such as `api-gateway` counts both whole and in parts. A script with no spaces gives
+    pairs of characters, and each character that may be a word by itself.
     """
-    text = _ACCENTS.sub("", normalize("NFKD", text))
-    terms = [compound.casefold() for compound in _COMPOUND.findall(text)]
-    for run in _UNSPACED.findall(text):
-        terms += [first + second for first, second in pairwise(run)] or [run]
-    for word in _WORD.findall(_UNSPACED.sub(" ", text)):
+    text = normalize("NFC", _ACCENTS.sub("", normalize("NFKD", text)))
+    spaced = spaced_only(text)
+    terms = [compound.casefold() for compound in _COMPOUND.findall(spaced)]
+    unspaced = [*character_pairs(text), *lone_characters(text)]
+    terms += (term for term in unspaced if not _FUNCTION_CHARACTERS.issuperset(term))
+    for word in _WORD.findall(spaced):
         lower = word.casefold()
         is_an_acronym = len(word) > 1 and word.isupper()  # "IT" and "US" are no pronouns.
         if is_an_acronym or lower not in _FUNCTION_WORDS:
-            terms.append(_stem(lower) if lower.isalpha() else lower)
+            terms.append(lower if _DIGIT.search(lower) else _stem(lower))
     return terms
 
 

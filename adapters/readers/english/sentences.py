@@ -40,12 +40,21 @@ _AS_LETTER = re.compile(r"(?<=\w)['’](?=\w)|[\ud800-\udfff]")
 _WHOLE_WORD = re.compile(
     r"\b(?:[Mm]e|[Mm]ay|ok|OK|miss|mass|wash|ore|man|rep|dept|id|ID)(?=\.\s+[A-Z])"
 )
+# German writes an ordinal with a full stop, as in "am 3. Mai".
+_ORDINAL = re.compile(
+    r"\b(?:[Dd]e[mr]|[Vv]om|[Zz]u[mr]) \d\d?\.(?= \w)"
+    r"|\b(?:[Aa][bm]|[Bb]is|[Dd]en|[Ss]eit) \d\d?\."
+    r"(?= (?:Januar|Februar|März|April|Mai|Ju[nl]i|August|Oktober|(?:Sept|Nov|Dez)ember)\b)"
+)
 _BOUNDARY = re.compile(r"(?<!\bapprox)(?<!\bincl)(?<!\best)(?<!\bca)[.!?…][\"'”’)\]*_`]*$")
+_OTHER_STOP = re.compile(r"([。｡！？।॥។៕။؟۔][。！？!?]*+[”’」』）》)\"]*+)\s*+(?=\S)")
+"""The end of a sentence in the scripts of Asia and the Middle East, where no space need follow."""
 
 
 def split_sentences(text: str) -> list[tuple[int, int]]:
     """Return each sentence's offsets. Together they cover all the text that isn't blank."""
-    return [span for block in _blocks(text) for span in _sentences(text, *block)]
+    parts = (part for block in _blocks(text) for part in _at_other_stops(text, *block))
+    return [span for part in parts for span in _sentences(text, *part)]
 
 
 def qualify(
@@ -125,11 +134,19 @@ def _starts_block(previous: str, line: str, punctuated: bool, width: int, listed
     return had_room and line[0].isupper()
 
 
+def _at_other_stops(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    for stop in _OTHER_STOP.finditer(text, start, end):
+        yield start, stop.end(1)
+        start = stop.end()
+    yield start, end
+
+
 def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     item = _ITEM.match(text, start, end)
     body = item.end() if item else start
     plain = _AS_LETTER.sub("x", text[body:end]).translate(_UNPAIRED)
-    plain = _WHOLE_WORD.sub(lambda word: "x" * len(word[0]), plain)
+    for misleading in (_WHOLE_WORD, _ORDINAL):
+        plain = misleading.sub(lambda found: "x" * len(found[0]), plain)
     floor = body
     for found in get_sentence_boundaries("en", plain)[1:]:
         cut = body + found["start_index"]

@@ -11,6 +11,7 @@ from stilltrue.adapters.readers.english.search_terms import search_terms
 from stilltrue.adapters.readers.local.pieces import Piece, Vote, sorted_pieces
 from stilltrue.application.ports.judge import Exchange, Sorter, TurnSorter
 from stilltrue.application.ports.reader import Reading, Request, Statement, StatementKind
+from stilltrue.application.wording import QUESTION_MARKS
 from stilltrue.domain.values import Span, Stance
 
 # Each threshold is the least probability, by the sorter's vote, from which a piece...
@@ -147,7 +148,7 @@ def _question_beside(text: str, pieces: Sequence[Piece], number: int, opening: s
     near = (pieces[other] for other in (number - 1, number + 1) if 0 <= other < len(pieces))
     unkept = (x for x in near if _kind(text, x) is None and _insincere(x.vote) < MAYBE_INSINCERE)
     beside = [*([opening] if number == 0 else []), *(text[slice(*x.span)] for x in unkept)]
-    return next((x for x in beside if x.rstrip().endswith("?") and len(x) <= LONGEST_QUESTION), "")
+    return next((x for x in beside if x.rstrip().endswith(QUESTION_MARKS) and len(x) <= LONGEST_QUESTION), "")
 
 
 def _tells(vote: Vote) -> float:

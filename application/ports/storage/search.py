@@ -41,6 +41,9 @@ class SearchIndex(Protocol):
     def screen(self) -> str | None:
         """The name of the embedding model that made the stored vectors, if any has."""
 
+    def any_screen(self) -> str | None:
+        """The same for the first of the store's namespaces that has any, this one or another."""
+
     def unindexed(
         self, kind: Kind, limit: int, ids: Collection[str] | None = None
     ) -> dict[str, int]:

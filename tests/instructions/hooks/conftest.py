@@ -30,7 +30,7 @@ from stilltrue.instructions.hooks import keeper
 from stilltrue.testing import ScriptedJudge, ScriptedSorter, WordScreen
 from tests.world import read
 wiring.choose_judge = lambda name: ScriptedJudge(read)
-keeper.TunedScreen = WordScreen
+wiring.TunedScreen = WordScreen
 wiring.LocalSorter = lambda: ScriptedSorter({{{RULE!r}: "instruction", {ORDER!r}: "forget"}})
 keeper.IDLE_SECONDS = float(sys.argv[2])
 keeper.main(Path(sys.argv[1]))

@@ -7,19 +7,19 @@ only seven bits, since x86 without VNNI adds two products in 16 bits, which eigh
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from numpy.typing import NDArray
+from onnx import TensorProto, helper
 from safetensors import safe_open
 from safetensors.numpy import load_file
 
+from stilltrue.adapters.graphs import CONTRIB, Graph
 from stilltrue.adapters.readers.local.models import base
 from stilltrue.adapters.readers.local.models.files import Encoder
 
 Floats = NDArray[np.float32]
-_CONTRIB = "com.microsoft"
 
 
 class Weights:
@@ -49,45 +49,10 @@ def build(encoder: Encoder, folder: Path) -> None:
         helper.make_tensor_value_info("words", TensorProto.FLOAT, ["length", encoder.width]),
         helper.make_tensor_value_info("rows", TensorProto.INT64, ["distances"]),
     ]
-    output = helper.make_tensor_value_info(logits, TensorProto.FLOAT, None)
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "judge", inputs, [output], graph.constants),
-        opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid(_CONTRIB, 1)],
-        ir_version=9,
-    )
-    (folder / "graph.onnx").write_bytes(model.SerializeToString())
+    (folder / "graph.onnx").write_bytes(graph.serialized("judge", inputs, logits))
 
 
-class _Graph:
-    """Nodes and constants. Large constants go straight to a file, and are not kept in memory."""
-
-    def __init__(self, tensors: BinaryIO) -> None:
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
-        self._tensors = tensors
-
-    def op(self, kind: str, *inputs: str | ArrayLike, **attributes: Any) -> str:
-        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        output = f"{kind}{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
-        return output
-
-    def _constant(self, value: ArrayLike) -> str:
-        array, name = np.asarray(value), f"constant{len(self.constants)}"
-        if array.nbytes < 65536:
-            self.constants.append(numpy_helper.from_array(array, name))
-            return name
-        kind = helper.np_dtype_to_tensor_dtype(array.dtype)
-        tensor = TensorProto(name=name, dims=array.shape, data_type=kind, data_location="EXTERNAL")
-        place = {"location": "tensors", "offset": self._tensors.tell(), "length": array.nbytes}
-        for key, where in place.items():
-            tensor.external_data.add(key=key, value=str(where))
-        self._tensors.write(array.tobytes())
-        self.constants.append(tensor)
-        return name
-
-
-class _Encoder(_Graph):
+class _Encoder(Graph):
     def __init__(self, encoder: Encoder, tensors: BinaryIO) -> None:
         super().__init__(tensors)
         weights = Weights(encoder)
@@ -140,7 +105,7 @@ class _Encoder(_Graph):
 
     def _dot(self, left: str, right: str) -> str:
         scale = base.ATTENTION_SCALE
-        return self.op("FusedMatMul", left, right, transB=1, alpha=scale, domain=_CONTRIB)
+        return self.op("FusedMatMul", left, right, transB=1, alpha=scale, domain=CONTRIB)
 
     def _by_position(self, content: str, projection: str, rows: str) -> str:
         """Return DeBERTa's attention scores between n tokens and their relative positions.
@@ -185,7 +150,7 @@ class _Encoder(_Graph):
         per_token = (scale, self.op("Cast", offset, to=TensorProto.UINT8))
         x = self.op("QuantizeLinear", x, *(self.op("Reshape", v, [-1]) for v in per_token), axis=0)
         operands = (x, steps.astype(np.int8), np.float32(1), column_scale)
-        product = self.op("MatMulIntegerToFloat", *operands, domain=_CONTRIB)
+        product = self.op("MatMulIntegerToFloat", *operands, domain=CONTRIB)
         # The kernel takes one offset for all tokens, so each token's own is taken out here.
         shift = self.op("Pad", self.op("Mul", offset, scale), [0, 0, 0, 1], np.float32(1))
         corrections = np.stack([-steps.sum(0) * column_scale, bias])
