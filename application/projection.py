@@ -46,7 +46,9 @@ def project(state: State, changed: datetime, texts: Texts, states: Mapping[str, 
             exhaustive=state.origin.exhaustive,
         )
     if isinstance(state, TurnState):
-        fleeting = state.sorted and not (state.erased or state.unread or state.orders_wait)
+        # Unread words are kept with their turn, unless they are stored as a statement too.
+        only_here = set(state.unread) - {part.span for part in state.parts}
+        fleeting = state.sorted and not (state.erased or only_here or state.orders_wait)
         aging_since = state.retained.until if state.retained else changed
         return Row(
             *(state.id, Kind.TURN, state.version, latest(state.origin), source, changed),

@@ -211,7 +211,8 @@ class Heard:
 
     `forget` are the memories that the user's orders to forget may mean, and `forgotten` those of
     them that were forgotten. `questions` are for the user, where an order was not carried out.
-    `retracted` are those that an edit took out of their message.
+    `retracted` are those that an edit took out of their message. `unread` are the passages of
+    all the reports that were not judged, such as those in a language that the reader lacks.
     """
 
     memories: tuple[Memory, ...]
@@ -222,6 +223,7 @@ class Heard:
     questions: tuple[str, ...] = ()
     retracted: tuple[Memory, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    unread: tuple[str | None, ...] = ()
     error: str | None = None
 
 

@@ -556,8 +556,9 @@ class Part:
 class Sorted:
     """A turn was read. In the `forget` spans the user asks for something to be forgotten.
 
-    The `unread` spans lie past the most that is read of one turn. The `own` spans are the speaker's
-    own words, as against what the turn quotes. The reader found the `disowned` ones not to be.
+    The `unread` spans are too far into a turn, or in another language. The `own` spans are the
+    speaker's own words, as against what the turn quotes. The reader found the `disowned` ones not
+    to be.
     """
 
     parts: tuple[Part, ...]

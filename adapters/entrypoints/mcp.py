@@ -95,8 +95,8 @@ class _Tools:
             result["retracted"] = _short(heard.retracted)
         if heard.skipped:
             result["skipped"] = to_json(heard.skipped)
-        if unread := sum(len(report.unread) for report in heard.reports):
-            result["passages_not_read"] = unread
+        if heard.unread:
+            result["passages_not_read"] = len(heard.unread)
         return _stored(result, heard.error)
 
     def remember(

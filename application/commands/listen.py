@@ -89,6 +89,7 @@ def heard(
         forget=orders.named,
         forgotten=orders.forgotten,
         questions=orders.questions,
+        unread=tuple(passage for each in reports for passage in each.unread),
         error=error,
     )
 

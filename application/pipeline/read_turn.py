@@ -163,10 +163,12 @@ def _store_statements(
             parts.append(e.Part(statement.span, stored.observation_id))
             queued += stored.queued
     own = _STRETCH_OF_WORDS.finditer(blanked(request.text, reading.disowned) if parts else "")
+    # Unread words would keep the turn from expiring, even a remark that the store doesn't want.
+    left_out = {each.span for each in reading.statements} - {part.span for part in parts}
     sorting = e.Sorted(
         parts=tuple(parts),
         forget=tuple(wishes),
-        unread=reading.unread,
+        unread=tuple(span for span in reading.unread if span not in left_out),
         own=tuple(each.span() for each in own),
         disowned=reading.disowned,
         to_obey=bool(wishes) and turn.origin.trusted,

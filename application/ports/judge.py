@@ -44,7 +44,10 @@ class Ask:
 
 
 class Judge(Protocol):
-    """A model that votes. It decides nothing. Threads may share one."""
+    """A model that votes. It decides nothing. Threads may share one.
+
+    It may have a method `reads(text)`. A passage that this is false of is reported as unread.
+    """
 
     @property
     def name(self) -> str:
@@ -84,7 +87,10 @@ class WordVote(NamedTuple):
 
 
 class TurnSorter(Protocol):
-    """A sorter that reads a whole turn at once, and so can tell what isn't said in earnest."""
+    """A sorter that reads a whole turn at once, and so can tell what isn't said in earnest.
+
+    It may have a method `reads(text)`. What that is false of is kept, whatever the votes on it.
+    """
 
     def sort_words(self, before: Exchange, turn: str) -> Sequence[WordVote]:
         """Return the votes on each word of the turn, in order.

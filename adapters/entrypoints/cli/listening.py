@@ -100,6 +100,7 @@ def listen(
         questions=tuple(each for heard in results for each in heard.questions),
         retracted=tuple(each for heard in results for each in heard.retracted),
         skipped=tuple(each for heard in results for each in heard.skipped),
+        unread=tuple(each for heard in results for each in heard.unread),
         error=next((heard.error for heard in results if heard.error), None),
     )
     if as_json:
@@ -124,6 +125,9 @@ def summary(heard: Heard) -> list[str]:
         lines += ["Changed:", *_some([showing.verdict(each) for each in changes])]
     if noted:
         lines += ["May have changed:", *_some([showing.verdict(each) for each in noted])]
+    if heard.unread:
+        lines.append("Not judged, so whatever this makes stale may still be served:")
+        lines += _some([f"  {showing.quoted(each)}" for each in heard.unread])
     if heard.retracted:
         lines.append("Retracted, since a message with the same id no longer says so:")
         lines += _some(showing.memory_lines(heard.retracted, indent="  "))

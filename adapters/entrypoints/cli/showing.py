@@ -149,10 +149,11 @@ def tally(reports: Sequence[Report]) -> str:
     """
     verdicts = [verdict for report in reports for verdict in report.verdicts]
     unrelated = sum(verdict.rule is Rule.UNRELATED for verdict in verdicts)
+    judged = sum(verdict.rule is not Rule.UNREADABLE for verdict in verdicts)
     changed = {v.memory_id for v in verdicts if v.action.changes}
     pending = sum(report.pending for report in reports)
     counts = (
-        f"Judged {count(len(verdicts), 'memory' if len(reports) == 1 else 'pair')}"
+        f"Judged {count(judged, 'memory' if len(reports) == 1 else 'pair')}"
         + (f" ({unrelated:,} unrelated)" if unrelated else "")
         + f", screened out {sum(report.screened_out for report in reports):,}."
     )

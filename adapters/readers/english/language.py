@@ -80,5 +80,7 @@ class English:
         text = secrets.mask(envelope(message).removed(message)[-_LOOKED_AT * most :])
         own = blanked(text, not_own(text))
         last = [own[slice(*span)] for span in split_sentences(own)[-_SENTENCES_BACK:]]
-        chosen = [sentence for sentence in last if not question or sentence.endswith(QUESTION_MARKS)]
+        chosen = [
+            sentence for sentence in last if not question or sentence.endswith(QUESTION_MARKS)
+        ]
         return chosen[-1][-most:] if chosen else ""

@@ -15,7 +15,9 @@ _COMPOUND = re.compile(r"(?<![^\W_])[^\W_]+(?:[-./_]+[^\W_]+)+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u064b-\u065f\u0670]")
 """The marks that writers often leave out: accents, and the vowels of Hebrew and Arabic."""
 _DIGIT = re.compile(r"\d")
-_FUNCTION_CHARACTERS = frozenset("的了是我你您他她它们們在有不吗嗎呢吧啊这這那哪个個什么麼和也就都一私")
+_FUNCTION_CHARACTERS = frozenset(
+    "的了是我你您他她它们們在有不吗嗎呢吧啊这這那哪个個什么麼和也就都一私"
+)
 """Chinese and Japanese characters that, like `_FUNCTION_WORDS`, say nothing of a text's subject."""
 _FUNCTION_WORDS = vocabulary(
     """a about am an and any are as at be been but by can could d did do does for from had has have

@@ -71,6 +71,11 @@ class Asker:
     def __init__(self, judge: Judge, request: Request, cache: VoteCache | None) -> None:
         self.request, self._judge, self._cache = request, judge, cache
 
+    def reads(self, words: str) -> bool:
+        """Whether the judge can read these words, which it is taken to unless it says otherwise."""
+        reads = getattr(self._judge, "reads", None)
+        return reads is None or bool(reads(words))
+
     def opinions(
         self,
         questions: Sequence[tuple[Candidate, str]],

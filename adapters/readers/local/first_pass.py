@@ -1,8 +1,11 @@
 """The first pass: the judge votes once on each shortlisted memory and each passage near it."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import groupby, product
 
+from stilltrue.adapters.readers.english.passages import passages
+from stilltrue.adapters.readers.english.sentences import split_sentences
 from stilltrue.adapters.readers.local.asking import Answer, Asker, weightiest
 from stilltrue.adapters.readers.local.rest_of_turn import with_what_follows
 from stilltrue.application.ports.language import Passage
@@ -95,7 +98,15 @@ class FirstPass:
             answer for memory, some in self._answers.values() if not memory.own for answer in some
         ]
         read = {answer.passage.span for answer in answers if answer.opinion.readable}
-        return tuple(sorted({answer.passage.span for answer in answers} - read))
+        asked = {answer.passage.span for answer in answers}
+        return tuple(sorted((asked | self._beyond_the_judge) - read))
+
+    @cached_property
+    def _beyond_the_judge(self) -> set[Span]:
+        """The passages that the judge can't read, even if no memory was close enough to ask."""
+        text = self._request.text
+        found = passages(text, split_sentences(text))
+        return {each.span for each in found if not self._asker.reads(text[slice(*each.span)])}
 
     def _affordable(self, candidates: Sequence[Candidate]) -> list[Pairing]:
         """Pair each candidate with its passages, closest memory first, while the budget lasts."""

@@ -31,6 +31,8 @@ MAYBE_INSINCERE = 0.2
 """...may be pretended, pasted or taken back. It is kept as a marked remark, and changes nothing."""
 INSINCERE = 0.9
 """...is pretended, pasted or taken back, and is not kept."""
+FOREIGN_QUOTED = 0.5
+"""...is marked as second-hand, if it is in another language and seems pasted or pretended."""
 UNSETTLED = 0.4
 """...is hedged or second-hand."""
 DEPENDENT = 0.5
@@ -58,9 +60,16 @@ def read_statements(sorter: Sorter | TurnSorter, request: Request) -> Reading:
     text, before = request.text, Exchange(request.earlier, request.reply)
     found, unread = sorted_pieces(sorter, text, request.before, before)
     pieces = list(_with_announced_pretences(found, text, request.earlier))
+    reads = getattr(sorter, "reads", None)
+    foreign = {x.span for x in pieces if reads and not reads(text[slice(*x.span)])}
+    introduced = _is_introduced(text, pieces, foreign) or _PRETENCE.search(request.earlier)
+    pieces = [_kept(x, bool(introduced)) if x.span in foreign else x for x in pieces]
+    statements = _statements(text, pieces, request.before)
+    # An assertion is reported as unread by its own check. The other statements get no check.
+    unchecked = (x.span for x in statements if x.span in foreign and not x.asserted)
     return Reading(
-        statements=_statements(text, pieces, request.before),
-        unread=unread,
+        statements=statements,
+        unread=(*unread, *unchecked),
         disowned=tuple(each.span for each in pieces if _insincere(each.vote) >= INSINCERE),
     )
 
@@ -73,6 +82,30 @@ def _with_announced_pretences(pieces: Sequence[Piece], text: str, earlier: str) 
         if piece.span[1] > since and piece.vote.get("pretended", 0.0) >= MAYBE_INSINCERE:
             piece = piece._replace(vote={**piece.vote, "pretended": 1.0})
         yield piece
+
+
+def _is_introduced(text: str, pieces: Sequence[Piece], foreign: set[Span]) -> bool:
+    """Whether a turn has words that the sorter can read, as in "Translate this letter: ..."."""
+    readable = (text[slice(*each.span)] for each in pieces if each.span not in foreign)
+    return any(len(words.split()) > 1 for words in readable)
+
+
+def _kept(piece: Piece, introduced: bool) -> Piece:
+    """A piece in a language that the sorter can't be trusted with, voted on so that it is kept.
+
+    Unless the sorter takes it for an assertion, it becomes a remark that changes nothing. It is
+    taken for pasted or pretended only if readable words have `introduced` it.
+    """
+    vote = piece.vote
+    if _is_asserted(vote) and vote["forget"] < FORGETS:
+        return piece
+    if introduced and _insincere(vote) >= MAYBE_INSINCERE:
+        return piece
+    remark = {"lasting": 0.0, "instruction": 0.0, "forget": 0.0, "passing": 1.0, "asked": 1.0}
+    remark |= {"dependent": vote["dependent"], "settled": 1.0}
+    if vote.get("pasted", 0.0) + vote.get("pretended", 0.0) >= FOREIGN_QUOTED:
+        remark |= {"settled": 0.0, "reported": 1.0, "hedged": 0.0}
+    return piece._replace(vote=remark)
 
 
 def _statements(text: str, pieces: Sequence[Piece], opening: str) -> list[Statement]:
@@ -148,7 +181,10 @@ def _question_beside(text: str, pieces: Sequence[Piece], number: int, opening: s
     near = (pieces[other] for other in (number - 1, number + 1) if 0 <= other < len(pieces))
     unkept = (x for x in near if _kind(text, x) is None and _insincere(x.vote) < MAYBE_INSINCERE)
     beside = [*([opening] if number == 0 else []), *(text[slice(*x.span)] for x in unkept)]
-    return next((x for x in beside if x.rstrip().endswith(QUESTION_MARKS) and len(x) <= LONGEST_QUESTION), "")
+    return next(
+        (x for x in beside if x.rstrip().endswith(QUESTION_MARKS) and len(x) <= LONGEST_QUESTION),
+        "",
+    )
 
 
 def _tells(vote: Vote) -> float:

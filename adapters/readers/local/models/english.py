@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable
 
-from py3langid.langid import MODEL_FILE, LanguageIdentifier
+from stilltrue.adapters.models import Lazy
+from stilltrue.adapters.readers.local.models import encoders
+from stilltrue.adapters.readers.local.models.files import SMALL
 
 _QUOTED_CODE = re.compile(r"`[^`]+`")
 _ASCII_RUN = re.compile(r"[!-~]+")
@@ -27,11 +29,19 @@ _NOISE = re.compile(r"[aeiou]*(?:h+[aeiou]+){2,}h*|[a-z]{0,6}([a-z])\1\1+[a-z]{0
 """Laughter, or a word that is drawn out, such as "hehe" or "ohhh". Every language has those."""
 
 
+def is_english(text: str) -> bool:
+    """Whether the local models can be trusted with a text."""
+    with _ENGLISH.use() as english:
+        return english.covers(text)
+
+
 class English:
     """Tells English, however terse or full of names and code, from other languages."""
 
     def __init__(self, rank: Callable[[str], int | None]) -> None:
         """`rank` is a word's place in an English vocabulary, commonest first, if it has one."""
+        from py3langid.langid import MODEL_FILE, LanguageIdentifier  # It is slow to import.
+
         self._rank = rank
         self._identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
 
@@ -89,3 +99,6 @@ class English:
 def _without_code(run: str) -> str:
     """Drop a path, number or identifier, but keep a full stop after it."""
     return f" {run[-1]}" if _CODE.search(run) else run
+
+
+_ENGLISH = Lazy(SMALL.base, lambda: English(encoders.rank))

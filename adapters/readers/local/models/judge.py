@@ -1,24 +1,19 @@
 """The local judge: two models vote together, unless the small one finds a pair harmless."""
 
 import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from stilltrue.adapters.models import Lazy
 from stilltrue.adapters.readers.local.models import encoders
 from stilltrue.adapters.readers.local.models.calibration import FILE, SHIPPED
+from stilltrue.adapters.readers.local.models.english import is_english
 from stilltrue.adapters.readers.local.models.files import LARGE, SMALL
 from stilltrue.adapters.readers.local.models.wording import LABELS, reading, texts
 from stilltrue.application.ports.judge import Ask, Pair
 from stilltrue.domain.rules.disposition import Disposition, Policy, Votes, dispose
-
-if TYPE_CHECKING:
-    from stilltrue.adapters.readers.local.models.english import English
 
 POLICY = SHIPPED.policy
 CLOSEST = 2
@@ -40,6 +35,10 @@ class LocalJudge:
         """The thresholds that the shipped weights were calibrated for."""
         return POLICY
 
+    def reads(self, text: str) -> bool:
+        """Whether a text is in English, the one language that the models were tuned on."""
+        return is_english(text)
+
     def vote(self, pairs: Sequence[Pair], ask: Ask) -> Sequence[Votes]:
         """Return one `Votes` for each pair, always with `replaces` and `partial` if readable.
 
@@ -49,21 +48,18 @@ class LocalJudge:
         if not pairs:
             return []
         worded = [texts(pair) for pair in pairs]
-        with _ENGLISH.use() as english:
-            distinct = {text for pair in worded for text in pair}
-            covered = {text: english.covers(text) for text in distinct}
+        distinct = {text for pair in worded for text in pair}
+        covered = {text: is_english(text) for text in distinct}
         readable = [covered[memory] and covered[evidence] for memory, evidence in worded]
         windows = [_windows(*pair) for pair in worded]
         sequences = [each for some in windows for each in some]
         careful = [
-            pair.rank <= CLOSEST or not in_english
-            for pair, some, in_english in zip(pairs, windows, readable, strict=True)
-            for _ in some
+            pair.rank <= CLOSEST for pair, some in zip(pairs, windows, strict=True) for _ in some
         ]
         answers = iter(_cascade(sequences, careful, ask.policy))
         return [
-            _together(pair, list(islice(answers, len(some))), in_english)
-            for pair, some, in_english in zip(worded, windows, readable, strict=True)
+            _together(list(islice(answers, len(some))), in_english, ask.policy)
+            for some, in_english in zip(windows, readable, strict=True)
         ]
 
 
@@ -112,17 +108,18 @@ def _clears(votes: Votes, policy: Policy) -> bool:
     return sure and not (backs or disposition.against or disposition is Disposition.POSSIBLE)
 
 
-def _together(pair: tuple[str, str], windows: Sequence[Votes], in_english: bool) -> Votes:
+def _together(windows: Sequence[Votes], in_english: bool, policy: Policy) -> Votes:
     """One pair's votes, from those on each of its windows.
 
     The models can't be trusted on a pair that was read in pieces, or is in another language. Its
-    votes are then marked unreadable, and say only whether the two texts are related.
+    votes are then marked unreadable, and say only whether it bears, which leads to a review. In
+    another language many unrelated pairs seem to bear, so one counts only if it reads as a change.
     """
     if in_english and len(windows) == 1:
         return windows[0]
-    closest = max(windows, key=lambda each: each.bears)
-    related = not in_english and _stems(pair[0]) & _stems(pair[1])
-    bears = 1.0 if related else closest.bears
+    counted = [each for each in windows if in_english or dispose(each, policy).against]
+    closest = max(counted or windows, key=lambda each: each.bears)
+    bears = closest.bears if counted else 0.0
     return Votes(bears=bears, still_true=0.5, readable=False, model=closest.model)
 
 
@@ -146,19 +143,3 @@ def _halves(text: str) -> tuple[str, str]:
     """Two halves that overlap a little, so that what is said at the cut is whole in one."""
     size = len(text) * 11 // 20
     return text[:size], text[-size:]
-
-
-def _stems(text: str) -> set[str]:
-    """The start of each longer word, and pairs of characters in scripts that have no spaces."""
-    text = text.casefold()
-    words = re.findall(r"\b\w{4}", text)
-    return {*words, *re.findall(r"(?=([\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]{2}))", text)}
-
-
-def _english() -> "English":
-    from stilltrue.adapters.readers.local.models.english import English
-
-    return English(encoders.rank)
-
-
-_ENGLISH = Lazy(SMALL.base, _english)

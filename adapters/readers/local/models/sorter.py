@@ -6,6 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from stilltrue.adapters.readers.local.models import encoders
+from stilltrue.adapters.readers.local.models.english import is_english
 from stilltrue.adapters.readers.local.models.files import SORTER
 from stilltrue.adapters.readers.local.models.wording import FLAGS, STANCES, WORD_KINDS
 from stilltrue.application.ports.judge import Exchange, WordVote
@@ -37,6 +38,10 @@ class Window(NamedTuple):
 
 class LocalSorter:
     """Sorts with a tuning of the large model, which is fetched and loaded on first use."""
+
+    def reads(self, text: str) -> bool:
+        """Whether a text is in English, the one language that the model was tuned on."""
+        return is_english(text)
 
     def sort_words(self, before: Exchange, turn: str) -> Sequence[WordVote]:
         """The votes on each word of a turn, in order."""
