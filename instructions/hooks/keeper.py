@@ -18,7 +18,6 @@ from pathlib import Path
 from threading import Event, Thread
 
 import stilltrue
-from stilltrue.adapters.screens.tuned import TunedScreen
 from stilltrue.domain.errors import ModelError
 from stilltrue.instructions.hooks import hearing, inspection, objections, orders
 from stilltrue.instructions.hooks.answer import TOLD, Hook, answer, read_call
@@ -42,17 +41,17 @@ class Keeper:
         self._stores, self._woken = stores, Event()
         self._active = time.monotonic()
         self._lines: dict[Folder, dict[str, datetime | None]] = {}
-        self._mark, screen = reader_mark(), TunedScreen()
+        self._mark = reader_mark()
         # This store stays open, since closing it would close its reader.
         reader = os.environ[READER] if self._mark else None
-        store = stilltrue.open(":memory:", reader=reader, screen=screen)
+        store = stilltrue.open(":memory:", reader=reader)
         store.remember("The port is 3000.", check=False)
         if reader is None:  # These calls load the local reader's models. Another might charge.
             store.listen([{"role": "user", "content": "Deploys run at noon."}])
             if error := store.observe("The port has moved to 4000.").error:
                 raise ModelError(error)
         store.recall("Which port?", settle=0)
-        self._open = partial(open_store, reader=store.reader, screen=screen)
+        self._open = partial(open_store, reader=store.reader)
 
     def serve(self, address: Path) -> None:
         """Answer hooks until none has come for long enough, or the socket is deleted."""

@@ -8,6 +8,7 @@ from stilltrue.adapters.readers.chat.quotes import Shown
 from stilltrue.adapters.readers.english.passages import passages
 from stilltrue.adapters.readers.english.sentences import split_sentences
 from stilltrue.application.ports.reader import LONGEST_STATEMENT, SHORTLIST, Candidate, Request
+from stilltrue.application.wording import in_context
 from stilltrue.domain.values import Span
 
 CANDIDATES = 150
@@ -46,6 +47,9 @@ def windows(request: Request, candidates: Sequence[Candidate]) -> list[Window]:
     """A window for each request that it takes to read a text against these memories."""
     whole, spans = Shown(request.text, request.before), _spans(request.text)
     found: list[Window] = []
+    if could_bear := request.could_bear:
+        evidence = in_context(request.text, request.before, request.organisation)
+        candidates = [each for each in candidates if could_bear(each, evidence)]
     for span in spans:
         near = (x for x in candidates if not x.own and (len(spans) == 1 or _is_near(x, span)))
         by_memory = defaultdict[str, dict[str | None, Candidate]](dict)
