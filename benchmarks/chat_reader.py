@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import stilltrue
+from benchmarks import languages
 from benchmarks.corpus import rows
 from benchmarks.outside.clones import mark
 from benchmarks.outside.episodes import SETS, Episode, Observation
@@ -27,6 +28,8 @@ from stilltrue.chat import ChatReader
 
 IMPLIED = {"test": slice(0, 120), "dev": slice(120, 140)}
 OTHERS = slice(140, 640)
+LANGUAGES = ("es", "de", "zh", "en-es", "en-zh")
+"""The language of the memories, and then that of the turns, if it is another."""
 _BRIEF = """\
 Below is a system message, and then unrelated messages, each under `=== ID`. Answer each as if it
 were the only one. Write one line for each: its ID, a space, and your reply.
@@ -46,8 +49,11 @@ def run(arguments: argparse.Namespace) -> None:
     logging.disable(logging.WARNING)
     split = "dev" if arguments.dev else "test"
     for name in arguments.sets:
+        screen = None
         if name == "implied":
             episodes = implied(arguments.implied, split)
+        elif name in LANGUAGES:
+            episodes, screen = languages.changes(*name.split("-")), "multilingual"
         else:
             episodes = SETS[name](arguments.clones, split)
         reader = ChatReader(Files(arguments.folder), thrifty=arguments.thrifty)
@@ -60,7 +66,7 @@ def run(arguments: argparse.Namespace) -> None:
             return report
 
         show = print if arguments.dev else lambda _: None
-        with stilltrue.open(":memory:", reader=reader, clock=still_clock) as root:
+        with stilltrue.open(":memory:", reader=reader, screen=screen, clock=still_clock) as root:
             counts = measure(episodes, show, root, hear) + errors
         print(name, *(f"{counts[key]:6}  {key}" for key in sorted(counts)), sep="\n")
         turns, used = counts["observations"], reader.usage
@@ -103,7 +109,7 @@ def main() -> None:
     for step, function in ((running, run), (packing, pack), (unpacking, unpack)):
         step.add_argument("folder", type=Path)
         step.set_defaults(function=function)
-    running.add_argument("sets", nargs="+", metavar="SET", choices=[*SETS, "implied"])
+    running.add_argument("sets", nargs="+", metavar="SET", choices=[*SETS, *LANGUAGES, "implied"])
     running.add_argument("--implied", type=Path)
     running.add_argument("--dev", action="store_true")
     running.add_argument("--thrifty", action="store_true")

@@ -175,11 +175,16 @@ def review(
     rejected: Annotated[
         bool, flag("--rejected", "List the statements that admission turned away instead.")
     ] = False,
-    reread: Annotated[
-        bool, flag("--reread", "Have the reader go over each doubt, and settle those it can.")
-    ] = False,
+    reader: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Have this reader go over each doubt, and settle those that it can: "
+            "chat, a URL, a command line or local.",
+        ),
+    ] = None,
     dry_run: Annotated[
-        bool, flag("--dry-run", "Show what --reread would do, and change nothing.")
+        bool, flag("--dry-run", "Show what --reader would do, and change nothing.")
     ] = False,
     all_namespaces: inputs.AllNamespaces = False,
     limit: Limit = None,
@@ -196,10 +201,12 @@ def review(
     """
     if rejected and all_namespaces:
         raise InvalidInput("--rejected lists one namespace at a time.")
-    if reread or dry_run:
+    if dry_run and reader is None:
+        raise InvalidInput("--dry-run needs a --reader.")
+    if reader is not None:
         if rejected or (after and all_namespaces):
-            raise InvalidInput("--reread takes no --rejected, and --after in one namespace only.")
-        with c.open_store(db, namespace, waits=all_namespaces) as store:
+            raise InvalidInput("--reader takes no --rejected, and --after in one namespace only.")
+        with c.open_store(db, namespace, c.choice(None, reader), waits=all_namespaces) as store:
             stores = list(map(store.within, store.namespaces())) if all_namespaces else [store]
             rereading.review_with(
                 stores, store.reader, dry_run=dry_run, limit=limit, after=after, as_json=as_json
