@@ -1,7 +1,7 @@
 """Whether an order to forget reaches the right memory: `python -m benchmarks.forgetting dev|test`.
 
-The screen and the reranker are real. The sorter is scripted to find every order, and no judge
-runs, so this measures the choice of the memory alone.
+The screen, the reranker and the judge are real. The sorter is scripted to find every order, so this
+measures the choice of the memory alone.
 """
 
 import sys
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import stilltrue
-from stilltrue.testing import ScriptedJudge, ScriptedSorter
+from stilltrue.testing import ScriptedSorter
 
 KINDS = {"*": "several", "-": "none"}
 
@@ -27,11 +27,11 @@ def cases(name: str) -> Iterator[tuple[list[str], list[tuple[str, str]]]]:
 def main(name: str) -> None:
     """Print each wrong forgetting, and the counts."""
     counts = Counter[tuple[str, str]]()
-    judge, sorter = ScriptedJudge(lambda _: "unrelated"), ScriptedSorter(lambda _: "forget")
+    sorter = ScriptedSorter(lambda _: "forget")
     for facts, orders in cases(name):
-        with stilltrue.open(":memory:", judge=judge, sorter=sorter) as store:
+        with stilltrue.open(":memory:", sorter=sorter) as store:
             for fact in facts:
-                store.remember(fact)
+                store.remember(fact, check=False)
             for number, (order, meant) in enumerate(orders):
                 heard = store.listen([{"role": "user", "content": order}], key=str(number))
                 gone = [memory.text for memory in heard.forgotten]

@@ -15,7 +15,6 @@ pytestmark = pytest.mark.model
 MISSING = {
     "r39a": "The edit works, but the old value that the order quotes is stored again, and retired.",
     "v05a": "A correction that leans on the turn before only sends the old date to review.",
-    "v13a": '"My salary" matches the budget nearly as well as the earnings, so it only asks.',
 }
 
 

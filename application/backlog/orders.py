@@ -1,6 +1,7 @@
 """Carries out a turn's orders to forget, once what was said before them has been read."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from attrs import evolve
 
@@ -10,12 +11,14 @@ from stilltrue.application.backlog.missed import missed_by
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline import forget
 from stilltrue.application.pipeline.index import index
+from stilltrue.application.pipeline.near_misses import without_near_misses
 from stilltrue.application.pipeline.read_turn import read_turn
 from stilltrue.application.pipeline.shortlist import said_since
 from stilltrue.application.ports.reader import Budget
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.named import Match, matches
 from stilltrue.domain.aggregates import TurnState
+from stilltrue.domain.errors import ModelError
 from stilltrue.domain.sayings import latest
 
 
@@ -58,6 +61,9 @@ def _obey(context: Context, id: str, allowance: Allowance, complete: bool) -> bo
         checked = _check(context, turn, (x.id for x in found if x.likely), allowance)
         found = _meant(context, turn, wish.subject)  # A check may have made a successor.
         sure = wish.plain and span not in turn.unsure and complete and checked
+        if sure and wish.subject:
+            with suppress(ModelError):  # The order then leads to a question.
+                found = without_near_misses(context, turn, text[slice(*span)], found, allowance)
         with context.writing() as work:
             if work.turn(id).version == turn.version:
                 forget.decide(context, work, turn, found, sure=sure)

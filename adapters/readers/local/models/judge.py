@@ -53,10 +53,8 @@ class LocalJudge:
         readable = [covered[memory] and covered[evidence] for memory, evidence in worded]
         windows = [_windows(*pair) for pair in worded]
         sequences = [each for some in windows for each in some]
-        careful = [
-            pair.rank <= CLOSEST for pair, some in zip(pairs, windows, strict=True) for _ in some
-        ]
-        answers = iter(_cascade(sequences, careful, ask.policy))
+        owners = [pair for pair, some in zip(pairs, windows, strict=True) for _ in some]
+        answers = iter(_cascade(sequences, owners, ask.policy))
         return [
             _together(list(islice(answers, len(some))), in_english, ask.policy)
             for some, in_english in zip(windows, readable, strict=True)
@@ -82,17 +80,12 @@ def votes_from(classes: Mapping[str, float]) -> Votes:
     )
 
 
-def _cascade(
-    sequences: Sequence[list[int]], careful: Sequence[bool], policy: Policy
-) -> list[Votes]:
-    """Vote on each sequence with both models, or with the small one alone if that clears it.
-
-    Both always read a sequence that is to be read with care.
-    """
+def _cascade(sequences: Sequence[list[int]], pairs: Sequence[Pair], policy: Policy) -> list[Votes]:
+    """Vote on each sequence with both models, or with the small one alone if that clears it."""
     small = encoders.run(SMALL, sequences)
     alone = (votes_from(encoders.shares(each, LABELS)) for each in small)
     votes = [evolve(each, model=SMALL.name, provisional=True) for each in alone]
-    hard = [i for i, each in enumerate(votes) if careful[i] or not _clears(each, policy)]
+    hard = [i for i, each in enumerate(votes) if not _clears(pairs[i], each, policy)]
     for i, large in zip(hard, encoders.run(LARGE, [sequences[i] for i in hard]), strict=True):
         doubt = round(encoders.chance(small[i]["doubt"]), 4)  # Only the small model gives this.
         together = votes_from(SHIPPED.pooled(small[i], large))
@@ -100,10 +93,16 @@ def _cascade(
     return votes
 
 
-def _clears(votes: Votes, policy: Policy) -> bool:
-    """Whether the small model's votes may stand: they are sure, and do nothing to the memory."""
+def _clears(pair: Pair, votes: Votes, policy: Policy) -> bool:
+    """Whether the small model's votes may stand: they are sure, and do nothing to the memory.
+
+    Evidence that only quotes a memory never counts as backing it.
+    """
+    if pair.rank <= CLOSEST:
+        return False
     disposition = dispose(votes, policy)
-    backs = disposition is Disposition.CONFIRMED and policy.asserted(votes)
+    quotes = pair.evidence.startswith(pair.memory)
+    backs = disposition is Disposition.CONFIRMED and policy.asserted(votes) and not quotes
     sure = votes.still_true >= POLICY.possible_below
     return sure and not (backs or disposition.against or disposition is Disposition.POSSIBLE)
 

@@ -31,6 +31,8 @@ def test_the_reader_goes_through_the_queue_after_a_dry_run(cli):
     cli.judge.down = True
     assert "1 failed" in cli("review", "--reader", "local", exit=1).output
     cli.judge.down, cli.judge.script = False, lambda _: "unrelated"
-    assert "1 cleared" in cli("review", "--reader", "local", "--dry-run").output and cli.json("review")
+    assert "1 cleared" in cli("review", "--reader", "local", "--dry-run").output and cli.json(
+        "review"
+    )
     assert [x["outcome"] for x in cli.json("review", "--reader", "local")] == ["cleared"]
     assert not cli.json("review") and "read again by scripted" in cli("why", id).output

@@ -1,0 +1,53 @@
+"""Has the reader rule out the memories that are merely close to what an order to forget names."""
+
+from collections.abc import Sequence
+
+from stilltrue.application.context import Context
+from stilltrue.application.pipeline.read import read
+from stilltrue.application.pipeline.shortlist import Only
+from stilltrue.application.ports.language import Passage
+from stilltrue.application.ports.reader import Budget, Candidate, Request
+from stilltrue.application.queries.named import MARGIN, Match
+from stilltrue.domain.aggregates import TurnState
+
+
+def without_near_misses(
+    context: Context, turn: TurnState, order: str, found: Sequence[Match], budget: Budget
+) -> list[Match]:
+    """The matches, less the weak rivals of a sure one that the order doesn't bear on.
+
+    The search finds a budget nearly as close to "my salary" as the earnings are. A reader is
+    believed only if it does find that the order bears on the best match.
+    """
+    if not (found and found[0].sure):
+        return list(found)
+    best, *others = found
+    close = (each for each in others if each.score > best.score - MARGIN)
+    weak = [each.id for each in close if not (each.sure or each.has_all_terms)]
+    if not weak:
+        return list(found)
+    whole = (Passage(((0, len(order)),)),)
+    with context.reading() as work:
+        candidates = [
+            Candidate(
+                memory_id=id,
+                text=work.text(id),
+                context=work.text(id, "context") or None,
+                at=work.memory(id).at,
+                passages=whole,
+            )
+            for id in (best.id, *weak)
+        ]
+    request = Request(
+        text=order,
+        turn=order,
+        at=turn.origin.at,
+        candidates=Only(candidates),
+        budget=budget,
+        policy=context.policy,
+    )
+    reading = read(context, request)
+    borne_on = {each.candidate.memory_id for each in reading.findings if each.bears}
+    if reading.left or reading.unread or best.id not in borne_on:
+        return list(found)
+    return [each for each in found if each.id in borne_on or each.id not in weak]
