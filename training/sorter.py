@@ -28,7 +28,7 @@ from training.shipping import ship
 from training.states import States, Tokens, batches
 from training.tuning import kept
 
-EPOCHS, BATCH, RATE = 1, 16, 1e-3
+BATCH, RATE, FURTHER_RATE = 16, 1e-3, 6e-4
 STARTS_WEIGHT = 2.0
 
 _KINDS = {
@@ -114,12 +114,12 @@ def _batches(some: Sequence[Example], rng: random.Random) -> list[list[Example]]
     return batches(some, lambda each: len(each.tokens), BATCH, rng)
 
 
-def tune(network: Network, train: Sequence[Example], work: Path) -> None:
-    """Train, going on from any checkpoint in `work`."""
+def tune(network: Network, train: Sequence[Example], rate: float, work: Path) -> None:
+    """Train for one epoch, going on from any checkpoint in `work`."""
     states, checkpoint = States(network, work / "states.db"), work / "checkpoint.pt"
     optimizer = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), fused=True)
     rng, done, recent, began = random.Random(0), 0, [], time.process_time()
-    steps = [batch for _ in range(EPOCHS) for batch in _batches(train, rng)]
+    steps = _batches(train, rng)
     print(len(train), "examples,", sum(len(x.tokens) for x in train), "tokens", flush=True)
     if checkpoint.exists():
         weights, moments, done = torch.load(checkpoint)
@@ -128,7 +128,7 @@ def tune(network: Network, train: Sequence[Example], work: Path) -> None:
     network.train()
     for step, batch in list(enumerate(steps, 1))[done:]:
         torch.manual_seed(step)
-        optimizer.param_groups[0]["lr"] = RATE * min(step / 40, 1 - (step - 1) / len(steps))
+        optimizer.param_groups[0]["lr"] = rate * min(step / 40, 1 - (step - 1) / len(steps))
         loss = loss_of(network(*states([each.tokens for each in batch])), batch)
         loss.backward()
         recent.append(loss.item())
@@ -146,14 +146,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path, help="the folder of clones")
     parser.add_argument("--work", type=Path, default=Path("build/training/sorter"))
+    parser.add_argument("--further", action="store_true", help="start from the shipped weights")
     arguments = parser.parse_args()
-    work = arguments.work
+    work = arguments.work / ("further" if arguments.further else "first")
     work.mkdir(parents=True, exist_ok=True)
     data = turns.Turns(*kept(work / "data.pickle", lambda: tuple(turns.gather(arguments.clones))))
     torch.manual_seed(0)
     network = Network(SORTER, frozen=16, rank=16, tuned=MATRICES)
     train = [each for turn in data.train for each in examples(turn)]
-    tune(network, train, work)
+    if arguments.further:
+        network.take_shipped(SORTER)
+    tune(network, train, FURTHER_RATE if arguments.further else RATE, work)
     development = {
         name: _batches([each for turn in some for each in examples(turn)], random.Random(0))
         for name, some in (("real turns", data.real), ("written turns", data.written))

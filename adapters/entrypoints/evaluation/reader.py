@@ -82,10 +82,12 @@ def evaluate(
 
 
 def try_turn(store: Store, text: str) -> Report:
-    """Hear a turn in a conversation of its own, and retract it. Return what it did."""
+    """Hear a turn in a conversation of its own, and take it out again. Return what it did."""
     heard = store.listen([("user", text)], key=uuid4().hex, forget=False)
     for report in heard.reports:
         store.retract(report.observation_id)
+        # Its words would still count in the search's weights, and so change later prompts.
+        store.erase(report.observation_id)
     return heard.reports[0] if heard.reports else Report(observation_id="")
 
 
