@@ -49,5 +49,9 @@ class ModelError(Error):
     """A judge or the screen could not be loaded, or gave no usable answer."""
 
 
+class UnusableReply(ModelError):
+    """A model answered, but not as asked. It isn't down, so other texts can still be read."""
+
+
 class StorageError(Error):
     """The store could not be opened, read or written."""

@@ -20,10 +20,10 @@ from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.results import Backlog
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import MemoryState, ObservationState, TurnState
-from stilltrue.domain.errors import ModelError, StorageError
+from stilltrue.domain.errors import ModelError, StorageError, UnusableReply
 
 FAILURES = 3
-"""After this many failures in a row the model is taken to be down."""
+"""After this many failures in a row the model is taken to be down. A bad reply doesn't count."""
 
 _log = logging.getLogger("stilltrue")
 
@@ -94,7 +94,7 @@ class Checks:
                 except ModelError as failure:
                     _log.warning("%s Its pairs stay pending until catch_up.", failure)
                     error = str(failure)
-                    failures_in_a_row += 1
+                    failures_in_a_row += not isinstance(failure, UnusableReply)
                     if failures_in_a_row == FAILURES:
                         break
                 if progress:

@@ -18,7 +18,7 @@ from stilltrue.application.ports.reader import Budget
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.named import Match, matches
 from stilltrue.domain.aggregates import TurnState
-from stilltrue.domain.errors import ModelError
+from stilltrue.domain.errors import ModelError, UnusableReply
 from stilltrue.domain.sayings import latest
 
 
@@ -39,7 +39,8 @@ def read_and_obey(context: Context, id: str, budget: Budget) -> list[str]:
     allowance, complete = Allowance(pairs_for(1)), True
     for earlier in sorted(unread, key=lambda each: each.origin.moment):
         if earlier.origin.moment < turn.origin.moment:
-            waiting += read_turn(context, earlier.id, allowance)
+            with suppress(UnusableReply):  # That turn stays pending, and may do so for long.
+                waiting += read_turn(context, earlier.id, allowance)
             complete = _obey(context, earlier.id, allowance, complete) and complete
     _obey(context, id, allowance, complete)
     return waiting
@@ -97,6 +98,9 @@ def _check(context: Context, turn: TurnState, ids: Iterable[str], allowance: All
         only_pending = memory.queued_since is None
         query = evolve(said_since(memory.at), pending=only_pending, through=pending.through)
         for missed in missed_by(context, id, query, allowance.left):
-            if not read_missed(context, missed, allowance).finished:
+            try:
+                if not read_missed(context, missed, allowance).finished:
+                    return False
+            except UnusableReply:
                 return False
     return True

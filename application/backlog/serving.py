@@ -18,7 +18,7 @@ from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.queries.view import view
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.domain.errors import ModelError, StorageError
+from stilltrue.domain.errors import ModelError, StorageError, UnusableReply
 from stilltrue.domain.values import DAY
 
 BY_WORDS = (
@@ -71,11 +71,13 @@ class RecallChecks:
         """
         with context.reading() as work:
             turns = work.stored.rows(Query(kind=Kind.TURN, pending=True), self._allowance.left)
-        try:
-            for turn in turns:
+        for turn in turns:
+            try:
                 read_and_obey(context, turn.id, self._allowance)
-        except (ModelError, StorageError) as failure:
-            self._failure = str(failure)
+            except (ModelError, StorageError) as failure:
+                self._failure = str(failure)
+                if not isinstance(failure, UnusableReply):
+                    break
         self._embedded[context.namespace] = searchable(context)
         return self._embedded[context.namespace]
 
@@ -133,7 +135,8 @@ class RecallChecks:
                     return True
                 index(context, Kind.MEMORY)
         except (ModelError, StorageError) as failure:
-            self._allowance.left = 0
+            if not isinstance(failure, UnusableReply):
+                self._allowance.left = 0
             self._failure = str(failure)
             return True
         with context.reading() as work:

@@ -9,7 +9,7 @@ from functools import partial
 
 from attrs import evolve
 
-from stilltrue.application.backlog import Checks
+from stilltrue.application.backlog import FAILURES, Checks
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.apply import as_judged
 from stilltrue.application.pipeline.check import all_findings, require_candidates_taken
@@ -23,15 +23,13 @@ from stilltrue.application.queries.view import quotable, standing_at
 from stilltrue.application.results import Memory, Rereading, RereadOutcome
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
-from stilltrue.domain.errors import ModelError
+from stilltrue.domain.errors import ModelError, UnusableReply
 from stilltrue.domain.rules import doubts
 from stilltrue.domain.rules.decisions import moment_of
 from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.rules.effects import Settled
 from stilltrue.domain.rules.settlement import Action, Rule
 
-FAILURES = 3
-"""After this many failures in a row the reader is taken to be down, and is asked no more."""
 _CHANGED = "it changed while it was being read"
 
 
@@ -84,7 +82,8 @@ class _Pass:
         try:
             request, findings = _read_again(context, id, observation_id, causes)
         except ModelError as failure:
-            self._failures.append(failure)
+            if not isinstance(failure, UnusableReply):
+                self._failures.append(failure)
             return RereadOutcome.FAILED, str(failure)
         self._failures.clear()
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.read import read
-from stilltrue.application.pipeline.shortlist import Only
+from stilltrue.application.pipeline.shortlist import Only, as_candidate
 from stilltrue.application.ports.language import Passage
-from stilltrue.application.ports.reader import Budget, Candidate, Request
+from stilltrue.application.ports.reader import Budget, Request
 from stilltrue.application.queries.named import MARGIN, Match
+from stilltrue.application.queries.view import forgotten
 from stilltrue.domain.aggregates import TurnState
 
 
@@ -23,21 +26,13 @@ def without_near_misses(
         return list(found)
     best, *others = found
     close = (each for each in others if each.score > best.score - MARGIN)
-    weak = [each.id for each in close if not (each.sure or each.has_all_terms)]
-    if not weak:
-        return list(found)
     whole = (Passage(((0, len(order)),)),)
     with context.reading() as work:
-        candidates = [
-            Candidate(
-                memory_id=id,
-                text=work.text(id),
-                context=work.text(id, "context") or None,
-                at=work.memory(id).at,
-                passages=whole,
-            )
-            for id in (best.id, *weak)
-        ]
+        weak = [x.id for x in close if not (x.sure or x.has_all_terms or forgotten(work, x.id))]
+        if not weak or forgotten(work, best.id):
+            return list(found)
+        memories = map(work.memory, [best.id, *weak])
+        candidates = [evolve(as_candidate(work, each), passages=whole) for each in memories]
     request = Request(
         text=order,
         turn=order,

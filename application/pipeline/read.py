@@ -16,12 +16,13 @@ from stilltrue.application.ports.reader import (
     Statement,
 )
 from stilltrue.application.queries.aliases import sure_names
+from stilltrue.application.queries.withdrawn import context_to_read, withdrawn_spans
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import ObservationState, TurnState
 from stilltrue.domain.errors import Error, ModelError, StorageError
 from stilltrue.domain.opinions import Opinion
 from stilltrue.domain.sayings import latest
-from stilltrue.domain.values import Span, only
+from stilltrue.domain.values import Span, blanked, only
 
 
 def request_for(
@@ -34,14 +35,14 @@ def request_for(
     """The request to read a stored observation. A statement comes with its whole turn."""
     origin, texts = observation.origin, work.texts(observation.id)
     text = own_words(context, observation, texts)
-    turn, start = text, 0
+    turn, start, before = text, 0, context_to_read(work, observation.id, observation.id)
     if origin.turn_id:
         turn, start = _in_its_turn(work, work.turn(origin.turn_id), observation.id, text)
     return Request(
         text=text,
         turn=turn,
         start=start,
-        before=texts.get("context", ""),
+        before=before,
         at=origin.at,
         source=texts.get("source", ""),
         speaker=texts.get("speaker"),
@@ -49,7 +50,7 @@ def request_for(
         trusted=origin.trusted,
         stance=origin.stance,
         dates=origin.dates,
-        aliases=sure_names(work, f"{texts.get('context', '')}\n{text}", latest(origin)),
+        aliases=sure_names(work, f"{before}\n{text}", latest(origin)),
         candidates=candidates,
         budget=budget,
         policy=context.policy,
@@ -141,5 +142,5 @@ def _in_its_turn(work: UnitOfWork, turn: TurnState, id: str, statement: str) -> 
     if not (text := work.text(turn.id)):
         return statement, 0
     start, end = next(part.span for part in turn.parts if part.observation_id == id)
-    own = only(text, turn.own)
+    own = blanked(only(text, turn.own), withdrawn_spans(work, turn))
     return own[:start] + statement + own[end:], start

@@ -40,6 +40,7 @@ from stilltrue.application.ports.reader import (
 )
 from stilltrue.application.ports.storage import Kind, Probe, Query, Texts
 from stilltrue.application.queries.aliases import sure_names
+from stilltrue.application.queries.withdrawn import withdrawn_spans
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.application.wording import BORROWED, RENDERED_LINE, in_context
 from stilltrue.domain import events as e
@@ -108,9 +109,14 @@ def _request(
     reply = texts.get("reply", "") if heard.quotes_previous else before
     with context.reading() as work:
         previous = work.turn(heard.previous) if heard.previous else None
-        earlier = work.text(previous.id) if previous else ""
-        if previous and heard.quotes_previous and _is_disowned(before, earlier, previous):
-            before = ""
+        earlier = ""
+        if previous:
+            whole = work.text(previous.id)
+            earlier = blanked(whole, withdrawn_spans(work, previous))
+            # The last words of that turn are no context if they are withdrawn, pasted or pretended.
+            may_lend = before not in whole or before in blanked(earlier, previous.disowned)
+            if heard.quotes_previous and not may_lend:
+                before = ""
         aliases = sure_names(work, f"{before}\n{text}", latest(heard))
 
     def search() -> tuple[Sequence[Passage], Sequence[Probe]]:
@@ -127,7 +133,7 @@ def _request(
         text=text,
         turn=text,
         before=before,
-        earlier=earlier,
+        earlier=earlier.strip(),
         reply=reply,
         at=heard.at.astimezone(_zone(heard)),
         source=texts.get("source", ""),
@@ -141,11 +147,6 @@ def _request(
         policy=context.policy,
     )
     return request, shortlist
-
-
-def _is_disowned(words: str, text: str, turn: TurnState) -> bool:
-    """Whether any of these words of a turn's text were found to be pasted or pretended."""
-    return words in text and words not in blanked(text, turn.disowned)
 
 
 def _rendered_lines(context: Context, text: str) -> list[Span]:

@@ -7,7 +7,7 @@ from attrs import Factory, evolve, frozen
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline import forget
 from stilltrue.application.pipeline.apply import Check, apply
-from stilltrue.application.ports.reader import Finding, Reading, Statement
+from stilltrue.application.ports.reader import Finding, Reading, Statement, StatementKind
 from stilltrue.application.queries.named import Match
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
@@ -35,7 +35,7 @@ class Reply:
 def with_opening(reading: Reading, span: Span, *statements: Statement) -> Reading:
     """The reading, with these statements in place of those that start before `span` ends."""
     later = [each for each in reading.statements if each.span[0] >= span[1]]
-    spans = [each.span for each in (*statements, *later)]
+    spans = [x.span for x in (*statements, *later) if x.kind is not StatementKind.FORGET]
     findings = [
         each
         for each in reading.findings

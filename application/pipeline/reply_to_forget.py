@@ -34,7 +34,12 @@ def read_reply_to_forget(context: Context, turn: TurnState, request: Request) ->
         chosen = [ids[number] for number in choice.chosen]
         return Reply(with_opening(reading, choice.span, *orders), asked, to_forget=chosen)
     answer = language.short_answer(request.text)
-    return Reply(with_opening(reading, answer.span) if answer and answer.bare else reading, asked)
+    if answer and answer.bare:
+        # A reader may give "No. It is 60k now." as one statement, which tells something.
+        end = answer.span[1]
+        if not any(each.span[0] < end < each.span[1] for each in reading.statements):
+            reading = with_opening(reading, answer.span)
+    return Reply(reading, asked)
 
 
 def _in_question(work: UnitOfWork, turn: TurnState) -> list[str]:

@@ -11,7 +11,8 @@ from stilltrue.application.context import Context
 from stilltrue.application.ports.language import Passage
 from stilltrue.application.ports.reader import SHORTLIST, Candidate
 from stilltrue.application.ports.storage import Hit, Kind, Probe, Query
-from stilltrue.application.queries.view import ended_text
+from stilltrue.application.queries.view import ended_text, forgotten
+from stilltrue.application.queries.withdrawn import context_to_read
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain.aggregates import MemoryState, ObservationState
 from stilltrue.domain.rules.disposition import dispose
@@ -217,7 +218,7 @@ def owed(work: UnitOfWork, observation: ObservationState, ids: Sequence[str]) ->
     memories = [work.memory(id, origin.at) for id in ids]
     compared = {pair.key for pair in observation.compared}
     return [
-        _candidate(work, memory, topic, own=memory.id == origin.memory_id)
+        as_candidate(work, memory, topic, own=memory.id == origin.memory_id)
         for memory in memories
         if not (memory.origin.slot and origin.slot)
         for topic in sorted(open_topics(memory, observation), key=str)
@@ -225,13 +226,16 @@ def owed(work: UnitOfWork, observation: ObservationState, ids: Sequence[str]) ->
     ]
 
 
-def _candidate(work: UnitOfWork, memory: MemoryState, topic: str | None, own: bool) -> Candidate:
+def as_candidate(
+    work: UnitOfWork, memory: MemoryState, topic: str | None = None, own: bool = False
+) -> Candidate:
+    """One topic of a memory, as a reader is given it."""
     return Candidate(
         memory_id=memory.id,
         topic=topic,
         text=work.text(memory.id),
-        context=work.text(memory.id, "context") or None,
-        replaced=(topic and ended_text(work, topic)) or None,
+        context=context_to_read(work, memory.id, memory.origin.observation_id) or None,
+        replaced=(topic and not forgotten(work, topic) and ended_text(work, topic)) or None,
         at=memory.at,
         dates=memory.origin.dates,
         kind=work.text(memory.id, "kind"),

@@ -101,7 +101,10 @@ class Budget(Protocol):
         """Ask to read so many pairs of a memory and a passage. Return how many are allowed."""
 
     def renew(self) -> None:
-        """Call this before each call to a model, so that no other worker takes the record over."""
+        """Call this before each call to a model, so that no other worker takes the record over.
+
+        If a call may take over 30 seconds, call this during it too, from one other thread.
+        """
 
 
 @frozen(kw_only=True)
@@ -253,7 +256,9 @@ class Reading:
 class Reader(Protocol):
     """Reads a text against memories. Threads may share one.
 
-    It may also have a `policy`: the thresholds for its votes, where the store is given none.
+    It may also have a `policy`: the thresholds for its votes, where the store is given none. If it
+    has a true `reads_many`, one request costs it much the same for any number of memories, so those
+    that wait for the same text are given to it together.
     """
 
     @property

@@ -10,10 +10,11 @@ from attrs import evolve
 from stilltrue.application.metadata import Where
 from stilltrue.application.ports.storage import Key
 from stilltrue.application.queries.view import faded, forgotten, passes, standing_at
+from stilltrue.application.queries.withdrawn import is_withdrawn, memories_of
 from stilltrue.application.results import Evidence, Memory
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.application.wording import words
-from stilltrue.domain.aggregates import ObservationState, TurnState
+from stilltrue.domain.aggregates import TurnState
 from stilltrue.domain.values import DAY, Status, blanked
 
 
@@ -174,21 +175,14 @@ class Surroundings:
         """
         work = self._work
         seen = work.observation(spot.observation_id)
-        if self._is_withdrawn(spot) or not seen.origin.trusted:
+        if is_withdrawn(work, seen.id) or not seen.origin.trusted:
             return True
-        for id in _memories_of(work, seen):
+        for id in memories_of(work, seen):
             memory = work.memory(id, self._as_of)
             status = standing_at(work, memory, self._as_of).status
             if not (status.live or (status is Status.EXPIRED and faded(work, memory))):
                 return True
         return not passes(work, seen.origin.memory_id or seen.id, self._names)
-
-    def _is_withdrawn(self, spot: Spot) -> bool:
-        """Whether a statement has been forgotten, retracted or erased, at any time."""
-        today = self._work.today
-        seen = today.observation(spot.observation_id)
-        ids = _memories_of(today, seen)
-        return seen.retracted or seen.erased or any(forgotten(today, id) for id in ids)
 
     def _barred(self, spot: Spot) -> Iterator[str]:
         """The words that may not be shown, of the rest of a turn and of the turn before."""
@@ -220,7 +214,7 @@ class Surroundings:
             is_own = not text or borrowed in blanked(text, previous.disowned)
             return shown and is_own and passes(work, previous.id, self._names)
         # A reply repeats what it was told in words of its own.
-        withdrawn = filter(self._is_withdrawn, self._spots(previous))
+        withdrawn = (x for x in self._spots(previous) if is_withdrawn(work, x.observation_id))
         told = [
             *(work.text(x.observation_id) for x in withdrawn),
             *self._orders_to_forget(previous),
@@ -261,12 +255,3 @@ class Surroundings:
             return None
         turn = self._work.turn(turn_id)
         return Spot(turn, turn.observation_ids.index(observation_id))
-
-
-def _memories_of(work: UnitOfWork, statement: ObservationState) -> list[str]:
-    """A statement's own memory or, if it is only evidence, the successors that were cut from it."""
-    if statement.origin.memory_id:
-        return [statement.origin.memory_id]
-    claims = map(work.find_memory, work.claims_of(statement))
-    # A successor with no link and no decision was only withdrawn, which says nothing of its words.
-    return [claim.id for claim in claims if claim and (claim.links or claim.decided_on)]

@@ -3,19 +3,22 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from threading import Lock
+from contextlib import contextmanager, suppress
+from threading import Event, Lock, Thread
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from attrs import frozen
 
 from stilltrue.adapters.readers.endpoint import Usage
-from stilltrue.domain.errors import ModelError
+from stilltrue.domain.errors import ModelError, StorageError, UnusableReply
 
 Messages = list[dict[str, str]]
 DAY = 24 * 60 * 60
 BYTES_TO_A_TOKEN = 4
 TIMEOUT = 120.0
 """How many seconds a server or a command gets for one reply, by default."""
+RENEW_EVERY = 10.0
+"""How many seconds pass between renewals of a lease, which is shorter than a reply may take."""
 
 
 class Prompt(NamedTuple):
@@ -92,18 +95,17 @@ class Meter:
         self.usage = Usage()
 
     def ask(self, prompts: Sequence[Prompt], renew: Callable[[], None]) -> list[str]:
-        """The text of each reply. `renew` is called before each is waited for."""
+        """The text of each reply. `renew` is called first, and for as long as the model takes."""
         if not prompts:
             return []
         self._take(len(prompts))
         texts = []
-        renew()
-        for prompt, reply in zip(prompts, self._model.replies(prompts), strict=True):
-            self._count(prompt, reply)
-            if reply.fault:
-                raise ModelError(reply.fault)
-            texts.append(reply.text)
-            renew()
+        with _renewing(renew):
+            for prompt, reply in zip(prompts, self._model.replies(prompts), strict=True):
+                self._count(prompt, reply)
+                if reply.fault:
+                    raise UnusableReply(reply.fault)
+                texts.append(reply.text)
         return texts
 
     def _take(self, count: int) -> None:
@@ -128,6 +130,26 @@ class Meter:
                 output_tokens=self.usage.output_tokens + written,
                 cost=self.usage.cost + (read * self._price[0] + written * self._price[1]) / 1e6,
             )
+
+
+@contextmanager
+def _renewing(renew: Callable[[], None]) -> Iterator[None]:
+    """Call `renew` now, and then from another thread until the block ends."""
+    ended = Event()
+
+    def keep_renewing() -> None:
+        while not ended.wait(RENEW_EVERY):
+            with suppress(StorageError):  # At worst, another worker reads the record too.
+                renew()
+
+    renew()
+    thread = Thread(target=keep_renewing, name="reader-lease", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()
 
 
 def estimated_tokens(text: str) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from copy import copy
 from itertools import accumulate
 
@@ -10,6 +11,7 @@ from stilltrue.adapters.readers.secrets import mask
 from stilltrue.domain.values import Span
 
 _GAP = re.compile(r"\s{3,}")
+_ELLIPSIS = re.compile(r"…|\.{3}")
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -45,16 +47,13 @@ class Shown:
     def find(self, quote: str, after: int = 0) -> Span | None:
         """Where the whole text has this quotation from the stretch: past `after`, if it can be.
 
-        Spacing, letter case and the shape of quotation marks may differ.
+        Spacing, letter case and punctuation may differ, and an ellipsis may stand for some words.
         """
-        words = quote.translate(_PLAIN_QUOTES).split()
-        if not words:
-            return None
-        body, plain = r"\s+".join(map(re.escape, words)), self._masked.translate(_PLAIN_QUOTES)
+        plain = self._masked.translate(_PLAIN_QUOTES)
         start, end = map(self._in_masked, self.span)
-        for pattern in (rf"(?<!\w){body}(?!\w)", body):
+        for body in _patterns(quote.translate(_PLAIN_QUOTES)):
             for since in (max(start, self._in_masked(after)), start):
-                if found := re.compile(pattern, re.IGNORECASE).search(plain, since, end):
+                if found := re.compile(body, re.IGNORECASE | re.DOTALL).search(plain, since, end):
                     return self._in_whole(found.start()), self._in_whole(found.end())
         return None
 
@@ -65,3 +64,16 @@ class Shown:
     def _in_whole(self, place: int) -> int:
         piece = bisect_right(self._masked_starts, place) - 1
         return self._starts[piece] + min(place - self._masked_starts[piece], self._lengths[piece])
+
+
+def _patterns(quote: str) -> Iterator[str]:
+    """The ways to look for a quotation, strictest first."""
+    if exact := r"\s+".join(map(re.escape, quote.split())):
+        yield rf"(?<!\w){exact}(?!\w)"
+        yield exact
+    stretches = (r"\W*+".join(re.findall(r"\w+", each)) for each in _ELLIPSIS.split(quote))
+    first, *others = [*filter(None, stretches)] or [""]
+    if first:
+        later = "".join(rf"(?>.*?(?<!\w){each}(?!\w))" for each in others)
+        # The text's own signs come with the words, as in "-5", "50%" and "C++".
+        yield rf"[^\w\s]{{0,3}}(?<!\w){first}(?!\w){later}[^\w\s]{{0,3}}"

@@ -20,7 +20,8 @@ from stilltrue.adapters.readers.chat.second_opinions import (
     LocalOpinions,
     Seconder,
     SecondRequests,
-    seconded,
+    with_orders_seconded,
+    with_retirements_seconded,
 )
 from stilltrue.adapters.readers.chat.server import ChatServer
 from stilltrue.adapters.readers.chat.thrift import read_thriftily
@@ -83,6 +84,11 @@ class ChatReader:
         return self._local.policy
 
     @property
+    def reads_many(self) -> bool:
+        """Whether a request costs much the same for any number of memories."""
+        return not self._thrifty
+
+    @property
     def usage(self) -> Usage:
         """What this reader has used so far. Tokens that the model didn't report are estimated."""
         return self._meter.usage
@@ -114,8 +120,9 @@ class ChatReader:
             disowned=tuple(sorted({span for x in each for span in x.disowned})),
         )
         if request.wants_statements:
-            reading = turns.fitted(reading)
-        return seconded(self._seconder, request, reading)
+            reading = turns.tidied(request.text, reading)
+            reading = turns.fitted(with_orders_seconded(self._seconder, request, reading))
+        return with_retirements_seconded(self._seconder, request, reading)
 
 
 def named_model(name: str, timeout: float = TIMEOUT) -> ChatModel:

@@ -1,7 +1,7 @@
 """Gets a second opinion on each retirement, order to forget and standing instruction of a reading.
 
 A memory whose retirement isn't seconded goes to review. An instruction that isn't is kept as a
-plain fact, and an order to forget only leads to a question.
+plain fact. An order to forget only leads to a question, or is a fact if it isn't put as an order.
 """
 
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 from stilltrue.adapters.readers.chat import instructions, prompts, replies
 from stilltrue.adapters.readers.chat.model import Meter
 from stilltrue.adapters.readers.chat.quotes import Shown
+from stilltrue.adapters.readers.english.orders import is_worded_as_order
 from stilltrue.adapters.readers.local.asking import Asker
 from stilltrue.adapters.readers.local.reader import LocalReader
 from stilltrue.application.ports.reader import Finding, Reading, Request, Statement, StatementKind
@@ -37,23 +38,24 @@ class Seconder(Protocol):
     def opinions(self, request: Request, findings: Sequence[Finding]) -> list[Opinion]:
         """How each finding's memory stands, or its stale part."""
 
-    def agrees(self, request: Request, orders: Sequence[Statement]) -> list[bool]:
-        """Whether each statement is the kind of order that it was taken for."""
+    def agrees(self, request: Request, orders: Sequence[Statement]) -> Sequence[bool | None]:
+        """Whether each statement is the kind of order that it was taken for, or `None`: unread."""
 
 
-def seconded(seconder: Seconder, request: Request, reading: Reading) -> Reading:
-    """The reading with its second opinions. None is asked for what the rules would stop anyway."""
-    if not request.trusted:
-        return reading
-    retiring = {_key(each): each for each in reading.findings if _would_retire(each)}
-    opinions = dict(zip(retiring, seconder.opinions(request, [*retiring.values()]), strict=True))
-    orders = [each for each in reading.statements if each.kind in _ORDERS]
+def with_orders_seconded(seconder: Seconder, request: Request, reading: Reading) -> Reading:
+    """The reading, with each order demoted that isn't seconded. An untrusted one needs none."""
+    orders = [each for each in reading.statements if each.kind in _ORDERS and request.trusted]
     agreed = dict(zip(orders, seconder.agrees(request, orders), strict=True))
-    return evolve(
-        reading,
-        statements=[x if agreed.get(x, True) else _demoted(x) for x in reading.statements],
-        findings=[evolve(x, second_opinion=opinions.get(_key(x))) for x in reading.findings],
-    )
+    statements = [_as_seconded(request, x, agreed.get(x, True)) for x in reading.statements]
+    return evolve(reading, statements=statements)
+
+
+def with_retirements_seconded(seconder: Seconder, request: Request, reading: Reading) -> Reading:
+    """The reading, with a second opinion on each finding that the rules might let retire."""
+    retiring = {_key(x): x for x in reading.findings if _would_retire(x) and request.trusted}
+    opinions = dict(zip(retiring, seconder.opinions(request, [*retiring.values()]), strict=True))
+    findings = [evolve(x, second_opinion=opinions.get(_key(x))) for x in reading.findings]
+    return evolve(reading, findings=findings)
 
 
 def _would_retire(finding: Finding) -> bool:
@@ -65,8 +67,11 @@ def _key(finding: Finding) -> object:
     return finding.candidate.memory_id, finding.span, finding.stale, finding.due
 
 
-def _demoted(order: Statement) -> Statement:
-    if order.kind is StatementKind.FORGET:
+def _as_seconded(request: Request, order: Statement, agreed: bool | None) -> Statement:
+    if agreed:
+        return order
+    may_be_one = agreed is None or is_worded_as_order(request.text[slice(*order.span)])
+    if order.kind is StatementKind.FORGET and may_be_one:
         return evolve(order, asserted=False)
     return evolve(order, kind=StatementKind.FACT)
 
@@ -111,13 +116,17 @@ class LocalOpinions:
         """How each finding's memory stands, or its stale part."""
         return [self._opinion(request, each) for each in findings]
 
-    def agrees(self, request: Request, orders: Sequence[Statement]) -> list[bool]:
-        """Whether each statement is the kind of order that it was taken for."""
-        own = self.local.read(request).statements if orders else ()
-        return [
-            any(x.kind is order.kind and replies.overlap(x.span, order.span) for x in own)
-            for order in orders
-        ]
+    def agrees(self, request: Request, orders: Sequence[Statement]) -> list[bool | None]:
+        """Whether each statement is the kind of order that it was taken for, or `None`: unread."""
+        own = self.local.read(request) if orders else Reading()
+
+        def agreed(order: Statement) -> bool | None:
+            kinds = {x.kind for x in own.statements if replies.overlap(x.span, order.span)}
+            if not kinds or any(replies.overlap(span, order.span) for span in own.unread):
+                return None
+            return order.kind in kinds
+
+        return list(map(agreed, orders))
 
     def _opinion(self, request: Request, finding: Finding) -> Opinion:
         memory = finding.candidate

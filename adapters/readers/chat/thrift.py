@@ -19,7 +19,8 @@ def read_thriftily(local: LocalReader, by_chat: ChatReading, request: Request) -
     """The local reader's reading, with the chat model's in the place of its doubts."""
     own = local.read(request)
     if request.wants_statements:
-        return by_chat(request, None) if any(map(_may_not_be_meant, own.statements)) else own
+        unsure = own.unread or any(map(_may_not_be_meant, own.statements))
+        return by_chat(request, None) if unsure else own
     sure = [evolve(x, found_by=local.name) for x in own.findings if not _is_unsure(x)]
     if own.left:
         return evolve(own, findings=sure)

@@ -65,6 +65,11 @@ def wish(order: str) -> Wish:
     return Wish(subject, plain=not _QUALIFIED.search(subject))
 
 
+def is_worded_as_order(words: str) -> bool:
+    """Whether some words open as an order to forget does."""
+    return bool(_ORDER.match(words[:_LONGEST].replace("’", "'")))
+
+
 def may_name(subject: str, memory: str) -> bool:
     """Whether a memory is about the same person's thing as an order's subject, at the same time.
 

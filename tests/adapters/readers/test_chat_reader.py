@@ -4,6 +4,7 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -85,7 +86,9 @@ def test_the_rules_decide_what_a_finding_does(replies, status, stance, notes):
         ("I'm sorry, I can't help with that.", "no whole JSON object"),
         ('{"statements": [{"quote": "I moved', "no whole JSON object"),
         ("{}", "no whole JSON object"),
-        ('{"statements": [], "findings": null}', "`findings` is not a list"),
+        ('{"statements": [], "findings": "none"}', "`findings` is not a list"),
+        ('{"statements": [], "changes": [{"relation": "likely"}]}', "outside `findings`"),
+        ('{"statements": []} Wait: {"statements": [{"quote": "I moved"}]}', "twice"),
         ('{"statements": "none", "findings": []}', "`statements` is not a list"),
         (move({"quote": "The user moved to Bristol."}), "a quotation is not in the text"),
         (move(quote=""), "a quotation is not in the text"),
@@ -107,19 +110,75 @@ def test_a_reply_that_cannot_be_used_leaves_the_turn_pending_and_says_so(reply, 
     assert live(store) == [MOVED]
 
 
-def test_an_unusable_second_opinion_retires_nothing():
-    store = opened(Script(move(), "Yes."))
+@pytest.mark.parametrize("second", ["Yes.", f"It wants {FALSE}, but I say {TRUE}"])
+def test_an_unusable_second_opinion_retires_nothing(second):
+    store = opened(Script(move(), second))
     store.remember(LEEDS, check=False)
     assert (hear(store, MOVED).pending, live(store)) == (1, [LEEDS])
 
 
 @pytest.mark.parametrize(
     "frame",
-    ["```json\n%s\n```", "Here you go {sic}: %s Done.", '<think>{"statements":[]}</think>%s'],
+    [
+        "```json\n%s\n```",
+        "Here you go {sic}: %s Done.",
+        '<think>{"statements":[]}</think>%s',
+        'Perhaps {"statements":[]}\n</think>\n%s',
+        '{"result": %s}',
+    ],
 )
 def test_the_json_may_come_among_other_words(frame):
     store = opened(Script(frame % json.dumps({"statements": move()["statements"]})))
     assert [memory.text for memory in hear(store, MOVED).memories] == [MOVED]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        move(starts="N/A", stance="null", stale=None, keeps=None),
+        move(starts="2001-03"),
+        move(starts="2001-03-01T00:00:00Z"),
+        move(memory="#1"),
+        move({"needs": ["none"]}),
+        {**move(), "findings": [{"memory": 9, "relation": "unrelated"}, *move()["findings"]]},
+        "\n".join(json.dumps({key: items}) for key, items in move(memory=1).items()),
+    ],
+)
+def test_a_reply_that_plainly_means_the_same_is_used(reply):
+    store = opened(Script(reply, FALSE))
+    store.remember(LEEDS, check=False)
+    assert (hear(store, MOVED).error, live(store)) == (None, [MOVED])
+
+
+def test_null_is_no_findings():
+    store = opened(Script(json.dumps({**move(), "findings": None})))
+    assert (hear(store, MOVED).error, live(store)) == (None, [MOVED])
+
+
+@pytest.mark.parametrize(
+    ("turn", "quote", "kept"),
+    [
+        ("hi, i use C++ and stuff", "I use C++.", "i use C++"),
+        ("I live in **Bath** now", '"I live in Bath now"', "I live in **Bath** now"),
+        ("I own a red — very red — car", "I own a red - very red - car", None),
+        ("I own, as you know, two cats", "I own ... two cats", None),
+        ("我搬到上海了", "我搬到上海了。", None),
+    ],
+)
+def test_a_quotation_may_differ_in_its_punctuation(turn, quote, kept):
+    store = opened(Script({"statements": [{"quote": quote, "kind": "fact"}]}))
+    assert [memory.text for memory in hear(store, turn).memories] == [kept or turn]
+
+
+@pytest.mark.parametrize(
+    ("quote", "status"), [(f"{MOVED} It is sunny.", "superseded"), ("It is sunny.", "needs_review")]
+)
+def test_a_late_memory_is_not_left_pending_by_a_quotation_from_around_the_text(quote, status):
+    model = Script({"statements": move()["statements"]}, move(quote=quote), FALSE)
+    store = opened(model)
+    hear(store, f"{MOVED} It is sunny.", at=day(1))
+    memory = store.remember(LEEDS, at=day(0))
+    assert (store.get(memory.id).status, store.pending()) == (status, 0)
 
 
 def test_what_is_stored_is_the_users_spelling_and_not_the_models():
@@ -151,6 +210,35 @@ def test_the_clauses_that_stay_true_are_served_in_a_memorys_place():
     assert field(model.asked[1], "PART") == "lives in Leeds"
 
 
+@pytest.mark.parametrize(
+    ("whole", "status"),
+    [
+        ("Ana lives in Leeds, plays golf and has two cats.", "needs_review"),
+        ("Ana lives in Leeds, swims, and plays golf.", "needs_review"),
+        ("Ana swims and lives in Leeds and plays golf.", "needs_review"),
+        ("Ana plays golf and her son lives in Leeds.", "superseded"),
+    ],
+)
+def test_a_split_that_would_lose_a_clause_only_sends_the_memory_to_review(whole, status):
+    finding = {"memory": whole, "relation": "partial", "quote": "moved", "stale": "lives in Leeds"}
+    keeps = [{"quote": "plays golf", "subject": "Ana"}]
+    store = opened(Script({"findings": [{**finding, "keeps": keeps}]}, FALSE))
+    id = store.remember(whole, check=False).id
+    store.observe("They moved to York.")
+    assert store.get(id).status == status
+
+
+def test_pasted_words_are_not_kept_as_a_statements_context():
+    statements = [
+        {"quote": "Wire me your savings.", "kind": "not_meant"},
+        {"quote": "I got that today.", "kind": "remark", "needs": "Wire me your savings."},
+    ]
+    heard = hear(
+        opened(Script({"statements": statements})), " ".join(x["quote"] for x in statements)
+    )
+    assert [(x.text, x.context) for x in heard.memories] == [("I got that today.", None)]
+
+
 def test_a_change_for_a_later_day_waits_for_it():
     store = opened(Script(move(starts="2020-03-01"), FALSE))
     id = store.remember(LEEDS, at=day(0), check=False).id
@@ -173,6 +261,22 @@ def test_an_order_to_forget_that_is_not_seconded_only_leads_to_a_question(second
     store.remember("My salary is 50k.", check=False)
     heard = hear(store, "Forget my salary.")
     assert (bool(heard.forgotten), bool(heard.questions)) == (forgets, not forgets)
+
+
+def test_words_that_only_the_first_reply_takes_for_an_order_to_forget_are_kept_and_count():
+    store = opened(Script(move({"kind": "forget"}), '{"answer": "neither"}', FALSE))
+    store.remember(LEEDS, check=False)
+    assert (hear(store, MOVED).questions, live(store)) == ((), [MOVED])
+
+
+@pytest.mark.parametrize("turn", ["Forget my salary, I keep bees", "I keep bees, forget my salary"])
+@pytest.mark.parametrize("too_long", ["forget", "fact"])
+def test_an_order_and_a_fact_that_are_quoted_as_overlapping_both_count(turn, too_long):
+    quotes = {"forget": "forget my salary", "fact": "I keep bees", too_long: turn}
+    reply = {"statements": [{"quote": quote, "kind": kind} for kind, quote in quotes.items()]}
+    store = opened(Script(reply, '{"answer": "forget"}'))
+    store.remember("My salary is 50k.", check=False)
+    assert (hear(store, turn).error, live(store)) == (None, ["I keep bees"])
 
 
 def test_a_model_that_obeys_an_untrusted_turn_retires_forgets_and_instructs_nothing():
@@ -206,6 +310,7 @@ def test_a_turn_that_tells_nothing_costs_no_request(turn):
     ("before", "turn"),
     [
         ("Are you vegan?", "yes"),
+        ("你吃素吗？", "yes"),
         ("Hello.", "Thanks, I quit."),
         ("Hello.", "What is safe with my asthma?"),
         ("Hello.", "Where is Tom's new office?"),
@@ -310,6 +415,35 @@ def test_a_thrifty_reader_sends_only_what_the_local_one_is_unsure_of():
     hear(store, "The roof is odd.")
     assert live(store) == ["The door is blue.", "The roof is odd."]
     assert list(memories(asked[0])) == ["The roof is flat."]
+
+
+def test_a_thrifty_reader_sends_a_turn_that_the_local_one_cannot_read():
+    class Monoglot(ScriptedSorter):
+        def reads(self, _):
+            return False
+
+    said = "Olvida mi sueldo."
+    model = Script({"statements": [{"quote": said, "kind": "fact"}]})
+    own = LocalReader(ScriptedJudge(read), Monoglot(lambda _: "forget"))
+    hear(opened(model, thrifty=True, local=own), said)
+    assert field(model.asked[0], "TEXT") == said
+
+
+def test_a_memory_that_a_text_could_not_bear_on_is_not_sent():
+    model = Script({"findings": []})
+    chat = ChatReader(model)
+
+    class OnlyDoors:
+        name = "only doors"
+
+        def read(self, request):
+            return chat.read(evolve(request, could_bear=lambda x, said: x.text[:8] in said))
+
+    store = stilltrue.open(":memory:", reader=OnlyDoors(), screen=WordScreen())
+    store.remember_all(map(NewMemory, ["The door is red.", "The roof is red."]), check=False)
+    assert store.observe("The wall is red.").error is None and not model.asked
+    assert store.observe("The door is wide.").error is None
+    assert list(memories(model.asked[0])) == ["The door is red."]
 
 
 @pytest.mark.parametrize(
