@@ -162,7 +162,7 @@ def test_a_reader_that_looks_at_no_memory_is_a_failure_and_not_a_clean_report():
 @pytest.mark.parametrize(
     "options",
     [
-        {"reader": "local"},
+        {"reader": ScriptedJudge()},
         {"reader": WholeTurnReader(), "judge": ScriptedJudge()},
         {"reader": WholeTurnReader(), "sorter": ScriptedSorter()},
     ],

@@ -88,7 +88,7 @@ def test_the_question_about_a_forgotten_memory_is_not_sent_with_its_answer():
 
 @pytest.mark.parametrize(
     ("words", "left"),
-    [("Yes please", []), ("No. I keep bees.", ["No. I keep bees.", "The shed is full."])],
+    [("Yes please", []), ("Nope. I keep bees.", ["Nope. I keep bees.", "The shed is full."])],
 )
 def test_the_reply_to_a_question_about_forgetting_may_be_read_as_one_fact(words, left):
     order = "Forget the shed stuff, if you can."
