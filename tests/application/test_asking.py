@@ -167,6 +167,8 @@ def test_the_question_goes_with_the_memory_that_it_quotes(removal):
         (OURS, "no idea", Status.NEEDS_REVIEW),
         (OURS, "No, thanks", Status.NEEDS_REVIEW),
         (OURS, "Yes. Can you find a painter?", Status.ACTIVE),
+        (OURS, "No. Can you find a painter?", Status.REFUTED),
+        (OURS, "No. 5 has the same door.", Status.NEEDS_REVIEW),
     ],
 )
 def test_what_a_reply_means_depends_on_its_question(question, words, status):

@@ -42,6 +42,8 @@ _NAME_OR_NUMBER = r"(?!I\b)(?:[A-Z]\w+|[$£€]?\d[\w:.,]*\w|\d)"
 _NEW_VALUE = re.compile(
     rf"\W+(?:(?:it's|in|at) )?({_NAME_OR_NUMBER}(?: {_NAME_OR_NUMBER}){{0,2}})(?: now)?[.!]?"
 )
+_NO_AND_MORE = re.compile(rf"(?i)({_FILLER}no\.)\s+(?=[^\W\d])")
+"""The sentence splitter takes "No." for an abbreviation, as in "No. 5", and goes on past it."""
 _THANKS = re.compile(r"(?i)\W*(?:thanks?(?: you)?|cheers)\W*")
 _TAKES_BACK = re.compile(r"(?i)\b(?:wait|actually|kidding|joking|i mean|or|but)\b")
 
@@ -125,6 +127,9 @@ def _is_quoted(memory: str, quotation: str) -> bool:
 def _opening(turn: str) -> tuple[Span, str, bool]:
     """A turn's first sentence, its words, and whether nothing after it could take it back."""
     first, *others = split_sentences(turn) or [(0, 0)]
+    no = _NO_AND_MORE.match(turn, *first)
+    if no and not _TAKES_BACK.match(turn, no.end()):  # A "no" that is taken back is no answer.
+        first, others = (first[0], no.end(1)), [(no.end(), first[1]), *others]
     said = turn[slice(*first)].replace("’", "'") if first[1] - first[0] <= _LONGEST else ""
     rest = (turn[slice(*span)] for span in others)
     harmless = (
