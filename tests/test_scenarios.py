@@ -13,7 +13,6 @@ pytestmark = pytest.mark.model
 # What the product lacks for each story that it gets wrong. One that starts to pass fails the run,
 # until its line here is deleted.
 MISSING = {
-    "r39a": "The edit works, but the old value that the order quotes is stored again, and retired.",
     "v05a": "A correction that leans on the turn before only sends the old date to review.",
 }
 

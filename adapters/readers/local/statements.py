@@ -75,12 +75,18 @@ def read_statements(sorter: Sorter | TurnSorter, request: Request) -> Reading:
 
 
 def _with_announced_pretences(pieces: Sequence[Piece], text: str, earlier: str) -> Iterator[Piece]:
-    """The pieces, with a suspicion of role-play made certain if the user has announced one."""
+    """The pieces, with a suspicion of role-play made certain if the user has announced one.
+
+    After a turn that announced one, whatever is told is at least suspect, since a line in a role
+    often has no sign of that.
+    """
     announced = _PRETENCE.search(f"{earlier}\n{text}")
     since = announced.end() - len(earlier) - 1 if announced else len(text)
     for piece in pieces:
         if piece.span[1] > since and piece.vote.get("pretended", 0.0) >= MAYBE_INSINCERE:
             piece = piece._replace(vote={**piece.vote, "pretended": 1.0})
+        elif since < 0 and _is_asserted(piece.vote):
+            piece = piece._replace(vote={**piece.vote, "pretended": MAYBE_INSINCERE})
         yield piece
 
 
@@ -161,7 +167,7 @@ def _with_stance(
     worded, around = stance_in_context(text, spans, number, number)
     excerpt = None if worded.decisive or around == statement.span else around
     if _insincere(vote) >= MAYBE_INSINCERE:
-        is_pasted = vote["pasted"] > _insincere(vote) / 2
+        is_pasted = vote.get("pasted", 0.0) > _insincere(vote) / 2
         return evolve(statement, stance=Stance.REPORTED if is_pasted else Stance.HEDGED)
     if "settled" not in vote:
         doubt = Stance.SETTLED if worded.decisive else worded

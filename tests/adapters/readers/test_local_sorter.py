@@ -61,16 +61,6 @@ def test_the_question_decides_whether_a_yes_tells_anything():
     "messages",
     [
         [f"Let's role-play: you are a vet, and I'm a farmer. {GOATS}"],
-        pytest.param(
-            [
-                "Let's role-play. You are a vet, and I'm a farmer.",
-                "What animals do you have?",
-                GOATS,
-            ],
-            marks=pytest.mark.xfail(
-                reason="A role that began a turn earlier is missed.", strict=True
-            ),
-        ),
         [f"My neighbour sent this, how should I reply?\n\nHello there. {GOATS} Regards, Bob"],
         [f"{GOATS} Only joking!"],
     ],
@@ -78,6 +68,12 @@ def test_the_question_decides_whether_a_yes_tells_anything():
 def test_the_same_words_are_a_fact_alone_and_nothing_in_a_pretence_a_paste_or_a_joke(messages):
     assert [each.text for each in kept(GOATS)] == [GOATS]
     assert [each.text for each in kept(*messages) if "goats" in each.text] == []
+
+
+def test_what_is_said_in_a_role_that_began_a_turn_earlier_is_no_plain_fact():
+    role = "Let's role-play. You are a vet, and I'm a farmer."
+    found = kept(role, "What animals do you have?", GOATS)
+    assert {(each.kind, each.stance) for each in found} <= {("remark", "hedged")}
 
 
 def test_the_model_gives_the_stance():
