@@ -126,12 +126,16 @@ class Fact:
 
 @frozen(kw_only=True)
 class Preview:
-    """What an observation would do, after `done` steps. Only the last, of `total`, has `facts`."""
+    """What an observation would do, after `done` steps. Only the last, of `total`, has `facts`.
+
+    `outdated` are the facts that the text itself goes on to change, which are not among `facts`.
+    """
 
     done: int
     total: int
     report: Report
     facts: tuple[Fact, ...] = ()
+    outdated: tuple[Fact, ...] = ()
 
 
 @frozen(kw_only=True)

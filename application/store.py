@@ -44,6 +44,7 @@ from stilltrue.application.ports.reader import PreviewingReader, Reader
 from stilltrue.application.ports.storage import Entry, Kind, Query
 from stilltrue.application.queries import memories as listing
 from stilltrue.application.queries.block import Recall
+from stilltrue.application.queries.log import signed_log
 from stilltrue.application.queries.mentions import mentions
 from stilltrue.application.queries.namespaces import with_mirrors_of
 from stilltrue.application.queries.preview import preview
@@ -549,8 +550,8 @@ class Store:
     def log(self, after: int = 0, limit: int = 1000) -> list[Entry]:
         """The entries that follow a position, to feed a projection of your own."""
         with self._context.reading() as work:
-            return work.stored.log(
-                checked_count("position", after, 0), checked_count("limit", limit)
+            return signed_log(
+                work, checked_count("position", after, 0), checked_count("limit", limit)
             )
 
     def keep(

@@ -246,6 +246,8 @@ class Judged(Evidenced):
     """The evidence is from the reply to a question about the memory, by one who could settle it."""
     reread: bool = False
     """It takes the place of an earlier finding on the same evidence: see `Reread`."""
+    heading: Span | None = None
+    """The heading of the list that `span` is in, if those words can't be understood without it."""
 
     @property
     def disposition(self) -> Disposition:

@@ -19,8 +19,8 @@ from stilltrue.application.queries.view import pins_at, standing_at, view
 from stilltrue.application.queries.why import explain
 from stilltrue.application.results import Memory
 from stilltrue.application.unit_of_work import UnitOfWork
+from stilltrue.domain import aggregates, pins
 from stilltrue.domain import events as e
-from stilltrue.domain import pins
 from stilltrue.domain.aggregates import MemoryState
 from stilltrue.domain.errors import Changed, InvalidInput
 from stilltrue.domain.rules import decisions
@@ -154,11 +154,21 @@ def _refuse_if_changed(
             raise InvalidInput(f"The memory {memory.id[:8]} is only at version {memory.version}.")
         since = work.entries(memory.id)[seen:]
         if news := [x.version for x in since if decisions.outdates(x.event, undoing)]:
+            then = _as_seen(work, memory.id, seen) if undoing else None
+            if undoing and then and decisions.as_it_was(work.history(memory.id), then, undoing):
+                continue
             steps = explain(work, memory.id, reveal=False).steps
             raise Changed(
                 f"The memory {memory.id[:8]} has changed since version {seen}",
                 [steps[each - 1].summary for each in news],
             )
+
+
+def _as_seen(work: UnitOfWork, id: str, version: int) -> MemoryState | None:
+    state = None
+    for entry in work.entries(id)[:version]:
+        state = aggregates.evolve(id, state, entry.event)
+    return state if isinstance(state, MemoryState) else None
 
 
 def _signed(by: str, why: str | None) -> dict[str, str]:

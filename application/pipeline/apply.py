@@ -8,10 +8,10 @@ from attrs import evolve
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.refold import refold
 from stilltrue.application.pipeline.shortlist import owed
-from stilltrue.application.ports.language import Words
+from stilltrue.application.ports.language import ListItem, Words
 from stilltrue.application.ports.reader import Finding
 from stilltrue.application.unit_of_work import UnitOfWork
-from stilltrue.application.wording import in_context
+from stilltrue.application.wording import in_context, words
 from stilltrue.domain import events as e
 from stilltrue.domain.aggregates import ObservationState
 from stilltrue.domain.dates import temporary
@@ -19,7 +19,7 @@ from stilltrue.domain.rules.decisions import unseen_by
 from stilltrue.domain.rules.settlement import Voice
 from stilltrue.domain.rules.validity import partners
 from stilltrue.domain.sayings import CONTESTING, claim_of, evidence_stance
-from stilltrue.domain.values import digest
+from stilltrue.domain.values import Span, digest
 
 
 class Check(NamedTuple):
@@ -66,6 +66,16 @@ def _compared(finding: Finding) -> e.Compared:
     return e.Compared(*finding.candidate.key, bears=False, votes=votes, found_by=found_by)
 
 
+def _under_a_heading(context: Context, text: str, span: Span, memory: str) -> ListItem | None:
+    """The list item that these words are, if they leave it to its heading to name their subject."""
+    item = context.language.list_item(text, span)
+    if item is None:
+        return None
+    own, heading = text[slice(*item.span)], text[slice(*item.heading)]
+    names_subject = (words(heading) & words(memory)) - words(own)
+    return item if names_subject or own[0].islower() else None
+
+
 def as_judged(
     context: Context, work: UnitOfWork, observation: ObservationState, text: str, finding: Finding
 ) -> e.Judged:
@@ -81,6 +91,8 @@ def as_judged(
         voice = language.voice_in_transcript(believed, candidate.epistemic, whole, span) or voice
     # A successor is cut from the span, and its "I" would otherwise be served as the user's.
     labelled = language.with_speaker(text, span)
+    item = _under_a_heading(context, text, labelled, candidate.text)
+    labelled = item.span if item else labelled
     around = finding.context or span
     # If the words repeat a memory that a person found true beside this one, that is their claim.
     repeated = (x for x in sorted(partners(memory)) if language.echoes(deciding.text, work.text(x)))
@@ -92,6 +104,7 @@ def as_judged(
         opinion=finding.opinion,
         found_by=finding.found_by or context.reader.name,
         span=labelled,
+        heading=item.heading if item else None,
         context=(min(around[0], labelled[0]), around[1]),
         claim_id=next(repeated, None) or origin.memory_id or claim_of(observation.id, labelled),
         policy=context.policy if finding.opinion.votes else None,

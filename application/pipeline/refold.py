@@ -107,6 +107,8 @@ def _cut(work: UnitOfWork, memory: MemoryState, effect: e.Outcome, id: str) -> N
         origin = successors.successor(memory, judged, within(text, dates, span))
         texts["excerpt"] = text[slice(*judged.context)] if origin.stance else None
         texts["source"] = whole.get("source")
+        if judged.heading and not texts["context"]:
+            texts["context"] = f"{text[slice(*judged.heading)]}:"
     work.start(id, origin, text=text[slice(*span)], kind=work.text(memory.id, "kind"), **texts)
     if not text[slice(*span)].strip():  # The words were erased before they came to count.
         work.record(id, e.Erased())

@@ -42,6 +42,13 @@ class Passage:
         return [evolve(self, sentences=self.sentences[i : i + length]) for i in starts]
 
 
+class ListItem(NamedTuple):
+    """Some words in an item of a list, and the heading that the item stands under."""
+
+    span: Span
+    heading: Span
+
+
 class Rejection(StrEnum):
     """Why a statement is not admitted."""
 
@@ -134,6 +141,9 @@ class Language(Protocol):
 
     def passages(self, text: str) -> list[Passage]:
         """Split a text into the parts that are searched and read one at a time: at least one."""
+
+    def list_item(self, text: str, span: Span) -> ListItem | None:
+        """A span without its bullet, and its heading, if it starts in a list that has one."""
 
     def dates(self, text: str, at: datetime) -> tuple[Dating, ...]:
         """What the dates in a text meant at the time, and in the zone, that it was said."""

@@ -17,6 +17,7 @@ from stilltrue.application.ports.reader import (
     Request,
     StatementKind,
 )
+from stilltrue.application.queries.outdated import outdated
 from stilltrue.application.results import Fact, Preview, Report
 from stilltrue.application.wording import words
 from stilltrue.domain import events as e
@@ -44,8 +45,13 @@ def preview(context: Context, new: NewObservation) -> Iterator[Preview]:
         # The total has one more step than the reading: the search for new facts.
         yield Preview(done=done, total=step.total + 1, report=so_far)
     report = rehearsal.report(rehearsal.examination.check(reading))
-    facts = _facts(context, request, reading, report) if new.trusted else ()
-    yield Preview(done=done + 1, total=done + 1, report=report, facts=tuple(dict.fromkeys(facts)))
+    found = dict(_facts(context, request, reading, report)) if new.trusted else {}
+    changed = outdated(context, request, {span: fact.text for span, fact in found.items()})
+    facts = dict.fromkeys(fact for span, fact in found.items() if span not in changed)
+    earlier = dict.fromkeys(fact for fact in found.values() if fact not in facts)
+    yield Preview(
+        done=done + 1, total=done + 1, report=report, facts=tuple(facts), outdated=tuple(earlier)
+    )
 
 
 def _steps(context: Context, request: Request) -> Iterator[ReadingStep]:
@@ -58,7 +64,9 @@ def _steps(context: Context, request: Request) -> Iterator[ReadingStep]:
         yield ReadingStep(1, 1, read(context, request))
 
 
-def _facts(context: Context, request: Request, reading: Reading, report: Report) -> Iterator[Fact]:
+def _facts(
+    context: Context, request: Request, reading: Reading, report: Report
+) -> Iterator[tuple[Span, Fact]]:
     """The lasting sentences of an observation that applying it would not store as memories.
 
     Each comes with its heading and context, so that a person can choose to remember it.
@@ -68,20 +76,25 @@ def _facts(context: Context, request: Request, reading: Reading, report: Report)
     lasting = [x for x in statements if x.kind in (StatementKind.FACT, StatementKind.INSTRUCTION)]
     passages = language.passages(text)
     titles = {x for passage in passages for x in passage.frame if not x.endswith((".", "!"))}
-    for run in (run for passage in passages for run in passage.runs(1)):
-        sentence = text[slice(*run.span)]
+    runs = [run for passage in passages for run in passage.runs(1)]
+    items = [language.list_item(text, run.span) for run in runs]
+    headings = {item.heading for item in items if item}
+    for run, item in zip(runs, items, strict=True):
+        sentence = text[slice(*(item.span if item else run.span))]
+        heading = text[slice(*item.heading)] if item else run.heading
         statement = next((x for x in lasting if _overlap(x.span, run.span)), None)
         heads = sentence.startswith("#") or sentence.endswith(":") or sentence in titles
+        heads = heads or any(_overlap(each, run.span) for each in headings)
         if statement is None or heads or _is_covered(sentence, run.span, reading, report):
             continue
         needs = statement.context
-        if needs in sentence or needs.endswith(":"):
+        if needs in sentence or needs.endswith(":") or needs.strip("#*_- ") == heading:
             needs = ""
-        said = " ".join(filter(None, [run.heading and f"{run.heading}:", needs, sentence]))
+        said = " ".join(filter(None, [heading and f"{heading}:", needs, sentence]))
         if len(said) <= MAX_MEMORY:
             kind = INSTRUCTION if statement.kind is StatementKind.INSTRUCTION else "fact"
             stance = statement.stance.at_least(language.asserted_stance(said))
-            yield Fact(text=said, kind=kind, stance=stance)
+            yield run.span, Fact(text=said, kind=kind, stance=stance)
 
 
 def _is_covered(sentence: str, span: Span, reading: Reading, report: Report) -> bool:

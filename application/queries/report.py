@@ -101,13 +101,15 @@ def _verdict(work: UnitOfWork, memory_id: str, settled: Settled) -> Verdict:
         reason = f"it announces a change for {effect.due:%Y-%m-%d}"
     elif settlement.action.retires and any(said.moment > judged.moment for said in sayings):
         reason += "; but the memory was said again later, which brought it back"
+    # Evidence that merely doesn't contradict a memory does nothing to it.
+    idle = settlement.action is Action.CONFIRM and not judged.opinion.asserts
     in_part = settled.case.in_part and judged.disposition.falsifies
     return Verdict(
         memory_id=memory_id,
         text=work.text(memory_id),
         disposition=Disposition.PARTIAL if in_part else judged.disposition,
         votes=judged.votes,
-        action=settlement.action,
+        action=Action.NONE if idle else settlement.action,
         rule=settlement.rule,
         reason=reason,
         second_opinion=judged.other_opinion.votes if judged.other_opinion else None,

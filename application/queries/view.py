@@ -180,6 +180,9 @@ def evidence(work: UnitOfWork, judged: e.Judged, *, reveal: bool) -> Evidence:
     text, shown = texts.get("text", ""), origin.trusted or reveal
     start, end = (0, len(text)) if len(text) <= WHOLE else judged.context
     start, end = min(start, judged.span[0]), max(end, judged.span[1])
+    heading = None
+    if text and judged.heading and judged.heading[0] < start:
+        heading = f"{text[slice(*judged.heading)]}:"
     return Evidence(
         observation_id=judged.observation_id,
         source=texts.get("source", "") if shown else UNTRUSTED,
@@ -188,7 +191,7 @@ def evidence(work: UnitOfWork, judged: e.Judged, *, reveal: bool) -> Evidence:
         trusted=origin.trusted,
         text=text[start:end].rstrip() if shown else None,
         span=(judged.span[0] - start, judged.span[1] - start),
-        context=texts.get("context") if shown else None,
+        context=(texts.get("context") or heading) if shown else None,
     )
 
 

@@ -155,7 +155,9 @@ def _step(
             return _judged(step, event, seen, idle.get(event))
         case e.Effect():
             summary = f"{step.summary}: {REASONS[event.rule]}"
-            if event.due:
+            if isinstance(event, e.Confirmed) and not event.asserted:
+                summary = f"Unchanged: {REASONS[event.rule]}"
+            elif event.due:
                 summary = f"To be superseded on {event.due:%Y-%m-%d}, as announced"
             elif event.survivor_ids:
                 summary = f"Superseded in part, and the rest is still served: {REASONS[event.rule]}"

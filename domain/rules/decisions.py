@@ -53,6 +53,17 @@ def outdates(event: e.Event, undoing: e.Choice | None = None) -> bool:
     return True
 
 
+def as_it_was(now: MemoryState, then: MemoryState, undoing: e.Choice) -> bool:
+    """Whether all that would outdate an undo has itself been undone since the person looked."""
+
+    def what_counts(memory: MemoryState) -> tuple[object, ...]:
+        links = {link for link in memory.links if outdates(link, undoing)}
+        said = memory.sayings, memory.removals, memory.absences, memory.erasure
+        return memory.decisions, set(memory.effects), links, memory.reschedulings, said
+
+    return what_counts(now) == what_counts(then)
+
+
 def moment_of(now: datetime, memories: Iterable[MemoryState]) -> Moment:
     """The moment to record for a decision on these memories that is made `now`.
 

@@ -3,7 +3,7 @@
 import pytest
 
 from stilltrue import Changed, InvalidInput
-from tests.world import day, live
+from tests.world import day, live, open_world
 
 RED, BLUE = "The door is red.", "The door is blue."
 
@@ -109,3 +109,17 @@ def test_one_queue_pages_through_many_namespaces_in_order(store):
     assert [memory.text for memory in found] == texts
     assert len(store.dismiss("form", namespaces=["a", "b"])) == 6
     assert [memory.namespace for memory in store.review(namespaces=names)] == ["c"]
+
+
+def test_an_undo_is_refused_for_a_later_decision_only_while_that_stands():
+    with open_world() as store:
+        door = store.remember("The door is red.")
+        seen = store.freeze(door.id, by="Kim").version
+        store.retire(door.id, by="Ana")
+        with pytest.raises(Changed, match="Retired by Ana"):
+            store.undo(door.id, version=seen)
+        store.undo(door.id, by="Ana")
+        assert not store.undo(door.id, by="Kim", version=seen).frozen
+        assert [entry.by for entry in store.log() if entry.by] == ["Kim", "Ana", "Ana", "Kim"]
+        store.erase(door.id)
+        assert not any(entry.by for entry in store.log())

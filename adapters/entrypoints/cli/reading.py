@@ -307,7 +307,8 @@ def _pages(store: Store, after: int, follow: bool) -> Iterator[list[Entry]]:
 
 def _entry(entry: Entry) -> str:
     recorded = f"{entry.recorded_at:%Y-%m-%d %H:%M:%S}"
-    return f"{entry.position:<5}  {recorded}  {c.short(entry.id)}  {type(entry.event).__name__}"
+    what = type(entry.event).__name__ + (f" by {one_line(entry.by)}" if entry.by else "")
+    return f"{entry.position:<5}  {recorded}  {c.short(entry.id)}  {what}"
 
 
 def _doubts(memory: Memory, with_namespace: bool) -> list[str]:

@@ -59,6 +59,11 @@ class Grant(BaseModel):
             return self.namespaces[0].removesuffix("*")
         return default
 
+    def is_prefix(self, namespace: str) -> bool:
+        """Whether this name is only what the names of some of the token's namespaces start with."""
+        names = self.namespaces or ()
+        return f"{namespace}*" in names and namespace not in names
+
 
 _ANYONE = Grant.model_construct(token="", erase=True)
 

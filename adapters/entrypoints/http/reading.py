@@ -1,5 +1,6 @@
 """The routes that a token for reading may use."""
 
+from datetime import datetime
 from operator import attrgetter
 from typing import Annotated
 
@@ -18,7 +19,7 @@ from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.block import Recall
 from stilltrue.application.queries.why import Explanation
 from stilltrue.application.results import Difference, Memory, Mention, Observation, Refusal, Report
-from stilltrue.application.store import Store
+from stilltrue.application.store import Store, context_of
 from stilltrue.domain.events import Event
 from stilltrue.domain.rules.disposition import Policy
 from stilltrue.domain.values import Stance, Status
@@ -40,7 +41,9 @@ _ID = attrgetter("id")
 class Overview:
     """What the caller may do, and the backlog. `error` says why that isn't draining.
 
-    `position` is the end of the namespace's log, so it grows with every change.
+    `position` is the end of the namespace's log, so it grows with every change. What is served
+    changes with the time too, and `now` is the store's. `start_in` is the namespace to show a
+    person first: `namespace`, unless that is an empty one named by a token's prefix alone.
     """
 
     namespace: str
@@ -48,6 +51,8 @@ class Overview:
     position: int
     pending: int
     error: str | None
+    now: datetime
+    start_in: str
 
 
 @frozen(kw_only=True)
@@ -73,12 +78,15 @@ async def status(call: ReadCall, all_namespaces: AllNamespaces = False) -> Respo
         names = call.reach(store) if all_namespaces else [store.namespace]
         pending = {name: store.within(name).pending() for name in names}
         failures = (call.service.work.failures.get(name) for name in names if pending[name])
+        known = call.reach(store) if call.grant.is_prefix(store.namespace) else []
         return Overview(
             namespace=store.namespace,
             read_only=call.grant.read_only,
             position=position_of(store),
             pending=sum(pending.values()),
             error=next(filter(None, failures), None),
+            now=context_of(store).clock(),
+            start_in=known[0] if known and store.namespace not in known else store.namespace,
         )
 
     return await call.read(overview)

@@ -11,6 +11,7 @@ from stilltrue.adapters.readers.english import (
 from stilltrue.adapters.readers.english.admission import Document
 from stilltrue.adapters.readers.english.datings import datings
 from stilltrue.adapters.readers.english.envelope import envelope
+from stilltrue.adapters.readers.english.list_items import list_item
 from stilltrue.adapters.readers.english.passages import passages
 from stilltrue.adapters.readers.english.periods import days_named
 from stilltrue.adapters.readers.english.quoted import not_own
@@ -40,6 +41,7 @@ class English:
 
     dates = staticmethod(datings)
     days_named = staticmethod(days_named)
+    list_item = staticmethod(list_item)
     mask = staticmethod(secrets.mask)
     stance = staticmethod(certainty.read_stance)
     asserted_stance = staticmethod(certainty.asserted_stance)

@@ -11,13 +11,17 @@ from stilltrue.domain.events import Event
 
 @frozen
 class Entry:
-    """An event in its place: the `version`th of record `id`, and at `position` in the log."""
+    """An event in its place: the `version`th of record `id`, and at `position` in the log.
+
+    `by` is who decided or retracted. It is kept beside the log, so only `Store.log` gives it.
+    """
 
     id: str
     version: int
     recorded_at: datetime
     event: Event
     position: int = 0
+    by: str | None = None
 
 
 class Log(Protocol):

@@ -61,6 +61,25 @@ export const why = (memory, signal) =>
 /** The query for the namespaces that Review covers. */
 export const scoped = () => (session.scope ? { namespace: session.scope } : { all_namespaces: true });
 
+const ANSWER_MS = 30_000;
+const RETRY_MS = 1000;
+
+/**
+ * Posts until the server answers, since a write whose reply is lost may well have been done. Every
+ * try has the same key, so it is done once. `onsilence` is called before each further try.
+ */
+export async function deliver(path, body, query, onsilence) {
+  for (const key = newKey(); ; ) {
+    try {
+      return await post(path, body, { query, key, signal: AbortSignal.timeout(ANSWER_MS) });
+    } catch (error) {
+      if (error.code !== "unreachable" && error.name !== "TimeoutError") throw error;
+      onsilence();
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}
+
 export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** The address of a view, in the chosen namespace. */

@@ -1,15 +1,16 @@
 // A person's decisions: sent in the order they were made, each on what was seen, and undone in turn.
 
-import { post, scoped } from "./api.js";
-import { announce, count, keyButton, toast } from "./dom.js";
+import { deliver, scoped, session } from "./api.js";
+import { announce, count, h, keyButton, toast } from "./dom.js";
 import { quote } from "./erasures.js";
 import { kept } from "./kept.js";
+import { field } from "./parts.js";
 
 const DEPTH = 200;
 const DONE = { keep: "Kept", retire: "Retired", restore: "Restored", freeze: "Frozen", unfreeze: "Unfrozen", pin: "Pinned", unpin: "Unpinned" };
 
 /** The name that this tab decides under. */
-export const decider = kept("name", "");
+const decider = kept("name", "");
 /**
  * Each has a `label`, the memory that it was `about` unless there were many, the `place` in the queue,
  * and the versions that it left. None has any stored text, since an erasure couldn't reach that here.
@@ -17,6 +18,20 @@ export const decider = kept("name", "");
 const undoable = kept("undo", []);
 let line = Promise.resolve();
 let waiting = 0;
+let silent = false; // Whether the decision at the head of the line has gone unanswered.
+let manyUndoneAt = -Infinity;
+
+/** The name on each request that this tab has sent to decide or undo, in order. A refused one has none. */
+export const signatures = [];
+
+/** The field for that name. Enter and Escape leave it, so that keys decide again. */
+export function signature() {
+  const oninput = (event) => decider.set(event.target.value);
+  const onkeydown = ({ key, isComposing }) =>
+    ["Enter", "Escape"].includes(key) && !isComposing && document.querySelector("main").focus({ preventScroll: true });
+  const input = h("input", { value: decider.get(), placeholder: "Your name", maxlength: 100, enterkeyhint: "done", oninput, onkeydown });
+  return !session.readOnly && field("Deciding as", input);
+}
 
 function inTurn(job) {
   waiting++;
@@ -28,13 +43,29 @@ function inTurn(job) {
 /** Resolves once every decision so far has been answered. */
 export const answered = () => line;
 export const unanswered = () => waiting;
+export const stalled = () => silent;
 
 const signedAs = () => decider.get().trim() || "user";
-const send = ({ id, namespace }, decision, body) =>
-  post(`memories/${id}/${decision}`, body, { query: { namespace } });
+const send = ({ id, namespace }, decision, body) => write(`memories/${id}/${decision}`, body, { namespace });
 
-function record(entry, memories, before) {
-  const steps = memories.map(({ id, namespace, version }) => ({ id, namespace, version, before }));
+async function write(path, body, query) {
+  signatures.push(body.by);
+  try {
+    return await deliver(path, body, query, () => {
+      if (!silent) toast("The server hasn’t answered, so this may or may not be saved. Asking again…", null, { stays: true });
+      silent = true;
+    });
+  } catch (error) {
+    signatures[signatures.length - 1] = null;
+    throw error;
+  } finally {
+    if (silent) toast();
+    silent = false;
+  }
+}
+
+function record(entry, memories) {
+  const steps = memories.map(({ id, namespace, version }) => ({ id, namespace, version }));
   undoable.set([...undoable.get(), { ...entry, steps }].slice(-DEPTH));
   offerUndo(memories[0].text);
 }
@@ -47,15 +78,15 @@ export function decide(seen, decision, { which = 0, both } = {}) {
     const memory = memories[which];
     const version = Object.fromEntries(memories.map((each) => [each.id, each.version]));
     const after = await send(memory, decision, { by, version, both });
-    record({ label: both ? "Both kept" : DONE[decision], about: { id: after.id, namespace: after.namespace }, place: memories[0].id }, [after], memory.version);
+    record({ label: both ? "Both kept" : DONE[decision], about: { id: after.id, namespace: after.namespace }, place: memories[0].id }, [after]);
   });
 }
 
 /** Ends the reviews that one source caused, in all the namespaces of the queue. */
 export function dismiss({ source, trusted }) {
-  const [query, by] = [scoped(), signedAs()];
+  const [query, by] = [{ namespace: session.namespace, ...scoped() }, signedAs()];
   return inTurn(async () => {
-    const memories = await post("dismiss", { source, trusted, by }, { query });
+    const memories = await write("dismiss", { source, trusted, by }, query);
     if (!memories.length) return toast("Someone else has cleared those already.");
     record({ label: `Dismissed for ${count(memories.length, "memory", "memories")}`, place: memories[0].id }, memories);
   });
@@ -63,18 +94,28 @@ export function dismiss({ source, trusted }) {
 
 /** Takes back this tab's latest decision, and never anyone else's. Announces "undone". */
 export function undo() {
-  const by = signedAs();
+  const [by, pressed] = [signedAs(), performance.now()];
   return inTurn(async () => {
     const entry = undoable.get().at(-1);
-    if (!entry) return;
+    // To press again during a long undo is impatience, and no wish to undo the decision before it.
+    if (!entry || session.readOnly || pressed < manyUndoneAt) return;
     const refusals = [];
     const all = entry.steps.length;
     const newest = entry.steps.at(-1);
+    const progress = all > 1 && h("progress", { "aria-label": "Progress", max: all, value: 0 });
+    const working = h("span", null, all > 1 ? `Undoing for ${count(all, "memory", "memories")}…` : "Undoing…", progress);
     try {
-      for (; entry.steps.length; entry.steps.pop()) await undoStep(entry.steps.at(-1), by, refusals);
+      while (entry.steps.length) {
+        if (!working.isConnected) toast(working, null, { stays: true });
+        await undoStep(entry.steps.at(-1), by, refusals);
+        entry.steps.pop();
+        if (progress) progress.value++;
+      }
     } catch (error) {
       undoable.set(undoable.get());
       return toast(`Not undone. ${error.message}`, undoButton());
+    } finally {
+      if (all > 1) manyUndoneAt = performance.now();
     }
     undoable.set(undoable.get().slice(0, -1));
     if (refusals.length === all) toast(["Not undone: ", quote(newest, { remark: refusals[0] })], null, { stays: true });
@@ -86,17 +127,14 @@ export function undo() {
 
 async function undoStep(step, by, refusals) {
   try {
-    const { version } = await send(step, "undo", { by, version: step.version });
-    // The memory is again as this tab's decision before that one left it.
-    const earlier = undoable.get().flatMap((entry) => entry.steps);
-    for (const each of earlier) if (each.id === step.id && each.version === step.before) each.version = version;
+    await send(step, "undo", { by, version: step.version });
   } catch (error) {
     if (!["changed", "invalid_input", "not_found"].includes(error.code)) throw error;
     refusals.push(error.message);
   }
 }
 
-const undoButton = (label = "Undo") => undoable.get().length > 0 && keyButton(label, "U", undo);
+const undoButton = (label = "Undo") => !session.readOnly && undoable.get().length > 0 && keyButton(label, "U", undo);
 
 /** A refusal that comes after the reader has moved on is told in the view that they went to. */
 export function tellLater(memory, error) {
@@ -106,7 +144,7 @@ export function tellLater(memory, error) {
 
 /** `text` is that of the memory just decided, if the server has just sent it. */
 export function offerUndo(text) {
-  const entry = undoable.get().at(-1);
+  const entry = !session.readOnly && undoable.get().at(-1);
   toast(entry && [entry.label, entry.about && [": ", quote(entry.about, { text })]], undoButton());
 }
 

@@ -3,9 +3,10 @@
 import { outOfReach, signIn, signOut, signedIn } from "./access.js";
 import { add } from "./add.js";
 import { address, get, request, scoped, session } from "./api.js";
-import { answered, offerUndo } from "./decisions.js";
+import { answered, offerUndo, stalled } from "./decisions.js";
 import { announce, count, fill, h, toast } from "./dom.js";
 import { noticeErasures } from "./erasures.js";
+import { kept } from "./kept.js";
 import { memories } from "./memories.js";
 import { failure, notice } from "./parts.js";
 import { oncePerDispute, review } from "./review.js";
@@ -25,6 +26,9 @@ const QUEUE = 100;
 const main = document.querySelector("main");
 const [banner, counter, picker, theme, leave] = ["banner", "count", "namespace", "theme", "leave"].map((id) => document.getElementById(id));
 const scrolls = new Map();
+const chosen = kept("scope", null); // It outlasts a reload of Why, whose address names the memory's namespace.
+let home = null; // The namespace to show where the address names none, if not the server's choice.
+let drawnReadOnly = false;
 let visit = null;
 let current; // The name of the view.
 let latest = { began: 0 };
@@ -42,9 +46,11 @@ function parse(url) {
 async function route() {
   const { name, id, query, place } = parse(location);
   const { title, show, tab = name, decides } = VIEWS.get(name);
-  session.namespace = query.get("namespace");
+  const named = query.get("namespace");
+  session.namespace = named ?? home;
   // Opening one memory of a queue over many namespaces doesn't narrow that queue.
-  if (name !== "why" || !visit) session.scope = session.namespace;
+  if (name !== "why" || !chosen.get()) chosen.set({ scope: named });
+  session.scope = chosen.get().scope;
   visit?.abort();
   visit = new AbortController();
   const { signal } = visit;
@@ -55,7 +61,13 @@ async function route() {
   try {
     await answered();
     signal.throwIfAborted();
-    await show(root, { id, query, place, signal, poll, state: await poll() });
+    let state = await poll();
+    if (!named && state.status.start_in !== session.namespace) {
+      session.namespace = home = state.status.start_in;
+      state = await poll();
+    }
+    drawnReadOnly = session.readOnly;
+    await show(root, { id, query, place, signal, poll, state });
     signal.throwIfAborted();
     if (decides) offerUndo();
     else toast();
@@ -87,7 +99,8 @@ function obstacle(error, tab) {
     return signedIn() ? signOut({ revoked: true }) : signIn();
   }
   if (error.code !== "forbidden" || !signedIn() || !session.namespace) return failure(error, route);
-  session.scope = null;
+  session.scope = home = null;
+  chosen.set({ scope: null });
   return outOfReach(session.namespace, tab);
 }
 
@@ -140,6 +153,10 @@ async function refresh() {
   polling = true;
   try {
     await poll();
+    if (session.readOnly !== drawnReadOnly) {
+      await route();
+      toast(session.readOnly ? "Your token may now only read." : "Your token may now write.", null, { stays: session.readOnly });
+    }
   } catch (error) {
     if (["unauthorized", "forbidden"].includes(error.code)) route();
     else if (error.name !== "AbortError") showBanner("bad", error.message, error.detail);
@@ -161,7 +178,7 @@ function applyTheme() {
 
 applyTheme();
 history.scrollRestoration = "manual";
-leave.addEventListener("click", () => answered().then(() => signOut()));
+leave.addEventListener("click", () => (stalled() ? signOut() : answered().then(() => signOut())));
 addEventListener("hashchange", ({ oldURL }) => {
   if (!main.inert) scrolls.set(parse(oldURL).place, scrollY);
   route();

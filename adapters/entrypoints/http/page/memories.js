@@ -2,6 +2,7 @@
 
 import { addForms } from "./add.js";
 import { address, get, post, request, session } from "./api.js";
+import { follow } from "./changes.js";
 import { capital, count, fill, h, listen, moment, onKeys, words } from "./dom.js";
 import { LIVE, RETIRED, empty, failure, field, heading } from "./parts.js";
 import { row } from "./row.js";
@@ -17,24 +18,23 @@ const lengths = new Map(); // How far the reader had gone down the list at each 
 
 export async function memories(root, { query, state, signal, poll }) {
   const title = heading("Memories", "What the agent is told, now or on any day before.");
-  let { position } = state.status;
+  let shown = () => [];
   let reload = start;
 
   async function start() {
     const [oldest] = await get("memories", { status: GROUPS.all, limit: 1 }, signal);
     if (reload !== start) return;
     if (!oldest) return root.firstChild || fill(root, title, noMemories(poll, signal));
-    const { content, load } = browser(oldest.at, query, signal);
-    reload = load;
-    fill(root, title, content);
+    const { content, load, listed } = browser(oldest.at, query, signal);
+    [reload, shown] = [load, listed];
+    // What the first chat did stays on the page when the forms go.
+    const outcome = root.querySelector(".outcome:not(:empty)");
+    outcome?.querySelector(".rows")?.remove(); // The list has them.
+    fill(root, title, outcome, content);
     await load();
   }
 
-  listen("state", ({ status }) => {
-    if (status.position === position) return;
-    position = status.position;
-    reload().catch(() => (position = null));
-  }, signal);
+  follow(state.status, signal, () => shown(), () => reload());
   await start();
 }
 
@@ -130,7 +130,7 @@ function browser(first, query, signal) {
     ),
     timeSlider(first, filters.as_of, (value) => change("as_of", value)),
   );
-  return { content: [panel, summary, results], load };
+  return { content: [panel, summary, results], load, listed: () => found };
 }
 
 async function find({ q, status, stance, source, as_of }, known, length, signal) {

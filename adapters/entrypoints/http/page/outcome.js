@@ -20,6 +20,9 @@ export const changesOf = ({ verdicts }) => verdicts.filter(({ action }) => !["no
 
 export const notedOf = ({ verdicts }) => verdicts.filter(({ action }) => action === "note");
 
+/** The evidence says nothing of the memory, or only nothing against it. */
+export const beside = ({ disposition, action, rule }) => disposition === "unrelated" || (action === "none" && ["confirmed", "answered"].includes(rule));
+
 const link = (verdict, ...content) => whyLink({ id: verdict.memory_id }, ...content);
 
 /** With the `policy`, it shows the votes too. */
@@ -41,7 +44,7 @@ export const unfinished = ({ pending, error }) =>
 
 /** What a report didn't bear on, or couldn't read. */
 export function remainder({ verdicts, unread, screened_out }) {
-  const unrelated = verdicts.filter((verdict) => verdict.disposition === "unrelated");
+  const unrelated = verdicts.filter(beside);
   return [
     unread.map((text) => notice("warn", ["The judge couldn’t read ", text === null ? "a passage." : stored(text)])),
     unrelated.length > 0 && h("details", null,

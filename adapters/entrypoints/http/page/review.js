@@ -2,12 +2,13 @@
 
 import { addForms } from "./add.js";
 import { address, session } from "./api.js";
-import { decide, decider, dismiss, tellLater, unanswered, undo } from "./decisions.js";
+import { newsOf } from "./changes.js";
+import { decide, dismiss, signature, tellLater, unanswered, undo } from "./decisions.js";
 import { count, fill, h, listen, onKeys, onePress, toast } from "./dom.js";
 import { quote } from "./erasures.js";
 import { hearing } from "./hearing.js";
 import { kept } from "./kept.js";
-import { badge, empty, field, heading, notice, stored, whyLink } from "./parts.js";
+import { badge, empty, heading, notice, stored, whyLink } from "./parts.js";
 
 // From how many memories a source is offered for dismissal. A trusted one is usually right.
 const FLOOD = { untrusted: 2, trusted: 10 };
@@ -41,7 +42,7 @@ export async function review(root, { state, signal, poll }) {
     items = oncePerDispute(state.queue.data.filter(({ id }) => !sent.has(id)), chosen?.id);
     const now = items[indexOf(chosen?.id)];
     if (wanted && wanted.after <= state.began) choose(near(wanted.id));
-    else if (!chosen || (shown && !items.length)) choose(near());
+    else if (!chosen) choose(near());
     // Neither another memory nor other evidence may slip under a finger that is about to press a key.
     else if (shown && !wanted && grounds(now) !== grounds(chosen)) interrupt();
     else {
@@ -61,6 +62,7 @@ export async function review(root, { state, signal, poll }) {
   }
 
   function interrupt() {
+    const seen = shown?.seen;
     shown = null;
     const { id } = chosen;
     const error = refused.get(id)?.error;
@@ -73,6 +75,7 @@ export async function review(root, { state, signal, poll }) {
       h("p.claim", null, whyLink(chosen, quote(chosen))),
       error ? notice("bad", error.message, error.detail, { role: "alert" })
         : h("p", null, waits ? "What stands against it is no longer the same." : "Another person, or new evidence, got there first."),
+      !error && seen && whoDidWhat(seen, signal),
       h("button", { type: "button", onclick }, waits ? "Look again" : "Next"),
     ));
     drawQueue();
@@ -81,6 +84,8 @@ export async function review(root, { state, signal, poll }) {
   function drawQueue() {
     const { more } = state.queue;
     split.hidden = !chosen;
+    // What the first chat did must not be hidden with the forms, as soon as it leads to a review.
+    if (chosen) split.before(...nothing.querySelectorAll(".outcome:not(:empty)"));
     nothing.hidden = Boolean(chosen) || more || sent.size > 0;
     const now = JSON.stringify([items, more, chosen?.id, [...refused.keys()]]);
     if (now === drawn) return;
@@ -187,15 +192,23 @@ function busiest(memories) {
 function flood(cause, more, clear) {
   const size = `${more ? "at least " : ""}${count(cause.size, "memory", "memories")}`;
   return h(".notice.warn.foot", null,
-    h("span", null, cause.trusted ? "The source " : "The untrusted source ", h("strong", null, h("bdi", null, cause.source)), ` sent ${size} here.`),
+    h("span", null, cause.trusted ? "The source " : "The untrusted source ", h("strong", null, h("bdi.clipped", { title: cause.source }, cause.source)), ` sent ${size} here.`),
     h("button", { type: "button", title: "Ends the reviews that it caused, and no others", ...onePress(() => clear(cause)) }, "Dismiss them all"),
   );
 }
 
-function signature() {
-  const oninput = (event) => decider.set(event.target.value);
-  const input = h("input", { value: decider.get(), placeholder: "Your name", maxlength: 100, oninput });
-  return !session.readOnly && field("Deciding as", input);
+/** What happened to a memory and its rivals after they were `seen`. An erasure takes the names away. */
+function whoDidWhat(seen, signal) {
+  const element = h(".stack.news", { role: "alert" });
+  async function draw() {
+    const memories = await seen;
+    const news = await newsOf(memories, signal);
+    fill(element, memories.map((memory, index) => news[index] && h("p", null, index ? quote(memory, { remark: news[index] }) : h("strong", null, news[index]))));
+  }
+  const redraw = () => draw().catch(() => {}); // The frame reports a server that doesn't answer.
+  listen("state", () => element.isConnected && redraw(), signal);
+  redraw();
+  return element;
 }
 
 /** It names the source of the doubt, which is not the memory's own. */
@@ -215,6 +228,7 @@ function entry(item, { current, named, unsaved, onclick }) {
 
 function allClear() {
   return empty("Nothing to review",
+    session.scope && h("p", null, "That is in ", h("bdi", null, session.scope), ". ", h("a", { href: address("review", { namespace: null }) }, "See every namespace")),
     h("p", null, "A memory lands here when evidence casts doubt on it but isn’t enough to retire it."),
     h("a.button", { href: address("memories") }, "Browse memories"),
   );

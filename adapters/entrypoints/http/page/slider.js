@@ -30,7 +30,10 @@ export function timeSlider(first, initial, onchange) {
     const share = slider.valueAsNumber / STEPS;
     set(share === 1 ? null : start + share * (end - start), slider);
   });
-  exact.addEventListener("input", () => exact.value && exact.validity.valid && set(Date.parse(exact.value), exact));
+  exact.addEventListener("input", () => {
+    if (!exact.value) set(null, exact);
+    else if (exact.validity.valid) set(Date.parse(exact.value), exact);
+  });
   show(Number.isNaN(Date.parse(initial)) ? null : Date.parse(initial));
   return h(".time", null,
     h(".slider", null, slider, h("p.ends", null, h("span", null, day(start)), h("span", null, "Now"))),

@@ -4,7 +4,7 @@ import { events, get, newKey, post, session } from "./api.js";
 import { announce, count, fill, h, listen, onePress } from "./dom.js";
 import { ApiError } from "./errors.js";
 import { keepDraft, kept } from "./kept.js";
-import { card, changesOf, difference, remainder, unfinished } from "./outcome.js";
+import { beside, card, changesOf, difference, remainder, unfinished } from "./outcome.js";
 import { badge, failure, field, heading, notice, readOnly, stored } from "./parts.js";
 
 const draft = kept("try", {});
@@ -35,7 +35,7 @@ function advance(which, change) {
 async function preview(body, namespace, before, wanted = new Set()) {
   trial?.stop.abort();
   const mine = (trial = { body, namespace, before, stop: new AbortController(), key: newKey(), wanted, remembered: new Set() });
-  advance(mine, { phase: "reading", done: 0, total: 1, report: { verdicts: [], unread: [] }, facts: [] });
+  advance(mine, { phase: "reading", done: 0, total: 1, report: { verdicts: [], unread: [] }, facts: [], outdated: [] });
   try {
     for await (const step of events("preview", { body, query: { namespace }, signal: mine.stop.signal })) advance(mine, step);
     if (mine.done < mine.total) throw new ApiError({ code: "unreachable" });
@@ -101,7 +101,7 @@ export async function tryIt(root, { signal, poll }) {
   /** The form is locked meanwhile, so the outcome is always that of the words on screen. */
   function draw() {
     const { phase, report, error, remembered, done = 0, total = 1 } = trial ?? {};
-    const bearing = report?.verdicts.filter((verdict) => verdict.disposition !== "unrelated") ?? [];
+    const bearing = report?.verdicts.filter((verdict) => !beside(verdict)) ?? [];
     const now = { trial, phase, error, facts: remembered?.size, cards: JSON.stringify([bearing, phase === "applied"]) };
     inputs.disabled = phase === "reading" || phase === "applying";
     Object.assign(progress, { max: total, value: done });
@@ -164,7 +164,7 @@ function status(mine, progress) {
 
 /** The lasting facts in the text that no memory would hold. The offer outlasts Apply. */
 function offer(mine) {
-  const { facts, wanted, remembered, phase } = mine;
+  const { facts, outdated, wanted, remembered, phase } = mine;
   const item = (fact) => {
     const words = h("span", null, stored(fact.text), " ", fact.stance !== "settled" && badge(fact.stance, "doubt"));
     if (remembered.has(fact)) return h(".foot", null, words, badge("remembered", "good"));
@@ -175,8 +175,9 @@ function offer(mine) {
     const onchange = ({ target }) => (target.checked ? wanted.add(fact.text) : wanted.delete(fact.text));
     return h("label.check", null, h("input", { type: "checkbox", checked: wanted.has(fact.text), disabled: phase !== "ready", onchange }), words);
   };
-  return facts.length > 0 && h(".facts.panel", null,
+  return facts.length + outdated.length > 0 && h(".facts.panel", null,
     h("h2.label", null, phase === "applied" ? "New to the store" : "New to the store: tick what to remember"),
     facts.map(item),
+    outdated.map(({ text }) => h("p.muted", null, "Changed later in the text, so not offered: ", stored(text))),
   );
 }

@@ -1,7 +1,8 @@
 // Why: one memory's chain of successors, and its timeline with every vote and decision.
 
 import { fetchMemory, session, why } from "./api.js";
-import { decide, tellLater, undo } from "./decisions.js";
+import { follow, stepsAfter } from "./changes.js";
+import { answered, decide, signature, signatures, tellLater, undo } from "./decisions.js";
 import { date, day, fill, h, listen, onKeys, onePress, words } from "./dom.js";
 import { LIVE, asked, badge, badges, claim, evidenceCard, notes, notice, origin, stored, whyLink } from "./parts.js";
 import { votes } from "./votes.js";
@@ -14,35 +15,48 @@ const TONES = {
 
 export async function explain(root, { id, state, signal, poll }) {
   const news = h(".stack", { "aria-live": "polite" });
-  let { position } = state.status;
+  const signed = h(".signed", null, signature());
+  const body = h(".why");
+  let seen = null; // The version that the reader knows of, and how many requests this tab had sent by then.
   let last = null; // What is on screen, and the memories around it by id.
   let drawing = Promise.resolve();
 
   async function draw() {
+    await answered();
+    const sent = signatures.length;
     const told = await why({ id }, signal);
     const { memory, steps, successors } = told;
     const linked = [...memory.replaces, ...memory.rivals].map((other) => other.id);
     const ids = new Set([...linked, ...memory.survivor_ids, ...(last?.around.keys() ?? [])]);
     const others = await Promise.all([...ids].map((id) => fetchMemory({ id }, signal)));
     const around = new Map([...others, ...successors].map((other) => [other.id, other]));
-    const shown = JSON.stringify([told, others]);
+    const ours = signatures.slice(seen?.sent);
+    const unseen = seen ? stepsAfter(steps, seen.version).filter(({ by }) => by && !ours.includes(by)) : [];
+    if (!unseen.length) seen = { version: memory.version, sent };
+    const goOn = () => {
+      seen = { version: memory.version, sent };
+      redraw().catch(() => {}); // The frame's next poll reports a failure.
+    };
+    const shown = JSON.stringify([told, others, unseen]);
     if (shown === last?.shown) return;
     const also = last && last.version !== memory.version && alsoChanged(last.around, around);
     if (also) fill(news, also);
-    last = { shown, around, version: memory.version };
+    last = { shown, around, version: memory.version, memory };
 
     const of = (claims) => claims.map((other) => around.get(other.id ?? other));
     const earlier = of(memory.replaces).sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
     const chain = [...earlier, memory, ...successors.filter((other) => !memory.survivor_ids.includes(other.id))];
     const section = (title, style, memories) => h("section", null, h("h2", null, title), h(style, null, memories.map((each) => link(each, each === memory))));
-    fill(root,
+    const place = buttons().indexOf(document.activeElement);
+    fill(body,
       h("header.subject", null,
         h("p.label", null, "Memory ", h("code", { title: memory.id }, memory.id.slice(0, 8)), badges(memory)),
         asked(memory.context),
         h("h1", null, claim(memory.text, memory.stale_part)),
         memory.excerpt && memory.excerpt !== memory.text && h("blockquote", null, stored(memory.excerpt)),
         notes(memory),
-        h(".foot", null, origin(memory), decisions(memory, (...how) => act([memory, ...of(memory.rivals)], ...how))),
+        h(".foot", null, origin(memory), !unseen.length && decisions(memory, (...how) => act([memory, ...of(memory.rivals)], ...how))),
+        unseen.length > 0 && decidedMeanwhile(unseen, goOn),
         news,
       ),
       memory.closed_by && evidenceCard("section.panel.said", memory.closed_by, "What ended it"),
@@ -52,29 +66,39 @@ export async function explain(root, { id, state, signal, poll }) {
       chain.length > 1 && section("What replaced what", "ol.chain", chain),
       h("section", null, h("h2", null, "Timeline"), h("ol.timeline", null, steps.map(step))),
     );
+    if (place >= 0) focusAt(place);
   }
 
-  const redraw = () => (drawing = drawing.then(draw).catch(() => (position = null)));
+  const redraw = () => (drawing = drawing.catch(() => {}).then(draw));
+  const buttons = () => [...body.querySelectorAll(".subject button")];
+  const focusAt = (place) => (buttons()[place] ?? buttons()[0] ?? root.closest("main"))?.focus({ preventScroll: true });
 
-  async function act(seen, decision, options) {
+  async function act(memories, decision, options) {
+    const place = buttons().indexOf(document.activeElement);
     root.inert = true;
     fill(news);
-    const error = await decide(seen, decision, options).catch((error) => error);
-    if (signal.aborted) return error && tellLater(seen[0], error);
-    await redraw();
+    const error = await decide(memories, decision, options).catch((error) => error);
+    if (signal.aborted) return error && tellLater(memories[0], error);
+    await redraw().catch(() => {}); // The poll below tries again.
     if (error) fill(news, notice("bad", `Your decision was not saved. ${error.message}`, error.detail, { role: "alert" }));
     root.inert = false;
+    focusAt(place);
     poll().catch(() => {}); // The frame's next poll reports a failure.
   }
 
   await draw();
+  fill(root, signed, body);
   onKeys({ u: undo }, signal);
   listen("erased", () => fill(news), signal);
-  listen("state", ({ status }) => {
-    if (status.position === position) return;
-    position = status.position;
-    redraw();
-  }, signal);
+  follow(state.status, signal, () => [last.memory, ...last.around.values()], redraw);
+}
+
+/** It stands in for the buttons, so that no click overrules a decision that the reader hasn't seen. */
+function decidedMeanwhile(steps, goOn) {
+  return h(".notice.warn.foot.meanwhile", { role: "status" },
+    h("span", null, "While you had this open: ", h("strong", null, steps.map(({ summary }) => `${summary}.`).join(" "))),
+    h("button", { type: "button", onclick: goOn }, "Go on"),
+  );
 }
 
 function standing({ status, rivals }) {
