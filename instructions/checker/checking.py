@@ -28,7 +28,8 @@ from stilltrue.instructions.repository.log import Log
 from stilltrue.instructions.repository.timeline import Timeline
 from stilltrue.instructions.repository.work_tree import WorkTree
 from stilltrue.instructions.rules.commits import Commit, as_evidence
-from stilltrue.instructions.rules.survey import Broken, Site, Survey, survey
+from stilltrue.instructions.rules.sites import Broken, Site
+from stilltrue.instructions.rules.survey import Survey, survey
 
 StrPath = str | os.PathLike[str]
 

@@ -17,7 +17,7 @@ from stilltrue.domain.values import Span
 from stilltrue.instructions.references import Excerpt, imports
 from stilltrue.instructions.repository.git import Git
 from stilltrue.instructions.rules.instruction_files import SETTINGS, home_of, is_instruction_file
-from stilltrue.instructions.rules.survey import Page
+from stilltrue.instructions.rules.sites import Page
 
 MAX_BYTES = MIB
 MAX_FILES = 2_000

@@ -8,8 +8,8 @@ from attrs import frozen
 from stilltrue import Evidence, Memory
 from stilltrue.adapters.readers.secrets import mask
 from stilltrue.instructions.references.terms import Kind
-from stilltrue.instructions.rules.staleness import is_glob
-from stilltrue.instructions.rules.survey import Broken
+from stilltrue.instructions.rules.sites import Broken
+from stilltrue.instructions.rules.staleness import NOW, is_glob
 
 LONGEST_SUBJECT = 200
 
@@ -20,6 +20,7 @@ class StaleReference:
 
     `now` is what it is called or has become, if the history shows that. `commit` is `None` for a
     change that is not committed yet. With a `doubt` it may still be there, for the reason given.
+    It is not `dated` if no change to a file broke it: a branch, or a path that was never there.
     """
 
     kind: Kind
@@ -29,15 +30,18 @@ class StaleReference:
     at: datetime | None
     subject: str | None
     doubt: str | None = None
+    dated: bool = True
 
     def __str__(self) -> str:
-        kind = f"{self.kind} " if self.kind in (Kind.TARGET, Kind.DEPENDENCY) else ""
+        kind = f"{self.kind} " if self.kind in (Kind.TARGET, Kind.DEPENDENCY, Kind.METHOD) else ""
         state = f"now {self.now}" if self.now else "gone"
         what = f"{kind}{self.name} {'seems' if self.doubt else 'is'} {state}"
-        when = "not committed yet"
+        when = " (not committed yet)" if self.dated else ""
         if self.commit:
-            when = f"commit {self.commit[:8]}, {self.at:%Y-%m-%d}: {self.subject}"
-        return f"{what} ({when})" + (f", but {self.doubt}" if self.doubt else "")
+            when = f" (commit {self.commit[:8]}, {self.at:%Y-%m-%d}: {self.subject})"
+        elif self.kind is Kind.PATH and not self.dated:
+            what = f"{self.name} is not there"
+        return f"{what}{when}" + (f", but {self.doubt}" if self.doubt else "")
 
 
 @frozen(kw_only=True)
@@ -60,14 +64,17 @@ def described(broken: Broken) -> StaleReference:
     """A broken reference as it is reported. A path is given from the repository's root."""
     (thing, life), commit = broken.lost, broken.commit
     name = life.place if thing.kind is Kind.PATH and not is_glob(thing.name) else thing.name
+    has_value = thing.kind in (Kind.VERSION, Kind.CONFIG)
+    is_unsure = broken.doubt and thing.kind is not Kind.CONFIG
     return StaleReference(
         kind=thing.kind,
-        name=_printable(f"{name} {thing.detail}" if thing.kind is Kind.VERSION else name),
-        now=None if broken.doubt else broken.now and _printable(broken.now[:LONGEST_SUBJECT]),
+        name=_printable(f"{name} {thing.detail}" if has_value else name),
+        now=None if is_unsure else broken.now and _printable(broken.now[:LONGEST_SUBJECT]),
         commit=commit.id if commit else None,
         at=commit.at if commit else None,
         subject=mask(commit.subject)[:LONGEST_SUBJECT] if commit else None,
         doubt=broken.doubt and _printable(broken.doubt),
+        dated=life.end != NOW,
     )
 
 

@@ -12,6 +12,7 @@ from attrs import frozen
 from stilltrue.adapters.files.blocks import Form
 from stilltrue.domain.values import Span
 from stilltrue.instructions.references.commands import RIVALS, in_command, module
+from stilltrue.instructions.references.conventions import claims
 from stilltrue.instructions.references.drawings import in_drawing, is_drawing
 from stilltrue.instructions.references.runners import RUNNERS
 from stilltrue.instructions.references.terms import (
@@ -21,6 +22,7 @@ from stilltrue.instructions.references.terms import (
     Thing,
     as_package,
     coined,
+    folder_before_placeholder,
     names,
     package,
     path_in,
@@ -59,7 +61,8 @@ TICKS = re.compile(r"(?<!`)(`+)(?!`) ?(.+?) ?(?<!`)\1(?!`)", re.DOTALL)
 _SHELLS = {"", "sh", "bash", "zsh", "fish", "shell", "console", "text", "txt", "powershell", "cmd"}
 _LINK = re.compile(r"\]\((?:mdc:)?(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))(?:\s+\"[^\"]*\")?\)")
 _DEFINED = re.compile(r"^ {0,3}\[[^\]\n]+\]:[ \t]*(?:<([^<>\n]+)>|(\S+))")
-_UNREAD = re.compile(r"<!--(?:(?!<!--).)*?-->|~~.+?~~|\b[a-z]{2,10}://\S+", re.DOTALL)
+_HIDDEN = re.compile(r"<!--(?:(?!<!--).)*?-->|~~.+?~~", re.DOTALL)
+_UNREAD = re.compile(rf"{_HIDDEN.pattern}|\b[a-z]{{2,10}}://\S+", re.DOTALL)
 _IMPORT = re.compile(r"(?<!\S)@((?:[\w.~/-]|\\ )*[\w/])")
 _BARE = re.compile(r"(?<![\w./<>{}$~@-])[\w.][\w./-]*(?:\*+[./][\w./*-]*)?(?<![.])(?![\w<{/])")
 _VERSIONED = re.compile(
@@ -76,11 +79,19 @@ _GLOB = re.compile(r"(?:[\w.@*/][\w.@*/-]*|\{[^{}]*\})+")
 _NOT_OURS = re.compile(
     r"""(?<![\w.@~/-])[\w.@~-]*/[\w./-]+|(["'])[a-z]\w*\1|\b(?:const|let|var) [a-z]\w*"""
 )
-_OWN = re.compile(r"\b(?:const|let|var|function|def|func|fn) ([a-z]\w*)")
-_FILE_IN_NOTE = re.compile(r"(?:\(|# |// |[Ss]ee |in )((?:[\w.-]+/)+[\w-]+(?:\.[a-z]+)+)(?![\w/])")
+_OWN = re.compile(
+    r"\b(?:function|def|func|fn) ([a-z]\w*)|\b(?:const|let|var|val|for|as)(?: mut)? ([a-z]\w*)"
+    r"|^\s*(?:(?:const|let|var) )?(\w+)(?:: [\w\[\], |.]+)? :?= (?!.*\b\3\b)"
+)
+_DATA = {"toml", "ini", "env", "dotenv", "properties", "cfg", "conf", "hcl", "yaml", "yml", "json"}
+_SET_IN_SHELL = re.compile(r"\s*(?:export |local )?(\w+)=")
+_METHOD = re.compile(r"(?<![\w.])([A-Z]\w+|[a-z]+[A-Z]\w+)(?:\(\))?(?:\.|::|#)([A-Za-z_]\w+)(\(|$)")
+_NOTE = re.compile(r"\(|(?:^|\s)(?:#|//) |[Ss]ee |in ")
+_FILE_IN_NOTE = re.compile(r"(?<![^\s(`])((?:[\w.-]+/)+[\w\[\]-]+(?:\.[a-z]+)+)(?![\w/])")
 _FILE_NAME = re.compile(
     r"[*]|^[^A-Z].*\.[a-z]{1,5}$|\.[a-z]{1,3}$|\.(?:json|ya?ml|toml|swift|java)$"
 )
+_REQUIRED = re.compile(r"""(?:\bfrom |\brequire\(|\bimport[ (])["']((?:@[\w.-]+/)?\w[\w.-]*)[/"']""")
 _FROM = re.compile(r"(?:from|import) ([\w.]+)")
 
 
@@ -95,6 +106,10 @@ def references(excerpt: Excerpt) -> list[Reference]:
         found = list(_in_front_matter(excerpt))
     else:
         found = [each for start, text in parts for each in _in_prose(text, start)]
+    if excerpt.form is not Form.FRONT_MATTER and (excerpt.is_shell or not excerpt.language):
+        setting = Setting.COMMAND if excerpt.is_shell else Setting.PROSE
+        for start, text in parts:
+            found += claims(_blank(_HIDDEN, text), start, excerpt.context, setting)
     return sorted((each for each in found if each.things), key=lambda each: each.span)
 
 
@@ -148,7 +163,11 @@ def _in_ticks(code: str, start: int) -> Iterator[Reference]:
     first, space, _ = code.partition(" ")
     is_call = re.match(r"[\w.:]+[(<]", code)
     path = None if is_call else path_in(code)
-    if re.fullmatch(r"[\w-]+(?::[\w-]+)+", code):
+    yield from _methods(code, start, Setting.TICKS)
+    yield from _packages(code, start, Setting.TICKS)
+    if folder := folder_before_placeholder(code):
+        yield reference(Thing(Kind.PATH, folder), length=len(folder))
+    elif re.fullmatch(r"[\w-]+(?::[\w-]+)+", code):
         yield reference(Thing(Kind.TARGET, code))
     elif word := re.fullmatch(r"(\w[\w-]*)(\(\))?", code):
         name = Thing(Kind.NAME, word[1])
@@ -173,6 +192,28 @@ def _in_ticks(code: str, start: int) -> Iterator[Reference]:
         yield from names(_blank(_NOT_OURS, code), start, Setting.TICKS)
 
 
+def _methods(code: str, start: int, setting: Setting) -> Iterator[Reference]:
+    """The methods that are named with their class, or with a variable that is named after it."""
+    for match in _METHOD.finditer(code):
+        if match[3] or (setting is Setting.TICKS and not _FILE_NAME.search(match[0])):
+            thing = Thing(Kind.METHOD, f"{match[1][0].upper()}{match[1][1:]}.{match[2]}")
+            yield Reference((start + match.start(2), start + match.end(2)), (thing,), setting)
+
+
+def _packages(code: str, start: int, setting: Setting) -> Iterator[Reference]:
+    """The packages that JavaScript imports."""
+    for match in _REQUIRED.finditer(code):
+        span = start + match.start(1), start + match.end(1)
+        yield Reference(span, as_package(match[1]), setting)
+
+
+def _shell_variables(lines: list[tuple[int, str]]) -> set[str]:
+    """The variables that a script sets and then reads itself."""
+    script = "\n".join(text for _, text in lines)
+    assigned = {found[1] for _, text in lines if (found := _SET_IN_SHELL.match(text))}
+    return assigned & set(re.findall(r"\$\{?(\w+)", script))
+
+
 def _product(word: str) -> tuple[Thing, ...]:
     tool = any(word.lower() in group for group in RIVALS)
     return (Thing(Kind.TOOL, word.lower()),) if tool else as_package(word)
@@ -183,22 +224,26 @@ def _in_code(excerpt: Excerpt, lines: list[tuple[int, str]]) -> Iterator[Referen
     if excerpt.drawn:
         found += in_drawing(lines)
     elif excerpt.is_shell:
-        folder = ""
+        folder, own = "", _shell_variables(lines)
         for start, text in lines:
             more, folder = in_command(text, start, folder)
-            found += more
+            found += (x for x in more if not any(thing.name in own for thing in x.things))
     else:
-        own = {name for _, text in lines for name in _OWN.findall(text)}
+        declared = (x for _, text in lines for x in _OWN.findall(text))
+        own = set() if excerpt.language in _DATA else {"".join(groups) for groups in declared}
         for start, text in lines:
             used = names(_blank(_NOT_OURS, text), start, Setting.EXAMPLE)
             found += (each for each in used if each.things[0].name not in own)
+            found += _methods(text, start, Setting.EXAMPLE)
+            found += _packages(text, start, Setting.EXAMPLE)
             for match in _FROM.finditer(text):
                 span = start + match.start(1), start + match.end(1)
                 found.append(Reference(span, module(match[1]), Setting.EXAMPLE))
     yield from found
     taken = {each.span[1] for each in found}
     for start, text in lines:
-        for match in _FILE_IN_NOTE.finditer(text):
+        note = _NOTE.search(text) if "/" in text else None
+        for match in _FILE_IN_NOTE.finditer(text, note.end()) if note else ():
             if start + match.end(1) not in taken:
                 span = start + match.start(1), start + match.end(1)
                 yield Reference(span, (Thing(Kind.PATH, match[1]),), Setting.EXAMPLE)

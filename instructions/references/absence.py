@@ -7,7 +7,7 @@ from enum import Enum, auto
 from stilltrue.adapters.files.blocks import Form
 from stilltrue.instructions.references import TICKS, Excerpt
 from stilltrue.instructions.references.language import seems_english
-from stilltrue.instructions.references.terms import Reference, Setting
+from stilltrue.instructions.references.terms import Kind, Reference, Setting
 
 
 class Claim(Enum):
@@ -65,6 +65,15 @@ _PAST_HEADING = re.compile(
     re.IGNORECASE,
 )
 _WRONG = re.compile(r"❌|\b(?:bad|wrong|incorrect|don['’]t|avoid|before|old)\b", re.IGNORECASE)
+_GUIDE = re.compile(
+    r"\b(?:migrat|upgrad)\w+ (?:guide|notes|from|to v?\d)|\bbreaking changes\b"
+    r"|\bv\d+(?:\.\w+)? (?:(?:to|→|->) v?\d|migration)",
+    re.IGNORECASE,
+)
+_OLD_LABEL = re.compile(r"\W*(?:before|old(?: way| api)?|previously)\W*(?:\(.*)?", re.IGNORECASE)
+_NEW_LABEL = re.compile(r"\W*(?:after|new|now)\b", re.IGNORECASE)
+_MODELS = re.compile(r"\b(?:models|LLMs)\b", re.IGNORECASE)
+_MODEL_NAME = re.compile(r"[a-z][a-z\d.]*(?:-[a-z\d.]+)+")
 _COMMENT = re.compile(r"\s*(?:#|//)")
 _REACH = 300
 
@@ -89,6 +98,10 @@ def claim(excerpt: Excerpt, part: int, reference: Reference) -> Claim:
     is_name = "/" not in excerpt.source[slice(*span)].strip("/")
     if is_name and reference.setting is not Setting.COMMAND and _EXAMPLE.search(before):
         return Claim.ABSENT
+    if _tells_of_old_version(excerpt.context, before):
+        return Claim.ABSENT
+    if _is_listed_model(reference, " ".join([*excerpt.context[-2:], sentence]), around):
+        return Claim.ABSENT
     if any(map(_PAST_HEADING.search, excerpt.context[-2:])):
         return Claim.ABSENT
     nearby = [sentence, *excerpt.context[-2:]]
@@ -96,6 +109,28 @@ def claim(excerpt: Excerpt, part: int, reference: Reference) -> Claim:
         nearby.append(around[-1])  # The next sentence.
     unsure = any(map(_UNSURE.search, nearby)) or not seems_english(excerpt, part)
     return Claim.UNSURE if unsure else Claim.PRESENT
+
+
+def _tells_of_old_version(context: Sequence[str], before: str) -> bool:
+    """Whether a reference is under "Before:", or in a migration guide and not on its new side."""
+    label = "".join(context[-1:])
+    is_new = _NEW_LABEL.match(label) or re.search(r"(?:→|->|\buse|\bnow)\W*$", before, re.I)
+    return bool(_OLD_LABEL.fullmatch(label) or (any(map(_GUIDE.search, context)) and not is_new))
+
+
+def _is_listed_model(reference: Reference, words: str, around: Sequence[str]) -> bool:
+    """Whether a name such as `gpt-4o` is in a list of models, which a vendor has and code needn't.
+
+    The words around it speak of models, or it has a version and so has a name of its family nearby.
+    """
+    thing = reference.things[0]
+    if thing.kind is not Kind.NAME or not _MODEL_NAME.fullmatch(thing.name):
+        return False
+    family = set(
+        re.findall(rf"\b{re.escape(thing.name.partition('-')[0])}-[\w-]*\d", " ".join(around))
+    )
+    is_listed = _MODELS.search(words) or (re.search(r"\d", thing.name) and len(family) > 1)
+    return bool(is_listed) and "default" not in words.lower()
 
 
 def _warned(lines: Sequence[str]) -> bool:

@@ -11,7 +11,8 @@ class Kind(StrEnum):
     """The sorts of thing in a repository that an instruction can refer to.
 
     A `TARGET` is a script or task that a runner such as make runs. A `TOOL` is a package manager,
-    known by its lock file. A `NAME` is an identifier, flag or variable in the code.
+    known by its lock file. A `NAME` is an identifier, flag or variable in the code, and a `METHOD`
+    one that is named with its class. `CONFIG` is a value that is configured, such as a port.
     """
 
     PATH = "path"
@@ -20,12 +21,15 @@ class Kind(StrEnum):
     VERSION = "version"
     TOOL = "tool"
     NAME = "name"
+    METHOD = "method"
+    CONFIG = "config"
 
 
 class Thing(NamedTuple):
     """Something that a repository may have, such as a path, a make target or a dependency.
 
-    `detail` is a `TARGET`'s family of runner, such as "npm", or a `VERSION`'s number.
+    `detail` is a `TARGET`'s family of runner, such as "npm", a `VERSION`'s number, or the value
+    that is claimed for a `CONFIG`.
     """
 
     kind: Kind
@@ -99,6 +103,12 @@ def path_in(word: str) -> str | None:
         return None
     fits = _PATH.fullmatch(word) and re.search(r"[^\W\d]", word)
     return word if fits and "//" not in word and "..." not in word else None
+
+
+def folder_before_placeholder(word: str) -> str | None:
+    """The folder that a pattern for paths starts with: `src/` for `src/<name>.ts`."""
+    found = re.match(r"((?:[\w.@-]+/)+)[\w.-]*<[\w -]+>\S*$", word)
+    return path_in(found[1]) if found else None
 
 
 def plainly_path(path: str) -> bool:

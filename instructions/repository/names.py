@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from ahocorasick_rs import BytesAhoCorasick
@@ -18,6 +19,8 @@ REACH = 200
 """How many bytes of a line of code are read on each side of a name."""
 HOMES = 4
 """If several files defined a name, the history of at most this many of them is followed."""
+KEPT = 64 * 2**20
+"""How many bytes of the work tree's code are kept between searches."""
 
 Test = Callable[[str, str, str, str], bool]
 
@@ -27,6 +30,8 @@ class Names:
 
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
+        self._kept: list[tuple[Version, bytes]] = []
+        self._room = KEPT
 
     def present(self, names: Collection[str]) -> set[str]:
         """The names that the work tree has outside comments, or in the name of a file."""
@@ -36,13 +41,21 @@ class Names:
         paths = "\n".join(each.path for each in files).encode(errors="replace")
         left -= {name for name, _ in _Search(left, code.uses).hits(paths)}
         search = _Search(left, code.uses)
-        for _, data in self._timeline.read([each for each in files if _is_code(each)]):
+        for _, data in self._code():
             left -= {name for name, _ in search.hits(data, left)}
             if not left:
                 break
             if len(left) < 0.9 * search.size:  # A search for fewer names has fewer hits to test.
                 search = _Search(left, code.uses)
         return set(names) - left
+
+    def classes(self, names: Collection[str]) -> dict[str, set[str]]:
+        """The files of the work tree that declare or extend each class."""
+        found, search = defaultdict(set), _Search(names, code.opens_class)
+        for version, data in self._code():
+            for name, _ in search.hits(data):
+                found[name].add(version.path)
+        return dict(found)
 
     def last_lives(self, names: Mapping[str, Collection[int | None]]) -> dict[str, Life]:
         """When and where the code last defined each name, if it did at any of that name's steps.
@@ -72,6 +85,19 @@ class Names:
             return None
         dashes = "--" if name.startswith("--") else ""
         return dashes + fresh.pop()
+
+    @cached_property
+    def _files(self) -> list[Version]:
+        return [each for each in self._timeline.present if _is_code(each)]
+
+    def _code(self) -> Iterator[tuple[Version, bytes]]:
+        """The work tree's code. It is searched several times, so what fits is kept in memory."""
+        yield from self._kept
+        for version, data in self._timeline.read(self._files[len(self._kept) :]):
+            self._room -= len(data)
+            if self._room >= 0:
+                self._kept.append((version, data))
+            yield version, data
 
     def _replaced(self, steps: Collection[int | None]) -> list[Version]:
         """The versions that code files had at these steps, if they have since changed or gone.
@@ -131,7 +157,12 @@ class _Search:
 
 
 def _is_code(version: Version) -> bool:
-    return code.is_code(version.path) and not is_instruction_file(version.path)
+    return _holds_code(version.path)
+
+
+@lru_cache(maxsize=2**16)
+def _holds_code(path: str) -> bool:
+    return code.is_code(path) and not is_instruction_file(path)
 
 
 def _end(life: Life) -> int:

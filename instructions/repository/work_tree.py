@@ -7,9 +7,11 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache, cached_property
 
 from stilltrue.instructions.references.terms import Kind, Thing
+from stilltrue.instructions.repository.configuration import Configuration
 from stilltrue.instructions.repository.declarations import Declarations
 from stilltrue.instructions.repository.git import too_shallow
 from stilltrue.instructions.repository.log import commits
+from stilltrue.instructions.repository.members import Members
 from stilltrue.instructions.repository.names import Names
 from stilltrue.instructions.repository.resolver import Resolver
 from stilltrue.instructions.repository.timeline import Timeline
@@ -35,6 +37,9 @@ class WorkTree:
         self._declarations: Declarations | None = None
         self._resolver = Resolver(timeline)
         self._renames = cache(self._read_renames)
+        self._commit = cache(lambda id: commits(self._git, "--max-count=1", id)[0])
+        self._versions = cache(self._read_versions)
+        self.today, self.configuration = len(timeline.commits), Configuration(timeline)
         self._first = min((timeline.versions[x][0].step for x in self._files), default=0)
         if self._git.edge.intersection(timeline.commits[:1]):
             born = [timeline.versions[x][0].step if x in self._files else 0 for x in checked if x]
@@ -62,6 +67,21 @@ class WorkTree:
 
     def instructions(self) -> Sequence[tuple[int, str]]:
         """The step and text of each committed version of each instruction file, oldest first."""
+        return self._versions()
+
+    def members(self, classes: Collection[str]) -> Members:
+        """The methods of these classes."""
+        return Members(self._timeline, self._names.classes(classes))
+
+    def lost_on_branch(self, step: int) -> Collection[str]:
+        """The files that were deleted or moved on the branch that a step merged, if it did."""
+        id = self._timeline.commits[step]
+        if not step or len(self._commit(id).parents) < 2:
+            return ()
+        options = "--format=", "--name-only", "-z", "--no-renames", "--no-show-signature"
+        return self._git.fields("log", *options, "--diff-filter=D", f"{id}^..{id}", "--")
+
+    def _read_versions(self) -> Sequence[tuple[int, str]]:
         timeline = self._timeline
         versions = [x for path in self._files for x in timeline.versions[path]]
         read = timeline.read([x for x in versions if x.step < len(timeline.commits)])
@@ -105,14 +125,17 @@ class WorkTree:
         if life.end == len(self._timeline.commits):
             return None
         id = self._timeline.commits[life.end]
-        (commit,) = commits(self._git, "--max-count=1", id)
-        if len(commit.parents) == 1:
+        commit = self._commit(id)
+        if len(commit.parents) < 2:
             return commit
-        words = life.value if thing.kind is Kind.VERSION else thing.name
+        words = life.value if thing.kind in (Kind.VERSION, Kind.CONFIG) else thing.name
+        words = words.rpartition(".")[2] if thing.kind is Kind.METHOD else words
         picks = "--diff-filter=D" if thing.kind in (Kind.PATH, Kind.TOOL) else f"-S{words}"
         options = "-1", "--format=%H", "--no-show-signature", "--no-renames", "--no-textconv", picks
-        made = self._git.text("log", *options, f"{id}^..{id}", "--", life.place).strip()
-        return commits(self._git, "--max-count=1", made)[0] if made else commit
+        # By default git skips a branch on which a file both came and went.
+        whole = ["--full-history"] if life.start == life.end else []
+        made = self._git.text("log", *options, *whole, f"{id}^..{id}", "--", life.place).strip()
+        return self._commit(made) if made else commit
 
     @cached_property
     def _all(self) -> list[Life]:

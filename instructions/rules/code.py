@@ -17,6 +17,12 @@ _DECLARES = re.compile(
     r"|module|mod|record|object|protocol|actor|static|define|macro_rules!)|\bfunc \([^()]*\))"
     r" +(?:self\.)?$"
 )
+_OPENER = (
+    r"(?:\b(?:class|struct|interface|module|enum|trait|protocol|extension|object|actor) (?:\w+::)*"
+    r"|\bimpl(?:<[^{\n]*?>)? (?:[^{\n]* for )?|\bfunc \(\w+ \*?)"
+)
+_OPENS = re.compile(f"{_OPENER}$")
+_OPENED = re.compile(rf"^[\w \t()]*?{_OPENER}([A-Z]\w*)", re.MULTILINE)
 _LOCAL = re.compile(r"\s+(?:const|let|var) +")
 _IMPORTS = re.compile(r"\s*(?:import|from|use|using)\b")
 _MEMBER = re.compile(
@@ -68,6 +74,39 @@ def defines(name: str, before: str, spelling: str, after: str) -> bool:
     if _TYPED.fullmatch(before) and after[:1] == "(":
         return True
     return bool(re.search(r"""(?:\bname\W{1,4}|^\s*)["']$""", before)) and after[:1] == before[-1]
+
+
+def opens_class(name: str, before: str, spelling: str, after: str) -> bool:
+    """Whether the line declares a class of this name, or adds methods to one."""
+    return _whole(before, after) and bool(_OPENS.search(before)) and not _COMMENT.match(before)
+
+
+def may_offer(method: str, text: str) -> bool:
+    """Whether a file may give its classes this method, or a field that can be called as one."""
+    bare = rf"(?<![\w.]){method}[?!]?(?:[(<]|\??:| =|,?$)|(?:self|this|prototype)\.{method}\b"
+    found = re.finditer(rf"{bare}|(?::|\bdef ){method}\b", text, re.MULTILINE)
+    starts = (match.start() for match in found)
+    return any(not _COMMENT.match(text[text.rfind("\n", 0, x) + 1 : x + 1]) for x in starts)
+
+
+def declares_method(owner: str, method: str, text: str) -> bool:
+    """Whether a file declares this method, and the last class opened above it is `owner`."""
+    keyword = rf"\b(?:def|fn|func|fun|function) (?:self\.|\([^()]*\) )?{method}\b"
+    modifiers = r"(?:(?:public|protected|static|async|override) (?:[\w<>\[\]]+ )?)*"
+    member = rf"^[ \t]+{modifiers}{method}(?:<.*>)?\((?:.*\{{)?\r?$"
+    for match in re.finditer(f"{keyword}|{member}", text, re.MULTILINE):
+        if _OPENED.findall(text, 0, match.end())[-1:] == [owner]:
+            return True
+    return False
+
+
+def parent_of(owner: str, text: str) -> str | None:
+    """A class or a mixin from which a file has `owner` inherit."""
+    extends = (
+        rf"\bclass {owner}(?:<[^<>]*>|\[.*?\])?(?:\s+extends |\(\s*| < | ?: )([A-Za-z][\w.:]*\w)"
+    )
+    found = re.search(rf"{extends}|^[ \t]+(?:include|extend|use) ([A-Z][\w:]*)", text, re.MULTILINE)
+    return (found[1] or found[2]) if found else None
 
 
 def _whole(before: str, after: str) -> bool:

@@ -11,6 +11,7 @@ _NAMES = re.compile(
     r"|\.cursor/rules/.+\.mdc)$"
 )
 _BORROWED = re.compile(r"(?:^|/)(?:node_modules|vendor|third[_-]party)/")
+_ARCHIVED = re.compile(r"(?:^|/)[._]?(?:archive[ds]?|attic)/", re.IGNORECASE)
 SETTINGS = (".claude", ".cursor", ".github", ".windsurf", ".clinerules", ".junie")
 """The folders in which agents keep instructions for the folder above."""
 
@@ -21,8 +22,11 @@ def is_borrowed(path: str) -> bool:
 
 
 def is_instruction_file(path: str) -> bool:
-    """Whether coding agents load this file as instructions. Those in vendored code don't count."""
-    return bool(_NAMES.search(path)) and not is_borrowed(path)
+    """Whether coding agents load this file as instructions.
+
+    Those in vendored code or in an archive folder don't count.
+    """
+    return bool(_NAMES.search(path)) and not (is_borrowed(path) or _ARCHIVED.search(path))
 
 
 def home_of(path: str) -> str:

@@ -1,5 +1,5 @@
-"""What is certain enough to change in a user's file: a path that git saw renamed, and a line that
-says nothing but that something is there, when the tree proves it gone.
+"""What is certain enough to change in a user's file: a path that git saw renamed, a value that is
+configured otherwise, and a line that says only that something is there, when that is proved gone.
 """
 
 import posixpath
@@ -10,9 +10,11 @@ from collections.abc import Mapping
 from stilltrue.adapters.files.blocks import Form
 from stilltrue.domain.values import Span
 from stilltrue.instructions.references import TICKS, Excerpt
+from stilltrue.instructions.references.conventions import NUMBERS, TABS, Topic
 from stilltrue.instructions.references.drawings import depth_of
 from stilltrue.instructions.references.language import is_english
 from stilltrue.instructions.references.terms import Kind, Setting
+from stilltrue.instructions.rules.configuration import LANGUAGES, lowest
 from stilltrue.instructions.rules.staleness import NOW, Break, Lives, Mention, bases, tail
 
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
@@ -50,11 +52,13 @@ def moved_folder(folder: str, renames: Mapping[str, str | None]) -> str | None:
 
 
 def rewritten(mention: Mention, words: str, lost: Break, now: str | None) -> str | None:
-    """The text to put in place of `words`, a path that was renamed to `now`, or `None` if unsure.
+    """The text to put in place of `words`, a path or a value that is `now` another.
 
-    It is written from the same folder, and in the same style, as the old one.
+    `None` if unsure. A path is written from the same folder, and in the same style, as the old one.
     """
     setting, path = mention.reference.setting, lost.thing.name
+    if lost.thing.kind in (Kind.CONFIG, Kind.VERSION):
+        return _with_value(mention, words, lost, now or "")
     if lost.thing.kind is not Kind.PATH or not now:
         return None
     if not (path == words or path.endswith(f"/{words}")) or not _PLAIN_PATH.fullmatch(now):
@@ -77,6 +81,20 @@ def rewritten(mention: Mention, words: str, lost: Break, now: str | None) -> str
     start = re.match(r"\.?/|[@~]/", words)
     lead = start[0] if start and not spelt.startswith("../") else ""
     return lead + spelt + ending
+
+
+def _with_value(mention: Mention, words: str, lost: Break, now: str) -> str | None:
+    """`words` with the value that is configured now, if the sentence then needs no other change."""
+    thing, value = lost.thing, lost.life.value
+    if thing.kind is Kind.VERSION:
+        parts = lowest(now).split(".")[: thing.detail.count(".") + 1]
+        is_plain = mention.is_requirement and thing.name in LANGUAGES and parts[0]
+        return ".".join(parts).join(words.rsplit(thing.detail, 1)) if is_plain else None
+    if " " in value or TABS in (value, thing.detail) or thing.name == Topic.SEMICOLONS:
+        return None
+    if words.lower() in NUMBERS:
+        value = next((word for word, number in NUMBERS.items() if number == value), value)
+    return value.capitalize() if words.istitle() else value
 
 
 def proved_gone(mention: Mention, lost: Break, now: str | None, lives: Lives) -> bool:

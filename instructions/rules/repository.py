@@ -5,12 +5,40 @@ from typing import Protocol
 
 from stilltrue.instructions.references.terms import Thing
 from stilltrue.instructions.rules.commits import Commit
+from stilltrue.instructions.rules.configuration import Configuration
 from stilltrue.instructions.rules.staleness import Life
 from stilltrue.instructions.rules.targets import Answer, Lookup
 
 
+class Members(Protocol):
+    """The methods of some classes."""
+
+    def lacks(self, owner: str, method: str) -> bool:
+        """Whether the class is the repository's own, and none of its files has the method."""
+
+    def parent(self, owner: str) -> str | None:
+        """A class or a mixin from which this class may inherit methods."""
+
+    def last_life(self, owner: str, method: str, since: int) -> Life | None:
+        """When the class lost the method, if it had it at or after a step."""
+
+
 class Repository(Protocol):
     """One work tree with the history of its branch. Paths are from its root, with slashes."""
+
+    @property
+    def today(self) -> int:
+        """The step of the work tree, which follows that of the last commit."""
+
+    @property
+    def configuration(self) -> Configuration:
+        """What the repository configures."""
+
+    def members(self, classes: Collection[str]) -> Members:
+        """The methods of these classes."""
+
+    def lost_on_branch(self, step: int) -> Collection[str]:
+        """The files that were deleted or moved on the branch that a step merged, if it did."""
 
     def lives(self, things: Collection[Thing]) -> Mapping[Thing, Sequence[Life]]:
         """The periods in which each thing existed, and where.

@@ -55,7 +55,7 @@ class Mention:
     `home` is the folder that its file's instructions are about, `beside` the one that the file is
     in, and `folders` those that its headings and its sentence name. `since` is the step (commit
     number) that first wrote the reference's words, and `written` the one that wrote its whole line;
-    `None` if no commit did.
+    `None` if no commit did. A version `is_requirement` if the line gives it as the one to use.
     """
 
     reference: Reference
@@ -65,6 +65,7 @@ class Mention:
     claim: Claim = Claim.PRESENT
     since: int | None = None
     written: int | None = None
+    is_requirement: bool = False
 
 
 class Break(NamedTuple):
@@ -77,10 +78,10 @@ class Break(NamedTuple):
 Lives = Mapping[Thing, Sequence[Life]]
 
 
-def broken(mention: Mention, lives: Lives) -> Break | None:
+def broken(mention: Mention, lives: Lives, today: int) -> Break | None:
     """The thing that a reference meant and that is now gone, or `None` if it isn't stale.
 
-    If any of the things that it may mean still exists, it isn't stale.
+    If any of the things that it may mean still exists, it isn't stale. `today` is the last step.
     """
     if mention.claim is Claim.ABSENT:
         return None
@@ -89,7 +90,7 @@ def broken(mention: Mention, lives: Lives) -> Break | None:
         meant = _meant(mention, thing, lives.get(thing, ()))
         if any(life.end == NOW for life in meant):
             return None
-        if meant and not _comes_and_goes(thing, meant):
+        if meant and not _comes_and_goes(thing, meant, today):
             found.append(Break(thing, max(meant, key=lambda life: (life.end, -len(life.place)))))
     found = [each for each in found if _relied_on(mention, each, lives)]
     return max(found, key=lambda each: each.life.end, default=None)
@@ -140,6 +141,19 @@ def expected_at(mention: Mention, lost: Break) -> list[str]:
         named = [posixpath.join(mention.home, tail(folder), path) for folder in mention.folders]
         return [lost.life.place, *named]
     return [lost.life.place, *(posixpath.join(base, tail(path)) for base in ("", mention.home))]
+
+
+def moved_deeper(lost: Break, lives: Lives) -> bool:
+    """Whether a path went beneath another folder, so that ignoring its old place means nothing."""
+    place, end = lost.life.place, lost.life.end
+    return "/" in place.strip("/") and any(
+        x.start == end and x.end == NOW and x.place.endswith(f"/{place}") for x in lives[lost.thing]
+    )
+
+
+def ever_resolved(mention: Mention, lives: Lives) -> bool:
+    """Whether anything that a reference may mean ever existed."""
+    return any(_meant(mention, x, lives.get(x, ())) for x in mention.reference.things)
 
 
 def places(mention: Mention, path: str) -> list[str]:
@@ -242,14 +256,20 @@ def _near(mention: Mention, lives: Iterable[Life]) -> list[Life]:
     return [life for life in lives if posixpath.dirname(life.place) in folders]
 
 
-def _comes_and_goes(thing: Thing, lives: Iterable[Life]) -> bool:
-    """Whether a path has gone and come back more than once, as a folder of change notes does."""
-    reached, returns = None, 0
+def _comes_and_goes(thing: Thing, lives: Iterable[Life], today: int) -> bool:
+    """Whether a path has gone and come back more than once, as a folder of change notes does.
+
+    A single file that has now been gone for longer than it ever was is not expected back.
+    """
+    reached, gaps = None, []
     for life in sorted(lives, key=lambda life: life.start):
         if reached is not None and life.start > reached:
-            returns += 1
+            gaps.append(life.start - reached)
         reached = max(life.end, reached or 0)
-    return thing.kind is Kind.PATH and returns > 1
+    if thing.kind is not Kind.PATH or len(gaps) < 2:
+        return False
+    is_file = "/" in thing.name and not is_glob(thing.name) and not life.place.endswith("/")
+    return not is_file or today - (reached or 0) <= max(gaps)
 
 
 def _passed_through(mention: Mention, lives: Sequence[Life]) -> bool:
@@ -300,5 +320,6 @@ def _relied_on(mention: Mention, found: Break, lives: Lives) -> bool:
 
 def first_step(words: str, versions: Iterable[tuple[int, str]]) -> int | None:
     """The first step at which any instruction file had these words, so a move keeps their age."""
-    whole = re.compile(rf"{re.escape(words)}(?<!\w.{{{len(words)}}})(?!\w)")
+    ending = "" if words.endswith("/") else r"(?!\w)"  # A folder may start a longer path.
+    whole = re.compile(rf"{re.escape(words)}(?<!\w.{{{len(words)}}}){ending}")
     return next((step for step, text in versions if words in text and whole.search(text)), None)

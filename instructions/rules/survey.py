@@ -1,61 +1,17 @@
 """Finds the references of instruction files that their repository no longer resolves."""
 
-import posixpath
-import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from attrs import evolve, frozen
-
-from stilltrue.instructions.references import Excerpt, references
-from stilltrue.instructions.references.absence import claim
+from stilltrue.instructions.references import references
 from stilltrue.instructions.references.terms import Kind, Reference, Thing
-from stilltrue.instructions.rules import mending, staleness, targets
-from stilltrue.instructions.rules.commits import Commit
+from stilltrue.instructions.rules import claims, mending, methods, staleness, strays, targets
 from stilltrue.instructions.rules.repository import Repository
-from stilltrue.instructions.rules.staleness import NOW, Break, Lives, Mention
-
-
-@frozen(eq=False)
-class Page:
-    """An instruction file. It is in the folder `beside`, and is about the folder `home`."""
-
-    home: str
-    beside: str
-    excerpts: Sequence[Excerpt]
-
-
-class Site(NamedTuple):
-    """A reference, and the sentence or line of a block that it stands in."""
-
-    page: Page
-    excerpt: Excerpt
-    part: int
-    reference: Reference
-
-    @property
-    def words(self) -> str:
-        """The reference as it is written."""
-        return self.excerpt.source[slice(*self.reference.span)]
-
-
-@frozen(eq=False)
-class Broken:
-    """A stale reference, with the `commit` that broke it and what the `lost` thing is `now`.
-
-    It is `gone_for_good` if nothing took that thing's place. With a `doubt`, the reference may
-    still hold, for the reason given.
-    """
-
-    site: Site
-    mention: Mention
-    lost: Break
-    commit: Commit | None
-    now: str | None
-    gone_for_good: bool
-    doubt: str | None
+from stilltrue.instructions.rules.sites import Broken, Page, Site, dated, mention_at
+from stilltrue.instructions.rules.staleness import NOW, Lives, Mention
 
 
 class Survey(NamedTuple):
@@ -66,45 +22,64 @@ class Survey(NamedTuple):
     held: Sequence[Site]
 
 
-_FOLDER = re.compile(r"[\w.@-]*(?:/[\w.@-]+)+/?|[\w.@-]+/|(?<=`)[\w.-]+(?=`)|^[\w-]+$")
-
-
 def survey(repository: Repository, pages: Sequence[Page]) -> Survey:
     """Check every reference in these instruction files against the repository.
 
     Reading the history is slow, so each step asks only about what the one before left open.
     """
-    sites = [site for page in pages for site in _sites(page)]
+    every = [site for page in pages for site in _sites(page)]
+    kinds = Kind.CONFIG, Kind.METHOD
+    claimed, called = ([x for x in every if x.reference.things[0].kind is y] for y in kinds)
+    sites = [x for x in every if x.reference.things[0].kind not in kinds]
     lives = dict(repository.lives({x for site in sites for x in site.reference.things}))
+    unknown = strays.Strays(repository, sites, lives)
+    lives |= unknown.lives
+    sites += unknown.lost_folders
     mentions = _unresolved(repository, sites, lives)
     lives |= _past_of_names(repository, mentions.values())
     lives |= repository.lives(_witnesses(mentions.values(), lives) - lives.keys())
 
     lost = {}
     for site, mention in mentions.items():
-        if found := staleness.broken(mention, lives):
+        if found := staleness.broken(mention, lives, repository.today):
             lost[site] = found
     paths = {
         site: staleness.expected_at(mentions[site], found)
         for site, found in lost.items()
-        if found.thing.kind is Kind.PATH
+        if found.thing.kind is Kind.PATH and not staleness.moved_deeper(found, lives)
     }
     outside = set(repository.outside({path for some in paths.values() for path in some}))
 
     held = [site for site in sites if site not in lost and _is_there(site.reference, lives)]
-    broken, doubted = list[Broken](), list[Broken]()
+    broken = []
+    ended_by, successor = cache(repository.ended_by), cache(repository.successor)
     for site, found in lost.items():
         lookup = targets.lookup(mentions[site], found)
         defined, doubt = repository.look_up(lookup) if lookup else targets.UNDEFINED
         if defined:
             held.append(site)
         elif outside.isdisjoint(paths.get(site, ())):
-            commit, now = repository.ended_by(*found), repository.successor(*found)
+            commit, now = ended_by(*found), successor(*found)
             proved = mending.proved_gone(mentions[site], found, now, lives)
             gone_for_good = bool(commit) and proved and not doubt
-            each = Broken(site, mentions[site], found, commit, now, gone_for_good, doubt)
-            (doubted if doubt else broken).append(each)
-    return Survey(broken, doubted, held)
+            gone_for_good = gone_for_good and site not in unknown.lost_folders
+            broken.append(Broken(site, mentions[site], found, commit, now, gone_for_good, doubt))
+    more = [
+        *claims.contradicted(repository, claimed),
+        *claims.outgrown(repository, [x for x in sites if x not in lost], lives),
+        *methods.removed(repository, called),
+        *unknown.found(),
+    ]
+    # Of two findings about the same words, the first is the more exact.
+    by_words = {(x.site.page, x.site.reference.span[0]): x for x in reversed([*broken, *more])}
+    order = {page: number for number, page in enumerate(pages)}
+    broken = [by_words[x] for x in sorted(by_words, key=lambda x: (order[x[0]], x[1]))]
+    against = {x.site for x in broken}
+    return Survey(
+        [x for x in broken if not x.doubt],
+        [x for x in broken if x.doubt],
+        [x for x in held if x not in against],
+    )
 
 
 def _unresolved(repository: Repository, sites: Sequence[Site], lives: Lives) -> dict[Site, Mention]:
@@ -116,10 +91,10 @@ def _unresolved(repository: Repository, sites: Sequence[Site], lives: Lives) -> 
             return thing.kind is Kind.NAME
         return any(life.end < NOW for life in lives[thing])
 
-    mentions = {x: _mention(x) for x in sites if any(map(may_have_gone, x.reference.things))}
+    mentions = {x: mention_at(x) for x in sites if any(map(may_have_gone, x.reference.things))}
     versions = repository.instructions() if mentions else ()
     return {
-        site: _dated(site, mention, versions)
+        site: dated(site, mention, versions)
         for site, mention in mentions.items()
         if not staleness.resolves(mention, lives)
     }
@@ -149,29 +124,3 @@ def _sites(page: Page) -> Iterator[Site]:
         starts = [start for start, _ in excerpt.parts]
         for reference in references(excerpt):
             yield Site(page, excerpt, bisect(starts, reference.span[0]) - 1, reference)
-
-
-def _mention(site: Site) -> Mention:
-    excerpt, (start, end) = site.excerpt, site.reference.span
-    first, last = excerpt.parts[site.part]
-    beside = (
-        excerpt.source[max(first, start - 200) : start],
-        excerpt.source[end : min(last, end + 200)],
-    )
-    named = (x for text in (*excerpt.context, *beside) for x in _FOLDER.findall(text))
-    folders = [x for x in named if "." not in posixpath.basename(x)[1:]]
-    return Mention(
-        reference=site.reference,
-        home=site.page.home,
-        beside=site.page.beside,
-        folders=tuple(dict.fromkeys(folders)),
-        claim=claim(excerpt, site.part, site.reference),
-    )
-
-
-def _dated(site: Site, mention: Mention, versions: Sequence[tuple[int, str]]) -> Mention:
-    line = site.excerpt.source[slice(*site.excerpt.parts[site.part])]
-    since, written = (
-        staleness.first_step(" ".join(x.split()), versions) for x in (site.words, line)
-    )
-    return evolve(mention, since=since, written=written)

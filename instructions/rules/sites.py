@@ -1,0 +1,89 @@
+"""A reference in its place in an instruction file, and what is found against it."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from attrs import evolve, frozen
+
+from stilltrue.instructions.references import Excerpt
+from stilltrue.instructions.references.absence import claim
+from stilltrue.instructions.references.conventions import states_requirement
+from stilltrue.instructions.references.terms import Kind, Reference
+from stilltrue.instructions.rules import staleness
+from stilltrue.instructions.rules.commits import Commit
+from stilltrue.instructions.rules.staleness import Break, Mention
+
+
+@frozen(eq=False)
+class Page:
+    """An instruction file. It is in the folder `beside`, and is about the folder `home`."""
+
+    home: str
+    beside: str
+    excerpts: Sequence[Excerpt]
+
+
+class Site(NamedTuple):
+    """A reference, and the sentence or line of a block that it stands in."""
+
+    page: Page
+    excerpt: Excerpt
+    part: int
+    reference: Reference
+
+    @property
+    def words(self) -> str:
+        """The reference as it is written."""
+        return self.excerpt.source[slice(*self.reference.span)]
+
+
+@frozen(eq=False)
+class Broken:
+    """A stale reference, with the `commit` that broke it and what the `lost` thing is `now`.
+
+    It is `gone_for_good` if nothing took that thing's place. With a `doubt`, the reference may
+    still hold, for the reason given.
+    """
+
+    site: Site
+    mention: Mention
+    lost: Break
+    commit: Commit | None
+    now: str | None
+    gone_for_good: bool
+    doubt: str | None
+
+
+_FOLDER = re.compile(r"[\w.@-]*(?:/[\w.@-]+)+/?|[\w.@-]+/|(?<=`)[\w.-]+(?=`)|^[\w-]+$")
+
+
+def mention_at(site: Site) -> Mention:
+    """A reference with what its surroundings say of it, but no dates."""
+    excerpt, (start, end) = site.excerpt, site.reference.span
+    first, last = excerpt.parts[site.part]
+    beside = (
+        excerpt.source[max(first, start - 200) : start],
+        excerpt.source[end : min(last, end + 200)],
+    )
+    named = (x for text in (*excerpt.context, *beside) for x in _FOLDER.findall(text))
+    folders = [x for x in named if "." not in posixpath.basename(x)[1:]]
+    return Mention(
+        reference=site.reference,
+        home=site.page.home,
+        beside=site.page.beside,
+        folders=tuple(dict.fromkeys(folders)),
+        claim=claim(excerpt, site.part, site.reference),
+        is_requirement=site.reference.things[0].kind is Kind.VERSION
+        and states_requirement(*beside, excerpt.context),
+    )
+
+
+def dated(site: Site, mention: Mention, versions: Sequence[tuple[int, str]]) -> Mention:
+    """A mention with the steps that wrote it, given each version of the instruction files."""
+    line = site.excerpt.source[slice(*site.excerpt.parts[site.part])]
+    since, written = (
+        staleness.first_step(" ".join(x.split()), versions) for x in (site.words, line)
+    )
+    return evolve(mention, since=since, written=written)
