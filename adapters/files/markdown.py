@@ -210,8 +210,10 @@ class _Reader:
         self._text = _with_plain_marks(source)
         """What the parser is given. Each character has the same offset as in the source."""
         # A first parse finds the HTML to blank out, and a second reads what is left.
-        self._text = self._without_html(self._parse(_parser()))
-        self._root = self._parse(_parser().disable("html_block"))
+        self._root = self._parse(_parser())
+        if any(node.type == "html_block" for node in self._root.walk()):
+            self._text = self._without_html(self._root)
+            self._root = self._parse(_parser().disable("html_block"))
         headings = [node for node in self._root.children if node.type == "heading"]
         self._has_one_title = sum(node.tag == "h1" for node in headings) == 1
 

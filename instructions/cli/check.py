@@ -45,7 +45,9 @@ def check(
     ] = None,
     fix: Annotated[
         bool,
-        typer.Option("--fix", help="Rewrite renamed paths, and move what is gone to FILE.stale."),
+        typer.Option(
+            "--fix", help="Rewrite what has changed, and move what is gone to FILE.stale."
+        ),
     ] = False,
     yes: Annotated[
         bool, typer.Option("--yes", help="With --fix, also move what only the judge calls stale.")

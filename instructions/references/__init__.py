@@ -91,7 +91,9 @@ _FILE_IN_NOTE = re.compile(r"(?<![^\s(`])((?:[\w.-]+/)+[\w\[\]-]+(?:\.[a-z]+)+)(
 _FILE_NAME = re.compile(
     r"[*]|^[^A-Z].*\.[a-z]{1,5}$|\.[a-z]{1,3}$|\.(?:json|ya?ml|toml|swift|java)$"
 )
-_REQUIRED = re.compile(r"""(?:\bfrom |\brequire\(|\bimport[ (])["']((?:@[\w.-]+/)?\w[\w.-]*)[/"']""")
+_REQUIRED = re.compile(
+    r"""(?:\bfrom |\brequire\(|\bimport[ (])["']((?:@[\w.-]+/)?\w[\w.-]*)[/"']"""
+)
 _FROM = re.compile(r"(?:from|import) ([\w.]+)")
 
 

@@ -74,7 +74,7 @@ _CLAIMS = [
             Topic.BRANCH,
             r"\borigin[/ ](main|master|trunk)(?![\w/-])|`(main|master|trunk)` branch\b"
             r"|\b(master) branch\b"
-            r"|\b(?:branch(?: is)?|against|target(?:s|ing)?|into|onto|off|from|to)"
+            r"|\b(?:branch(?:es)?|PRs?|pull requests?|push|merged?|rebase|commit)(?: \w+){0,2}"
             r"[\s*:]+`(main|master|trunk)`"
             r"|\bgit (?:checkout|switch|rebase|merge|diff|log) (main|master|trunk)(?![\w/-]|\.\w)",
             r"branch|\bPRs?\b|pull request|\bgit\b|origin|\bmerg|\bpush|rebas",

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, StrEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from stilltrue.domain.values import Span
@@ -116,6 +117,7 @@ def plainly_path(path: str) -> bool:
     return "/" in path or bool(_FILE.search(path))
 
 
+@lru_cache(maxsize=4096)
 def package(name: str) -> str:
     """One spelling for a package: "Next.js" is `next`, and "Foo_Bar" is `foo-bar`."""
     plain = re.sub(r"(?<=\w{3})\.?js$", "", name.lower().replace("_", "-"))

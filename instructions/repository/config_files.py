@@ -37,7 +37,7 @@ _PORT_FILE = re.compile(
 )
 _PORT = re.compile(
     r"(?:(?:(?<![a-z])(?:port|PORT)|Port|EXPOSE| -p)\b(?:[^\w\n]|int|u16|number){1,12}?"
-    r"|(?:localhost|127\.0\.0\.1|0\.0\.0\.0|[\"']):|- [\"']?(?=\d+:\d)|\d\d:)(\d{4,5})(?=\b)"
+    r"|(?:localhost|127\.0\.0\.1|0\.0\.0\.0|[\"']):|- [\"']?(?=\d+:\d)|(?<=\d\d):)(\d{4,5})(?=\b)"
 )
 
 

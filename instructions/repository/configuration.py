@@ -41,11 +41,11 @@ class Configuration:
             end = version.step
         return Life(now.place, 0, end, now.value)
 
-    def main_language(self, folder: str) -> str:
-        """The language that most of the code beneath a folder is in."""
+    def languages(self, folder: str) -> list[str]:
+        """The languages of the code beneath a folder, the one with most files first."""
         paths = (x.path for x in self._own if not folder or x.path.startswith(f"{folder}/"))
         found = (config_files.LANGUAGE_OF.get(path.rpartition(".")[2]) for path in paths)
-        return next((x for x, _ in Counter(filter(None, found)).most_common(1)), "")
+        return [language for language, _ in Counter(filter(None, found)).most_common()]
 
     def port_changes(self, port: str, since: int) -> Iterator[Life]:
         """The periods, after a step, in which a file had a port that none has now.

@@ -51,7 +51,7 @@ class Names:
 
     def classes(self, names: Collection[str]) -> dict[str, set[str]]:
         """The files of the work tree that declare or extend each class."""
-        found, search = defaultdict(set), _Search(names, code.opens_class)
+        found, search = defaultdict(set), _Search(names, code.opens_class, code.BEFORE_CLASS)
         for version, data in self._code():
             for name, _ in search.hits(data):
                 found[name].add(version.path)
@@ -133,8 +133,12 @@ class Names:
 
 
 class _Search:
-    def __init__(self, names: Collection[str], test: Test) -> None:
-        self.size, self._test = len(names), test
+    """Finds names in code. Only one that follows one of `leads` is put to the slower `test`."""
+
+    def __init__(
+        self, names: Collection[str], test: Test, leads: tuple[bytes, ...] = (b"",)
+    ) -> None:
+        self.size, self._test, self._leads = len(names), test, leads
         self._spellings = [(name, each) for name in names for each in code.spellings(name)]
         self._finder = BytesAhoCorasick([each.encode() for _, each in self._spellings])
 
@@ -146,6 +150,8 @@ class _Search:
         for index, start, end in self._finder.find_matches_as_indexes(data, overlapping=True):
             name, spelling = self._spellings[index]
             if name in seen or (wanted is not None and name not in wanted):
+                continue
+            if not data.endswith(self._leads, 0, start):
                 continue
             before = (
                 data[max(start - REACH, 0) : start].rpartition(b"\n")[2].decode(errors="replace")

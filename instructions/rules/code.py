@@ -5,6 +5,7 @@
 """
 
 import re
+from string import ascii_lowercase
 
 _NOT_CODE = re.compile(
     r"\.(?:mdx?|mdc|markdown|rst|adoc|stale|lockb?|sum|map|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf"
@@ -17,12 +18,22 @@ _DECLARES = re.compile(
     r"|module|mod|record|object|protocol|actor|static|define|macro_rules!)|\bfunc \([^()]*\))"
     r" +(?:self\.)?$"
 )
+_KINDS = "class|struct|interface|module|enum|trait|protocol|extension|object|actor"
+BEFORE_CLASS = (
+    *(f"{word} ".encode() for word in f"{_KINDS}|impl|for|>".split("|")),
+    *(f"({letter} ".encode() for letter in ascii_lowercase),
+    b"::",
+    b" *",
+)
+"""What may stand just before the name of a class, in a line that `opens_class` accepts."""
 _OPENER = (
-    r"(?:\b(?:class|struct|interface|module|enum|trait|protocol|extension|object|actor) (?:\w+::)*"
+    rf"(?:\b(?:{_KINDS}) (?:\w+::)*"
     r"|\bimpl(?:<[^{\n]*?>)? (?:[^{\n]* for )?|\bfunc \(\w+ \*?)"
 )
 _OPENS = re.compile(f"{_OPENER}$")
 _OPENED = re.compile(rf"^[\w \t()]*?{_OPENER}([A-Z]\w*)", re.MULTILINE)
+_NAMES_MEMBER = re.compile(r"(?:\b(?:self|this|prototype|cls|Self)\.|\bdef | :|^[A-Z]\w*\.)$")
+_FIELD = re.compile(r"(?: {2,4}|\t)(?:(?!const|let)[\w()<>\[\]]+ )*|\s*(?:public|static) .*")
 _LOCAL = re.compile(r"\s+(?:const|let|var) +")
 _IMPORTS = re.compile(r"\s*(?:import|from|use|using)\b")
 _MEMBER = re.compile(
@@ -83,10 +94,16 @@ def opens_class(name: str, before: str, spelling: str, after: str) -> bool:
 
 def may_offer(method: str, text: str) -> bool:
     """Whether a file may give its classes this method, or a field that can be called as one."""
-    bare = rf"(?<![\w.]){method}[?!]?(?:[(<]|\??:| =|,?$)|(?:self|this|prototype)\.{method}\b"
-    found = re.finditer(rf"{bare}|(?::|\bdef ){method}\b", text, re.MULTILINE)
-    starts = (match.start() for match in found)
-    return any(not _COMMENT.match(text[text.rfind("\n", 0, x) + 1 : x + 1]) for x in starts)
+    for match in re.finditer(rf"{method}\b", text):
+        before = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
+        after = text[match.end() : match.end() + 3]
+        if not _whole(before, after) or _COMMENT.match(before):
+            continue
+        if _NAMES_MEMBER.search(before) or (after.startswith(("(", "<")) and before[-1:] != "."):
+            return True
+        if _FIELD.fullmatch(before) and not after.startswith("."):
+            return True
+    return False
 
 
 def declares_method(owner: str, method: str, text: str) -> bool:

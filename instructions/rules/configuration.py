@@ -45,8 +45,8 @@ class Configuration(Protocol):
     def before(self, now: Configured) -> Life:
         """The period before a file set this value, which ends with the step that set it."""
 
-    def main_language(self, folder: str) -> str:
-        """The language that most of the code beneath a folder is in."""
+    def languages(self, folder: str) -> Sequence[str]:
+        """The languages of the code beneath a folder, the one with most files first."""
 
     def port_changes(self, port: str, since: int) -> Iterator[Life]:
         """Where other ports have replaced this one since a step, if no file has it now."""
@@ -82,11 +82,12 @@ def of_style(
     found = [x for x in found if x.language not in formatted or ".editorconfig" not in x.place]
     if thing.name == Topic.EDITION:
         languages &= {"rust"}
-    found = [x for x in found if not languages or x.language in languages]
+    present = configuration.languages(home)
+    found = [x for x in found if x.language in (languages or present)]
     if not found or any(x.value == thing.detail for x in found):
         return None
     # The claim may be about a named language that nothing configures.
-    wanted = languages or {configuration.main_language(home)}
+    wanted = languages or {present[0]}
     deciding = [x for x in found if x.language in wanted]
     if wanted - {x.language for x in deciding}:
         return None
@@ -121,7 +122,7 @@ def of_branch(thing: Thing, branches: Branches) -> Contradiction | None:
 def of_version(thing: Thing, mention: Mention, lives: Iterable[Life]) -> Life | None:
     """The time before a language's declared version came, if the line asks for an older one."""
     now = [x for x in lives if x.end == NOW]
-    asked = _numbers(thing.detail)
+    asked = _numbers(thing.detail)[:2]
     above = [x for x in now if posixpath.dirname(x.place) in bases(mention) and lowest(x.value)]
     if thing.name not in LANGUAGES or not above:
         return None

@@ -31,6 +31,7 @@ NOW = 2**31
 _SAMPLE = re.compile(r"(?:example|sample|foo|(?<![a-z])my)[^/]*$", re.IGNORECASE)
 _TEST = re.compile(r"(?:^|[/._])(?:test|spec)s?[/._]")
 _OWN_MANIFEST = re.compile(r"(?:^|/)(?:package\.json|Makefile)$")
+_WORD = re.compile(r"\w")
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _CHOICE = {"{": "(?:", ",": "|", "}": ")"}
 
@@ -320,6 +321,16 @@ def _relied_on(mention: Mention, found: Break, lives: Lives) -> bool:
 
 def first_step(words: str, versions: Iterable[tuple[int, str]]) -> int | None:
     """The first step at which any instruction file had these words, so a move keeps their age."""
-    ending = "" if words.endswith("/") else r"(?!\w)"  # A folder may start a longer path.
-    whole = re.compile(rf"{re.escape(words)}(?<!\w.{{{len(words)}}}){ending}")
-    return next((step for step, text in versions if words in text and whole.search(text)), None)
+    return next((step for step, text in versions if _has_whole(text, words)), None)
+
+
+def _has_whole(text: str, words: str) -> bool:
+    """Whether a text has these words, and not just as part of longer ones."""
+    start = text.find(words)
+    while start >= 0:
+        end = start + len(words)
+        after = "" if words.endswith("/") else text[end : end + 1]  # A folder may start a path.
+        if not _WORD.search(text[max(start - 1, 0) : start] + after):
+            return True
+        start = text.find(words, start + 1)
+    return False

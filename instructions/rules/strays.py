@@ -16,10 +16,11 @@ from stilltrue.instructions.rules.sites import Broken, Site, dated, mention_at
 from stilltrue.instructions.rules.staleness import NOW, Break, Life, Lives, Mention
 
 _MADE_UP = re.compile(
-    r"[\[{*$?]|path/to|(?<![a-z])(?:my|your|foo|bar|baz|x+|xyz|new|some|name|example|sample|file"
-    r"|feature|module|component|local|te?mp)(?![a-z])|(?:^|/)(?:My|Your|New|Foo|Some|Example)[A-Z]"
+    r"[\[{*$?]|path/to|(?<![a-z])(?:my|your|another|other|foo|bar|baz|x+|xyz|new|some|name|example|sample|file"
+    r"|feature|module|component|local|te?mp)(?![a-z])|(?:^|/)(?:My|Your|New|Foo|Some)[A-Z]|Example"
     r"|(?<![A-Za-z])(?:[XYN]{1,4}|NAME|ID)(?![A-Za-z])|[a-z]Name\b"
 )
+_PUTS = re.compile(r"\b(?:add|creat|writ|sav|put|plac|stor|generat|go(?:es)? in)", re.IGNORECASE)
 _SUFFIX = re.compile(r"\.\w+$")
 
 
@@ -40,6 +41,8 @@ class Strays:
             thing = site.reference.things[0]
             if thing.kind is not Kind.PATH or "/" not in thing.name.lstrip("./"):
                 continue
+            if site.reference.setting is Setting.PROSE and not _is_shaped(thing.name):
+                continue  # As in "and/or".
             ends = staleness.matcher(staleness.tail(thing.name), anywhere=True)
             if site.words not in thing.name or any(ends(x.place) for x in lives[thing]):
                 continue
@@ -104,18 +107,37 @@ class Strays:
         return None
 
 
+def starts_longer_path(site: Site) -> bool:
+    """Whether a reference is only the folder at the start of a path, as in `src/<name>.ts`."""
+    end = site.reference.span[1]
+    return site.words.endswith("/") and bool(
+        re.match(r"[\w.<\[{(*]\S", site.excerpt.source[end : end + 2])
+    )
+
+
+def would_make_folder(site: Site) -> bool:
+    """Whether a line says to put a file in a folder, which git lacks for as long as it is empty."""
+    sentence = site.excerpt.source[slice(*site.excerpt.parts[site.part])]
+    return starts_longer_path(site) and bool(_PUTS.search(sentence))
+
+
+def _is_shaped(path: str) -> bool:
+    return path.endswith("/") or bool(_SUFFIX.search(path))
+
+
 def _is_plainly_ours(site: Site, mention: Mention, folder: Life) -> bool:
     """Whether a line points to a path in this living folder, and doesn't just make one up."""
     path = site.reference.things[0].name
     name = posixpath.basename(path.rstrip("/"))
     if mention.claim is not Claim.PRESENT or _MADE_UP.search(name) or name.startswith("."):
         return False
+    if folder.place.startswith(".") and not folder.place.startswith(".github/"):
+        return False  # Tools keep their state and a person's own settings there.
     if site.reference.setting is Setting.LINK:
         return bool(_SUFFIX.search(name))
-    is_shaped = bool(_SUFFIX.search(name)) or path.endswith("/")
     is_deep = "/" in folder.place.rstrip("/") or site.reference.setting is Setting.TICKS
     return (
-        is_shaped
+        _is_shaped(path)
         and is_deep
         and site.reference.setting in (Setting.TICKS, Setting.PROSE, Setting.DRAWING)
     )

@@ -60,9 +60,11 @@ def survey(repository: Repository, pages: Sequence[Page]) -> Survey:
             held.append(site)
         elif outside.isdisjoint(paths.get(site, ())):
             commit, now = ended_by(*found), successor(*found)
+            if not now and strays.would_make_folder(site):
+                continue
             proved = mending.proved_gone(mentions[site], found, now, lives)
             gone_for_good = bool(commit) and proved and not doubt
-            gone_for_good = gone_for_good and site not in unknown.lost_folders
+            gone_for_good = gone_for_good and not strays.starts_longer_path(site)
             broken.append(Broken(site, mentions[site], found, commit, now, gone_for_good, doubt))
     more = [
         *claims.contradicted(repository, claimed),
