@@ -28,10 +28,13 @@ _IS = r"[\s*`:=(|\"']*(?:(?:is|of|to|at|max(?:imum)?|limit|under|should be)\b[\s
 _LENGTH = r"(?<![\w.-])([6-9]\d|[12]\d\d)\b"
 _STYLE = r"indent|format|style|prettier|biome|lint|ruff|\bblack\b|fmt|rubocop|convention"
 _NOT_OF_CODE = r"commit|subject|title|description|message|docstring|comment|changelog|prose|output"
+_OTHER_BRANCHES = r"upstream|submodule|\bfork|\bmain\b.*\bmaster\b|\bmaster\b.*\bmain\b"
+_QUOTED_GIT = re.compile(r"`git [^`]*$")
+_ORDERS = re.compile(r"\b(?:run|use|with|via|always|before|after)\b", re.IGNORECASE)
 # Each has a topic, a pattern whose one group is the value, words that the sentence or its headings
 # must have, and words that they must not.
 _CLAIMS = [
-    (topic, *(re.compile(each, re.IGNORECASE) for each in (value, needs, unless)))
+    (topic, re.compile(value, re.I), re.compile(needs, re.I), re.compile(unless, re.I))
     for topic, value, needs, unless in (
         (
             Topic.INDENTATION,
@@ -65,10 +68,10 @@ _CLAIMS = [
         (Topic.PORT, r"(?:\bport\b[\s*`:=]{1,5}|(?:localhost|127\.0\.0\.1):)(\d{4,5})\b", "", "$^"),
         (
             Topic.DEFAULT_BRANCH,
-            r"\bdefault branch(?: is|[\s*:(]+)\s*(?:`([\w./-]+)`|(main|master|trunk|develop)\b)"
+            r"\bdefault branch(?: is|\**:\**)\s*(?:`([\w./-]+)`|(main|master|trunk|develop)\b)"
             r"|`([\w./-]+)` is (?:the|our) default branch",
             "",
-            r"upstream|submodule|\bfork",
+            _OTHER_BRANCHES,
         ),
         (
             Topic.BRANCH,
@@ -78,7 +81,7 @@ _CLAIMS = [
             r"[\s*:]+`(main|master|trunk)`"
             r"|\bgit (?:checkout|switch|rebase|merge|diff|log) (main|master|trunk)(?![\w/-]|\.\w)",
             r"branch|\bPRs?\b|pull request|\bgit\b|origin|\bmerg|\bpush|rebas",
-            r"upstream|submodule|\bfork|\brepo|\bmain\b.*\bmaster\b|\bmaster\b.*\bmain\b",
+            rf"{_OTHER_BRANCHES}|\brepo",
         ),
     )
 ]
@@ -119,6 +122,9 @@ def claims(
         for match in value.finditer(text):
             group = match.lastindex or 0
             clause = _clause(text, *match.span())
+            # A git command that the reader isn't told to run may be one that the product runs.
+            if _QUOTED_GIT.search(text, 0, match.start(group)) and not _ORDERS.search(clause):
+                continue
             if needs.search(" ".join([*context[-2:], text])) and not any(
                 map(unless.search, [*context[-1:], clause])
             ):

@@ -77,6 +77,8 @@ def test_a_claim_that_the_configuration_contradicts_is_stale(files, line, mended
         (RUFF, "Commit messages have a line length of 72."),
         (RUFF, "Requires Python 3.12."),
         (RUFF, "Prefer `match` (Python 3.10+)."),
+        (WEB, "The tool's first step is `git diff master`."),
+        (WEB, "It detects the default branch (master, trunk)."),
         (WEB, "Ollama listens on port 11434."),
         (WEB, "Rebase onto the `master` branch of upstream."),
     ],
