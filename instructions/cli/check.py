@@ -1,5 +1,6 @@
 """`stilltrue check`: finds the lines of an agent's instruction files that have gone stale."""
 
+import gc
 import io
 import sys
 from collections.abc import Iterator, Sequence
@@ -77,6 +78,7 @@ def check(
     # These load the Markdown parser, which would slow every command if it were imported above.
     from stilltrue.instructions.checker import checking, files, recording
 
+    gc.freeze()  # A check makes many objects, and each collection would go through the modules too.
     if yes and not fix:
         raise InvalidInput("--yes agrees to the edits of --fix: give both, or neither.")
     if json and format is not Format.TEXT:
