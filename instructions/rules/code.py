@@ -5,6 +5,7 @@
 """
 
 import re
+from string import ascii_lowercase
 
 _NOT_CODE = re.compile(
     r"\.(?:mdx?|mdc|markdown|rst|adoc|stale|lockb?|sum|map|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf"
@@ -17,6 +18,22 @@ _DECLARES = re.compile(
     r"|module|mod|record|object|protocol|actor|static|define|macro_rules!)|\bfunc \([^()]*\))"
     r" +(?:self\.)?$"
 )
+_KINDS = "class|struct|interface|module|enum|trait|protocol|extension|object|actor"
+BEFORE_CLASS = (
+    *(f"{word} ".encode() for word in f"{_KINDS}|impl|for|>".split("|")),
+    *(f"({letter} ".encode() for letter in ascii_lowercase),
+    b"::",
+    b" *",
+)
+"""What may stand just before the name of a class, in a line that `opens_class` accepts."""
+_OPENER = (
+    rf"(?:\b(?:{_KINDS}) (?:\w+::)*"
+    r"|\bimpl(?:<[^{\n]*?>)? (?:[^{\n]* for )?|\bfunc \(\w+ \*?)"
+)
+_OPENS = re.compile(f"{_OPENER}$")
+_OPENED = re.compile(rf"^[\w \t()]*?{_OPENER}([A-Z]\w*)", re.MULTILINE)
+_NAMES_MEMBER = re.compile(r"(?:\b(?:self|this|prototype|cls|Self)\.|\bdef | :|^[A-Z]\w*\.)$")
+_FIELD = re.compile(r"(?: {2,4}|\t)(?:(?!const|let)[\w()<>\[\]]+ )*|\s*(?:public|static) .*")
 _LOCAL = re.compile(r"\s+(?:const|let|var) +")
 _IMPORTS = re.compile(r"\s*(?:import|from|use|using)\b")
 _MEMBER = re.compile(
@@ -68,6 +85,45 @@ def defines(name: str, before: str, spelling: str, after: str) -> bool:
     if _TYPED.fullmatch(before) and after[:1] == "(":
         return True
     return bool(re.search(r"""(?:\bname\W{1,4}|^\s*)["']$""", before)) and after[:1] == before[-1]
+
+
+def opens_class(name: str, before: str, spelling: str, after: str) -> bool:
+    """Whether the line declares a class of this name, or adds methods to one."""
+    return _whole(before, after) and bool(_OPENS.search(before)) and not _COMMENT.match(before)
+
+
+def may_offer(method: str, text: str) -> bool:
+    """Whether a file may give its classes this method, or a field that can be called as one."""
+    for match in re.finditer(rf"{method}\b", text):
+        before = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
+        after = text[match.end() : match.end() + 3]
+        if not _whole(before, after) or _COMMENT.match(before):
+            continue
+        if _NAMES_MEMBER.search(before) or (after.startswith(("(", "<")) and before[-1:] != "."):
+            return True
+        if _FIELD.fullmatch(before) and not after.startswith("."):
+            return True
+    return False
+
+
+def declares_method(owner: str, method: str, text: str) -> bool:
+    """Whether a file declares this method, and the last class opened above it is `owner`."""
+    keyword = rf"\b(?:def|fn|func|fun|function) (?:self\.|\([^()]*\) )?{method}\b"
+    modifiers = r"(?:(?:public|protected|static|async|override) (?:[\w<>\[\]]+ )?)*"
+    member = rf"^[ \t]+{modifiers}{method}(?:<.*>)?\((?:.*\{{)?\r?$"
+    for match in re.finditer(f"{keyword}|{member}", text, re.MULTILINE):
+        if _OPENED.findall(text, 0, match.end())[-1:] == [owner]:
+            return True
+    return False
+
+
+def parent_of(owner: str, text: str) -> str | None:
+    """A class or a mixin from which a file has `owner` inherit."""
+    extends = (
+        rf"\bclass {owner}(?:<[^<>]*>|\[.*?\])?(?:\s+extends |\(\s*| < | ?: )([A-Za-z][\w.:]*\w)"
+    )
+    found = re.search(rf"{extends}|^[ \t]+(?:include|extend|use) ([A-Z][\w:]*)", text, re.MULTILINE)
+    return (found[1] or found[2]) if found else None
 
 
 def _whole(before: str, after: str) -> bool:
