@@ -319,6 +319,7 @@ class Store:
         id: str,
         source: str = "chat",
         key: str | None = None,
+        reply_to: str = "",
         vouched: bool = True,
         hold: timedelta | None = None,
     ) -> None:
@@ -326,9 +327,10 @@ class Store:
 
         Unless it is `vouched` for, a program may have written it, so it retires nothing. Workers
         that share the backlog leave it alone during the `hold`, which gives time to `vouch` for it.
+        `reply_to` is the assistant's message before it, which is only context.
         """
         options = ChatOptions(source=source, key=key, all_new=True, vouched=vouched)
-        receive.receive(self._context, text, checked_text("id", id), options, hold)
+        receive.receive(self._context, text, reply_to, checked_text("id", id), options, hold)
 
     def received(self, id: str) -> tuple[str, ...]:
         """The ids of the turns that `receive` stored under this `id`."""
@@ -375,6 +377,7 @@ class Store:
         where: Filter | None = None,
         namespaces: Iterable[str] | None = None,
         by_words: bool = False,
+        strict: bool = False,
     ) -> Recall:
         """The live memories that answer a query, here or in these `namespaces`.
 
@@ -386,7 +389,8 @@ class Store:
         memories, even with `settle=0`.
 
         Without the `floor`, the closest are served however far. `by_words` uses no model, writes
-        nothing, and serves those that share the most words with the query.
+        nothing, and serves those that share the most words with the query. A `strict` recall serves
+        only what plainly bears on the query, and would sooner serve nothing.
         """
         return recall(
             [self._context] if namespaces is None else self._to_recall_from(namespaces),
@@ -398,6 +402,7 @@ class Store:
             floor=floor,
             where=Where.of(where),
             by_words=by_words,
+            strict=strict,
         )
 
     def _to_recall_from(self, namespaces: Iterable[str]) -> list[Context]:

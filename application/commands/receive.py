@@ -15,12 +15,14 @@ from stilltrue.domain.values import digest
 
 
 def receive(
-    context: Context, text: str, id: str, options: ChatOptions, hold: timedelta | None
+    context: Context, text: str, reply_to: str, id: str, options: ChatOptions, hold: timedelta | None
 ) -> None:
     """Store the text unless this `id` has come before. Workers leave it alone during the `hold`."""
     only_once = evolve(context, receipt=Receipt(_receipt_id(id), digest("receive")))
+    messages = messages_of({"role": "assistant", "content": reply_to})
+    messages += messages_of({"role": "user", "content": text})
     with suppress(AlreadyDone):
-        listen(only_once, messages_of({"role": "user", "content": text}), options, defer=True)
+        listen(only_once, messages, options, defer=True)
     if hold:
         reserve(context, received(context, id), hold)
 

@@ -152,3 +152,10 @@ def worth_serving(scores: Sequence[Score], question: Question, *, reranked: bool
     if not any(could_answer(score) or is_likely(score) for score in scores):
         return []
     return [score for place, score in enumerate(scores) if place < FEW or is_likely(score)]
+
+
+def plainly_bearing(
+    context: Context, scores: Sequence[Score], question: Question, *, reranked: bool
+) -> list[Score]:
+    """Those of these scores whose memories leave little doubt that they bear on the question."""
+    return [x for x in scores if x.cosine >= 0.3 or x.shares_terms]

@@ -20,7 +20,7 @@ from stilltrue.application.context import Context
 from stilltrue.application.metadata import Where, check_spelling
 from stilltrue.application.queries import always
 from stilltrue.application.queries.block import Recall
-from stilltrue.application.queries.lines import ENDED, Finder, Wanted, worth_serving
+from stilltrue.application.queries.lines import ENDED, Finder, Wanted, plainly_bearing, worth_serving
 from stilltrue.application.queries.memories import seen_at
 from stilltrue.application.queries.passages import trimmed, with_neighbours
 from stilltrue.application.queries.question import understand
@@ -43,6 +43,7 @@ def recall(
     floor: bool,
     where: Where,
     by_words: bool = False,
+    strict: bool = False,
 ) -> Recall:
     """Find the live memories that answer best, and a few that ended with no successor.
 
@@ -69,7 +70,10 @@ def recall(
         for context in contexts:
             found.add(context, wanted, known_at, checks)
         scores = rerank(found.scores)
-        if floor:
+        if strict:
+            scores = plainly_bearing(contexts[0], scores, question, reranked=rerank.used)
+            found.needed.clear()
+        elif floor:
             scores = worth_serving(scores, question, reranked=rerank.used)
         lines = found.chosen(scores, limit)
         live = [memory for memory in lines if memory.status.live]

@@ -5,7 +5,7 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -14,10 +14,12 @@ import stilltrue
 from stilltrue.adapters.entrypoints.cli import common as c
 from stilltrue.adapters.entrypoints.cli.inputs import flag
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.instructions.hooks import briefing, inspection, keeper
+from stilltrue.instructions.hooks import briefing, inspection, keeper, personal, precedence
+from stilltrue.instructions.cli.here import repository_here
+from stilltrue.instructions.hooks.suggestions import suggestions
 from stilltrue.instructions.hooks.agents import AGENTS, Agent
 from stilltrue.instructions.hooks.folder import load, replace
-from stilltrue.instructions.hooks.objections import objections
+from stilltrue.instructions.hooks.objections import standing_objections
 from stilltrue.instructions.hooks.relay import INIT_READER, LAST_ERROR, make_private
 from stilltrue.instructions.hooks.settings import Edit, Setup, delete_copies
 from stilltrue.instructions.repository.git import Git
@@ -44,6 +46,10 @@ def init(
             "local. Without it, the hooks go by STILLTRUE_READER.",
         ),
     ] = None,
+    warnings_only: Annotated[
+        bool | None,
+        flag("--warnings-only/--with-memories", "Only tell the agent of stale lines. Keep nothing."),
+    ] = None,
     as_json: c.Json = False,
 ) -> None:
     """Set up a coding agent to hear you, recall, and be told which instructions are stale.
@@ -52,15 +58,15 @@ def init(
     """
     if os.name != "posix":
         raise InvalidInput("The hooks need Linux or macOS. On Windows, run the agent in WSL.")
-    if status and (names or dry_run or yes or undo or reader is not None):
+    if status and (names or dry_run or yes or undo or (reader, warnings_only) != (None, None)):
         raise InvalidInput("--status goes with no agent, and no option but --json.")
     if undo and reader is not None:
         raise InvalidInput("Give --undo or --reader, not both.")
+    if warnings_only is not None and (undo or (warnings_only and reader is not None)):
+        raise InvalidInput("--warnings-only goes with neither --undo nor --reader.")
     if unknown := [name for name in names or () if name not in AGENTS]:
         raise InvalidInput(f"Unknown agent {unknown[0]!r:.40}: use claude, codex or cursor.")
-    if (git := Git.around(Path.cwd())) is None:
-        raise InvalidInput("This folder is not in a git repository. Run it in your project.")
-    setup = Setup(git)
+    setup = Setup(git := repository_here())
     if not dry_run:
         delete_copies(setup.folder.path.parent)
     if status:
@@ -79,14 +85,19 @@ def init(
             keeper.stop(setup.folder.path.parent)
     if not dry_run:
         _keep_reader(setup, reader, undo=undo)
+        _keep_mode(setup, warnings_only, undo=undo)
+    quiet = setup.folder.warnings_only.exists() if warnings_only is None else warnings_only
     store = str(setup.folder.store)
     if as_json:
         diffs = {str(edit.path): edit.diff for edit in edits}
         done = {"agents": [agent.name for agent in agents], "written": bool(edits) and not dry_run}
-        c.say_json({**done, "edits": diffs, "store": store, "reader": reader_name})
+        c.say_json({**done, "edits": diffs, "store": store, "reader": reader_name, "warnings_only": quiet})
     else:
-        if edits or reader is None or dry_run:
+        chose = (reader, warnings_only) != (None, None)
+        if edits or not chose or dry_run:
             c.say(*_outcome(agents, bool(edits), store, dry_run=dry_run, undo=undo))
+        if (edits or warnings_only is not None) and not (dry_run or undo):
+            c.say(*_what_is_kept(store, warnings_only=quiet))
         if reader_name and not dry_run:
             c.say(f"This repository's prompts and instructions will be read by {reader_name}.")
     return None
@@ -108,6 +119,16 @@ def _keep_reader(setup: Setup, reader: str | None, *, undo: bool) -> None:
         setup.folder.use_reader("" if reader == "local" else "-changed")
     elif undo and not any(setup.installed(agent) for agent in AGENTS.values()):
         file.unlink(missing_ok=True)
+
+
+def _keep_mode(setup: Setup, warnings_only: bool | None, *, undo: bool) -> None:
+    """Keep the choice of `--warnings-only`. A later `init` that makes none leaves it as it is."""
+    gone = undo and not any(setup.installed(agent) for agent in AGENTS.values())
+    if warnings_only:
+        make_private(setup.folder.path)
+        replace(setup.folder.warnings_only, b"")
+    elif gone or warnings_only is False:
+        setup.folder.warnings_only.unlink(missing_ok=True)
 
 
 def _present(git: Git) -> list[str]:
@@ -141,6 +162,12 @@ def _outcome(
             yield f"What was heard stays in {store}."
     else:
         yield from (f"{agent.title} is set up: {agent.next_step}." for agent in agents)
+
+
+def _what_is_kept(store: str, *, warnings_only: bool) -> Iterator[str]:
+    if warnings_only:
+        yield "The agent will be told of stale lines. No prompt is kept, and no model is used."
+    else:
         yield f"Your prompts will be kept, with secrets masked, in {store}."
         yield "The first session downloads up to 1 GB of models, unless you have them."
 
@@ -154,15 +181,25 @@ def _status(setup: Setup, git: Git) -> dict[str, Any]:
     ]
     mark = folder.reader_mark
     process, memories, pending, stale = keeper.running(stores, mark), 0, 0, list[str]()
+    inspected, against, own, edits = [], {}, [], []
+    rules, read_only = [], partial(stilltrue.open, read_only=True)
+    with folder.noting_errors():
+        saved = filter(None, map(load, folder.files(inspection.SORT)))
+        sites = (inspection.Site(folder, each["root"], each["extra"]) for each in saved)
+        inspected = list(filter(None, (x.current() for x in sites if x.root == str(git.root))))
     if folder.store.exists():
-        with folder.noting_errors(), stilltrue.open(folder.store, read_only=True) as store:
+        with folder.noting_errors(), read_only(folder.store) as store:
             memories = len(store.memories())
             pending = sum(store.within(name).pending() for name in store.namespaces())
-            against = objections(store)
-            for each in filter(None, map(load, folder.files(inspection.SORT))):
-                site = inspection.Site(folder, each["root"], each["extra"])
-                if site.root == str(git.root) and (found := site.current()):
-                    stale += briefing.stale_lines(found, against)
+            against = standing_objections(folder, git, store)
+            own = precedence.own_rules(store, inspected)
+            for found in inspected[:1]:
+                edits = suggestions(folder, read_only, found, against)
+    for found in inspected:
+        stale += briefing.stale_lines(found, against)
+    with folder.noting_errors():
+        rules = personal.rules(folder, read_only)
+    overruled = precedence.overruled(folder, rules, own)
     errors = [
         {"at": datetime.fromtimestamp(x.stat().st_mtime, UTC), "message": x.read_text("utf-8")}
         for x in (folder.path / LAST_ERROR, stores / LAST_ERROR)
@@ -177,6 +214,13 @@ def _status(setup: Setup, git: Git) -> dict[str, Any]:
         ],
         "store": str(folder.store),
         "memories": memories,
+        "warnings_only": folder.warnings_only.exists(),
+        "personal_store": str(personal.folder_beside(folder).store),
+        "personal": [
+            {"id": rule.id, "text": rule.text, "overruled_by": overruled.get(rule.id)}
+            for rule in rules
+        ],
+        "suggestions": len(edits),
         "pending": pending,
         "reader": load(folder.file(keeper.READER_NAME, mark)) if mark else "local",
         "models": "warm" if keeper.warm(stores, mark) else "loading" if process else "cold",
@@ -200,6 +244,14 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
     error = status["last_error"]
     yield row("Store", status["store"])
     yield row("Memories", f"{status['memories']:,}")
+    if status["warnings_only"]:
+        yield row("Keeping", "nothing: warnings only")
+    yield row("Personal", f"{c.count(len(status['personal']), 'rule')} in {status['personal_store']}")
+    for rule in status["personal"]:
+        lost = f' (overruled here by "{rule["overruled_by"]}")' if rule["overruled_by"] else ""
+        yield row("", f"{rule['id'][:8]} {rule['text']}{lost}")
+    if status["suggestions"]:
+        yield row("Suggestions", f"{status['suggestions']:,}: run `stilltrue suggest`")
     yield row("Backlog", c.count(status["pending"], "record"))
     yield row("Reader", status["reader"] or "your own model, which has not started yet")
     process = f" (process {status['process']})" if status["process"] else ""

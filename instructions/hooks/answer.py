@@ -9,11 +9,11 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from stilltrue import Memory, Recall, Stance, Status
+from stilltrue import Recall
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.domain.values import REMARK, digest
-from stilltrue.instructions.hooks import briefing, hearing, orders, ownership
-from stilltrue.instructions.hooks.agents import AGENTS, CLAUDE, Agent, auto_memory
+from stilltrue.domain.values import digest
+from stilltrue.instructions.hooks import briefing, hearing, ownership, personal, suggestions
+from stilltrue.instructions.hooks.agents import AGENTS, CLAUDE, CURSOR, Agent, auto_memory
 from stilltrue.instructions.hooks.folder import (
     Folder,
     Opener,
@@ -24,23 +24,13 @@ from stilltrue.instructions.hooks.folder import (
 )
 from stilltrue.instructions.hooks.formats import own_words
 from stilltrue.instructions.hooks.inspection import Site
-from stilltrue.instructions.hooks.objections import objections
+from stilltrue.instructions.hooks.objections import standing_objections
+from stilltrue.instructions.hooks.serving import Serving
+from stilltrue.instructions.hooks.session import Session
 from stilltrue.instructions.hooks.relay import LAST_ERROR, reader_mark
 from stilltrue.instructions.hooks.transcripts import Trace, fingerprint
 from stilltrue.instructions.repository.git import Git
 
-LIMIT = 5
-"""How many memories are recalled for a prompt, beside the pins and standing instructions."""
-NEWEST = 30
-"""How many recent memories are given at a session's start to an agent that is `deaf`.
-
-Such an agent may ignore the memories that are recalled for each prompt.
-"""
-QUERY = 500
-"""How many characters from each end of a long prompt are used as the query for recall.
-
-The middle of a long prompt is usually pasted text.
-"""
 INSPECTION_SECONDS = 10
 TOLD = "told"
 WARNING = "stilltrue is not fully working: `stilltrue init --status` says why."
@@ -111,9 +101,17 @@ class Hook:
         )
 
     @property
-    def awaited(self) -> Path:
-        """The file that lists the session's prompts of which the agent has yet to hear."""
-        return self.folder.file(orders.SORT, self.agent.name, self.session)
+    def hears_answers(self) -> bool:
+        """Whether the user's answer to a question of the agent's could end a doubt."""
+        return self.agent is not CURSOR and bool(self.payload.get("transcript_path"))
+
+    def record(self) -> Session:
+        """What the conversation holds already."""
+        return Session(self.folder, self.agent.name, self.session)
+
+    def serving(self, open_store: Opener) -> Serving:
+        """What chooses the memories for this conversation."""
+        return Serving(self.folder, Git(self.root), self.record(), open_store)
 
     def site(self) -> Site:
         """The work tree and other folders from which this agent loads its instructions."""
@@ -144,25 +142,27 @@ def answer(line: socket.socket, hook: Hook, open_store: Opener) -> None:
         _send(line, json.dumps(hook.agent.reply(hook.event, "", warning if starting else "")))
         _send(line, "")
         return
-    writers = []
-    if starting:
+    writers, listens = [], not hook.folder.warnings_only.exists()
+    if (starting or prompted) and not listens:
+        writers = [_instructions]
+    elif starting:
         writers = [_instructions, _newest]
     elif prompted:
-        writers = [_instructions, _orders, _recalled]
+        writers = [_instructions, _orders, _recalled, _personal_rules, _suggestion]
     for write in writers:
         with hook.folder.noting_errors():
             parts += write(hook, open_store)
-    keeper_failed = bool(stamp(hook.folder.path.parent / LAST_ERROR))
+    keeper_failed = listens and bool(stamp(hook.folder.path.parent / LAST_ERROR))
     hook_failed = stamp(hook.folder.path / LAST_ERROR) != earlier
     warning = WARNING if starting and (keeper_failed or hook_failed) else ""
     _send(line, json.dumps(hook.agent.reply(hook.event, briefing.joined(parts), warning)))
     with hook.folder.noting_errors():
-        if prompted and (words := hook.words):
+        if listens and prompted and (words := hook.words):
             with open_store(hook.folder.store) as store:
                 hearing.hear(
                     hook.folder, store, words, hook.trace, id=hook.id, session=hook.session
                 )
-            orders.await_prompt(hook.awaited, hook.id)
+            hook.record().prompted(hook.id)
         hook.folder.due.touch()
     _send(line, "")
 
@@ -201,8 +201,9 @@ def _instructions(hook: Hook, open_store: Opener) -> Iterator[str]:
     if starting and found["error"]:
         yield briefing.not_checked(found["error"])
     told, against = load(record) or [], {}
-    with hook.folder.noting_errors(), open_store(hook.folder.store) as store:
-        against = objections(store)
+    if not hook.folder.warnings_only.exists():
+        with hook.folder.noting_errors(), open_store(hook.folder.store) as store:
+            against = standing_objections(hook.folder, Git(hook.root), store)
     entries = briefing.stale_lines(found, against)
     marks = {digest(ascii(each.partition("] ")[2])): each for each in entries}
     if news := {mark: each for mark, each in marks.items() if mark not in told}:
@@ -211,36 +212,45 @@ def _instructions(hook: Hook, open_store: Opener) -> Iterator[str]:
 
 
 def _newest(hook: Hook, open_store: Opener) -> Iterator[str]:
+    hook.record().restart()
     if hook.agent.deaf:
-        with open_store(hook.folder.store) as store:
-            # A query with no words gets only what is always served: pins and standing instructions.
-            always = store.recall("?", 1, settle=0, by_words=True).memories
-            newest = store.memories(newest_first=True, limit=4 * NEWEST)
-        lasting = [memory for memory in newest if memory.kind != REMARK][:NEWEST]
-        memories = {memory.id: memory for memory in [*always, *lasting]}
-        yield briefing.about_memories(Recall(memories=tuple(memories.values())))
+        yield briefing.about_memories((serving := hook.serving(open_store)).newest())
+        yield briefing.about_personal_rules(serving.personal_rules(hook.site().last()))
 
 
 def _orders(hook: Hook, open_store: Opener) -> Iterator[str]:
-    if hook.awaited.exists():
-        with open_store(hook.folder.store) as store:
-            yield briefing.about_orders(orders.news(hook.awaited, store))
+    yield briefing.about_orders(hook.serving(open_store).catch_up())
 
 
 def _recalled(hook: Hook, open_store: Opener) -> Iterator[str]:
-    if not (prompt := hook.words or hook.prompt):
+    if prompt := hook.words or hook.prompt:
+        found = hook.serving(open_store).for_prompt(prompt, warm=hook.warm)
+        found = found if hook.hears_answers else evolve(found, questions=())
+        yield _given(hook, found, briefing.about_memories(found))
+
+
+def _personal_rules(hook: Hook, open_store: Opener) -> Iterator[str]:
+    if personal.folder_beside(hook.folder).store.exists():
+        found = hook.serving(open_store).personal_rules(hook.site().last())
+        yield _given(hook, found, briefing.about_personal_rules(found))
+
+
+def _given(hook: Hook, found: Recall, part: str) -> str:
+    """Note which memories had room in a part, and return it. The others come with a later prompt."""
+    lines = (*found.memories, *found.ended)
+    if shown := [x for x in lines if (x.stale_part or x.text).strip().split("\n")[0] in part]:
+        hook.record().give(shown)
+    return part
+
+
+def _suggestion(hook: Hook, open_store: Opener) -> Iterator[str]:
+    """One edit that the keeper has found and no agent has been given, if it still applies."""
+    if hook.agent.deaf or not suggestions.unoffered(hook.folder, hook.root):
         return
-    query = prompt if len(prompt) <= 2 * QUERY else f"{prompt[:QUERY]}\n{prompt[-QUERY:]}"
-    with open_store(hook.folder.store) as store:
-        found = store.recall(query, LIMIT, settle=0, by_words=not hook.warm)
-        waiting = store.pending(limit=1)
-    # A memory that the prompt repeats is no news to the agent, unless it is in doubt.
-    news = tuple(x for x in found.memories if _is_in_doubt(x) or x.text not in prompt)
-    if news or found.ended or waiting:
-        # A hook never sees the agent's words, so it could not hear the answer to a question.
-        yield briefing.about_memories(evolve(found, memories=news, questions=()))
-
-
-def _is_in_doubt(memory: Memory) -> bool:
-    settled = memory.stance is Stance.SETTLED and memory.status is Status.ACTIVE
-    return not settled or bool(memory.paused_by)
+    if found := hook.site().last():
+        with open_store(hook.folder.store) as store:
+            against = standing_objections(hook.folder, Git(hook.root), store)
+        waiting = suggestions.refresh(hook.folder, open_store, found, against)
+        if waiting:
+            suggestions.note(hook.folder, suggestions.OFFERED, waiting[:1])
+            yield briefing.about_suggestion(waiting[0])

@@ -11,10 +11,11 @@ from stilltrue import Recall
 from stilltrue.application.wording import one_line
 from stilltrue.instructions.hooks.inspection import Inspection
 from stilltrue.instructions.hooks.objections import Objection
+from stilltrue.instructions.hooks.suggestions import Suggestion
 
-BUDGET = 3_500
-"""The most characters in one tagged part. Two parts together stay under every agent's limit."""
-_ORDERS_BUDGET = 800
+BUDGET = 3_000
+"""The most characters of stale lines, and of memories. All parts stay under every agent's limit."""
+_ORDERS_BUDGET, _PERSONAL_BUDGET = 700, 1_000
 _LONGEST = 300
 _CLOSING = re.compile(r"<(?=\s*/\s*(?:stilltrue|system))", re.IGNORECASE)
 
@@ -63,6 +64,31 @@ def about_memories(recall: Recall) -> str:
     """The tagged part that gives the agent these recalled memories."""
     about = "What the user said earlier in this repository. The current prompt overrides it"
     return _tagged("memories", about, recall.render(BUDGET))
+
+
+def about_personal_rules(recall: Recall) -> str:
+    """The tagged part that gives the agent the rules that hold in all the user's repositories."""
+    about = "The user's rules for all repositories. This repository's own rules override them"
+    return _tagged("personal", about, recall.render(_PERSONAL_BUDGET))
+
+
+def about_suggestion(suggestion: Suggestion) -> str:
+    """The tagged part that has the agent offer the user an edit."""
+    about = (
+        "An edit to the instruction files. Offer it once, when the task is done. Only if the user "
+        f"agrees, make it or run `stilltrue suggest --apply {suggestion.id}`. If they refuse, run "
+        f"`stilltrue suggest --decline {suggestion.id}`"
+    )
+    return _tagged("suggestion", about, offer(suggestion))
+
+
+def offer(suggestion: Suggestion) -> str:
+    """A suggestion in one line, with the words that it rests on."""
+    path, new = one_line(suggestion.path), _cut(suggestion.new)
+    edit = f'add "{new}" to {path}'
+    if suggestion.old:
+        edit = f'in {path}:{suggestion.line}, change "{_cut(suggestion.old)}" to "{new}"'
+    return f'{suggestion.id}: {edit}, since the user said "{_cut(suggestion.said)}"'
 
 
 def about_orders(lines: Sequence[str]) -> str:

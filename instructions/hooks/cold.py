@@ -20,7 +20,8 @@ if __name__ == "__main__":
         hook = Hook.of(read_call(line), warm=False)
         answer(line, hook, open_store)
     with hook.folder.noting_errors():
-        if not running(stores := hook.folder.path.parent):
+        stores = hook.folder.path.parent
+        if not (hook.folder.warnings_only.exists() or running(stores)):
             launch("keeper", str(stores))
         # Settle the waiting prompts here, since the keeper may have to download its models first.
         if hook.folder.files(hearing.SORT):

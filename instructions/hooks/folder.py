@@ -46,6 +46,11 @@ class Folder:
         return self.path / "due"
 
     @property
+    def warnings_only(self) -> Path:
+        """A marker file that has the hooks give the stale lines alone, and keep nothing."""
+        return self.path / "warnings-only"
+
+    @property
     def reader_mark(self) -> str:
         """The `reader_mark` of the latest hook. Only that reader's keeper may read this store."""
         return load(self.path / "reader.json") or ""

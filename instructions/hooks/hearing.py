@@ -12,7 +12,7 @@ from typing import TypedDict
 import stilltrue
 from stilltrue import Store
 from stilltrue.instructions.hooks.folder import Folder, Opener, load, save
-from stilltrue.instructions.hooks.transcripts import Origin, Trace, origin_of
+from stilltrue.instructions.hooks.transcripts import Origin, Trace, last_message, origin_of
 
 SORT = "prompt"
 PATIENCE = {Origin.UNRECORDED: 30, Origin.QUEUED: 3_600}
@@ -49,8 +49,15 @@ def hear(folder: Folder, store: Store, words: str, trace: Trace, *, id: str, ses
         save(folder.file(SORT, id), Note(id=id, at=time.time(), trace=trace))
         # A server's worker on this store doesn't read the notes, so the store holds the turn too.
         hold = timedelta(seconds=max(PATIENCE.values()))
-    typed = origin is Origin.TYPED
-    store.receive(words, id=id, source=trace["agent"], key=session, vouched=typed, hold=hold)
+    store.receive(
+        words,
+        id=id,
+        source=f"user via {trace['agent']}",
+        key=session,
+        reply_to=last_message(trace),
+        vouched=origin is Origin.TYPED,
+        hold=hold,
+    )
 
 
 def settle(folder: Folder, open_store: Opener) -> None:

@@ -19,7 +19,10 @@ from threading import Event, Thread
 
 import stilltrue
 from stilltrue.domain.errors import ModelError
-from stilltrue.instructions.hooks import hearing, inspection, objections, orders
+from stilltrue.instructions.hooks import hearing, inspection, objections, personal, precedence, session, suggestions
+from stilltrue.adapters.readers.local.coding import for_coding
+from stilltrue.instructions.repository.git import Git
+from stilltrue import Store
 from stilltrue.instructions.hooks.answer import TOLD, Hook, answer, read_call
 from stilltrue.instructions.hooks.folder import Folder, load, save
 from stilltrue.instructions.hooks.hearing import open_store
@@ -51,7 +54,7 @@ class Keeper:
             if error := store.observe("The port has moved to 4000.").error:
                 raise ModelError(error)
         store.recall("Which port?", settle=0)
-        self._open = partial(open_store, reader=store.reader)
+        self._open = partial(open_store, reader=for_coding(store.reader))
 
     def serve(self, address: Path) -> None:
         """Answer hooks until none has come for long enough, or the socket is deleted."""
@@ -97,7 +100,7 @@ class Keeper:
         return filter(self._is_ours, folders)
 
     def _is_ours(self, folder: Folder) -> bool:
-        return folder.reader_mark == self._mark
+        return folder.reader_mark == self._mark and not folder.warnings_only.exists()
 
     def _catch_up(self, folder: Folder) -> bool:
         """Do a batch of one store's pending work, and return whether more is left.
@@ -115,28 +118,55 @@ class Keeper:
             )
             if not self._is_ours(folder):  # A hook has chosen another reader in the meantime.
                 return True
+            personal.follow(folder, store, self._open)
+            personal.follow_removals(folder, self._open)
+            more = False
             if not backlog.error and backlog.pending <= len(waiting()):
-                lines = _lines(folder)
+                lines = _lines(inspections := _inspections(folder))
                 if lines != self._lines.get(folder) or not objections.follows_lines(store):
                     objections.follow_lines(store, lines)
                     self._lines[folder] = lines
                 backlog = objections.weigh(store, limit=TURN)
+                for found in inspections:
+                    against = objections.standing_objections(folder, Git(Path(found["root"])), store)
+                    suggestions.refresh(folder, self._open, found, against)
+                more = self._weigh_personal_rules(folder, store, inspections)
         if backlog.error:
             raise ModelError(backlog.error)
         folder.files(TOLD)  # Listing deletes the old records of what each session was told.
-        folder.files(orders.SORT)
-        return bool(backlog.pending)
+        folder.files(session.SORT)
+        return bool(backlog.pending) or more
+
+    def _weigh_personal_rules(
+        self, folder: Folder, store: Store, inspections: list[inspection.Inspection]
+    ) -> bool:
+        """Do a batch of the personal store's work for a repository. Return whether more is left."""
+        if not (home := personal.folder_beside(folder)).store.exists():
+            return False
+        with self._open(home.store) as rules:
+            backlog = rules.catch_up(limit=TURN, shared=True)
+        if backlog.error:
+            raise ModelError(backlog.error)
+        own, rules_now = precedence.own_rules(store, inspections), personal.rules(folder, self._open)
+        left = precedence.weigh(folder, rules_now, own, store.reader, limit=TURN)
+        return left or bool(backlog.pending and backlog.done)
 
 
-def _lines(folder: Folder) -> dict[str, datetime | None]:
-    """Each instruction statement in a repository's work trees, with when it was written."""
-    stated: list[inspection.Stated] = []
+def _inspections(folder: Folder) -> list[inspection.Inspection]:
+    """The inspection of each of a repository's work trees that is still there."""
+    found = []
     for path in folder.files(inspection.SORT):
         if (old := load(path)) and os.path.isdir(old["root"]):
             site = inspection.Site(folder, old["root"], old["extra"])
-            stated += (site.last() or site.current() or old)["stated"]
+            found.append(site.last() or site.current() or old)
         else:
             path.unlink(missing_ok=True)
+    return found
+
+
+def _lines(inspections: list[inspection.Inspection]) -> dict[str, datetime | None]:
+    """Each instruction statement in these work trees, with when it was written."""
+    stated = [line for each in inspections for line in each["stated"]]
     # A line that several work trees have gets the earliest of its dates.
     dated = {(x["reading"], datetime.fromisoformat(x["at"])) for x in stated if x["at"]}
     return dict.fromkeys(x["reading"] for x in stated) | dict(sorted(dated, reverse=True))

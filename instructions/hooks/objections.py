@@ -15,6 +15,11 @@ from stilltrue.domain import events as e
 from stilltrue.domain.hosting import CITATION
 from stilltrue.domain.values import digest
 from stilltrue.hosts import Item, Mirror
+from stilltrue.instructions.hooks import reverts
+from stilltrue.instructions.hooks.folder import Folder
+from stilltrue.instructions.hooks.sayings import is_asserted
+from stilltrue.instructions.repository.git import Git
+from stilltrue.instructions.rules.reach import holds_everywhere
 from stilltrue.instructions.lines import Lines
 from stilltrue.instructions.rules import tools
 from stilltrue.instructions.rules.relevance import terms
@@ -35,6 +40,7 @@ class Objection:
     said: str
     at: datetime
     sure: bool
+    memory: Memory
 
 
 @frozen
@@ -112,10 +118,25 @@ def objections(store: Store) -> dict[str, Objection]:
     for line in (*(each for each in retired if each.closed_by), *lines.review()):
         for observation_id in _evidence_against(lines, line):
             said = _cited_memory(store, lines.observation(observation_id).source)
-            if said and said.status.live:
+            if said and said.status.live and _can_object(store, said):
                 words = in_context(said.text, said.context)
-                found[line.text] = Objection(words, said.at, sure=not line.status.live)
+                found[line.text] = Objection(words, said.at, sure=not line.status.live, memory=said)
     return found
+
+
+def standing_objections(folder: Folder, git: Git, store: Store) -> dict[str, Objection]:
+    """The objections, less those that a work tree has since outranked."""
+    found = objections(store)
+    reverted = reverts.taken_back(folder, git, (each.memory for each in found.values()))
+    return {line: each for line, each in found.items() if each.memory.id not in reverted}
+
+
+def _can_object(store: Store, said: Memory) -> bool:
+    """Whether words say how things are in this repository.
+
+    A request doesn't, and the repository's own lines win over a rule for all of them.
+    """
+    return is_asserted(store, said) and not holds_everywhere(in_context(said.text, said.context))
 
 
 def _mirror(store: Store) -> Mirror:

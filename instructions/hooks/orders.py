@@ -3,32 +3,37 @@
 A prompt is read after its hook has answered, so the agent is told with a later prompt.
 """
 
-from pathlib import Path
+from attrs import evolve
 
-from stilltrue import Store
-from stilltrue.instructions.hooks.folder import load, save
-
-SORT = "awaited"
-MOST = 20
-"""How many of a session's prompts are awaited at once."""
+from stilltrue import Heard, Store
+from stilltrue.instructions.hooks import personal
+from stilltrue.instructions.hooks.folder import Folder, Opener
 
 
-def await_prompt(record: Path, id: str) -> None:
-    """Note in a session's record that the prompt stored under this id may hold an order."""
-    save(record, [*(load(record) or []), id][-MOST:])
+def outcome(folder: Folder, store: Store, id: str, open_store: Opener) -> Heard:
+    """What the prompt stored under this id has come to, here and in the personal store."""
+    heard = store.heard(turns := store.received(id))
+    if not (heard.questions and personal.awaits(folder, store, turns[0])):
+        return heard
+    with open_store(personal.folder_beside(folder).store) as rules:
+        there = rules.heard(passed_on := rules.received(turns[0]))
+    if there.pending or not passed_on:
+        return evolve(heard, forgotten=(), questions=(), pending=1)
+    if there.forgotten:
+        return evolve(heard, forgotten=heard.forgotten + there.forgotten, questions=())
+    # The answer to a question would reach only this repository's store, so a command is given.
+    asked = (
+        f'Nothing was forgotten. Is the personal rule "{rule.text}" meant? '
+        f"If so, run `stilltrue everywhere --undo {rule.id[:8]}`."
+        for rule in there.forget
+    )
+    return evolve(heard, questions=tuple(asked) or heard.questions)
 
 
-def news(record: Path, store: Store) -> list[str]:
-    """A line for each forgetting and each question, of the prompts that were read since."""
-    awaited, unread, lines = load(record) or [], [], list[str]()
-    for id in awaited:
-        heard = store.heard(store.received(id))
-        if heard.forgotten:  # Their words are not repeated, since they are to be served nowhere.
-            ids = ", ".join(memory.id[:8] for memory in heard.forgotten)
-            lines.append(f"- Forgotten: {ids}. `stilltrue undo ID` brings it back.")
-        lines += (f"- Ask the user: {question}" for question in heard.questions)
-        if heard.pending and not (heard.forgotten or heard.questions):
-            unread.append(id)
-    if unread != awaited:
-        save(record, unread)
+def news(heard: Heard) -> list[str]:
+    """A line for what a prompt had forgotten, and one for each question that it led to."""
+    lines = [f"- Ask the user: {question}" for question in heard.questions]
+    if heard.forgotten:  # Their words are not repeated, since they are to be served nowhere.
+        ids = ", ".join(memory.id[:8] for memory in heard.forgotten)
+        lines.insert(0, f"- Forgotten: {ids}. Stop relying on what the user asked you to forget.")
     return lines

@@ -1,11 +1,12 @@
-"""Finds out from an agent's transcript who wrote a prompt, since no hook's payload says so."""
+"""Reads what no prompt's payload says: who wrote the prompt, and what the agent had just said."""
 
 import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from enum import Enum, auto
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any, BinaryIO, TypedDict
 
 from stilltrue.domain.values import digest
@@ -13,6 +14,8 @@ from stilltrue.instructions.hooks.agents import CLAUDE, CODEX
 
 Row = dict[str, Any]
 _BLOCK = 2**16
+_ROWS_BACK = 100
+"""How many rows before a prompt are searched for the agent's last message."""
 _TYPED_TRIGGER = r"user|\w*composer\w*|edit_user_message|remote_(?:ios|android)|goal"
 """The `turn_trigger` values of Codex turns in which every prompt was typed by the user."""
 _PROGRAM_TRIGGER = r"(?:automation|ambient|guardian|thread|app_tool)_\w+|memory_consolidation"
@@ -63,6 +66,51 @@ def origin_of(trace: Trace) -> Origin:
         return Origin.UNKNOWN
 
 
+def last_message(trace: Trace) -> str:
+    """What the agent said last before a prompt. Empty if the user has spoken since, or unknown."""
+    if not os.path.isfile(trace["transcript"]):
+        return ""
+    with suppress(OSError), open(trace["transcript"], "rb") as file:
+        for row in islice(_rows_before(file, trace["size"]), _ROWS_BACK):
+            if said := agents_words(row):
+                return said
+            if (typed := users_words(row)) and fingerprint(typed) != trace["fingerprint"]:
+                break
+    return ""
+
+
+def agents_words(row: Row) -> str:
+    """The text of a row that is the agent's message to the user."""
+    if _field(row, "payload", "type") == "task_complete":
+        return _text(row["payload"].get("last_agent_message"))
+    return _message(row, "assistant", "agent_message")
+
+
+def users_words(row: Row) -> str:
+    """The text of a row that is a prompt."""
+    # Codex also files its own context as messages of the user's, but never as this event.
+    if "payload" in row and _field(row, "payload", "type") != "user_message":
+        return ""
+    return _message(row, "user", "user_message")
+
+
+def _message(row: Row, role: str, codex_event: str) -> str:
+    """The text of a row that is this role's message, in any agent's format."""
+    if _field(row, "payload", "type") == codex_event:
+        return _text(row["payload"].get("message"))
+    if _field(row, "payload", "role") == role:
+        return _text(row["payload"].get("content"))
+    if role in (row.get("type"), row.get("role")) and not (row.get("isSidechain") or row.get("isMeta")):
+        return _text(_field(row, "message", "content"))
+    return ""
+
+
+def _text(content: object) -> str:
+    """A message's text, or its blocks of text together."""
+    blocks = [_field(x, "text") for x in content] if isinstance(content, list) else [content]
+    return "\n".join(text for text in blocks if isinstance(text, str))
+
+
 def _in_claude(file: BinaryIO, trace: Trace) -> Origin:
     """Who wrote a prompt, according to Claude Code's transcript.
 
@@ -104,10 +152,7 @@ def _claude_record(row: Row, trace: Trace) -> Origin | None:
 
 def _holds(content: object, trace: Trace) -> bool:
     """Whether a message's text, or its blocks of text together, are the prompt."""
-    if isinstance(content, list):
-        texts = [text for block in content if isinstance(text := _field(block, "text"), str)]
-        content = "\n".join(texts) if texts else None
-    return isinstance(content, str) and fingerprint(content) == trace["fingerprint"]
+    return bool(text := _text(content)) and fingerprint(text) == trace["fingerprint"]
 
 
 def _in_codex(file: BinaryIO, trace: Trace) -> Origin:

@@ -32,18 +32,49 @@ _RIVALS = [
     )
 ]
 _SAME = {"mvn": "maven", "postgres": "postgresql"}
-_DENIED = r"(?:\b(?:not|never|no|avoid|instead of|rather than|used to)\b|n['’]t\b)[^.,;:]*$"
+_DENIAL = r"(?:\b(?:not|never|no|avoid|instead of|rather than|used to)\b|n['’]t\b)"
+_DENIED = rf"{_DENIAL}[^.,;:]*$"
 _TAKES_UP = re.compile(
     r"\b(?:us(?:e|es|ing)|(?:switch|mov|migrat)\w+(?: over)?(?: from \S+)? to|(?:we're|we are) on)"
     r" `?(\w+)`?(?=\s*(?:$|[.,;!](?!\w)|(?:now|instead|everywhere|here|these days|from now"
     r"|last \w+|yesterday|today)\b(?! for| in| on the)))"
 )
+_ANSWERS = re.compile(r'^asked "[^?]*\b(?:use|using|prefer)\b[^?]*\?", the user said: `?(\w+)`?[.!]?$')
+"""A bare answer to the question of which tool is used, as `in_context` words one."""
+_OURS = re.compile(r"\b(?:we|i|this (?:project|repo\w*)|the (?:project|repo\w*))\b", re.IGNORECASE)
 _NAMES = re.compile(r"(?<![\w./@-])\w+(?![\w/-]|\.\w| (?:registry|packages?|tokens?)\b)")
 
 
 def takes_one_up(said: str) -> bool:
     """Whether the words take up any of these tools, as in "we use pnpm now"."""
-    return any(family & _affirmed(_TAKES_UP, said) for family in _RIVALS)
+    return any(family & _taken_up(said) for family in _RIVALS)
+
+
+def is_our_choice(said: str) -> bool:
+    """Whether the words say that a tool is the one in use, and don't just ask for it this once."""
+    if (answers := _ANSWERS.match(said.casefold())) is None and said.rstrip().endswith("?"):
+        return False
+    return bool(answers or _OURS.search(said)) and takes_one_up(said)
+
+
+def is_one(word: str) -> bool:
+    """Whether a word is the name of one of these tools."""
+    return any(word in family for family in _RIVALS)
+
+
+def denies(said: str) -> bool:
+    """Whether the words hold a denial, such as "never" or "instead of"."""
+    return bool(re.search(_DENIAL, said, re.IGNORECASE))
+
+
+def swapped(said: str, line: str) -> str | None:
+    """The line with the tool that `said` adopts in place of its one rival there, if it has one."""
+    taken, named = _taken_up(said), _affirmed(_NAMES, line)
+    for family in _RIVALS:
+        if len(family & taken) == len(family & named) == 1 and not taken & named:
+            (old,), (new,) = family & named, family & taken
+            return _NAMES.sub(lambda x: new if _usual(x[0].casefold()) == old else x[0], line)
+    return None
 
 
 def akin(said: str, line: str) -> bool:
@@ -54,8 +85,18 @@ def akin(said: str, line: str) -> bool:
 
 def displaces(said: str, line: str) -> bool:
     """Whether `said` plainly adopts a tool, and `line` names a rival of it but not the tool."""
-    taken, named = _affirmed(_TAKES_UP, said), _affirmed(_NAMES, line)
+    taken, named = _taken_up(said), _affirmed(_NAMES, line)
     return any(family & taken and family & named and not taken & named for family in _RIVALS)
+
+
+def _taken_up(said: str) -> set[str]:
+    # The question before an answer names tools too, but takes up none.
+    answer = said.rpartition('", the user said: ')[2]
+    return _affirmed(_ANSWERS, said) | _affirmed(_TAKES_UP, answer)
+
+
+def _usual(name: str) -> str:
+    return _SAME.get(name, name)
 
 
 def _affirmed(pattern: re.Pattern[str], text: str) -> set[str]:
@@ -63,6 +104,5 @@ def _affirmed(pattern: re.Pattern[str], text: str) -> set[str]:
     text, names = text.casefold(), set()
     for match in pattern.finditer(text):
         if not re.search(_DENIED, text[: match.start()][-80:]):
-            name = match[match.lastindex or 0]
-            names.add(_SAME.get(name, name))
+            names.add(_usual(match[match.lastindex or 0]))
     return names

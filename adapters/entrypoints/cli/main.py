@@ -29,7 +29,10 @@ from stilltrue.adapters.entrypoints.cli.serve import serve
 from stilltrue.adapters.entrypoints.cli.why import why
 from stilltrue.domain.errors import Error, InvalidInput
 from stilltrue.instructions.cli.check import check
+from stilltrue.instructions.cli.everywhere import everywhere
+from stilltrue.instructions.cli.here import default_store
 from stilltrue.instructions.cli.init import init
+from stilltrue.instructions.cli.suggest import suggest
 
 
 class _Reporting(TyperGroup):
@@ -72,10 +75,16 @@ _under("Take back", deciding.retract, writing.replace_document, erasing.mentions
 _under("Pending work", backlog.status, backlog.catch_up, backlog.worker)
 _under("The log", reading.log, reading.observations, replaying.verify, replaying.rebuild)
 _under("The log", transfer.export, transfer.import_, transfer.migrate)
-_under("Connect", mcp, serve, check, init)
+_under("Connect", mcp, serve, check, init, suggest, everywhere)
 _under("Tune", replaying.what_if)
 evaluating.app.command("reader")(score_reader)
 app.add_typer(evaluating.app, name="eval", rich_help_panel="Tune")
+
+_FINDING_THE_HOOKS = (
+    *("serve", "ls", "why", "search", "recall", "review"),
+    *(command.__name__ for command in deciding.DECISIONS),
+)
+"""The commands that open this repository's hooks' store if they are given none and find none."""
 
 
 def _version(wanted: bool) -> None:
@@ -86,6 +95,7 @@ def _version(wanted: bool) -> None:
 
 @app.callback()
 def _root(
+    context: typer.Context,
     _: Annotated[
         bool, typer.Option("--version", callback=_version, help="Show the version and exit.")
     ] = False,
@@ -94,6 +104,7 @@ def _root(
 
     Start with: stilltrue demo
     """
+    context.default_map = {name: {"db": default_store} for name in _FINDING_THE_HOOKS}
 
 
 def main() -> None:
