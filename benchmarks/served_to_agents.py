@@ -38,7 +38,8 @@ that the same developer said earlier in this repository, which the agent would o
 A rule is given once in a conversation, with the first prompt, and is meant for all of it.
 
 Each item has the `prompt`, whether it `opens_the_conversation`, the end of what the agent had just
-said (`before`), if that is known, and one `line` that was added. Would the developer want it there?
+said (`before`), if that is known, and one `line` that was added. The lines `beside` it were added
+too, and are there only to help you understand it. Would the developer want this line there?
 
 Wanted: a rule, preference or fact that plausibly still holds, and that could help with this prompt
 or, if it is a standing rule, with the conversation.
@@ -120,7 +121,9 @@ def items(said: Sequence[Prompt], served: Sequence[list[str]]) -> list[dict[str,
     for prompt, lines in zip(said, served, strict=True):
         about = {"prompt": prompt.text, "opens_the_conversation": prompt.session not in seen}
         about |= {"before": prompt.before[-BEFORE:], "today": str(prompt.at.date())}
-        found += ({"id": mark(prompt.row + line), **about, "line": line} for line in lines)
+        for line in lines:
+            others = [each for each in lines if each != line]
+            found.append({"id": mark(prompt.row + line), **about, "line": line, "beside": others})
         seen.add(prompt.session)
     random.Random(0).shuffle(found)
     return found

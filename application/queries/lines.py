@@ -38,6 +38,8 @@ CLOSE, VERY_CLOSE = 0.35, 0.48
 
 `VERY_CLOSE` applies if not even the best memory scores `ANSWERS`.
 """
+SHARED = 0.25
+"""The share of its own terms, and of the question's, that a memory needs in a strict recall."""
 BEHIND = 30.0
 """A memory that scores more than this below the best one is not taken as a likely answer."""
 FEW = 3
@@ -154,8 +156,18 @@ def worth_serving(scores: Sequence[Score], question: Question, *, reranked: bool
     return [score for place, score in enumerate(scores) if place < FEW or is_likely(score)]
 
 
-def plainly_bearing(
-    context: Context, scores: Sequence[Score], question: Question, *, reranked: bool
-) -> list[Score]:
-    """Those of these scores whose memories leave little doubt that they bear on the question."""
-    return [x for x in scores if x.cosine >= 0.3 or x.shares_terms]
+def bears_plainly(
+    context: Context, question: Question, score: Score, memory: Memory, log_odds: float | None
+) -> bool:
+    """Whether there is little doubt that a memory bears on the question.
+
+    The reranker knows an answer, but not what an order such as "Deploy it" needs. Shared terms do.
+    """
+    if log_odds is not None and log_odds >= 0 and score.cosine >= VERY_CLOSE:
+        return True
+    asked = question.terms.keys()
+    wordings = [f"{memory.context or ''} {memory.text}", *(each.text for each in memory.replaces)]
+    return score.cosine >= CLOSE and any(
+        len(own & asked) >= SHARED * max(len(own), len(asked), 1)
+        for own in (set(context.language.terms(each)) for each in wordings)
+    )

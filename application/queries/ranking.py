@@ -97,6 +97,10 @@ class Reranker:
         self.used = False
         """Whether the reranking model contributed to the scores that were last returned."""
 
+    def log_odds(self, score: Score) -> float | None:
+        """The model's log odds that a memory answers, if it has read that one."""
+        return self._log_odds.get(score.passage)
+
     def __call__(self, found: Sequence[Score]) -> list[Score]:
         """The scores, best first. It calls a model, so no transaction may be open."""
         ordered, self.used = _best_first(found), False

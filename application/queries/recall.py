@@ -12,6 +12,7 @@ So a recall may write: it reads pending turns, embeds new memories, and stores w
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 
 from attrs import define, evolve, field
 
@@ -20,7 +21,7 @@ from stilltrue.application.context import Context
 from stilltrue.application.metadata import Where, check_spelling
 from stilltrue.application.queries import always
 from stilltrue.application.queries.block import Recall
-from stilltrue.application.queries.lines import ENDED, Finder, Wanted, plainly_bearing, worth_serving
+from stilltrue.application.queries.lines import ENDED, Finder, Wanted, bears_plainly, worth_serving
 from stilltrue.application.queries.memories import seen_at
 from stilltrue.application.queries.passages import trimmed, with_neighbours
 from stilltrue.application.queries.question import understand
@@ -71,7 +72,8 @@ def recall(
             found.add(context, wanted, known_at, checks)
         scores = rerank(found.scores)
         if strict:
-            scores = plainly_bearing(contexts[0], scores, question, reranked=rerank.used)
+            bears = partial(bears_plainly, contexts[0], question)
+            scores = [x for x in scores if bears(x, found.memories[x.id], rerank.log_odds(x))]
             found.needed.clear()
         elif floor:
             scores = worth_serving(scores, question, reranked=rerank.used)

@@ -13,7 +13,7 @@ from stilltrue.instructions.hooks.hearing import open_store
 def everywhere(
     id: Id,
     undo: Annotated[
-        bool, flag("--undo", "Stop serving a personal rule. `init --status` has its id.")
+        bool, flag("--undo", "Leave a personal rule to its own repository. `init --status` has its id.")
     ] = False,
     as_json: c.Json = False,
 ) -> None:
@@ -26,7 +26,7 @@ def everywhere(
         if not (home := personal.folder_beside(folder)).store.exists():
             raise InvalidInput("You have no personal rules.")
         with open_store(home.store) as rules:
-            rule = rules.forget(id)
+            rule = rules.forget(id, by=personal.GIVEN_BACK)
     else:
         with open_store(folder.store) as store:
             memory = store.get(id)

@@ -6,12 +6,24 @@ Most of what is said to a coding agent is about the task in hand. It is kept, bu
 from stilltrue import Memory, Stance, Status
 from stilltrue.application.wording import in_context
 from stilltrue.domain.values import INSTRUCTION, REMARK
-from stilltrue.instructions.rules import tools
+from stilltrue.instructions.hooks.agents import AGENTS
+from stilltrue.instructions.rules import reach, tools
+from stilltrue.instructions.rules.standing_alone import stands_alone
 
 
 def is_lasting(memory: Memory) -> bool:
-    """Whether a memory outlasts its task. A remark does once it bears on one that did."""
-    return memory.kind != REMARK or memory.pinned or memory.expires_at is None or is_standing(memory)
+    """Whether a memory outlasts its task, or takes the place of one that did."""
+    if memory.pinned or is_standing(memory):
+        return not reach.points_back(memory.text)
+    if any(stands_alone(each.text, None) for each in memory.replaces):
+        return True
+    if memory.kind == REMARK:
+        return False
+    # What a person stored by hand, or has frozen, was meant to be served.
+    if memory.source.split(" ")[-1] not in AGENTS or memory.frozen:
+        return True
+    is_firm = memory.stance not in (Stance.HEDGED, Stance.REPORTED)
+    return is_firm and stands_alone(memory.text, memory.context)
 
 
 def is_standing(memory: Memory) -> bool:

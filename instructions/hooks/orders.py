@@ -3,6 +3,8 @@
 A prompt is read after its hook has answered, so the agent is told with a later prompt.
 """
 
+import shlex
+
 from attrs import evolve
 
 from stilltrue import Heard, Store
@@ -15,7 +17,7 @@ def outcome(folder: Folder, store: Store, id: str, open_store: Opener) -> Heard:
     heard = store.heard(turns := store.received(id))
     if not (heard.questions and personal.awaits(folder, store, turns[0])):
         return heard
-    with open_store(personal.folder_beside(folder).store) as rules:
+    with open_store((home := personal.folder_beside(folder)).store) as rules:
         there = rules.heard(passed_on := rules.received(turns[0]))
     if there.pending or not passed_on:
         return evolve(heard, forgotten=(), questions=(), pending=1)
@@ -24,7 +26,7 @@ def outcome(folder: Folder, store: Store, id: str, open_store: Opener) -> Heard:
     # The answer to a question would reach only this repository's store, so a command is given.
     asked = (
         f'Nothing was forgotten. Is the personal rule "{rule.text}" meant? '
-        f"If so, run `stilltrue everywhere --undo {rule.id[:8]}`."
+        f"If so, run `stilltrue forget {rule.id[:8]} --db {shlex.quote(str(home.store))}`."
         for rule in there.forget
     )
     return evolve(heard, questions=tuple(asked) or heard.questions)

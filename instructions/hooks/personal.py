@@ -6,6 +6,7 @@ memory stays, so that "Forget that" and the erasure of its conversation still re
 
 import re
 from contextlib import suppress
+from itertools import pairwise
 
 from stilltrue import Memory, NotFound, Stance, Status, Store
 from stilltrue.application.wording import in_context
@@ -14,12 +15,14 @@ from stilltrue.domain.values import INSTRUCTION, REMARK
 from stilltrue.instructions.hooks.folder import Folder, Opener, load, save
 from stilltrue.instructions.hooks.relay import make_private
 from stilltrue.instructions.hooks.sayings import is_vouched
-from stilltrue.instructions.rules.reach import holds_everywhere
+from stilltrue.instructions.rules.reach import holds_everywhere, points_back
 
 _FOLLOWED = "personal.json"
 """The file that says how far a repository's log has been searched for rules and orders."""
 _BY = "the repository"
 """Who is recorded as deciding, when a rule is forgotten because its memory was."""
+GIVEN_BACK = "everywhere --undo"
+"""Who is recorded as deciding, when a rule is to hold only in its own repository again."""
 _OF_ONESELF = re.compile(r"\b(?:I|my)\b", re.IGNORECASE)
 
 
@@ -49,7 +52,8 @@ def moved(folder: Folder, open_store: Opener) -> set[str]:
     if not (home := folder_beside(folder)).store.exists():
         return set()
     with open_store(home.store) as store:
-        return set(_copies(folder, store))
+        copies = _copies(folder, store).items()
+        return {id for id, rule in copies if _forgotten_by(store, rule) != GIVEN_BACK}
 
 
 def _copies(folder: Folder, rules: Store) -> dict[str, Memory]:
@@ -65,8 +69,8 @@ def follow(folder: Folder, store: Store, open_store: Opener) -> None:
     while entries := store.log(position):
         for entry in entries:
             if isinstance(entry.event, e.Saying):
-                if _is_for_all(store, memory := store.get(entry.id)):
-                    add(folder, memory, open_store)
+                if rule := _rule_for_all(store, store.get(entry.id), entry.event):
+                    add(folder, rule, open_store)
             elif isinstance(entry.event, e.Ordered) and awaits(folder, store, entry.id):
                 _pass_order_on(folder, store, entry.id, open_store)
         position = entries[-1].position
@@ -101,9 +105,25 @@ def _follow_removal(rules: Store, rule: Memory, memory: Memory) -> None:
         rules.erase(rule.id)
     elif removed and rule.status.live:
         rules.forget(rule.id, by=_BY)
-    elif memory.status.live and rule.status is Status.FORGOTTEN:
-        if rules.why(rule.id).steps[-1].by == _BY:
-            rules.undo(rule.id, by=_BY)
+    elif memory.status.live and _forgotten_by(rules, rule) == _BY:
+        rules.undo(rule.id, by=_BY)
+
+
+def _forgotten_by(rules: Store, rule: Memory) -> str | None:
+    steps = rules.why(rule.id).steps if rule.status is Status.FORGOTTEN else ()
+    return next((step.by for step in reversed(steps) if step.event == "Forgotten"), None)
+
+
+def _rule_for_all(store: Store, memory: Memory, said: e.Saying) -> Memory | None:
+    """The memory that these words make a personal rule: their own, or the one just before."""
+    if not _is_for_all(store, memory):
+        return None
+    if not points_back(memory.text):
+        return memory
+    seen = store.history(said.observation_id)[0] if said.observation_id else None
+    turn_id = seen.turn_id if isinstance(seen, e.Observed) else None
+    pairs = pairwise(store.heard([turn_id]).memories if turn_id else ())
+    return next((x for x, after in pairs if after.id == memory.id and x.kind != REMARK), None)
 
 
 def _is_for_all(store: Store, memory: Memory) -> bool:

@@ -102,5 +102,14 @@ class Serving:
                 left_out |= reverts.taken_back(self.folder, self.git, lasting)
             with self.folder.noting_errors():
                 left_out |= personal.moved(self.folder, self.open_store)
-        # What was said around a memory is mostly the task of that day, which must not come back.
-        return [evolve(x, before=(), after=()) for x in lasting if x.id not in left_out]
+        ids = {memory.id for memory in lasting} - left_out
+        # What else was said around a memory is mostly that day's task, which must not come back.
+        return [
+            evolve(
+                memory,
+                before=tuple(each for each in memory.before if each.id in ids),
+                after=tuple(each for each in memory.after if each.id in ids),
+            )
+            for memory in lasting
+            if memory.id in ids
+        ]

@@ -128,7 +128,8 @@ def _rules(folder: Folder, store: Store, open_store: Opener) -> Iterator[Memory]
 
 
 def _can_be_a_line(memory: Memory) -> bool:
-    return not (memory.context or noise.is_in_doubt(memory) or "[secret]" in memory.text)
+    is_unfit = memory.context or noise.is_in_doubt(memory) or "[secret]" in memory.text
+    return noise.is_lasting(memory) and not is_unfit
 
 
 def _is_stated(rule: Memory, lines: Sequence[Stated], against: Mapping[str, Objection]) -> bool:

@@ -21,6 +21,15 @@ _LIMITED = re.compile(
     r"|\b(?:in|of) (?:this|the|our) (?:monorepo|workspace|solution)\b",
     re.IGNORECASE,
 )
+_POINTS_BACK = re.compile(
+    r"(?:and )?(?:(?:do )?(?:that|this|it)(?:['’]s| is| goes| applies| holds)?|(?:the )?same(?: goes)?)\W*",
+    re.IGNORECASE,
+)
+
+
+def points_back(said: str) -> bool:
+    """Whether the words only widen the rule before them: "That goes for all my projects"."""
+    return holds_everywhere(said) and bool(_POINTS_BACK.fullmatch(without_reach(said)))
 
 
 def holds_everywhere(said: str) -> bool:

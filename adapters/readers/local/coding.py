@@ -14,13 +14,14 @@ from stilltrue.application.ports.judge import Exchange, TurnSorter, WordVote
 from stilltrue.application.ports.reader import Reader
 
 SURE_RULE = 0.8
-"""The vote from which words are a rule, though they don't say that they hold from now on."""
-LIKELY_RULE = 0.25
-"""The same, for words that do say so."""
+"""The vote from which words are a rule, though they aren't worded as one."""
+STANDING_WEIGHT = 2.5
+"""What the vote for a rule is multiplied by, in a sentence that is worded as one."""
 
 _STANDS = re.compile(
-    r"(?:^\W*|[,;:] |\b(?:should|must|please|and|you|we|to) )(?:always|never)\b"
-    r"|\b(?:from now on|going forward|in (?:the )?future)\b",
+    r"(?:^\W*|[,;:] |\b(?:should|must|please|and|you|we|to) )(?:always|never(?! mind))\b"
+    r"|\b(?:from now on|going forward|in (?:the )?future|whenever|(?:before|after) (?:each|every))\b"
+    r"|\b(?:all|every|any)(?: of)?(?: my)? (?:project|repo)|^\W*(?:use|prefer|avoid)\b",
     re.IGNORECASE,
 )
 
@@ -54,6 +55,8 @@ def for_coding(reader: Reader) -> Reader:
 
 def _decided(votes: Mapping[str, float], stands: bool) -> dict[str, float]:
     rule = votes["instruction"]
-    if rule >= (LIKELY_RULE if stands else SURE_RULE):
-        return {**votes, "instruction": max(rule, SURE_RULE)}
+    if stands:
+        return {**votes, "instruction": min(1.0, rule * STANDING_WEIGHT)}
+    if rule >= SURE_RULE:
+        return dict(votes)
     return {**votes, "instruction": 0.0, "lasting": votes["lasting"] + rule}

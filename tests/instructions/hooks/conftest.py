@@ -22,6 +22,8 @@ SETTINGS = {
 }
 RULE = "Always commit to master."
 ORDER = "Forget the gate."
+FOR_ALL = "The gate is green in all my projects."
+_SORTS = {RULE: "instruction", FOR_ALL: "instruction", ORDER: "forget"}
 _KEEPER = f"""
 import sys; sys.path.append({str(Path(__file__).parents[3])!r})
 from pathlib import Path
@@ -31,7 +33,7 @@ from stilltrue.testing import ScriptedJudge, ScriptedSorter, WordScreen
 from tests.world import read
 wiring.choose_judge = lambda name: ScriptedJudge(read)
 wiring.TunedScreen = WordScreen
-wiring.LocalSorter = lambda: ScriptedSorter({{{RULE!r}: "instruction", {ORDER!r}: "forget"}})
+wiring.LocalSorter = lambda: ScriptedSorter({_SORTS!r})
 keeper.IDLE_SECONDS = float(sys.argv[2])
 keeper.main(Path(sys.argv[1]))
 """
@@ -82,10 +84,13 @@ class Desk:
         self.git("add", "-A")
         self.git("commit", "-qm", "Work")
 
-    def init(self, *args, exit=0):
-        result = CliRunner().invoke(app, ["init", *args], catch_exceptions=False)
+    def cli(self, *args, exit=0):
+        result = CliRunner().invoke(app, args, catch_exceptions=False)
         assert result.exit_code == exit, result.output
-        return result.output
+        return result
+
+    def init(self, *args, exit=0):
+        return self.cli("init", *args, exit=exit).output
 
     def status(self):
         return json.loads(self.init("--status", "--json"))

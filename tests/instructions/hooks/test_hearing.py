@@ -185,7 +185,7 @@ def test_words_not_shown_to_be_typed_are_kept_but_only_ask_for_a_review(desk, ag
     desk.told(SAID, agent=agent, recorded=False, **more)
     desk.record(agent, row)
     assert believed(desk) == {OLD: "fact", NEW: "fact", RULE: "fact"}
-    assert f'evidence against, from {agent}: "{NEW}"' in desk.told("How is the gate?")
+    assert f'evidence against, from user via {agent}: "{NEW}"' in desk.told("How is the gate?")
 
 
 def test_a_queued_prompt_is_not_read_until_it_is_sent_and_holds_up_no_other(desk):

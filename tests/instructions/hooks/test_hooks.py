@@ -11,7 +11,7 @@ from stilltrue import NewMemory
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.store import context_of
 from stilltrue.instructions.hooks import briefing, keeper
-from stilltrue.instructions.hooks.answer import NEWEST
+from stilltrue.instructions.hooks.serving import NEWEST
 from stilltrue.instructions.hooks.folder import Folder
 from stilltrue.instructions.hooks.inspection import Site
 from tests.instructions.hooks.conftest import SETTINGS, payload

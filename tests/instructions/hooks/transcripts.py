@@ -16,6 +16,10 @@ def user(content, marks=TYPED):
     return {"isSidechain": False, "promptId": "p1", "type": "user", "message": message, **marks}
 
 
+def said(text):
+    return {"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}}
+
+
 def queue(operation, content=None):
     row = {"type": "queue-operation", "operation": operation}
     return row | {"content": content} if content else row
