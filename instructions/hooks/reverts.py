@@ -75,7 +75,7 @@ def _changes(git: Git, commits: str, name: str) -> bool:
     """Whether one of the latest of these commits adds or removes the name."""
     latest = git.text("rev-list", "--max-count=200", commits)
     for how in ([f"-S{name}"], ["--", name]):
-        options = "--stdin", "--root", "-rz", "--name-only", "--no-commit-id"
+        options = "--stdin", "--root", "-r", "-z", "--name-only", "--no-commit-id"
         files = git.fields("diff-tree", *options, *how, given=latest)
         if any(not file.endswith(_PROSE) for file in files):
             return True

@@ -19,6 +19,11 @@ NEWEST = 30
 """How many recent memories are given at a session's start to an agent that is `deaf`."""
 RECENT = 200
 """How many of the newest memories are looked through for a choice of tool."""
+BEHIND = 5
+"""From how many unread records an agent that is served nothing is told that something may be missing.
+
+A few are usual, since each prompt is read after its hook.
+"""
 QUERY = 500
 """How many characters from each end of a long prompt are used as the query for recall.
 
@@ -51,6 +56,7 @@ class Serving:
         query = prompt if len(prompt) <= 2 * QUERY else f"{prompt[:QUERY]}\n{prompt[-QUERY:]}"
         with self.open_store(self.folder.store) as store:
             found = store.recall(query, SEARCHED, settle=0, by_words=not warm, strict=True)
+            behind = store.pending(limit=BEHIND) == BEHIND
             recent = []
             if self.session.is_due_for_all:
                 recent = store.memories(newest_first=True, limit=RECENT)
@@ -68,6 +74,7 @@ class Serving:
         kept = [memory for memory in kept if memory not in extra]
         return evolve(
             found,
+            error=found.error if kept or behind else None,
             memories=tuple(x for x in kept if x.status.live),
             ended=tuple(x for x in kept if not x.status.live),
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from stilltrue.instructions.hooks import keeper, reverts, transcripts
+from stilltrue.instructions.hooks import keeper, reverts, serving, transcripts
 from stilltrue.instructions.hooks.folder import Folder
 from stilltrue.instructions.repository.git import Git
 from tests.instructions.hooks import transcripts as t
@@ -21,6 +21,7 @@ def desk(desk):
 
 
 def test_a_conversation_is_given_a_line_once_and_never_its_own_words(desk):
+    desk.commit({"AGENTS.md": "- Commit to master.\n"})
     desk.warm()
     desk.told(f"The gate is open. {RULE}")
     desk.settle(2)
@@ -33,6 +34,15 @@ def test_a_conversation_is_given_a_line_once_and_never_its_own_words(desk):
     assert desk.told("And the gate?", session="two") == ""
     desk.told(source="compact")
     assert RULE in desk.told("Shall we go on?")
+
+
+def test_an_agent_is_told_of_a_backlog_only_once_it_is_long(desk):
+    with desk.store() as store, desk.loading():
+        store.receive("The gate is open.", id="first")
+        assert desk.told("Shall we start?") == ""
+        for number in range(serving.BEHIND):
+            store.receive("The wall is high.", id=str(number))
+        assert "may be incomplete" in desk.told("Shall we go on?")
 
 
 def test_a_remark_is_kept_but_not_served(desk):
