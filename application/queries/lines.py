@@ -1,6 +1,7 @@
 """Finds the memories that may answer a question, each a line of the recall, and cuts poor ones."""
 
 import math
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -39,7 +40,7 @@ CLOSE, VERY_CLOSE = 0.35, 0.48
 `VERY_CLOSE` applies if not even the best memory scores `ANSWERS`.
 """
 SHARED = 0.25
-"""The share of its own terms, and of the question's, that a memory needs in a strict recall."""
+"""The share of its own terms, and of one sentence's, that a memory needs in a strict recall."""
 BEHIND = 30.0
 """A memory that scores more than this below the best one is not taken as a likely answer."""
 FEW = 3
@@ -49,6 +50,8 @@ SPECIFIC = 10.0
 
 Poor answers are then cut, as for any other question.
 """
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s")
 
 
 @frozen(kw_only=True)
@@ -165,9 +168,11 @@ def bears_plainly(
     """
     if log_odds is not None and log_odds >= 0 and score.cosine >= VERY_CLOSE:
         return True
-    asked = question.terms.keys()
+    terms = context.language.terms
     wordings = [f"{memory.context or ''} {memory.text}", *(each.text for each in memory.replaces)]
+    sentences = [set(terms(each)) for each in _SENTENCE_END.split(question.text)]
     return score.cosine >= CLOSE and any(
         len(own & asked) >= SHARED * max(len(own), len(asked), 1)
-        for own in (set(context.language.terms(each)) for each in wordings)
+        for own in (set(terms(each)) for each in wordings)
+        for asked in sentences
     )

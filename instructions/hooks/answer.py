@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 from stilltrue import Recall
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import digest
-from stilltrue.instructions.hooks import briefing, hearing, ownership, personal, suggestions
+from stilltrue.instructions.hooks import briefing, hearing, noise, ownership, personal, suggestions
 from stilltrue.instructions.hooks.agents import AGENTS, CLAUDE, CURSOR, Agent, auto_memory
 from stilltrue.instructions.hooks.folder import (
     Folder,
@@ -236,9 +236,9 @@ def _personal_rules(hook: Hook, open_store: Opener) -> Iterator[str]:
 
 
 def _given(hook: Hook, found: Recall, part: str) -> str:
-    """Note which memories had room in a part, and return it. The others come with a later prompt."""
-    lines = (*found.memories, *found.ended)
-    if shown := [x for x in lines if (x.stale_part or x.text).strip().split("\n")[0] in part]:
+    """Note which standing lines had room in a part, and return it. The others come later."""
+    standing = filter(noise.is_standing, found.memories)
+    if shown := [x for x in standing if x.text.strip().split("\n")[0] in part]:
         hook.record().give(shown)
     return part
 

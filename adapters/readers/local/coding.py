@@ -4,10 +4,12 @@ Among those a standing rule is rare, so the sorter's vote for one counts for les
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 
 from attrs import evolve, frozen
 
+from stilltrue.adapters.readers.english.orders import wish
 from stilltrue.adapters.readers.english.sentences import split_sentences
 from stilltrue.adapters.readers.local.reader import LocalReader
 from stilltrue.application.ports.judge import Exchange, TurnSorter, WordVote
@@ -24,6 +26,7 @@ _STANDS = re.compile(
     r"|\b(?:all|every|any)(?: of)?(?: my)? (?:project|repo)|^\W*(?:use|prefer|avoid)\b",
     re.IGNORECASE,
 )
+_OF_MEMORY = re.compile(r"\b(?:forget|remember)", re.IGNORECASE)
 
 
 @frozen
@@ -38,12 +41,16 @@ class CodingSorter:
         return reads is None or bool(reads(text))
 
     def sort_words(self, before: Exchange, turn: str) -> Sequence[WordVote]:
-        """The sorter's votes, with that for an instruction made sure or taken away."""
-        standing = [span for span in split_sentences(turn) if _STANDS.search(turn[slice(*span)])]
-        return [
-            WordVote(x.span, _decided(x.votes, any(a <= x.span[0] < b for a, b in standing)))
-            for x in self.sorter.sort_words(before, turn)
-        ]
+        """The sorter's votes, weighed by how each word's sentence is worded."""
+        votes = list(self.sorter.sort_words(before, turn))
+        starts = [word.span[0] for word in votes]
+        for start, end in split_sentences(turn):
+            sentence = turn[start:end]
+            stands, forgets = bool(_STANDS.search(sentence)), _is_forget_that(sentence)
+            for place in range(bisect_left(starts, start), bisect_left(starts, end)):
+                span, vote = votes[place].span, _weighed(votes[place].votes, stands)
+                votes[place] = WordVote(span, {**vote, "forget": 1.0} if forgets else vote)
+        return votes
 
 
 def for_coding(reader: Reader) -> Reader:
@@ -53,7 +60,18 @@ def for_coding(reader: Reader) -> Reader:
     return reader
 
 
-def _decided(votes: Mapping[str, float], stands: bool) -> dict[str, float]:
+def _is_forget_that(sentence: str) -> bool:
+    """Whether a sentence is no more than that order, which the sorter takes for "never mind".
+
+    "Delete that" and "remove that" are left alone, since they are about code.
+    """
+    if not _OF_MEMORY.search(sentence):
+        return False
+    wanted = wish(sentence)
+    return wanted.plain and not wanted.subject
+
+
+def _weighed(votes: Mapping[str, float], stands: bool) -> dict[str, float]:
     rule = votes["instruction"]
     if stands:
         return {**votes, "instruction": min(1.0, rule * STANDING_WEIGHT)}

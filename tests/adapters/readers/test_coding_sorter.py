@@ -32,3 +32,19 @@ class Voting:
 def test_a_rule_needs_a_sure_vote_or_words_that_say_that_it_stands(said, vote, kind):
     with open_world(sorter=CodingSorter(Voting(vote))) as store:
         assert [x.kind for x in store.listen([("user", said)]).memories] == [kind]
+
+
+@pytest.mark.parametrize(
+    ("said", "forgets"),
+    [
+        ("Forget that.", True),
+        ("Actually, please forget what I just said", True),
+        ("Delete that.", False),
+        ("Don't forget that.", False),
+        ("Forget that, just fix the import.", False),
+    ],
+)
+def test_forget_that_is_an_order_whatever_the_vote(said, forgets):
+    with open_world(sorter=CodingSorter(Voting(0.0))) as store:
+        store.listen([("user", "The gate is open today.")], key="chat")
+        assert bool(store.listen([("user", said)], key="chat").forgotten) is forgets

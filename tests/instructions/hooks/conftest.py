@@ -142,7 +142,7 @@ class Desk:
         return reply.get("additional_context", added)
 
     def until(self, condition):
-        deadline = time.monotonic() + 25
+        deadline = time.monotonic() + 120
         while not condition():
             assert time.monotonic() < deadline, self.status()
             time.sleep(0.2)

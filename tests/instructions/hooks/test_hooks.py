@@ -41,7 +41,7 @@ def test_words_outlive_their_conversation_and_flag_a_line(desk, agent):
     assert desk.told("The door is blue.", agent=agent) == ""
     desk.until(lambda: desk.status()["stale"])
     desk.settle(1)
-    reply = desk.reply("Which colour is the door?", agent=agent)
+    reply = desk.reply("Which colour is the door?", agent=agent, session="two")
     if agent == "cursor":
         said = reply.pop("additional_context")
         assert reply == {"continue": True}
@@ -54,9 +54,9 @@ def test_words_outlive_their_conversation_and_flag_a_line(desk, agent):
     assert re.search(flag, said)
     assert "\n- The door is blue.\n" in undated(said)
     desk.settle(1)
-    assert "AGENTS.md" not in desk.told("And the door?", agent=agent)
+    assert "AGENTS.md" not in desk.told("And the door?", agent=agent, session="two")
     desk.settle(1)
-    later = desk.told(agent=agent, session="two")
+    later = desk.told(agent=agent, session="three")
     assert re.search(flag, later)
     assert ("\n- The door is blue.\n" in undated(later)) == (agent == "cursor")
     assert desk.git("status", "--porcelain") == ""

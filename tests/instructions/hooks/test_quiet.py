@@ -20,7 +20,7 @@ def desk(desk):
     return desk
 
 
-def test_a_conversation_is_given_a_line_once_and_never_its_own_words(desk):
+def test_a_conversation_is_given_a_rule_once_and_never_its_own_words(desk):
     desk.commit({"AGENTS.md": "- Commit to master.\n"})
     desk.warm()
     desk.told(f"The gate is open. {RULE}")
@@ -28,10 +28,8 @@ def test_a_conversation_is_given_a_line_once_and_never_its_own_words(desk):
     assert desk.told("How is the gate?") == ""
     first = desk.told("Shall we start?", session="two")
     assert (RULE in first, "gate" in first) == (True, False)
-    assert undated(desk.told("How is the gate?", session="two")).split("\n")[1:-1] == [
-        "- The gate is open."
-    ]
-    assert desk.told("And the gate?", session="two") == ""
+    second = desk.told("How is the gate?", session="two")
+    assert (RULE in second, "The gate is open." in second) == (False, True)
     desk.told(source="compact")
     assert RULE in desk.told("Shall we go on?")
 
