@@ -15,7 +15,12 @@ from stilltrue.domain.values import digest
 
 
 def receive(
-    context: Context, text: str, reply_to: str, id: str, options: ChatOptions, hold: timedelta | None
+    context: Context,
+    text: str,
+    reply_to: str,
+    id: str,
+    options: ChatOptions,
+    hold: timedelta | None,
 ) -> None:
     """Store the text unless this `id` has come before. Workers leave it alone during the `hold`."""
     only_once = evolve(context, receipt=Receipt(_receipt_id(id), digest("receive")))

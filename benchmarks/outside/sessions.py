@@ -54,7 +54,9 @@ def prompts(clones: Path, split: str) -> list[Prompt]:
 
 def _authors(clone: Clone) -> Iterator[tuple[str, str]]:
     """Each file, with the name of whoever committed it. The first to do so comes last."""
-    log = clone.git("log", "--format=%x00%an", "--name-only", "--no-renames", clone.source["commit"])
+    log = clone.git(
+        "log", "--format=%x00%an", "--name-only", "--no-renames", clone.source["commit"]
+    )
     for entry in log.split("\0")[1:]:
         author, *paths = entry.strip().split("\n")
         yield from ((path, author) for path in paths)

@@ -13,7 +13,8 @@ from stilltrue.instructions.hooks.hearing import open_store
 def everywhere(
     id: Id,
     undo: Annotated[
-        bool, flag("--undo", "Leave a personal rule to its own repository. `init --status` has its id.")
+        bool,
+        flag("--undo", "Leave a personal rule to its own repository. `init --status` has its id."),
     ] = False,
     as_json: c.Json = False,
 ) -> None:

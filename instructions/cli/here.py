@@ -31,8 +31,9 @@ def default_store() -> str:
     if os.path.exists(c.DB):
         return c.DB
     with suppress(InvalidInput):
-        git, folder = hooks_here(needs_store=False)
-        if ownership.pointer_of(git).exists() and folder.path.is_dir():
-            if folder.store.exists() or not folder.warnings_only.exists():
+        if ownership.pointer_of(git := repository_here()).exists():
+            folder = ownership.folder_of(git)
+            may_start = folder.path.is_dir() and not folder.warnings_only.exists()
+            if may_start or folder.store.exists():
                 return str(folder.store)
     return c.DB

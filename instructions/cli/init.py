@@ -14,14 +14,14 @@ import stilltrue
 from stilltrue.adapters.entrypoints.cli import common as c
 from stilltrue.adapters.entrypoints.cli.inputs import flag
 from stilltrue.domain.errors import InvalidInput
-from stilltrue.instructions.hooks import briefing, inspection, keeper, personal, precedence
 from stilltrue.instructions.cli.here import repository_here
-from stilltrue.instructions.hooks.suggestions import suggestions
+from stilltrue.instructions.hooks import briefing, inspection, keeper, personal, precedence
 from stilltrue.instructions.hooks.agents import AGENTS, Agent
 from stilltrue.instructions.hooks.folder import load, replace
 from stilltrue.instructions.hooks.objections import standing_objections
 from stilltrue.instructions.hooks.relay import INIT_READER, LAST_ERROR, make_private
 from stilltrue.instructions.hooks.settings import Edit, Setup, delete_copies
+from stilltrue.instructions.hooks.suggestions import suggestions
 from stilltrue.instructions.repository.git import Git
 
 
@@ -48,7 +48,9 @@ def init(
     ] = None,
     warnings_only: Annotated[
         bool | None,
-        flag("--warnings-only/--with-memories", "Only tell the agent of stale lines. Keep nothing."),
+        flag(
+            "--warnings-only/--with-memories", "Only tell the agent of stale lines. Keep nothing."
+        ),
     ] = None,
     as_json: c.Json = False,
 ) -> None:
@@ -91,7 +93,9 @@ def init(
     if as_json:
         diffs = {str(edit.path): edit.diff for edit in edits}
         done = {"agents": [agent.name for agent in agents], "written": bool(edits) and not dry_run}
-        c.say_json({**done, "edits": diffs, "store": store, "reader": reader_name, "warnings_only": quiet})
+        c.say_json(
+            {**done, "edits": diffs, "store": store, "reader": reader_name, "warnings_only": quiet}
+        )
     else:
         chose = (reader, warnings_only) != (None, None)
         if edits or not chose or dry_run:
@@ -246,7 +250,9 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
     yield row("Memories", f"{status['memories']:,}")
     if status["warnings_only"]:
         yield row("Keeping", "nothing: warnings only")
-    yield row("Personal", f"{c.count(len(status['personal']), 'rule')} in {status['personal_store']}")
+    yield row(
+        "Personal", f"{c.count(len(status['personal']), 'rule')} in {status['personal_store']}"
+    )
     for rule in status["personal"]:
         lost = f' (overruled here by "{rule["overruled_by"]}")' if rule["overruled_by"] else ""
         yield row("", f"{rule['id'][:8]} {rule['text']}{lost}")

@@ -46,7 +46,9 @@ def suggest(
     for edit in edits if apply else ():
         (git.root / edit.path).write_bytes(edit.new)
     if as_json:
-        c.say_json({"suggestions": chosen, "diff": diff.decode(errors="replace"), "pending": pending})
+        c.say_json(
+            {"suggestions": chosen, "diff": diff.decode(errors="replace"), "pending": pending}
+        )
         return
     for each in chosen:
         c.note(("Applied " if apply else "Declined " if decline else "") + briefing.offer(each))

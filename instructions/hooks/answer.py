@@ -25,9 +25,9 @@ from stilltrue.instructions.hooks.folder import (
 from stilltrue.instructions.hooks.formats import own_words
 from stilltrue.instructions.hooks.inspection import Site
 from stilltrue.instructions.hooks.objections import standing_objections
+from stilltrue.instructions.hooks.relay import LAST_ERROR, reader_mark
 from stilltrue.instructions.hooks.serving import Serving
 from stilltrue.instructions.hooks.session import Session
-from stilltrue.instructions.hooks.relay import LAST_ERROR, reader_mark
 from stilltrue.instructions.hooks.transcripts import Trace, fingerprint
 from stilltrue.instructions.repository.git import Git
 
@@ -247,7 +247,7 @@ def _suggestion(hook: Hook, open_store: Opener) -> Iterator[str]:
     """One edit that the keeper has found and no agent has been given, if it still applies."""
     if hook.agent.deaf or not suggestions.unoffered(hook.folder, hook.root):
         return
-    if found := hook.site().last():
+    if (found := hook.site().last()) and not found["error"]:
         with open_store(hook.folder.store) as store:
             against = standing_objections(hook.folder, Git(hook.root), store)
         waiting = suggestions.refresh(hook.folder, open_store, found, against)

@@ -18,16 +18,24 @@ from pathlib import Path
 from threading import Event, Thread
 
 import stilltrue
-from stilltrue.domain.errors import ModelError
-from stilltrue.instructions.hooks import hearing, inspection, objections, personal, precedence, session, suggestions
-from stilltrue.adapters.readers.local.coding import for_coding
-from stilltrue.instructions.repository.git import Git
 from stilltrue import Store
+from stilltrue.adapters.readers.local.coding import for_coding
+from stilltrue.domain.errors import ModelError
+from stilltrue.instructions.hooks import (
+    hearing,
+    inspection,
+    objections,
+    personal,
+    precedence,
+    session,
+    suggestions,
+)
 from stilltrue.instructions.hooks.answer import TOLD, Hook, answer, read_call
 from stilltrue.instructions.hooks.folder import Folder, load, save
 from stilltrue.instructions.hooks.hearing import open_store
 from stilltrue.instructions.hooks.relay import LAST_ERROR, READER, connect, keeper_name, reader_mark
 from stilltrue.instructions.hooks.settings import delete_copies
+from stilltrue.instructions.repository.git import Git
 
 IDLE_SECONDS = 30 * 60
 POLL_SECONDS = 1
@@ -128,7 +136,9 @@ class Keeper:
                     self._lines[folder] = lines
                 backlog = objections.weigh(store, limit=TURN)
                 for found in inspections:
-                    against = objections.standing_objections(folder, Git(Path(found["root"])), store)
+                    against = objections.standing_objections(
+                        folder, Git(Path(found["root"])), store
+                    )
                     suggestions.refresh(folder, self._open, found, against)
                 more = self._weigh_personal_rules(folder, store, inspections)
         if backlog.error:
@@ -147,7 +157,10 @@ class Keeper:
             backlog = rules.catch_up(limit=TURN, shared=True)
         if backlog.error:
             raise ModelError(backlog.error)
-        own, rules_now = precedence.own_rules(store, inspections), personal.rules(folder, self._open)
+        own, rules_now = (
+            precedence.own_rules(store, inspections),
+            personal.rules(folder, self._open),
+        )
         left = precedence.weigh(folder, rules_now, own, store.reader, limit=TURN)
         return left or bool(backlog.pending and backlog.done)
 

@@ -18,10 +18,10 @@ from stilltrue.hosts import Item, Mirror
 from stilltrue.instructions.hooks import reverts
 from stilltrue.instructions.hooks.folder import Folder
 from stilltrue.instructions.hooks.sayings import is_asserted
-from stilltrue.instructions.repository.git import Git
-from stilltrue.instructions.rules.reach import holds_everywhere
 from stilltrue.instructions.lines import Lines
+from stilltrue.instructions.repository.git import Git
 from stilltrue.instructions.rules import tools
+from stilltrue.instructions.rules.reach import holds_everywhere
 from stilltrue.instructions.rules.relevance import terms
 from stilltrue.readers import Candidate, Finding, Opinion, Reader, Reading, Request
 

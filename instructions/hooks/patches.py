@@ -24,8 +24,8 @@ class Patch(NamedTuple):
         head = b"diff --git %s %s\n" % (old, new)
         if self.old is None:
             head, old = head + b"new file mode 100644\n", b"/dev/null"
-        sides = (re.findall(rb"[^\n]*\n|[^\n]+", data) for data in (self.old or b"", self.new))
-        lines = difflib.diff_bytes(difflib.unified_diff, *sides, old, new)
+        before, after = (re.findall(rb"[^\n]*\n|[^\n]+", x) for x in (self.old or b"", self.new))
+        lines = difflib.diff_bytes(difflib.unified_diff, before, after, old, new)
         unended = b"\n\\ No newline at end of file\n"
         return head + b"".join(x if x.endswith(b"\n") else x + unended for x in lines)
 

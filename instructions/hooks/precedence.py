@@ -1,4 +1,4 @@
-"""Finds the personal rules that one repository's own rules go against. Those aren't served there."""
+"""Finds the personal rules that one repository's own rules go against. Those are not served."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime

@@ -52,7 +52,9 @@ def _was_reverted(git: Git, names: list[str], said: datetime) -> bool:
     It did if that name had only come after the words, or if an old name among them has returned.
     A name that simply goes, as the user asked, shows nothing of the kind.
     """
-    then = git.text("rev-list", "-1", "--first-parent", f"--before={said.isoformat()}", "HEAD").strip()
+    then = git.text(
+        "rev-list", "-1", "--first-parent", f"--before={said.isoformat()}", "HEAD"
+    ).strip()
     if not then or not git.text("rev-list", "-1", f"{then}..HEAD"):
         return False
     present = [name for name in names if _has(git, "HEAD", name)]

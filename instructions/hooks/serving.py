@@ -17,10 +17,10 @@ SEARCHED = 10
 """How many are recalled, since some will be remarks, or known to the agent."""
 NEWEST = 30
 """How many recent memories are given at a session's start to an agent that is `deaf`."""
-RECENT = 200
-"""How many of the newest memories are looked through for a choice of tool."""
+RECENT, LATEST = 200, 10
+"""How many of the newest memories are searched for a choice of tool: at first, and after that."""
 BEHIND = 5
-"""From how many unread records an agent that is served nothing is told that something may be missing.
+"""From how many unread records an empty recall is said to be perhaps incomplete.
 
 A few are usual, since each prompt is read after its hook.
 """
@@ -57,9 +57,8 @@ class Serving:
         with self.open_store(self.folder.store) as store:
             found = store.recall(query, SEARCHED, settle=0, by_words=not warm, strict=True)
             behind = store.pending(limit=BEHIND) == BEHIND
-            recent = []
-            if self.session.is_due_for_all:
-                recent = store.memories(newest_first=True, limit=RECENT)
+            depth = RECENT if self.session.is_due_for_all else LATEST
+            recent = store.memories(newest_first=True, limit=depth)
         choices = list(filter(noise.is_a_choice, recent))
 
         def is_wanted(memory: Memory) -> bool:

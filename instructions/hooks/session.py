@@ -28,7 +28,7 @@ class Session:
 
     @property
     def is_due_for_all(self) -> bool:
-        """Whether the agent is to be given all that is standing: at first, and then now and again."""
+        """Whether to look for all that is standing: at first, and then now and again."""
         return self._prompts % AGAIN_AFTER == 0
 
     def restart(self) -> None:
@@ -43,7 +43,7 @@ class Session:
         self._save()
 
     def read(self, id: str, heard: Heard) -> None:
-        """Note what an awaited prompt has come to. The agent has its words, but no doubt of them."""
+        """Note what an awaited prompt has come to. The agent has its words already."""
         if not heard.pending or heard.forgotten or heard.questions:
             self.awaited.remove(id)
         self.give([x for x in heard.memories if not (x.concerns or x.rivals)])

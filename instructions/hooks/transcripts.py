@@ -100,7 +100,9 @@ def _message(row: Row, role: str, codex_event: str) -> str:
         return _text(row["payload"].get("message"))
     if _field(row, "payload", "role") == role:
         return _text(row["payload"].get("content"))
-    if role in (row.get("type"), row.get("role")) and not (row.get("isSidechain") or row.get("isMeta")):
+    if role in (row.get("type"), row.get("role")) and not (
+        row.get("isSidechain") or row.get("isMeta")
+    ):
         return _text(_field(row, "message", "content"))
     return ""
 

@@ -22,7 +22,8 @@ _LIMITED = re.compile(
     re.IGNORECASE,
 )
 _POINTS_BACK = re.compile(
-    r"(?:and )?(?:(?:do )?(?:that|this|it)(?:['’]s| is| goes| applies| holds)?|(?:the )?same(?: goes)?)\W*",
+    r"(?:and )?(?:(?:do )?(?:that|this|it)(?:['’]s| is| goes| applies| holds)?"
+    r"|(?:the )?same(?: goes)?)\W*",
     re.IGNORECASE,
 )
 

@@ -39,7 +39,9 @@ _TAKES_UP = re.compile(
     r" `?(\w+)`?(?=\s*(?:$|[.,;!](?!\w)|(?:now|instead|everywhere|here|these days|from now"
     r"|last \w+|yesterday|today)\b(?! for| in| on the)))"
 )
-_ANSWERS = re.compile(r'^asked "[^?]*\b(?:use|using|prefer)\b[^?]*\?", the user said: `?(\w+)`?[.!]?$')
+_ANSWERS = re.compile(
+    r'^asked "[^?]*\b(?:use|using|prefer)\b[^?]*\?", the user said: `?(\w+)`?[.!]?$'
+)
 """A bare answer to the question of which tool is used, as `in_context` words one."""
 _OURS = re.compile(r"\b(?:we|i|this (?:project|repo\w*)|the (?:project|repo\w*))\b", re.IGNORECASE)
 _NAMES = re.compile(r"(?<![\w./@-])\w+(?![\w/-]|\.\w| (?:registry|packages?|tokens?)\b)")
@@ -72,9 +74,12 @@ def swapped(said: str, line: str) -> str | None:
     taken, named = _taken_up(said), _affirmed(_NAMES, line)
     for family in _RIVALS:
         if len(family & taken) == len(family & named) == 1 and not taken & named:
-            (old,), (new,) = family & named, family & taken
-            return _NAMES.sub(lambda x: new if _usual(x[0].casefold()) == old else x[0], line)
+            return _renamed(line, *(family & named), *(family & taken))
     return None
+
+
+def _renamed(line: str, old: str, new: str) -> str:
+    return _NAMES.sub(lambda word: new if _usual(word[0].casefold()) == old else word[0], line)
 
 
 def akin(said: str, line: str) -> bool:

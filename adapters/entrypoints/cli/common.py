@@ -39,6 +39,7 @@ Db = Annotated[
         envvar="STILLTRUE_DB",
         metavar="PATH",
         help="The store: a file, or a postgresql:// URL.",
+        show_default=DB,
         rich_help_panel=_PANEL,
     ),
 ]

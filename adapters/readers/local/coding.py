@@ -22,7 +22,8 @@ STANDING_WEIGHT = 2.5
 
 _STANDS = re.compile(
     r"(?:^\W*|[,;:] |\b(?:should|must|please|and|you|we|to) )(?:always|never(?! mind))\b"
-    r"|\b(?:from now on|going forward|in (?:the )?future|whenever|(?:before|after) (?:each|every))\b"
+    r"|\b(?:from now on|going forward|in (?:the )?future|whenever)\b"
+    r"|\b(?:before|after) (?:each|every)\b"
     r"|\b(?:all|every|any)(?: of)?(?: my)? (?:project|repo)|^\W*(?:use|prefer|avoid)\b",
     re.IGNORECASE,
 )

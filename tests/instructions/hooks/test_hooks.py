@@ -11,9 +11,9 @@ from stilltrue import NewMemory
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.store import context_of
 from stilltrue.instructions.hooks import briefing, keeper
-from stilltrue.instructions.hooks.serving import NEWEST
 from stilltrue.instructions.hooks.folder import Folder
 from stilltrue.instructions.hooks.inspection import Site
+from stilltrue.instructions.hooks.serving import NEWEST
 from tests.instructions.hooks.conftest import SETTINGS, payload
 from tests.world import day, undated
 
@@ -123,7 +123,7 @@ def test_a_cold_hook_recalls_by_words_marks_what_is_unchecked_and_loses_nothing(
     assert desk.status()["last_error"] is None  # There is no model in this home.
     desk.warm()
     desk.settle(2)
-    assert "\n- The gate is shut.\n" in undated(desk.told("How is the gate?"))
+    assert "\n- The gate is shut.\n" in undated(desk.told("How is the gate?", session="two"))
     for path in filter(Path.is_file, desk.stores.rglob("*")):
         assert secret.encode() not in path.read_bytes()
         assert stat.S_IMODE(path.stat().st_mode) == 0o600

@@ -65,7 +65,9 @@ def test_a_remark_is_kept_but_not_served(desk):
 def test_the_agents_last_message_is_found_in_its_transcript(tmp_path, rows, said):
     (path := tmp_path / "log").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
     trace = {"transcript": str(path), "size": path.stat().st_size}
-    assert transcripts.last_message(trace | {"fingerprint": transcripts.fingerprint("pnpm")}) == said
+    assert (
+        transcripts.last_message(trace | {"fingerprint": transcripts.fingerprint("pnpm")}) == said
+    )
 
 
 @pytest.mark.parametrize(("reply", "left"), [("yes", ["The gate is open."]), ("no", [])])
