@@ -10,6 +10,7 @@ from stilltrue.instructions.hooks.folder import Folder, Opener
 from stilltrue.instructions.hooks.inspection import Inspection
 from stilltrue.instructions.hooks.session import Session
 from stilltrue.instructions.repository.git import Git
+from stilltrue.instructions.rules.standing_alone import stands_alone
 
 LIMIT = 3
 """How many memories are served for a prompt, beside the pins and what is standing."""
@@ -115,6 +116,7 @@ class Serving:
                 memory,
                 before=tuple(each for each in memory.before if each.id in ids),
                 after=tuple(each for each in memory.after if each.id in ids),
+                notes=tuple(x for x in memory.notes if stands_alone(x.text, x.evidence.context)),
             )
             for memory in lasting
             if memory.id in ids

@@ -63,5 +63,5 @@ class Session:
 
 
 def _mark(memory: Memory) -> str:
-    doubts = noise.is_in_doubt(memory), [x.id for x in memory.rivals], len(memory.notes)
-    return digest(memory.id, ascii([memory.status, doubts]))
+    doubts = memory.status, noise.is_in_doubt(memory), [rival.id for rival in memory.rivals]
+    return digest(memory.id, ascii(doubts))
