@@ -200,6 +200,7 @@ class ChatOptions:
     organisation: str | None = field(default=None, converter=_stripped, validator=_text())
     metadata: Metadata = field(default=None, converter=checked_metadata, hash=False)
     forget: bool = field(default=True, validator=_flag)
+    instructions: bool = field(default=True, validator=_flag)
     all_new: bool = False
     """The caller never sends a turn twice, so words that were heard before are said again."""
     vouched: bool = True

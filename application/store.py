@@ -6,7 +6,7 @@ from typing import Self
 
 from attrs import evolve
 
-from stilltrue.application.backlog import pending_records
+from stilltrue.application.backlog import make_searchable, pending_records
 from stilltrue.application.commands import (
     catch_up,
     decide,
@@ -285,13 +285,15 @@ class Store:
         organisation: str | None = None,
         metadata: Metadata | None = None,
         forget: bool = True,
+        instructions: bool = True,
         defer: bool = False,
         progress: Progress | None = None,
     ) -> Heard:
         """Hear a chat: the user's new assertions are evidence, and what they tell is kept.
 
         The whole history may be sent on each call, and `key` names its conversation. Secrets are
-        masked first. Without `forget`, an order to forget is only reported.
+        masked first. Without `forget`, an order to forget is only reported. Without `instructions`,
+        as for words said to another person, nothing is kept as a standing instruction.
         """
         options = ChatOptions(
             source=source,
@@ -303,6 +305,7 @@ class Store:
             organisation=organisation,
             metadata=metadata,
             forget=forget,
+            instructions=instructions,
         )
         return listen(self._context, messages_of(messages), options, defer=defer, progress=progress)
 
@@ -656,14 +659,24 @@ class Store:
         shared: bool = False,
         progress: Progress | None = None,
         leave: Callable[[str], bool] = lambda id: False,
+        newest_first: bool = False,
     ) -> Backlog:
         """Judge what is pending. With `shared`, leave alone what another worker has taken.
 
         A record stays pending if `leave` is true of its id. It still counts toward the `limit`.
+        With `newest_first`, the turns are read, and then the latest statements are judged first.
         """
         return catch_up.catch_up(
-            self._context, limit=_limit(limit), shared=shared, progress=progress, leave=leave
+            self._context, limit=_limit(limit), shared=shared, progress=progress, leave=leave, newest_first=newest_first
         )
+
+    def make_searchable(self, *, progress: Progress | None = None) -> Backlog:
+        """Read the turns that were deferred, so that `recall` finds what they tell.
+
+        That is far quicker than judging, which is left to `catch_up`. Until then, `recall` checks
+        the lines that it serves, or marks them `unchecked`.
+        """
+        return make_searchable(self._context, progress)
 
     def retract(self, id: str, *, by: str = "user", defer: bool = False) -> Retraction:
         """Make it as if an observation, or a remembered memory, had never come."""

@@ -562,6 +562,8 @@ class Heard(Said):
     vouched: bool = True
     may_forget: bool = False
     """Whether an order to forget in it is carried out, or only reported."""
+    may_instruct: bool = True
+    """False if it was said to someone else, so that what it asks is no standing instruction."""
     after_several_questions: bool = False
     """The assistant had asked more than one thing, so a "yes" or a "no" may be to any of them."""
 

@@ -111,6 +111,7 @@ class AsyncStore:
     observe_all = _awaited(Store.observe_all, judges=True)
     listen = _awaited(Store.listen, judges=True)
     catch_up = _awaited(Store.catch_up, judges=True)
+    make_searchable = _awaited(Store.make_searchable, judges=True)
     retract = _awaited(Store.retract, judges=True)
     retract_source = _awaited(Store.retract_source, judges=True)
     preview = _stepped(Store.preview)

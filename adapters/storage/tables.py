@@ -355,10 +355,11 @@ class Tables(ABC):
         endless = (row for row in rows if row.kind is Kind.MEMORY and row.until is None)
         self._add_to_endless(Counter(int(row.slotted) for row in endless))
 
-    def claim(self, now: datetime, until: datetime) -> str | None:
+    def claim(self, now: datetime, until: datetime, *, newest: bool = False) -> str | None:
+        order = "at DESC, id DESC" if newest else "at, id"
         found = self.execute(
             f"SELECT id FROM {self.records(Query(pending=True))} "
-            "WHERE namespace = ? AND pending = 1 AND leased < ? ORDER BY at, id LIMIT 1",
+            f"WHERE namespace = ? AND pending = 1 AND leased < ? ORDER BY {order} LIMIT 1",
             [self.namespace, to_micros(now)],
         )
         if not found:

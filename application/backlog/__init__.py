@@ -4,14 +4,15 @@ Everything is stored first and checked afterwards, so a failure or the end of a 
 and only leaves records pending. The rest of the application uses only these names:
 
 - `Checks` checks the records that a command has just stored, within one budget.
-- `work_off` checks whatever is pending, oldest first.
+- `work_off` checks whatever is pending, from the oldest or from the newest.
+- `make_searchable` reads the pending turns, and leaves their statements to be judged later.
 - `RecallChecks` checks the memories that a recall is about to serve.
 - `FAILURES` is how many failures in a row show that a model is down.
 - `reserve` keeps workers from records that must not be read yet.
 - `flag_unchecked`, `pending_pairs` and `pending_records` say what still waits, and call no model.
 """
 
-from stilltrue.application.backlog.checks import FAILURES, Checks, work_off
+from stilltrue.application.backlog.checks import FAILURES, Checks, make_searchable, work_off
 from stilltrue.application.backlog.leases import reserve
 from stilltrue.application.backlog.pending import flag_unchecked, pending_pairs, pending_records
 from stilltrue.application.backlog.serving import RecallChecks
@@ -21,6 +22,7 @@ __all__ = [
     "Checks",
     "RecallChecks",
     "flag_unchecked",
+    "make_searchable",
     "pending_pairs",
     "pending_records",
     "reserve",

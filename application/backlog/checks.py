@@ -4,7 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import filterfalse
+from itertools import count, filterfalse
 
 from stilltrue.application.backlog.budget import Allowance, pairs_for
 from stilltrue.application.backlog.late import check_late
@@ -24,6 +24,9 @@ from stilltrue.domain.errors import ModelError, StorageError, UnusableReply
 
 FAILURES = 3
 """After this many failures in a row the model is taken to be down. A bad reply doesn't count."""
+
+EMBED_EVERY = 64
+"""How many turns are read before their memories are embedded, which is quicker in a batch."""
 
 _log = logging.getLogger("stilltrue")
 
@@ -69,26 +72,60 @@ class Checks:
         A turn is read, and then its statements are checked. Return the last failure of a model.
         """
         ours = self._take(ids)
-        _, error = self._check_each(ours, len(ours), progress)
+        _, error = self._check_each(ours, len(ours), progress, self._check_with_consequences)
         return error
 
-    def check_oldest(
-        self, limit: int | None, progress: Progress | None, leave: Callable[[str], bool]
+    def check_pending(
+        self,
+        limit: int | None,
+        progress: Progress | None,
+        leave: Callable[[str], bool],
+        *,
+        newest_first: bool,
     ) -> tuple[int, str | None]:
         """Check up to `limit` of whatever is pending. Return how many, and the last failure."""
         total = pending_records(self._context, limit)
         if not total:
             return 0, None
-        return self._check_each(filterfalse(leave, self._claims(limit)), total, progress)
+        claims = filterfalse(leave, self._claims(limit, newest_first))
+        return self._check_each(claims, total, progress, self._check_with_consequences)
+
+    def read_turns(
+        self, limit: int | None, progress: Progress | None, leave: Callable[[str], bool]
+    ) -> tuple[int, str | None]:
+        """Read up to `limit` pending turns, and leave their statements pending.
+
+        They are read in the order in which they were said, since a turn's reading depends on what
+        the one before it disowned. Return how many were read, and the last failure.
+        """
+        with self._context.reading() as work:
+            ids = [row.id for row in work.stored.rows(Query(kind=Kind.TURN, pending=True))]
+            work.load(ids)
+            ids = sorted(ids, key=lambda id: work.turn(id).origin.moment)[:limit]
+        numbers = count(1)
+
+        def read(id: str) -> None:
+            read_and_obey(self._context, id, self._allowance)
+            if self._pending_version(id) is None:
+                self._leases.finished(id)
+            if next(numbers) % EMBED_EVERY == 0:
+                index(self._context, Kind.MEMORY)
+
+        leased = (id for id in ids if self._take([id]))
+        return self._check_each(filterfalse(leave, leased), len(ids), progress, read)
 
     def _check_each(
-        self, leased: Iterable[str], total: int, progress: Progress | None
+        self,
+        leased: Iterable[str],
+        total: int,
+        progress: Progress | None,
+        check: Callable[[str], None],
     ) -> tuple[int, str | None]:
         done, failures_in_a_row, error = 0, 0, None
         try:
             for id in leased:
                 try:
-                    self._check_with_consequences(id)
+                    check(id)
                     done += 1
                     failures_in_a_row = 0
                 except ModelError as failure:
@@ -142,7 +179,7 @@ class Checks:
         leased = self._leases.hold(wanted)
         return [id for id in wanted if id in leased or not self._shared]
 
-    def _claims(self, limit: int | None) -> Iterator[str]:
+    def _claims(self, limit: int | None, newest_first: bool) -> Iterator[str]:
         """The pending records, each leased when its turn comes.
 
         Those with a lease already come last, so that neither a dead worker nor a record that keeps
@@ -151,10 +188,11 @@ class Checks:
         taken = 0
         tried: set[tuple[str, int]] = set()
         while limit is None or taken < limit:
-            id = self._leases.claim()
+            id = self._leases.claim(newest=newest_first)
             if id is None and not self._shared:
                 with self._context.reading() as work:
-                    rows = work.stored.rows(Query(pending=True), len(tried) + 1)
+                    pending = Query(pending=True, newest_first=newest_first)
+                    rows = work.stored.rows(pending, len(tried) + 1)
                 id = next((row.id for row in rows if (row.id, row.version) not in tried), None)
             if id is None:
                 return
@@ -177,10 +215,27 @@ def work_off(
     shared: bool,
     progress: Progress | None,
     leave: Callable[[str], bool],
+    newest_first: bool,
 ) -> Backlog:
-    """Check pending records, oldest first, and embed the memories that wait for that."""
+    """Check pending records, and embed the memories that wait for that.
+
+    With `newest_first`, the turns are still read from the oldest, before anything is judged.
+    """
     checks = Checks(context, skip_pending=True, shared=shared)
-    done, error = checks.check_oldest(limit, progress, leave)
+    read, error = checks.read_turns(limit, progress, leave) if newest_first else (0, None)
+    left = None if limit is None else limit - read
+    done, failure = checks.check_pending(left, progress, leave, newest_first=newest_first)
+    return _embedded(context, read + done, failure or error)
+
+
+def make_searchable(context: Context, progress: Progress | None) -> Backlog:
+    """Read the pending turns and embed their memories. Their statements wait to be judged."""
+    done, error = Checks(context).read_turns(None, progress, leave=lambda id: False)
+    return _embedded(context, done, error)
+
+
+def _embedded(context: Context, done: int, error: str | None) -> Backlog:
+    """Embed the memories that wait, unless a model has failed, and say what is left."""
     if error is None:
         try:
             index(context, Kind.MEMORY)

@@ -37,11 +37,11 @@ class Leases:
         self._claimed: set[str] = set()
         self._first_end = self._last_end = _LONG_AGO
 
-    def claim(self) -> str | None:
-        """Lease the earliest pending record that nobody holds."""
+    def claim(self, *, newest: bool) -> str | None:
+        """Lease the earliest pending record that nobody holds, or the `newest`."""
         with self._transaction() as writer:
             now = self._context.clock()
-            id = writer.claim(now, self._end_of_new_lease(now))
+            id = writer.claim(now, self._end_of_new_lease(now), newest=newest)
         self._claimed = {id} if id else set()
         return id
 

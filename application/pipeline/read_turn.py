@@ -291,7 +291,8 @@ def _kind_of_memory(turn: TurnState, statement: Statement) -> str | None:
         return None
     if statement.kind is StatementKind.REMARK:
         return None if turn.origin.remark_seconds == 0 else REMARK
-    return INSTRUCTION if statement.kind is StatementKind.INSTRUCTION and turn.vouched else "fact"
+    may_instruct = turn.vouched and turn.origin.may_instruct
+    return INSTRUCTION if statement.kind is StatementKind.INSTRUCTION and may_instruct else "fact"
 
 
 def _store_findings(

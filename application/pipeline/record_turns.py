@@ -103,6 +103,7 @@ class _Call:
             authority=options.authority,
             vouched=options.vouched and how.vouched,
             may_forget=options.forget,
+            may_instruct=options.instructions,
             after_several_questions=bool(asked) and language.asks_several(turn.reply_to),
         )
         speaker, organisation = sent.speaker

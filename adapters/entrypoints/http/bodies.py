@@ -162,6 +162,7 @@ class Listen(Attributed):
     key: str | None = None
     trusted: bool = True
     forget: bool = Field(default=True, description="Carry out the user's orders to forget.")
+    instructions: bool = Field(default=True, description="Keep standing instructions as such.")
     defer: bool = False
 
 
@@ -281,9 +282,10 @@ class EraseNamespace(Body):
 
 
 class CatchUp(Body):
-    """The most records to judge."""
+    """The most records to judge, and from which end."""
 
     limit: int | None = Field(default=None, ge=1)
+    newest_first: bool = False
 
 
 class Rebuild(Body):

@@ -199,8 +199,8 @@ async def erase_namespace(call: Erasing, body: bodies.EraseNamespace) -> Respons
 @router.post("/catch-up", **_judged(Backlog))
 async def catch_up(call: WriteCall, body: bodies.CatchUp | None = None) -> Response:
     """Judge what is pending now, and answer when that is done."""
-    limit = body.limit if body else None
-    return await call.write(lambda store: store.catch_up(limit=limit), judges=True, repeatable=True)
+    given = body.given() if body else {}
+    return await call.write(lambda store: store.catch_up(**given), judges=True, repeatable=True)
 
 
 @router.post("/rebuild", response_model=shape(Rebuilt))
