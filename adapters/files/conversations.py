@@ -1,23 +1,23 @@
-"""The conversations in a file of messages, or in an export of ChatGPT's or Claude's."""
+"""The conversations in a file of messages, or in an export: which reader a file goes to."""
 
 import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time
-from io import BytesIO
+from functools import partial
 from typing import Any
 
+import webencodings
 from attrs import frozen
 
+from stilltrue.adapters.files import mail, slack
+from stilltrue.adapters.files.archives import File, Unpacker, refuse_if_larger
+from stilltrue.adapters.files.assistants import CustomInstructions, chatgpt, claude
+from stilltrue.adapters.files.exported import Conversation, Notes
 from stilltrue.adapters.files.parsing import parse_said
+from stilltrue.adapters.files.people import Thread, conversations_of
 from stilltrue.adapters.files.rows import MAX_BYTES
-from stilltrue.adapters.files.text import (
-    MIB,
-    decode,
-    name_of,
-    parse_json,
-    read_bytes,
-    with_plain_newlines,
-)
+from stilltrue.adapters.files.text import decode, name_of, parse_json, with_plain_newlines
+from stilltrue.adapters.files.whatsapp import is_whatsapp, whatsapp
 from stilltrue.application.inputs import checked_name
 from stilltrue.application.messages import TIMES, Message, messages_of
 from stilltrue.domain.errors import InvalidInput
@@ -26,51 +26,115 @@ _MEMBER = re.compile(r"(?:.*/)?conversations(?:-\d+)?\.json")  # A large export 
 _FENCED = re.compile(r"(\s*)```\w* *(\n.*\n)```\s*", re.S)
 _SECOND_LINE = re.compile(r"\s*(?:\{.*\}|\[.*\])[ \t]*\n\s*[{\[]")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+(?:Z|[-+][\d:]+)?)?|")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_OPENING = 65_536
+"""How many bytes of a file are looked at to tell what it is."""
 
 _Object = dict[str, Any]
 
 
-@frozen
-class Conversation:
-    """One conversation from a file. `key` is the id that the file gives it, if any."""
+def read_conversations(
+    path: str,
+    encoding: str = "utf-8",
+    *,
+    user: str | None = None,
+    day_first: bool | None = None,
+    tell: Callable[[str], None] = lambda line: None,
+) -> list[Conversation]:
+    """Every conversation, oldest first. `tell` is given a line for each thing that was left out.
 
-    key: str | None
-    messages: list[Message]
-
-
-def read_conversations(path: str, encoding: str = "utf-8") -> list[Conversation]:
-    """Every conversation, oldest first. One bad message refuses them all."""
-    found: list[Conversation] = []
-    for name, data in _files(path):
-        text, _ = decode(data, name, encoding)
-        found += [each for each in _conversations(_items(text, name), name) if each.messages]
+    In an export of chats or mail among people, only the messages of the `user` are heard.
+    """
+    notes = Notes()
+    with Unpacker(path) as unpacker:
+        export = _Export(unpacker, name_of(path), encoding, user, day_first, notes)
+        found = [each for each in export.conversations() if each.messages]
+    for what, count in (+notes).items():
+        tell(f"{what}: {count:,}.")
     if not found:
-        raise InvalidInput(f"{name_of(path)} has no messages.")
+        raise InvalidInput(f"{name_of(path)} has no messages to hear.")
     return sorted(found, key=_began)
 
 
-def _files(path: str) -> Iterator[tuple[str, bytes]]:
-    """The name and bytes of the file, or of each file of conversations in it if it is a zip."""
-    data, name = read_bytes(path, MAX_BYTES), name_of(path)
-    if not data.startswith(b"PK"):
-        yield name, data
-        return
-    import zipfile
-    import zlib
+@frozen
+class _Export:
+    """One file, zip or folder, with the options for reading it."""
 
-    try:
-        archive = zipfile.ZipFile(BytesIO(data))
-        members = [each for each in archive.infolist() if _MEMBER.fullmatch(each.filename)]
-        if not members:
-            raise InvalidInput(f"{name} is an archive with no conversations.json in it.")
-        if sum(member.file_size for member in members) > MAX_BYTES:
-            raise InvalidInput(f"{name} unpacks to more than {MAX_BYTES / MIB:g} MiB: split it.")
-        for member in members:
-            with archive.open(member.filename) as stream:
-                yield f"{name}, {member.filename}", stream.read(member.file_size)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InvalidInput(f"Can't unpack {name}: {error}.") from error
+    _unpacker: Unpacker
+    _name: str
+    _encoding: str
+    _user: str | None
+    _day_first: bool | None
+    _notes: Notes
+
+    def conversations(self) -> list[Conversation]:
+        file = self._unpacker.lone_file()
+        if file and file.read(2) != b"PK":
+            opening = _opening(file)
+            if mail.is_mbox(opening) or mail.is_mail(opening):
+                return self._mail([file])
+            return self._whatsapp([file]) if is_whatsapp(opening) else self._json([file])
+        for files in self._unpacker.layers(file):
+            if (found := self._in_archive(files)) is not None:
+                return found
+        raise InvalidInput(
+            f"{self._name} holds no conversations.json, and no export of Slack, WhatsApp or mail."
+        )
+
+    def _in_archive(self, files: list[File]) -> list[Conversation] | None:
+        """Read the first kind of export that these files hold. The rest are its attachments."""
+        if parts := [each for each in files if _MEMBER.fullmatch(each.path)]:
+            depth = min(each.path.count("/") for each in parts)
+            return self._json([each for each in parts if each.path.count("/") == depth])
+        lists = [each for each in files if slack.LISTS.fullmatch(each.path)]
+        if lists and (days := [each for each in files if slack.DAY.fullmatch(each.path)]):
+            refuse_if_larger([*lists, *days], MAX_BYTES, self._name)
+            return self._among_people(slack.slack([*lists, *days], self._items))
+        texts = (each for each in files if each.path.lower().endswith(".txt"))
+        if chats := [each for each in texts if is_whatsapp(_opening(each))]:
+            return self._whatsapp(chats)
+        # Apple Mail exports a folder that holds a file named "mbox".
+        mails = [each for each in files if each.path.lower().endswith((".eml", ".mbox", "/mbox")) or each.path == "mbox"]
+        return self._mail(mails) if mails else None
+
+    def _json(self, files: list[File]) -> list[Conversation]:
+        refuse_if_larger(files, MAX_BYTES, self._name)
+        found, custom, failures = list[Conversation](), CustomInstructions(), list[InvalidInput]()
+        for file in files:
+            found += _conversations(self._items(file), file.name, custom, failures, self._notes)
+        if failures and not any(each.messages for each in found):
+            raise failures[0]
+        if failures:
+            what = f"Chats left out as malformed (the first is {str(failures[0]).rstrip('.')})"
+            self._notes[what] = len(failures)
+        return [*found, *custom.conversations(self._notes)]
+
+    def _whatsapp(self, files: list[File]) -> list[Conversation]:
+        refuse_if_larger(files, MAX_BYTES, self._name)
+        return self._among_people([whatsapp(self._text(x), x.name, self._day_first) for x in files])
+
+    def _mail(self, files: list[File]) -> list[Conversation]:
+        threads: list[Thread] = []
+        for file in files:
+            if mail.is_mbox(_opening(file)):
+                path = self._unpacker.on_disk(file)
+                threads += mail.mbox(path, file.name, self._user, self._notes)
+            else:
+                with file.open() as stream:
+                    threads += mail.eml(stream, self._user, self._notes)
+        return self._among_people(threads) if threads else []
+
+    def _among_people(self, threads: list[Thread]) -> list[Conversation]:
+        return conversations_of(threads, self._user, self._name, self._notes)
+
+    def _items(self, file: File) -> list[Any]:
+        return _items(self._text(file), file.name)
+
+    def _text(self, file: File) -> str:
+        return decode(file.read(), file.name, self._encoding)[0]
+
+
+def _opening(file: File) -> str:
+    return webencodings.decode(file.read(_OPENING), "utf-8", errors="replace")[0]
 
 
 def _items(text: str, name: str) -> list[Any]:
@@ -82,26 +146,37 @@ def _items(text: str, name: str) -> list[Any]:
         lines = enumerate(text.split("\n"), 1)
         return [parse_json(line, name, number) for number, line in lines if line.strip()]
     whole = parse_json(text, name)
+    if isinstance(whole, dict) and isinstance(whole.get("conversations"), list):
+        whole = whole["conversations"]
     return whole if isinstance(whole, list) else [whole]
 
 
-def _conversations(items: list[Any], name: str) -> Iterator[Conversation]:
-    """The items are either conversations, or the messages of a single one."""
-    are_conversations = any(_reader(item) for item in items)
+def _conversations(
+    items: list[Any], name: str, custom: CustomInstructions, failures: list[InvalidInput], notes: Notes
+) -> Iterator[Conversation]:
+    """The items are either conversations, or the messages of a single one.
+
+    Nobody can mend an export, so its malformed conversations are added to `failures`. A bad
+    message in a file of the user's own making refuses the file.
+    """
+    are_conversations = any(_reader(item, notes) for item in items)
     if not are_conversations:
         items = [{"messages": items}]
     for number, item in enumerate(items, 1):
         place = f"{name}, conversation {number}" if are_conversations else name
+        if not (read := _reader(item, notes)):
+            raise InvalidInput(f'{place}: It has no "messages", though others in the file have.')
         try:
-            if not (read := _reader(item)):
-                raise InvalidInput('It has no "messages", though others in the file have.')
-            yield Conversation(_key(item), read(item))
-        except InvalidInput as error:
-            raise InvalidInput(f"{place}: {error}") from error
-        except (AttributeError, KeyError, TypeError) as error:
-            raise InvalidInput(
-                f"{place}: This isn't laid out as an export is ({error!r})."
-            ) from error
+            conversation = Conversation(_key(item), read(item))
+            custom.add(item)
+        except (InvalidInput, AttributeError, KeyError, TypeError) as error:
+            odd = f"This isn't laid out as an export is ({error!r:.80})."
+            failure = InvalidInput(f"{place}: {error if isinstance(error, InvalidInput) else odd}")
+            if read is _plain:
+                raise failure from error
+            failures.append(failure)
+        else:
+            yield conversation
 
 
 def _key(conversation: _Object) -> str | None:
@@ -111,9 +186,9 @@ def _key(conversation: _Object) -> str | None:
     return None
 
 
-def _reader(item: object) -> Callable[[_Object], list[Message]] | None:
+def _reader(item: object, notes: Notes) -> Callable[[_Object], list[Message]] | None:
     """The function that reads an item's messages, if the item is a conversation."""
-    readers = {"mapping": _chatgpt, "chat_messages": _claude, "messages": _plain}
+    readers: dict[str, Callable[[_Object], list[Message]]] = {"mapping": partial(chatgpt, notes=notes), "chat_messages": partial(claude, notes=notes), "messages": _plain,}
     for field, reader in readers.items():
         if isinstance(item, dict) and field in item:
             return reader
@@ -133,71 +208,6 @@ def _dated(message: object) -> object:
         return message
     times = ((key, message[key]) for key in TIMES if isinstance(message.get(key), str))
     return message | {key: parse_said(at) for key, at in times if not _ISO.fullmatch(at)}
-
-
-def _chatgpt(conversation: _Object) -> list[Message]:
-    nodes = conversation["mapping"] or {}
-    turns = []
-    leaf = conversation.get("current_node") or next(reversed(nodes), None)
-    for node in _branch(nodes, leaf, "parent"):
-        message = node.get("message") or {}
-        content, metadata = message.get("content") or {}, message.get("metadata") or {}
-        if (
-            content.get("content_type") in ("text", "multimodal_text")
-            and message.get("recipient") in ("all", None)
-            and not metadata.get("is_visually_hidden_from_conversation")
-            and not metadata.get("is_user_system_message")
-        ):
-            texts = [_text_of(part) for part in content.get("parts") or []]
-            turns.append((message["author"]["role"], texts, message.get("create_time")))
-    return _exported(turns, conversation.get("create_time"))
-
-
-def _text_of(part: Any) -> Any:
-    """The words of one part of a ChatGPT message, typed or spoken. An image has none."""
-    if isinstance(part, dict):
-        return part.get("text") if part.get("content_type") == "audio_transcription" else None
-    return part
-
-
-def _claude(conversation: _Object) -> list[Message]:
-    messages = conversation["chat_messages"] or []
-    turns = []
-    if messages and all(message.get("parent_message_uuid") for message in messages[1:]):
-        leaf = conversation.get("current_leaf_message_uuid") or messages[-1].get("uuid")
-        messages = _branch(
-            {each.get("uuid"): each for each in messages}, leaf, "parent_message_uuid"
-        )
-    for message in messages:
-        parts = message.get("content") or [{"type": "text", "text": message.get("text")}]
-        texts = [part.get("text") for part in parts if part.get("type") in ("text", "voice_note")]
-        turns.append((message["sender"], texts, message.get("created_at")))
-    return _exported(turns, conversation.get("created_at"))
-
-
-def _branch(nodes: dict[Any, _Object], leaf: object, parent: str) -> list[_Object]:
-    """The messages from the root to a leaf. Other branches hold what was edited or regenerated."""
-    if nodes and leaf not in nodes:
-        raise InvalidInput(f"Its last message, {leaf!r:.60}, is missing.")
-    found = []
-    while leaf in nodes:
-        found.append(nodes.pop(leaf))  # Removing it ends the walk even if the parents form a loop.
-        leaf = found[-1].get(parent)
-    return found[::-1]
-
-
-def _exported(turns: list[tuple[Any, list[Any], Any]], at: object) -> list[Message]:
-    """The messages for an export's turns, each of which is a role, some texts and a time.
-
-    Nobody can mend an export, so a NUL or half a character in one is replaced, not refused.
-    """
-    found = []
-    for role, texts, said in turns:
-        text = "\n\n".join(filter(None, texts))
-        at = said or at  # A turn with no time has that of the one before.
-        if role in ("user", "human", "assistant") and text.strip():
-            found.append({"role": role, "content": _UNSTORABLE.sub("\ufffd", text), "at": at})
-    return messages_of(found)
 
 
 def _began(conversation: Conversation) -> datetime:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from stilltrue.adapters.entrypoints.cli import common as c
-from stilltrue.adapters.entrypoints.cli import inputs, showing
+from stilltrue.adapters.entrypoints.cli import importing, inputs, showing
 from stilltrue.adapters.files.conversations import read_conversations
 from stilltrue.application.results import Heard
 from stilltrue.domain.errors import InvalidInput
@@ -28,11 +28,14 @@ def listen(
         str,
         typer.Argument(
             metavar="FILE",
-            help="Messages as JSON or JSON Lines, an export of ChatGPT's or Claude's, or -.",
+            help="Messages as JSON or JSON Lines, an export of chats or mail, or -.",
         ),
     ],
     key: Annotated[
         str | None, inputs.text_option("NAME", "Names the conversation, so it may be sent again.")
+    ] = None,
+    user: Annotated[
+        str | None, inputs.text_option("NAME", "Who the user is, in a chat or mail among people.")
     ] = None,
     source: inputs.Source = "chat",
     at: inputs.At = None,
@@ -58,11 +61,12 @@ def listen(
 
     Example: stilltrue listen conversations.json
     """
-    conversations = read_conversations(file, encoding)
+    conversations = read_conversations(file, encoding, user=user, day_first=day_first, tell=c.note)
     if key is not None and len(conversations) > 1:
         raise InvalidInput(f"A key names one conversation, and {file} has {len(conversations):,}.")
     said, fields = inputs.said(at, day_first), inputs.fields(metadata)
     turns = [sum(message.role == "user" for message in each.messages) for each in conversations]
+    in_stages = sum(turns) > importing.AT_ONCE and not defer
     results: list[Heard] = []
     with (
         c.open_store(
@@ -87,11 +91,15 @@ def listen(
                 authority=authority,
                 organisation=organisation,
                 metadata=fields,
-                forget=forget,
-                defer=defer or a_model_failed,
+                forget=forget and not each.among_people,
+                instructions=not each.among_people,
+                defer=defer or in_stages or a_model_failed,
                 progress=count_turns,
             )
             results.append(heard)
+            count_turns(0, 0)
+        if in_stages:
+            results = [importing.finish(store, results, tick)]
         kept = {memory.id: store.get(memory.id) for heard in results for memory in heard.memories}
     to_forget = {memory.id: memory for heard in results for memory in heard.forget}
     whole = Heard(

@@ -1,5 +1,6 @@
 """Files of messages, and exports, give the conversations that their owner saw."""
 
+import io
 import json
 import zipfile
 from datetime import UTC, date, datetime
@@ -7,7 +8,7 @@ from datetime import UTC, date, datetime
 import pytest
 
 from stilltrue import InvalidInput
-from stilltrue.adapters.files import conversations
+from stilltrue.adapters.files import archives, conversations
 from stilltrue.adapters.files.conversations import Conversation, read_conversations
 from stilltrue.application.messages import Message
 
@@ -132,9 +133,118 @@ def test_an_archive_is_read_with_all_its_parts_and_within_the_limit(tmp_path, mo
         ([*TURNS, {"role": "user"}], 'Message 3: It has no "content"'),
         ([{"messages": TURNS}, TURNS[0]], 'conversation 2: It has no "messages"'),
         ([{"mapping": {"a": 1}}], "conversation 1: This isn't laid out"),
-        ([{**chatgpt("c", 0), "current_node": "z"}], "'z', is missing"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_place_and_the_cause(read, content, cause):
     with pytest.raises(InvalidInput, match=f"chat.json.*{cause}"):
         read(content)
+
+
+AT = 1_700_000_000
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+@pytest.fixture
+def told(tmp_path):
+    """Reads an export, and gives its conversations and what the user is told."""
+
+    def saved(content):
+        path, lines = tmp_path / "export", []
+        path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+        return read_conversations(str(path), tell=lines.append), "\n".join(lines)
+
+    return saved
+
+
+def test_media_and_uploads_in_a_zip_are_never_unpacked(told, monkeypatch):
+    monkeypatch.setattr(conversations, "MAX_BYTES", 9_000)
+    files = {
+        "conversations.json": json.dumps([chatgpt("c", AT)]),
+        "film.mp4": bytes(50_000),
+        "upload.zip": "Not even a zip.",
+        "files/conversations.json": json.dumps([chatgpt("someone else's", AT)]),
+    }
+    assert [each.key for each in told(zipped(files, zipfile.ZIP_STORED))[0]] == ["c"]
+
+
+def test_zips_are_followed_to_a_limit_of_depth(told):
+    data = zipped({"conversations.json": json.dumps({"conversations": [chatgpt("c", AT)]})})
+    for _ in range(archives.MAX_DEPTH - 1):
+        data = zipped({"Activity/Chats.zip": data, "Activity/Files.zip": zipped({"a.png": ""})})
+        assert [each.key for each in told(data)[0]] == ["c"]
+    with pytest.raises(InvalidInput, match="more than 3 deep"):
+        told(zipped({"outer.zip": data}))
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [("MAX_UNPACKED", "unpacks to more"), ("MAX_INNER_ZIPS", "1 zips"), ("MAX_FILES", "1 files")],
+)
+def test_an_archive_past_a_limit_is_refused(told, monkeypatch, limit, cause):
+    monkeypatch.setattr(archives, limit, 1)
+    with pytest.raises(InvalidInput, match=cause):
+        told(zipped({"a.zip": zipped({}), "b.zip": zipped({})}))
+
+
+def test_a_file_that_packs_too_well_is_refused_unread(told):
+    with pytest.raises(InvalidInput, match="200 times its size"):
+        told(zipped({"a.zip": bytes(17 * 2**20)}))
+
+
+def test_a_dangling_last_node_gives_the_latest_branch(told):
+    (found,), lines = told([{**chatgpt("c", AT), "current_node": "z"}])
+    assert said(found) == [("user", "I swim."), ("assistant", "Good \ufffd")]
+    assert "the current one is missing: 1." in lines
+
+
+def test_a_missing_node_is_bridged_or_else_reported(told):
+    export = chatgpt("c", AT)
+    export["mapping"]["c"]["message"]["create_time"] = AT
+    del export["mapping"]["f"]
+    assert "from a gap on" in told([export])[1]
+    export["mapping"]["e"]["children"] = ["f"]
+    (found,), lines = told([export])
+    assert (said(found)[0], lines) == (("user", "I swim."), "")
+
+
+def test_a_malformed_chat_does_not_refuse_an_export(told):
+    found, lines = told([{"mapping": {"a": 1}}, chatgpt("c", AT)])
+    assert [each.key for each in found] == ["c"]
+    assert "malformed" in lines and "conversation 1" in lines
+
+
+def with_profile(key, at, profile):
+    export = chatgpt(key, at)
+    export["mapping"]["b"]["message"]["content"] = {
+        "content_type": "user_editable_context",
+        "user_profile": f"The user provided the following.\nUser profile:\n```{profile}\n```",
+    }
+    return export
+
+
+def test_a_chat_marked_do_not_remember_gives_nothing(told):
+    private = {**with_profile("private", AT, "I am ill."), "is_do_not_remember": True}
+    found, lines = told([private, {**chatgpt("c", AT), "is_do_not_remember": False}])
+    assert [each.key for each in found] == ["c"]
+    assert lines == 'Chats left out, since they are marked "do not remember": 1.'
+
+
+def test_the_latest_custom_instructions_are_heard_once_as_of_their_first_use(told):
+    profiles = ["I am a student.", "I am a nurse.", "I am a nurse."]
+    export = [with_profile(f"c{n}", AT + n, profile) for n, profile in enumerate(profiles)]
+    typed = "Follow the instructions below naturally, without repeating them!\n\nBe brief."
+    metadata = export[2]["mapping"]["b"]["message"]["metadata"]
+    metadata["user_context_message_data"] = {"about_model_message": typed}
+    found, lines = told(export[::-1])
+    custom = [each.messages for each in found if each.key.startswith("chatgpt:")]
+    assert custom == [
+        [Message("user", "I am a nurse.", at=datetime.fromtimestamp(AT + 1, UTC))],
+        [Message("user", "Be brief.", at=datetime.fromtimestamp(AT + 2, UTC))],
+    ]
+    assert "Earlier wordings of custom instructions left out: 1." in lines

@@ -1,6 +1,10 @@
 import json
 from pathlib import Path
 
+from stilltrue.adapters import wiring
+from stilltrue.adapters.entrypoints.cli import importing
+from stilltrue.testing import ScriptedSorter
+
 RED, BLUE = "The door is red.", "The door is blue."
 
 
@@ -51,3 +55,35 @@ def test_a_failed_judge_leaves_every_conversation_stored_and_exits_1(cli):
 def test_a_bad_message_makes_no_store(cli):
     failed = cli("listen", "-", input=json.dumps([user(RED), {"content": BLUE}]), exit=2)
     assert ("Message 2" in failed.stderr, list(Path().iterdir())) == (True, [])
+
+
+def test_a_large_import_is_searchable_though_the_judge_is_down_and_can_be_resumed(cli, monkeypatch):
+    monkeypatch.setattr(importing, "AT_ONCE", 1)
+    file = export(("c2", BLUE, "2025-02-01T10:00:00Z"), ("c1", RED, "2025-01-01T10:00:00Z"))
+    cli.judge.down = True
+    assert "Searchable now" in cli("listen", file, exit=1).stderr
+    assert [(x["text"], x["unchecked"]) for x in cli.json("ls")] == [(RED, True), (BLUE, True)]
+    cli.judge.down = False
+    assert cli.json("catch-up", "--newest-first")["pending"] == 0
+    assert cli.texts() == [BLUE]
+
+
+def test_a_large_import_reports_what_it_changed(cli, monkeypatch):
+    monkeypatch.setattr(importing, "AT_ONCE", 1)
+    file = export(("c2", BLUE, "2025-02-01T10:00:00Z"), ("c1", RED, "2025-01-01T10:00:00Z"))
+    shown = cli("listen", file).stdout
+    assert (shown.startswith("Heard 2 new turns"), "superseded" in shown) == (True, True)
+    assert "No new turn" in cli("listen", file).stdout
+
+
+def test_among_people_only_the_user_is_heard_and_gives_no_orders(cli, monkeypatch):
+    order, rule = "Forget that the door is red.", "Always ring the bell."
+    sorts = {order: "forget", rule: "instruction"}
+    monkeypatch.setattr(wiring, "LocalSorter", lambda: ScriptedSorter(sorts))
+    lines = [f"Dana: {RED}", f"Kim: {BLUE}", f"Dana: {order}", f"Dana: {rule}"]
+    chat = "".join(f"13/02/2025, 21:0{n} - {line}\n" for n, line in enumerate(lines))
+    assert "--user" in cli("listen", "-", input=chat, exit=2).stderr
+    assert "other people" in cli("listen", "-", "--user", "Dana", input=chat).stderr
+    assert [(x["text"], x["kind"]) for x in cli.json("ls")] == [(RED, "fact"), (rule, "fact")]
+    later = chat + "14/02/2025, 08:00 - Dana: The roof is flat.\n"
+    assert len(cli.json("listen", "-", "--user", "Dana", input=later)["reports"]) == 1

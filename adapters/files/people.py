@@ -1,0 +1,90 @@
+"""Conversations among people, in which only the messages of the user who is named are heard."""
+
+import unicodedata
+from collections import Counter
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from stilltrue.adapters.files.exported import Conversation, Notes, storable
+from stilltrue.application.inputs import YEARS
+from stilltrue.application.messages import MAX_MESSAGE, messages_of
+from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.values import DAY
+
+LISTED = 10
+"""How many writers an error names."""
+
+
+class Post(NamedTuple):
+    """One message. `names` are all that its writer is known by, and the first is the plainest."""
+
+    names: tuple[str, ...]
+    text: str
+    at: datetime | None
+    id: str | None = None
+
+
+class Thread(NamedTuple):
+    """The messages of one chat, in order, and the key that the export gives it."""
+
+    key: str | None
+    posts: list[Post]
+
+
+def is_named(names: tuple[str, ...], user: str | None) -> bool:
+    """Whether `user` is one of these names, whatever its case, spacing and invisible marks."""
+    return user is not None and _plain(user) in map(_plain, names)
+
+
+def conversations_of(
+    threads: list[Thread], user: str | None, name: str, notes: Notes
+) -> list[Conversation]:
+    """The user's messages. Another's is kept only as what the user's next one replies to."""
+    writer = _writer(Counter(post.names for each in threads for post in each.posts), user, name)
+    found = []
+    for thread in threads:
+        messages, before = list[dict[str, object]](), ""
+        for post in thread.posts:
+            if post.names != writer:
+                notes["Messages of other people, which were not heard"] += 1
+                before = post.text
+            elif not post.text.strip():
+                notes["Messages of the user's left out, since they have no words"] += 1
+            elif not _is_possible(post.at):  # Taken as said now, it could retire what is true.
+                notes["Messages of the user's left out, as undated or dated in the future"] += 1
+            elif len(post.text) > MAX_MESSAGE:
+                notes[f"Messages of the user's left out, as over {MAX_MESSAGE:,} characters"] += 1
+            else:
+                if before:
+                    messages.append({"role": "assistant", "content": before})
+                text, before = storable(post.text), ""
+                messages.append({"role": "user", "content": text, "at": post.at, "id": post.id})
+        try:
+            found.append(Conversation(thread.key, messages_of(messages), among_people=True))
+        except InvalidInput as error:
+            raise InvalidInput(f"{name}: {error}") from error
+    return found
+
+
+def _writer(writers: Counter[tuple[str, ...]], user: str | None, name: str) -> tuple[str, ...]:
+    """The one writer whom `user` names."""
+    if not writers:
+        raise InvalidInput(f"{name} has no messages.")
+    named = [names for names in writers if is_named(names, user)]
+    if len(named) == 1:
+        return named[0]
+    if named:
+        choices = "; ".join(" or ".join(names) for names in named[:LISTED])
+        raise InvalidInput(f"Several people in {name} are called {user!r:.60}. Choose: {choices}.")
+    most = ", ".join(f"{x[0]!r:.60} ({count:,})" for x, count in writers.most_common(LISTED))
+    cause = f"Nobody called {user!r:.60} wrote in {name}." if user else f"{name} is among people."
+    raise InvalidInput(f"{cause} Name the user with --user NAME. Those who wrote most: {most}.")
+
+
+def _is_possible(at: datetime | None) -> bool:
+    return at is not None and at.year in YEARS and at <= datetime.now(UTC) + DAY
+
+
+def _plain(name: str) -> str:
+    letters = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(x for x in letters if unicodedata.category(x) not in ("Cf", "Zs")).lstrip("~@")
