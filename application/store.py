@@ -667,7 +667,12 @@ class Store:
         With `newest_first`, the turns are read, and then the latest statements are judged first.
         """
         return catch_up.catch_up(
-            self._context, limit=_limit(limit), shared=shared, progress=progress, leave=leave, newest_first=newest_first
+            self._context,
+            limit=_limit(limit),
+            shared=shared,
+            progress=progress,
+            leave=leave,
+            newest_first=newest_first,
         )
 
     def make_searchable(self, *, progress: Progress | None = None) -> Backlog:

@@ -52,7 +52,9 @@ def measure(store: stilltrue.Store, turns: list[Turn], questions: list[str], jud
         began = process_time()
         lines = store.recall(question).memories
         unchecked = sum(line.unchecked for line in lines)
-        print(f"A recall: {process_time() - began:.1f} s; {len(lines)} lines, {unchecked} unchecked")
+        print(
+            f"A recall: {process_time() - began:.1f} s; {len(lines)} lines, {unchecked} unchecked"
+        )
     if judge:
         report("Judged", cpu(lambda: store.catch_up(newest_first=True)))
 

@@ -30,7 +30,11 @@ def chatgpt(conversation: _Object, notes: Notes) -> list[Message]:
         parents |= {child: id for child in node.get("children") or [] if child not in nodes}
     times = {id: (node.get("message") or {}).get("create_time") or 0 for id, node in nodes.items()}
     branch = _branch(parents, conversation.get("current_node"), times, notes)
-    if branch and parents[branch[0]] and times[branch[0]] > min(filter(None, times.values()), default=0):
+    if (
+        branch
+        and parents[branch[0]]
+        and times[branch[0]] > min(filter(None, times.values()), default=0)
+    ):
         notes["Chats read only from a gap on, since the export lacks a message"] += 1
     turns: list[Turn] = []
     for id in branch:
@@ -115,7 +119,9 @@ def _text_of(part: Any) -> Any:
     return part
 
 
-def _branch(parents: dict[Any, Any], leaf: object, times: dict[Any, Any], notes: Notes) -> list[Any]:
+def _branch(
+    parents: dict[Any, Any], leaf: object, times: dict[Any, Any], notes: Notes
+) -> list[Any]:
     """The ids from the root to a leaf. Other branches hold what was edited or regenerated."""
     if times and leaf not in parents:
         if leaf:

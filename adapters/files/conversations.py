@@ -93,7 +93,11 @@ class _Export:
         if chats := [each for each in texts if is_whatsapp(_opening(each))]:
             return self._whatsapp(chats)
         # Apple Mail exports a folder that holds a file named "mbox".
-        mails = [each for each in files if each.path.lower().endswith((".eml", ".mbox", "/mbox")) or each.path == "mbox"]
+        mails = [
+            each
+            for each in files
+            if each.path.lower().endswith((".eml", ".mbox", "/mbox")) or each.path == "mbox"
+        ]
         return self._mail(mails) if mails else None
 
     def _json(self, files: list[File]) -> list[Conversation]:
@@ -152,7 +156,11 @@ def _items(text: str, name: str) -> list[Any]:
 
 
 def _conversations(
-    items: list[Any], name: str, custom: CustomInstructions, failures: list[InvalidInput], notes: Notes
+    items: list[Any],
+    name: str,
+    custom: CustomInstructions,
+    failures: list[InvalidInput],
+    notes: Notes,
 ) -> Iterator[Conversation]:
     """The items are either conversations, or the messages of a single one.
 
@@ -188,7 +196,11 @@ def _key(conversation: _Object) -> str | None:
 
 def _reader(item: object, notes: Notes) -> Callable[[_Object], list[Message]] | None:
     """The function that reads an item's messages, if the item is a conversation."""
-    readers: dict[str, Callable[[_Object], list[Message]]] = {"mapping": partial(chatgpt, notes=notes), "chat_messages": partial(claude, notes=notes), "messages": _plain,}
+    readers: dict[str, Callable[[_Object], list[Message]]] = {
+        "mapping": partial(chatgpt, notes=notes),
+        "chat_messages": partial(claude, notes=notes),
+        "messages": _plain,
+    }
     for field, reader in readers.items():
         if isinstance(item, dict) and field in item:
             return reader

@@ -66,7 +66,9 @@ def eml(stream: IO[bytes], user: str | None, notes: Notes) -> Iterator[Thread]:
     """
     opening = stream.read(_MOST_HEADERS).removeprefix(_BOM)
     headers = BytesHeaderParser().parsebytes(re.split(rb"\n\r?\n", opening, maxsplit=1)[0])
-    senders = [address for _, address in getaddresses([str(headers.get("From", ""))]) if "@" in address]
+    senders = [
+        address for _, address in getaddresses([str(headers.get("From", ""))]) if "@" in address
+    ]
     names = (senders[0].lower() if len(senders) == 1 else "no single sender",)
     if not is_named(names, user):
         yield Thread(None, [Post(names, "", None)])

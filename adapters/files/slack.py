@@ -55,12 +55,20 @@ def slack(files: list[File], items: Callable[[File], list[Any]]) -> list[Thread]
 
 
 def _is_typed(message: _Object) -> bool:
-    return message.get("subtype") in _TYPED and "user" in message and not message.get("bot_id")
+    # In old exports, a message with a "file" has Slack's own "uploaded a file" for its text.
+    by_a_program = message.get("bot_id") or message.get("file")
+    return message.get("subtype") in _TYPED and "user" in message and not by_a_program
 
 
 def _names(id: str, user: _Object) -> tuple[str, ...]:
     profile = user.get("profile") or user
-    known = profile.get("real_name"), profile.get("display_name"), user.get("name"), profile.get("email"), id
+    known = (
+        profile.get("real_name"),
+        profile.get("display_name"),
+        user.get("name"),
+        profile.get("email"),
+        id,
+    )
     return tuple(dict.fromkeys(filter(None, known)))
 
 

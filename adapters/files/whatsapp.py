@@ -22,7 +22,8 @@ _WRITER = re.compile(r"([^:\n]{1,100}):(?: |$)", re.MULTILINE)
 # An iPhone puts U+200E before whatever WhatsApp wrote, in any language. Android's words are known
 # only by their brackets, or in English.
 _NOT_TYPED = re.compile(
-    r"\u200e(?![@\u2068]).*|^<[^<>\n]{1,60}>$|<This message was edited>$|^\S+\.\w{2,4} \(.{1,30}\)$"
+    r"^\u200e(?![@\u2068]).*|\u200e(?:<[^<>\n]*>|\w+ omitted$)"
+    r"|^<[^<>\n]{1,60}>$|<This message was edited>$|^\S+\.\w{2,4} \(.{1,30}\)$"
     r"|^.* \(file attached\)$"
     r"|\A(?:null|You deleted this message|This message was deleted|Missed \w+ call)\.?\Z",
     re.MULTILINE,
@@ -33,12 +34,12 @@ _ORDERS = {"day": (2, 1, 0), "month": (2, 0, 1), "year": (0, 1, 2)}
 
 def is_whatsapp(opening: str) -> bool:
     """Whether a text starts as an exported chat does."""
-    return _HEADER.match(opening.lstrip()) is not None
+    return _HEADER.match(_tidy(opening)) is not None
 
 
 def whatsapp(text: str, name: str, day_first: bool | None) -> Thread:
     """The messages of one chat. It has no key, since the file holds no id."""
-    text = with_plain_newlines(text).lstrip()
+    text = _tidy(text)
     headers = list(_HEADER.finditer(text))
     # A line in another phone's form was pasted into a message.
     headers = [each for each in headers if each["bracket"] == headers[0]["bracket"]]
@@ -50,6 +51,10 @@ def whatsapp(text: str, name: str, day_first: bool | None) -> Thread:
             typed = re.sub("[\u200e\u2068\u2069]", "", typed).strip()
             posts.append(Post((writer[1].strip(f"{_MARKS} "),), typed, at))
     return Thread(None, posts)
+
+
+def _tidy(text: str) -> str:
+    return with_plain_newlines(text).replace("\xa0", " ").lstrip()
 
 
 def _times(headers: list[re.Match[str]], name: str, day_first: bool | None) -> list[datetime]:

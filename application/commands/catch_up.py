@@ -23,4 +23,11 @@ def catch_up(
     `leave` is true of its id, which is asked once the record has been leased.
     """
     erase_due(context)
-    return backlog.work_off(context, limit=limit, shared=shared, progress=progress, leave=leave, newest_first=newest_first)
+    return backlog.work_off(
+        context,
+        limit=limit,
+        shared=shared,
+        progress=progress,
+        leave=leave,
+        newest_first=newest_first,
+    )

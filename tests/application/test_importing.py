@@ -12,7 +12,9 @@ RED, BLUE, GREEN = (f"The door is {colour}." for colour in ("red", "blue", "gree
 
 def hear(store, texts, **options):
     for number, text in enumerate(texts):
-        store.listen([{"role": "user", "content": text, "at": day(number)}], key=f"c{number // 3}", **options)
+        store.listen(
+            [{"role": "user", "content": text, "at": day(number)}], key=f"c{number // 3}", **options
+        )
 
 
 def test_turns_are_searchable_before_any_is_judged(store):
@@ -22,7 +24,9 @@ def test_turns_are_searchable_before_any_is_judged(store):
     assert (store.judge.asked, ticks) == ([], [(1, 3), (2, 3), (3, 3)])
     unsettled = store.recall("door", 2, settle=0).memories
     assert {(each.text, each.unchecked) for each in unsettled} == {(RED, True), (BLUE, True)}
-    assert [(each.text, each.unchecked) for each in store.recall("door", 1).memories] == [(BLUE, False)]
+    assert [(each.text, each.unchecked) for each in store.recall("door", 1).memories] == [
+        (BLUE, False)
+    ]
 
 
 def test_the_newest_statement_is_judged_first(store):
@@ -35,7 +39,10 @@ def test_the_newest_statement_is_judged_first(store):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_same_is_believed_at_each_time_as_if_each_turn_was_judged_at_once(seed):
     choose = random.Random(seed).choice
-    texts = [f"The {choose(['door', 'roof'])} is {choose(['red', 'blue', 'tan', 'gone'])}." for _ in range(9)]
+    texts = [
+        f"The {choose(['door', 'roof'])} is {choose(['red', 'blue', 'tan', 'gone'])}."
+        for _ in range(9)
+    ]
     with open_world() as at_once, open_world() as staged:
         hear(at_once, texts)
         hear(staged, texts, defer=True)

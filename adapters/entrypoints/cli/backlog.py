@@ -66,7 +66,10 @@ def catch_up(
         c.open_store(db, namespace, c.choice(judge, reader), waits=everywhere) as store,
         c.progress("Judging") as tick,
     ):
-        backlogs = [handle.catch_up(progress=tick, newest_first=newest_first) for handle in handles(store, everywhere)]
+        backlogs = [
+            handle.catch_up(progress=tick, newest_first=newest_first)
+            for handle in handles(store, everywhere)
+        ]
     done = sum(backlog.done for backlog in backlogs)
     pending = sum(backlog.pending for backlog in backlogs)
     error = next((backlog.error for backlog in backlogs if backlog.error), None)

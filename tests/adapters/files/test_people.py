@@ -35,7 +35,7 @@ def said(found):
     [
         "13/02/2025, 21:05 - ",
         "2/13/25, 9:05\u202fPM - ",
-        "13.02.25, 21:05 - ",
+        "13.02.25,\xa021:05\xa0-\xa0",
         "13/2/2025 9:05 p.\xa0m. - ",
         "[13/02/2025, 21:05:00] ",
         "\u200e[2025-02-13, 9:05:00 PM] ",
@@ -129,7 +129,10 @@ def test_a_mailbox_gives_only_what_the_user_sent(read):
     ]
     box = "\n".join(f"From 1@xxx Thu Feb 13 21:05:00 2025\n{each}" for each in mails)
     (found,) = read(box, DANA.upper())
-    assert (found.key, said([found])) == ("mail:1@example.com", [("user", "I live in Leeds.\nFrom May.")])
+    assert (found.key, said([found])) == (
+        "mail:1@example.com",
+        [("user", "I live in Leeds.\nFrom May.")],
+    )
     assert found.messages[0].at == datetime(2025, 2, 13, 21, 5, tzinfo=UTC)
     assert [line[-2] for line in read.told] == ["2", "1", "2"]
     assert read({"Takeout/Mail/All mail.mbox": box}, DANA) == [found]
@@ -140,7 +143,10 @@ def test_a_mailbox_gives_only_what_the_user_sent(read):
     [
         (
             "Li=E8ge is home.",
-            ["Content-Type: text/plain; charset=latin1", "Content-Transfer-Encoding: quoted-printable"],
+            [
+                "Content-Type: text/plain; charset=latin1",
+                "Content-Transfer-Encoding: quoted-printable",
+            ],
             "Liège is home.",
         ),
         ("I live \nin Leeds.", ["Content-Type: text/plain; format=flowed"], "I live in Leeds."),
