@@ -1,8 +1,8 @@
-"""The CPU time until an import of chats is searchable, and what that makes for a year's 5,000 turns.
+"""The CPU time until an import of chats is searchable, and what that makes for 5,000 turns.
 
 Run as `python -m benchmarks.importing CLONES`. The turns are RealMemBench's, each session a chat.
 The sorter and the screen are the real ones. A judge that finds nothing stands in for the real one,
-which only a recall and an order to forget would call. `--judge` uses the real one, and times it too.
+which only a recall and an order to forget would call. `--judge` uses and times the real one.
 """
 
 import argparse
@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
-from time import process_time
+from time import perf_counter, process_time
 
 import stilltrue
 from benchmarks.measuring import cpu
@@ -41,9 +41,10 @@ def measure(store: stilltrue.Store, turns: list[Turn], questions: list[str], jud
     warm.recall("Where do I live?")
 
     report("Stored", cpu(store_turns, store, turns))
-    times = [process_time()]
+    times, began = [process_time()], perf_counter()
     store.make_searchable(progress=lambda *_: times.append(process_time()))
     report("Searchable", process_time() - times[0])
+    print(f"That kept {(process_time() - times[0]) / (perf_counter() - began):.1f} cores busy")
     half = len(times) // 2
     first, second = times[half] - times[0], process_time() - times[half]
     print(f"The second half took {second / first:.2f} times as long as the first")

@@ -13,7 +13,8 @@ from stilltrue.domain.errors import InvalidInput
 
 _MARKS = "\u200e\u200f\u202a\u202b\u202c\ufeff"
 _HEADER = re.compile(
-    rf"^[{_MARKS}]*(?P<bracket>\[)?(?P<date>\d{{1,4}}[./-] ?\d\d?[./-] ?\d{{1,4}})\.?,? (?:[^\W\d]{{1,3}} )?"
+    rf"^[{_MARKS}]*(?P<bracket>\[)?(?P<date>\d{{1,4}}[./-] ?\d\d?[./-] ?\d{{1,4}})"
+    r"\.?,? (?:[^\W\d]{1,3} )?"
     r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
     r"(?:[^\S\n]?(?P<half>[ap])\.?[^\S\n]?m\.?)?(?(bracket)\] | [-–] )",
     re.MULTILINE | re.IGNORECASE,

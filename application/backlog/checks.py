@@ -3,7 +3,7 @@
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import count, filterfalse
 
 from stilltrue.application.backlog.budget import Allowance, pairs_for
@@ -14,6 +14,7 @@ from stilltrue.application.backlog.pending import pending_records
 from stilltrue.application.context import Context, Progress
 from stilltrue.application.pipeline.check import check_observation
 from stilltrue.application.pipeline.index import index
+from stilltrue.application.pipeline.read_ahead import ReadAhead
 from stilltrue.application.pipeline.shortlist import count_live
 from stilltrue.application.ports.reader import Budget
 from stilltrue.application.ports.storage import Kind, Query
@@ -102,17 +103,18 @@ class Checks:
             ids = [row.id for row in work.stored.rows(Query(kind=Kind.TURN, pending=True))]
             work.load(ids)
             ids = sorted(ids, key=lambda id: work.turn(id).origin.moment)[:limit]
-        numbers = count(1)
+        numbers, ahead = count(1), ReadAhead(self._context, ids, self._allowance)
 
         def read(id: str) -> None:
-            read_and_obey(self._context, id, self._allowance)
+            read_and_obey(ahead.context_for(id), id, self._allowance)
             if self._pending_version(id) is None:
                 self._leases.finished(id)
             if next(numbers) % EMBED_EVERY == 0:
                 index(self._context, Kind.MEMORY)
 
         leased = (id for id in ids if self._take([id]))
-        return self._check_each(filterfalse(leave, leased), len(ids), progress, read)
+        with closing(ahead):
+            return self._check_each(filterfalse(leave, leased), len(ids), progress, read)
 
     def _check_each(
         self,

@@ -70,7 +70,7 @@ def read_turn(context: Context, id: str, budget: Budget) -> list[str]:
         turn, texts, position = work.turn(id), work.texts(id), work.stored.position()
     if not turn.pending:
         return turn.observation_ids
-    request, shortlist = _request(context, turn, texts, budget)
+    request, shortlist = turn_request(context, turn, texts, budget)
     reply = _read(context, turn, request)
     reading = reply.reading
     if reading.left and not reading.statements:
@@ -100,9 +100,10 @@ def _read(context: Context, turn: TurnState, request: Request) -> Reply:
     return read_reply_to_doubt(context, turn, request, asks)
 
 
-def _request(
+def turn_request(
     context: Context, turn: TurnState, texts: Texts, budget: Budget
 ) -> tuple[Request, Shortlist]:
+    """What the reader is given for a new turn, and the candidates that it may ask for."""
     heard, before, organisation = turn.origin, texts.get("context", ""), texts.get("organisation")
     own = context.language.own_words(texts["text"], texts.get("speaker"))
     text = blanked(own.text, _rendered_lines(context, own.text))

@@ -1,6 +1,7 @@
 """Turns that are made searchable first, and judged newest first, end as if heard one by one."""
 
 import random
+from threading import Barrier
 
 import pytest
 
@@ -68,3 +69,38 @@ def test_what_is_asked_of_another_person_is_no_standing_instruction(instructions
         hear(store, [asked], instructions=instructions, defer=True)
         store.make_searchable()
         assert [memory.kind for memory in store.memories()] == [kind]
+
+
+class Parallel(ScriptedSorter):
+    turns_at_once = 3
+
+
+def test_turns_are_sorted_side_by_side_and_each_once():
+    all_three = Barrier(3, timeout=30)
+
+    def sort(text):
+        all_three.wait()
+
+    with open_world(sorter=(sorter := Parallel(sort))) as store:
+        hear(store, [RED, BLUE, GREEN], defer=True)
+        assert store.make_searchable().error is None
+        assert (sorted(sorter.asked), live(store)) == ([BLUE, GREEN, RED], [BLUE, GREEN, RED])
+
+
+def test_a_reading_made_ahead_is_dropped_if_what_came_before_is_forgotten():
+    order, reply = "Forget that the door is red.", "It is old."
+    with open_world(sorter=(sorter := Parallel({order: "forget"}, dependent=[reply]))) as store:
+        hear(store, [RED, order, reply], defer=True)
+        store.make_searchable()
+        assert (live(store), sorter.asked.count(reply)) == ([reply], 2)
+
+
+def test_a_failure_ahead_leaves_only_its_own_turn_pending():
+    def sort(text):
+        if text == BLUE:
+            raise ConnectionError("no route to the sorter")
+
+    with open_world(sorter=Parallel(sort)) as store:
+        hear(store, [RED, BLUE, GREEN], defer=True)
+        backlog = store.make_searchable()
+        assert (backlog.done, "no route" in backlog.error, live(store)) == (2, True, [GREEN, RED])

@@ -49,6 +49,11 @@ class LocalReader:
         """What a remote judge has used so far, or `None` if the judge keeps no count."""
         return getattr(self.judge, "usage", None)
 
+    @property
+    def turns_at_once(self) -> int:
+        """How many turns the sorter can usefully be given at once."""
+        return getattr(self.sorter, "turns_at_once", 1)
+
     def read(self, request: Request) -> Reading:
         """Return the findings on the request's candidate memories.
 

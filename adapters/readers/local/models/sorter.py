@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from stilltrue.adapters.models import cores
 from stilltrue.adapters.readers.local.models import encoders
 from stilltrue.adapters.readers.local.models.english import is_english
 from stilltrue.adapters.readers.local.models.files import SORTER
@@ -38,6 +39,11 @@ class Window(NamedTuple):
 
 class LocalSorter:
     """Sorts with a tuning of the large model, which is fetched and loaded on first use."""
+
+    @property
+    def turns_at_once(self) -> int:
+        """One for each core, since a turn of ordinary length runs on one thread."""
+        return cores()
 
     def reads(self, text: str) -> bool:
         """Whether a text is in English, the one language that the model was tuned on."""
