@@ -1,7 +1,7 @@
 """The conversations in a file of messages, or in an export: which reader a file goes to."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, date, datetime, time
 from functools import partial
 from typing import Any
@@ -36,17 +36,17 @@ def read_conversations(
     path: str,
     encoding: str = "utf-8",
     *,
-    user: str | None = None,
+    users: Sequence[str] = (),
     day_first: bool | None = None,
     tell: Callable[[str], None] = lambda line: None,
 ) -> list[Conversation]:
     """Every conversation, oldest first. `tell` is given a line for each thing that was left out.
 
-    In an export of chats or mail among people, only the messages of the `user` are heard.
+    In an export of chats or mail among people, only the user is heard, by any name in `users`.
     """
     notes = Notes()
     with Unpacker(path) as unpacker:
-        export = _Export(unpacker, name_of(path), encoding, user, day_first, notes)
+        export = _Export(unpacker, name_of(path), encoding, users, day_first, notes)
         found = [each for each in export.conversations() if each.messages]
     for what, count in (+notes).items():
         tell(f"{what}: {count:,}.")
@@ -62,7 +62,7 @@ class _Export:
     _unpacker: Unpacker
     _name: str
     _encoding: str
-    _user: str | None
+    _users: Sequence[str]
     _day_first: bool | None
     _notes: Notes
 
@@ -121,14 +121,14 @@ class _Export:
         for file in files:
             if mail.is_mbox(_opening(file)):
                 path = self._unpacker.on_disk(file)
-                threads += mail.mbox(path, file.name, self._user, self._notes)
+                threads += mail.mbox(path, file.name, self._users, self._notes)
             else:
                 with file.open() as stream:
-                    threads += mail.eml(stream, self._user, self._notes)
+                    threads += mail.eml(stream, self._users, self._notes)
         return self._among_people(threads) if threads else []
 
     def _among_people(self, threads: list[Thread]) -> list[Conversation]:
-        return conversations_of(threads, self._user, self._name, self._notes)
+        return conversations_of(threads, self._users, self._name, self._notes)
 
     def _items(self, file: File) -> list[Any]:
         return _items(self._text(file), file.name)

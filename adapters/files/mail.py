@@ -6,7 +6,7 @@ A reply's quoted history and its signature stay in the text: `listen` knows them
 import email.policy
 import mailbox
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from email.message import EmailMessage, Message
@@ -45,13 +45,13 @@ def is_mail(opening: str) -> bool:
     return bool(headers and re.search(r"(?im)^from:.*(?:\n[ \t].*)?@", headers[0]))
 
 
-def mbox(path: Path, name: str, user: str | None, notes: Notes) -> Iterator[Thread]:
+def mbox(path: Path, name: str, users: Sequence[str], notes: Notes) -> Iterator[Thread]:
     """Each mail of a mailbox, which is never held in memory whole."""
     try:
         with closing(mailbox.mbox(path, create=False)) as box:
             for key in box.iterkeys():
                 stream: Any = box.get_file(key)
-                for thread in eml(stream, user, notes):
+                for thread in eml(stream, users, notes):
                     (post,) = thread.posts
                     text = re.sub(r"(?m)^>From ", "From ", post.text)  # The format escapes these.
                     yield Thread(thread.key, [post._replace(text=text)])
@@ -59,7 +59,7 @@ def mbox(path: Path, name: str, user: str | None, notes: Notes) -> Iterator[Thre
         raise InvalidInput(f"Can't read {name}: {error.strerror}.") from error
 
 
-def eml(stream: IO[bytes], user: str | None, notes: Notes) -> Iterator[Thread]:
+def eml(stream: IO[bytes], users: Sequence[str], notes: Notes) -> Iterator[Thread]:
     """One mail, unless it is left out. Only the user's is read past its headers.
 
     The user is known by address alone, since notices and strangers often carry the user's name.
@@ -70,7 +70,7 @@ def eml(stream: IO[bytes], user: str | None, notes: Notes) -> Iterator[Thread]:
         address for _, address in getaddresses([str(headers.get("From", ""))]) if "@" in address
     ]
     names = (senders[0].lower() if len(senders) == 1 else "no single sender",)
-    if not is_named(names, user):
+    if not any(is_named(names, user) for user in users):
         yield Thread(None, [Post(names, "", None)])
     elif _is_unsent(headers):
         notes["Mails left out as drafts, spam or automatic replies"] += 1

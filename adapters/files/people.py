@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -31,21 +32,22 @@ class Thread(NamedTuple):
     posts: list[Post]
 
 
-def is_named(names: tuple[str, ...], user: str | None) -> bool:
+def is_named(names: tuple[str, ...], user: str) -> bool:
     """Whether `user` is one of these names, whatever its case, spacing and invisible marks."""
-    return user is not None and _plain(user) in map(_plain, names)
+    return _plain(user) in map(_plain, names)
 
 
 def conversations_of(
-    threads: list[Thread], user: str | None, name: str, notes: Notes
+    threads: list[Thread], users: Sequence[str], name: str, notes: Notes
 ) -> list[Conversation]:
     """The user's messages. Another's is kept only as what the user's next one replies to."""
-    writer = _writer(Counter(post.names for each in threads for post in each.posts), user, name)
+    writers = Counter(post.names for each in threads for post in each.posts)
+    own = {_writer(writers, user, name) for user in users or [""]}
     found = []
     for thread in threads:
         messages, before = list[dict[str, object]](), ""
         for post in thread.posts:
-            if post.names != writer:
+            if post.names not in own:
                 notes["Messages of other people, which were not heard"] += 1
                 before = post.text
             elif not post.text.strip():
@@ -66,11 +68,11 @@ def conversations_of(
     return found
 
 
-def _writer(writers: Counter[tuple[str, ...]], user: str | None, name: str) -> tuple[str, ...]:
+def _writer(writers: Counter[tuple[str, ...]], user: str, name: str) -> tuple[str, ...]:
     """The one writer whom `user` names."""
     if not writers:
         raise InvalidInput(f"{name} has no messages.")
-    named = [names for names in writers if is_named(names, user)]
+    named = [names for names in writers if user and is_named(names, user)]
     if len(named) == 1:
         return named[0]
     if named:

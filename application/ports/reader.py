@@ -259,7 +259,7 @@ class Reader(Protocol):
     It may also have a `policy`: the thresholds for its votes, where the store is given none. If it
     has a true `reads_many`, one request costs it much the same for any number of memories, so those
     that wait for the same text are given to it together. If it reads a new turn without
-    candidates or budget, its `turns_at_once` may say how many turns a large import gives it at once.
+    candidates or budget, its `turns_at_once` may say how many a large import gives it at once.
     """
 
     @property

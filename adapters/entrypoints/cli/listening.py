@@ -35,7 +35,8 @@ def listen(
         str | None, inputs.text_option("NAME", "Names the conversation, so it may be sent again.")
     ] = None,
     user: Annotated[
-        str | None, inputs.text_option("NAME", "Who the user is, in a chat or mail among people.")
+        list[str] | None,
+        inputs.text_option("NAME", "Who the user is, among people. May be repeated."),
     ] = None,
     source: inputs.Source = "chat",
     at: inputs.At = None,
@@ -61,7 +62,9 @@ def listen(
 
     Example: stilltrue listen conversations.json
     """
-    conversations = read_conversations(file, encoding, user=user, day_first=day_first, tell=c.note)
+    conversations = read_conversations(
+        file, encoding, users=user or (), day_first=day_first, tell=c.note
+    )
     if key is not None and len(conversations) > 1:
         raise InvalidInput(f"A key names one conversation, and {file} has {len(conversations):,}.")
     said, fields = inputs.said(at, day_first), inputs.fields(metadata)

@@ -12,7 +12,7 @@ from stilltrue.adapters.files.conversations import read_conversations
 
 @pytest.fixture
 def read(tmp_path):
-    def saved(content, user="Dana", **options):
+    def saved(content, users=("Dana",), **options):
         path = tmp_path / "export"
         if isinstance(content, dict):
             with zipfile.ZipFile(path, "w") as archive:
@@ -21,7 +21,7 @@ def read(tmp_path):
         else:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
         saved.told = []
-        return read_conversations(str(path), user=user, tell=saved.told.append, **options)
+        return read_conversations(str(path), users=users, tell=saved.told.append, **options)
 
     return saved
 
@@ -68,10 +68,10 @@ def test_whatsapps_day_and_month_are_never_guessed(read):
         read(chat + "31/04/2025, 10:00 - Dana: Never.")
 
 
-@pytest.mark.parametrize(("user", "cause"), [(None, "among people"), ("Dan", "Nobody called")])
-def test_the_user_must_be_one_of_the_writers(read, user, cause):
+@pytest.mark.parametrize(("users", "cause"), [([], "among people"), (["Dana", "Dan"], "Nobody")])
+def test_the_user_must_be_one_of_the_writers(read, users, cause):
     with pytest.raises(InvalidInput, match=rf"{cause}.*--user NAME.*'Dana' \(1\)"):
-        read("13/02/2025, 21:05 - Dana: Hello.", user)
+        read("13/02/2025, 21:05 - Dana: Hello.", users)
 
 
 def slack(*messages, namesake="Kim Lee"):
@@ -108,7 +108,7 @@ def test_a_name_that_two_people_have_is_refused(read):
     export = slack({"user": "U1", "text": "A."}, {"user": "U2", "text": "B."}, namesake="Dana")
     with pytest.raises(InvalidInput, match=r"Several people.*U1.*U2"):
         read(export)
-    assert said(read(export, "U2"))[-1] == ("user", "B.")
+    assert said(read(export, ["U2"]))[-1] == ("user", "B.")
 
 
 DANA, DATE = "dana@example.com", "Thu, 13 Feb 2025 21:05:00 +0000"
@@ -128,14 +128,15 @@ def test_a_mailbox_gives_only_what_the_user_sent(read):
         mail("I live on Mars.", date="1 Jan 2199 10:00 +0000"),
     ]
     box = "\n".join(f"From 1@xxx Thu Feb 13 21:05:00 2025\n{each}" for each in mails)
-    (found,) = read(box, DANA.upper())
+    (found,) = read(box, [DANA.upper()])
     assert (found.key, said([found])) == (
         "mail:1@example.com",
         [("user", "I live in Leeds.\nFrom May.")],
     )
     assert found.messages[0].at == datetime(2025, 2, 13, 21, 5, tzinfo=UTC)
     assert [line[-2] for line in read.told] == ["2", "1", "2"]
-    assert read({"Takeout/Mail/All mail.mbox": box}, DANA) == [found]
+    assert read({"Takeout/Mail/All mail.mbox": box}, [DANA]) == [found]
+    assert len(read(box, [DANA, "other@example.com"])) == 2
 
 
 @pytest.mark.parametrize(
@@ -159,11 +160,11 @@ def test_a_mailbox_gives_only_what_the_user_sent(read):
     ],
 )
 def test_a_mail_is_decoded(read, body, headers, text):
-    assert said(read(mail(body, *headers).replace("\n", "\r\n"), DANA)) == [("user", text)]
+    assert said(read(mail(body, *headers).replace("\n", "\r\n"), [DANA])) == [("user", text)]
 
 
 def test_a_folder_of_mails_is_read(tmp_path):
     for number in (1, 2):
         (tmp_path / f"{number}.eml").write_text(mail(f"Note {number}."))
-    found = read_conversations(str(tmp_path), user=DANA)
+    found = read_conversations(str(tmp_path), users=[DANA])
     assert said(found) == [("user", "Note 1."), ("user", "Note 2.")]
