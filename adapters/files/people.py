@@ -7,13 +7,17 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from stilltrue.adapters.files.exported import Conversation, Notes, storable
+from stilltrue.adapters.readers.secrets import mask
 from stilltrue.application.inputs import YEARS
 from stilltrue.application.messages import MAX_MESSAGE, messages_of
+from stilltrue.application.pipeline.placing import OPENING
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.values import DAY
 
 LISTED = 10
 """How many writers an error names."""
+UNSEEN_QUESTION = "(someone else's question)?"
+"""Stands for another person's question, lest the answer take the user's last words as context."""
 
 
 class Post(NamedTuple):
@@ -40,7 +44,7 @@ def is_named(names: tuple[str, ...], user: str) -> bool:
 def conversations_of(
     threads: list[Thread], users: Sequence[str], name: str, notes: Notes
 ) -> list[Conversation]:
-    """The user's messages. Another's is kept only as what the user's next one replies to."""
+    """The user's messages. Another's words are untrusted, so they are not even kept as context."""
     writers = Counter(post.names for each in threads for post in each.posts)
     own = {_writer(writers, user, name) for user in users or [""]}
     found = []
@@ -57,9 +61,9 @@ def conversations_of(
             elif len(post.text) > MAX_MESSAGE:
                 notes[f"Messages of the user's left out, as over {MAX_MESSAGE:,} characters"] += 1
             else:
-                if before:
-                    messages.append({"role": "assistant", "content": before})
-                text, before = storable(post.text), ""
+                if "?" in before:
+                    messages.append({"role": "assistant", "content": UNSEEN_QUESTION})
+                text, before = mask(storable(post.text), before[-OPENING:]), ""
                 messages.append({"role": "user", "content": text, "at": post.at, "id": post.id})
         try:
             found.append(Conversation(thread.key, messages_of(messages), among_people=True))

@@ -8,6 +8,7 @@ import pytest
 
 from stilltrue import InvalidInput
 from stilltrue.adapters.files.conversations import read_conversations
+from stilltrue.adapters.files.people import UNSEEN_QUESTION
 
 
 @pytest.fixture
@@ -52,7 +53,10 @@ def test_whatsapp_is_read_as_each_phone_writes_it(read, header):
     ]
     chat = "\r\n".join(header + line for line in lines)
     (found,) = read(chat)
-    assert said([found]) == [("assistant", "And you?"), ("user", "Leeds.\nPlan: a move in May.")]
+    assert said([found]) == [
+        ("assistant", UNSEEN_QUESTION),
+        ("user", "Leeds.\nPlan: a move in May."),
+    ]
     assert found.messages[1].at == datetime(2025, 2, 13, 21, 5).astimezone()
     assert "Messages of other people, which were not heard: 2." in read.told
     assert read({"_chat.txt": chat, "notes.txt": "A list.", "a.jpg": ""}) == [found]
@@ -100,7 +104,10 @@ def test_slacks_channels_and_threads_are_conversations(read):
     channel, thread = read(export)
     assert (channel.key, thread.key) == ("slack:C1", "slack:C1:1739480701.000100")
     assert said([channel]) == [("user", "Kim Lee runs R&D, see the wiki.")]
-    assert said([thread]) == [("assistant", "Since when?"), ("user", "May.\n> Her words\n> go on")]
+    assert said([thread]) == [
+        ("assistant", UNSEEN_QUESTION),
+        ("user", "May.\n> Her words\n> go on"),
+    ]
     assert thread.messages[1].id == "1739480703.000100"
 
 
@@ -168,3 +175,8 @@ def test_a_folder_of_mails_is_read(tmp_path):
         (tmp_path / f"{number}.eml").write_text(mail(f"Note {number}."))
     found = read_conversations(str(tmp_path), users=[DANA])
     assert said(found) == [("user", "Note 1."), ("user", "Note 2.")]
+
+
+def test_a_secret_that_answers_another_persons_question_is_masked(read):
+    chat = "13/02/2025, 21:05 - Kim: What's your PIN?\n13/02/2025, 21:06 - Dana: 4471"
+    assert said(read(chat)) == [("assistant", UNSEEN_QUESTION), ("user", "[secret]")]
