@@ -147,7 +147,7 @@ class Memory:
 
     `said_on`, `confirmed_on` and `ended_on` are days on the speaker's calendar, and `said_again_on`
     the last on which it was said, if that is a later one. One that is `pinned` is served by every
-    recall while it is live. In a recall, `before` and `after` are what was said around it.
+    recall while it is live. In a recall and in `why`, `before` and `after` were said around it.
     `notes` are the newest two later statements that hint at a change, oldest first.
     """
 

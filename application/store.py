@@ -43,6 +43,7 @@ from stilltrue.application.ports.judge import Judge
 from stilltrue.application.ports.reader import PreviewingReader, Reader
 from stilltrue.application.ports.storage import Entry, Kind, Query
 from stilltrue.application.queries import memories as listing
+from stilltrue.application.queries.always import pins
 from stilltrue.application.queries.block import Recall
 from stilltrue.application.queries.mentions import mentions
 from stilltrue.application.queries.namespaces import with_mirrors_of
@@ -449,6 +450,11 @@ class Store:
             paging = listing.page_after(work, after, newest_first)
             return listing.memories(work, selection, Where.of(where), paging, _limit(limit))
 
+    def pins(self) -> list[Memory]:
+        """The live memories that are pinned, and so served by every recall. Oldest pin first."""
+        with self._context.reading() as work:
+            return pins(work)
+
     def search(
         self,
         query: str,
@@ -456,6 +462,7 @@ class Store:
         *,
         status: str | Iterable[str] | None = None,
         stance: str | None = None,
+        kind: str | None = None,
         source_contains: str | None = None,
         as_of: datetime | None = None,
     ) -> list[Memory]:
@@ -463,7 +470,8 @@ class Store:
         wanted = [x for x in Status if x is not Status.FORGOTTEN] if status is None else status
         selection = _selection(wanted, stance, None, source_contains, as_of)
         query = checked_text("query", query, MAX_OBSERVATION)
-        return search(self._context, query, selection, checked_count("limit", limit))
+        where = Where.of(None if kind is None else {"kind": kind})
+        return search(self._context, query, selection, where, checked_count("limit", limit))
 
     def sources(self, contains: str | None = None, *, limit: int = 100) -> list[str]:
         """The sources of the memories, the commonest first. `contains` ignores letter case."""

@@ -119,6 +119,7 @@ class AsyncStore:
     recall = _awaited(Store.recall)
     get = _awaited(Store.get)
     memories = _awaited(Store.memories)
+    pins = _awaited(Store.pins)
     search = _awaited(Store.search)
     sources = _awaited(Store.sources)
     review = _awaited(Store.review)

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from attrs import evolve
 
+from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.context import Context
 from stilltrue.application.metadata import Where
 from stilltrue.application.queries.memories import live_query, servable
@@ -31,6 +32,11 @@ def pinned(work: UnitOfWork, as_of: datetime | None, where: Where) -> list[Memor
     ids = dict.fromkeys(id for pin in pins_at(work, as_of) for id in pin.holders)
     live = servable(work, list(ids), as_of, where)
     return [memory for memory in live if where.passes(work.texts(memory.id), memory.source)]
+
+
+def pins(work: UnitOfWork) -> list[Memory]:
+    """Every memory that is pinned now, marked if pending evidence may prove it stale."""
+    return flag_unchecked(work, pinned(work, None, Where({})), None)
 
 
 def _instructions(

@@ -17,12 +17,14 @@ PREFIX = 4
 """From this many letters, a word of the query matches the words that begin with it."""
 
 
-def search(context: Context, text: str, selection: Selection, limit: int) -> list[Memory]:
+def search(
+    context: Context, text: str, selection: Selection, where: Where, limit: int
+) -> list[Memory]:
     """The selected memories that match, ranked as in a recall. Those with every word come first."""
     searchable(context)
     question = understand([context], text, selection.as_of, Where({}), embed=True)
     with context.reading() as work:
-        matches = _matches(context, work, question, selection, limit)
+        matches = _matches(context, work, question, selection, where, limit)
         found = [cleared(work, memory, selection.as_of) for _, memory in matches]
         checked = flag_unchecked(work, found, selection.as_of)
     memories = {memory.id: memory for memory in checked}
@@ -32,10 +34,15 @@ def search(context: Context, text: str, selection: Selection, limit: int) -> lis
 
 
 def _matches(
-    context: Context, work: UnitOfWork, question: Question, selection: Selection, limit: int
+    context: Context,
+    work: UnitOfWork,
+    question: Question,
+    selection: Selection,
+    where: Where,
+    limit: int,
 ) -> list[tuple[Score, Memory]]:
     """Go on down the ranking until there are enough, or no more matches turn up."""
-    query = selection.rows(work)
+    query = where.narrowing(selection.rows(work))
     if not work.stored.count(query, 1):  # A search would look through every row twice.
         return []
     starts = tuple(term for term in question.terms if len(term) >= PREFIX)

@@ -5,9 +5,11 @@ from functools import partial
 
 from attrs import evolve, frozen
 
+from stilltrue.application.backlog import flag_unchecked
 from stilltrue.application.metadata import Where
 from stilltrue.application.ports.storage import Entry
 from stilltrue.application.queries.memories import cleared, seen_at
+from stilltrue.application.queries.passages import with_neighbours
 from stilltrue.application.queries.reasons import REASONS
 from stilltrue.application.queries.surroundings import Surroundings
 from stilltrue.application.queries.view import forgotten, quotable, stale_part
@@ -52,7 +54,7 @@ class Step:
 
 @frozen(kw_only=True)
 class Explanation:
-    """A memory, its steps in the order they were recorded, and its chain of successors."""
+    """A memory with its passage, its steps as they were recorded, and its chain of successors."""
 
     memory: Memory
     steps: tuple[Step, ...]
@@ -112,7 +114,11 @@ def explain(work: UnitOfWork, id: str, *, reveal: bool) -> Explanation:
         chain[next_id] = seen_at(work, [next_id], None, reveal=reveal)[0]
         next_id = chain[next_id].successor_id
     steps = (_step(work, state, entry, rules, reveal) for entry in work.entries(state.id))
-    memory, *successors = (each if reveal else cleared(work, each) for each in chain.values())
+    shown = [each if reveal else cleared(work, each) for each in chain.values()]
+    memory, *successors = flag_unchecked(work, shown, None)
+    # The words around a memory that was forgotten or erased may give it away.
+    if not (memory.erased or forgotten(work, memory.id)):
+        memory = with_neighbours(work, memory, Surroundings(work, None, Where({})))
     return Explanation(memory=memory, steps=tuple(steps), successors=tuple(successors))
 
 

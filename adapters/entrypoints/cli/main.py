@@ -67,7 +67,7 @@ def _under(heading: str, *commands: Callable[..., None]) -> None:
 _under(
     "Every day", demo, listen, writing.remember, writing.observe, reading.recall, reading.ls, why
 )
-_under("A person decides", reading.review, reading.search, *deciding.DECISIONS)
+_under("A person decides", reading.review, reading.search, reading.pins, *deciding.DECISIONS)
 _under("Take back", deciding.retract, writing.replace_document, erasing.mentions, erasing.erase)
 _under("Pending work", backlog.status, backlog.catch_up, backlog.worker)
 _under("The log", reading.log, reading.observations, replaying.verify, replaying.rebuild)

@@ -128,11 +128,25 @@ def ls(
         c.say("No memories.")
 
 
+def pins(db: c.Db = c.DB, namespace: c.Namespace = c.NAMESPACE, as_json: c.Json = False) -> None:
+    """List the pinned memories, which every recall serves.
+
+    Example: stilltrue pins
+    """
+    with c.open_store(db, namespace) as store:
+        found = store.pins()
+    if as_json:
+        c.say_json(found)
+    else:
+        c.say(*(listing(found, None) if found else ["Nothing is pinned."]))
+
+
 def search(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="A question, or a few words.")],
     limit: Annotated[int, text_option("N", "Show no more than this many.")] = 20,
     status: Statuses = None,
     stance: OneStance = None,
+    kind: Annotated[str | None, text_option("KIND", "Only this kind, such as remark.")] = None,
     source_contains: SourceContains = None,
     as_of: inputs.AsOf = None,
     day_first: inputs.DayFirst = None,
@@ -147,7 +161,13 @@ def search(
     then = when(as_of, day_first)
     with c.open_store(db, namespace) as store:
         found = store.search(
-            query, limit, status=status, stance=stance, source_contains=source_contains, as_of=then
+            query,
+            limit,
+            status=status,
+            stance=stance,
+            kind=kind,
+            source_contains=source_contains,
+            as_of=then,
         )
     if as_json:
         c.say_json(found)

@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-from attrs import evolve
-
 from stilltrue.adapters.entrypoints.cli import common as c
 from stilltrue.adapters.entrypoints.cli import inputs, showing
 from stilltrue.adapters.entrypoints.json_shape import to_json
@@ -46,9 +44,7 @@ def why(
             _observation(store, id, reveal, as_json)
             return
         told = store.why(id, reveal=reveal)
-        if version is None:
-            told = evolve(told, memory=evolve(told.memory, unchecked=store.get(id).unchecked))
-        else:
+        if version is not None:
             then = store.get(id, version=version)
             told = Explanation(memory=then, steps=told.steps[:version], successors=())
     if as_json:
@@ -87,6 +83,8 @@ def _facts(memory: Memory) -> list[str]:
         facts.append(c.paint(", ".join(fields), dim=True))
     if memory.excerpt and memory.excerpt != memory.text:
         facts.append(f"excerpt: {showing.quoted(memory.excerpt)}")
+    facts += (f"said before: {showing.quoted(each.text)}" for each in memory.before)
+    facts += (f"said after: {showing.quoted(each.text)}" for each in memory.after)
     return [*facts, *map(showing.note_line, memory.notes)]
 
 

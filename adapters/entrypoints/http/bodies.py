@@ -187,6 +187,7 @@ class Find(Body):
     limit: int = Field(default=20, ge=1, le=MAX_PAGE)
     status: list[str] | None = Field(default=None, description="By default, all but forgotten.")
     stance: Stance | None = Field(default=None, strict=False)
+    kind: str | None = Field(default=None, examples=["remark"])
     source_contains: str | None = None
     as_of: Time | None = None
 

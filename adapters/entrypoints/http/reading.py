@@ -155,6 +155,12 @@ async def recall(call: ReadCall, body: bodies.Search) -> Response:
     return await call.read(search, work.recalls if settle else work.searches)
 
 
+@router.get("/pins", response_model=shape(list[Memory]))
+async def pins(call: ReadCall) -> Response:
+    """The pinned memories, which every recall serves. Oldest pin first."""
+    return await call.read(Store.pins)
+
+
 @router.get("/review", response_model=shape(list[Memory]))
 async def review(
     call: ReadCall, limit: Limit = PAGE, after: After = None, all_namespaces: AllNamespaces = False

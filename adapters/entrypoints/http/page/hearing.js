@@ -3,6 +3,7 @@
 import { fetchMemory, session, why } from "./api.js";
 import { day, fill, h, keyButton } from "./dom.js";
 import { asked, badges, claim, evidenceCard, notes, origin, sentence, stored, whyLink } from "./parts.js";
+import { later } from "./passage.js";
 import { votes } from "./votes.js";
 
 /**
@@ -32,6 +33,7 @@ export function hearing(item, { queue, signal, act }) {
         asked(item.context),
         h("p.claim", null, claim(item.text, judged?.stale_part)),
         item.replaces.map((other) => h("p.muted", null, "It replaced: ", whyLink(placed(other), stored(other.text)))),
+        later(item, "p.muted"),
         notes(item),
         origin(item),
       ),

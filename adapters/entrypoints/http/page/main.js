@@ -8,6 +8,7 @@ import { announce, count, fill, h, toast } from "./dom.js";
 import { noticeErasures } from "./erasures.js";
 import { memories } from "./memories.js";
 import { failure, notice } from "./parts.js";
+import { recall } from "./recall.js";
 import { oncePerDispute, review } from "./review.js";
 import { tryIt } from "./try.js";
 import { explain } from "./why.js";
@@ -16,6 +17,7 @@ const VIEWS = new Map([
   ["review", { title: "Review", show: review, decides: true }],
   ["memories", { title: "Memories", show: memories }],
   ["why", { title: "Why", show: explain, tab: "memories", decides: true }],
+  ["recall", { title: "Recall", show: recall, decides: true }],
   ["try", { title: "Try", show: tryIt }],
   ["add", { title: "Add", show: add }],
 ]);

@@ -11,6 +11,7 @@ const PAGE = 50;
 const MOST = 1000; // The server's limit for one request.
 const PAUSE_MS = 120;
 const STANCES = ["settled", "reported", "hedged", "disputed", "refuted"];
+const KINDS = ["fact", "remark", "instruction"];
 const GROUPS = { live: LIVE, retired: RETIRED, all: [...LIVE, ...RETIRED] };
 
 const lengths = new Map(); // How far the reader had gone down the list at each address.
@@ -39,7 +40,7 @@ export async function memories(root, { query, state, signal, poll }) {
 }
 
 function browser(first, query, signal) {
-  const filters = Object.fromEntries(["q", "status", "stance", "source", "as_of"].map((name) => [name, query.get(name) ?? ""]));
+  const filters = Object.fromEntries(["q", "status", "kind", "stance", "source", "as_of"].map((name) => [name, query.get(name) ?? ""]));
   const here = () => address("memories", filters);
   const status = () => filters.status || (filters.q ? "all" : "live"); // A search finds the retired too.
   const list = h("ol.rows");
@@ -124,6 +125,7 @@ function browser(first, query, signal) {
     h(".filters", null,
       field("Search", search),
       field("Status", statuses),
+      field("Kind", bound("kind", select(["", ...KINDS]))),
       field("Stance", bound("stance", select(["", ...STANCES]))),
       field("Source", source),
       sourcesFor(source, signal),
@@ -133,16 +135,16 @@ function browser(first, query, signal) {
   return { content: [panel, summary, results], load };
 }
 
-async function find({ q, status, stance, source, as_of }, known, length, signal) {
+async function find({ q, status, kind, stance, source, as_of }, known, length, signal) {
   const filters = { status: GROUPS[status] ?? [status], stance: stance || null, source_contains: source || null, as_of: as_of || null };
   if (q) {
-    const data = await post("search", { query: q, limit: Math.min(length + 1, MOST), ...filters }, { signal });
+    const data = await post("search", { query: q, limit: Math.min(length + 1, MOST), kind: kind || null, ...filters }, { signal });
     return { data: data.slice(0, length), more: data.length > length };
   }
-  const query = { ...filters, after: known.at(-1)?.id, newest_first: true, limit: Math.min(length - known.length, MOST) };
+  const query = { ...filters, where: kind && `kind=${kind}`, after: known.at(-1)?.id, newest_first: true, limit: Math.min(length - known.length, MOST) };
   const { data, more } = await request("memories", { query, signal });
   const all = [...known, ...data];
-  return more && all.length < length ? find({ status, stance, source, as_of }, all, length, signal) : { data: all, more };
+  return more && all.length < length ? find({ status, kind, stance, source, as_of }, all, length, signal) : { data: all, more };
 }
 
 /** Offers the store's sources, and once there are too many to list, those that match what is typed. */

@@ -8,6 +8,13 @@ export const RETIRED = ["superseded", "refuted", "expired", "forgotten"];
 
 const TONES = { active: "good", needs_review: "warn", refuted: "bad", disputed: "doubt", hedged: "doubt", reported: "doubt" };
 
+/** The kinds that aren't served as a fact is, and how they are. */
+const KINDS = {
+  __proto__: null, // A kind may be any word, even "constructor".
+  remark: "A remark: said in passing, and served only when it bears on a question",
+  instruction: "A standing instruction: the newest are served whatever the question",
+};
+
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, null, text);
 
 /** A memory's status, and whatever else a reader should know before believing it. */
@@ -16,6 +23,7 @@ export function badges(memory) {
   return h("span.badges", null,
     badge(memory.stale_part ? "superseded in part" : words(status), TONES[status]),
     stance !== "settled" && stance !== status && badge(stance, TONES[stance]),
+    KINDS[memory.kind] && badge(memory.kind),
     memory.epistemic !== "world" && badge(words(memory.epistemic)),
     memory.planned_for && badge("planned", "doubt"),
     memory.paused_by.length > 0 && badge("paused", "warn"),
@@ -60,6 +68,7 @@ export function timing({ status, on, planned_for, expires_at, retired_at, date_p
 export function notes(memory) {
   const { namespace } = memory;
   const rows = [
+    ["Kind", KINDS[memory.kind]],
     ["Date", timing(memory)],
     ...memory.paused_by.map((other) => ["Paused by", whyLink({ ...other, namespace }, stored(other.text))]),
     ["Organisation", memory.organisation],

@@ -141,6 +141,7 @@ function status(mine, progress) {
   const line = (text, button) => h(".verdict-head", null, h("h2", null, text), button);
   const changed = report && changesOf(report).length;
   const memories = changed ? count(changed, "memory", "memories") : "No memory";
+  const unread = report?.unread.length ? ", but not all of it could be read" : "";
   const problem = error && notice("bad", error.message, error.detail, { role: "alert" });
   switch (phase) {
     case "reading":
@@ -154,10 +155,10 @@ function status(mine, progress) {
     case "failed":
       return failure(error, error.code !== "invalid_input" && again);
     case "applied":
-      return [line(unfinished(report) ? "Stored, but not yet judged in full" : `Applied. ${memories} changed`), unfinished(report), problem];
+      return [line(unfinished(report) ? "Stored, but not yet judged in full" : `Applied. ${memories} changed${unread}`), unfinished(report), problem];
     default: {
       const button = h("button.primary", { type: "button", disabled: phase === "applying", ...onePress(() => (applying = apply(mine))) }, "Apply");
-      return [before && difference(before, report), line(`${memories} would change`, button), problem];
+      return [before && difference(before, report), line(`${memories} would change${unread}`, button), problem];
     }
   }
 }

@@ -4,6 +4,7 @@ import { fetchMemory, session, why } from "./api.js";
 import { decide, tellLater, undo } from "./decisions.js";
 import { date, day, fill, h, listen, onKeys, onePress, words } from "./dom.js";
 import { LIVE, asked, badge, badges, claim, evidenceCard, notes, notice, origin, stored, whyLink } from "./parts.js";
+import { passage } from "./passage.js";
 import { votes } from "./votes.js";
 
 const TONES = {
@@ -17,6 +18,7 @@ export async function explain(root, { id, state, signal, poll }) {
   let { position } = state.status;
   let last = null; // What is on screen, and the memories around it by id.
   let drawing = Promise.resolve();
+  const behind = h(".stack");
 
   async function draw() {
     const told = await why({ id }, signal);
@@ -36,6 +38,7 @@ export async function explain(root, { id, state, signal, poll }) {
     const chain = [...earlier, memory, ...successors.filter((other) => !memory.survivor_ids.includes(other.id))];
     const section = (title, style, memories) => h("section", null, h("h2", null, title), h(style, null, memories.map((each) => link(each, each === memory))));
     fill(root,
+      behind,
       h("header.subject", null,
         h("p.label", null, "Memory ", h("code", { title: memory.id }, memory.id.slice(0, 8)), badges(memory)),
         asked(memory.context),
@@ -45,6 +48,7 @@ export async function explain(root, { id, state, signal, poll }) {
         h(".foot", null, origin(memory), decisions(memory, (...how) => act([memory, ...of(memory.rivals)], ...how))),
         news,
       ),
+      passage(memory),
       memory.closed_by && evidenceCard("section.panel.said", memory.closed_by, "What ended it"),
       memory.notes.map((note) => evidenceCard("section.panel.said", note.evidence, "Said later, and may mean a change")),
       memory.survivor_ids.length > 0 && section("What stayed true", "ol.chain.loose", of(memory.survivor_ids)),
@@ -54,7 +58,13 @@ export async function explain(root, { id, state, signal, poll }) {
     );
   }
 
-  const redraw = () => (drawing = drawing.then(draw).catch(() => (position = null)));
+  /** Says that what is on screen couldn't be read again, and has the next poll try once more. */
+  function fellBehind(error) {
+    position = null;
+    if (!behind.firstChild) fill(behind, notice("bad", `What you see may be out of date. ${error.message}`, error.detail, { role: "alert" }));
+  }
+
+  const redraw = () => (drawing = drawing.then(draw).then(() => fill(behind), fellBehind));
 
   async function act(seen, decision, options) {
     root.inert = true;

@@ -51,3 +51,13 @@ def flood(store, count, source="scraper"):
     store.observe_all(news)
     assert set(ids) <= {memory.id for memory in store.review()}
     return ids
+
+
+def ask(page, question):
+    """Asks in the Recall view."""
+    page.get_by_label("Question").fill(question)
+    button(page, "Recall").click()
+
+
+def block(page):
+    return page.locator(".block")
