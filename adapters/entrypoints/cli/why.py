@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+from attrs import evolve
+
 from stilltrue.adapters.entrypoints.cli import common as c
 from stilltrue.adapters.entrypoints.cli import inputs, showing
 from stilltrue.adapters.entrypoints.json_shape import to_json
