@@ -6,7 +6,7 @@ from typing import Self
 
 from attrs import evolve
 
-from stilltrue.application.backlog import pending_records
+from stilltrue.application.backlog import make_searchable, pending_records
 from stilltrue.application.commands import (
     catch_up,
     decide,
@@ -43,6 +43,7 @@ from stilltrue.application.ports.judge import Judge
 from stilltrue.application.ports.reader import PreviewingReader, Reader
 from stilltrue.application.ports.storage import Entry, Kind, Query
 from stilltrue.application.queries import memories as listing
+from stilltrue.application.queries.always import pins
 from stilltrue.application.queries.block import Recall
 from stilltrue.application.queries.log import signed_log
 from stilltrue.application.queries.mentions import mentions
@@ -286,13 +287,15 @@ class Store:
         organisation: str | None = None,
         metadata: Metadata | None = None,
         forget: bool = True,
+        instructions: bool = True,
         defer: bool = False,
         progress: Progress | None = None,
     ) -> Heard:
         """Hear a chat: the user's new assertions are evidence, and what they tell is kept.
 
         The whole history may be sent on each call, and `key` names its conversation. Secrets are
-        masked first. Without `forget`, an order to forget is only reported.
+        masked first. Without `forget`, an order to forget is only reported. Without `instructions`,
+        as for words said to another person, nothing is kept as a standing instruction.
         """
         options = ChatOptions(
             source=source,
@@ -304,6 +307,7 @@ class Store:
             organisation=organisation,
             metadata=metadata,
             forget=forget,
+            instructions=instructions,
         )
         return listen(self._context, messages_of(messages), options, defer=defer, progress=progress)
 
@@ -320,6 +324,7 @@ class Store:
         id: str,
         source: str = "chat",
         key: str | None = None,
+        reply_to: str = "",
         vouched: bool = True,
         hold: timedelta | None = None,
     ) -> None:
@@ -327,9 +332,10 @@ class Store:
 
         Unless it is `vouched` for, a program may have written it, so it retires nothing. Workers
         that share the backlog leave it alone during the `hold`, which gives time to `vouch` for it.
+        `reply_to` is the assistant's message before it, which is only context.
         """
         options = ChatOptions(source=source, key=key, all_new=True, vouched=vouched)
-        receive.receive(self._context, text, checked_text("id", id), options, hold)
+        receive.receive(self._context, text, reply_to, checked_text("id", id), options, hold)
 
     def received(self, id: str) -> tuple[str, ...]:
         """The ids of the turns that `receive` stored under this `id`."""
@@ -376,6 +382,7 @@ class Store:
         where: Filter | None = None,
         namespaces: Iterable[str] | None = None,
         by_words: bool = False,
+        strict: bool = False,
     ) -> Recall:
         """The live memories that answer a query, here or in these `namespaces`.
 
@@ -387,7 +394,8 @@ class Store:
         memories, even with `settle=0`.
 
         Without the `floor`, the closest are served however far. `by_words` uses no model, writes
-        nothing, and serves those that share the most words with the query.
+        nothing, and serves those that share the most words with the query. A `strict` recall serves
+        only what plainly bears on the query, and would sooner serve nothing.
         """
         return recall(
             [self._context] if namespaces is None else self._to_recall_from(namespaces),
@@ -399,6 +407,7 @@ class Store:
             floor=floor,
             where=Where.of(where),
             by_words=by_words,
+            strict=strict,
         )
 
     def _to_recall_from(self, namespaces: Iterable[str]) -> list[Context]:
@@ -450,6 +459,11 @@ class Store:
             paging = listing.page_after(work, after, newest_first)
             return listing.memories(work, selection, Where.of(where), paging, _limit(limit))
 
+    def pins(self) -> list[Memory]:
+        """The live memories that are pinned, and so served by every recall. Oldest pin first."""
+        with self._context.reading() as work:
+            return pins(work)
+
     def search(
         self,
         query: str,
@@ -457,6 +471,7 @@ class Store:
         *,
         status: str | Iterable[str] | None = None,
         stance: str | None = None,
+        kind: str | None = None,
         source_contains: str | None = None,
         as_of: datetime | None = None,
     ) -> list[Memory]:
@@ -464,7 +479,8 @@ class Store:
         wanted = [x for x in Status if x is not Status.FORGOTTEN] if status is None else status
         selection = _selection(wanted, stance, None, source_contains, as_of)
         query = checked_text("query", query, MAX_OBSERVATION)
-        return search(self._context, query, selection, checked_count("limit", limit))
+        where = Where.of(None if kind is None else {"kind": kind})
+        return search(self._context, query, selection, where, checked_count("limit", limit))
 
     def sources(self, contains: str | None = None, *, limit: int = 100) -> list[str]:
         """The sources of the memories, the commonest first. `contains` ignores letter case."""
@@ -657,14 +673,29 @@ class Store:
         shared: bool = False,
         progress: Progress | None = None,
         leave: Callable[[str], bool] = lambda id: False,
+        newest_first: bool = False,
     ) -> Backlog:
         """Judge what is pending. With `shared`, leave alone what another worker has taken.
 
         A record stays pending if `leave` is true of its id. It still counts toward the `limit`.
+        With `newest_first`, the turns are read, and then the latest statements are judged first.
         """
         return catch_up.catch_up(
-            self._context, limit=_limit(limit), shared=shared, progress=progress, leave=leave
+            self._context,
+            limit=_limit(limit),
+            shared=shared,
+            progress=progress,
+            leave=leave,
+            newest_first=newest_first,
         )
+
+    def make_searchable(self, *, progress: Progress | None = None) -> Backlog:
+        """Read the turns that were deferred, so that `recall` finds what they tell.
+
+        That is far quicker than judging, which is left to `catch_up`. Until then, `recall` checks
+        the lines that it serves, or marks them `unchecked`.
+        """
+        return make_searchable(self._context, progress)
 
     def retract(self, id: str, *, by: str = "user", defer: bool = False) -> Retraction:
         """Make it as if an observation, or a remembered memory, had never come."""

@@ -71,6 +71,11 @@ class DissentReason(StrEnum):
 
     An example is the list item "Deploys go out on Fridays", under "We could change these:".
     """
+    ONLY_TOGETHER = "only_together"
+    """Several sentences read as a change, but none of them alone bears on the memory.
+
+    The local models read sentences that contradict each other as a change to whatever they meet.
+    """
     REASSERTED = "reasserted"
     """A later passage of the same text, after the change, says that the memory is true."""
 

@@ -70,7 +70,7 @@ def read_turn(context: Context, id: str, budget: Budget) -> list[str]:
         turn, texts, position = work.turn(id), work.texts(id), work.stored.position()
     if not turn.pending:
         return turn.observation_ids
-    request, shortlist = _request(context, turn, texts, budget)
+    request, shortlist = turn_request(context, turn, texts, budget)
     reply = _read(context, turn, request)
     reading = reply.reading
     if reading.left and not reading.statements:
@@ -100,9 +100,10 @@ def _read(context: Context, turn: TurnState, request: Request) -> Reply:
     return read_reply_to_doubt(context, turn, request, asks)
 
 
-def _request(
+def turn_request(
     context: Context, turn: TurnState, texts: Texts, budget: Budget
 ) -> tuple[Request, Shortlist]:
+    """What the reader is given for a new turn, and the candidates that it may ask for."""
     heard, before, organisation = turn.origin, texts.get("context", ""), texts.get("organisation")
     own = context.language.own_words(texts["text"], texts.get("speaker"))
     text = blanked(own.text, _rendered_lines(context, own.text))
@@ -291,7 +292,8 @@ def _kind_of_memory(turn: TurnState, statement: Statement) -> str | None:
         return None
     if statement.kind is StatementKind.REMARK:
         return None if turn.origin.remark_seconds == 0 else REMARK
-    return INSTRUCTION if statement.kind is StatementKind.INSTRUCTION and turn.vouched else "fact"
+    may_instruct = turn.vouched and turn.origin.may_instruct
+    return INSTRUCTION if statement.kind is StatementKind.INSTRUCTION and may_instruct else "fact"
 
 
 def _store_findings(

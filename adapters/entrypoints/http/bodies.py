@@ -162,6 +162,7 @@ class Listen(Attributed):
     key: str | None = None
     trusted: bool = True
     forget: bool = Field(default=True, description="Carry out the user's orders to forget.")
+    instructions: bool = Field(default=True, description="Keep standing instructions as such.")
     defer: bool = False
 
 
@@ -187,6 +188,7 @@ class Find(Body):
     limit: int = Field(default=20, ge=1, le=MAX_PAGE)
     status: list[str] | None = Field(default=None, description="By default, all but forgotten.")
     stance: Stance | None = Field(default=None, strict=False)
+    kind: str | None = Field(default=None, examples=["remark"])
     source_contains: str | None = None
     as_of: Time | None = None
 
@@ -281,9 +283,10 @@ class EraseNamespace(Body):
 
 
 class CatchUp(Body):
-    """The most records to judge."""
+    """The most records to judge, and from which end."""
 
     limit: int | None = Field(default=None, ge=1)
+    newest_first: bool = False
 
 
 class Rebuild(Body):

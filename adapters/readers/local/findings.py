@@ -109,6 +109,7 @@ class _FollowUp:
                 or beside_a_question
                 or split.dissent
                 or _only_proposed(question, main)
+                or _only_together(question, main, deciding)
                 or _reasserted(main, answers)
             )
             if dissent is None and not main.opinion.pooled:
@@ -186,6 +187,16 @@ def _only_proposed(question: Question, change: Answer) -> Dissent | None:
     if not outright(question, introduced).disposition.reports_nothing:
         return None
     return Dissent(DissentReason.ONLY_PROPOSED, introduced.opinion)
+
+
+def _only_together(question: Question, change: Answer, deciding: Passage) -> Dissent | None:
+    """A dissent, if the local models find none of the deciding sentences related on its own."""
+    if not change.opinion.pooled or len(deciding.sentences) == 1:
+        return None
+    best = weightiest(question.ask(deciding.runs(1)))
+    if best.disposition is not Disposition.UNRELATED:
+        return None
+    return Dissent(DissentReason.ONLY_TOGETHER, best.opinion)
 
 
 def _reasserted(change: Answer, answers: Sequence[Answer]) -> Dissent | None:

@@ -5,6 +5,7 @@ import { follow, stepsAfter } from "./changes.js";
 import { answered, decide, signature, signatures, tellLater, undo } from "./decisions.js";
 import { date, day, fill, h, listen, onKeys, onePress, words } from "./dom.js";
 import { LIVE, asked, badge, badges, claim, evidenceCard, notes, notice, origin, stored, whyLink } from "./parts.js";
+import { passage } from "./passage.js";
 import { votes } from "./votes.js";
 
 const TONES = {
@@ -20,6 +21,7 @@ export async function explain(root, { id, state, signal, poll }) {
   let seen = null; // The version that the reader knows of, and how many requests this tab had sent by then.
   let last = null; // What is on screen, and the memories around it by id.
   let drawing = Promise.resolve();
+  const behind = h(".stack");
 
   async function draw() {
     await answered();
@@ -59,6 +61,7 @@ export async function explain(root, { id, state, signal, poll }) {
         unseen.length > 0 && decidedMeanwhile(unseen, goOn),
         news,
       ),
+      passage(memory),
       memory.closed_by && evidenceCard("section.panel.said", memory.closed_by, "What ended it"),
       memory.notes.map((note) => evidenceCard("section.panel.said", note.evidence, "Said later, and may mean a change")),
       memory.survivor_ids.length > 0 && section("What stayed true", "ol.chain.loose", of(memory.survivor_ids)),
@@ -69,7 +72,13 @@ export async function explain(root, { id, state, signal, poll }) {
     if (place >= 0) focusAt(place);
   }
 
-  const redraw = () => (drawing = drawing.catch(() => {}).then(draw));
+  /** Says that what is on screen couldn't be read again. The failure makes the next poll try once more. */
+  function fellBehind(error) {
+    if (!behind.firstChild) fill(behind, notice("bad", `What you see may be out of date. ${error.message}`, error.detail, { role: "alert" }));
+    throw error;
+  }
+
+  const redraw = () => (drawing = drawing.catch(() => {}).then(draw).then(() => fill(behind), fellBehind));
   const buttons = () => [...body.querySelectorAll(".subject button")];
   const focusAt = (place) => (buttons()[place] ?? buttons()[0] ?? root.closest("main"))?.focus({ preventScroll: true });
 
@@ -87,7 +96,7 @@ export async function explain(root, { id, state, signal, poll }) {
   }
 
   await draw();
-  fill(root, signed, body);
+  fill(root, behind, signed, body);
   onKeys({ u: undo }, signal);
   listen("erased", () => fill(news), signal);
   follow(state.status, signal, () => [last.memory, ...last.around.values()], redraw);
