@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from attrs import evolve
 
+import stilltrue
 from stilltrue.adapters.readers.local.models import LocalJudge
 from stilltrue.adapters.readers.local.models.calibration import SHIPPED
 from stilltrue.adapters.readers.local.models.judge import CLOSEST, POLICY, votes_from
@@ -200,3 +201,10 @@ def test_terse_english_with_names_and_code_is_readable(judge):
 def test_one_foreign_sentence_makes_a_text_unreadable(judge):
     evidence = "Here is a quick update from the team. Der Töpferkurs findet nicht mehr statt."
     assert not judge.vote([Pair(memory=MEMORY, evidence=evidence)], FIRST)[0].readable
+
+
+def test_sentences_that_contradict_each_other_retire_no_unrelated_memory():
+    with stilltrue.open(":memory:") as store:
+        deploys = store.remember("Deploys run at 14:00 UTC.")
+        store.observe("The standup moved to 10:00.\nThe standup moved to 10:30.")
+        assert store.get(deploys.id).status.live
