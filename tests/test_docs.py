@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TUTORIAL = ROOT / "docs" / "tutorial.md"
 
 _ID = r"\b[0-9a-f]{8}(?:[0-9a-f]{16})?\b"
 _VARIES = re.compile(rf"({_ID}|\d{{4}}-\d\d-\d\d|\s*\.\.\.\s*|\s+)")
@@ -21,7 +22,13 @@ def blocks(page, language):
 
 
 def pages_with(language):
-    return [pytest.param(page, id=page.name) for page in PAGES if blocks(page, language)]
+    """The pages with such examples, but for the tutorial, whose steps are run together."""
+    pages = [page for page in PAGES if blocks(page, language) and page != TUTORIAL]
+    return [pytest.param(page, id=name_of(page)) for page in pages]
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix().removeprefix("docs/")
 
 
 def match_output(shown, printed):
@@ -76,7 +83,14 @@ def test_commands_print_what_they_show(page, tmp_path):
         ids.update(next(each for each in found if each is not None))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.model
+@pytest.mark.subprocess
+def test_the_tutorials_commands_read_the_store_that_its_python_made(tmp_path, monkeypatch):
+    test_python_examples_give_what_they_show(TUTORIAL, tmp_path, monkeypatch)
+    test_commands_print_what_they_show(TUTORIAL, tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_within_the_project_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
