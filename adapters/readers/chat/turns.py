@@ -6,16 +6,12 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from stilltrue.adapters.readers.chat.replies import overlap
+from stilltrue.adapters.readers.english.courtesy import after_courtesies
 from stilltrue.application.ports.reader import Finding, Reading, Request, Statement, StatementKind
 from stilltrue.application.wording import QUESTION_MARKS
 from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.values import Span, blanked
 
-_COURTESY = (
-    r"hi|hello|hey|good (?:morning|afternoon|evening|night)|(?:good)?bye|see you|how are you"
-    r"|thanks?(?: you| a lot| so much| very much)*|thx|cheers|please|there|go on|continue"
-)
-_ASSENT = r"ok(?:ay)?|yes|yeah|yep|no|nope|sure|great|cool|nice|perfect|got it|sounds good|lol"
 _GENERAL_QUESTION = re.compile(
     r"(?:(?:what|who|where)(?:'s| is| are)|how (?:do i|do you|does|many|much)) "
     r"(?!.*(?:\b(?:i|me|my|we|us|our|he|him|his|she|her|that|now|new|still|since|after)\b|'))"
@@ -33,8 +29,7 @@ def tells_nothing(request: Request) -> bool:
     if len(text) > _LONGEST_IDLE_TURN:
         return False
     was_asked = any(mark in request.reply for mark in QUESTION_MARKS)
-    idle = _COURTESY if was_asked else f"{_COURTESY}|{_ASSENT}"
-    rest = re.sub(rf"^(?:(?:{idle})\b\W*)+", "", text)
+    rest = after_courtesies(text, assent=not was_asked)
     return not rest or bool(_GENERAL_QUESTION.fullmatch(rest))
 
 

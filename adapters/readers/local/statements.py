@@ -7,6 +7,8 @@ from attrs import evolve
 
 from stilltrue.adapters.readers.english.admission import stance_in_context
 from stilltrue.adapters.readers.english.certainty import asserted_stance
+from stilltrue.adapters.readers.english.courtesy import after_courtesies
+from stilltrue.adapters.readers.english.orders import wish
 from stilltrue.adapters.readers.english.search_terms import search_terms
 from stilltrue.adapters.readers.local.pieces import Piece, Vote, sorted_pieces
 from stilltrue.application.ports.judge import Exchange, Sorter, TurnSorter
@@ -21,6 +23,8 @@ INSTRUCTS = 0.5
 """...is kept as a standing instruction, which is served whatever is asked."""
 FORGETS = 0.45
 """...is an order to forget."""
+MAYBE_FORGETS = 0.05
+"""...is taken for one if it is worded as one. It then forgets nothing, and leads to a question."""
 ASSERTS = 0.35
 """...is its speaker's own assertion, and so is evidence about memories."""
 TELLS = 0.05
@@ -42,6 +46,8 @@ DEPENDENT_BY_A_PRONOUN = 0.1
 
 LONGEST_QUESTION = 150
 """A longer question is not kept with the statement beside it."""
+LONGEST_SUBJECT = 5
+"""The most words that an unsure order to forget may name. More may tell something too."""
 FEWEST_TERMS = 3
 """The search terms that a piece below `ASSERTS` needs to be kept, unless it is `DEPENDENT`."""
 
@@ -127,16 +133,17 @@ def _statements(text: str, pieces: Sequence[Piece], opening: str) -> list[Statem
             continue
         context = piece.lead or (last_alone if _is_dependent(text, piece) else "")
         question = _question_beside(text, pieces, number, opening)
+        forgets = kind is StatementKind.FORGET
         statement = Statement(
             piece.span,
             kind,
             context=context,
             question="" if question == context else question,
-            asserted=kind is StatementKind.FORGET or _is_asserted(vote),
+            asserted=vote["forget"] >= FORGETS if forgets else _is_asserted(vote),
         )
         found.append(_with_stance(statement, vote, text, spans, number))
         has_a_subject = not context or _OF_ANOTHER.match(text, *piece.span)
-        if statement.asserted and has_a_subject and kind is not StatementKind.FORGET:
+        if statement.asserted and has_a_subject and not forgets:
             last_alone = text[slice(*piece.span)]
     return found
 
@@ -144,9 +151,9 @@ def _statements(text: str, pieces: Sequence[Piece], opening: str) -> list[Statem
 def _kind(text: str, piece: Piece) -> StatementKind | None:
     """The kind of statement that a piece is, or `None` if it isn't worth keeping."""
     vote = piece.vote
-    if _insincere(vote) >= INSINCERE:
+    if _insincere(vote) >= INSINCERE or _is_a_courtesy(text, piece):
         return None
-    if vote["forget"] >= FORGETS and _insincere(vote) < MAYBE_INSINCERE:
+    if _may_be_an_order_to_forget(text, piece) and _insincere(vote) < MAYBE_INSINCERE:
         return StatementKind.FORGET
     if _is_asserted(vote):
         if vote["instruction"] >= INSTRUCTS:
@@ -158,6 +165,25 @@ def _kind(text: str, piece: Piece) -> StatementKind | None:
     terms = search_terms(text[slice(*piece.span)])
     could_tell = len(terms) >= FEWEST_TERMS or _is_dependent(text, piece)
     return StatementKind.REMARK if could_tell and _tells(vote) >= TELLS else None
+
+
+def _is_a_courtesy(text: str, piece: Piece) -> bool:
+    """Whether a piece is only a greeting. A `TurnSorter` gives one the kind of what follows it."""
+    by_word = "starts" in piece.vote
+    return by_word and not (
+        _is_dependent(text, piece) or after_courtesies(text[slice(*piece.span)])
+    )
+
+
+def _may_be_an_order_to_forget(text: str, piece: Piece) -> bool:
+    """Whether the sorter finds that, or would keep words such as "Forget my job" as a fact."""
+    vote = piece.vote
+    if vote["forget"] >= FORGETS:
+        return True
+    if vote["forget"] < MAYBE_FORGETS or _tells(vote) < ASSERTS:
+        return False
+    wanted = wish(text[slice(*piece.span)])
+    return wanted.plain and len(wanted.subject.split()) <= LONGEST_SUBJECT
 
 
 def _with_stance(

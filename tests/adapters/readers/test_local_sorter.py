@@ -86,3 +86,14 @@ def test_a_turn_of_any_length_has_a_vote_for_each_word():
     assert [turn[slice(*x.span)] for x in LocalSorter().sort_words(before, turn)] == turn.split()
     assert max(len(window.tokens) for window in windows(before, turn + "😀" * 5000)) < WINDOW + 100
     assert LocalSorter().sort_words(before, "") == []
+
+
+@pytest.mark.parametrize("greeting", ["Hi!", "Hello.", "Thanks!", "Hey there."])
+def test_a_greeting_before_a_fact_is_not_kept(greeting):
+    assert [each.text for each in kept(f"{greeting} {GOATS}")] == [GOATS]
+
+
+@pytest.mark.parametrize("order", ["Forget my job.", "Forget that I work as a nurse."])
+@pytest.mark.parametrize("before", [[], ["I moved to Bristol.", "Noted."]])
+def test_an_order_to_forget_is_never_kept_as_a_fact(before, order):
+    assert kept(*before, order) == []
