@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["Finding", "StaleReference", "Statement", "findings", "statements"]
+__all__ = ["Finding", "StaleReference", "Statement", "doubts", "findings", "statements"]
 
 if TYPE_CHECKING:
-    from stilltrue.instructions.checker.checking import Statement, findings, statements
+    from stilltrue.instructions.checker.checking import Statement, doubts, findings, statements
     from stilltrue.instructions.checker.findings import Finding, StaleReference
 else:
 

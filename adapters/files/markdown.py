@@ -105,6 +105,22 @@ def everything(source: str, name: str = "The file") -> list[Statement]:
     return list(_Reader(source, name, skip_kept=True).read())
 
 
+def as_code(source: str, language: str) -> list[Statement]:
+    """The lines of a file that isn't prose, as those of one block of code."""
+    starts = [0, *(end.end() for end in _LINE_END.finditer(source))]
+    lines = zip(starts, map(str.rstrip, _LINE_END.split(source)), strict=True)
+    places = {
+        number: (start, start + len(line))
+        for number, (start, line) in enumerate(lines, 1)
+        if line and not _KEEP.search(line)
+    }
+    block = Block((0, len(source)), tuple(places.values()), form=Form.CODE, language=language)
+    return [
+        Statement(number, source[slice(*span)].strip(), (), span, block, asserts=False)
+        for number, span in places.items()
+    ]
+
+
 def notes(source: str, name: str) -> list[tuple[int, str]]:
     """Split Markdown into notes: a (line, text) for each list item, table row and paragraph.
 
@@ -325,17 +341,20 @@ class _Reader:
 
     def _table(self, node: SyntaxTreeNode, labels: Sequence[str]) -> Iterator[Statement]:
         header, *rows = (row for section in node.children for row in section.children)
-        for row in rows:
+        for row in (header, *rows):
             assert row.map is not None
             cells = zip(_cells(header), _cells(row), strict=True)
             text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
             lines = self._lines(row)
             start, end = lines
-            if not (self._kept(lines) or _NO_CLAIM.fullmatch("".join(_cells(row)))):
+            asserts = not (row is header or _NO_CLAIM.fullmatch("".join(_cells(row))))
+            if not asserts:
+                text = "; ".join(filter(None, _cells(row)))
+            if (asserts or "@" in text) and not self._kept(lines):
                 line = self._text[start:end].rstrip()
                 span = start + len(line) - len(line.lstrip("> \t")), start + len(line)
-                block = Block(lines, (span,), form=Form.ROW)
-                yield Statement(row.map[0] + 1, text, self._context(labels), span, block)
+                block = Block(lines, (span,), holds_more=row is header, form=Form.ROW)
+                yield Statement(row.map[0] + 1, text, self._context(labels), span, block, asserts)
 
     def _flatten(self, content: str, end: int) -> tuple[str, list[int]]:
         """A paragraph without its markers, and the offset in the source of each character.

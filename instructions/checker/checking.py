@@ -1,12 +1,13 @@
 """One check of some instruction files: find their stale lines, and record those in a store."""
 
+import logging
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve, frozen
 
@@ -15,7 +16,7 @@ from stilltrue.adapters.files import markdown
 from stilltrue.adapters.readers.secrets import mask
 from stilltrue.application.inputs import MAX_MEMORY, MAX_OBSERVATION, NewObservation, checked_text
 from stilltrue.domain import events as e
-from stilltrue.domain.errors import InvalidInput
+from stilltrue.domain.errors import InvalidInput, ModelError
 from stilltrue.domain.sayings import unless_future
 from stilltrue.hosts import Item
 from stilltrue.instructions.checker import recording
@@ -25,12 +26,19 @@ from stilltrue.instructions.checker.findings import Finding, described
 from stilltrue.instructions.checker.gate import REPOSITORY, Gate, Line, source_of
 from stilltrue.instructions.repository.git import Git
 from stilltrue.instructions.repository.log import Log
+from stilltrue.instructions.repository.partial import Say, whole_timeline
 from stilltrue.instructions.repository.timeline import Timeline
 from stilltrue.instructions.repository.work_tree import WorkTree
 from stilltrue.instructions.rules.commits import Commit, as_evidence
 from stilltrue.instructions.rules.survey import Broken, Site, Survey, survey
 
+if TYPE_CHECKING:
+    from stilltrue.adapters.readers.chat import ChatReader
+    from stilltrue.instructions.checker.diffs import Reading
+
 StrPath = str | os.PathLike[str]
+
+_LOGGER = logging.getLogger(__name__)
 
 
 class Place(NamedTuple):
@@ -94,6 +102,24 @@ def findings(
     return [each.finding for each in found if each.stale]
 
 
+def doubts(
+    folder: StrPath = ".", extra: Iterable[StrPath] = (), *, reader: "ChatReader | None" = None
+) -> list[Finding]:
+    """The lines in doubt, of the files that `findings` would check.
+
+    A chat `reader` also holds their prose against the diffs of what it names.
+    """
+    checked = _check_of(folder, extra)
+    if checked.git is None:
+        raise InvalidInput(f"{os.fspath(folder)} is not in a git repository.")
+    found = checked.with_doubts(checked.found())
+    if reader:
+        found = checked.with_diffs(found, reader)
+    if checked.diffs and checked.diffs.error:
+        raise ModelError(checked.diffs.error)
+    return [each.finding for each in found if not each.stale]
+
+
 def statements(folder: StrPath = ".", extra: Iterable[StrPath] = ()) -> list[Statement]:
     """Every statement of the files that `findings` would check."""
     checked = _check_of(folder, extra)
@@ -116,21 +142,45 @@ def _check_of(folder: StrPath, extra: Iterable[StrPath]) -> "Check":
 
 
 class Check:
-    """One check of some instruction files against the repository that they describe."""
+    """One check of some instruction files against the repository that they describe.
 
-    def __init__(self, files: Sequence[MemoryFile], git: Git | None) -> None:
-        self.files, self.git, self.log = files, git, Log(git) if git else None
+    `say` is told of anything that has to be fetched, or is left unread.
+    """
+
+    def __init__(
+        self, files: Sequence[MemoryFile], git: Git | None, say: Say = _LOGGER.info
+    ) -> None:
+        self.files, self.git, self._say = files, git, say
         self._pages = {file.page: file for file in files}
         self.judgment: recording.Judgment | None = None
         """A summary of the judge's work. `None` unless `recorded` was given commits or rows."""
+        self.diffs: Reading | None = None
+        """A summary of the chat reader's work on the diffs. `None` until `with_diffs`."""
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        """The history of the repository's files."""
+        assert self.git
+        return whole_timeline(self.git, [file.label for file in self.files], self._say)
+
+    @cached_property
+    def tree(self) -> WorkTree:
+        """The repository, as the rules ask about it."""
+        return WorkTree(self.timeline, [file.label for file in self.files])
+
+    @cached_property
+    def log(self) -> Log | None:
+        """The repository's commits. A partial clone first fetches what it takes to date lines."""
+        if self.git is None:
+            return None
+        return Log(self.timeline.git if self.git.promisor else self.git)
 
     @cached_property
     def survey(self) -> Survey:
         """The files' references, sorted into those that are stale, in doubt and still true."""
         if self.git is None or not self.files:
             return Survey((), (), ())
-        tree = WorkTree(Timeline(self.git), [file.label for file in self.files])
-        return survey(tree, list(self._pages))
+        return survey(self.tree, list(self._pages))
 
     def found(self) -> list[Found]:
         """What the repository shows to be stale, with no store."""
@@ -180,9 +230,9 @@ class Check:
             if against or (broken and not memory.status.live):
                 finding = evolve(_finding(place, broken), memory=memory, evidence=against)
                 found.append(Found(finding, place, broken, _partly_true(records, memory)))
-        return self._with_doubts(found)
+        return self.with_doubts(found)
 
-    def _with_doubts(self, found: Sequence[Found]) -> list[Found]:
+    def with_doubts(self, found: Sequence[Found]) -> list[Found]:
         """`found`, plus the references that may or may not be stale, in the files' order.
 
         Those prove nothing, so they are reported but never stored.
@@ -196,10 +246,33 @@ class Check:
                 by_place[place] = each._replace(finding=finding, doubted=True)
             else:
                 by_place[place] = Found(doubts, place, (), doubted=True)
-        order = {file: number for number, file in enumerate(self.files)}
-        return sorted(
-            by_place.values(), key=lambda x: (order[x.place.file], x.place.statement.span)
+        return self._in_order(by_place.values())
+
+    def with_diffs(
+        self, found: Sequence[Found], reader: "ChatReader", revisions: str | None = None
+    ) -> list[Found]:
+        """`found`, plus the other statements that a reader doubts on seeing the diffs.
+
+        Given a range of `revisions`, it sees only what has changed since the first of them.
+        """
+        from stilltrue.instructions.checker.diffs import read_diffs  # It loads the chat adapters.
+
+        first, ids = 0, self.timeline.commits
+        if self.log and revisions is not None:
+            given = {commit.id for commit in self.log.range(revisions)}
+            first = next((step for step, id in enumerate(ids) if id in given), len(ids)) - 1
+        self.diffs = read_diffs(self, reader, {each.place for each in found}, first)
+        if self.diffs.left and not self.diffs.error:
+            self._say(f"The reader has yet to see {self.diffs.left:,} of the lines: check again.")
+        doubted = (
+            Found(evolve(_finding(place, ()), references=[doubt]), place, (), doubted=True)
+            for place, doubt in self.diffs.doubts.items()
         )
+        return self._in_order([*found, *doubted])
+
+    def _in_order(self, found: Iterable[Found]) -> list[Found]:
+        order = {file: number for number, file in enumerate(self.files)}
+        return sorted(found, key=lambda x: (order[x.place.file], x.place.statement.span))
 
     def _items(self, *, whole: bool, judging: bool) -> Iterator[tuple[Place, Item]]:
         for file in self.files:
@@ -217,7 +290,7 @@ class Check:
     def _lines(self, memories: Mapping[Place, Memory]) -> list[Line]:
         held = defaultdict(set)
         for site in (*self.survey.held, *(each.site for each in self.survey.doubted)):
-            held[self._place(site)].add(site.words)
+            held[self.place(site)].add(site.words)
         return [Line(each.text, each.at, held[place]) for place, each in memories.items()]
 
     @cached_property
@@ -227,10 +300,11 @@ class Check:
     def _by_place(self, references: Iterable[Broken]) -> dict[Place, list[Broken]]:
         found = defaultdict(list)
         for each in references:
-            found[self._place(each.site)].append(each)
+            found[self.place(each.site)].append(each)
         return dict(found)
 
-    def _place(self, site: Site) -> Place:
+    def place(self, site: Site) -> Place:
+        """The statement that a reference stands in."""
         file = self._pages[site.page]
         return Place(file, file.statements[site.excerpt.parts[site.part]])
 

@@ -31,12 +31,17 @@ class StaleReference:
     doubt: str | None = None
 
     def __str__(self) -> str:
+        if self.kind is Kind.IMPORT:
+            meant = f"; the file is at {self.now}" if self.now else ""
+            return f"the import loads nothing: there is no {self.name}{meant}"
         kind = f"{self.kind} " if self.kind in (Kind.TARGET, Kind.DEPENDENCY) else ""
         state = f"now {self.now}" if self.now else "gone"
         what = f"{kind}{self.name} {'seems' if self.doubt else 'is'} {state}"
         when = "not committed yet"
         if self.commit:
             when = f"commit {self.commit[:8]}, {self.at:%Y-%m-%d}: {self.subject}"
+        if self.kind is Kind.CHANGE:
+            return f"{self.name} has changed ({when}), and the reader points to a line {self.doubt}"
         return f"{what} ({when})" + (f", but {self.doubt}" if self.doubt else "")
 
 
@@ -60,6 +65,8 @@ def described(broken: Broken) -> StaleReference:
     """A broken reference as it is reported. A path is given from the repository's root."""
     (thing, life), commit = broken.lost, broken.commit
     name = life.place if thing.kind is Kind.PATH and not is_glob(thing.name) else thing.name
+    if thing.kind is Kind.IMPORT:
+        name = life.place
     return StaleReference(
         kind=thing.kind,
         name=_printable(f"{name} {thing.detail}" if thing.kind is Kind.VERSION else name),

@@ -1,4 +1,4 @@
-"""Edits an instruction file: rewrites renamed paths, and moves stale text to an archive."""
+"""Edits an instruction file: rewrites what was renamed, and moves stale text to an archive."""
 
 import difflib
 import io
@@ -15,8 +15,10 @@ from stilltrue.application.wording import one_line
 from stilltrue.hosts import HostError
 from stilltrue.instructions.checker.checking import Found
 from stilltrue.instructions.checker.files import MemoryFile
+from stilltrue.instructions.references.terms import Setting
 from stilltrue.instructions.repository.git import Git
 from stilltrue.instructions.rules import mending
+from stilltrue.instructions.rules.survey import Broken
 
 ARCHIVE_SUFFIX = ".stale"
 
@@ -41,16 +43,19 @@ def is_certain(found: Found) -> bool:
 
 
 def fix(file: MemoryFile, stale: Sequence[Found], agreed: Sequence[Found], git: Git | None) -> Edit:
-    """Rewrite renamed paths, and archive the statements that are certainly stale or `agreed` to.
+    """Rewrite what was renamed, and archive statements that are certainly stale or `agreed` to.
 
     The archive is on disk first, and the file is replaced in one step, so no failure loses text.
     """
+    if not file.prose:
+        return Edit("", False, ())
     moved = [each for each in stale if each in agreed or is_certain(each)]
     kept = [each for each in stale if each not in moved]
-    renames = {}
+    renames, rewritten = {}, []
     for broken in (broken for each in kept for broken in each.broken):
         if new := mending.rewritten(broken.mention, broken.site.words, broken.lost, broken.now):
             renames[broken.site.reference.span] = new
+            rewritten.append(broken)
     if not moved and not renames:
         return Edit("", False, ())
     fixed = markdown.without(file.source, [each.place.statement for each in moved], renames)
@@ -58,10 +63,18 @@ def fix(file: MemoryFile, stale: Sequence[Found], agreed: Sequence[Found], git: 
         _replace(file, fixed, "".join(_entry(each) for each in moved), git)
     except (OSError, UnicodeError) as error:
         raise HostError(f"Can't fix {file.name}, which is as it was: {error}.") from error
-    mended = [
-        x for x in kept if x.broken and all(b.site.reference.span in renames for b in x.broken)
-    ]
+    mended = [x for x in kept if x.broken and all(_is_mended(b, rewritten) for b in x.broken)]
     return Edit(_diff(file, fixed), bool(moved), [*moved, *mended])
+
+
+def _is_mended(broken: Broken, rewritten: Sequence[Broken]) -> bool:
+    """Whether a reference was rewritten, or else the folder that it is drawn or run under."""
+    near = [each for each in rewritten if each.site.excerpt is broken.site.excerpt]
+    reference = broken.site.reference
+    is_under = reference.setting is Setting.DRAWING or bool(reference.folder)
+    return broken in near or (
+        is_under and any(mending.follows(broken.lost, broken.now, x.lost, x.now) for x in near)
+    )
 
 
 def _replace(file: MemoryFile, fixed: str, entries: str, git: Git | None) -> None:

@@ -45,7 +45,9 @@ def check(
     ] = None,
     fix: Annotated[
         bool,
-        typer.Option("--fix", help="Rewrite renamed paths, and move what is gone to FILE.stale."),
+        typer.Option(
+            "--fix", help="Rewrite what was renamed, and move what is gone to FILE.stale."
+        ),
     ] = False,
     yes: Annotated[
         bool, typer.Option("--yes", help="With --fix, also move what only the judge calls stale.")
@@ -85,7 +87,7 @@ def check(
             "There is nothing to check against: run it in a git repository, or give --file."
         )
     names = paths or [str(git.root) if git else "."]
-    checked = checking.Check(files.read_files(names, git, encoding), git)
+    checked = checking.Check(files.read_files(names, git, encoding), git, common.note)
     if not checked.files:
         raise InvalidInput(
             f"There is no instruction file, such as AGENTS.md, in {', '.join(names)}."
@@ -96,14 +98,20 @@ def check(
         rows = observation_rows(file, flags, encoding, day_first)[1]
     whole = judging or db is not None
     db = db or (str(git.private(CACHE)) if git and judging else ":memory:")
+    chosen = common.choice(judge, reader)
     try:
         with (
-            common.open_store(db, namespace, common.choice(judge, reader), create=True) as store,
+            common.open_store(db, namespace, chosen, create=True) as store,
             common.progress("Checking") as progress,
         ):
             found = checked.recorded(
                 store, whole=whole, revisions=git_log, rows=rows, progress=progress
             )
+            if git and chosen.reader:
+                from stilltrue.adapters.readers.chat import ChatReader
+
+                if isinstance(store.reader, ChatReader):
+                    found = checked.with_diffs(found, store.reader, git_log)
             namespace = recording.records_of(store).namespace
     except Error as error:
         raise InvalidInput(str(error)) from error  # Exit 1 would say that a line is stale.
@@ -123,6 +131,8 @@ def check(
         )
     else:
         summary = _summary(checked, found, counts)
+        if checked.diffs:
+            summary += f" The reader held {count(checked.diffs.read, 'line')} against diffs."
         common.say(f"Unfinished, so far {summary}" if unfinished else summary)
     if unfinished:
         raise InvalidInput(
@@ -134,14 +144,17 @@ def check(
 
 
 def _counts(checked: "Check") -> dict[str, Any]:
-    judged = checked.judgment
+    judged, diffs = checked.judgment, checked.diffs
+    error = judged.backlog.error if judged else None
     return {
         "statements": sum(x.asserts for file in checked.files for x in file.statements.values()),
         "observations": judged.observations if judged else 0,
         "new_observations": judged.new if judged else 0,
         "older_observations": judged.older if judged else 0,
         "pending": judged.backlog.pending if judged else 0,
-        "error": judged.backlog.error if judged else None,
+        "diffs_read": diffs.read if diffs else 0,
+        "diffs_left": diffs.left if diffs else 0,
+        "error": error or (diffs.error if diffs else None),
     }
 
 

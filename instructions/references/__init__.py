@@ -60,7 +60,7 @@ _SHELLS = {"", "sh", "bash", "zsh", "fish", "shell", "console", "text", "txt", "
 _LINK = re.compile(r"\]\((?:mdc:)?(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))(?:\s+\"[^\"]*\")?\)")
 _DEFINED = re.compile(r"^ {0,3}\[[^\]\n]+\]:[ \t]*(?:<([^<>\n]+)>|(\S+))")
 _UNREAD = re.compile(r"<!--(?:(?!<!--).)*?-->|~~.+?~~|\b[a-z]{2,10}://\S+", re.DOTALL)
-_IMPORT = re.compile(r"(?<!\S)@((?:[\w.~/-]|\\ )*[\w/])")
+_IMPORT = re.compile(r"(?<![^\s|*])@((?:[\w.~/-]|\\ )*[\w/])")
 _BARE = re.compile(r"(?<![\w./<>{}$~@-])[\w.][\w./-]*(?:\*+[./][\w./*-]*)?(?<![.])(?![\w<{/])")
 _VERSIONED = re.compile(
     r"(?<![\w./-])([A-Za-z][\w.-]{1,40})[*`]{0,3}(?:\]\([^()\s]*\))?(?: version)?[*:]{0,3}"
@@ -98,9 +98,11 @@ def references(excerpt: Excerpt) -> list[Reference]:
     return sorted((each for each in found if each.things), key=lambda each: each.span)
 
 
-def imports(text: str) -> list[str]:
-    """The files that a sentence imports with `@path`."""
-    return [x.replace("\\ ", " ") for x in _IMPORT.findall(_blank(_UNREAD, _blank(TICKS, text)))]
+def imports(excerpt: Excerpt) -> list[str]:
+    """The paths that a block imports with `@path`."""
+    if not excerpt.parts or "@" not in excerpt.source[excerpt.parts[0][0] : excerpt.parts[-1][1]]:
+        return []
+    return [each.things[0].name for each in references(excerpt) if each.imported]
 
 
 def _in_prose(text: str, start: int) -> Iterator[Reference]:
@@ -126,7 +128,9 @@ def _in_prose(text: str, start: int) -> Iterator[Reference]:
     text = _blank(_DEFINED, _blank(_LINK, text))
     for match in _IMPORT.finditer(text):
         thing = Thing(Kind.PATH, match[1].replace("\\ ", " "))
-        yield Reference(at(match, 1), (thing, *as_package(match[0])), Setting.LINK)
+        if not thing.name.startswith("~"):
+            things = thing, *as_package(match[0])
+            yield Reference(at(match, 1), things, Setting.LINK, imported=True)
     for match in _BARE.finditer(text):
         if (path := path_in(match[0])) and plainly_path(path):
             yield Reference(

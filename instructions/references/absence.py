@@ -98,6 +98,11 @@ def claim(excerpt: Excerpt, part: int, reference: Reference) -> Claim:
     return Claim.UNSURE if unsure else Claim.PRESENT
 
 
+def is_optional(sentence: str) -> bool:
+    """Whether a sentence allows that what it names may be missing, as with "if it exists"."""
+    return bool(_OPTIONAL.search(sentence))
+
+
 def _warned(lines: Sequence[str]) -> bool:
     """Whether a comment on or above the last of these code lines marks it as a bad example."""
     own = re.search(r"(?:#|//) ?\W*(?:❌|bad|wrong|don['’]t).*", lines[-1], re.IGNORECASE)

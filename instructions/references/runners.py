@@ -155,6 +155,17 @@ def calls(words: Sequence[str]) -> Iterator[tuple[int, Call, list[Thing]]]:
         yield index, call, things
 
 
+def renamed_call(call: Call | None, name: str) -> str | None:
+    """The words that run `name` in place of the call's own name, if any do.
+
+    `npm test` becomes `npm run unit`, since `unit` is no shorthand.
+    """
+    if call is None or call.verb or not _is_own(call.program, name):
+        return name
+    verbs = RUNNERS[call.program].verbs.split()
+    return f"{verbs[0]} {name}" if verbs else None
+
+
 def _is_own(program: str, word: str) -> bool:
     if program == "npm":
         return word not in _NPM_SHORTHANDS

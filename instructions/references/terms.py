@@ -11,7 +11,8 @@ class Kind(StrEnum):
     """The sorts of thing in a repository that an instruction can refer to.
 
     A `TARGET` is a script or task that a runner such as make runs. A `TOOL` is a package manager,
-    known by its lock file. A `NAME` is an identifier, flag or variable in the code.
+    known by its lock file. A `NAME` is an identifier, flag or variable in the code. An
+    `IMPORT` is an `@path` that leads to no file, and a `CHANGE` is a line of a diff.
     """
 
     PATH = "path"
@@ -20,6 +21,8 @@ class Kind(StrEnum):
     VERSION = "version"
     TOOL = "tool"
     NAME = "name"
+    IMPORT = "import"
+    CHANGE = "change"
 
 
 class Thing(NamedTuple):
@@ -62,7 +65,8 @@ class Call(NamedTuple):
 class Reference(NamedTuple):
     """A span of an instruction file, and each thing in the repository that it may mean.
 
-    In a command, `folder` is where that is run, and `call` is what it asks of a task runner.
+    In a command, `folder` is where that is run, and `call` is what it asks of a task runner. It is
+    `imported` if it stands after an `@`.
     """
 
     span: Span
@@ -70,6 +74,7 @@ class Reference(NamedTuple):
     setting: Setting
     folder: str = ""
     call: Call | None = None
+    imported: bool = False
 
 
 ANYWHERE = "*"

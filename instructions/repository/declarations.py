@@ -61,16 +61,35 @@ class Declarations:
 
         A new name is that of the only target that came as this one went, and runs the same command.
         """
-        found = []
-        for thing in self._targets:
-            first, last = self._lives[thing][0], self._lives[thing][-1]
-            took_its_place = first.place == life.place and first.start == life.end
-            if took_its_place and life.value and first.value == life.value and last.end == NOW:
-                found.append(thing.name)
-        if len(found) == 1:
-            return found[0]
+        declared_as = (x for x in self._targets if _answers(x, target) and life in self._lives[x])
+        old = next(declared_as, None)
+        if old and "%" not in old.name and (new := self._last_name(old, life)):
+            return target.name.removesuffix(old.name) + new.name  # It keeps an include's prefix.
         moved = [each.place for each in self.lives(target) if each.end == NOW]
         return f"{target.name} in {min(moved, key=len)}" if moved else None
+
+    def _last_name(self, target: Thing, life: Life) -> Thing | None:
+        """Follow a target through each rename in its manifest, from the end of `life` on."""
+        if not reader_of(life.place):
+            return None
+        versions = self._timeline.read(self._timeline.since(life.place, life.end - 1))
+        name, before = target, next(versions)[1]
+        for _, data in versions:
+            # Parsing is slow, and a target can't go while each line that has its name stays.
+            changed = set(before.splitlines()) - set(data.splitlines())
+            if any(name.name.rpartition(":")[2].encode() in line for line in changed):
+                old, new = (self._declared(life.place, x) for x in (before, data))
+                if old is None or new is None:
+                    continue
+                if name not in new:
+                    came = (x for x in new if x not in old and x.kind is Kind.TARGET)
+                    same = [x for x in came if new[x] and new[x] == old.get(name)]
+                    if len(same) != 1:
+                        return None
+                    name = same[0]
+            before = data
+        is_there = any(x.end == NOW and x.place == life.place for x in self._lives.get(name, ()))
+        return name if is_there and name != target else None
 
     def _learn(self, first: int, words: set[bytes]) -> None:
         self._lives: dict[Thing, list[Life]] = defaultdict(list)

@@ -1,8 +1,8 @@
-"""Runs git in one work tree, only to read. It prefers plumbing commands, which ignore settings."""
+"""Runs git in one work tree, and changes no file or branch there. It prefers plumbing commands."""
 
 import os
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -48,6 +48,49 @@ class Git:
         entries = self.fields("status", "--porcelain", "-z", "--no-renames", *options)
         return {entry[3:]: entry[:2] for entry in entries}
 
+    @cached_property
+    def promisor(self) -> str | None:
+        """The remote that has what a partial clone lacks. `None` for a whole clone."""
+        keys = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+        for entry in self.fields("config", "-z", "--get-regexp", keys, fine=1):
+            key, _, value = entry.partition("\n")
+            if key.startswith("extensions."):
+                return value
+            if value.lower() not in ("false", "no", "off", "0"):
+                return key.removeprefix("remote.").removesuffix(".promisor")
+        return None
+
+    def lacks(self, id: str) -> bool:
+        """Whether this is a partial clone that would have to fetch an object."""
+        return bool(self.promisor) and id not in self._held
+
+    def fetch(self, ids: Collection[str]) -> None:
+        """Fetch objects that a partial clone lacks, in one request, as git would each."""
+        advice = "Check again when the remote can be reached, or use a clone made without --filter."
+        if os.environ.get("GIT_NO_LAZY_FETCH", "").lower() in ("1", "true", "yes", "on"):
+            raise InvalidInput("This clone lacks old files, and GIT_NO_LAZY_FETCH forbids a fetch.")
+        settings = "fetch.negotiationAlgorithm=noop", "maintenance.auto=false", "gc.auto=0"
+        options = "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--quiet"
+        command = ["fetch", *options, "--filter=blob:none", "--stdin", "--", str(self.promisor)]
+        try:
+            self._run(command, "".join(f"{id}\n" for id in sorted(ids)), settings=settings)
+        except InvalidInput as error:
+            raise InvalidInput(f"{error}\nNothing was checked. {advice}") from error
+        vars(self).pop("_held", None)
+        if any(map(self.lacks, ids)):
+            raise InvalidInput(f"{self.promisor} didn't send all that was asked for. {advice}")
+
+    @cached_property
+    def _held(self) -> frozenset[str]:
+        options = "--batch-all-objects", "--unordered", "--batch-check=%(objectname)"
+        return frozenset(self.text("cat-file", *options).split())
+
+    def sizes(self, ids: Collection[str]) -> dict[str, int]:
+        """The size of each of these objects that the clone has."""
+        given = "".join(f"{id}\n" for id in ids if not self.lacks(id))
+        lines = self._run(["cat-file", "--batch-check"], given).splitlines() if given else []
+        return {x[0].decode(): int(x[-1]) for x in map(bytes.split, lines) if x[-1].isdigit()}
+
     def ignored(self, paths: Sequence[str]) -> list[str]:
         """The paths that an ignore rule matches, whether or not they exist or are tracked."""
         given = "".join(f"./{path}\0" for path in paths)
@@ -78,9 +121,12 @@ class Git:
         """The output of a git command. The exit status `fine` counts as success, as 0 does."""
         return self._run(arguments, "", fine).decode(errors="replace")
 
-    def _run(self, arguments: Sequence[str], given: str, fine: int = 0) -> bytes:
+    def _run(
+        self, arguments: Sequence[str], given: str, fine: int = 0, settings: Sequence[str] = ()
+    ) -> bytes:
         literal = ["--literal-pathspecs"] if "--" in arguments else []
-        command = ["git", "--no-optional-locks", *literal, "-C", str(self.root), *arguments]
+        options = [*literal, *(word for each in settings for word in ("-c", each))]
+        command = ["git", "--no-optional-locks", *options, "-C", str(self.root), *arguments]
         try:
             done = subprocess.run(command, input=os.fsencode(given), capture_output=True)
         except FileNotFoundError as error:

@@ -63,7 +63,9 @@ class Log:
         listed = self._git.text("config", "--path", "--get-all", "blame.ignoreRevsFile", fine=1)
         files = [name for name in listed.splitlines() if (self._git.root / name).is_file()]
         options = ["--no-ignore-revs-file", *(f"--ignore-revs-file={name}" for name in files)]
-        blamed = self._git.text("blame", "--porcelain", "-w", "-M", "-C8", *options, "--", path)
+        # A partial clone would fetch, one by one, the files of other branches and those beside it.
+        options.append("--first-parent" if self._git.promisor else "-C8")
+        blamed = self._git.text("blame", "--porcelain", "-w", "-M", *options, "--", path)
         found = _BLAMED.findall(blamed)
         if self._git.edge.intersection(id for id, _ in found):
             raise too_shallow(f"the lines of {path} can't be dated")

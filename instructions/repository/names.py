@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
 from ahocorasick_rs import BytesAhoCorasick
@@ -36,13 +36,22 @@ class Names:
         paths = "\n".join(each.path for each in files).encode(errors="replace")
         left -= {name for name, _ in _Search(left, code.uses).hits(paths)}
         search = _Search(left, code.uses)
-        for _, data in self._timeline.read([each for each in files if _is_code(each)]):
+        for _, data in self._read([each for each in files if _is_code(each)]):
             left -= {name for name, _ in search.hits(data, left)}
             if not left:
                 break
             if len(left) < 0.9 * search.size:  # A search for fewer names has fewer hits to test.
                 search = _Search(left, code.uses)
         return set(names) - left
+
+    def homes(self, names: Collection[str]) -> dict[str, list[str]]:
+        """The files of the work tree that define each name."""
+        found, search = defaultdict(list), _Search(names, code.defines)
+        files = [each for each in self._timeline.present if _is_code(each)] if names else []
+        for version, data in self._read(files):
+            for name, _ in search.hits(data):
+                found[name].append(version.path)
+        return dict(found)
 
     def last_lives(self, names: Mapping[str, Collection[int | None]]) -> dict[str, Life]:
         """When and where the code last defined each name, if it did at any of that name's steps.
@@ -53,7 +62,7 @@ class Names:
         homes: dict[str, dict[str, Version]] = defaultdict(dict)
         search = _Search(names, code.defines)
         versions = self._replaced({step for steps in names.values() for step in steps})
-        for version, data in self._timeline.read(versions):
+        for version, data in self._read(versions):
             for name, _ in search.hits(data):
                 homes[name][version.path] = version
         return {
@@ -64,6 +73,8 @@ class Names:
     def renamed(self, name: str, life: Life) -> str | None:
         """The name that took this one's place in the very line that defined it."""
         versions = self._timeline.since(life.place, life.end - 1)[:2]
+        if self._timeline.without_data(versions) != versions:
+            return None
         old, new = (data.decode(errors="replace") for _, data in self._timeline.read(versions))
         before, _, after = life.value.partition(name.lstrip("-"))
         found = re.findall(rf"{re.escape(before)}([\w-]+){re.escape(after)}", new)
@@ -72,6 +83,9 @@ class Names:
             return None
         dashes = "--" if name.startswith("--") else ""
         return dashes + fresh.pop()
+
+    def _read(self, versions: Sequence[Version]) -> Iterator[tuple[Version, bytes]]:
+        return self._timeline.read(self._timeline.without_data(versions))
 
     def _replaced(self, steps: Collection[int | None]) -> list[Version]:
         """The versions that code files had at these steps, if they have since changed or gone.
@@ -96,12 +110,12 @@ class Names:
         """Trace a name's definition from this version of a file to its end, following any move."""
         timeline, search = self._timeline, _Search([name], code.defines)
         life = Life(version.path, version.step)
-        for later, data in timeline.read(timeline.since(version.path, version.step)):
+        for later, data in self._read(timeline.since(version.path, version.step)):
             if hit := next(search.hits(data), None):
                 life = life._replace(value=hit[1])
                 continue
             others = [x for x in timeline.changes[later.step] if x is not later and _is_code(x)]
-            moved = next((x for x, data in timeline.read(others) if any(search.hits(data))), None)
+            moved = next((x for x, data in self._read(others) if any(search.hits(data))), None)
             return self._follow(name, moved) if moved else life._replace(end=later.step)
         return life
 

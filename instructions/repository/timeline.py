@@ -10,10 +10,13 @@ from typing import NamedTuple
 
 from stilltrue.adapters.files.text import MIB, opened
 from stilltrue.instructions.repository.git import Git
+from stilltrue.instructions.rules.code import is_source
 from stilltrue.instructions.rules.staleness import NOW, Life
 
 LARGEST = 8 * MIB
 """A file of more bytes than this is taken to be data, and is not read."""
+LARGEST_OTHER = MIB
+"""The same for a file that isn't in a programming language, when names are looked for."""
 
 _UNCOMMITTED = "work tree"
 _SUBMODULE, _SYMLINK = "160000", "120000"
@@ -39,6 +42,8 @@ class Timeline:
         self.commits = git.text("rev-list", *options, "HEAD", "--").split()
         self.versions: dict[str, list[Version]] = defaultdict(list)
         self.changes: list[list[Version]] = [[] for _ in range(len(self.commits) + 1)]
+        self.has_old_code = True
+        """False for a partial clone that lacks too much of it to fetch."""
         self._modes: dict[str, str] = {}
         for version in (*self._committed(), *self._uncommitted()):
             self.versions[version.path].append(version)
@@ -91,16 +96,48 @@ class Timeline:
         versions = self.versions[path]
         return versions[max(bisect_right(versions, step, key=lambda x: x.step) - 1, 0) :]
 
+    def gone_and_new(self, step: int) -> tuple[list[Version], list[Version]]:
+        """The last versions of the files that went at a step, and the first of those that came."""
+        gone, new = [], []
+        for version in self.changes[step]:
+            before = self.since(version.path, step - 1)[0]
+            was_there = before.step < step and bool(before.blob)
+            if was_there and not version.blob:
+                gone.append(before)
+            elif version.blob and not was_there:
+                new.append(version)
+        return gone, new
+
+    def without_data(self, versions: Sequence[Version]) -> list[Version]:
+        """These versions, less those that are large and those that a partial clone lacks.
+
+        Only their sizes are looked at. Source code in git's history is taken to be small.
+        """
+        stored = {x for x in versions if self.is_stored(x)}
+        sizes = self.git.sizes({str(x.blob) for x in stored if not is_source(x.path)})
+
+        def is_small(version: Version) -> bool:
+            if is_source(version.path):
+                return version not in stored or not self.git.lacks(str(version.blob))
+            if version in stored:
+                return sizes.get(str(version.blob), LARGEST) <= LARGEST_OTHER
+            try:
+                return os.lstat(f"{self.git.root}/{version.path}").st_size <= LARGEST_OTHER
+            except OSError:
+                return True
+
+        return [each for each in versions if not each.blob or is_small(each)]
+
     def read(self, versions: Sequence[Version]) -> Iterator[tuple[Version, bytes]]:
         """Each version with its content, in order. A deleted file's content is empty."""
-        stored = [self._is_stored(each) for each in versions]
+        stored = [self.is_stored(each) for each in versions]
         blobs = self.git.objects(
             [str(x.blob) for x, kept in zip(versions, stored, strict=True) if kept]
         )
         for version, kept in zip(versions, stored, strict=True):
             yield version, next(blobs) if kept else self._on_disk(version)
 
-    def _is_stored(self, version: Version) -> bool:
+    def is_stored(self, version: Version) -> bool:
         """Whether to read a version from git, and not from the disk.
 
         The disk is quicker for a file's last version, but a sparse checkout may not have it.
@@ -114,8 +151,10 @@ class Timeline:
         path = f"{self.git.root}/{version.path}"
         if not version.blob or os.path.islink(path) or not os.path.isfile(path):
             return b""
+        if os.path.getsize(path) > LARGEST:
+            return b""
         with opened(path) as stream:
-            return stream.read() if os.fstat(stream.fileno()).st_size <= LARGEST else b""
+            return stream.read()
 
     def _committed(self) -> Iterator[Version]:
         pairs = zip(self.commits, ["", *self.commits], strict=False)

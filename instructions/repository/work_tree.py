@@ -4,18 +4,18 @@ import os
 import posixpath
 import re
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 from stilltrue.instructions.references.terms import Kind, Thing
 from stilltrue.instructions.repository.declarations import Declarations
 from stilltrue.instructions.repository.git import too_shallow
 from stilltrue.instructions.repository.log import commits
 from stilltrue.instructions.repository.names import Names
+from stilltrue.instructions.repository.renames import Renames
 from stilltrue.instructions.repository.resolver import Resolver
 from stilltrue.instructions.repository.timeline import Timeline
 from stilltrue.instructions.rules.commits import Commit
 from stilltrue.instructions.rules.instruction_files import is_instruction_file
-from stilltrue.instructions.rules.mending import moved_folder
 from stilltrue.instructions.rules.staleness import NOW, Life, is_glob, matcher, tail, witnesses
 from stilltrue.instructions.rules.targets import Answer, Lookup
 
@@ -34,7 +34,7 @@ class WorkTree:
         self._files = [x for x in timeline.versions if x in checked or is_instruction_file(x)]
         self._declarations: Declarations | None = None
         self._resolver = Resolver(timeline)
-        self._renames = cache(self._read_renames)
+        self._renames = Renames(timeline, self._paths)
         self._first = min((timeline.versions[x][0].step for x in self._files), default=0)
         if self._git.edge.intersection(timeline.commits[:1]):
             born = [timeline.versions[x][0].step if x in self._files else 0 for x in checked if x]
@@ -46,7 +46,7 @@ class WorkTree:
         present = self._names.present({x.name for x in things if x.kind is Kind.NAME})
         declared = [x for x in things if x.kind not in (Kind.PATH, Kind.NAME)]
         if self._declarations is None:
-            first = max(min(self._first, len(self._timeline.commits) - RECENT), 0)
+            first = first_manifest_step(self._timeline, self._first)
             self._declarations = Declarations(self._timeline, first, declared)
         found: dict[Thing, Sequence[Life]] = {x: self._declarations.lives(x) for x in declared}
         for thing in things:
@@ -58,7 +58,7 @@ class WorkTree:
 
     def last_life(self, names: Mapping[str, Collection[int | None]]) -> Mapping[str, Life]:
         """When the code last defined each name, if it did at one of the steps given for it."""
-        return self._names.last_lives(names) if names else {}
+        return self._names.last_lives(names) if names and self._timeline.has_old_code else {}
 
     def instructions(self) -> Sequence[tuple[int, str]]:
         """The step and text of each committed version of each instruction file, oldest first."""
@@ -84,7 +84,7 @@ class WorkTree:
         assert self._declarations
         match thing.kind:
             case Kind.PATH:
-                return None if is_glob(thing.name) else self._moved(life)
+                return self._renames.successor(thing, life)
             case Kind.NAME:
                 return self._names.renamed(thing.name, life)
             case Kind.TARGET:
@@ -111,6 +111,8 @@ class WorkTree:
         words = life.value if thing.kind is Kind.VERSION else thing.name
         picks = "--diff-filter=D" if thing.kind in (Kind.PATH, Kind.TOOL) else f"-S{words}"
         options = "-1", "--format=%H", "--no-show-signature", "--no-renames", "--no-textconv", picks
+        if self._git.promisor and picks.startswith("-S"):
+            return commit  # To search the merged branch, git would fetch each version of the file.
         made = self._git.text("log", *options, f"{id}^..{id}", "--", life.place).strip()
         return commits(self._git, "--max-count=1", made)[0] if made else commit
 
@@ -138,27 +140,7 @@ class WorkTree:
         folder = self._git.root / posixpath.dirname(path)
         return os.path.realpath(folder) != str(folder)
 
-    def _moved(self, life: Life) -> str | None:
-        """Follow a file or a folder through each rename, to where it is now."""
-        while life.end != NOW:
-            renames, place = self._renames(life.end), life.place
-            if place.endswith("/"):
-                gone = [
-                    x.path for x in self._timeline.changes[life.end] if x.path.startswith(place)
-                ]
-                new = moved_folder(place, {path: renames.get(path) for path in gone})
-            else:
-                new = renames.get(place)
-            lives = self._paths(new) if new else ()
-            if not (later := [x for x in lives if x.place == new and x.end > life.end]):
-                return None
-            life = later[0]
-        return life.place
 
-    def _read_renames(self, step: int) -> dict[str, str]:
-        ids, options = self._timeline.commits, ("-M", "-z", "--name-status", "--diff-filter=R")
-        if step < len(ids):
-            fields = self._git.fields("diff-tree", "-r", *options, ids[step - 1], ids[step])
-        else:
-            fields = self._git.fields("diff-index", *options, ids[-1])
-        return dict(zip(fields[1::3], fields[2::3], strict=True))
+def first_manifest_step(timeline: Timeline, first: int) -> int:
+    """The step from which manifests are read, given that of the `first` instruction file."""
+    return max(min(first, len(timeline.commits) - RECENT), 0)

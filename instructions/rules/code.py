@@ -6,9 +6,15 @@
 
 import re
 
+_MEDIA = re.compile(r"\.(?:svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp[34]|zip|gz|jar|wasm)$")
+_SOURCE = frozenset(
+    """c cc cjs clj cpp cs cts cxx dart erl ex exs fs go gradle groovy h hpp hs java jl js jsx kt
+    kts lua m mjs ml mm mts php pl proto ps1 py pyi r rb rs scala sh svelte swift tf ts tsx vue
+    zig""".split()  # noqa: SIM905
+)
 _NOT_CODE = re.compile(
-    r"\.(?:mdx?|mdc|markdown|rst|adoc|stale|lockb?|sum|map|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf"
-    r"|mp[34]|zip|gz|jar|wasm|log|patch|diff)$|-lock\.(?:json|yaml)$"
+    rf"{_MEDIA.pattern}|\.(?:mdx?|mdc|markdown|rst|adoc|stale|lockb?|sum|map|log|patch|diff)$"
+    r"|-lock\.(?:json|yaml)$"
     r"|(?:^|/)(?:CHANGE(?:S|LOG)|NEWS|HISTORY|LICENSE|NOTICE|README|llms)[\w-]*(?:\.txt)?$"
 )
 _COMMENT = re.compile(r"\s*(?:#\s|//|/\*|\*\s|--\s|<!--)")
@@ -30,6 +36,16 @@ _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 def is_code(path: str) -> bool:
     """Whether a file is source or settings, and not prose, media or a lock file."""
     return not _NOT_CODE.search(path)
+
+
+def is_source(path: str) -> bool:
+    """Whether a file is in a programming language, and so is no data, however large it is."""
+    return path.rpartition(".")[2] in _SOURCE
+
+
+def is_media(path: str) -> bool:
+    """Whether a file is a picture, a font, an archive or the like."""
+    return bool(_MEDIA.search(path))
 
 
 def spellings(name: str) -> set[str]:

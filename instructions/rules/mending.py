@@ -1,10 +1,9 @@
-"""What is certain enough to change in a user's file: a path that git saw renamed, and a line that
-says nothing but that something is there, when the tree proves it gone.
+"""What is certain enough to change in a user's file: a path or a target that was renamed, and a
+line that says nothing but that something is there, when the tree proves it gone.
 """
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Mapping
 
 from stilltrue.adapters.files.blocks import Form
@@ -12,8 +11,10 @@ from stilltrue.domain.values import Span
 from stilltrue.instructions.references import TICKS, Excerpt
 from stilltrue.instructions.references.drawings import depth_of
 from stilltrue.instructions.references.language import is_english
+from stilltrue.instructions.references.runners import renamed_call
 from stilltrue.instructions.references.terms import Kind, Setting
-from stilltrue.instructions.rules.staleness import NOW, Break, Lives, Mention, bases, tail
+from stilltrue.instructions.rules.moves import rooted
+from stilltrue.instructions.rules.staleness import NOW, Break, Lives, Mention, bases, is_glob, tail
 
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
 _HOLE = "\ufffc"
@@ -31,35 +32,26 @@ _MORE = re.compile(
     r"|only)\b|n['’]t\b",
     re.IGNORECASE,
 )
-_PLAIN_PATH = re.compile(r"[\w@+./\[\]-]+")
-
-
-def moved_folder(folder: str, renames: Mapping[str, str | None]) -> str | None:
-    """The folder that `folder` was renamed to, given each of its files' new path or `None`.
-
-    More than half of the files must have been renamed, and all of those into the one folder.
-    """
-    went: Counter[str] = Counter()
-    for old, new in renames.items():
-        rest = old.removeprefix(folder)
-        if new:
-            went["/".join(new.split("/")[: -len(rest.split("/"))])] += 1
-    if len(went) != 1 or went.total() * 2 <= len(renames):
-        return None
-    return next((f"{new}/" for new in went if new), None)
+_PLAIN_PATH = re.compile(r"[\w@+./\[\]*?{},-]+")
+_PLAIN_TARGET = re.compile(r"\w[\w:./-]*")
 
 
 def rewritten(mention: Mention, words: str, lost: Break, now: str | None) -> str | None:
-    """The text to put in place of `words`, a path that was renamed to `now`, or `None` if unsure.
+    """The text to put in place of `words`, whose thing was renamed to `now`, or `None` if unsure.
 
-    It is written from the same folder, and in the same style, as the old one.
+    A path is written from the same folder, and in the same style, as the old one.
     """
     setting, path = mention.reference.setting, lost.thing.name
-    if lost.thing.kind is not Kind.PATH or not now:
+    if lost.thing.kind is Kind.TARGET and now and words == path and _PLAIN_TARGET.fullmatch(now):
+        return renamed_call(mention.reference.call, now)
+    if lost.thing.kind is Kind.IMPORT and now and re.fullmatch(r"[\w./ -]+", now):
+        return posixpath.relpath(f"/{now}", f"/{mention.beside}").replace(" ", "\\ ")
+    if lost.thing.kind is not Kind.PATH or not now or is_glob(now) != is_glob(path):
         return None
     if not (path == words or path.endswith(f"/{words}")) or not _PLAIN_PATH.fullmatch(now):
         return None
-    old, new = lost.life.place.rstrip("/"), now.rstrip("/")
+    old = rooted(path, lost.life.place) if is_glob(path) else lost.life.place.rstrip("/")
+    new = now.rstrip("/")
     ending = "/" if words.endswith("/") else ""
     base = old.removesuffix(tail(words)).rstrip("/")  # The folder that it is written from.
     is_relative_link = setting is Setting.LINK and base == mention.beside and words[0] != "/"
@@ -70,6 +62,8 @@ def rewritten(mention: Mention, words: str, lost: Break, now: str | None) -> str
         spelt = posixpath.relpath(f"/{new}", f"/{origins[0]}")
     elif f"/{new}".startswith(f"/{base}/") or not base:
         spelt = new[len(base) :].lstrip("/")
+    elif is_glob(path) and base == mention.home:
+        return None  # A rule's glob can't reach out of the folder that the rule is for.
     elif setting in (Setting.TICKS, Setting.PROSE) and words[0].isalnum():
         return new + ending  # It has left that folder, so it is written from the root.
     else:
@@ -77,6 +71,13 @@ def rewritten(mention: Mention, words: str, lost: Break, now: str | None) -> str
     start = re.match(r"\.?/|[@~]/", words)
     lead = start[0] if start and not spelt.startswith("../") else ""
     return lead + spelt + ending
+
+
+def follows(path: Break, now: str | None, folder: Break, folder_now: str | None) -> bool:
+    """Whether a path has only moved along with a folder above it."""
+    old, above = path.life.place, folder.life.place
+    within = above.endswith("/") and old.startswith(above)
+    return within and bool(folder_now) and now == f"{folder_now}{old.removeprefix(above)}"
 
 
 def proved_gone(mention: Mention, lost: Break, now: str | None, lives: Lives) -> bool:

@@ -55,7 +55,7 @@ class Mention:
     `home` is the folder that its file's instructions are about, `beside` the one that the file is
     in, and `folders` those that its headings and its sentence name. `since` is the step (commit
     number) that first wrote the reference's words, and `written` the one that wrote its whole line;
-    `None` if no commit did.
+    `None` if no commit did. A `procedure` is a skill, a subagent or a command.
     """
 
     reference: Reference
@@ -65,6 +65,7 @@ class Mention:
     claim: Claim = Claim.PRESENT
     since: int | None = None
     written: int | None = None
+    procedure: bool = False
 
 
 class Break(NamedTuple):
@@ -102,6 +103,11 @@ def resolves(mention: Mention, lives: Lives) -> bool:
     """
     meant = (_meant(mention, x, lives.get(x, ())) for x in mention.reference.things)
     return any(life.end == NOW for some in meant for life in some)
+
+
+def present(mention: Mention, thing: Thing, lives: Sequence[Life]) -> list[Life]:
+    """Those of a thing's lives that a reference means, and that have not ended."""
+    return [life for life in _meant(mention, thing, lives) if life.end == NOW]
 
 
 def needs_no_history(thing: Thing, lives: Iterable[Life]) -> bool:
@@ -261,6 +267,19 @@ def _passed_through(mention: Mention, lives: Sequence[Life]) -> bool:
     return mention.written is not None and start - mention.written > end - start
 
 
+def _by_chance(mention: Mention, found: Break) -> bool:
+    """Whether a procedure's words may have matched a path of the repository only by chance.
+
+    Procedures are often shared between projects, and speak of branches, tools and files at large.
+    So a path must be where the line says, or else have both a folder and a suffix.
+    """
+    path = found.thing.name
+    if "/" not in path and (not plainly_path(path) or path.endswith(".*")):
+        return True
+    is_there = any(matcher(place)(found.life.place) for place in places(mention, path))
+    return not (is_there or ("/" in path.strip("/") and plainly_path(posixpath.basename(path))))
+
+
 def _relied_on(mention: Mention, found: Break, lives: Lives) -> bool:
     """Whether the line meant this thing, and needs it to be there."""
     thing, end, setting = found.thing, found.life.end, mention.reference.setting
@@ -271,6 +290,8 @@ def _relied_on(mention: Mention, found: Break, lives: Lives) -> bool:
     named_before_loss = mention.since is not None and mention.since < end
     written_before_loss = mention.written is not None and mention.written < end
     if is_borrowed(found.life.place) and not is_borrowed(thing.name):
+        return False
+    if thing.kind is Kind.PATH and mention.procedure and _by_chance(mention, found):
         return False
     if thing.kind is Kind.PATH and _passed_through(mention, lives[thing]):
         return False

@@ -4,27 +4,34 @@ import posixpath
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from attrs import evolve, frozen
 
 from stilltrue.instructions.references import Excerpt, references
-from stilltrue.instructions.references.absence import claim
+from stilltrue.instructions.references.absence import claim, is_optional
 from stilltrue.instructions.references.terms import Kind, Reference, Thing
-from stilltrue.instructions.rules import mending, staleness, targets
+from stilltrue.instructions.rules import imports, mending, staleness, targets
 from stilltrue.instructions.rules.commits import Commit
 from stilltrue.instructions.rules.repository import Repository
-from stilltrue.instructions.rules.staleness import NOW, Break, Lives, Mention
+from stilltrue.instructions.rules.staleness import NOW, Break, Life, Lives, Mention
 
 
 @frozen(eq=False)
 class Page:
-    """An instruction file. It is in the folder `beside`, and is about the folder `home`."""
+    """An instruction file. It is in the folder `beside`, and is about the folder `home`.
+
+    It is a `procedure` if it belongs to a skill, a subagent or a command. `loaded` are those of its
+    imports that lead to something on disk, and with `imports_from_beside` each of them must.
+    """
 
     home: str
     beside: str
     excerpts: Sequence[Excerpt]
+    procedure: bool = False
+    imports_from_beside: bool = False
+    loaded: Collection[str] = ()
 
 
 class Site(NamedTuple):
@@ -104,7 +111,40 @@ def survey(repository: Repository, pages: Sequence[Page]) -> Survey:
             gone_for_good = bool(commit) and proved and not doubt
             each = Broken(site, mentions[site], found, commit, now, gone_for_good, doubt)
             (doubted if doubt else broken).append(each)
-    return Survey(broken, doubted, held)
+    return _with_imports(repository, sites, Survey(broken, doubted, held))
+
+
+def _with_imports(repository: Repository, sites: Sequence[Site], found: Survey) -> Survey:
+    """The survey, with each import that loads nothing as stale, whatever its history."""
+    known = {each.site: each for each in found.broken}
+    unloaded = {}
+    for site in sites:
+        must_load = site.reference.imported and site.page.imports_from_beside
+        if must_load and (each := _unloaded(repository, site, known.get(site))):
+            unloaded[site] = each
+    return Survey(
+        list((known | unloaded).values()),
+        [each for each in found.doubted if each.site not in unloaded],
+        [site for site in found.held if site not in unloaded],
+    )
+
+
+def _unloaded(repository: Repository, site: Site, known: Broken | None) -> Broken | None:
+    """What is wrong with an import, if it loads nothing. `known` is what its history shows."""
+    path, beside = site.reference.things[0].name, site.page.beside
+    place = imports.place_of(path, beside)
+    if not place or path in site.page.loaded or imports.is_there(repository, place):
+        return None
+    if known and known.lost.life.place.rstrip("/") == place:
+        return known
+    sentence = site.excerpt.source[slice(*site.excerpt.parts[site.part])]
+    if is_optional(sentence) or not imports.is_path(repository, path, beside):
+        return None
+    now = imports.meant(repository, path, beside)
+    if not now and repository.outside([place]):
+        return None  # An ignored file is one that each person may make, or not.
+    lost = Break(Thing(Kind.IMPORT, path), Life(place, 0, 0))
+    return Broken(site, mention_of(site), lost, None, now, gone_for_good=False, doubt=None)
 
 
 def _unresolved(repository: Repository, sites: Sequence[Site], lives: Lives) -> dict[Site, Mention]:
@@ -116,7 +156,7 @@ def _unresolved(repository: Repository, sites: Sequence[Site], lives: Lives) -> 
             return thing.kind is Kind.NAME
         return any(life.end < NOW for life in lives[thing])
 
-    mentions = {x: _mention(x) for x in sites if any(map(may_have_gone, x.reference.things))}
+    mentions = {x: mention_of(x) for x in sites if any(map(may_have_gone, x.reference.things))}
     versions = repository.instructions() if mentions else ()
     return {
         site: _dated(site, mention, versions)
@@ -151,7 +191,8 @@ def _sites(page: Page) -> Iterator[Site]:
             yield Site(page, excerpt, bisect(starts, reference.span[0]) - 1, reference)
 
 
-def _mention(site: Site) -> Mention:
+def mention_of(site: Site) -> Mention:
+    """A reference with what stands around it, but no dates."""
     excerpt, (start, end) = site.excerpt, site.reference.span
     first, last = excerpt.parts[site.part]
     beside = (
@@ -166,6 +207,7 @@ def _mention(site: Site) -> Mention:
         beside=site.page.beside,
         folders=tuple(dict.fromkeys(folders)),
         claim=claim(excerpt, site.part, site.reference),
+        procedure=site.page.procedure,
     )
 
 

@@ -17,6 +17,6 @@ def test_neither_a_command_nor_a_hook_loads_the_checker_until_it_is_needed(modul
 
 def test_each_public_name_is_there_and_no_other():
     assert [getattr(instructions, name).__name__ for name in instructions.__all__] == [
-        *("Finding", "StaleReference", "Statement", "findings", "statements")
+        *("Finding", "StaleReference", "Statement", "doubts", "findings", "statements")
     ]
     assert not hasattr(instructions, "Check")

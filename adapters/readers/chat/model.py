@@ -106,6 +106,14 @@ class Meter:
             renew()
         return texts
 
+    def left(self, wanted: int) -> int:
+        """How many of the `wanted` requests the cap still allows."""
+        if self._cap is None:
+            return wanted
+        with self._lock:
+            since = time.monotonic() - DAY
+            return min(wanted, self._cap - sum(at > since for at in self._asked_at))
+
     def _take(self, count: int) -> None:
         """Count requests against the cap before they are made, since a failed one may cost too."""
         if self._cap is None:

@@ -12,7 +12,7 @@
 from collections.abc import Callable, Sequence
 from numbers import Real
 
-from stilltrue.adapters.readers.chat import prompts, replies, turns, windows
+from stilltrue.adapters.readers.chat import diffs, prompts, replies, turns, windows
 from stilltrue.adapters.readers.chat.command import ChatCommand
 from stilltrue.adapters.readers.chat.completions import price_setting
 from stilltrue.adapters.readers.chat.model import TIMEOUT, ChatModel, Function, Messages, Meter
@@ -94,6 +94,15 @@ class ChatReader:
         if request.wants_statements and turns.tells_nothing(request):
             return Reading()
         return self._by_chat(request, None)
+
+    def outdating_line(self, sentence: str, lines: Sequence[diffs.DiffLine]) -> int | None:
+        """The index of the line of a diff that has made a sentence untrue, if one has."""
+        (reply,) = self._meter.ask([diffs.prompt(sentence, lines)], lambda: None)
+        return diffs.outdating_line(reply, lines)
+
+    def requests_left(self, wanted: int) -> int:
+        """How many of the `wanted` requests `max_requests` still allows."""
+        return self._meter.left(wanted)
 
     def close(self) -> None:
         """Close any connections to the model."""

@@ -58,6 +58,14 @@ def choice(reply: str, choices: Sequence[str]) -> str:
     return _one_of(_object(reply, "answer"), "answer", choices)
 
 
+def number(reply: str, key: str) -> int:
+    """The whole number under a key of a reply. Some models put it in quotation marks."""
+    text = str(_object(reply, key)[key]).strip()
+    if not (text.isdecimal() and len(text) < 10):
+        raise Unusable(f"`{key}` is not a number")
+    return int(text)
+
+
 def _statements(
     request: Request, shown: Shown, items: Sequence[_Item]
 ) -> tuple[list[Statement], list[Span]]:

@@ -1,0 +1,81 @@
+"""When an `@path` import loads nothing, and which file it was meant to load.
+
+An import is relative to its own file, and an agent that can't find it says nothing. So it is held
+against that one place, whether or not a file was ever there.
+"""
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from stilltrue.instructions.references.terms import Kind, Thing
+from stilltrue.instructions.rules.instruction_files import DOCUMENTS, is_borrowed
+from stilltrue.instructions.rules.repository import Repository
+from stilltrue.instructions.rules.staleness import NOW, Life, matcher, tail
+
+_PLACEHOLDER = re.compile(r"(?:^|/)path/to/")
+
+
+def place_of(path: str, beside: str) -> str | None:
+    """Where an import in the folder `beside` leads. `None` if that is outside the repository."""
+    place = posixpath.normpath(posixpath.join(beside, path))
+    return None if path.startswith(("/", "~")) or place.split("/")[0] in (".", "..") else place
+
+
+def is_there(repository: Repository, place: str) -> bool:
+    """Whether git has a file or a folder at this place."""
+    return any(x.end == NOW and x.place.rstrip("/") == place for x in _lives(repository, place))
+
+
+def is_path(repository: Repository, path: str, beside: str) -> bool:
+    """Whether the words after an `@` are meant as a file.
+
+    A person (`@alice`), a team or a package (`@acme/ui`) and a decorator (`@app.route`) are not.
+    """
+    if _PLACEHOLDER.search(path) or path.endswith("/"):
+        return False
+    if path.startswith(("./", "../")) or path.endswith(DOCUMENTS):
+        return True
+    if _from_above(repository, path, beside):
+        return True
+    first, slash, _ = path.partition("/")
+    suffix = posixpath.splitext(path)[1]
+    is_file_name = bool(suffix and _lives(repository, f"*{suffix}"))
+    if not slash:
+        return is_file_name
+    # The names of packages and teams are in lower case.
+    starts_here = any(is_there(repository, posixpath.join(x, first)) for x in _above(beside))
+    return starts_here and (is_file_name or not path.islower())
+
+
+def meant(repository: Repository, path: str, beside: str) -> str | None:
+    """The file that an import which loads nothing was meant to load, if only one fits.
+
+    That is the file at this path from a folder above, wherever it has gone since. Failing that, it
+    is the only file whose path ends with this one.
+    """
+    for life in _from_above(repository, path, beside)[:1]:
+        if life.end == NOW:
+            return life.place
+        now = repository.successor(Thing(Kind.PATH, life.place), life)
+        return now if now and is_there(repository, now) else None
+    fits = matcher(tail(path), anywhere=True)
+    present = (x.place for x in _lives(repository, path) if x.end == NOW and fits(x.place))
+    found = [x for x in present if not is_borrowed(x) and not x.endswith("/")]
+    return found[0] if len(found) == 1 and "/" in tail(path) else None
+
+
+def _from_above(repository: Repository, path: str, beside: str) -> list[Life]:
+    """The files ever at this path from `beside` or a folder above: the latest, nearest first."""
+    places = [place_of(x, folder) for folder in _above(beside) for x in (path, tail(path))]
+    found = [life for life in _lives(repository, path) if life.place in places]
+    return sorted(found, key=lambda life: (-life.end, places.index(life.place)))
+
+
+def _above(folder: str) -> list[str]:
+    return [folder, *_above(posixpath.dirname(folder))] if folder else [""]
+
+
+def _lives(repository: Repository, path: str) -> Sequence[Life]:
+    thing = Thing(Kind.PATH, path)
+    return repository.lives([thing])[thing]
