@@ -98,7 +98,7 @@ def _cases(
     things = {x for some in sites.values() for site in some for x in site.reference.things}
     lives = dict(check.tree.lives({x for x in things if x.kind in (Kind.PATH, Kind.TARGET)}))
     homes = Names(check.timeline).homes({x.name for x in things if x.kind is Kind.NAME})
-    versions = check.tree.instructions() if sites else ()
+    versions = cache(check.tree.instructions)
     text = cache(changes.text)
 
     @cache
@@ -120,7 +120,7 @@ def _cases(
 
     for place, some in sites.items():
         line = " ".join(place.file.source[slice(*place.statement.span)].split())
-        if (written := staleness.first_step(line, versions)) is not None:
+        if (written := staleness.first_step(line, versions(place.file.page.procedure))) is not None:
             step = max(written, first)
             found = dict.fromkeys(hunk for site in some for hunk in touching(site, step))
             shown, fit = hunks.chosen(place.statement.text, found)

@@ -15,7 +15,7 @@ from stilltrue.instructions.repository.renames import Renames
 from stilltrue.instructions.repository.resolver import Resolver
 from stilltrue.instructions.repository.timeline import Timeline
 from stilltrue.instructions.rules.commits import Commit
-from stilltrue.instructions.rules.instruction_files import is_instruction_file
+from stilltrue.instructions.rules.instruction_files import is_instruction_file, is_procedure
 from stilltrue.instructions.rules.staleness import NOW, Life, is_glob, matcher, tail, witnesses
 from stilltrue.instructions.rules.targets import Answer, Lookup
 
@@ -60,10 +60,11 @@ class WorkTree:
         """When the code last defined each name, if it did at one of the steps given for it."""
         return self._names.last_lives(names) if names and self._timeline.has_old_code else {}
 
-    def instructions(self) -> Sequence[tuple[int, str]]:
+    def instructions(self, procedures: bool) -> Sequence[tuple[int, str]]:
         """The step and text of each committed version of each instruction file, oldest first."""
         timeline = self._timeline
-        versions = [x for path in self._files for x in timeline.versions[path]]
+        paths = [x for x in self._files if procedures or not is_procedure(x)]
+        versions = [x for path in paths for x in timeline.versions[path]]
         read = timeline.read([x for x in versions if x.step < len(timeline.commits)])
         return sorted((x.step, " ".join(data.decode(errors="replace").split())) for x, data in read)
 

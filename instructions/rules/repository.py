@@ -26,10 +26,11 @@ class Repository(Protocol):
         step of `None` stands for any recent step.
         """
 
-    def instructions(self) -> Sequence[tuple[int, str]]:
+    def instructions(self, procedures: bool) -> Sequence[tuple[int, str]]:
         """The step and text of each committed version of each instruction file, oldest first.
 
-        Each run of white space is one space.
+        Skills, subagents and commands count only with `procedures`. Each run of white space is one
+        space.
         """
 
     def outside(self, paths: Collection[str]) -> Collection[str]:

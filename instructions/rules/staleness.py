@@ -23,6 +23,7 @@ from stilltrue.instructions.references.terms import (
     coined,
     plainly_path,
 )
+from stilltrue.instructions.rules.code import is_source
 from stilltrue.instructions.rules.instruction_files import is_borrowed
 
 NOW = 2**31
@@ -268,11 +269,16 @@ def _passed_through(mention: Mention, lives: Sequence[Life]) -> bool:
 
 
 def _by_chance(mention: Mention, found: Break) -> bool:
-    """Whether a procedure's words may have matched a path of the repository only by chance.
+    """Whether a procedure's words may have matched something of the repository only by chance.
 
-    Procedures are often shared between projects, and speak of branches, tools and files at large.
-    So a path must be where the line says, or else have both a folder and a suffix.
+    Procedures are often shared between projects, and speak of branches, files and other systems
+    at large. So a path must be where the line says, or else have both a folder and a suffix. A name
+    must be one that source code declared, and no variable that a script or a workflow passed on.
     """
+    if found.thing.kind is Kind.NAME:
+        return found.thing.name.isupper() or not is_source(found.life.place)
+    if found.thing.kind is not Kind.PATH:
+        return False
     path = found.thing.name
     if "/" not in path and (not plainly_path(path) or path.endswith(".*")):
         return True
@@ -291,7 +297,7 @@ def _relied_on(mention: Mention, found: Break, lives: Lives) -> bool:
     written_before_loss = mention.written is not None and mention.written < end
     if is_borrowed(found.life.place) and not is_borrowed(thing.name):
         return False
-    if thing.kind is Kind.PATH and mention.procedure and _by_chance(mention, found):
+    if mention.procedure and _by_chance(mention, found):
         return False
     if thing.kind is Kind.PATH and _passed_through(mention, lives[thing]):
         return False

@@ -5,6 +5,7 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from attrs import evolve, frozen
@@ -157,9 +158,9 @@ def _unresolved(repository: Repository, sites: Sequence[Site], lives: Lives) -> 
         return any(life.end < NOW for life in lives[thing])
 
     mentions = {x: mention_of(x) for x in sites if any(map(may_have_gone, x.reference.things))}
-    versions = repository.instructions() if mentions else ()
+    versions = cache(repository.instructions)
     return {
-        site: _dated(site, mention, versions)
+        site: _dated(site, mention, versions(site.page.procedure))
         for site, mention in mentions.items()
         if not staleness.resolves(mention, lives)
     }
@@ -167,12 +168,17 @@ def _unresolved(repository: Repository, sites: Sequence[Site], lives: Lives) -> 
 
 def _past_of_names(repository: Repository, mentions: Iterable[Mention]) -> Lives:
     """The last life of each name that the code defined when a line that mentions it was written."""
-    steps = defaultdict[str, set[int | None]](set)
+    steps, in_procedures = (defaultdict[str, set[int | None]](set) for _ in range(2))
     for mention in mentions:
         for thing in mention.reference.things:
             if thing.kind is Kind.NAME:
-                steps[thing.name] |= {mention.since, mention.written}
-    return {Thing(Kind.NAME, name): [life] for name, life in repository.last_life(steps).items()}
+                asked = in_procedures if mention.procedure else steps
+                asked[thing.name] |= {mention.since, mention.written}
+    # Names that are asked for together are searched for at each other's steps. Procedures have many
+    # names, so they are asked for apart, and a new skill changes no other file's findings.
+    rest = {name: some for name, some in in_procedures.items() if name not in steps}
+    found = {**repository.last_life(steps), **repository.last_life(rest)}
+    return {Thing(Kind.NAME, name): [life] for name, life in found.items()}
 
 
 def _witnesses(mentions: Iterable[Mention], lives: Lives) -> set[Thing]:

@@ -45,6 +45,14 @@ def test_a_skills_general_words_are_not_held_against_chance_namesakes():
     assert stale() == []
 
 
+def test_a_skill_is_held_to_the_names_that_source_code_declared():
+    text = "- Set `IMAGE_TAG` and `model_list`.\n- Call `load_user`.\n"
+    files = {"a.sh": "echo $IMAGE_TAG", "a.yml": "model_list: 1", "a.py": "def load_user(): pass"}
+    commit("Start", {".claude/commands/a.md": text, **files})
+    commit("Tidy", dict.fromkeys(files))
+    assert stale() == [".claude/commands/a.md:2"]
+
+
 def test_a_skill_imports_from_the_root_too():
     commit("Start", {".claude/commands/a.md": "Read @docs/a.md.", "docs/a.md": LINE, **APP})
     move("src/app.py", "src/main.py")
