@@ -24,8 +24,8 @@ from stilltrue.instructions.repository.changes import Changes
 from stilltrue.instructions.repository.names import Names
 from stilltrue.instructions.rules import code, hunks, staleness
 from stilltrue.instructions.rules.hunks import Hunk
+from stilltrue.instructions.rules.sites import Site, mention_at
 from stilltrue.instructions.rules.staleness import Life
-from stilltrue.instructions.rules.survey import Site, mention_of
 
 if TYPE_CHECKING:
     from stilltrue.instructions.checker.checking import Check, Place
@@ -98,7 +98,6 @@ def _cases(
     things = {x for some in sites.values() for site in some for x in site.reference.things}
     lives = dict(check.tree.lives({x for x in things if x.kind in (Kind.PATH, Kind.TARGET)}))
     homes = Names(check.timeline).homes({x.name for x in things if x.kind is Kind.NAME})
-    versions = cache(check.tree.instructions)
     text = cache(changes.text)
 
     @cache
@@ -109,9 +108,9 @@ def _cases(
 
     def touching(site: Site, step: int) -> Iterator[Hunk]:
         for thing in site.reference.things:
-            paths = homes.get(thing.name, []) if thing.kind is Kind.NAME else []
+            paths = sorted(homes.get(thing.name, ())) if thing.kind is Kind.NAME else []
             if thing in lives and not staleness.is_glob(thing.name):
-                paths = [x.place for x in staleness.present(mention_of(site), thing, lives[thing])]
+                paths = [x.place for x in staleness.present(mention_at(site), thing, lives[thing])]
             for path in paths if len(paths) <= HOMES else ():
                 found = diff(path, step)
                 if found and thing.kind is not Kind.PATH:
@@ -120,7 +119,8 @@ def _cases(
 
     for place, some in sites.items():
         line = " ".join(place.file.source[slice(*place.statement.span)].split())
-        if (written := staleness.first_step(line, versions(place.file.page.procedure))) is not None:
+        versions = check.tree.instructions(place.file.page.procedure)
+        if (written := staleness.first_step(line, versions)) is not None:
             step = max(written, first)
             found = dict.fromkeys(hunk for site in some for hunk in touching(site, step))
             shown, fit = hunks.chosen(place.statement.text, found)

@@ -26,7 +26,7 @@ from stilltrue.instructions.rules.instruction_files import (
     is_procedure,
     is_prose,
 )
-from stilltrue.instructions.rules.survey import Page
+from stilltrue.instructions.rules.sites import Page
 
 MAX_BYTES = MIB
 MAX_FILES = 2_000

@@ -18,7 +18,7 @@ from stilltrue.instructions.checker.files import MemoryFile
 from stilltrue.instructions.references.terms import Setting
 from stilltrue.instructions.repository.git import Git
 from stilltrue.instructions.rules import mending
-from stilltrue.instructions.rules.survey import Broken
+from stilltrue.instructions.rules.sites import Broken
 
 ARCHIVE_SUFFIX = ".stale"
 

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, StrEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from stilltrue.domain.values import Span
@@ -11,8 +12,9 @@ class Kind(StrEnum):
     """The sorts of thing in a repository that an instruction can refer to.
 
     A `TARGET` is a script or task that a runner such as make runs. A `TOOL` is a package manager,
-    known by its lock file. A `NAME` is an identifier, flag or variable in the code. An
-    `IMPORT` is an `@path` that leads to no file, and a `CHANGE` is a line of a diff.
+    known by its lock file. A `NAME` is an identifier, flag or variable in the code, and a `METHOD`
+    one that is named with its class. `CONFIG` is a value that is configured, such as a port.
+    An `IMPORT` is an `@path` that leads to no file, and a `CHANGE` is a line of a diff.
     """
 
     PATH = "path"
@@ -21,6 +23,8 @@ class Kind(StrEnum):
     VERSION = "version"
     TOOL = "tool"
     NAME = "name"
+    METHOD = "method"
+    CONFIG = "config"
     IMPORT = "import"
     CHANGE = "change"
 
@@ -28,7 +32,8 @@ class Kind(StrEnum):
 class Thing(NamedTuple):
     """Something that a repository may have, such as a path, a make target or a dependency.
 
-    `detail` is a `TARGET`'s family of runner, such as "npm", or a `VERSION`'s number.
+    `detail` is a `TARGET`'s family of runner, such as "npm", a `VERSION`'s number, or the value
+    that is claimed for a `CONFIG`.
     """
 
     kind: Kind
@@ -106,11 +111,18 @@ def path_in(word: str) -> str | None:
     return word if fits and "//" not in word and "..." not in word else None
 
 
+def folder_before_placeholder(word: str) -> str | None:
+    """The folder that a pattern for paths starts with: `src/` for `src/<name>.ts`."""
+    found = re.match(r"((?:[\w.@-]+/)+)[\w.-]*<[\w -]+>\S*$", word)
+    return path_in(found[1]) if found else None
+
+
 def plainly_path(path: str) -> bool:
     """Whether a word is clearly a path: it has a slash or a suffix, or is like `Makefile`."""
     return "/" in path or bool(_FILE.search(path))
 
 
+@lru_cache(maxsize=4096)
 def package(name: str) -> str:
     """One spelling for a package: "Next.js" is `next`, and "Foo_Bar" is `foo-bar`."""
     plain = re.sub(r"(?<=\w{3})\.?js$", "", name.lower().replace("_", "-"))

@@ -3,9 +3,11 @@
 Left to itself, git would make a request for each version of each file.
 """
 
+import posixpath
 from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 
+from stilltrue.instructions.repository.config_files import may_set_ports, style_reader
 from stilltrue.instructions.repository.git import Git
 from stilltrue.instructions.repository.manifests import reader_of
 from stilltrue.instructions.repository.names import RECENT
@@ -54,12 +56,13 @@ def whole_timeline(git: Git, checked: Collection[str | None], say: Say) -> Timel
 
 
 def _described(timeline: Timeline, files: Collection[str], first: int) -> Iterator[Version]:
-    """The versions of the instruction files and of the manifests."""
+    """The versions of the instruction files, the manifests and the configuration."""
     start = first_manifest_step(timeline, first)
     for path, versions in timeline.versions.items():
-        if path in files:
+        name = posixpath.basename(path)
+        if path in files or style_reader(name):
             yield from versions
-        elif reader_of(path):
+        elif reader_of(path) or may_set_ports(name):
             yield from timeline.since(path, start)
 
 

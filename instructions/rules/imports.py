@@ -6,28 +6,53 @@ against that one place, whether or not a file was ever there.
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from stilltrue.instructions.references.absence import is_optional
 from stilltrue.instructions.references.terms import Kind, Thing
 from stilltrue.instructions.rules.instruction_files import DOCUMENTS, is_borrowed
 from stilltrue.instructions.rules.repository import Repository
-from stilltrue.instructions.rules.staleness import NOW, Life, matcher, tail
+from stilltrue.instructions.rules.sites import Broken, Site, mention_at
+from stilltrue.instructions.rules.staleness import NOW, Break, Life, matcher, tail
 
 _PLACEHOLDER = re.compile(r"(?:^|/)path/to/")
 
 
-def place_of(path: str, beside: str) -> str | None:
+def unloaded(
+    repository: Repository, sites: Iterable[Site], broken: Iterable[Broken]
+) -> Iterator[Broken]:
+    """The imports that load nothing, less those whose own file is among the `broken` paths."""
+    lost_at = {each.site: each.lost.life.place.rstrip("/") for each in broken}
+    for site in sites:
+        if not (site.reference.imported and site.page.imports_from_beside):
+            continue
+        path, beside = site.reference.things[0].name, site.page.beside
+        place = _place_of(path, beside)
+        if not place or path in site.page.loaded or _is_there(repository, place):
+            continue
+        if lost_at.get(site) == place or is_optional(site.sentence):
+            continue
+        if not _is_path(repository, path, beside):
+            continue
+        now = _meant(repository, path, beside)
+        # An ignored file is one that each person may make, or not.
+        if now or not repository.outside([place]):
+            lost = Break(Thing(Kind.IMPORT, path), Life(place, 0, 0))
+            yield Broken(site, mention_at(site), lost, None, now, gone_for_good=False, doubt=None)
+
+
+def _place_of(path: str, beside: str) -> str | None:
     """Where an import in the folder `beside` leads. `None` if that is outside the repository."""
     place = posixpath.normpath(posixpath.join(beside, path))
     return None if path.startswith(("/", "~")) or place.split("/")[0] in (".", "..") else place
 
 
-def is_there(repository: Repository, place: str) -> bool:
+def _is_there(repository: Repository, place: str) -> bool:
     """Whether git has a file or a folder at this place."""
     return any(x.end == NOW and x.place.rstrip("/") == place for x in _lives(repository, place))
 
 
-def is_path(repository: Repository, path: str, beside: str) -> bool:
+def _is_path(repository: Repository, path: str, beside: str) -> bool:
     """Whether the words after an `@` are meant as a file.
 
     A person (`@alice`), a team or a package (`@acme/ui`) and a decorator (`@app.route`) are not.
@@ -44,11 +69,11 @@ def is_path(repository: Repository, path: str, beside: str) -> bool:
     if not slash:
         return is_file_name
     # The names of packages and teams are in lower case.
-    starts_here = any(is_there(repository, posixpath.join(x, first)) for x in _above(beside))
+    starts_here = any(_is_there(repository, posixpath.join(x, first)) for x in _above(beside))
     return starts_here and (is_file_name or not path.islower())
 
 
-def meant(repository: Repository, path: str, beside: str) -> str | None:
+def _meant(repository: Repository, path: str, beside: str) -> str | None:
     """The file that an import which loads nothing was meant to load, if only one fits.
 
     That is the file at this path from a folder above, wherever it has gone since. Failing that, it
@@ -58,7 +83,7 @@ def meant(repository: Repository, path: str, beside: str) -> str | None:
         if life.end == NOW:
             return life.place
         now = repository.successor(Thing(Kind.PATH, life.place), life)
-        return now if now and is_there(repository, now) else None
+        return now if now and _is_there(repository, now) else None
     fits = matcher(tail(path), anywhere=True)
     present = (x.place for x in _lives(repository, path) if x.end == NOW and fits(x.place))
     found = [x for x in present if not is_borrowed(x) and not x.endswith("/")]
@@ -67,7 +92,7 @@ def meant(repository: Repository, path: str, beside: str) -> str | None:
 
 def _from_above(repository: Repository, path: str, beside: str) -> list[Life]:
     """The files ever at this path from `beside` or a folder above: the latest, nearest first."""
-    places = [place_of(x, folder) for folder in _above(beside) for x in (path, tail(path))]
+    places = [_place_of(x, folder) for folder in _above(beside) for x in (path, tail(path))]
     found = [life for life in _lives(repository, path) if life.place in places]
     return sorted(found, key=lambda life: (-life.end, places.index(life.place)))
 

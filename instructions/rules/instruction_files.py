@@ -25,6 +25,7 @@ _PROCEDURES = re.compile(
 )
 _IMPORTERS = re.compile(r"(?:^|/)(?:(?:AGENTS?|CLAUDE|GEMINI)[\w.]*|\.claude/rules/.+)\.md$")
 _BORROWED = re.compile(r"(?:^|/)(?:node_modules|vendor|third[_-]party)/")
+_ARCHIVED = re.compile(r"(?:^|/)[._]?(?:archive[ds]?|attic)/", re.IGNORECASE)
 # Programs read these, though they have no suffix, or that of plain text.
 _FOR_PROGRAMS = re.compile(
     r"\..*|\w*file|(?:CODE)?OWNERS|BUILD|WORKSPACE"
@@ -39,10 +40,14 @@ def is_borrowed(path: str) -> bool:
 
 
 def is_instruction_file(path: str) -> bool:
-    """Whether coding agents load this file as instructions. Those in vendored code don't count."""
+    """Whether coding agents load this file as instructions.
+
+    Those in vendored code or in an archive folder don't count.
+    """
     if not path.endswith((".md", ".mdc", "rules")):
         return False
-    return bool(_NAMES.search(path) or _PROCEDURES.search(path)) and not is_borrowed(path)
+    is_loaded = _NAMES.search(path) or _PROCEDURES.search(path)
+    return bool(is_loaded) and not (is_borrowed(path) or _ARCHIVED.search(path))
 
 
 def is_procedure(path: str) -> bool:

@@ -1,5 +1,5 @@
-"""What is certain enough to change in a user's file: a path or a target that was renamed, and a
-line that says nothing but that something is there, when the tree proves it gone.
+"""What is certain enough to change in a user's file: a path or a target that was renamed, a value
+that is configured otherwise, and a line that says only that something is there, when it is gone.
 """
 
 import posixpath
@@ -9,10 +9,12 @@ from collections.abc import Mapping
 from stilltrue.adapters.files.blocks import Form
 from stilltrue.domain.values import Span
 from stilltrue.instructions.references import TICKS, Excerpt
+from stilltrue.instructions.references.conventions import NUMBERS, TABS, Topic
 from stilltrue.instructions.references.drawings import depth_of
 from stilltrue.instructions.references.language import is_english
 from stilltrue.instructions.references.runners import renamed_call
 from stilltrue.instructions.references.terms import Kind, Setting
+from stilltrue.instructions.rules.configuration import LANGUAGES, lowest
 from stilltrue.instructions.rules.moves import rooted
 from stilltrue.instructions.rules.staleness import NOW, Break, Lives, Mention, bases, is_glob, tail
 
@@ -37,11 +39,13 @@ _PLAIN_TARGET = re.compile(r"\w[\w:./-]*")
 
 
 def rewritten(mention: Mention, words: str, lost: Break, now: str | None) -> str | None:
-    """The text to put in place of `words`, whose thing was renamed to `now`, or `None` if unsure.
+    """The text to put in place of `words`, whose thing is `now` another, or `None` if unsure.
 
     A path is written from the same folder, and in the same style, as the old one.
     """
     setting, path = mention.reference.setting, lost.thing.name
+    if lost.thing.kind in (Kind.CONFIG, Kind.VERSION):
+        return _with_value(mention, words, lost, now or "")
     if lost.thing.kind is Kind.TARGET and now and words == path and _PLAIN_TARGET.fullmatch(now):
         return renamed_call(mention.reference.call, now)
     if lost.thing.kind is Kind.IMPORT and now and re.fullmatch(r"[\w./ -]+", now):
@@ -78,6 +82,20 @@ def follows(path: Break, now: str | None, folder: Break, folder_now: str | None)
     old, above = path.life.place, folder.life.place
     within = above.endswith("/") and old.startswith(above)
     return within and bool(folder_now) and now == f"{folder_now}{old.removeprefix(above)}"
+
+
+def _with_value(mention: Mention, words: str, lost: Break, now: str) -> str | None:
+    """`words` with the value that is configured now, if the sentence then needs no other change."""
+    thing, value = lost.thing, lost.life.value
+    if thing.kind is Kind.VERSION:
+        parts = lowest(now).split(".")[: thing.detail.count(".") + 1]
+        is_plain = mention.is_requirement and thing.name in LANGUAGES and parts[0]
+        return ".".join(parts).join(words.rsplit(thing.detail, 1)) if is_plain else None
+    if " " in value or TABS in (value, thing.detail) or thing.name == Topic.SEMICOLONS:
+        return None
+    if words.lower() in NUMBERS:
+        value = next((word for word, number in NUMBERS.items() if number == value), value)
+    return value.capitalize() if words.istitle() else value
 
 
 def proved_gone(mention: Mention, lost: Break, now: str | None, lives: Lives) -> bool:

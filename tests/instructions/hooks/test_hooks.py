@@ -11,9 +11,9 @@ from stilltrue import NewMemory
 from stilltrue.application.ports.storage import Kind, Query
 from stilltrue.application.store import context_of
 from stilltrue.instructions.hooks import briefing, keeper
-from stilltrue.instructions.hooks.answer import NEWEST
 from stilltrue.instructions.hooks.folder import Folder
 from stilltrue.instructions.hooks.inspection import Site
+from stilltrue.instructions.hooks.serving import NEWEST
 from tests.instructions.hooks.conftest import SETTINGS, payload
 from tests.world import day, undated
 
@@ -41,7 +41,7 @@ def test_words_outlive_their_conversation_and_flag_a_line(desk, agent):
     assert desk.told("The door is blue.", agent=agent) == ""
     desk.until(lambda: desk.status()["stale"])
     desk.settle(1)
-    reply = desk.reply("Which colour is the door?", agent=agent)
+    reply = desk.reply("Which colour is the door?", agent=agent, session="two")
     if agent == "cursor":
         said = reply.pop("additional_context")
         assert reply == {"continue": True}
@@ -54,9 +54,9 @@ def test_words_outlive_their_conversation_and_flag_a_line(desk, agent):
     assert re.search(flag, said)
     assert "\n- The door is blue.\n" in undated(said)
     desk.settle(1)
-    assert "AGENTS.md" not in desk.told("And the door?", agent=agent)
+    assert "AGENTS.md" not in desk.told("And the door?", agent=agent, session="two")
     desk.settle(1)
-    later = desk.told(agent=agent, session="two")
+    later = desk.told(agent=agent, session="three")
     assert re.search(flag, later)
     assert ("\n- The door is blue.\n" in undated(later)) == (agent == "cursor")
     assert desk.git("status", "--porcelain") == ""
@@ -123,7 +123,7 @@ def test_a_cold_hook_recalls_by_words_marks_what_is_unchecked_and_loses_nothing(
     assert desk.status()["last_error"] is None  # There is no model in this home.
     desk.warm()
     desk.settle(2)
-    assert "\n- The gate is shut.\n" in undated(desk.told("How is the gate?"))
+    assert "\n- The gate is shut.\n" in undated(desk.told("How is the gate?", session="two"))
     for path in filter(Path.is_file, desk.stores.rglob("*")):
         assert secret.encode() not in path.read_bytes()
         assert stat.S_IMODE(path.stat().st_mode) == 0o600
