@@ -1,24 +1,25 @@
 """`stilltrue check` on other people's repositories, beside ctxlint.
 
     python -m benchmarks.instructions findings|mends|time|log CLONES [--use dev] [--ctxlint PATH]
+        [--sample N]
 
 What has no label yet is printed, to be read and added to the measure's `.txt` file.
+ctxlint's results and times are kept in CLONES/.ctxlint, which the measure `ctxlint` fills without
+running `check`. Delete that folder to take the times again.
 """
 
 import argparse
 import json
 import os
-import resource
 import subprocess
 import sys
-import tempfile
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
-from typing import Any
 
+from benchmarks.instructions.commands import best_time, cpu_spent
+from benchmarks.instructions.ctxlint import Ctxlint
 from benchmarks.instructions.mends import candidates
 from benchmarks.instructions.projects import SOURCES, Project, git, labels
 from benchmarks.outside.clones import mark
@@ -29,7 +30,7 @@ COMMITS = 35
 CHECK = sys.executable, "-c", "from stilltrue.adapters.entrypoints.cli.main import main; main()"
 
 
-def findings(projects: Sequence[Project], _: Path | None) -> None:
+def findings(projects: Sequence[Project], _: Ctxlint | None) -> None:
     """Each distinct finding at a few commits of each project is labelled `right` or `wrong`."""
     known, tally = labels("findings"), Counter[str]()
     for project in projects:
@@ -49,7 +50,7 @@ def findings(projects: Sequence[Project], _: Path | None) -> None:
     print(dict(tally))
 
 
-def unread_mends(projects: Sequence[Project], _: Path | None) -> None:
+def unread_mends(projects: Sequence[Project], _: Ctxlint | None) -> None:
     """A candidate is `late` if it was stale at the parent, and `prompt` if this commit made it so.
 
     It is `untracked` if it names what no commit ever held, such as a build's output, and `other` if
@@ -62,42 +63,29 @@ def unread_mends(projects: Sequence[Project], _: Path | None) -> None:
                 print(f"? {key} {each.lost}\n  - {each.old}\n  + {each.new}")
 
 
-def mends(projects: Sequence[Project], ctxlint: Path | None) -> None:
-    """A `late` mend is checked at its parent; any other with its commit's code, less its edits."""
+def mends(projects: Sequence[Project], ctxlint: Ctxlint | None) -> None:
+    """How many of the mended lines each checker finds."""
     tally = Counter[tuple[str, str]]()
     for project in projects:
-        cases: dict[tuple[str, str], list[tuple[str, int]]] = {}
-        for key, label in labels("mends").items():
-            name, commit, line, path = key.split(" ", 3)
-            if name == project.name and label != "other":
-                cases.setdefault((commit, label), []).append((path, int(line)))
-        edited = dict(project.edits())
-        with project.work_tree() as tree:
-            for (commit, label), lines in cases.items():
-                git(tree, "checkout", "--force", "--detach", commit + "^" * (label == "late"))
-                for path in edited[commit] if label != "late" else ():
-                    if (tree / path).exists():
-                        git(tree, "checkout", f"{commit}^", "--", path, check=False)
-                found = {"stilltrue": set(_flagged(tree))}
-                if ctxlint:
-                    found["ctxlint"] = set(_linted(ctxlint, tree))
-                for line in lines:
-                    tally.update(
-                        [(label, "lines"), *((label, x) for x in found if line in found[x])]
-                    )
-                    if line not in found["stilltrue"]:
-                        print("missed", label, project.name, commit, *line, flush=True)
+        for tree, commit, label, lines in _before_mends(project):
+            found = {"stilltrue": set(_flagged(tree))}
+            if ctxlint:
+                found["ctxlint"] = ctxlint.flagged(tree)
+            for line in lines:
+                tally.update([(label, "lines"), *((label, x) for x in found if line in found[x])])
+                if line not in found["stilltrue"]:
+                    print("missed", label, project.name, commit, *line, flush=True)
     print(*(f"{label} {who}: {n}" for (label, who), n in sorted(tally.items())), sep="\n")
 
 
-def timing(projects: Sequence[Project], ctxlint: Path | None) -> None:
+def timing(projects: Sequence[Project], ctxlint: Ctxlint | None) -> None:
     """The whole command, with its defaults: the better of two runs."""
+    assert ctxlint, "give --ctxlint"
     ratios = []
     for project in projects:
         with project.work_tree() as tree:
             git(tree, "checkout", "--force", "--detach", project.head)
-            commands = [*CHECK, "check"], ["node", str(ctxlint), "--format", "json"]
-            ours, theirs = (min(_timed(command, tree) for _ in range(2)) for command in commands)
+            ours, theirs = best_time([*CHECK, "check"], tree), ctxlint.time(tree)
         ratios.append(ours[0] / theirs[0])
         for name, (cpu, wall) in (("stilltrue", ours), ("ctxlint", theirs)):
             print(f"{project.name}: {name} {cpu:.1f} CPU seconds, {wall:.1f} wall", flush=True)
@@ -105,16 +93,29 @@ def timing(projects: Sequence[Project], ctxlint: Path | None) -> None:
     print(f"at most half in {sum(each <= 0.5 for each in ratios)} of {len(ratios)}")
 
 
-def log(projects: Sequence[Project], _: Path | None) -> None:
+def fill_cache(projects: Sequence[Project], ctxlint: Ctxlint | None) -> None:
+    """Runs ctxlint alone, wherever `mends` and `time` will ask for it."""
+    assert ctxlint, "give --ctxlint"
+    for project in projects:
+        before = cpu_spent()
+        for tree, *_ in _before_mends(project):
+            ctxlint.flagged(tree)
+        with project.work_tree() as tree:
+            git(tree, "checkout", "--force", "--detach", project.head)
+            ctxlint.time(tree)
+        print(f"{project.name}: {cpu_spent() - before:.1f} CPU seconds", flush=True)
+
+
+def log(projects: Sequence[Project], _: Ctxlint | None) -> None:
     """What the judge adds from each project's last commits. A line is `true` or `stale`."""
     known, tally = labels("log"), Counter[str]()
     for project in projects:
         with project.work_tree() as tree:
             git(tree, "checkout", "--force", "--detach", project.head)
-            revisions, before = _recent(tree), _spent()
+            revisions, before = _recent(tree), cpu_spent()
             command = [*CHECK, "check", "--git-log", revisions, "--db", ":memory:", "--json"]
             result = json.loads(subprocess.run(command, cwd=tree, capture_output=True).stdout)
-            tally["CPU seconds"] += round(_spent() - before)
+            tally["CPU seconds"] += round(cpu_spent() - before)
             tally["commits"] += int(git(tree, "rev-list", "--no-merges", "--count", revisions))
         assert not result["error"], result["error"]
         tally["observations"] += result["observations"]
@@ -125,6 +126,26 @@ def log(projects: Sequence[Project], _: Path | None) -> None:
                 print(label, key, verdict, f"{each['path']}:{each['line']}", each["text"])
                 print(*(f"    {x['source']}: {x['text']!r}" for x in each["evidence"]), sep="\n")
     print(dict(tally))
+
+
+def _before_mends(project: Project) -> Iterator[tuple[Path, str, str, list[tuple[str, int]]]]:
+    """A work tree as it was before each mend, with the mend's commit, label and lines.
+
+    A `late` mend is checked at its parent; any other with its commit's code, less its edits.
+    """
+    cases: dict[tuple[str, str], list[tuple[str, int]]] = {}
+    for key, label in labels("mends").items():
+        name, commit, line, path = key.split(" ", 3)
+        if name == project.name and label != "other":
+            cases.setdefault((commit, label), []).append((path, int(line)))
+    edited = dict(project.edits())
+    with project.work_tree() as tree:
+        for (commit, label), lines in cases.items():
+            git(tree, "checkout", "--force", "--detach", commit + "^" * (label == "late"))
+            for path in edited[commit] if label != "late" else ():
+                if (tree / path).exists():
+                    git(tree, "checkout", f"{commit}^", "--", path, check=False)
+            yield tree, commit, label, lines
 
 
 def _recent(tree: Path) -> str:
@@ -140,32 +161,6 @@ def _flagged(tree: Path) -> Iterator[tuple[str, int]]:
     return ((os.path.relpath(x.path, tree), x.line) for x in instructions.findings(tree))
 
 
-def _linted(ctxlint: Path, tree: Path) -> Iterator[tuple[str, int]]:
-    """Any complaint about a path or a command counts, even a warning, and at any depth."""
-    options = "--format", "json", "--checks", "paths,commands", "--depth", "10"
-    for file in json.loads(_run(["node", str(ctxlint), *options], tree))["files"]:
-        path = os.path.relpath(os.path.realpath(tree / file["path"]), tree)
-        yield from ((path, issue["line"]) for issue in file["issues"])
-
-
-def _run(command: Sequence[str], tree: Path) -> Any:
-    """The output goes to a file, as Node cuts a pipe short when it exits."""
-    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile() as out:
-        subprocess.run(command, cwd=tree, stdout=out, env=os.environ | {"HOME": home})
-        out.seek(0)
-        return out.read()
-
-
-def _timed(command: Sequence[str], tree: Path) -> tuple[float, float]:
-    cpu, wall = _spent(), time.perf_counter()
-    assert _run(command, tree)
-    return _spent() - cpu, time.perf_counter() - wall
-
-
-def _spent() -> float:
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
 if __name__ == "__main__":
     MEASURES = {
         "findings": findings,
@@ -173,12 +168,18 @@ if __name__ == "__main__":
         "mends": mends,
         "time": timing,
         "log": log,
+        "ctxlint": fill_cache,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=MEASURES)
     parser.add_argument("clones", type=Path, help="a folder with a clone of each source")
     parser.add_argument("--use", default="test", help="dev, test, or names with commas between")
     parser.add_argument("--ctxlint", type=Path, help="its dist/index.js")
+    parser.add_argument("--sample", type=int, metavar="N", help="only N of those, to save time")
     given = parser.parse_args()
     names = [x for x, each in SOURCES.items() if {x, each["use"]} & set(given.use.split(","))]
-    MEASURES[given.measure]([Project(given.clones, name) for name in names], given.ctxlint)
+    if given.sample:
+        # A hash orders them, so that nobody picks the sample and a larger one holds a smaller.
+        names = sorted(names, key=mark)[: given.sample]
+    rival = Ctxlint(given.ctxlint, given.clones / ".ctxlint") if given.ctxlint else None
+    MEASURES[given.measure]([Project(given.clones, name) for name in names], rival)
