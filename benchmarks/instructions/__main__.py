@@ -24,6 +24,7 @@ from benchmarks.instructions.mends import candidates
 from benchmarks.instructions.projects import SOURCES, Project, git, labels
 from benchmarks.outside.clones import mark
 from stilltrue import instructions
+from stilltrue.instructions.rules.instruction_files import is_procedure
 
 SNAPSHOTS = 4
 COMMITS = 35
@@ -42,11 +43,13 @@ def findings(projects: Sequence[Project], _: Ctxlint | None) -> None:
                     key = f"{project.name} {mark(each.text + each.references[0].name)}"
                     if key not in seen:
                         seen.add(key)
-                        tally[known.get(key, "unread")] += 1
+                        path = os.path.relpath(each.path, tree)
+                        sort = "in skills" if is_procedure(path) else "elsewhere"
+                        tally[f"{known.get(key, 'unread')} {sort}"] += 1
                         if known.get(key) != "right":
-                            place = f"{commit} {os.path.relpath(each.path, tree)}:{each.line}"
+                            place = f"{commit} {path}:{each.line}"
                             print(known.get(key, "?"), key, place, each.text, sep=" ")
-                            print(*(f"    {x}" for x in each.references), sep="\n")
+                            print(*(f"    {x}" for x in each.references), sep="\n", flush=True)
     print(dict(tally))
 
 
@@ -68,13 +71,15 @@ def mends(projects: Sequence[Project], ctxlint: Ctxlint | None) -> None:
     tally = Counter[tuple[str, str]]()
     for project in projects:
         for tree, commit, label, lines in _before_mends(project):
-            found = {"stilltrue": set(_flagged(tree))}
+            found = {"stilltrue": _lines(tree, instructions.findings(tree))}
+            missed = set(lines) - found["stilltrue"]
+            found["only in doubt"] = missed and missed & _lines(tree, instructions.doubts(tree))
             if ctxlint:
                 found["ctxlint"] = ctxlint.flagged(tree)
             for line in lines:
-                tally.update([(label, "lines"), *((label, x) for x in found if line in found[x])])
-                if line not in found["stilltrue"]:
-                    print("missed", label, project.name, commit, *line, flush=True)
+                finders = [x for x in found if line in found[x]]
+                tally.update((label, x) for x in ("lines", *finders))
+                print(label, project.name, commit, *line, finders, flush=True)
     print(*(f"{label} {who}: {n}" for (label, who), n in sorted(tally.items())), sep="\n")
 
 
@@ -157,8 +162,8 @@ def _recent(tree: Path) -> str:
     )
 
 
-def _flagged(tree: Path) -> Iterator[tuple[str, int]]:
-    return ((os.path.relpath(x.path, tree), x.line) for x in instructions.findings(tree))
+def _lines(tree: Path, found: Sequence[instructions.Finding]) -> set[tuple[str, int]]:
+    return {(os.path.relpath(x.path, tree), x.line) for x in found}
 
 
 if __name__ == "__main__":
