@@ -33,6 +33,9 @@ class StaleReference:
     dated: bool = True
 
     def __str__(self) -> str:
+        if self.kind is Kind.IMPORT:
+            meant = f"; the file is at {self.now}" if self.now else ""
+            return f"the import loads nothing: there is no {self.name}{meant}"
         kind = f"{self.kind} " if self.kind in (Kind.TARGET, Kind.DEPENDENCY, Kind.METHOD) else ""
         state = f"now {self.now}" if self.now else "gone"
         what = f"{kind}{self.name} {'seems' if self.doubt else 'is'} {state}"
@@ -41,6 +44,8 @@ class StaleReference:
             when = f" (commit {self.commit[:8]}, {self.at:%Y-%m-%d}: {self.subject})"
         elif self.kind is Kind.PATH and not self.dated:
             what = f"{self.name} is not there"
+        if self.kind is Kind.CHANGE:
+            return f"{self.name} has changed{when}, and the reader points to a line {self.doubt}"
         return f"{what}{when}" + (f", but {self.doubt}" if self.doubt else "")
 
 
@@ -64,6 +69,8 @@ def described(broken: Broken) -> StaleReference:
     """A broken reference as it is reported. A path is given from the repository's root."""
     (thing, life), commit = broken.lost, broken.commit
     name = life.place if thing.kind is Kind.PATH and not is_glob(thing.name) else thing.name
+    if thing.kind is Kind.IMPORT:
+        name = life.place
     has_value = thing.kind in (Kind.VERSION, Kind.CONFIG)
     is_unsure = broken.doubt and thing.kind is not Kind.CONFIG
     return StaleReference(

@@ -111,6 +111,11 @@ def claim(excerpt: Excerpt, part: int, reference: Reference) -> Claim:
     return Claim.UNSURE if unsure else Claim.PRESENT
 
 
+def is_optional(sentence: str) -> bool:
+    """Whether a sentence allows that what it names may be missing, as with "if it exists"."""
+    return bool(_OPTIONAL.search(sentence))
+
+
 def _tells_of_old_version(context: Sequence[str], before: str) -> bool:
     """Whether a reference is under "Before:", or in a migration guide and not on its new side."""
     label = "".join(context[-1:])

@@ -14,6 +14,7 @@ class Kind(StrEnum):
     A `TARGET` is a script or task that a runner such as make runs. A `TOOL` is a package manager,
     known by its lock file. A `NAME` is an identifier, flag or variable in the code, and a `METHOD`
     one that is named with its class. `CONFIG` is a value that is configured, such as a port.
+    An `IMPORT` is an `@path` that leads to no file, and a `CHANGE` is a line of a diff.
     """
 
     PATH = "path"
@@ -24,6 +25,8 @@ class Kind(StrEnum):
     NAME = "name"
     METHOD = "method"
     CONFIG = "config"
+    IMPORT = "import"
+    CHANGE = "change"
 
 
 class Thing(NamedTuple):
@@ -67,7 +70,8 @@ class Call(NamedTuple):
 class Reference(NamedTuple):
     """A span of an instruction file, and each thing in the repository that it may mean.
 
-    In a command, `folder` is where that is run, and `call` is what it asks of a task runner.
+    In a command, `folder` is where that is run, and `call` is what it asks of a task runner. It is
+    `imported` if it stands after an `@`.
     """
 
     span: Span
@@ -75,6 +79,7 @@ class Reference(NamedTuple):
     setting: Setting
     folder: str = ""
     call: Call | None = None
+    imported: bool = False
 
 
 ANYWHERE = "*"

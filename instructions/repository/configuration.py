@@ -57,7 +57,8 @@ class Configuration:
         timeline = self._timeline
         files = (timeline.since(path, since) for path, some in self._ports.items() if some)
         last: dict[str, set[str]] = {}
-        for version, data in timeline.read([x for some in files if some[1:] for x in some]):
+        changed = timeline.without_data([x for some in files if some[1:] for x in some])
+        for version, data in timeline.read(changed):
             had = last.pop(version.path, None)
             if had is None and port.encode() not in data:
                 continue

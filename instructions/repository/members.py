@@ -34,7 +34,8 @@ class Members:
         timeline = self._timeline
         paths = sorted(self._with_namesakes(self._homes[owner]))
         living: dict[str, Life] = {}
-        for version, data in timeline.read([x for y in paths for x in timeline.since(y, since)]):
+        versions = timeline.without_data([x for y in paths for x in timeline.since(y, since)])
+        for version, data in timeline.read(versions):
             text = data.decode(errors="replace") if method.encode() in data else ""
             if code.declares_method(owner, method, text):
                 living[version.path] = Life(version.path, version.step)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
 
@@ -49,13 +49,13 @@ class Names:
                 search = _Search(left, code.uses)
         return set(names) - left
 
+    def homes(self, names: Collection[str]) -> dict[str, set[str]]:
+        """The files of the work tree that define each name."""
+        return self._files_with(_Search(names, code.defines))
+
     def classes(self, names: Collection[str]) -> dict[str, set[str]]:
         """The files of the work tree that declare or extend each class."""
-        found, search = defaultdict(set), _Search(names, code.opens_class, code.BEFORE_CLASS)
-        for version, data in self._code():
-            for name, _ in search.hits(data):
-                found[name].add(version.path)
-        return dict(found)
+        return self._files_with(_Search(names, code.opens_class, code.BEFORE_CLASS))
 
     def last_lives(self, names: Mapping[str, Collection[int | None]]) -> dict[str, Life]:
         """When and where the code last defined each name, if it did at any of that name's steps.
@@ -66,7 +66,7 @@ class Names:
         homes: dict[str, dict[str, Version]] = defaultdict(dict)
         search = _Search(names, code.defines)
         versions = self._replaced({step for steps in names.values() for step in steps})
-        for version, data in self._timeline.read(versions):
+        for version, data in self._read(versions):
             for name, _ in search.hits(data):
                 homes[name][version.path] = version
         return {
@@ -77,6 +77,8 @@ class Names:
     def renamed(self, name: str, life: Life) -> str | None:
         """The name that took this one's place in the very line that defined it."""
         versions = self._timeline.since(life.place, life.end - 1)[:2]
+        if self._timeline.without_data(versions) != versions:
+            return None
         old, new = (data.decode(errors="replace") for _, data in self._timeline.read(versions))
         before, _, after = life.value.partition(name.lstrip("-"))
         found = re.findall(rf"{re.escape(before)}([\w-]+){re.escape(after)}", new)
@@ -86,9 +88,19 @@ class Names:
         dashes = "--" if name.startswith("--") else ""
         return dashes + fresh.pop()
 
+    def _files_with(self, search: "_Search") -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for version, data in self._code() if search.size else ():
+            for name, _ in search.hits(data):
+                found[name].add(version.path)
+        return dict(found)
+
+    def _read(self, versions: Sequence[Version]) -> Iterator[tuple[Version, bytes]]:
+        return self._timeline.read(self._timeline.without_data(versions))
+
     @cached_property
     def _files(self) -> list[Version]:
-        return [each for each in self._timeline.present if _is_code(each)]
+        return self._timeline.without_data([x for x in self._timeline.present if _is_code(x)])
 
     def _code(self) -> Iterator[tuple[Version, bytes]]:
         """The work tree's code. It is searched several times, so what fits is kept in memory."""
@@ -122,12 +134,12 @@ class Names:
         """Trace a name's definition from this version of a file to its end, following any move."""
         timeline, search = self._timeline, _Search([name], code.defines)
         life = Life(version.path, version.step)
-        for later, data in timeline.read(timeline.since(version.path, version.step)):
+        for later, data in self._read(timeline.since(version.path, version.step)):
             if hit := next(search.hits(data), None):
                 life = life._replace(value=hit[1])
                 continue
             others = [x for x in timeline.changes[later.step] if x is not later and _is_code(x)]
-            moved = next((x for x, data in timeline.read(others) if any(search.hits(data))), None)
+            moved = next((x for x, data in self._read(others) if any(search.hits(data))), None)
             return self._follow(name, moved) if moved else life._replace(end=later.step)
         return life
 

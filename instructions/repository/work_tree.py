@@ -13,11 +13,11 @@ from stilltrue.instructions.repository.git import too_shallow
 from stilltrue.instructions.repository.log import commits
 from stilltrue.instructions.repository.members import Members
 from stilltrue.instructions.repository.names import Names
+from stilltrue.instructions.repository.renames import Renames
 from stilltrue.instructions.repository.resolver import Resolver
 from stilltrue.instructions.repository.timeline import Timeline
 from stilltrue.instructions.rules.commits import Commit
-from stilltrue.instructions.rules.instruction_files import is_instruction_file
-from stilltrue.instructions.rules.mending import moved_folder
+from stilltrue.instructions.rules.instruction_files import is_instruction_file, is_procedure
 from stilltrue.instructions.rules.staleness import NOW, Life, is_glob, matcher, tail, witnesses
 from stilltrue.instructions.rules.targets import Answer, Lookup
 
@@ -36,7 +36,7 @@ class WorkTree:
         self._files = [x for x in timeline.versions if x in checked or is_instruction_file(x)]
         self._declarations: Declarations | None = None
         self._resolver = Resolver(timeline)
-        self._renames = cache(self._read_renames)
+        self._renames = Renames(timeline, self._paths)
         self._commit = cache(lambda id: commits(self._git, "--max-count=1", id)[0])
         self._versions = cache(self._read_versions)
         self.today, self.configuration = len(timeline.commits), Configuration(timeline)
@@ -51,7 +51,7 @@ class WorkTree:
         present = self._names.present({x.name for x in things if x.kind is Kind.NAME})
         declared = [x for x in things if x.kind not in (Kind.PATH, Kind.NAME)]
         if self._declarations is None:
-            first = max(min(self._first, len(self._timeline.commits) - RECENT), 0)
+            first = first_manifest_step(self._timeline, self._first)
             self._declarations = Declarations(self._timeline, first, declared)
         found: dict[Thing, Sequence[Life]] = {x: self._declarations.lives(x) for x in declared}
         for thing in things:
@@ -63,11 +63,11 @@ class WorkTree:
 
     def last_life(self, names: Mapping[str, Collection[int | None]]) -> Mapping[str, Life]:
         """When the code last defined each name, if it did at one of the steps given for it."""
-        return self._names.last_lives(names) if names else {}
+        return self._names.last_lives(names) if names and self._timeline.has_old_code else {}
 
-    def instructions(self) -> Sequence[tuple[int, str]]:
+    def instructions(self, procedures: bool) -> Sequence[tuple[int, str]]:
         """The step and text of each committed version of each instruction file, oldest first."""
-        return self._versions()
+        return self._versions(procedures)
 
     def members(self, classes: Collection[str]) -> Members:
         """The methods of these classes."""
@@ -81,9 +81,10 @@ class WorkTree:
         options = "--format=", "--name-only", "-z", "--no-renames", "--no-show-signature"
         return self._git.fields("log", *options, "--diff-filter=D", f"{id}^..{id}", "--")
 
-    def _read_versions(self) -> Sequence[tuple[int, str]]:
+    def _read_versions(self, procedures: bool) -> Sequence[tuple[int, str]]:
         timeline = self._timeline
-        versions = [x for path in self._files for x in timeline.versions[path]]
+        paths = [x for x in self._files if procedures or not is_procedure(x)]
+        versions = [x for path in paths for x in timeline.versions[path]]
         read = timeline.read([x for x in versions if x.step < len(timeline.commits)])
         return sorted((x.step, " ".join(data.decode(errors="replace").split())) for x, data in read)
 
@@ -104,7 +105,7 @@ class WorkTree:
         assert self._declarations
         match thing.kind:
             case Kind.PATH:
-                return None if is_glob(thing.name) else self._moved(life)
+                return self._renames.successor(thing, life)
             case Kind.NAME:
                 return self._names.renamed(thing.name, life)
             case Kind.TARGET:
@@ -132,6 +133,8 @@ class WorkTree:
         words = words.rpartition(".")[2] if thing.kind is Kind.METHOD else words
         picks = "--diff-filter=D" if thing.kind in (Kind.PATH, Kind.TOOL) else f"-S{words}"
         options = "-1", "--format=%H", "--no-show-signature", "--no-renames", "--no-textconv", picks
+        if self._git.promisor and picks.startswith("-S"):
+            return commit  # To search the merged branch, git would fetch each version of the file.
         # By default git skips a branch on which a file both came and went.
         whole = ["--full-history"] if life.start == life.end else []
         made = self._git.text("log", *options, *whole, f"{id}^..{id}", "--", life.place).strip()
@@ -161,27 +164,7 @@ class WorkTree:
         folder = self._git.root / posixpath.dirname(path)
         return os.path.realpath(folder) != str(folder)
 
-    def _moved(self, life: Life) -> str | None:
-        """Follow a file or a folder through each rename, to where it is now."""
-        while life.end != NOW:
-            renames, place = self._renames(life.end), life.place
-            if place.endswith("/"):
-                gone = [
-                    x.path for x in self._timeline.changes[life.end] if x.path.startswith(place)
-                ]
-                new = moved_folder(place, {path: renames.get(path) for path in gone})
-            else:
-                new = renames.get(place)
-            lives = self._paths(new) if new else ()
-            if not (later := [x for x in lives if x.place == new and x.end > life.end]):
-                return None
-            life = later[0]
-        return life.place
 
-    def _read_renames(self, step: int) -> dict[str, str]:
-        ids, options = self._timeline.commits, ("-M", "-z", "--name-status", "--diff-filter=R")
-        if step < len(ids):
-            fields = self._git.fields("diff-tree", "-r", *options, ids[step - 1], ids[step])
-        else:
-            fields = self._git.fields("diff-index", *options, ids[-1])
-        return dict(zip(fields[1::3], fields[2::3], strict=True))
+def first_manifest_step(timeline: Timeline, first: int) -> int:
+    """The step from which manifests are read, given that of the `first` instruction file."""
+    return max(min(first, len(timeline.commits) - RECENT), 0)

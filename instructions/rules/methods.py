@@ -23,7 +23,7 @@ def removed(repository: Repository, sites: Sequence[Site]) -> Iterator[Broken]:
         owner, _, method = thing.name.partition(".")
         if not lacks(owner, method) or (mention := mention_at(site)).claim is Claim.ABSENT:
             continue
-        mention = dated(site, mention, repository.instructions())
+        mention = dated(site, mention, repository)
         life = last_life(owner, method, mention.since or 0)
         if life is None:
             continue

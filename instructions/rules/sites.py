@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from attrs import evolve, frozen
@@ -13,16 +13,24 @@ from stilltrue.instructions.references.conventions import states_requirement
 from stilltrue.instructions.references.terms import Kind, Reference
 from stilltrue.instructions.rules import staleness
 from stilltrue.instructions.rules.commits import Commit
+from stilltrue.instructions.rules.repository import Repository
 from stilltrue.instructions.rules.staleness import Break, Mention
 
 
 @frozen(eq=False)
 class Page:
-    """An instruction file. It is in the folder `beside`, and is about the folder `home`."""
+    """An instruction file. It is in the folder `beside`, and is about the folder `home`.
+
+    It is a `procedure` if it belongs to a skill, a subagent or a command. `loaded` are those of its
+    imports that lead to something on disk, and with `imports_from_beside` each of them must.
+    """
 
     home: str
     beside: str
     excerpts: Sequence[Excerpt]
+    procedure: bool = False
+    imports_from_beside: bool = False
+    loaded: Collection[str] = ()
 
 
 class Site(NamedTuple):
@@ -37,6 +45,11 @@ class Site(NamedTuple):
     def words(self) -> str:
         """The reference as it is written."""
         return self.excerpt.source[slice(*self.reference.span)]
+
+    @property
+    def sentence(self) -> str:
+        """The sentence or line that it stands in."""
+        return self.excerpt.source[slice(*self.excerpt.parts[self.part])]
 
 
 @frozen(eq=False)
@@ -77,13 +90,14 @@ def mention_at(site: Site) -> Mention:
         claim=claim(excerpt, site.part, site.reference),
         is_requirement=site.reference.things[0].kind is Kind.VERSION
         and states_requirement(*beside, excerpt.context),
+        procedure=site.page.procedure,
     )
 
 
-def dated(site: Site, mention: Mention, versions: Sequence[tuple[int, str]]) -> Mention:
-    """A mention with the steps that wrote it, given each version of the instruction files."""
-    line = site.excerpt.source[slice(*site.excerpt.parts[site.part])]
+def dated(site: Site, mention: Mention, repository: Repository) -> Mention:
+    """A mention with the steps that wrote it."""
+    versions = repository.instructions(site.page.procedure)
     since, written = (
-        staleness.first_step(" ".join(x.split()), versions) for x in (site.words, line)
+        staleness.first_step(" ".join(x.split()), versions) for x in (site.words, site.sentence)
     )
     return evolve(mention, since=since, written=written)

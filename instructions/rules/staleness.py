@@ -23,6 +23,7 @@ from stilltrue.instructions.references.terms import (
     coined,
     plainly_path,
 )
+from stilltrue.instructions.rules.code import is_source
 from stilltrue.instructions.rules.instruction_files import is_borrowed
 
 NOW = 2**31
@@ -57,6 +58,7 @@ class Mention:
     in, and `folders` those that its headings and its sentence name. `since` is the step (commit
     number) that first wrote the reference's words, and `written` the one that wrote its whole line;
     `None` if no commit did. A version `is_requirement` if the line gives it as the one to use.
+    A `procedure` is a skill, a subagent or a command.
     """
 
     reference: Reference
@@ -67,6 +69,7 @@ class Mention:
     since: int | None = None
     written: int | None = None
     is_requirement: bool = False
+    procedure: bool = False
 
 
 class Break(NamedTuple):
@@ -104,6 +107,11 @@ def resolves(mention: Mention, lives: Lives) -> bool:
     """
     meant = (_meant(mention, x, lives.get(x, ())) for x in mention.reference.things)
     return any(life.end == NOW for some in meant for life in some)
+
+
+def present(mention: Mention, thing: Thing, lives: Sequence[Life]) -> list[Life]:
+    """Those of a thing's lives that a reference means, and that have not ended."""
+    return [life for life in _meant(mention, thing, lives) if life.end == NOW]
 
 
 def needs_no_history(thing: Thing, lives: Iterable[Life]) -> bool:
@@ -282,6 +290,24 @@ def _passed_through(mention: Mention, lives: Sequence[Life]) -> bool:
     return mention.written is not None and start - mention.written > end - start
 
 
+def _by_chance(mention: Mention, found: Break) -> bool:
+    """Whether a procedure's words may have matched something of the repository only by chance.
+
+    Procedures are often shared between projects, and speak of branches, files and other systems
+    at large. So a path must be where the line says, or else have both a folder and a suffix. A name
+    must be one that source code declared, and no variable that a script or a workflow passed on.
+    """
+    if found.thing.kind is Kind.NAME:
+        return found.thing.name.isupper() or not is_source(found.life.place)
+    if found.thing.kind is not Kind.PATH:
+        return False
+    path = found.thing.name
+    if "/" not in path and (not plainly_path(path) or path.endswith(".*")):
+        return True
+    is_there = any(matcher(place)(found.life.place) for place in places(mention, path))
+    return not (is_there or ("/" in path.strip("/") and plainly_path(posixpath.basename(path))))
+
+
 def _relied_on(mention: Mention, found: Break, lives: Lives) -> bool:
     """Whether the line meant this thing, and needs it to be there."""
     thing, end, setting = found.thing, found.life.end, mention.reference.setting
@@ -292,6 +318,8 @@ def _relied_on(mention: Mention, found: Break, lives: Lives) -> bool:
     named_before_loss = mention.since is not None and mention.since < end
     written_before_loss = mention.written is not None and mention.written < end
     if is_borrowed(found.life.place) and not is_borrowed(thing.name):
+        return False
+    if mention.procedure and _by_chance(mention, found):
         return False
     if thing.kind is Kind.PATH and _passed_through(mention, lives[thing]):
         return False

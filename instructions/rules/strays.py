@@ -41,6 +41,8 @@ class Strays:
             thing = site.reference.things[0]
             if thing.kind is not Kind.PATH or "/" not in thing.name.lstrip("./"):
                 continue
+            if site.page.procedure:
+                continue  # Skills, subagents and commands are full of examples.
             if site.reference.setting is Setting.PROSE and not _is_shaped(thing.name):
                 continue  # As in "and/or".
             ends = staleness.matcher(staleness.tail(thing.name), anywhere=True)
@@ -54,7 +56,7 @@ class Strays:
         """The paths that only a merged branch had, which are stale, and those in doubt."""
         repository, found = self._repository, []
         for site, mention, folder in self._left:
-            mention = dated(site, mention, repository.instructions())
+            mention = dated(site, mention, repository)
             thing = site.reference.things[0]
             if life := self._life_on_branch(mention, thing.name):
                 found.append((site, mention, life))
@@ -117,8 +119,7 @@ def starts_longer_path(site: Site) -> bool:
 
 def would_make_folder(site: Site) -> bool:
     """Whether a line says to put a file in a folder, which git lacks for as long as it is empty."""
-    sentence = site.excerpt.source[slice(*site.excerpt.parts[site.part])]
-    return starts_longer_path(site) and bool(_PUTS.search(sentence))
+    return starts_longer_path(site) and bool(_PUTS.search(site.sentence))
 
 
 def _is_shaped(path: str) -> bool:

@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 from stilltrue.instructions.references import references
 from stilltrue.instructions.references.terms import Kind, Reference, Thing
-from stilltrue.instructions.rules import claims, mending, methods, staleness, strays, targets
+from stilltrue.instructions.rules import (
+    claims,
+    imports,
+    mending,
+    methods,
+    staleness,
+    strays,
+    targets,
+)
 from stilltrue.instructions.rules.repository import Repository
 from stilltrue.instructions.rules.sites import Broken, Page, Site, dated, mention_at
 from stilltrue.instructions.rules.staleness import NOW, Lives, Mention
@@ -72,8 +80,10 @@ def survey(repository: Repository, pages: Sequence[Page]) -> Survey:
         *methods.removed(repository, called),
         *unknown.found(),
     ]
+    unloaded = imports.unloaded(repository, every, [x for x in broken if not x.doubt])
     # Of two findings about the same words, the first is the more exact.
-    by_words = {(x.site.page, x.site.reference.span[0]): x for x in reversed([*broken, *more])}
+    ranked = [*unloaded, *broken, *more]
+    by_words = {(x.site.page, x.site.reference.span[0]): x for x in reversed(ranked)}
     order = {page: number for number, page in enumerate(pages)}
     broken = [by_words[x] for x in sorted(by_words, key=lambda x: (order[x[0]], x[1]))]
     against = {x.site for x in broken}
@@ -94,9 +104,8 @@ def _unresolved(repository: Repository, sites: Sequence[Site], lives: Lives) -> 
         return any(life.end < NOW for life in lives[thing])
 
     mentions = {x: mention_at(x) for x in sites if any(map(may_have_gone, x.reference.things))}
-    versions = repository.instructions() if mentions else ()
     return {
-        site: dated(site, mention, versions)
+        site: dated(site, mention, repository)
         for site, mention in mentions.items()
         if not staleness.resolves(mention, lives)
     }
@@ -104,12 +113,17 @@ def _unresolved(repository: Repository, sites: Sequence[Site], lives: Lives) -> 
 
 def _past_of_names(repository: Repository, mentions: Iterable[Mention]) -> Lives:
     """The last life of each name that the code defined when a line that mentions it was written."""
-    steps = defaultdict[str, set[int | None]](set)
+    steps, in_procedures = (defaultdict[str, set[int | None]](set) for _ in range(2))
     for mention in mentions:
         for thing in mention.reference.things:
             if thing.kind is Kind.NAME:
-                steps[thing.name] |= {mention.since, mention.written}
-    return {Thing(Kind.NAME, name): [life] for name, life in repository.last_life(steps).items()}
+                asked = in_procedures if mention.procedure else steps
+                asked[thing.name] |= {mention.since, mention.written}
+    # Names that are asked for together are searched for at each other's steps. Procedures have many
+    # names, so they are asked for apart, and a new skill changes no other file's findings.
+    rest = {name: some for name, some in in_procedures.items() if name not in steps}
+    found = {**repository.last_life(steps), **repository.last_life(rest)}
+    return {Thing(Kind.NAME, name): [life] for name, life in found.items()}
 
 
 def _witnesses(mentions: Iterable[Mention], lives: Lives) -> set[Thing]:

@@ -230,3 +230,40 @@ def test_an_archived_file_is_read_only_if_it_is_named():
     commit("Drop it", {"src/app.ts": None})
     assert stale() == []
     assert stale("docs/archive/CLAUDE.md") == ["docs/archive/CLAUDE.md:1"]
+
+
+SKILL = ".claude/skills/web/SKILL.md"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Use 2-space indentation.",
+        "Requires Python 3.9+.",
+        "Run `git rebase origin/trunk`.",
+        "See `src/routes.ts`.",
+        "See `old/routes.ts`.",
+    ],
+)
+def test_a_skill_that_never_agreed_with_the_repository_gives_an_example(line):
+    commit("Start", {**FOUR, **RUFF, "src/b.ts": "", "old/a.ts": "export {}\n"})
+    commit("Write", {SKILL: f"{line}\n", "AGENTS.md": f"{line}\n"})
+    commit("Tidy", {"old/a.ts": None})
+    found = report()
+    assert [each["path"] for each in found["stale"] + found["in_doubt"]] == ["AGENTS.md"]
+
+
+def test_a_skill_is_stale_once_its_setting_changes():
+    commit("Start", {**WEB, ".prettierrc": {"tabWidth": 2}, SKILL: "Use 2-space indentation.\n"})
+    commit("Widen", FOUR)
+    assert stale() == [f"{SKILL}:1"]
+
+
+def test_an_import_from_a_moved_folder_that_never_had_it_is_one_finding_and_is_left():
+    commit("Start", {"old/a.md": "A.\n", "old/b.md": "B.\n"})
+    move("old", "docs/new")
+    commit("Import", {"CLAUDE.md": "See @old/c.md now.\n"})
+    (found,) = report()["stale"]
+    assert [each["kind"] for each in found["references"]] == ["import"]
+    check("--fix")
+    assert Path("CLAUDE.md").read_text() == "See @old/c.md now.\n"
