@@ -202,5 +202,7 @@ class ChatOptions:
     forget: bool = field(default=True, validator=_flag)
     all_new: bool = False
     """The caller never sends a turn twice, so words that were heard before are said again."""
+    again: bool = field(default=False, validator=_flag)
+    """Whether a turn that was retracted is heard anew."""
     vouched: bool = True
     """False if a program may have written the turns: see `events.Heard`."""

@@ -286,12 +286,14 @@ class Store:
         metadata: Metadata | None = None,
         forget: bool = True,
         defer: bool = False,
+        again: bool = False,
         progress: Progress | None = None,
     ) -> Heard:
         """Hear a chat: the user's new assertions are evidence, and what they tell is kept.
 
         The whole history may be sent on each call, and `key` names its conversation. Secrets are
         masked first. Without `forget`, an order to forget is only reported.
+        With `again`, a turn that was retracted is heard anew.
         """
         options = ChatOptions(
             source=source,
@@ -299,6 +301,7 @@ class Store:
             speaker=speaker,
             trusted=trusted,
             key=key,
+            again=again,
             authority=authority,
             organisation=organisation,
             metadata=metadata,
@@ -668,6 +671,11 @@ class Store:
     def retract(self, id: str, *, by: str = "user", defer: bool = False) -> Retraction:
         """Make it as if an observation, or a remembered memory, had never come."""
         return retract.retract(self._context, id, by=checked_name("name", by), defer=defer)
+
+    def retract_import(self, turn_id: str, *, by: str = "user", defer: bool = False) -> Retraction:
+        """Retract all that one call of `listen` stored, given the id of any of its turns."""
+        by = checked_name("name", by)
+        return retract.retract_import(self._context, turn_id, by=by, defer=defer)
 
     def retract_source(self, source: str, *, by: str = "user", defer: bool = False) -> Retraction:
         """Retract everything that came from one source."""

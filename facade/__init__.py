@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from stilltrue.adapters.entrypoints.asynchronous import AsyncStore
+from stilltrue.adapters.files.chats import Chat, read_chat
 from stilltrue.adapters.readers.english.certainty import read_stance
 from stilltrue.adapters.readers.english.sentences import qualify
 from stilltrue.adapters.wiring import export_store, import_store, open
@@ -61,6 +62,7 @@ __all__ = [
     "Backlog",
     "Case",
     "Changed",
+    "Chat",
     "Claim",
     "Concern",
     "Difference",
@@ -117,6 +119,7 @@ __all__ = [
     "import_store",
     "open",
     "qualify",
+    "read_chat",
     "read_stance",
     "settle",
 ]

@@ -112,6 +112,7 @@ class AsyncStore:
     listen = _awaited(Store.listen, judges=True)
     catch_up = _awaited(Store.catch_up, judges=True)
     retract = _awaited(Store.retract, judges=True)
+    retract_import = _awaited(Store.retract_import, judges=True)
     retract_source = _awaited(Store.retract_source, judges=True)
     preview = _stepped(Store.preview)
 

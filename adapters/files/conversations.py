@@ -1,13 +1,14 @@
 """The conversations in a file of messages, or in an export of ChatGPT's or Claude's."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, date, datetime, time
 from io import BytesIO
 from typing import Any
 
 from attrs import frozen
 
+from stilltrue.adapters.files.chats import Chat, chat_of, is_json, read_chat
 from stilltrue.adapters.files.parsing import parse_said
 from stilltrue.adapters.files.rows import MAX_BYTES
 from stilltrue.adapters.files.text import (
@@ -39,15 +40,46 @@ class Conversation:
     messages: list[Message]
 
 
-def read_conversations(path: str, encoding: str = "utf-8") -> list[Conversation]:
-    """Every conversation, oldest first. One bad message refuses them all."""
+def read_conversations(
+    path: str,
+    encoding: str = "utf-8",
+    *,
+    users: Sequence[str] = (),
+    day_first: bool | None = None,
+    tell: Callable[[str], object] = lambda notice: None,
+) -> list[Conversation]:
+    """Every conversation, oldest first. One bad message refuses them all.
+
+    The last three arguments are for a chat in plain text. `tell` gets its notices.
+    """
     found: list[Conversation] = []
     for name, data in _files(path):
         text, _ = decode(data, name, encoding)
+        if not is_json(text, name):
+            chat = read_chat(text, users=users, day_first=day_first)
+            found.append(Conversation(None, chat.messages()))
+            for notice in chat.notices:
+                tell(notice)
+            continue
         found += [each for each in _conversations(_items(text, name), name) if each.messages]
     if not found:
         raise InvalidInput(f"{name_of(path)} has no messages.")
     return sorted(found, key=_began)
+
+
+def read_chats(
+    path: str, encoding: str, *, users: Sequence[str], day_first: bool | None
+) -> list[Chat]:
+    """How each conversation in a file is read, for a person to check."""
+    texts = ((decode(data, name, encoding)[0], name) for name, data in _files(path))
+    return [x for text, name in texts for x in chats_in(text, name, users, day_first)]
+
+
+def chats_in(text: str, name: str, users: Sequence[str], day_first: bool | None) -> list[Chat]:
+    """How each conversation in a text is read, whether it is JSON or plain."""
+    if is_json(text, name):
+        return [chat_of(each.messages) for each in _conversations(_items(text, name), name)]
+    return [read_chat(text, users=users, day_first=day_first)]
 
 
 def _files(path: str) -> Iterator[tuple[str, bytes]]:

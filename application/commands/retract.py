@@ -7,6 +7,7 @@ from typing import NamedTuple
 from stilltrue.application.backlog import Checks, pending_pairs
 from stilltrue.application.context import Context
 from stilltrue.application.pipeline.refold import refold
+from stilltrue.application.ports.storage import Key
 from stilltrue.application.queries.memories import seen_at
 from stilltrue.application.results import Memory, Retraction
 from stilltrue.application.unit_of_work import UnitOfWork
@@ -39,6 +40,21 @@ def retract(context: Context, id: str, *, by: str, defer: bool) -> Retraction:
             f"{memory.origin.observation_id}: retract that, or forget the memory."
         )
     return _retract(context, [], {id: {said.number for said in memory.sayings}}, by, defer)
+
+
+def retract_import(context: Context, turn_id: str, *, by: str, defer: bool) -> Retraction:
+    """Take back a turn, and the others that the same call of `listen` stored."""
+    with context.reading() as work:
+        turn = work.find(work.resolve(turn_id))
+        if not isinstance(turn, TurnState):
+            raise InvalidInput(f"The record {turn_id[:8]} is not a turn of a chat.")
+        key = Key.CONVERSATION.of(turn.conversation)
+        others = work.stored.keyed([key]).get(key, [])
+        work.load(others)
+        # A call stores its turns in one transaction, whose events all have one time.
+        stored_at = work.entries(turn.id)[0].recorded_at
+        ids = [id for id in others if work.entries(id)[0].recorded_at == stored_at]
+    return _retract(context, ids, {}, by, defer)
 
 
 def retract_source(context: Context, source: str, *, by: str, defer: bool) -> Retraction:

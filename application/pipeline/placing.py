@@ -118,7 +118,8 @@ def place_turns(
         authority=options.authority,
         metadata=encoded(options.metadata) or "",
     )
-    outcomes = hearings(sent, terms, conversations(search.heard), matches, keyed=keyed)
+    known = conversations(search.heard)
+    outcomes = hearings(sent, terms, known, matches, keyed=keyed, again=options.again)
     continued = matches[max(matches)].place.conversation if matches else None
     heard_as = {number: match.place.turns[-1].turn.id for number, match in matches.items()}
     if keyed and search.heard and not matches:

@@ -44,11 +44,13 @@ def hearings(
     matches: Mapping[int, Match],
     *,
     keyed: bool,
+    again: bool,
 ) -> dict[int, Hear | Skip]:
     """What becomes of each turn, by its number in the call. One that was heard already is left out.
 
     An earlier turn of the call is never lost for want of a place. But if it may have been heard,
     it is heard as of then, or is not vouched for, so that it revives and retires nothing.
+    With `again`, a turn that was retracted is heard anew, as of when it first was.
     """
     last, final_match = len(sent) - 1, max(matches, default=-1)
     # If the last match is the end of a known conversation, all turns after it are simply new.
@@ -59,7 +61,10 @@ def hearings(
     for number in reversed(range(len(sent))):
         turn = sent[number]
         if match := matches.get(number):
-            if match.place.unexpired:
+            if again and _was_retracted(turn, match.place):
+                found[number] = Hear(place=match.place, as_of=match.place.turns[-1])
+                following = match.place
+            elif match.place.unexpired:
                 found[number] = _matched(turn, terms, match, last=number == last, alone=last == 0)
                 following = match.place
             elif match.fit is not Fit.IDENTITY and unmatched.may_be_erased(turn, following):
@@ -73,6 +78,12 @@ def hearings(
         else:
             found[number] = unmatched.hearing(turn, following)
     return {number: outcome for number, outcome in sorted(found.items()) if outcome}
+
+
+def _was_retracted(turn: Sent, place: Place) -> bool:
+    """Whether these very words were last heard at this place, and then taken back."""
+    latest = place.turns[-1]
+    return latest.turn.retracted and latest.text == turn.text and not place.erased
 
 
 def _matched(

@@ -130,6 +130,9 @@ def retract(
     source: Annotated[
         str | None, inputs.text_option("NAME", "Retract everything from this source instead.")
     ] = None,
+    whole_import: Annotated[
+        bool, inputs.flag("--import", "Retract every turn that was heard together with turn ID.")
+    ] = False,
     by: inputs.By = "user",
     defer: inputs.Defer = False,
     db: c.Db = c.DB,
@@ -144,8 +147,12 @@ def retract(
     """
     if (id is None) == (source is None):
         raise InvalidInput("Give either an ID or --source NAME.")
+    if whole_import and id is None:
+        raise InvalidInput("--import takes the ID of a turn, and no --source.")
     with c.open_store(db, namespace, c.choice(judge, reader)) as store:
-        if source is None:
+        if whole_import:
+            result = store.retract_import(id or "", by=by, defer=defer)
+        elif source is None:
             result = store.retract(id or "", by=by, defer=defer)
         else:
             result = store.retract_source(source, by=by, defer=defer)

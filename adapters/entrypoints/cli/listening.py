@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from stilltrue.adapters.entrypoints.cli import common as c
-from stilltrue.adapters.entrypoints.cli import inputs, showing
-from stilltrue.adapters.files.conversations import read_conversations
+from stilltrue.adapters.entrypoints.cli import inputs, previewing, showing
+from stilltrue.adapters.files.conversations import read_chats, read_conversations
 from stilltrue.application.results import Heard
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.rules.settlement import Action
@@ -28,12 +28,20 @@ def listen(
         str,
         typer.Argument(
             metavar="FILE",
-            help="Messages as JSON or JSON Lines, an export of ChatGPT's or Claude's, or -.",
+            help="A copied chat, messages as JSON or JSON Lines, an export, or -.",
         ),
     ],
     key: Annotated[
         str | None, inputs.text_option("NAME", "Names the conversation, so it may be sent again.")
     ] = None,
+    user: Annotated[
+        list[str] | None,
+        inputs.text_option("NAME", "Whose turns of a copied chat are heard. May be repeated."),
+    ] = None,
+    dry_run: Annotated[
+        bool, inputs.flag("--dry-run", "Show the turns and who the user is; store nothing.")
+    ] = False,
+    again: Annotated[bool, inputs.flag("--again", "Also hear turns that were retracted.")] = False,
     source: inputs.Source = "chat",
     at: inputs.At = None,
     speaker: inputs.Speaker = None,
@@ -58,7 +66,13 @@ def listen(
 
     Example: stilltrue listen conversations.json
     """
-    conversations = read_conversations(file, encoding)
+    if dry_run:
+        chats = read_chats(file, encoding, users=user or (), day_first=day_first)
+        previewing.show(chats, as_json=as_json)
+        return
+    conversations = read_conversations(
+        file, encoding, users=user or (), day_first=day_first, tell=c.note
+    )
     if key is not None and len(conversations) > 1:
         raise InvalidInput(f"A key names one conversation, and {file} has {len(conversations):,}.")
     said, fields = inputs.said(at, day_first), inputs.fields(metadata)
@@ -88,6 +102,7 @@ def listen(
                 organisation=organisation,
                 metadata=fields,
                 forget=forget,
+                again=again,
                 defer=defer or a_model_failed,
                 progress=count_turns,
             )
@@ -110,6 +125,9 @@ def listen(
         c.say_json(whole)
     else:
         c.say(*summary(whole))
+        if len(conversations) == 1 and whole.reports:
+            first = whole.reports[0].observation_id or ""
+            c.note(f"To take it all back: stilltrue retract --import {first[:8]}")
     c.fail_if(whole.error)
 
 

@@ -163,6 +163,15 @@ class Listen(Attributed):
     trusted: bool = True
     forget: bool = Field(default=True, description="Carry out the user's orders to forget.")
     defer: bool = False
+    again: bool = Field(default=False, description="Hear anew the turns that were retracted.")
+
+
+class ReadChat(Body):
+    """A pasted chat. `users` are the speakers to hear, if not those that its labels suggest."""
+
+    text: str = Field(examples=["User: I live in Leeds.\nAssistant: Noted."])
+    users: list[str] = Field(default=[], max_length=MAX_BATCH)
+    day_first: bool | None = None
 
 
 class Search(Body):

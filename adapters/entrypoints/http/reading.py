@@ -11,6 +11,8 @@ from stilltrue.adapters.entrypoints.http.bodies import MAX_PAGE, Time
 from stilltrue.adapters.entrypoints.http.calls import ReadCall
 from stilltrue.adapters.entrypoints.http.erasures import erased_after, position_of
 from stilltrue.adapters.entrypoints.http.schemas import shape
+from stilltrue.adapters.files.chats import Chat
+from stilltrue.adapters.files.conversations import chats_in
 from stilltrue.adapters.files.parsing import parse_fields
 from stilltrue.adapters.readers.english import sentences
 from stilltrue.application.ports.language import Qualification
@@ -19,6 +21,7 @@ from stilltrue.application.queries.block import Recall
 from stilltrue.application.queries.why import Explanation
 from stilltrue.application.results import Difference, Memory, Mention, Observation, Refusal, Report
 from stilltrue.application.store import Store
+from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.events import Event
 from stilltrue.domain.rules.disposition import Policy
 from stilltrue.domain.values import Stance, Status
@@ -241,6 +244,19 @@ async def what_if(call: ReadCall, body: bodies.WhatIf) -> Response:
 async def verify(call: ReadCall) -> Response:
     """Every difference between the projections and the log. Empty when all is well."""
     return await call.read(Store.verify, call.service.work.scans)
+
+
+@router.post("/read-chat", response_model=shape(Chat))
+async def read_chat(call: ReadCall, body: bodies.ReadChat) -> Response:
+    """The turns of a pasted chat, and whose are the user's. It stores nothing."""
+
+    def read(_: Store) -> Chat:
+        first, *others = chats_in(body.text, "The chat", body.users, body.day_first)
+        if others:
+            raise InvalidInput("This holds several conversations: use `stilltrue listen FILE`.")
+        return first
+
+    return await call.read(read, call.service.work.scans)
 
 
 @router.post("/qualify", response_model=shape(Qualification))

@@ -156,6 +156,15 @@ async def retract(call: WriteCall, id: Id, body: bodies.Retract | None = None) -
     return await call.write(lambda store: store.retract(id, **how.given()), judges=not how.defer)
 
 
+@router.post("/records/{id}/retract-import", **_judged(Retraction))
+async def retract_import(call: WriteCall, id: Id, body: bodies.Retract | None = None) -> Response:
+    """Retract a turn of a chat, and all the others that were heard in the same request."""
+    how = body or bodies.Retract()
+    return await call.write(
+        lambda store: store.retract_import(id, **how.given()), judges=not how.defer
+    )
+
+
 @router.post("/retract-source", **_judged(Retraction))
 async def retract_source(call: WriteCall, body: bodies.RetractSource) -> Response:
     """Retract everything that came from one source."""

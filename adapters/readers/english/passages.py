@@ -9,7 +9,7 @@ from operator import attrgetter, itemgetter
 from attrs import evolve
 
 from stilltrue.adapters.readers.english.certainty.neighbours import trailing
-from stilltrue.adapters.readers.english.transcripts import Line, needs_label, spoken_lines
+from stilltrue.adapters.readers.english.transcripts.spoken import Line, needs_label, spoken_lines
 from stilltrue.application.ports.language import Passage
 from stilltrue.domain.values import Span
 

@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 from stilltrue.adapters.readers.english.certainty import first_person
 from stilltrue.adapters.readers.english.certainty.words import content
-from stilltrue.adapters.readers.english.transcripts import spoken_lines
+from stilltrue.adapters.readers.english.transcripts.spoken import spoken_lines
 from stilltrue.application.ports.language import Words
 from stilltrue.application.wording import says_we
 from stilltrue.domain.rules.settlement import Voice

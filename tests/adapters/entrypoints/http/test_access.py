@@ -32,6 +32,7 @@ BODIES = {
     "preview": {"text": "The gate is open."},
     "dismiss": {"source": "chat"},
     "qualify": {"statement": "a", "quote": "a", "document": "a"},
+    "read_chat": {"text": "User: The door is pink."},
     "replace_document": {"name": "a", "text": "a"},
     "retract_source": {"source": "wiki"},
     "erase_namespace": {"confirm": "default"},
@@ -118,6 +119,7 @@ def test_a_token_for_reading_changes_nothing(guarded, store, story):
     assert {name for name in posts if posts[name] != 403} == {
         "recall",
         "qualify",
+        "read_chat",
         "what_if",
         "mentions",
         "search",

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stilltrue.adapters.readers.english.language import English
-from stilltrue.adapters.readers.english.transcripts import spoken_lines
+from stilltrue.adapters.readers.english.transcripts.spoken import spoken_lines
 from stilltrue.testing import ScriptedJudge
 from tests.world import day, open_world
 

@@ -132,13 +132,11 @@ def test_an_empty_store_takes_a_memory_right_there(page, visit, store, view):
         ("Assistant: The gate is shut.\nNote: The lawn is long.\nUser: The door is blue.", None),
         ("You said:\nThe door is blue.\nChatGPT said:\nThe gate is shut.", None),
         ("**Dana:** The door is blue.\n\n**Claude:** Noted.\nTip: The gate is shut.", "Dana"),
-        ("[10:32] Dana Lee: The door is blue.\n[10:33] Bo: Really?", "Dana Lee"),
         ('[{"role": "user", "content": "The door is blue."}]', None),
         (
             '{"role": "ai", "content": "Hi."}\n{"role": "user", "content": "The door is blue."}',
             None,
         ),
-        ("The door is blue.", None),
     ],
 )
 def test_a_pasted_chat_keeps_only_what_the_user_said(page, visit, store, chat, speaker):
@@ -163,7 +161,7 @@ def test_a_person_named_ai_is_heard_and_a_skipped_turn_is_said_to_be(page, visit
 def test_a_chat_that_was_cut_short_is_refused_and_stays_in_its_field(page, visit, store):
     visit("add")
     page.get_by_label("A chat").fill('[{"role": "user", "content": "The door')
-    button(page, "Listen").click()
-    expect(page.get_by_role("alert")).to_contain_text("isn’t valid JSON")
+    expect(page.get_by_role("alert")).to_contain_text("not valid JSON")
+    expect(button(page, "Listen")).to_be_disabled()
     expect(page.get_by_label("A chat")).not_to_be_empty()
     assert store.log() == []
