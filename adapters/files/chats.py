@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
 from itertools import pairwise
+from unicodedata import normalize
 
 from attrs import frozen
 from dateutil.parser import parse
@@ -22,6 +23,7 @@ UNRECOGNISED = (
 )
 _DATE = re.compile(r"(?<![\d:.])(\d{1,4})([./-])(\d\d?)\2(\d{1,4})\.?(?=,|\s|$)")
 _JSON = re.compile(r'\s*(?:```\w*\s*)?(?:\{|\[\s*[]["{]|\Z)')
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # A terminal's log has these around its labels.
 _SHOWN = 10
 _TITLE = 30
 """The most words that may stand above a chat whose labels are only names."""
@@ -76,7 +78,8 @@ def read_chat(text: str, *, users: Iterable[str] = (), day_first: bool | None = 
     `users` are the speakers whose turns are heard. By default that is whoever is labelled as the
     user, or the only person who speaks. Among several people, nobody is.
     """
-    text = with_plain_newlines(text).lstrip("\ufeff")
+    text = _COLOUR.sub("", with_plain_newlines(text).lstrip("\ufeff"))
+    text = "\n".join(line.rstrip() for line in text.split("\n"))
     found = find_transcript(text)
     if not found or _is_prose(text, found):
         found = Transcript("", [])
@@ -133,7 +136,7 @@ def _is_prose(text: str, found: Transcript) -> bool:
 
 
 def _folded(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(normalize("NFKC", name).casefold().split())
 
 
 def _listed(turns: Sequence[Turn]) -> str:

@@ -49,7 +49,7 @@ def heard(text, **options):
     return [x.text for x in read_chat(text, **options).messages() if x.role == "user"]
 
 
-@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", " \n", "\n\x1b[32m"])
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_layout_gives_the_same_turns_and_no_label_inside_one_starts_another(layout, end):
     text = written(layout).replace("\n", end)
@@ -124,7 +124,7 @@ def test_among_people_the_user_must_be_named():
 def test_an_unknown_layout_is_said_to_be_and_can_be_claimed(text):
     with pytest.raises(InvalidInput, match="layout isn't recognised"):
         heard(text)
-    assert heard(text, users=["unlabelled"]) == [text]
+    assert heard(text, users=["unlabelled"]) == [text.replace(" \n", "\n")]
 
 
 def test_whatsapp_has_times_and_none_of_its_own_notices():

@@ -31,7 +31,8 @@ def read(text: str) -> Transcript | None:
     assistant = next((x for x in found if x["name"] != "You"), None)
     if not assistant:
         return None
-    labels, doubts = [], []
+    labels: list[Label] = []
+    doubts = []
     own = [x for x in found if x["name"] in ("You", assistant["name"])]
     for heading, following in zip(own, [*own[1:], None], strict=True):
         is_user = heading["name"] == "You"

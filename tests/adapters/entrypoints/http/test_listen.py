@@ -4,6 +4,17 @@ from tests.world import live
 CHAT = {"messages": [{"role": "user", "content": [{"type": "text", "text": "The door is red."}]}]}
 
 
+def test_a_pasted_chat_is_read_and_nothing_is_stored(api, store):
+    body = {"text": "Dana: I moved.\nBo: So did I.", "users": ["Bo"]}
+    turns = api.post("/v1/read-chat", json=body).json()["turns"]
+    assert [(x["speaker"], x["is_users"]) for x in turns] == [("Dana", False), ("Bo", True)]
+    for text in ("", "[]", "User: half \\ud83d"):
+        headers = {"Content-Type": "application/json"}
+        reply = api.post("/v1/read-chat", content=f'{{"text": "{text}"}}', headers=headers)
+        assert reply.status_code in (200, 422)
+    assert store.log() == []
+
+
 def test_a_chat_is_heard_once_and_erased_by_its_key(api, store):
     first, again = (api.post("/v1/listen", json=CHAT | {"key": "a"}).json() for _ in "12")
     assert [memory["text"] for memory in first["memories"]] == live(store) == ["The door is red."]
