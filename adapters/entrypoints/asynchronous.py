@@ -113,6 +113,7 @@ class AsyncStore:
     catch_up = _awaited(Store.catch_up, judges=True)
     make_searchable = _awaited(Store.make_searchable, judges=True)
     retract = _awaited(Store.retract, judges=True)
+    retract_import = _awaited(Store.retract_import, judges=True)
     retract_source = _awaited(Store.retract_source, judges=True)
     preview = _stepped(Store.preview)
 

@@ -1,23 +1,25 @@
-"""The conversations in a file of messages, or in an export: which reader a file goes to."""
+"""The conversations in a copied chat, a file of messages or an export: which reader it goes to."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, date, datetime, time
 from functools import partial
+from io import BytesIO
 from typing import Any
 
 import webencodings
-from attrs import frozen
+from attrs import evolve, frozen
 
 from stilltrue.adapters.files import mail, slack
 from stilltrue.adapters.files.archives import File, Unpacker, refuse_if_larger
 from stilltrue.adapters.files.assistants import CustomInstructions, chatgpt, claude
-from stilltrue.adapters.files.exported import Conversation, Notes
+from stilltrue.adapters.files.chats import Chat, chat_of, is_json, read_chat, with_users
+from stilltrue.adapters.files.exported import Conversation, Notes, storable
 from stilltrue.adapters.files.parsing import parse_said
 from stilltrue.adapters.files.people import Thread, conversations_of
 from stilltrue.adapters.files.rows import MAX_BYTES
 from stilltrue.adapters.files.text import decode, name_of, parse_json, with_plain_newlines
-from stilltrue.adapters.files.whatsapp import is_whatsapp, whatsapp
+from stilltrue.adapters.readers.english.transcripts.messengers import starts_as_whatsapp
 from stilltrue.application.inputs import checked_name
 from stilltrue.application.messages import TIMES, Message, messages_of
 from stilltrue.domain.errors import InvalidInput
@@ -30,6 +32,8 @@ _OPENING = 65_536
 """How many bytes of a file are looked at to tell what it is."""
 
 _Object = dict[str, Any]
+_Found = Sequence[Conversation | Chat]
+"""Plain text gives a `Chat`, which can be shown before it is known who the user is."""
 
 
 def read_conversations(
@@ -42,17 +46,68 @@ def read_conversations(
 ) -> list[Conversation]:
     """Every conversation, oldest first. `tell` is given a line for each thing that was left out.
 
-    In an export of chats or mail among people, only the user is heard, by any name in `users`.
+    In chats or mail among people, only the user is heard, by any name in `users`.
     """
-    notes = Notes()
-    with Unpacker(path) as unpacker:
-        export = _Export(unpacker, name_of(path), encoding, users, day_first, notes)
-        found = [each for each in export.conversations() if each.messages]
-    for what, count in (+notes).items():
-        tell(f"{what}: {count:,}.")
-    if not found:
+    notes, found = Notes(), list[Conversation]()
+    for each in _read(path, encoding, users, day_first, notes):
+        if isinstance(each, Conversation):
+            found.append(each)
+        # Of the several chats in an export, the user may have written in only some.
+        elif not users or any(turn.is_users for turn in each.turns):
+            found.append(Conversation(None, each.messages(notes), each.among_people))
+            for notice in each.notices:
+                tell(notice)
+    for line in _lines(notes):
+        tell(line)
+    if not (found := [each for each in found if each.messages]):
         raise InvalidInput(f"{name_of(path)} has no messages to hear.")
     return sorted(found, key=_began)
+
+
+def read_chats(
+    path: str,
+    encoding: str,
+    *,
+    users: Sequence[str],
+    day_first: bool | None,
+    tell: Callable[[str], None],
+) -> list[Chat]:
+    """How `read_conversations` reads each conversation, for a person to check."""
+    notes = Notes()
+    found = _as_chats(_read(path, encoding, users, day_first, notes))
+    for line in _lines(notes):
+        tell(line)
+    return found
+
+
+def chat_in(text: str, users: Sequence[str], day_first: bool | None) -> Chat:
+    """How a pasted text is read, whether it is JSON or plain. It must hold one conversation."""
+    name, data, notes = "The chat", storable(text).encode(), Notes()
+    with Unpacker(name) as unpacker:
+        export = _Export(unpacker, name, "utf-8", users, day_first, notes)
+        found = _as_chats(export.json_or_text(File(name, "", len(data), partial(BytesIO, data))))
+    if not found:
+        raise InvalidInput(f"{name} has no messages to hear.")
+    if len(found) > 1:
+        raise InvalidInput("This holds several conversations: use `stilltrue listen FILE`.")
+    return evolve(found[0], notices=(*found[0].notices, *_lines(notes)))
+
+
+def _read(
+    path: str, encoding: str, users: Sequence[str], day_first: bool | None, notes: Notes
+) -> _Found:
+    with Unpacker(path) as unpacker:
+        return _Export(unpacker, name_of(path), encoding, users, day_first, notes).conversations()
+
+
+def _as_chats(found: _Found) -> list[Chat]:
+    return [
+        x if isinstance(x, Chat) else chat_of(x) for x in found if isinstance(x, Chat) or x.messages
+    ]
+
+
+def _lines(notes: Notes) -> list[str]:
+    return [f"{what}: {count:,}." for what, count in (+notes).items()]
 
 
 @frozen
@@ -66,13 +121,13 @@ class _Export:
     _day_first: bool | None
     _notes: Notes
 
-    def conversations(self) -> list[Conversation]:
+    def conversations(self) -> _Found:
         file = self._unpacker.lone_file()
         if file and file.read(2) != b"PK":
             opening = _opening(file)
             if mail.is_mbox(opening) or mail.is_mail(opening):
                 return self._mail([file])
-            return self._whatsapp([file]) if is_whatsapp(opening) else self._json([file])
+            return self.json_or_text(file)
         for files in self._unpacker.layers(file):
             if (found := self._in_archive(files)) is not None:
                 return found
@@ -80,7 +135,14 @@ class _Export:
             f"{self._name} holds no conversations.json, and no export of Slack, WhatsApp or mail."
         )
 
-    def _in_archive(self, files: list[File]) -> list[Conversation] | None:
+    def json_or_text(self, file: File) -> _Found:
+        return (
+            self._json([file])
+            if is_json(_opening(file, self._encoding), file.name)
+            else self._texts([file])
+        )
+
+    def _in_archive(self, files: list[File]) -> _Found | None:
         """Read the first kind of export that these files hold. The rest are its attachments."""
         if parts := [each for each in files if _MEMBER.fullmatch(each.path)]:
             depth = min(each.path.count("/") for each in parts)
@@ -90,8 +152,8 @@ class _Export:
             refuse_if_larger([*lists, *days], MAX_BYTES, self._name)
             return self._among_people(slack.slack([*lists, *days], self._items))
         texts = (each for each in files if each.path.lower().endswith(".txt"))
-        if chats := [each for each in texts if is_whatsapp(_opening(each))]:
-            return self._whatsapp(chats)
+        if chats := [each for each in texts if starts_as_whatsapp(_opening(each))]:
+            return self._texts(chats)
         # Apple Mail exports a folder that holds a file named "mbox".
         mails = [
             each
@@ -112,9 +174,16 @@ class _Export:
             self._notes[what] = len(failures)
         return [*found, *custom.conversations(self._notes)]
 
-    def _whatsapp(self, files: list[File]) -> list[Conversation]:
+    def _texts(self, files: list[File]) -> list[Chat]:
         refuse_if_larger(files, MAX_BYTES, self._name)
-        return self._among_people([whatsapp(self._text(x), x.name, self._day_first) for x in files])
+        chats = []
+        for file in files:
+            text = self._text(file)
+            try:
+                chats.append(read_chat(text, day_first=self._day_first))
+            except InvalidInput as error:
+                raise InvalidInput(f"{file.name}: {error}") from error
+        return with_users(chats, self._users)
 
     def _mail(self, files: list[File]) -> list[Conversation]:
         threads: list[Thread] = []
@@ -137,8 +206,9 @@ class _Export:
         return decode(file.read(), file.name, self._encoding)[0]
 
 
-def _opening(file: File) -> str:
-    return webencodings.decode(file.read(_OPENING), "utf-8", errors="replace")[0]
+def _opening(file: File, encoding: str = "utf-8") -> str:
+    known = webencodings.lookup(encoding) or "utf-8"
+    return webencodings.decode(file.read(_OPENING), known, errors="replace")[0]
 
 
 def _items(text: str, name: str) -> list[Any]:

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from stilltrue.adapters.entrypoints.cli import common as c
-from stilltrue.adapters.entrypoints.cli import importing, inputs, showing
-from stilltrue.adapters.files.conversations import read_conversations
+from stilltrue.adapters.entrypoints.cli import importing, inputs, previewing, showing
+from stilltrue.adapters.files.conversations import read_chats, read_conversations
 from stilltrue.application.results import Heard
 from stilltrue.domain.errors import InvalidInput
 from stilltrue.domain.rules.settlement import Action
@@ -28,7 +28,7 @@ def listen(
         str,
         typer.Argument(
             metavar="FILE",
-            help="Messages as JSON or JSON Lines, an export of chats or mail, or -.",
+            help="A copied chat, messages as JSON or JSON Lines, an export, or -.",
         ),
     ],
     key: Annotated[
@@ -38,6 +38,10 @@ def listen(
         list[str] | None,
         inputs.text_option("NAME", "Who the user is, among people. May be repeated."),
     ] = None,
+    dry_run: Annotated[
+        bool, inputs.flag("--dry-run", "Show the turns and who the user is; store nothing.")
+    ] = False,
+    again: Annotated[bool, inputs.flag("--again", "Also hear turns that were retracted.")] = False,
     source: inputs.Source = "chat",
     at: inputs.At = None,
     speaker: inputs.Speaker = None,
@@ -62,6 +66,10 @@ def listen(
 
     Example: stilltrue listen conversations.json
     """
+    if dry_run:
+        chats = read_chats(file, encoding, users=user or (), day_first=day_first, tell=c.note)
+        previewing.show(chats, as_json=as_json)
+        return
     conversations = read_conversations(
         file, encoding, users=user or (), day_first=day_first, tell=c.note
     )
@@ -97,6 +105,7 @@ def listen(
                 forget=forget and not each.among_people,
                 instructions=not each.among_people,
                 defer=defer or in_stages or a_model_failed,
+                again=again,
                 progress=count_turns,
             )
             results.append(heard)
@@ -121,6 +130,9 @@ def listen(
         c.say_json(whole)
     else:
         c.say(*summary(whole))
+        if len(conversations) == 1 and whole.reports:
+            first = whole.reports[0].observation_id or ""
+            c.note(f"To take it all back: stilltrue retract --import {first[:8]}")
     c.fail_if(whole.error)
 
 

@@ -164,6 +164,30 @@ class Listen(Attributed):
     forget: bool = Field(default=True, description="Carry out the user's orders to forget.")
     instructions: bool = Field(default=True, description="Keep standing instructions as such.")
     defer: bool = False
+    again: bool = Field(default=False, description="Hear anew the turns that were retracted.")
+
+
+class ReadChat(Body):
+    """A pasted chat. `users` are the speakers to hear, if not those that its labels suggest."""
+
+    text: str = Field(examples=["User: I live in Leeds.\nAssistant: Noted."])
+    users: list[str] = Field(default=[], max_length=MAX_BATCH)
+    day_first: bool | None = None
+
+
+class ListenChat(ReadChat, Attributed):
+    """A pasted chat to hear."""
+
+    turns: list[int] | None = Field(
+        default=None,
+        max_length=MAX_MESSAGES,
+        description="The turns to hear, counted from 0, if not those of `users`.",
+    )
+    source: str = "chat"
+    at: Said | None = None
+    key: str | None = None
+    defer: bool = False
+    again: bool = Field(default=False, description="Hear anew the turns that were retracted.")
 
 
 class Search(Body):

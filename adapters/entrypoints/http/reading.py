@@ -11,6 +11,8 @@ from stilltrue.adapters.entrypoints.http.bodies import MAX_PAGE, Time
 from stilltrue.adapters.entrypoints.http.calls import ReadCall
 from stilltrue.adapters.entrypoints.http.erasures import erased_after, position_of
 from stilltrue.adapters.entrypoints.http.schemas import shape
+from stilltrue.adapters.files.chats import Chat
+from stilltrue.adapters.files.conversations import chat_in
 from stilltrue.adapters.files.parsing import parse_fields
 from stilltrue.adapters.readers.english import sentences
 from stilltrue.application.ports.language import Qualification
@@ -247,6 +249,12 @@ async def what_if(call: ReadCall, body: bodies.WhatIf) -> Response:
 async def verify(call: ReadCall) -> Response:
     """Every difference between the projections and the log. Empty when all is well."""
     return await call.read(Store.verify, call.service.work.scans)
+
+
+@router.post("/read-chat", response_model=shape(Chat))
+async def read_chat(call: ReadCall, body: bodies.ReadChat) -> Response:
+    """The turns of a pasted chat, and whose are the user's. It stores nothing."""
+    return await call.read(lambda _: chat_in(**body.given()), call.service.work.scans)
 
 
 @router.post("/qualify", response_model=shape(Qualification))

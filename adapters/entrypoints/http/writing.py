@@ -11,6 +11,8 @@ from stilltrue.adapters.entrypoints.http.calls import Call, Erasing, WriteCall
 from stilltrue.adapters.entrypoints.http.reading import Id
 from stilltrue.adapters.entrypoints.http.replays import erased, key_reused
 from stilltrue.adapters.entrypoints.http.schemas import shape
+from stilltrue.adapters.files.chats import with_turns
+from stilltrue.adapters.files.conversations import chat_in
 from stilltrue.application.commands.listen import heard
 from stilltrue.application.inputs import NewMemory, NewObservation
 from stilltrue.application.queries.namespaces import with_mirrors
@@ -103,6 +105,27 @@ async def listen(call: WriteCall, body: bodies.Listen) -> Response:
     )
 
 
+@router.post("/listen-chat", **_judged(Heard))
+async def listen_chat(call: WriteCall, body: bodies.ListenChat) -> Response:
+    """Hear a pasted chat, whose turns are those that `/v1/read-chat` shows."""
+
+    def hear(store: Store) -> Heard:
+        chat = chat_in(body.text, body.users, body.day_first)
+        if len(chat.turns) > bodies.MAX_MESSAGES:
+            limit = f"{bodies.MAX_MESSAGES:,}"
+            raise InvalidInput(f"The chat has over {limit} turns: use `stilltrue listen FILE`.")
+        if body.turns is not None:
+            chat = with_turns(chat, body.turns)
+        return store.listen(**chat.arguments(), **body.given("text", "users", "day_first", "turns"))
+
+    return await call.write(
+        hear,
+        again=lambda store, ids: heard(context_of(store), ids, None),
+        judges=not body.defer,
+        adds=min(body.text.count("\n") + 1, bodies.MAX_BATCH) if body.defer else 1,
+    )
+
+
 async def _decide(
     call: Call, use_case: Callable[..., Memory], id: str, body: bodies.Decide | None
 ) -> Response:
@@ -154,6 +177,15 @@ async def retract(call: WriteCall, id: Id, body: bodies.Retract | None = None) -
     """Make it as if an observation, or a remembered memory, had never come."""
     how = body or bodies.Retract()
     return await call.write(lambda store: store.retract(id, **how.given()), judges=not how.defer)
+
+
+@router.post("/records/{id}/retract-import", **_judged(Retraction))
+async def retract_import(call: WriteCall, id: Id, body: bodies.Retract | None = None) -> Response:
+    """Retract a turn of a chat, and all the others that were heard in the same request."""
+    how = body or bodies.Retract()
+    return await call.write(
+        lambda store: store.retract_import(id, **how.given()), judges=not how.defer
+    )
 
 
 @router.post("/retract-source", **_judged(Retraction))

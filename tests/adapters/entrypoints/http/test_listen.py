@@ -4,6 +4,25 @@ from tests.world import live
 CHAT = {"messages": [{"role": "user", "content": [{"type": "text", "text": "The door is red."}]}]}
 
 
+def test_a_pasted_chat_is_read_and_nothing_is_stored(api, store):
+    body = {"text": "Dana: I moved.\nBo: So did I.", "users": ["Bo"]}
+    turns = api.post("/v1/read-chat", json=body).json()["turns"]
+    assert [(x["speaker"], x["is_users"]) for x in turns] == [("Dana", False), ("Bo", True)]
+    for text in ("", "[]", "User: half \\ud83d"):
+        headers = {"Content-Type": "application/json"}
+        reply = api.post("/v1/read-chat", content=f'{{"text": "{text}"}}', headers=headers)
+        assert reply.status_code in (200, 422)
+    assert store.log() == []
+
+
+def test_only_the_chosen_turns_of_a_pasted_chat_are_heard(api, store):
+    body = {"text": "Dana  10:32 AM\nThe door is red.\nBo  10:33 AM\nThe roof is flat."}
+    for wrong in ({}, {"turns": []}, {"turns": [2]}, {"users": ["Kim"]}):
+        assert api.post("/v1/listen-chat", json=body | wrong).status_code == 422
+    assert api.post("/v1/listen-chat", json=body | {"turns": [1]}).status_code == 200
+    assert [(x.text, x.speaker) for x in store.memories()] == [("The roof is flat.", None)]
+
+
 def test_a_chat_is_heard_once_and_erased_by_its_key(api, store):
     first, again = (api.post("/v1/listen", json=CHAT | {"key": "a"}).json() for _ in "12")
     assert [memory["text"] for memory in first["memories"]] == live(store) == ["The door is red."]
