@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 _ID = r"\b[0-9a-f]{8}(?:[0-9a-f]{16})?\b"
 _VARIES = re.compile(rf"({_ID}|\d{{4}}-\d\d-\d\d|\s*\.\.\.\s*|\s+)")
