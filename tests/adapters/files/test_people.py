@@ -68,14 +68,27 @@ def test_whatsapps_day_and_month_are_never_guessed(read):
         read(chat)
     assert read(chat, day_first=False)[0].messages[0].at.month == 2
     assert read(chat + "01/05/2025, 10:00 - Dana: Later.")[0].messages[0].at.month == 4
-    with pytest.raises(InvalidInput, match=r"line 2: 31/04/2025, 10:00 is no time"):
+    with pytest.raises(InvalidInput, match=r"Line 2: 31/04/2025, 10:00 is no time"):
         read(chat + "31/04/2025, 10:00 - Dana: Never.")
 
 
 @pytest.mark.parametrize(("users", "cause"), [([], "among people"), (["Dana", "Dan"], "Nobody")])
 def test_the_user_must_be_one_of_the_writers(read, users, cause):
-    with pytest.raises(InvalidInput, match=rf"{cause}.*--user NAME.*'Dana' \(1\)"):
+    with pytest.raises(InvalidInput, match=rf"{cause}.*--user NAME.*'Dana Roy' \(1\)"):
+        read(slack({"user": "U1", "text": "Hello."}), users)
+    with pytest.raises(InvalidInput, match='the speakers are "Dana"'):
         read("13/02/2025, 21:05 - Dana: Hello.", users)
+
+
+def test_the_user_may_have_another_name_in_each_chat_or_be_silent_in_one(read):
+    chats = {f"{x}.txt": f"13/02/2025, 21:05 - {x}: I am {x}." for x in ("Dana", "Dee", "Kim")}
+    assert said(read(chats, ["dana", "dee"])) == [("user", "I am Dana."), ("user", "I am Dee.")]
+
+
+def test_an_assistants_chat_inside_another_persons_last_message_is_not_the_users(read):
+    chat = "13/02/2025, 21:05 - Dana: Hello.\n13/02/2025, 21:06 - Kim: Look.\n"
+    chat += "You said:\nI live in Oslo.\nChatGPT said:\nGood."
+    assert said(read(chat)) == [("user", "Hello.")]
 
 
 def slack(*messages, namesake="Kim Lee"):
