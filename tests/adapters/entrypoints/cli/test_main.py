@@ -36,7 +36,8 @@ def test_every_command_has_help_an_example_and_an_entry_in_the_manual(name):
     assert re.match(rf"\w.+Example: stilltrue {name}\b", command.help, re.S)
     assert all(p.help for p in command.params if not getattr(p, "hidden", False))
     assert re.search(rf"^\|.*`{name}[` ]", manual, re.M)
-    shared = {"--json"} if name == "init" else {"--db", "--namespace", "--json"}
+    of_hooks = name in ("init", "suggest", "everywhere")  # These work on the hooks' own stores.
+    shared = {"--json"} if of_hooks else {"--db", "--namespace", "--json"}
     assert shared <= {flag for p in command.params for flag in p.opts}
 
 
