@@ -2,7 +2,7 @@
 
 import { address, newKey, post, session } from "./api.js";
 import { chatPreview } from "./chat.js";
-import { decider } from "./decisions.js";
+import { signedAs } from "./decisions.js";
 import { count, fill, h, listen, onePress, toast } from "./dom.js";
 import { quote } from "./erasures.js";
 import { keepDraft, kept } from "./kept.js";
@@ -49,7 +49,7 @@ export function addForms(poll, signal, { stays = false } = {}) {
     fill(undoing);
     fill(outcome, h(".state", null, h(".spinner"), h("p", null, "Taking it back…")));
     try {
-      const result = await post(`records/${id}/retract-import`, { by: decider.get().trim() || "user" }, { query: { namespace } });
+      const result = await post(`records/${id}/retract-import`, { by: signedAs() }, { query: { namespace } });
       lastImport.set(null);
       fill(outcome, h("h2", null, `The import was taken back: ${count(result.retracted.length, "turn")}`), unfinished(result));
       again.checked = true;

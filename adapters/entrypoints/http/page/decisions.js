@@ -45,7 +45,7 @@ export const answered = () => line;
 export const unanswered = () => waiting;
 export const stalled = () => silent;
 
-const signedAs = () => decider.get().trim() || "user";
+export const signedAs = () => decider.get().trim() || "user";
 const send = ({ id, namespace }, decision, body) => write(`memories/${id}/${decision}`, body, { namespace });
 
 async function write(path, body, query) {
