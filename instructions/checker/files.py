@@ -22,6 +22,7 @@ from stilltrue.instructions.rules.instruction_files import (
     SETTINGS,
     home_of,
     imports_from_beside,
+    is_changelog,
     is_instruction_file,
     is_procedure,
     is_prose,
@@ -98,7 +99,8 @@ def _imported(file: MemoryFile, git: Git | None) -> Iterator[Path]:
         paths = (Path(os.path.realpath(folder / target)) for folder in folders)
         for path in islice((x for x in paths if x.is_relative_to(within) and os.path.isfile(x)), 1):
             # What a skill or a command mentions is mostly the code that it is to work on.
-            if not file.page.procedure or path.name.endswith(DOCUMENTS):
+            is_read = not file.page.procedure or path.name.endswith(DOCUMENTS)
+            if is_read and not is_changelog(path.name):
                 yield path
 
 
@@ -205,6 +207,11 @@ def _page(wanted: _Wanted, path: Path, label: str | None, excerpts: Sequence[Exc
     )
     if wanted.importer and not is_instruction_file(own):
         above = wanted.importer.page
-        strict = above.imports_from_beside
-        return evolve(page, home=above.home, procedure=above.procedure, imports_from_beside=strict)
+        return evolve(
+            page,
+            home=above.home,
+            procedure=above.procedure,
+            imports_from_beside=above.imports_from_beside,
+            cited=above.procedure,
+        )
     return page

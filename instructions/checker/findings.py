@@ -35,6 +35,7 @@ class StaleReference:
     def __str__(self) -> str:
         if self.kind is Kind.IMPORT:
             meant = f"; the file is at {self.now}" if self.now else ""
+            meant += f", but {self.doubt}" if self.doubt else ""
             return f"the import loads nothing: there is no {self.name}{meant}"
         kind = f"{self.kind} " if self.kind in (Kind.TARGET, Kind.DEPENDENCY, Kind.METHOD) else ""
         state = f"now {self.now}" if self.now else "gone"

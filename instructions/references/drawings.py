@@ -41,6 +41,8 @@ def in_drawing(lines: Sequence[tuple[int, str]]) -> Iterator[Reference]:
         if not (entry := _ENTRY.match(line)) or entry[2][0] == "#":
             continue
         depth, name = len(entry[1]), path_in(entry[2].rstrip(",:"))
+        if entry[1].endswith(("~", "$")):
+            name = None  # What is drawn under `~/` or `$HOME/` is not in the repository.
         above = [each for each in above if each[0] < depth]
         above.append((depth, "." if entry[2] in (".", "./", "/") else name))
         parts = [part.strip("/") for _, part in above if part]

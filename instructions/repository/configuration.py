@@ -75,8 +75,9 @@ class Configuration:
         listed = self._timeline.git.text("for-each-ref", shape, "refs/heads", "refs/remotes")
         refs = dict(line.partition(" ")[::2] for line in listed.splitlines())
         names = {re.sub(r"^refs/(?:heads|remotes/[^/]+)/", "", ref) for ref in refs}
+        remote = {ref.split("/", 3)[-1] for ref in refs if ref.startswith("refs/remotes/")}
         default = refs.get("refs/remotes/origin/HEAD", "").removeprefix("refs/remotes/origin/")
-        return Branches(frozenset(names), default)
+        return Branches(frozenset(names), frozenset(remote), default)
 
     @cached_property
     def _ports(self) -> dict[str, set[str]]:

@@ -40,8 +40,13 @@ class Names:
             return left
         paths = "\n".join(each.path for each in files).encode(errors="replace")
         left -= {name for name, _ in _Search(left, code.uses).hits(paths)}
+        return (set(names) - left) | self.used(left)
+
+    def used(self, names: Collection[str]) -> set[str]:
+        """The names that the work tree's code has outside comments."""
+        left = set(names)
         search = _Search(left, code.uses)
-        for _, data in self._code():
+        for _, data in self._code() if left else ():
             left -= {name for name, _ in search.hits(data, left)}
             if not left:
                 break

@@ -24,6 +24,8 @@ from stilltrue.instructions.rules.targets import Answer, Lookup
 RECENT = 1_000
 """Manifests are read over this many commits, or back to the first instruction file if more."""
 
+_BLANK_LINE = re.compile(rb"\n\r?\n")
+
 
 class WorkTree:
     """Answers the rules' questions about a git repository, from its files and its history.
@@ -61,12 +63,16 @@ class WorkTree:
                 found[thing] = [Life("", 0)] if thing.name in present else []
         return found
 
+    def used(self, names: Collection[str]) -> Collection[str]:
+        """The names that the code has outside comments."""
+        return self._names.used(names)
+
     def last_life(self, names: Mapping[str, Collection[int | None]]) -> Mapping[str, Life]:
         """When the code last defined each name, if it did at one of the steps given for it."""
         return self._names.last_lives(names) if names and self._timeline.has_old_code else {}
 
     def instructions(self, procedures: bool) -> Sequence[tuple[int, str]]:
-        """The step and text of each committed version of each instruction file, oldest first."""
+        """Each step that wrote new paragraphs in instruction files, with those, oldest first."""
         return self._versions(procedures)
 
     def members(self, classes: Collection[str]) -> Members:
@@ -86,7 +92,14 @@ class WorkTree:
         paths = [x for x in self._files if procedures or not is_procedure(x)]
         versions = [x for path in paths for x in timeline.versions[path]]
         read = timeline.read([x for x in versions if x.step < len(timeline.commits)])
-        return sorted((x.step, " ".join(data.decode(errors="replace").split())) for x, data in read)
+        first: dict[bytes, int] = {}
+        for version, data in read:
+            for paragraph in _BLANK_LINE.split(data):
+                first[paragraph] = min(first.get(paragraph, version.step), version.step)
+        new: dict[int, list[str]] = {}
+        for paragraph, step in first.items():
+            new.setdefault(step, []).append(" ".join(paragraph.decode(errors="replace").split()))
+        return sorted((step, "\n".join(some)) for step, some in new.items())
 
     def outside(self, paths: Collection[str]) -> Collection[str]:
         """The paths that are ignored, or beneath a link or a submodule."""

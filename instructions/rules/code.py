@@ -42,6 +42,7 @@ _NAMES_MEMBER = re.compile(r"(?:\b(?:self|this|prototype|cls|Self)\.|\bdef | :|^
 _FIELD = re.compile(r"(?: {2,4}|\t)(?:(?!const|let)[\w()<>\[\]]+ )*|\s*(?:public|static) .*")
 _LOCAL = re.compile(r"\s+(?:const|let|var) +")
 _IMPORTS = re.compile(r"\s*(?:import|from|use|using)\b")
+_OVERRIDES = re.compile(r"\boverride ")
 _MEMBER = re.compile(
     r"\s*(?:(?:pub(?:\(\w+\))?|public|private|protected|readonly|async|export) +)*"
 )
@@ -85,7 +86,7 @@ def uses(name: str, before: str, spelling: str, after: str) -> bool:
 def defines(name: str, before: str, spelling: str, after: str) -> bool:
     """Whether the line defines the name.
 
-    A call doesn't count: the name may be a library's, and so outlive the code that called it.
+    A call or an override doesn't count: the name may be a library's, and so outlive this code.
     """
     if not _whole(before, after) or _COMMENT.match(before) or spelling != name.lstrip("-"):
         return False
@@ -94,6 +95,8 @@ def defines(name: str, before: str, spelling: str, after: str) -> bool:
         return bool(alone or (before[-1:] in "-\"'" and _OPTION.search(before)))
     if _VARIABLE.fullmatch(name):
         return True
+    if _OVERRIDES.search(before):
+        return False
     if _DECLARES.search(before):
         return not (_IMPORTS.match(before) or _LOCAL.fullmatch(before))
     if _MEMBER.fullmatch(before) and re.match(r" ?:?= |\??: |\(.*\{$", after):
@@ -101,6 +104,11 @@ def defines(name: str, before: str, spelling: str, after: str) -> bool:
     if _TYPED.fullmatch(before) and after[:1] == "(":
         return True
     return bool(re.search(r"""(?:\bname\W{1,4}|^\s*)["']$""", before)) and after[:1] == before[-1]
+
+
+def is_import(line: str) -> bool:
+    """Whether a line of code takes names from another module."""
+    return bool(_IMPORTS.match(line))
 
 
 def opens_class(name: str, before: str, spelling: str, after: str) -> bool:
@@ -124,6 +132,8 @@ def may_offer(method: str, text: str) -> bool:
 
 def declares_method(owner: str, method: str, text: str) -> bool:
     """Whether a file declares this method, and the last class opened above it is `owner`."""
+    if owner not in text or method not in text:
+        return False
     keyword = rf"\b(?:def|fn|func|fun|function) (?:self\.|\([^()]*\) )?{method}\b"
     modifiers = r"(?:(?:public|protected|static|async|override) (?:[\w<>\[\]]+ )?)*"
     member = rf"^[ \t]+{modifiers}{method}(?:<.*>)?\((?:.*\{{)?\r?$"

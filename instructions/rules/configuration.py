@@ -25,9 +25,10 @@ class Configured(NamedTuple):
 
 
 class Branches(NamedTuple):
-    """The `names` of a clone's branches, and the `default` of its origin, if it knows that."""
+    """The `names` of a clone's branches, those that a `remote` has, and its origin's `default`."""
 
     names: frozenset[str]
+    remote: frozenset[str]
     default: str
 
 
@@ -107,12 +108,13 @@ def of_port(thing: Thing, mention: Mention, configuration: Configuration) -> Con
 def of_branch(thing: Thing, branches: Branches) -> Contradiction | None:
     """The branch that has taken the place of the one that a line names.
 
-    A clone may lack branches, and its note of the default may be old. So only `main`, `master` or
-    `trunk` standing in for another of those is certain.
+    A clone may lack branches or rename its own, and its note of the default may be old. So only a
+    remote's `main`, `master` or `trunk` standing in for another of those is certain.
     """
     name, trunks = thing.detail, _TRUNKS & branches.names
     if name in _TRUNKS and name not in trunks and len(trunks) == 1:
-        return Contradiction(Life("", 0, NOW, min(trunks)))
+        doubt = None if trunks <= branches.remote else "only this clone has that name for it"
+        return Contradiction(Life("", 0, NOW, min(trunks)), doubt)
     if thing.name == Topic.DEFAULT_BRANCH and branches.default not in ("", name):
         doubt = "only this clone's origin/HEAD says so"
         return Contradiction(Life("", 0, NOW, branches.default), doubt)

@@ -36,9 +36,27 @@ def unloaded(
             continue
         now = _meant(repository, path, beside)
         # An ignored file is one that each person may make, or not.
-        if now or not repository.outside([place]):
-            lost = Break(Thing(Kind.IMPORT, path), Life(place, 0, 0))
-            yield Broken(site, mention_at(site), lost, None, now, gone_for_good=False, doubt=None)
+        if not now and repository.outside([place]):
+            continue
+        was_there = bool(_from_above(repository, path, beside))
+        if not was_there and _is_named_with_at(repository, path):
+            continue
+        doubt = None if was_there or now else _doubt(repository, site, path)
+        lost = Break(Thing(Kind.IMPORT, path), Life(place, 0, 0))
+        yield Broken(site, mention_at(site), lost, None, now, gone_for_good=False, doubt=doubt)
+
+
+def _is_named_with_at(repository: Repository, path: str) -> bool:
+    """Whether the `@` is part of a file's name: such a file is there, or the code names one."""
+    name = Thing(Kind.NAME, f"@{path}")
+    return bool(repository.lives([name])[name])
+
+
+def _doubt(repository: Repository, site: Site, path: str) -> str | None:
+    """Why an import that never loaded anything here may load something where it is installed."""
+    if site.page.home or any(life.end == NOW for life in _lives(repository, path)):
+        return "no commit had it there, so this may be a template that is installed elsewhere"
+    return None
 
 
 def _place_of(path: str, beside: str) -> str | None:

@@ -26,6 +26,10 @@ _PROCEDURES = re.compile(
 _IMPORTERS = re.compile(r"(?:^|/)(?:(?:AGENTS?|CLAUDE|GEMINI)[\w.]*|\.claude/rules/.+)\.md$")
 _BORROWED = re.compile(r"(?:^|/)(?:node_modules|vendor|third[_-]party)/")
 _ARCHIVED = re.compile(r"(?:^|/)[._]?(?:archive[ds]?|attic)/", re.IGNORECASE)
+_CHANGELOG = re.compile(
+    r"(?:change[_-]?log|release[_-]?notes)(?:[._-].*)?|(?:changes|news|history|releases)(?:\.\w+)?",
+    re.IGNORECASE,
+)
 # Programs read these, though they have no suffix, or that of plain text.
 _FOR_PROGRAMS = re.compile(
     r"\..*|\w*file|(?:CODE)?OWNERS|BUILD|WORKSPACE"
@@ -53,6 +57,11 @@ def is_instruction_file(path: str) -> bool:
 def is_procedure(path: str) -> bool:
     """Whether a file is part of a skill, a subagent or a command, which is loaded when needed."""
     return bool(_PROCEDURES.search(path))
+
+
+def is_changelog(name: str) -> bool:
+    """Whether a file of this name tells of past releases, and so rightly names what has gone."""
+    return bool(_CHANGELOG.fullmatch(name))
 
 
 def imports_from_beside(path: str) -> bool:

@@ -47,6 +47,9 @@ class Repository(Protocol):
         looked for only in the work tree: `last_life` finds its past, which is slower.
         """
 
+    def used(self, names: Collection[str]) -> Collection[str]:
+        """Those of the names that the code has outside comments. A file's name doesn't count."""
+
     def last_life(self, names: Mapping[str, Collection[int | None]]) -> Mapping[str, Life]:
         """When and where the code last defined each of these names, which it no longer has.
 
@@ -55,10 +58,10 @@ class Repository(Protocol):
         """
 
     def instructions(self, procedures: bool) -> Sequence[tuple[int, str]]:
-        """The step and text of each committed version of each instruction file, oldest first.
+        """Each step that wrote new paragraphs in instruction files, with those, oldest first.
 
-        Skills, subagents and commands count only with `procedures`. Each run of white space is one
-        space.
+        Skills, subagents and commands count only with `procedures`. A paragraph is one line, in
+        which each run of white space is one space.
         """
 
     def outside(self, paths: Collection[str]) -> Collection[str]:

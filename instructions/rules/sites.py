@@ -21,8 +21,9 @@ from stilltrue.instructions.rules.staleness import Break, Mention
 class Page:
     """An instruction file. It is in the folder `beside`, and is about the folder `home`.
 
-    It is a `procedure` if it belongs to a skill, a subagent or a command. `loaded` are those of its
-    imports that lead to something on disk, and with `imports_from_beside` each of them must.
+    It is a `procedure` if it belongs to a skill, a subagent or a command, and also `cited` if it is
+    only a document that one of those imports. `loaded` are those of its imports that lead to
+    something on disk, and with `imports_from_beside` each of them must.
     """
 
     home: str
@@ -31,6 +32,7 @@ class Page:
     procedure: bool = False
     imports_from_beside: bool = False
     loaded: Collection[str] = ()
+    cited: bool = False
 
 
 class Site(NamedTuple):

@@ -317,6 +317,8 @@ def _relied_on(mention: Mention, found: Break, lives: Lives) -> bool:
     uncommitted = mention.since is None
     named_before_loss = mention.since is not None and mention.since < end
     written_before_loss = mention.written is not None and mention.written < end
+    if thing.name.startswith("~/."):
+        return False  # `~/` may be an alias for the sources, but `~/.name` is in a person's home.
     if is_borrowed(found.life.place) and not is_borrowed(thing.name):
         return False
     if mention.procedure and _by_chance(mention, found):

@@ -10,9 +10,11 @@ from stilltrue.instructions.references import references
 from stilltrue.instructions.references.terms import Kind, Reference, Thing
 from stilltrue.instructions.rules import (
     claims,
+    doubts,
     imports,
     mending,
     methods,
+    procedures,
     staleness,
     strays,
     targets,
@@ -35,7 +37,7 @@ def survey(repository: Repository, pages: Sequence[Page]) -> Survey:
 
     Reading the history is slow, so each step asks only about what the one before left open.
     """
-    every = [site for page in pages for site in _sites(page)]
+    every = [site for page in pages for site in _sites(page) if procedures.is_checked(site)]
     kinds = Kind.CONFIG, Kind.METHOD
     claimed, called = ([x for x in every if x.reference.things[0].kind is y] for y in kinds)
     sites = [x for x in every if x.reference.things[0].kind not in kinds]
@@ -87,6 +89,7 @@ def survey(repository: Repository, pages: Sequence[Page]) -> Survey:
     order = {page: number for number, page in enumerate(pages)}
     broken = [by_words[x] for x in sorted(by_words, key=lambda x: (order[x[0]], x[1]))]
     against = {x.site for x in broken}
+    broken = doubts.weighed(repository, procedures.weighed(broken, lives), lives)
     return Survey(
         [x for x in broken if not x.doubt],
         [x for x in broken if x.doubt],

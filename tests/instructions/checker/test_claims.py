@@ -57,6 +57,7 @@ def doubts():
 )
 def test_a_claim_that_the_configuration_contradicts_is_stale(files, line, mended):
     commit("Start", {**files, "AGENTS.md": line})
+    git("update-ref", "refs/remotes/origin/main", "HEAD")
     assert stale() == ["AGENTS.md:1"]
     check("--fix")
     assert Path("AGENTS.md").read_text() == (mended or line)

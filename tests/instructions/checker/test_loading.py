@@ -13,6 +13,10 @@ APP = {"src/app.py": "print('app')\n", "src/db.py": "print('db')\n"}
 STYLE = {"docs/style.md": "Be brief.\n"}
 
 
+def doubted():
+    return [f"{each['path']}:{each['line']}" for each in report()["in_doubt"]]
+
+
 @pytest.mark.parametrize("ignored", ["", ".claude/\n.agents/\n"])
 def test_skills_subagents_and_commands_are_read(ignored):
     loaded = [
@@ -23,7 +27,7 @@ def test_skills_subagents_and_commands_are_read(ignored):
     others = ["plugin/skills/a/SKILL.md", "src/commands/a.md", ".claude/worktrees/a/CLAUDE.txt"]
     commit("Start", {**dict.fromkeys(loaded + others, LINE), ".gitignore": ignored, **APP})
     move("src/app.py", "src/main.py")
-    assert sorted(stale()) == sorted(f"{name}:1" for name in loaded)
+    assert sorted(doubted()) == sorted(f"{name}:1" for name in loaded)
 
 
 def test_a_linked_folder_of_skills_is_read_once_and_no_link_leads_out(tmp_path):
@@ -34,7 +38,7 @@ def test_a_linked_folder_of_skills_is_read_once_and_no_link_leads_out(tmp_path):
     Path("skills/out").symlink_to(tmp_path / "other")
     commit("Start", APP)
     move("src/app.py", "src/main.py")
-    assert stale() == ["skills/a/SKILL.md:1"]
+    assert doubted() == ["skills/a/SKILL.md:1"]
 
 
 def test_a_skills_general_words_are_not_held_against_chance_namesakes():
@@ -42,7 +46,7 @@ def test_a_skills_general_words_are_not_held_against_chance_namesakes():
     files = ["tests/git/origin/main", "old/ui/index.ts", "old/deploy-tool/a"]
     commit("Start", {".claude/commands/a.md": text, **dict.fromkeys(files, "x"), **APP})
     commit("Tidy", dict.fromkeys(files))
-    assert stale() == []
+    assert (stale(), doubted()) == ([], [])
 
 
 def test_a_skill_is_held_to_the_names_that_source_code_declared():
@@ -50,7 +54,7 @@ def test_a_skill_is_held_to_the_names_that_source_code_declared():
     files = {"a.sh": "echo $IMAGE_TAG", "a.yml": "model_list: 1", "a.py": "def load_user(): pass"}
     commit("Start", {".claude/commands/a.md": text, **files})
     commit("Tidy", dict.fromkeys(files))
-    assert stale() == [".claude/commands/a.md:2"]
+    assert (stale(), doubted()) == ([], [".claude/commands/a.md:2"])
 
 
 def test_a_skill_imports_from_the_root_too():
