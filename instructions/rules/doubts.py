@@ -82,6 +82,6 @@ def _of_kind(repository: Repository, found: Broken, lives: Lives) -> str | None:
         now = [x.place for x in lives[thing] if x.end == NOW]
         # "Go 1.22+: do this" says from which version on a rule holds.
         is_condition = _CONDITION.match(site.excerpt.source, site.reference.span[1])
-        if is_condition or not found.mention.is_requirement or all(map(_PIN.search, now)):
+        if is_condition or (now and all(map(_PIN.search, now))):
             return "the line gives only a lower bound"
     return None
