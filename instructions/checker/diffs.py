@@ -39,7 +39,7 @@ _HOLDS_SECRETS = re.compile(
     r"|(?:secrets?|credentials)(?:\.\w+)*\.(?:json|ya?ml|toml|ini)|credentials|id_[a-z0-9]+"
 )
 # A hunk may start in the middle of a private key, where nothing says what it is.
-_KEY_MATERIAL = re.compile(r"(?=[A-Za-z+/]*\d)[A-Za-z0-9+/]{60,}={0,2}")
+_KEY_MATERIAL = re.compile(r"(?<![A-Za-z0-9+/])(?=[A-Za-z+/]*\d)[A-Za-z0-9+/]{60,}={0,2}")
 
 
 class Reading(NamedTuple):

@@ -51,8 +51,8 @@ async function route() {
   const named = query.get("namespace");
   session.namespace = named ?? home;
   // Opening one memory of a queue over many namespaces doesn't narrow that queue.
-  if (name !== "why" || !chosen.get()) chosen.set({ scope: named });
-  session.scope = chosen.get().scope;
+  if (name !== "why") chosen.set({ scope: named });
+  session.scope = (chosen.get() ?? { scope: named }).scope;
   visit?.abort();
   visit = new AbortController();
   const { signal } = visit;
