@@ -85,8 +85,8 @@ def _facts(memory: Memory) -> list[str]:
         facts.append(c.paint(", ".join(fields), dim=True))
     if memory.excerpt and memory.excerpt != memory.text:
         facts.append(f"excerpt: {showing.quoted(memory.excerpt)}")
-    facts += (f"said before: {showing.quoted(each.text)}" for each in memory.before)
-    facts += (f"said after: {showing.quoted(each.text)}" for each in memory.after)
+    facts += (f"said just before it: {showing.quoted(each.text)}" for each in memory.before)
+    facts += (f"said just after it: {showing.quoted(each.text)}" for each in memory.after)
     return [*facts, *map(showing.note_line, memory.notes)]
 
 
