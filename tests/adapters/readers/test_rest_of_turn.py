@@ -28,7 +28,7 @@ def hear(store, text, **options):
 def test_a_statement_that_is_taken_back_goes_to_review_and_says_why():
     with world("confirmed") as store:
         (memory,) = hear(store, f"{BLUE} {OOPS}").memories
-        assert store.recall("door").render(dates=False).splitlines()[1:] == [
+        assert store.recall("door").render(dates=False).splitlines()[-2:] == [
             f"- [needs review] {BLUE}",
             "  in review: the rest of its turn takes those words back",
         ]

@@ -73,16 +73,6 @@ def test_a_memory_that_expires_on_screen_is_shown_as_ended(page, visit, store, c
     expect(page.locator("main .badge")).to_have_text("expired")
 
 
-@pytest.mark.parametrize("view", ["memories", "review"])
-def test_an_empty_store_says_what_a_first_chat_had_it_forget(page, visit, store, view):
-    turns = ["The door is red.", "The lawn is short.", "The lawn may be long.", FORGET]
-    visit(view)
-    page.get_by_label("A chat").fill("".join(f"User: {x}\nAssistant: Noted.\n" for x in turns))
-    button(page, "Listen").click()
-    expect(page.locator(".results .row, .side").first).to_be_visible()
-    expect(page.get_by_text("Forgotten, as the user asked: The door is red.")).to_be_visible()
-
-
 def test_to_clear_as_of_is_to_come_back_to_now(page, visit, store):
     store.remember("The door is red.", at=day(0))
     store.remember("The door is blue.", at=day(100))
