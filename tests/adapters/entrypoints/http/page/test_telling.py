@@ -6,11 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from stilltrue import Votes
-from stilltrue.testing import ScriptedSorter
 from tests.adapters.entrypoints.http.page.browsing import button, poll
 from tests.world import Clock, day, live, open_world
-
-FORGET = "Forget that the door is red."
 
 
 @pytest.fixture
@@ -20,8 +17,7 @@ def clock():
 
 @pytest.fixture
 def store(tmp_path, judge, clock):
-    sorter = ScriptedSorter({FORGET: "forget"})
-    with open_world(tmp_path / "memory.db", judge, clock=clock, sorter=sorter) as opened:
+    with open_world(tmp_path / "memory.db", judge, clock=clock) as opened:
         yield opened
 
 
