@@ -26,6 +26,7 @@ Reader = Callable[[str, str], Declared]
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*([<>=~!(][^;#]*)?(?:$|[;#@])")
 _DEPENDENCY_TABLE = re.compile(r"ependencies$|^engines$|^require|^catalog$")
+_NAMES = re.compile(r"[\w-]+"), re.compile(r"[\w@][\w@/.-]*\w")
 _PYTHON = ("pyproject.toml", "Pipfile", "hatch.toml", "poe_tasks.toml")
 
 
@@ -43,6 +44,16 @@ def declared(path: str, data: bytes) -> dict[Thing, str] | None:
     except MALFORMED:
         return None
     return found
+
+
+def has_name(text: str, dependency: str) -> bool:
+    """Whether a manifest's text has a dependency's name, in any spelling and under any key.
+
+    `tool.pytest` has the name `pytest`, but `pytest-cov` is another package's name.
+    """
+    words = {word for pattern in _NAMES for word in pattern.findall(text)}
+    whole = re.search(rf"(?<![\w-]){re.escape(dependency)}(?![\w-])", text, re.IGNORECASE)
+    return bool(whole) or any(package(word) == dependency for word in words)
 
 
 def reader_of(path: str) -> Reader | None:

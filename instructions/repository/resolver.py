@@ -19,7 +19,6 @@ from stilltrue.instructions.repository.runners import (
     rake,
     task,
 )
-from stilltrue.instructions.repository.timeline import Timeline
 from stilltrue.instructions.rules.instruction_files import is_borrowed
 from stilltrue.instructions.rules.targets import Answer, Lookup, strongest
 
@@ -39,8 +38,8 @@ _FAMILIES: dict[str, Callable[[Checkout, str, Lookup], Iterable[Answer]]] = {
 class Resolver:
     """Finds a name as a runner would. It only reads files, and runs no code of the project's."""
 
-    def __init__(self, timeline: Timeline) -> None:
-        self._files = Checkout(timeline)
+    def __init__(self, files: Checkout) -> None:
+        self._files = files
         self._answer = cache(self._ask)
 
     def look_up(self, asked: Lookup, former: str) -> Answer:

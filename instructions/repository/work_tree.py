@@ -7,10 +7,12 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache, cached_property
 
 from stilltrue.instructions.references.terms import Kind, Thing
+from stilltrue.instructions.repository.checkout import Checkout, Unreadable
 from stilltrue.instructions.repository.configuration import Configuration
 from stilltrue.instructions.repository.declarations import Declarations
 from stilltrue.instructions.repository.git import too_shallow
 from stilltrue.instructions.repository.log import commits
+from stilltrue.instructions.repository.manifests import has_name
 from stilltrue.instructions.repository.members import Members
 from stilltrue.instructions.repository.names import Names
 from stilltrue.instructions.repository.renames import Renames
@@ -37,7 +39,8 @@ class WorkTree:
         self._timeline, self._git, self._names = timeline, timeline.git, Names(timeline)
         self._files = [x for x in timeline.versions if x in checked or is_instruction_file(x)]
         self._declarations: Declarations | None = None
-        self._resolver = Resolver(timeline)
+        self._checkout = Checkout(timeline)
+        self._resolver = Resolver(self._checkout)
         self._renames = Renames(timeline, self._paths)
         self._commit = cache(lambda id: commits(self._git, "--max-count=1", id)[0])
         self._versions = cache(self._read_versions)
@@ -66,6 +69,13 @@ class WorkTree:
     def used(self, names: Collection[str]) -> Collection[str]:
         """The names that the code has outside comments."""
         return self._names.used(names)
+
+    def still_names(self, manifest: str, dependency: str) -> bool:
+        """Whether a manifest has a dependency's name anywhere, or can't be read to rule it out."""
+        try:
+            return has_name(self._checkout.text(manifest) or "", dependency)
+        except Unreadable:
+            return True
 
     def last_life(self, names: Mapping[str, Collection[int | None]]) -> Mapping[str, Life]:
         """When the code last defined each name, if it did at one of the steps given for it."""

@@ -63,10 +63,18 @@ def _labels_sound_link(found: Broken, broken: Collection[tuple[object, int]]) ->
     return is_path and label is not None and (excerpt, label.end()) not in broken
 
 
+def _is_undeclared(thing: Thing, lives: Lives) -> bool:
+    """Whether a dependency is lost altogether, rather than declared with another version."""
+    is_package = thing.kind in (Kind.DEPENDENCY, Kind.VERSION)
+    return is_package and all(life.end < NOW for life in lives[thing])
+
+
 def _of_kind(repository: Repository, found: Broken, lives: Lives) -> str | None:
     site, (thing, life) = found.site, found.lost
     if thing.kind is Kind.NAME and code.is_import(life.value):
         return "the code only imported it, so it may be a library's"
+    if _is_undeclared(thing, lives) and repository.still_names(life.place, thing.name):
+        return f"{life.place} may still name it"
     if thing.kind is Kind.DEPENDENCY and thing.name in _COMPILERS:
         sources = Thing(Kind.PATH, _COMPILERS[thing.name])
         is_written = any(x.end == NOW for x in repository.lives([sources])[sources])

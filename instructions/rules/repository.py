@@ -50,6 +50,9 @@ class Repository(Protocol):
     def used(self, names: Collection[str]) -> Collection[str]:
         """Those of the names that the code has outside comments. A file's name doesn't count."""
 
+    def still_names(self, manifest: str, dependency: str) -> bool:
+        """Whether a manifest has a dependency's name anywhere, or can't be read to rule it out."""
+
     def last_life(self, names: Mapping[str, Collection[int | None]]) -> Mapping[str, Life]:
         """When and where the code last defined each of these names, which it no longer has.
 

@@ -72,6 +72,7 @@ class Broken:
 
 
 _FOLDER = re.compile(r"[\w.@-]*(?:/[\w.@-]+)+/?|[\w.@-]+/|(?<=`)[\w.-]+(?=`)|^[\w-]+$")
+_ITEM = re.compile(r"([ \t]*)(?:[-*+]|\d+[.)])\s+(?:[*`\[]*([\w.@/-]+/)(?![\w.@-]))?")
 
 
 def mention_at(site: Site) -> Mention:
@@ -89,11 +90,25 @@ def mention_at(site: Site) -> Mention:
         home=site.page.home,
         beside=site.page.beside,
         folders=tuple(dict.fromkeys(folders)),
+        listed_under=_listed_under(excerpt),
         claim=claim(excerpt, site.part, site.reference),
         is_requirement=site.reference.things[0].kind is Kind.VERSION
         and states_requirement(*beside, excerpt.context),
         procedure=site.page.procedure,
     )
+
+
+def _listed_under(excerpt: Excerpt) -> str:
+    """The folder that a list item's parent item starts with, or "" if there is none."""
+    *above, own = excerpt.source[: excerpt.parts[0][0]].split("\n")
+    if item := _ITEM.match(own):
+        for line in reversed(above):
+            parent = _ITEM.match(line)
+            if parent and len(parent[1]) < len(item[1]):
+                return parent[2] or ""
+            if line[:1].strip():
+                break
+    return ""
 
 
 def dated(site: Site, mention: Mention, repository: Repository) -> Mention:

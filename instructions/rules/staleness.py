@@ -58,13 +58,15 @@ class Mention:
     in, and `folders` those that its headings and its sentence name. `since` is the step (commit
     number) that first wrote the reference's words, and `written` the one that wrote its whole line;
     `None` if no commit did. A version `is_requirement` if the line gives it as the one to use.
-    A `procedure` is a skill, a subagent or a command.
+    A `procedure` is a skill, a subagent or a command. In a nested list, `listed_under` is the
+    folder that the parent item starts with.
     """
 
     reference: Reference
     home: str
     beside: str
     folders: tuple[str, ...] = ()
+    listed_under: str = ""
     claim: Claim = Claim.PRESENT
     since: int | None = None
     written: int | None = None
@@ -227,7 +229,7 @@ def _meant(mention: Mention, thing: Thing, lives: Sequence[Life]) -> Sequence[Li
 
     Those in the folders that the reference may be relative to are preferred, then those beneath its
     file's folder, then any. A closer group wins only if one of it existed when the line was
-    written, or later.
+    written, or later. A path that came later doesn't displace one that has been there throughout.
     """
     if thing.kind is Kind.VERSION:
         return [life for life in lives if has_version(life.value, thing.detail)]
@@ -243,8 +245,10 @@ def _meant(mention: Mention, thing: Thing, lives: Sequence[Life]) -> Sequence[Li
         ends = matcher(tail(thing.name), anywhere=True)
         named = tuple(tail(folder) for folder in mention.folders)
         lives = list(dict.fromkeys([*near, *(life for life in lives if ends(life.place))]))
+        near += _in_named_folders(mention, thing.name, lives, near)
         literal = "/" in thing.name or setting is Setting.COMMAND
         literal = literal or any(posixpath.dirname(x.place).endswith(named) for x in near)
+        literal = literal and not _came_later(mention, near, lives)
     elif thing.kind is Kind.TOOL:
         return _near(mention, lives)
     elif thing.kind is Kind.TARGET:
@@ -258,6 +262,30 @@ def _meant(mention: Mention, thing: Thing, lives: Sequence[Life]) -> Sequence[Li
         if any(life.end > (mention.written or 0) for life in reading):
             return reading
     return lives
+
+
+def _in_named_folders(
+    mention: Mention, path: str, lives: Sequence[Life], near: Sequence[Life]
+) -> list[Life]:
+    """Where a path still exists in a folder that the line stands under, at any depth.
+
+    `tools/` under `mcp/` may be `src/app/mcp/tools/`, unless a `mcp/tools/` was ever `near`.
+    """
+    folders = filter(None, (*mention.folders, mention.listed_under))
+    tests = [matcher(f"{tail(folder)}/{tail(path)}", anywhere=True) for folder in folders]
+    unplaced = [fits for fits in tests if not any(fits(life.place) for life in near)]
+    return [x for x in lives if x.end == NOW and any(fits(x.place) for fits in unplaced)]
+
+
+def _came_later(mention: Mention, near: Sequence[Life], lives: Sequence[Life]) -> bool:
+    """Whether all that is `near` came after the line, while a namesake has been there throughout.
+
+    The line was then written about that namesake.
+    """
+    written = mention.written
+    if written is None or any(life.start <= written < life.end for life in near):
+        return False
+    return any(life.start <= written and life.end == NOW for life in lives)
 
 
 def _near(mention: Mention, lives: Iterable[Life]) -> list[Life]:

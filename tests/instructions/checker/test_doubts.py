@@ -133,3 +133,61 @@ def test_a_package_managers_name_for_its_registry_is_in_doubt():
     commit("Start", {"AGENTS.md": "It is an NPM package.", "package-lock.json": "{}"})
     commit("Switch", {"package-lock.json": None, "bun.lock": "[]\n"})
     assert verdicts() == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("rest", "expected"),
+    [
+        ('dev = ["pytest>=8"]', (0, 1)),
+        ('[tool.other]\nwants = ["PyTest"]', (0, 1)),
+        ("[tool.pytest.ini_options]", (0, 1)),
+        ('dev = ["pytest-cov"]', (1, 0)),
+        ("", (1, 0)),
+    ],
+)
+def test_a_dependency_that_its_manifest_still_names_is_in_doubt(rest, expected):
+    undeclare_pytest("Run `uv run pytest`.", rest)
+    assert verdicts() == expected
+
+
+@pytest.mark.parametrize(
+    ("rest", "expected"),
+    [
+        ('dev = ["pytest>=8"]', (0, 0)),
+        ("[tool.pytest.ini_options]", (0, 0)),
+        ('[tool.other]\nwants = ["PyTest"]', (0, 1)),
+        ('dependencies = ["pytest>=9"]', (1, 0)),
+        ("", (1, 0)),
+    ],
+)
+def test_a_version_is_stale_only_if_it_changed_or_the_manifest_lost_the_name(rest, expected):
+    undeclare_pytest("We test with pytest 8.", rest)
+    assert verdicts() == expected
+
+
+def undeclare_pytest(line, rest):
+    """Commits a line while pytest 8 is declared, then replaces the declaration with `rest`."""
+    project = '[project]\nname = "app"\n'
+    declared = project + 'dependencies = ["pytest>=8"]\n'
+    commit("Start", {"AGENTS.md": line, "pyproject.toml": declared})
+    commit("Change", {"pyproject.toml": project + rest})
+
+
+def test_a_folder_that_came_later_and_went_is_not_the_one_that_a_line_means():
+    commit("Start", {"AGENTS.md": "Each domain has a file in `tools/`.", "src/tools/a.py": "a = 1"})
+    commit("Add scripts", {"tools/run.sh": "echo run"})
+    commit("Tidy", {"tools/run.sh": None})
+    assert verdicts() == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("gone", "expected"), [("tools/run.sh", (0, 0)), ("src/app/mcp/tools/a.py", (1, 0))]
+)
+def test_a_folder_in_a_nested_list_means_the_one_in_its_parent(gone, expected):
+    text = (
+        "- `src/app/`\n    - `mcp/`: The server (a thin wrapper)\n        - `tools/`: Its tools\n"
+    )
+    files = {"src/app/mcp/tools/a.py": "a = 1", "src/app/mcp/b.py": "b = 1"}
+    commit("Start", {"AGENTS.md": text, gone: "run", **files})
+    commit("Tidy", {gone: None})
+    assert verdicts() == expected
