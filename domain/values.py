@@ -145,6 +145,11 @@ def digest(*parts: object) -> str:
     return blake2b(joined.encode(errors="surrogatepass"), digest_size=ID_LENGTH // 2).hexdigest()
 
 
+def overlap(one: Span, other: Span) -> int:
+    """How many characters two spans share."""
+    return max(0, min(one[1], other[1]) - max(one[0], other[0]))
+
+
 def blanked(text: str, spans: Iterable[Span]) -> str:
     """The text with spaces for these spans, so that every other word keeps its offset."""
     pieces = []

@@ -11,7 +11,7 @@ from stilltrue.application.ports.reader import Finding, Reading, Statement, Stat
 from stilltrue.application.queries.named import Match
 from stilltrue.application.unit_of_work import UnitOfWork
 from stilltrue.domain import events as e
-from stilltrue.domain.values import Span
+from stilltrue.domain.values import Span, overlap
 
 
 @frozen
@@ -46,7 +46,7 @@ def with_opening(reading: Reading, span: Span, *statements: Statement) -> Readin
 
 def is_disowned(reading: Reading, span: Span) -> bool:
     """Whether the reader found any of these words to be pasted, pretended or taken back."""
-    return any(start < span[1] and span[0] < end for start, end in reading.disowned)
+    return any(overlap(disowned, span) for disowned in reading.disowned)
 
 
 def store_reply(context: Context, work: UnitOfWork, turn_id: str, reply: Reply) -> list[str]:

@@ -23,7 +23,7 @@ from stilltrue.application.wording import words
 from stilltrue.domain import events as e
 from stilltrue.domain.rules.disposition import Disposition
 from stilltrue.domain.rules.settlement import Action
-from stilltrue.domain.values import INSTRUCTION, Span
+from stilltrue.domain.values import INSTRUCTION, Span, overlap
 
 _NEW_WORDS = 1 / 3
 """A sentence that confirms a memory is news too, if more than this share of its words is new."""
@@ -82,9 +82,9 @@ def _facts(
     for run, item in zip(runs, items, strict=True):
         sentence = text[slice(*(item.span if item else run.span))]
         heading = text[slice(*item.heading)] if item else run.heading
-        statement = next((x for x in lasting if _overlap(x.span, run.span)), None)
+        statement = next((x for x in lasting if overlap(x.span, run.span)), None)
         heads = sentence.startswith("#") or sentence.endswith(":") or sentence in titles
-        heads = heads or any(_overlap(each, run.span) for each in headings)
+        heads = heads or any(overlap(each, run.span) for each in headings)
         if statement is None or heads or _is_covered(sentence, run.span, reading, report):
             continue
         needs = statement.context
@@ -102,7 +102,7 @@ def _is_covered(sentence: str, span: Span, reading: Reading, report: Report) -> 
     verdicts = {verdict.memory_id: verdict for verdict in report.verdicts}
     own = words(sentence) - {"still"}
     for finding in reading.findings:
-        if finding.bears and _overlap(finding.span or span, span):
+        if finding.bears and overlap(finding.span or span, span):
             verdict = verdicts[finding.candidate.memory_id]
             little_new = len(own - words(verdict.text)) <= _NEW_WORDS * len(own)
             repeats = little_new and verdict.disposition is Disposition.CONFIRMED
@@ -113,7 +113,3 @@ def _is_covered(sentence: str, span: Span, reading: Reading, report: Report) -> 
             if verdict.claim_id or repeats or waits:
                 return True
     return False
-
-
-def _overlap(one: Span, other: Span) -> bool:
-    return one[0] < other[1] and other[0] < one[1]

@@ -25,7 +25,7 @@ from stilltrue.application.ports.reader import (
 from stilltrue.domain.errors import UnusableReply
 from stilltrue.domain.opinions import Opinion
 from stilltrue.domain.rules.disposition import Disposition
-from stilltrue.domain.values import Span, Stance
+from stilltrue.domain.values import Span, Stance, overlap
 
 LONGEST_REPLY = 500_000
 _MOST_BRACES = 50
@@ -171,11 +171,6 @@ def _is_all_there(text: str, stale: Span, survivors: Sequence[MemoryClause]) -> 
             return False
         done = max(done, span[1])
     return not re.search(r"\w", text[done:])
-
-
-def overlap(one: Span, other: Span) -> int:
-    """How many characters two spans share."""
-    return max(0, min(one[1], other[1]) - max(one[0], other[0]))
 
 
 def _due(request: Request, starts: str) -> datetime | None:

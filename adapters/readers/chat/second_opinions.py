@@ -18,7 +18,7 @@ from stilltrue.adapters.readers.local.reader import LocalReader
 from stilltrue.application.ports.reader import Finding, Reading, Request, Statement, StatementKind
 from stilltrue.domain.opinions import Opinion
 from stilltrue.domain.rules.disposition import Disposition
-from stilltrue.domain.values import Span
+from stilltrue.domain.values import Span, overlap
 
 AROUND = 1_000
 """A second request shows so many characters of the text on each side of the words in question."""
@@ -121,8 +121,8 @@ class LocalOpinions:
         own = self.local.read(request) if orders else Reading()
 
         def agreed(order: Statement) -> bool | None:
-            kinds = {x.kind for x in own.statements if replies.overlap(x.span, order.span)}
-            if not kinds or any(replies.overlap(span, order.span) for span in own.unread):
+            kinds = {x.kind for x in own.statements if overlap(x.span, order.span)}
+            if not kinds or any(overlap(span, order.span) for span in own.unread):
                 return None
             return order.kind in kinds
 

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from stilltrue.adapters.readers.chat.replies import overlap
 from stilltrue.adapters.readers.english.courtesy import after_courtesies
 from stilltrue.application.ports.reader import Finding, Reading, Request, Statement, StatementKind
 from stilltrue.application.wording import QUESTION_MARKS
 from stilltrue.domain.rules.disposition import Disposition
-from stilltrue.domain.values import Span, blanked
+from stilltrue.domain.values import Span, blanked, overlap
 
 _GENERAL_QUESTION = re.compile(
     r"(?:(?:what|who|where)(?:'s| is| are)|how (?:do i|do you|does|many|much)) "

@@ -9,7 +9,7 @@ from stilltrue.adapters.readers.english.passages import passages
 from stilltrue.adapters.readers.english.sentences import split_sentences
 from stilltrue.application.ports.reader import LONGEST_STATEMENT, SHORTLIST, Candidate, Request
 from stilltrue.application.wording import in_context
-from stilltrue.domain.values import Span
+from stilltrue.domain.values import Span, overlap
 
 CANDIDATES = 150
 """About how many memories one request holds. The screen ranks an implied change far down."""
@@ -75,7 +75,7 @@ def _spans(text: str) -> list[Span]:
 
 
 def _is_near(candidate: Candidate, span: Span) -> bool:
-    return any(x.span[0] < span[1] and span[0] < x.span[1] for x in candidate.passages)
+    return any(overlap(passage.span, span) for passage in candidate.passages)
 
 
 def _batches(memories: Sequence[list[Candidate]]) -> list[list[list[Candidate]]]:
